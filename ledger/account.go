@@ -1,0 +1,158 @@
+package ledger
+
+import (
+	"cmp"
+	"strings"
+	"time"
+)
+
+// AccountStatus says what an account accepts.
+type AccountStatus string
+
+const (
+	// Active accepts everything.
+	Active AccountStatus = "active"
+	// Frozen refuses new spending.
+	Frozen AccountStatus = "frozen"
+	// Closed is final.
+	Closed AccountStatus = "closed"
+)
+
+// Kind says how an account checks what leaves it.
+type Kind string
+
+const (
+	// Standard checks funds.
+	Standard Kind = "standard"
+	// Suspense is a register: money leaves only against the code that parked it.
+	Suspense Kind = "suspense"
+)
+
+const (
+	// DefaultCurrency is ISO 4217's code for no currency.
+	DefaultCurrency = "XXX"
+	// DefaultScale is the scale of an account that names none.
+	DefaultScale = 2
+)
+
+// Terms is all that describes an account but its figures. Settings can be
+// changed; the rest is fixed at creation.
+type Terms struct {
+	Currency string `json:"currency"`
+	Scale    int    `json:"scale"`
+	Kind     Kind   `json:"kind"`
+	Parent   string `json:"parent,omitempty"`
+	Shards   int    `json:"shards,omitempty"`
+	Settings
+}
+
+// Account is an account as a read gives it.
+type Account struct {
+	ID string `json:"id"`
+	Terms
+	Balance   int64 `json:"balance"`
+	Held      int64 `json:"held"`
+	Available int64 `json:"available"`
+	Version   int64 `json:"version"`
+	// UpdatedAt is the time of the last entry.
+	UpdatedAt time.Time `json:"updated_at"`
+}
+
+// NewAccount is the request that creates an account. Only ID is required.
+type NewAccount struct {
+	ID             string `json:"id"`
+	Currency       string `json:"currency,omitempty"`
+	Scale          *int   `json:"scale,omitempty"`
+	OpeningBalance int64  `json:"opening_balance,omitempty"`
+	Kind           Kind   `json:"kind,omitempty"`
+	Parent         string `json:"parent,omitempty"`
+	Shards         int    `json:"shards,omitempty"`
+	Settings
+}
+
+// Created is one result of creating accounts in a batch: the account, or the
+// reason why there is none.
+type Created struct {
+	*Account
+	// Replayed says that the same request had already created it.
+	Replayed bool     `json:"replayed,omitempty"`
+	Error    *Problem `json:"error,omitempty"`
+}
+
+// Terms fills in the defaults.
+func (n *NewAccount) Terms() Terms {
+	terms := Terms{
+		Currency: cmp.Or(n.Currency, DefaultCurrency),
+		Scale:    DefaultScale,
+		Kind:     cmp.Or(n.Kind, Standard),
+		Parent:   n.Parent,
+		Settings: n.WithDefaults(),
+	}
+	if n.Scale != nil {
+		terms.Scale = *n.Scale
+	}
+	if n.Shards != 1 {
+		terms.Shards = n.Shards
+	}
+	return terms
+}
+
+// Check refuses a request that no state of the ledger could accept.
+func (n *NewAccount) Check() *Problem {
+	terms := n.Terms()
+	if problem := cmp.Or(CheckID("id", n.ID), CheckRange("opening_balance", n.OpeningBalance, -MaxAmount), terms.Check(n.ID)); problem != nil {
+		return problem
+	}
+	switch {
+	case terms.Status == Closed:
+		return Invalid("status of a new account must be active or frozen")
+	case terms.Shards > 0 && n.OpeningBalance < 0:
+		return Invalid("opening_balance of an account with shards must not be negative")
+	default:
+		return nil
+	}
+}
+
+// Check refuses terms that the account id cannot have.
+func (t *Terms) Check(id string) *Problem {
+	switch {
+	case len(t.Currency) > MaxCurrencyLength || strings.Trim(t.Currency, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") != "":
+		return Invalid("currency %.40q must be 1 to %d of A-Z 0-9 _", t.Currency, MaxCurrencyLength)
+	case t.Scale < 0 || t.Scale > MaxScale:
+		return Invalid("scale must be from 0 to %d, not %d", MaxScale, t.Scale)
+	case t.Kind != Standard && t.Kind != Suspense:
+		return Invalid("kind %.40q is not standard or suspense", t.Kind)
+	case t.Posting != nil && t.Posting.To == id:
+		return Invalid("posting from %q to itself is a cycle", id)
+	default:
+		return cmp.Or(t.Settings.check(), t.checkParent(id), t.checkShards())
+	}
+}
+
+func (t *Terms) checkParent(id string) *Problem {
+	switch {
+	case t.Parent == "":
+		return nil
+	case t.Parent == id || Root(t.Parent) != Root(id):
+		return Invalid("the id of a budget must start as its parent's does, then ~: %.140q cannot be under %.140q", id, t.Parent)
+	case t.Kind == Suspense:
+		return Invalid("a suspense register cannot have a parent")
+	default:
+		return CheckID("parent", t.Parent)
+	}
+}
+
+func (t *Terms) checkShards() *Problem {
+	if t.Shards == 0 {
+		return nil
+	}
+	if t.Shards < 0 || t.Shards > MaxShards {
+		return Invalid("shards must be from 1 to %d, not %d", MaxShards, t.Shards)
+	}
+	plain := t.Kind == Standard && t.Parent == "" && t.Status == Active && t.Overdraft == 0 && t.Timezone == "UTC" &&
+		len(t.Caps) == 0 && t.RateLimit == 0 && t.LowBalance == nil && t.Posting == nil
+	if !plain {
+		return Invalid("an account with shards takes no other setting but metadata")
+	}
+	return nil
+}

@@ -1,0 +1,75 @@
+package ledger
+
+import "time"
+
+// The types that only entries have.
+const (
+	Opening     Type = "opening"
+	TransferIn  Type = "transfer_in"
+	TransferOut Type = "transfer_out"
+	Expiry      Type = "expiry"
+	Posted      Type = "posting"
+	Changed     Type = "settings"
+	// Delivery records on the sender that money in flight has arrived.
+	Delivery Type = "delivery"
+	// Rejection records on the receiver that it turned down a transfer from
+	// another partition. Its ref is the code of the refusal.
+	Rejection Type = "rejection"
+	// Return gives a rejected transfer back to its sender.
+	Return Type = "return"
+)
+
+// Entry is one immutable line of one account's history.
+type Entry struct {
+	Account string `json:"account"`
+	Version int64  `json:"version"`
+	// Key is the key of the operation that wrote the entry. Keys that the
+	// service makes for its own operations start with "§".
+	Key  string `json:"key"`
+	Type Type   `json:"type"`
+	// Delta is the signed change of the balance.
+	Delta int64 `json:"delta"`
+	// Amount is the size of the operation, also where no money moves.
+	Amount       int64     `json:"amount"`
+	Requested    int64     `json:"requested,omitempty"`
+	Balance      int64     `json:"balance"`
+	Held         int64     `json:"held"`
+	At           time.Time `json:"at"`
+	Ref          string    `json:"ref,omitempty"`
+	Counterparty string    `json:"counterparty,omitempty"`
+	Code         string    `json:"code,omitempty"`
+	ExpiresAt    time.Time `json:"expires_at,omitzero"`
+	// FromVersion and ToVersion are the source's entries that a posting covers.
+	FromVersion int64    `json:"from_version,omitempty"`
+	ToVersion   int64    `json:"to_version,omitempty"`
+	Metadata    Metadata `json:"metadata,omitempty"`
+}
+
+// OpenHold is a hold that still reserves funds.
+type OpenHold struct {
+	Key       string    `json:"key"`
+	Amount    int64     `json:"amount"`
+	Remaining int64     `json:"remaining"`
+	At        time.Time `json:"at"`
+	ExpiresAt time.Time `json:"expires_at"`
+}
+
+// OpenItem is money parked in a suspense register and not yet paid out.
+type OpenItem struct {
+	Code      string    `json:"code"`
+	Amount    int64     `json:"amount"`
+	Remaining int64     `json:"remaining"`
+	At        time.Time `json:"at"`
+	// Counterparty is the payer, if the money came by transfer.
+	Counterparty string `json:"counterparty,omitempty"`
+}
+
+// Summary totals the entries of one period.
+type Summary struct {
+	Start   time.Time `json:"start"`
+	Opening int64     `json:"opening"`
+	In      int64     `json:"in"`
+	Out     int64     `json:"out"`
+	Count   int64     `json:"count"`
+	Closing int64     `json:"closing"`
+}

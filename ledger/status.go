@@ -1,0 +1,96 @@
+package ledger
+
+import "time"
+
+// Status is the health of the service as one instance sees it.
+type Status struct {
+	// Writable says whether every partition takes writes under the default ack.
+	Writable bool `json:"writable"`
+	// Ack is this instance's default.
+	Ack Ack `json:"ack"`
+	// Role is what the caller's API key may do: read, spend or admin.
+	Role   string `json:"role"`
+	Stores Stores `json:"stores"`
+	// Backlog counts the operations that are in the journal and not yet in SQL.
+	Backlog int64 `json:"backlog"`
+	// LagMS is the age of the oldest of them, in milliseconds.
+	LagMS      int64             `json:"lag_ms"`
+	Partitions []PartitionStatus `json:"partitions"`
+	// Incidents are the most recent ones, newest first.
+	Incidents []Incident `json:"incidents"`
+	// Instances counts the running instances, over which Traffic is summed.
+	Instances int     `json:"instances"`
+	Traffic   Traffic `json:"traffic"`
+}
+
+// Stores is the health of both stores.
+type Stores struct {
+	Redis    Store `json:"redis"`
+	Database Store `json:"database"`
+}
+
+// Store is the health of one store.
+type Store struct {
+	// Kind is redis or embedded; postgres or sqlite.
+	Kind  string `json:"kind"`
+	OK    bool   `json:"ok"`
+	Error string `json:"error,omitempty"`
+}
+
+// PartitionStatus is the health of one partition.
+type PartitionStatus struct {
+	Partition int  `json:"partition"`
+	Writable  bool `json:"writable"`
+	// Generation rises each time that Redis is rebuilt from SQL.
+	Generation int64 `json:"generation"`
+	Backlog    int64 `json:"backlog"`
+	LagMS      int64 `json:"lag_ms"`
+	// Problem says why the partition is not writable.
+	Problem string `json:"problem,omitempty"`
+}
+
+// Traffic is the load of the last second.
+type Traffic struct {
+	OperationsPerSecond float64 `json:"operations_per_second"`
+	RefusalsPerSecond   float64 `json:"refusals_per_second"`
+	// Busiest lists up to ten accounts, busiest first.
+	Busiest []Busy `json:"busiest"`
+}
+
+// Busy is the load on one account, refusals included.
+type Busy struct {
+	Account             string  `json:"account"`
+	OperationsPerSecond float64 `json:"operations_per_second"`
+}
+
+// Incident records that Redis was out of step with SQL and was rebuilt.
+type Incident struct {
+	ID        string    `json:"id"`
+	At        time.Time `json:"at"`
+	Partition int       `json:"partition"`
+	// Generation is the one that began with the incident.
+	Generation int64 `json:"generation"`
+	// Kind is redis_empty, redis_behind, redis_diverged, redis_damaged,
+	// entry_mismatch, repair or redis_discarded.
+	Kind   string `json:"kind"`
+	Detail string `json:"detail"`
+	// Orphaned counts the operations found in Redis that could not be committed.
+	Orphaned int64 `json:"orphaned"`
+}
+
+// The types of event.
+const (
+	EventBalanceLow = "balance.low"
+	EventIncident   = "incident"
+)
+
+// Event is the body of a webhook. For balance.low, Data holds "balance" and
+// "low_balance"; for incident it is the Incident.
+type Event struct {
+	ID      string    `json:"id"`
+	Type    string    `json:"type"`
+	At      time.Time `json:"at"`
+	Account string    `json:"account,omitempty"`
+	Version int64     `json:"version,omitempty"`
+	Data    any       `json:"data"`
+}
