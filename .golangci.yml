@@ -1,0 +1,119 @@
+version: "2"
+
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - errorlint
+    - intrange
+    - misspell
+    - nilerr
+    - rowserrcheck
+    - unconvert
+    - unparam
+    - usestdlibvars
+  exclusions:
+    presets:
+      - std-error-handling
+  settings:
+    # The import table of docs/architecture.md. Tests may import any package.
+    depguard:
+      rules:
+        api:
+          list-mode: lax
+          files: ["**/api/*.go", "!$test"]
+          allow:
+            - github.com/hotledger/hotledger/api
+            - github.com/hotledger/hotledger/engine
+            - github.com/hotledger/hotledger/ledger
+          deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
+        jobs:
+          list-mode: lax
+          files: ["**/jobs/*.go", "!$test"]
+          allow:
+            - github.com/hotledger/hotledger/engine
+            - github.com/hotledger/hotledger/persist
+            - github.com/hotledger/hotledger/ledger
+          deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
+        reconcile:
+          list-mode: lax
+          files: ["**/reconcile/*.go", "!$test"]
+          allow:
+            - github.com/hotledger/hotledger/syncer
+            - github.com/hotledger/hotledger/cache
+            - github.com/hotledger/hotledger/persist
+            - github.com/hotledger/hotledger/ledger
+          deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
+        engine:
+          list-mode: lax
+          files: ["**/engine/*.go", "!$test"]
+          allow:
+            - github.com/hotledger/hotledger/syncer
+            - github.com/hotledger/hotledger/cache
+            - github.com/hotledger/hotledger/persist
+            - github.com/hotledger/hotledger/ledger
+          deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
+        syncer:
+          list-mode: lax
+          files: ["**/syncer/*.go", "!$test"]
+          allow:
+            - github.com/hotledger/hotledger/cache
+            - github.com/hotledger/hotledger/persist
+            - github.com/hotledger/hotledger/ledger
+          deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
+        cache:
+          list-mode: lax
+          files: ["**/cache/*.go", "!$test"]
+          allow:
+            - github.com/hotledger/hotledger/lua
+            - github.com/hotledger/hotledger/ledger
+          deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
+        persist:
+          list-mode: lax
+          files: ["**/persist/*.go", "!$test"]
+          allow:
+            - github.com/hotledger/hotledger/ledger
+          deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
+        lua:
+          list-mode: lax
+          files: ["**/lua/*.go", "!$test"]
+          deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
+        ledger:
+          list-mode: lax
+          files: ["**/ledger/*.go", "!$test"]
+          deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
+        client:
+          list-mode: lax
+          files: ["**/client/*.go", "!$test"]
+          allow:
+            - github.com/hotledger/hotledger/ledger
+          deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
+        csvfile:
+          list-mode: lax
+          files: ["**/csvfile/*.go", "!$test"]
+          allow:
+            - github.com/hotledger/hotledger/client
+            - github.com/hotledger/hotledger/ledger
+          deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
+        bench:
+          list-mode: lax
+          files: ["**/bench/*.go", "!$test"]
+          allow:
+            - github.com/hotledger/hotledger/bench
+            - github.com/hotledger/hotledger/client
+            - github.com/hotledger/hotledger/ledger
+          deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
+        e2e-model:
+          list-mode: lax
+          files: ["**/e2e/model/*.go", "!$test"]
+          deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
+
+formatters:
+  enable:
+    - gofmt
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
