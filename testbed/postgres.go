@@ -1,0 +1,154 @@
+package testbed
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"os/user"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// PostgresServer is a Postgres of one test's own. Kill is an immediate
+// shutdown, which the next start recovers from as from a crash.
+type PostgresServer struct {
+	*Process
+	// URL names the database "postgres", as a superuser with no password.
+	URL, Addr string
+}
+
+var shared struct {
+	sync.Mutex
+	server    *PostgresServer
+	release   func()
+	databases int
+}
+
+// Database returns the URL of a new, empty database on a server that the tests
+// of this binary share.
+func Database(t testing.TB) string {
+	t.Helper()
+	shared.Lock()
+	defer shared.Unlock()
+	if shared.server == nil {
+		addr, release := reserve(t)
+		server := newPostgres(t, addr, "max_connections=400")
+		server.Start()
+		shared.server, shared.release = server, release
+	}
+	shared.databases++
+	name, server := fmt.Sprintf("test%d", shared.databases), shared.server
+	must(t, execute(server.URL, "CREATE DATABASE "+name))
+	t.Cleanup(func() {
+		if err := execute(server.URL, "DROP DATABASE "+name+" WITH (FORCE)"); err != nil {
+			t.Log("dropping the test's database:", err)
+		}
+	})
+	return databaseURL(server.Addr, name)
+}
+
+func stopSharedPostgres() {
+	if shared.server != nil {
+		shared.server.Kill()
+		shared.release()
+	}
+}
+
+// Postgres starts a server. Settings are "name=value"; fsync is off unless they
+// turn it on, since no test cuts the machine's power.
+func Postgres(t testing.TB, settings ...string) *PostgresServer {
+	t.Helper()
+	p := newPostgres(t, FreeAddr(t), settings...)
+	p.own()
+	p.Start()
+	return p
+}
+
+func newPostgres(t testing.TB, addr string, settings ...string) *PostgresServer {
+	t.Helper()
+	p := &PostgresServer{Addr: addr, URL: databaseURL(addr, "postgres")}
+	p.Process = newProcess(t, Need(t, "postgres"), func() bool { return execute(p.URL, "SELECT 1") == nil })
+	p.fatal = syscall.SIGQUIT
+	p.dropRoot()
+
+	initdb := exec.Command(Need(t, "initdb"), "-D", "data", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
+	initdb.Dir, initdb.SysProcAttr = p.dir, attributes(p.user, syscall.SIGKILL)
+	if output, err := initdb.CombinedOutput(); err != nil {
+		t.Fatalf("initdb: %v\n%s", err, output)
+	}
+	p.Args = []string{"-D", "data", "-h", "127.0.0.1", "-p", Port(addr), "-k", "", "-c", "fsync=off"}
+	for _, setting := range settings {
+		p.Args = append(p.Args, "-c", setting)
+	}
+	return p
+}
+
+// Stop is a fast shutdown: SIGTERM would wait for every client to leave.
+func (p *PostgresServer) Stop() int {
+	p.t.Helper()
+	p.Signal(syscall.SIGINT)
+	return p.Wait()
+}
+
+// PgBouncer starts a pooler in transaction mode and returns the URL that
+// reaches the database through it. Settings are lines of its configuration.
+func PgBouncer(t testing.TB, database string, settings ...string) string {
+	t.Helper()
+	config, err := pgx.ParseConfig(database)
+	must(t, err)
+	addr := FreeAddr(t)
+	url := databaseURL(addr, config.Database)
+	p := newProcess(t, Need(t, "pgbouncer"), func() bool { return execute(url, "SELECT 1") == nil })
+	p.dropRoot()
+	p.own()
+	lines := append([]string{
+		"[databases]",
+		fmt.Sprintf("%s = host=%s port=%d user=%s", config.Database, config.Host, config.Port, config.User),
+		"[pgbouncer]", "listen_addr = 127.0.0.1", "listen_port = " + Port(addr),
+		"unix_socket_dir =", "auth_type = any", "pool_mode = transaction",
+	}, settings...)
+	p.Args = []string{filepath.Join(p.dir, "pgbouncer.ini")}
+	must(t, os.WriteFile(p.Args[0], []byte(strings.Join(lines, "\n")+"\n"), 0o644))
+	p.Start()
+	return url
+}
+
+// dropRoot has the process run as nobody: Postgres and PgBouncer refuse root.
+func (p *Process) dropRoot() {
+	p.t.Helper()
+	if os.Geteuid() != 0 {
+		return
+	}
+	nobody, err := user.Lookup("nobody")
+	must(p.t, err)
+	uid, err := strconv.Atoi(nobody.Uid)
+	must(p.t, err)
+	gid, err := strconv.Atoi(nobody.Gid)
+	must(p.t, err)
+	must(p.t, os.Chown(p.dir, uid, gid))
+	p.user = &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}
+}
+
+func databaseURL(addr, name string) string {
+	return fmt.Sprintf("postgres://postgres@%s/%s?sslmode=disable", addr, name)
+}
+
+func execute(url, statement string) error {
+	ctx, cancel := context.WithTimeout(context.Background(), 30*time.Second)
+	defer cancel()
+	conn, err := pgx.Connect(ctx, url)
+	if err != nil {
+		return err
+	}
+	defer conn.Close(ctx)
+	_, err = conn.Exec(ctx, statement)
+	return err
+}
