@@ -1,0 +1,90 @@
+package client
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"net/http"
+	"slices"
+
+	"github.com/hotledger/hotledger/ledger"
+)
+
+// CreateAccount creates an account. The same request again succeeds and changes
+// nothing; another for the same id fails with ledger.AccountExists.
+func (c *Client) CreateAccount(ctx context.Context, account ledger.NewAccount) (*ledger.Account, error) {
+	if problem := account.Check(); problem != nil {
+		return nil, problem
+	}
+	return c.writeAccount(ctx, account.ID, post("/v1/accounts", encode(account)))
+}
+
+// Creation is what became of one account of [Client.CreateAccounts].
+type Creation struct {
+	Account *ledger.Account
+	// Replayed says that the same request had already created it.
+	Replayed bool
+	Err      error
+}
+
+var accountBatch = batchRoute[ledger.Created, ledger.Created]{"/v1/batch/accounts", "accounts",
+	func(r *ledger.Created) (*ledger.Created, *ledger.Problem) {
+		if r.Account == nil {
+			return nil, r.Error
+		}
+		return r, r.Error
+	}}
+
+// CreateAccounts creates any number of accounts in order, each with its own verdict.
+func (c *Client) CreateAccounts(ctx context.Context, accounts []ledger.NewAccount) []Creation {
+	items := make([]*item[ledger.Created], len(accounts))
+	for i := range accounts {
+		items[i] = newItem[ledger.Created](&accounts[i], accounts[i].Check())
+	}
+	accountBatch.settle(ctx, c, items)
+
+	creations := make([]Creation, len(items))
+	for i, it := range items {
+		if it.failed != nil {
+			creations[i].Err = it.failed.verdict(accounts[i].ID, "")
+		} else {
+			creations[i] = Creation{Account: it.result.Account, Replayed: it.result.Replayed}
+		}
+	}
+	return creations
+}
+
+// Change replaces the named settings of an account with those of to. The names
+// are those of ledger.SettingNames; naming a setting that to leaves empty clears it.
+func (c *Client) Change(ctx context.Context, id string, to ledger.Settings, names ...string) (*ledger.Account, error) {
+	if problem := cmp.Or(ledger.CheckID("id", id), to.Metadata.Check()); problem != nil {
+		return nil, problem
+	}
+	if len(names) == 0 {
+		return nil, ledger.Invalid("name the settings to change, out of %v", ledger.SettingNames)
+	}
+	var all map[string]json.RawMessage
+	if err := json.Unmarshal(encode(to), &all); err != nil {
+		return nil, err
+	}
+	named := map[string]json.RawMessage{}
+	for _, name := range names {
+		if !slices.Contains(ledger.SettingNames, name) {
+			return nil, ledger.Invalid("setting %q is not one of %v", name, ledger.SettingNames)
+		}
+		named[name] = all[name]
+	}
+	return c.writeAccount(ctx, id, request{method: http.MethodPatch, path: accountPath(id), body: encode(named)})
+}
+
+func (c *Client) writeAccount(ctx context.Context, id string, r request) (*ledger.Account, error) {
+	var account ledger.Account
+	last := c.retry(ctx, func() *failure {
+		_, failed := c.attempt(ctx, r, &account)
+		return failed
+	})
+	if last != nil {
+		return nil, last.verdict(id, "")
+	}
+	return &account, nil
+}

@@ -1,0 +1,169 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/hotledger/hotledger/ledger"
+)
+
+// NewKey returns a UUIDv7. Keys in time order keep the ledger's index fast.
+func NewKey() string { return uuid.Must(uuid.NewV7()).String() }
+
+// Option sets an optional part of an operation.
+type Option func(*ledger.Operation)
+
+// Key names the operation. Name it after the event that it pays for, and it
+// applies once even if your own process restarts and sends it again.
+func Key(key string) Option { return func(op *ledger.Operation) { op.Key = key } }
+
+// Partial takes what funds and caps allow, if that is above zero.
+func Partial() Option { return func(op *ledger.Operation) { op.Partial = true } }
+
+// Force books a cost already incurred, past funds, caps, rate limit and freeze.
+func Force() Option { return func(op *ledger.Operation) { op.Force = true } }
+
+// KeepHold makes a capture leave the rest of its hold in place.
+func KeepHold() Option { return func(op *ledger.Operation) { op.Final = new(false) } }
+
+// ExpiresIn sets how long a hold lasts.
+func ExpiresIn(d time.Duration) Option {
+	return func(op *ledger.Operation) { op.ExpiresIn = ledger.Duration(d) }
+}
+
+// Code names an item of a suspense register.
+func Code(code string) Option { return func(op *ledger.Operation) { op.Code = code } }
+
+// Metadata labels the operation's entries.
+func Metadata(m ledger.Metadata) Option { return func(op *ledger.Operation) { op.Metadata = m } }
+
+// Debit takes an amount, in minor units, out of an account.
+func (c *Client) Debit(ctx context.Context, account string, amount int64, options ...Option) (*ledger.Result, error) {
+	return c.Apply(ctx, ledger.Operation{Type: ledger.Debit, Account: account, Amount: amount}, options...)
+}
+
+// Credit adds an amount to an account.
+func (c *Client) Credit(ctx context.Context, account string, amount int64, options ...Option) (*ledger.Result, error) {
+	return c.Apply(ctx, ledger.Operation{Type: ledger.Credit, Account: account, Amount: amount}, options...)
+}
+
+// Transfer moves an amount between two accounts.
+func (c *Client) Transfer(ctx context.Context, from, to string, amount int64, options ...Option) (*ledger.Result, error) {
+	return c.Apply(ctx, ledger.Operation{Type: ledger.Transfer, Account: from, To: to, Amount: amount}, options...)
+}
+
+// Hold reserves an amount. The result's Key is what Capture and Release refer to.
+func (c *Client) Hold(ctx context.Context, account string, amount int64, options ...Option) (*ledger.Result, error) {
+	return c.Apply(ctx, ledger.Operation{Type: ledger.Hold, Account: account, Amount: amount}, options...)
+}
+
+// Capture spends an amount of a hold and frees the rest. An amount of zero is
+// refused; [Client.Release] frees a hold that cost nothing.
+func (c *Client) Capture(ctx context.Context, account, hold string, amount int64, options ...Option) (*ledger.Result, error) {
+	return c.draw(ctx, ledger.Operation{Type: ledger.Capture, Account: account, Ref: hold, Amount: amount}, options)
+}
+
+// CaptureAll spends all that is left of a hold.
+func (c *Client) CaptureAll(ctx context.Context, account, hold string, options ...Option) (*ledger.Result, error) {
+	return c.Apply(ctx, ledger.Operation{Type: ledger.Capture, Account: account, Ref: hold}, options...)
+}
+
+// Release frees all that is left of a hold.
+func (c *Client) Release(ctx context.Context, account, hold string, options ...Option) (*ledger.Result, error) {
+	return c.Apply(ctx, ledger.Operation{Type: ledger.Release, Account: account, Ref: hold}, options...)
+}
+
+// Refund gives back an amount of the debit or capture whose key is ref.
+func (c *Client) Refund(ctx context.Context, account, ref string, amount int64, options ...Option) (*ledger.Result, error) {
+	return c.draw(ctx, ledger.Operation{Type: ledger.Refund, Account: account, Ref: ref, Amount: amount}, options)
+}
+
+// RefundAll gives back all that is left of a debit or capture.
+func (c *Client) RefundAll(ctx context.Context, account, ref string, options ...Option) (*ledger.Result, error) {
+	return c.Apply(ctx, ledger.Operation{Type: ledger.Refund, Account: account, Ref: ref}, options...)
+}
+
+// draw keeps a computed amount of zero from meaning "all that is left".
+func (c *Client) draw(ctx context.Context, op ledger.Operation, options []Option) (*ledger.Result, error) {
+	if problem := ledger.CheckRange("amount", op.Amount, 1); problem != nil {
+		return nil, problem
+	}
+	return c.Apply(ctx, op, options...)
+}
+
+// Void makes sure that the key ref never applies, or fails with ledger.AlreadyApplied.
+func (c *Client) Void(ctx context.Context, account, ref string, options ...Option) (*ledger.Result, error) {
+	return c.Apply(ctx, ledger.Operation{Type: ledger.Void, Account: account, Ref: ref}, options...)
+}
+
+// Resolve ends the doubt about a key by voiding it. It returns the operation if
+// that had applied, and nil if it had not and now never will. After an error
+// the doubt stands.
+func (c *Client) Resolve(ctx context.Context, account, key string) (*ledger.Result, error) {
+	_, err := c.Void(ctx, account, key)
+	if err == nil {
+		return nil, nil
+	}
+	if problem, ok := errors.AsType[*ledger.Problem](err); ok && problem.Code == ledger.AlreadyApplied && problem.Operation != nil {
+		return problem.Operation, nil
+	}
+	// The caller's doubt is about its own key, not the void's.
+	if doubt, ok := errors.AsType[*DoubtError](err); ok {
+		err = doubt.Last
+	}
+	return nil, &DoubtError{Account: account, Key: key, Last: err}
+}
+
+// Apply sends any operation, under a new key if it has none.
+func (c *Client) Apply(ctx context.Context, op ledger.Operation, options ...Option) (*ledger.Result, error) {
+	for _, option := range options {
+		option(&op)
+	}
+	if problem := prepare(&op); problem != nil {
+		return nil, problem
+	}
+	send := c.sendAlone
+	if c.config.Merge {
+		send = c.sendMerged
+	}
+	var result *ledger.Result
+	last := c.retry(ctx, func() (failed *failure) {
+		result, failed = send(ctx, op)
+		return failed
+	})
+	if last != nil {
+		return nil, last.verdict(op.Account, op.Key)
+	}
+	return result, nil
+}
+
+// prepare checks an operation here because HTTP and JSON would quietly repair
+// some faults, such as a space around a key or invalid UTF-8 in metadata.
+func prepare(op *ledger.Operation) *ledger.Problem {
+	if op.Key == "" {
+		op.Key = NewKey()
+	}
+	return op.Check()
+}
+
+func (c *Client) sendAlone(ctx context.Context, op ledger.Operation) (*ledger.Result, *failure) {
+	body := op
+	body.Type, body.Account, body.Key = "", "", ""
+	r := post(accountPath(op.Account)+"/"+string(op.Type)+"s", encode(body))
+	r.key = op.Key
+
+	var result ledger.Result
+	header, failed := c.attempt(ctx, r, &result)
+	if failed != nil {
+		return nil, failed
+	}
+	if result.Key != op.Key {
+		return nil, lost(fmt.Errorf("the reply to key %q is about key %q", op.Key, result.Key))
+	}
+	result.Replayed = header.Get("Idempotent-Replayed") == "true"
+	return &result, nil
+}

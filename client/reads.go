@@ -1,0 +1,138 @@
+package client
+
+import (
+	"context"
+	"iter"
+	"maps"
+	"net/url"
+	"strconv"
+	"time"
+
+	"github.com/hotledger/hotledger/ledger"
+)
+
+// Account reads an account's live state.
+func (c *Client) Account(ctx context.Context, id string) (*ledger.Account, error) {
+	return readAccount[ledger.Account](ctx, c, id, "", nil)
+}
+
+// AccountAt reads an account's figures as they were at a past time.
+func (c *Client) AccountAt(ctx context.Context, id string, at time.Time) (*ledger.Account, error) {
+	return readAccount[ledger.Account](ctx, c, id, "", url.Values{"at": {timeText(at)}})
+}
+
+// Operation looks an operation up by its key. ledger.OperationNotFound does not
+// end a doubt, since the operation may still be on its way; [Client.Resolve] does.
+func (c *Client) Operation(ctx context.Context, account, key string) (*ledger.Result, error) {
+	return readAccount[ledger.Result](ctx, c, account, "/operations", url.Values{"key": {key}})
+}
+
+func readAccount[T any](ctx context.Context, c *Client, id, path string, query url.Values) (*T, error) {
+	// An empty id would name another route.
+	if problem := ledger.CheckID("account", id); problem != nil {
+		return nil, problem
+	}
+	return read[T](ctx, c, get(accountPath(id)+path, query))
+}
+
+// Accounts lists the live accounts whose ids start with prefix. Like every
+// list, it fetches a page at a time and ends after the first error.
+func (c *Client) Accounts(ctx context.Context, prefix string) iter.Seq2[ledger.Account, error] {
+	query := url.Values{}
+	if prefix != "" {
+		query.Set("prefix", prefix)
+	}
+	return list[ledger.Account](ctx, c, "/v1/accounts", query)
+}
+
+// Entries lists an account's committed history. The query's Limit is the size
+// of a page, not of the list.
+func (c *Client) Entries(ctx context.Context, query ledger.HistoryQuery) iter.Seq2[ledger.Entry, error] {
+	values := historyValues(query)
+	if query.Descending {
+		values.Set("order", "desc")
+	}
+	return list[ledger.Entry](ctx, c, accountPath(query.Account)+"/entries", values)
+}
+
+// Summaries lists an account's totals for each of the query's periods.
+func (c *Client) Summaries(ctx context.Context, query ledger.HistoryQuery) iter.Seq2[ledger.Summary, error] {
+	values := historyValues(query)
+	if query.Period != "" {
+		values.Set("period", string(query.Period))
+	}
+	return list[ledger.Summary](ctx, c, accountPath(query.Account)+"/summary", values)
+}
+
+// Holds lists an account's open holds.
+func (c *Client) Holds(ctx context.Context, account string) iter.Seq2[ledger.OpenHold, error] {
+	return list[ledger.OpenHold](ctx, c, accountPath(account)+"/holds", nil)
+}
+
+// Items lists the open items of a suspense register.
+func (c *Client) Items(ctx context.Context, account string) iter.Seq2[ledger.OpenItem, error] {
+	return list[ledger.OpenItem](ctx, c, accountPath(account)+"/items", nil)
+}
+
+// Status reads the health of the service and its stores.
+func (c *Client) Status(ctx context.Context) (*ledger.Status, error) {
+	return read[ledger.Status](ctx, c, get("/v1/status", nil))
+}
+
+// Alive asks /healthz, once.
+func (c *Client) Alive(ctx context.Context) error { return c.probe(ctx, "/healthz") }
+
+// Ready asks /readyz, once. It fails while the instance starts or drains.
+func (c *Client) Ready(ctx context.Context) error { return c.probe(ctx, "/readyz") }
+
+func (c *Client) probe(ctx context.Context, path string) error {
+	if _, failed := c.attempt(ctx, get(path, nil), new([]byte)); failed != nil {
+		return failed.err
+	}
+	return nil
+}
+
+func timeText(t time.Time) string { return t.UTC().Format(time.RFC3339Nano) }
+
+func historyValues(query ledger.HistoryQuery) url.Values {
+	values := url.Values{}
+	if !query.From.IsZero() {
+		values.Set("from", timeText(query.From))
+	}
+	if !query.To.IsZero() {
+		values.Set("to", timeText(query.To))
+	}
+	if query.Shard != nil {
+		values.Set("shard", strconv.Itoa(*query.Shard))
+	}
+	if query.Limit != 0 {
+		values.Set("limit", strconv.Itoa(query.Limit))
+	}
+	if query.After != "" {
+		values.Set("after", query.After)
+	}
+	return values
+}
+
+func list[T any](ctx context.Context, c *Client, path string, first url.Values) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		query := url.Values{"limit": {strconv.Itoa(ledger.MaxPage)}}
+		maps.Copy(query, first)
+		for {
+			page, err := read[ledger.Page[T]](ctx, c, get(path, query))
+			if err != nil {
+				yield(*new(T), err)
+				return
+			}
+			for _, row := range page.Data {
+				if !yield(row, nil) {
+					return
+				}
+			}
+			if page.Next == nil {
+				return
+			}
+			query.Set("after", *page.Next)
+		}
+	}
+}

@@ -1,0 +1,158 @@
+package client
+
+import (
+	"bytes"
+	"context"
+	"crypto/tls"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptrace"
+	"net/url"
+	"strconv"
+	"sync/atomic"
+	"time"
+
+	"github.com/hotledger/hotledger/ledger"
+)
+
+type request struct {
+	method, path string
+	// key is the Idempotency-Key of a single operation.
+	key  string
+	body []byte
+}
+
+func post(path string, body []byte) request {
+	return request{method: http.MethodPost, path: path, body: body}
+}
+
+func get(path string, query url.Values) request {
+	if len(query) > 0 {
+		path += "?" + query.Encode()
+	}
+	return request{method: http.MethodGet, path: path}
+}
+
+func accountPath(id string) string { return "/v1/accounts/" + url.PathEscape(id) }
+
+// encode is for ledger's request types, which hold nothing that JSON cannot.
+func encode(value any) []byte {
+	body, _ := json.Marshal(value)
+	return body
+}
+
+// read retries a request that changes nothing, and so is never in doubt.
+func read[T any](ctx context.Context, c *Client, r request) (*T, error) {
+	var value T
+	last := c.retry(ctx, func() *failure {
+		_, failed := c.attempt(ctx, r, &value)
+		return failed
+	})
+	if last != nil {
+		return nil, last.err
+	}
+	return &value, nil
+}
+
+// attempt sends a request once and decodes its reply. A *[]byte takes it as it is.
+func (c *Client) attempt(ctx context.Context, r request, into any) (http.Header, *failure) {
+	ctx, cancel := context.WithTimeout(ctx, c.config.Timeout)
+	defer cancel()
+	reply, failed := c.open(ctx, r)
+	if failed != nil {
+		return nil, failed
+	}
+	defer reply.Body.Close()
+	body, err := io.ReadAll(reply.Body)
+	if raw, ok := into.(*[]byte); ok {
+		*raw = body
+	} else if err == nil {
+		err = json.Unmarshal(body, into)
+	}
+	if err != nil {
+		return nil, lost(fmt.Errorf("reading the reply to %s %s: %w", r.method, r.path, err))
+	}
+	return reply.Header, nil
+}
+
+// open returns a successful reply, with its body still to be read and closed.
+func (c *Client) open(ctx context.Context, r request) (*http.Response, *failure) {
+	if err := ctx.Err(); err != nil {
+		return nil, &failure{err: err}
+	}
+	// Only a request that never got a connection is known not to have arrived.
+	var dialing, connected atomic.Bool
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
+		GetConn: func(string) { dialing.Store(true) },
+		GotConn: func(httptrace.GotConnInfo) { connected.Store(true) },
+	})
+	outgoing, err := http.NewRequestWithContext(ctx, r.method, c.base+r.path, bytes.NewReader(r.body))
+	if err != nil {
+		return nil, &failure{err: err}
+	}
+	// Given GetBody, net/http resends a keyed request by itself, and would hide
+	// that the first attempt is in doubt.
+	outgoing.GetBody = nil
+	c.setHeaders(outgoing.Header, r)
+
+	reply, err := c.http.Do(outgoing)
+	if err != nil {
+		_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+		return nil, &failure{err: err, transient: !untrusted, doubt: connected.Load() || !dialing.Load()}
+	}
+	if reply.StatusCode/100 == 2 {
+		return reply, nil
+	}
+	defer reply.Body.Close()
+	failed := readFailure(r, reply)
+	failed.wait = max(failed.wait, retryAfter(reply.Header.Get("Retry-After")))
+	return nil, failed
+}
+
+func (c *Client) setHeaders(header http.Header, r request) {
+	if c.config.APIKey != "" {
+		header.Set("Authorization", "Bearer "+c.config.APIKey)
+	}
+	if r.body == nil {
+		return
+	}
+	header.Set("Content-Type", "application/json")
+	if c.config.Ack != "" {
+		header.Set("Hotledger-Ack", string(c.config.Ack))
+	}
+	if ledger.Unquote(r.key) != r.key {
+		// The service drops one pair of quotes, which must not be the key's own.
+		r.key = `"` + r.key + `"`
+	}
+	if r.key != "" {
+		header.Set("Idempotency-Key", r.key)
+	}
+}
+
+func readFailure(r request, reply *http.Response) *failure {
+	var problem ledger.Problem
+	body, _ := io.ReadAll(io.LimitReader(reply.Body, ledger.MaxBodyBytes))
+	if json.Unmarshal(body, &problem) == nil && problem.Code != "" && problem.Status == reply.StatusCode {
+		return refused(&problem)
+	}
+	// A proxy's 5xx, even a 503, says nothing about what the service did.
+	doubt := reply.StatusCode >= http.StatusInternalServerError
+	return &failure{
+		err:       fmt.Errorf("%s %s: the reply %s is not from hotledger: %.100q", r.method, r.path, reply.Status, body),
+		doubt:     doubt,
+		transient: doubt || reply.StatusCode == http.StatusTooManyRequests,
+	}
+}
+
+func retryAfter(header string) time.Duration {
+	if seconds, err := strconv.ParseInt(header, 10, 32); err == nil {
+		return time.Duration(seconds) * time.Second
+	}
+	if at, err := http.ParseTime(header); err == nil {
+		return time.Until(at)
+	}
+	return 0
+}
