@@ -1,0 +1,69 @@
+import { accountPath, get } from "./api.js";
+import { h } from "./dom.js";
+import { count, decimal } from "./money.js";
+import { MINUTE } from "./time.js";
+
+/** @import {Query} from "./api.js" */
+/** @import {Account, Entry, Page} from "./types.js" */
+
+/** The file is built in the tab's memory, and a spreadsheet holds little more. */
+const MOST_ENTRIES = 1_000_000;
+
+const HEADER = "account,version,at,key,type,delta,balance,held,ref,counterparty,code,metadata\r\n";
+
+/**
+ * Quotes text, with an apostrophe before anything that would start a formula.
+ * That includes the place after a semicolon, where many spreadsheets split.
+ * @param {string} text
+ */
+function cell(text = "") {
+  const inert = text.replace(/(^|;)(?=[\s"]*[=+\-@])/g, "$1'");
+  return /[",;]/.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;
+}
+
+/**
+ * @param {Entry} entry
+ * @param {number} scale
+ */
+function row(entry, scale) {
+  const figures = [entry.delta, entry.balance, entry.held].map((units) => decimal(units, scale));
+  // JSON can spell a semicolon another way, so metadata needs no apostrophes.
+  const metadata = entry.metadata && JSON.stringify(entry.metadata).replaceAll(";", "\\u003b");
+  const texts = [entry.ref, entry.counterparty, entry.code, metadata].map((text) => cell(text));
+  return `${[cell(entry.account), entry.version, entry.at, cell(entry.key), entry.type, ...figures, ...texts].join()}\r\n`;
+}
+
+/**
+ * Saves the entries that match the filter, oldest first, or nothing at all.
+ * @param {Account} account
+ * @param {Query} filter
+ * @param {AbortSignal} signal
+ * @param {(read: number) => void} progress
+ * @returns {Promise<number>} How many were saved.
+ */
+export async function downloadEntries(account, filter, signal, progress) {
+  /** @type {(query: Query) => Promise<Page<Entry>>} */
+  const read = (query) => get(`${accountPath(account.id)}/entries`, { ...filter, ...query });
+  // The end is fixed first, because a hot account can grow as fast as we read.
+  const last = (await read({ order: "desc", limit: 1 })).data[0]?.version ?? 0;
+  // The byte-order mark tells spreadsheets that this is UTF-8.
+  const parts = [new Blob(["\uFEFF", HEADER])];
+  let saved = 0;
+  for (let after = "", done = false; !done; ) {
+    const page = await read({ after, limit: 1000 });
+    signal.throwIfAborted();
+    const entries = page.data.filter((entry) => entry.version <= last);
+    if (entries.length && last - entries[0].version >= MOST_ENTRIES) {
+      throw new Error(`this range has over ${count(MOST_ENTRIES)} entries; narrow the dates or use hotledger export`);
+    }
+    parts.push(new Blob(entries.map((entry) => row(entry, account.scale))));
+    saved += entries.length;
+    progress(saved);
+    after = page.next ?? "";
+    done = !after || entries.length < page.data.length;
+  }
+  const href = URL.createObjectURL(new Blob(parts, { type: "text/csv" }));
+  h("a", { href, download: `${account.id}${filter.shard ? `-shard-${filter.shard}` : ""}-entries.csv` }).click();
+  setTimeout(() => URL.revokeObjectURL(href), MINUTE);
+  return saved;
+}
