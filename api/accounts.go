@@ -1,0 +1,149 @@
+package api
+
+import (
+	"bytes"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/hotledger/hotledger/ledger"
+)
+
+// readChange reads the body of a request that creates or changes accounts.
+// Those always take the database ack, but a misspelt one is still a mistake.
+func (s *Server) readChange(c *call, kind bodyKind) *ledger.Problem {
+	if _, problem := s.askedAck(c); problem != nil {
+		return problem
+	}
+	return c.readBody(kind)
+}
+
+func decodeAccount(value jsontext.Value) (account ledger.NewAccount, problem *ledger.Problem) {
+	if problem = unmarshal("an account", value, &account); problem != nil {
+		return account, problem
+	}
+	return account, account.Check()
+}
+
+func (s *Server) createAccount(c *call) error {
+	if problem := s.readChange(c, singleBody); problem != nil {
+		return problem
+	}
+	account, problem := decodeAccount(c.buffer.Bytes())
+	if problem != nil {
+		return problem
+	}
+	created := s.writer.CreateAccounts(c.ctx, []ledger.NewAccount{account})[0]
+	if created.Error != nil {
+		return created.Error
+	}
+	c.acknowledge(ledger.AckDatabase, created.Replayed)
+	if created.Replayed {
+		return c.reply(http.StatusOK, created.Account)
+	}
+	c.w.Header().Set("Location", "/v1/accounts/"+account.ID)
+	return c.reply(http.StatusCreated, created.Account)
+}
+
+// newAccounts reads the body of POST /v1/batch/accounts: every item, and what
+// is wrong with some, by index.
+func (d *decoder) newAccounts(body *bytes.Buffer) (accounts []ledger.NewAccount, problems map[int]*ledger.Problem, err error) {
+	err = d.object(body, func(name string) error {
+		if name != "accounts" {
+			return unknownField(name)
+		}
+		problems = map[int]*ledger.Problem{}
+		return d.list(name, func() error {
+			value, err := d.ReadValue()
+			if err != nil {
+				return err
+			}
+			account, problem := decodeAccount(value)
+			if problem != nil {
+				problems[len(accounts)] = problem
+			}
+			accounts = append(accounts, account)
+			return nil
+		})
+	})
+	if err == nil && problems == nil {
+		err = ledger.Invalid("accounts is required")
+	}
+	return accounts, problems, err
+}
+
+func (s *Server) createAccounts(c *call) error {
+	if problem := s.readChange(c, accountsBody); problem != nil {
+		return problem
+	}
+	accounts, problems, err := c.decoder.newAccounts(c.buffer)
+	if err != nil {
+		return err
+	}
+	var created []ledger.Created
+	if sound := without(accounts, problems); len(sound) > 0 {
+		created = s.writer.CreateAccounts(c.ctx, sound)
+	}
+	c.acknowledge(ledger.AckDatabase, false)
+	return c.reply(http.StatusOK, map[string]any{
+		"results": with(created, problems, func(p *ledger.Problem) ledger.Created { return ledger.Created{Error: p} }),
+	})
+}
+
+func (s *Server) account(c *call) error {
+	at, problem := c.timeParameter("at")
+	if problem != nil {
+		return problem
+	}
+	if at.IsZero() {
+		return c.found(s.writer.Account(c.ctx, c.account))
+	}
+	return c.found(s.ledger.AccountAt(c.ctx, c.account, at))
+}
+
+func (s *Server) accounts(c *call) error {
+	paging, problem := c.paging()
+	if problem != nil {
+		return problem
+	}
+	prefix := c.query.Get("prefix")
+	if prefix != "" && ledger.CheckID("prefix", prefix) != nil {
+		// It is what someone typed into a search box, and no id starts so.
+		return c.reply(http.StatusOK, ledger.Page[ledger.Account]{})
+	}
+	return c.found(s.ledger.Accounts(c.ctx, prefix, paging))
+}
+
+func (s *Server) changeAccount(c *call) error {
+	if problem := s.readChange(c, singleBody); problem != nil {
+		return problem
+	}
+	// The names are read apart from the values, since null clears a setting
+	// and a missing name leaves it.
+	var given map[string]jsontext.Value
+	if problem := unmarshal("the body", c.buffer.Bytes(), &given); problem != nil {
+		return problem
+	}
+	names := slices.Sorted(maps.Keys(given))
+	for _, name := range names {
+		if !slices.Contains(ledger.SettingNames, name) {
+			return ledger.Invalid("%.60q is not a setting that can be changed; those are %s", name, strings.Join(ledger.SettingNames, ", "))
+		}
+	}
+	if len(names) == 0 {
+		return c.found(s.ledger.Account(c.ctx, c.account))
+	}
+	var settings ledger.Settings
+	if problem := unmarshal("the body", c.buffer.Bytes(), &settings); problem != nil {
+		return problem
+	}
+	account, err := s.ledger.Change(c.ctx, c.account, names, settings)
+	if err != nil {
+		return err
+	}
+	c.acknowledge(ledger.AckDatabase, false)
+	return c.reply(http.StatusOK, account)
+}

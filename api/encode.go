@@ -1,0 +1,123 @@
+package api
+
+import (
+	"bytes"
+	"maps"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
+
+	"github.com/hotledger/hotledger/ledger"
+)
+
+// encoding writes ledger's types as encoding/json would, which their tags are
+// meant for. Maps are sorted, so that a replay has the same bytes.
+var encoding = json.JoinOptions(jsonv1.OmitEmptyWithLegacySemantics(true), json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
+
+// appendJSON appends a value and a newline.
+func appendJSON(b []byte, value any) ([]byte, error) {
+	buffer := bytes.NewBuffer(b)
+	err := json.MarshalWrite(buffer, value, encoding)
+	return append(buffer.Bytes(), '\n'), err
+}
+
+// resultSize is room for a typical result.
+const resultSize = 224
+
+// appendResult appends a result's JSON several times faster than reflection,
+// and with no allocation unless it has metadata.
+func appendResult(b []byte, r *ledger.Result) []byte {
+	b = appendText(b, `{"account":`, r.Account)
+	b = appendText(b, `,"key":`, r.Key)
+	b = appendText(b, `,"type":`, string(r.Type))
+	b = appendInteger(b, `,"amount":`, r.Amount)
+	if r.Requested != 0 {
+		b = appendInteger(b, `,"requested":`, r.Requested)
+	}
+	b = appendInteger(b, `,"balance":`, r.Balance)
+	b = appendInteger(b, `,"held":`, r.Held)
+	b = appendInteger(b, `,"available":`, r.Available)
+	b = appendInteger(b, `,"version":`, r.Version)
+	b = appendTime(b, `,"at":`, r.At)
+	b = appendOptional(b, `,"to":`, r.To)
+	b = appendOptional(b, `,"ref":`, r.Ref)
+	b = appendOptional(b, `,"code":`, r.Code)
+	if !r.ExpiresAt.IsZero() {
+		b = appendTime(b, `,"expires_at":`, r.ExpiresAt)
+	}
+	if r.Shard != nil {
+		b = appendInteger(b, `,"shard":`, int64(*r.Shard))
+	}
+	if len(r.Metadata) > 0 {
+		b = appendMetadata(b, r.Metadata)
+	}
+	if r.Replayed {
+		b = append(b, `,"replayed":true`...)
+	}
+	if r.Committed != nil {
+		b = strconv.AppendBool(append(b, `,"committed":`...), *r.Committed)
+	}
+	return append(b, '}')
+}
+
+// appendProblem appends a problem's JSON. An empty account refuses as often as
+// a full one pays, so this path is as hot as appendResult.
+func appendProblem(b []byte, p *ledger.Problem) []byte {
+	b = appendText(b, `{"title":`, p.Title)
+	b = appendInteger(b, `,"status":`, int64(p.Status))
+	b = appendText(b, `,"code":`, string(p.Code))
+	b = appendText(b, `,"detail":`, p.Detail)
+	b = appendOptional(b, `,"account":`, p.Account)
+	if p.Available != nil {
+		b = appendInteger(b, `,"available":`, *p.Available)
+	}
+	b = appendOptional(b, `,"period":`, string(p.Period))
+	if p.Remaining != nil {
+		b = appendInteger(b, `,"remaining":`, *p.Remaining)
+	}
+	if !p.RetryAt.IsZero() {
+		b = appendTime(b, `,"retry_at":`, p.RetryAt)
+	}
+	if p.Index != nil {
+		b = appendInteger(b, `,"index":`, int64(*p.Index))
+	}
+	if p.Operation != nil {
+		b = appendResult(append(b, `,"operation":`...), p.Operation)
+	}
+	return append(b, '}')
+}
+
+func appendMetadata(b []byte, m ledger.Metadata) []byte {
+	before := `,"metadata":{`
+	for _, name := range slices.Sorted(maps.Keys(m)) {
+		b = appendText(appendText(b, before, name), ":", m[name])
+		before = ","
+	}
+	return append(b, '}')
+}
+
+func appendText(b []byte, before, text string) []byte {
+	// The only error says that invalid UTF-8 was replaced, which is what we want.
+	b, _ = jsontext.AppendQuote(append(b, before...), text)
+	return b
+}
+
+func appendOptional(b []byte, before, text string) []byte {
+	if text == "" {
+		return b
+	}
+	return appendText(b, before, text)
+}
+
+func appendInteger(b []byte, before string, n int64) []byte {
+	return strconv.AppendInt(append(b, before...), n, 10)
+}
+
+func appendTime(b []byte, before string, t time.Time) []byte {
+	b = append(append(b, before...), '"')
+	return append(t.UTC().AppendFormat(b, time.RFC3339Nano), '"')
+}

@@ -1,0 +1,72 @@
+package api
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/hotledger/hotledger/ledger"
+)
+
+var summaryPeriods = []ledger.Period{ledger.Minute, ledger.Hour, ledger.Day, ledger.Month}
+
+// history reads the parameters that entries and summaries share.
+func (c *call) history() (ledger.HistoryQuery, *ledger.Problem) {
+	query := ledger.HistoryQuery{Account: c.account}
+	var problem *ledger.Problem
+	if query.From, problem = c.timeParameter("from"); problem != nil {
+		return query, problem
+	}
+	if query.To, problem = c.timeParameter("to"); problem != nil {
+		return query, problem
+	}
+	if !query.To.IsZero() && query.From.After(query.To) {
+		return query, ledger.Invalid("from must not be after to")
+	}
+	if query.Shard, problem = c.integerParameter("shard", 0, ledger.MaxShards-1); problem != nil {
+		return query, problem
+	}
+	query.Paging, problem = c.paging()
+	return query, problem
+}
+
+func (s *Server) entries(c *call) error {
+	order := cmp.Or(c.query.Get("order"), "asc")
+	if order != "asc" && order != "desc" {
+		return ledger.Invalid("order %.40q is not asc or desc", order)
+	}
+	query, problem := c.history()
+	if problem != nil {
+		return problem
+	}
+	query.Descending = order == "desc"
+	return c.found(s.ledger.Entries(c.ctx, query))
+}
+
+func (s *Server) summary(c *call) error {
+	period := cmp.Or(ledger.Period(c.query.Get("period")), ledger.Day)
+	if !slices.Contains(summaryPeriods, period) {
+		return ledger.Invalid("period %.40q is not one of %v", period, summaryPeriods)
+	}
+	query, problem := c.history()
+	if problem != nil {
+		return problem
+	}
+	query.Period = period
+	return c.found(s.ledger.Summaries(c.ctx, query))
+}
+
+func (s *Server) holds(c *call) error {
+	paging, problem := c.paging()
+	if problem != nil {
+		return problem
+	}
+	return c.found(s.ledger.Holds(c.ctx, c.account, paging))
+}
+
+func (s *Server) items(c *call) error {
+	paging, problem := c.paging()
+	if problem != nil {
+		return problem
+	}
+	return c.found(s.ledger.Items(c.ctx, c.account, paging))
+}

@@ -1,0 +1,216 @@
+package api
+
+import (
+	"net/http"
+
+	"github.com/hotledger/hotledger/ledger"
+)
+
+// The names are in net/http's canonical form, as they index its maps directly.
+const (
+	keyHeader      = "Idempotency-Key"
+	ackHeader      = "Hotledger-Ack"
+	replayedHeader = "Idempotent-Replayed"
+)
+
+var (
+	databaseAck = []string{string(ledger.AckDatabase)}
+	journalAck  = []string{string(ledger.AckJournal)}
+)
+
+// askedAck is the ack that the request asks for, or else the instance's default.
+func (s *Server) askedAck(c *call) (ledger.Ack, *ledger.Problem) {
+	asked, problem := c.header(ackHeader)
+	switch ack := ledger.Ack(asked); ack {
+	case "":
+		return s.config.Ack, problem
+	case ledger.AckDatabase, ledger.AckJournal:
+		return ack, nil
+	default:
+		return "", ledger.Invalid("the %s header must be database or journal, not %.40q", ackHeader, asked)
+	}
+}
+
+// acknowledge says in the reply's headers how a write was settled.
+func (c *call) acknowledge(given ledger.Ack, replayed bool) {
+	header := c.w.Header()
+	header[ackHeader] = databaseAck
+	if given == ledger.AckJournal {
+		header[ackHeader] = journalAck
+	}
+	if replayed {
+		header[replayedHeader] = yes
+	}
+}
+
+func (c *call) key() (string, *ledger.Problem) {
+	key, problem := c.header(keyHeader)
+	if problem != nil {
+		return "", problem
+	}
+	key = ledger.Unquote(key)
+	return key, ledger.CheckKey("the "+keyHeader+" header", key)
+}
+
+// readOperation fills in an operation from the headers and the body.
+func (c *call) readOperation(op *ledger.Operation) error {
+	var problem *ledger.Problem
+	if op.Key, problem = c.key(); problem != nil {
+		return problem
+	}
+	if problem := c.readBody(singleBody); problem != nil {
+		return problem
+	}
+	return c.decoder.single(c.buffer, op)
+}
+
+// operate serves one operation.
+func (s *Server) operate(c *call, t ledger.Type) error {
+	ack, problem := s.askedAck(c)
+	if problem != nil {
+		return problem
+	}
+	operations := []ledger.Operation{{Type: t, Account: c.account}}
+	if err := c.readOperation(&operations[0]); err != nil {
+		s.metrics.refused(t, s.problemOf(c, err))
+		return err
+	}
+	outcome := &s.writer.Apply(c.ctx, operations, ack)[0]
+	s.metrics.count(t, outcome)
+	if outcome.Problem != nil {
+		return outcome.Problem
+	}
+	result := outcome.Result
+	c.acknowledge(outcome.Ack, result.Replayed)
+	result.Replayed = false // A replay has the same body as the first reply.
+	c.send(http.StatusCreated, jsonType, append(appendResult(c.room(resultSize).AvailableBuffer(), &result), '\n'))
+	return nil
+}
+
+// batch serves many operations, each checked against the caller's role.
+func (s *Server) batch(c *call) error {
+	ack, problem := s.askedAck(c)
+	if problem != nil {
+		return problem
+	}
+	if problem := c.readBody(batchBody); problem != nil {
+		return problem
+	}
+	b, err := c.decoder.batch(c.buffer)
+	if err != nil {
+		return err
+	}
+	if c.role != admin {
+		for i := range b.operations {
+			if t := b.operations[i].Type; c.role < roleFor(t) && b.problems[i] == nil {
+				b.problems[i] = forbidden(c.role, "a "+string(t), roleFor(t))
+			}
+		}
+	}
+
+	var outcomes []ledger.Outcome
+	if !b.atomic {
+		outcomes = s.applyEach(c, b, ack)
+	} else if outcomes, err = s.applyAll(c, b, ack); err != nil {
+		problem := s.problemOf(c, err)
+		for i := range b.operations {
+			s.metrics.refused(b.operations[i].Type, problem)
+		}
+		return problem
+	}
+	s.replyToBatch(c, b, outcomes)
+	return nil
+}
+
+// applyEach applies the sound operations, and returns an outcome for every item.
+func (s *Server) applyEach(c *call, b batch, ack ledger.Ack) []ledger.Outcome {
+	sound := without(b.operations, b.problems)
+	var applied []ledger.Outcome
+	if len(sound) > 0 {
+		applied = s.writer.Apply(c.ctx, sound, ack)
+	}
+	return with(applied, b.problems, func(p *ledger.Problem) ledger.Outcome { return ledger.Outcome{Problem: p} })
+}
+
+func (s *Server) applyAll(c *call, b batch, ack ledger.Ack) ([]ledger.Outcome, error) {
+	if len(b.operations) > ledger.MaxAtomicBatch {
+		return nil, ledger.Refuse(ledger.TooLarge, "an atomic batch takes at most %d operations, not %d", ledger.MaxAtomicBatch, len(b.operations))
+	}
+	for i := range b.operations {
+		if problem := b.problems[i]; problem != nil {
+			return nil, problem.At(i)
+		}
+	}
+	switch {
+	case len(b.operations) == 0:
+		return nil, nil
+	case s.ledger == nil:
+		return nil, ledger.Invalid("a baseline takes no atomic batch")
+	default:
+		return s.ledger.ApplyAtomic(c.ctx, b.operations, ack)
+	}
+}
+
+// replyToBatch names the weakest ack that any of the operations was given.
+func (s *Server) replyToBatch(c *call, b batch, outcomes []ledger.Outcome) {
+	body := append(c.room((len(outcomes)+1)*resultSize).AvailableBuffer(), `{"results":[`...)
+	var weakest ledger.Ack
+	for i := range outcomes {
+		outcome := &outcomes[i]
+		s.metrics.count(b.operations[i].Type, outcome)
+		if i > 0 {
+			body = append(body, ',')
+		}
+		if outcome.Problem != nil {
+			body = append(appendProblem(append(body, `{"error":`...), outcome.Problem), '}')
+			continue
+		}
+		body = appendResult(body, &outcome.Result)
+		if weakest != ledger.AckJournal {
+			weakest = outcome.Ack
+		}
+	}
+	if weakest != "" {
+		c.acknowledge(weakest, b.atomic && outcomes[0].Result.Replayed)
+	}
+	c.send(http.StatusOK, jsonType, append(body, "]}\n"...))
+}
+
+// without returns the items of a batch that have no problem.
+func without[T any](items []T, problems map[int]*ledger.Problem) []T {
+	if len(problems) == 0 {
+		return items
+	}
+	sound := make([]T, 0, len(items)-len(problems))
+	for i := range items {
+		if problems[i] == nil {
+			sound = append(sound, items[i])
+		}
+	}
+	return sound
+}
+
+// with undoes without: it puts each problem in its place among the results.
+func with[T any](results []T, problems map[int]*ledger.Problem, failed func(*ledger.Problem) T) []T {
+	if len(problems) == 0 {
+		return results
+	}
+	all := make([]T, len(results)+len(problems))
+	for i := range all {
+		if problem := problems[i]; problem != nil {
+			all[i] = failed(problem)
+		} else {
+			all[i], results = results[0], results[1:]
+		}
+	}
+	return all
+}
+
+// lookUp serves an operation by its key.
+func (s *Server) lookUp(c *call) error {
+	key := c.query.Get("key")
+	if problem := ledger.CheckKey("the query parameter key", key); problem != nil {
+		return problem
+	}
+	return c.found(s.ledger.Operation(c.ctx, c.account, key))
+}

@@ -1,0 +1,38 @@
+package api
+
+import (
+	"errors"
+	"math"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/hotledger/hotledger/ledger"
+)
+
+var errDraining = ledger.Refuse(ledger.Unavailable, "this instance is shutting down")
+
+// problemOf gives what the caller is told of an error. The text of one that is
+// not a problem may describe the stores, so it goes only to the log.
+func (s *Server) problemOf(c *call, err error) *ledger.Problem {
+	if problem, ok := errors.AsType[*ledger.Problem](err); ok {
+		return problem
+	}
+	s.config.Log.Error("request failed", "method", c.r.Method, "path", c.r.URL.Path, "error", err)
+	if c.changes() {
+		return ledger.Refuse(ledger.OutcomeUnknown, "the request failed and may have been applied; send it again unchanged")
+	}
+	return ledger.Refuse(ledger.Unavailable, "the request failed; the service's log has the cause")
+}
+
+// refuse is the one place where an error becomes a reply.
+func (c *call) refuse(problem *ledger.Problem) {
+	switch problem.Status {
+	case http.StatusUnauthorized:
+		c.w.Header().Set("WWW-Authenticate", `Bearer realm="hotledger"`)
+	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
+		seconds := max(1, math.Ceil(time.Until(problem.RetryAt).Seconds()))
+		c.w.Header().Set("Retry-After", strconv.Itoa(int(seconds)))
+	}
+	c.send(problem.Status, problemType, append(appendProblem(c.room(0).AvailableBuffer(), problem), '\n'))
+}

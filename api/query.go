@@ -1,0 +1,93 @@
+package api
+
+import (
+	"maps"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/hotledger/hotledger/ledger"
+)
+
+const aTime = "an RFC 3339 time such as 2026-01-05T09:30:00Z"
+
+// No entry is outside these, and times within them fit every form that the stores use.
+var (
+	earliest = time.Unix(1, 0).UTC()
+	latest   = time.Date(2200, time.January, 1, 0, 0, 0, 0, time.UTC)
+)
+
+// readQuery parses the query of an API route. A misspelt parameter is refused:
+// ignored, it would give a plausible answer to another question.
+func (c *call) readQuery() *ledger.Problem {
+	if c.r.URL.RawQuery == "" || !strings.HasPrefix(c.route.pattern, "/v1/") {
+		return nil
+	}
+	var err error
+	if c.query, err = url.ParseQuery(c.r.URL.RawQuery); err != nil {
+		return ledger.Invalid("the query cannot be read: %.200v", err)
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.query)) {
+		switch values := c.query[name]; {
+		case len(c.route.parameters) == 0:
+			return ledger.Invalid("unknown query parameter %.60q; this route takes none", name)
+		case !slices.Contains(c.route.parameters, name):
+			return ledger.Invalid("unknown query parameter %.60q; this route takes %s", name, strings.Join(c.route.parameters, ", "))
+		case len(values) > 1 && name != "account":
+			return ledger.Invalid("the query parameter %s is given %d times", name, len(values))
+		case values[0] == "" && name != "prefix" && name != "after":
+			return ledger.Invalid("the query parameter %s is empty", name)
+		case !ledger.Storable(values[0]):
+			return ledger.Invalid("the query parameter %s contains NUL or invalid UTF-8", name)
+		}
+	}
+	return nil
+}
+
+// timeParameter gives the zero time if the parameter is absent.
+func (c *call) timeParameter(name string) (time.Time, *ledger.Problem) {
+	text := c.query.Get(name)
+	if text == "" {
+		return time.Time{}, nil
+	}
+	// The plus of an offset that was not escaped arrives as a space.
+	t, err := time.Parse(time.RFC3339, strings.ReplaceAll(text, " ", "+"))
+	switch {
+	case err != nil:
+		return time.Time{}, ledger.Invalid("%s must be %s, not %.60q", name, aTime, text)
+	case t.Before(earliest):
+		return earliest, nil
+	case t.After(latest):
+		return latest, nil
+	default:
+		return t.UTC(), nil
+	}
+}
+
+// integerParameter gives nil if the parameter is absent.
+func (c *call) integerParameter(name string, least, most int) (*int, *ledger.Problem) {
+	text := c.query.Get(name)
+	if text == "" {
+		return nil, nil
+	}
+	n, err := strconv.Atoi(text)
+	if err != nil || n < least || n > most {
+		return nil, ledger.Invalid("%s must be an integer from %d to %d, not %.40q", name, least, most, text)
+	}
+	return &n, nil
+}
+
+// paging reads limit and after, and sets memory aside for the page.
+func (c *call) paging() (ledger.Paging, *ledger.Problem) {
+	paging := ledger.Paging{After: c.query.Get("after"), Limit: ledger.DefaultPage}
+	limit, problem := c.integerParameter("limit", 1, ledger.MaxPage)
+	if problem != nil {
+		return paging, problem
+	}
+	if limit != nil {
+		paging.Limit = *limit
+	}
+	return paging, c.reserve(int64(paging.Limit) * itemCost)
+}
