@@ -1,0 +1,192 @@
+package bench
+
+import (
+	"context"
+	"fmt"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/hotledger/hotledger/ledger"
+)
+
+// These limits keep the generator's memory and open files within reason.
+const (
+	maxConnections = 50_000
+	maxAccounts    = 10_000_000
+	maxRate        = 100_000_000
+	maxSkew        = 10
+)
+
+// Options describes a load. Every operation is a debit of 1.
+type Options struct {
+	URL    string
+	APIKey string
+	// Connections each carry one request at a time.
+	Connections int
+	// Accounts is how many new accounts share the load.
+	Accounts int
+	// Existing names one account to debit in place of new ones.
+	Existing string
+	// Skew is the exponent of Zipf's law over the accounts; 0 is uniform.
+	Skew float64
+	// Batch is the operations per request. At 1 they take the single route.
+	Batch int
+	// Ack overrides the service's default.
+	Ack  ledger.Ack
+	Keys Keys
+	// Rate is the operations per second to schedule. At 0 a connection sends its
+	// next request when it has the reply to the last.
+	Rate int
+}
+
+func (o Options) check() error {
+	switch {
+	case o.Connections < 1 || o.Connections > maxConnections:
+		return fmt.Errorf("connections must be from 1 to %d, not %d", maxConnections, o.Connections)
+	case o.Accounts < 1 || o.Accounts > maxAccounts:
+		return fmt.Errorf("accounts must be from 1 to %d, not %d", maxAccounts, o.Accounts)
+	case o.Batch < 1 || o.Batch > ledger.MaxBatch:
+		return fmt.Errorf("batch must be from 1 to %d, not %d", ledger.MaxBatch, o.Batch)
+	case o.Rate < 0 || o.Rate > maxRate:
+		return fmt.Errorf("rate must be from 0 to %d, not %d", maxRate, o.Rate)
+	case !(o.Skew >= 0 && o.Skew <= maxSkew):
+		return fmt.Errorf("skew must be from 0 to %d, not %v", maxSkew, o.Skew)
+	case o.Ack != "" && o.Ack != ledger.AckDatabase && o.Ack != ledger.AckJournal:
+		return fmt.Errorf("ack %q is not database or journal", o.Ack)
+	case o.Keys != RandomKeys && o.Keys != OrderedKeys:
+		return fmt.Errorf("keys %q is not random or uuidv7", o.Keys)
+	default:
+		return nil
+	}
+}
+
+// Generator sends load to a set of accounts, and remembers what each should hold.
+type Generator struct {
+	options  Options
+	endpoint *endpoint
+	accounts []account
+	zipf     zipf
+}
+
+// New creates the accounts. Their ids start with "bench-".
+func New(ctx context.Context, o Options) (*Generator, error) {
+	if err := o.check(); err != nil {
+		return nil, err
+	}
+	endpoint, err := newEndpoint(o)
+	if err != nil {
+		return nil, err
+	}
+	g := &Generator{options: o, endpoint: endpoint}
+	if o.Existing != "" {
+		err = g.adopt(ctx)
+	} else {
+		err = g.create(ctx)
+	}
+	if err != nil {
+		return nil, err
+	}
+	g.zipf = newZipf(len(g.accounts), o.Skew)
+	return g, nil
+}
+
+// Progress is how far a run has come.
+type Progress struct {
+	Elapsed      time.Duration
+	Acknowledged int64
+	Unavailable  int64
+}
+
+// tally is what the workers of one run count.
+type tally struct {
+	acknowledged, unavailable, resent, unsent atomic.Int64
+	latency, refusalLatency, sendDelay        histogram
+}
+
+// Run sends load for the duration, or until ctx ends, and then waits for the
+// requests in flight. It calls progress, if not nil, four times a second.
+func (g *Generator) Run(ctx context.Context, duration time.Duration, progress func(Progress)) (Report, error) {
+	if duration <= 0 {
+		return Report{}, fmt.Errorf("duration must be positive, not %v", duration)
+	}
+	t := &tally{}
+	workers := make([]*worker, g.options.Connections)
+	for i := range workers {
+		workers[i] = &worker{Generator: g, tally: t, conn: conn{endpoint: g.endpoint}, items: make([]item, g.options.Batch)}
+		defer workers[i].conn.close()
+	}
+	// A first request keeps the cost of connecting, on both sides, off the clock.
+	if err := g.each(ctx, len(workers), func(ctx context.Context, _ *conn, i int) error {
+		_, err := workers[i].conn.balance(ctx, g.accounts[0].id)
+		return err
+	}); err != nil {
+		return Report{}, err
+	}
+
+	start := time.Now()
+	group, ctx := errgroup.WithContext(ctx)
+	var schedule chan time.Time
+	if g.options.Rate > 0 {
+		schedule = make(chan time.Time)
+		group.Go(func() error { return g.pace(ctx, schedule, start, duration, t) })
+	}
+	for _, w := range workers {
+		group.Go(func() error { return w.run(ctx, schedule, start.Add(duration)) })
+	}
+	done := make(chan error, 1)
+	go func() { done <- group.Wait() }()
+
+	ticker := time.NewTicker(time.Second / 4)
+	defer ticker.Stop()
+	for {
+		select {
+		case err := <-done:
+			return g.report(t, time.Since(start)), err
+		case <-ticker.C:
+			if progress != nil {
+				progress(Progress{time.Since(start), t.acknowledged.Load(), t.unavailable.Load()})
+			}
+		}
+	}
+}
+
+// pace hands each request's scheduled time to a free worker. The schedule never
+// slips: while all are busy it falls behind, and the wait counts as latency.
+func (g *Generator) pace(ctx context.Context, schedule chan<- time.Time, start time.Time, duration time.Duration, t *tally) error {
+	defer close(schedule)
+	alarm, err := newAlarm()
+	if err != nil {
+		return err
+	}
+	defer alarm.close()
+	sleepUntil := func(due time.Time) (err error) {
+		for wait := time.Until(due); wait > 0 && err == nil && ctx.Err() == nil; wait = time.Until(due) {
+			err = alarm.sleep(min(wait, time.Second/10))
+		}
+		return err
+	}
+
+	interval := float64(time.Second) * float64(g.options.Batch) / float64(g.options.Rate)
+	requests := int64(float64(duration-1)/interval) + 1
+	giveUp := start.Add(duration + catchUp)
+	for i := range requests {
+		due := start.Add(time.Duration(float64(i) * interval))
+		if err := sleepUntil(due); err != nil || ctx.Err() != nil {
+			return err
+		}
+		if time.Now().After(giveUp) {
+			t.unsent.Store((requests - i) * int64(g.options.Batch))
+			return nil
+		}
+		select {
+		case schedule <- due:
+		case <-ctx.Done():
+		}
+	}
+	return sleepUntil(start.Add(duration))
+}
+
+// catchUp is how long past its end a fixed-rate run may work off its schedule.
+const catchUp = time.Second
