@@ -1,0 +1,47 @@
+SHELL := bash
+.SHELLFLAGS := -eu -o pipefail -c
+.DEFAULT_GOAL := help
+.PHONY: help run build install test lint chaos bench measure clean
+
+# Nothing here needs C, so every binary is static and all targets share one build cache.
+export CGO_ENABLED ?= 0
+export HOTLEDGER_TEST_BINARY := $(CURDIR)/bin/hotledger
+# Where `go install` puts tools, and where Debian puts servers.
+export PATH := $(PATH):$(shell go env GOPATH)/bin:/usr/sbin:$(lastword /sbin $(sort $(wildcard /usr/lib/postgresql/*/bin)))
+
+PACKAGES ?= ./...
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-9s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+run: ## Serve on 127.0.0.1:8080 with embedded stores
+	go run ./cmd/hotledger serve
+
+build: ## Build bin/hotledger
+	go build -o bin/hotledger ./cmd/hotledger
+
+install: ## Install the static binary into Go's bin directory
+	go install ./cmd/hotledger
+
+test: build ## Test on the embedded stores, and on Redis, Postgres and Chromium where installed
+	go test -count=1 -timeout 14m -v $(PACKAGES) | { grep --line-buffered -Ev '^=== |^ +--- PASS|^PASS$$|no test files' || true; }
+	@missing() { command -v "$$1" >/dev/null || echo "Skipped the tests that need $$1: it is not installed (Debian package $$2)."; }; \
+	missing redis-server redis-server; missing postgres postgresql; missing chromium chromium; \
+	missing pgbouncer pgbouncer; missing promtool prometheus
+
+lint: ## Run go vet, golangci-lint and luacheck
+	go vet ./...
+	golangci-lint run ./...
+	luacheck --quiet lua
+
+chaos: build ## Inject faults for a long time, and count what was lost or doubled
+	HOTLEDGER_TEST_CHAOS=1 go test ./e2e/faults -run Chaos -v -timeout 60m
+
+bench: build ## Compare hotledger with the baselines on one hot account
+	go test ./e2e/measure -run '^$$' -bench Compare -benchtime 1x -timeout 60m
+
+measure: build ## Run every benchmark of docs/performance.md
+	go test ./e2e/measure -run '^$$' -bench . -benchtime 1x -timeout 4h
+
+clean: ## Remove bin/
+	rm -rf bin
