@@ -1,7 +1,6 @@
 package api
 
 import (
-	"cmp"
 	"net/http"
 	"net/url"
 	"strings"
@@ -71,7 +70,7 @@ func (t *router) find(c *call) *ledger.Problem {
 // match uses the path as it was sent, so that %2F in an id is not a separator.
 func (t *router) match(c *call, method string) *route {
 	c.path.Reset()
-	return t.routes[endpoint{method, t.mux.Find(&c.path, method, cmp.Or(c.r.URL.RawPath, c.r.URL.Path))}]
+	return t.routes[endpoint{method, t.mux.Find(&c.path, method, c.r.URL.EscapedPath())}]
 }
 
 func (t *router) miss(c *call) *ledger.Problem {

@@ -1,0 +1,113 @@
+package api
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/hotledger/hotledger/ledger"
+)
+
+func withKeys(t *testing.T) Config {
+	t.Helper()
+	keys, err := parseKeys("board read s-read\nbidder spend s-spend\nops admin s-admin\n")
+	if err != nil {
+		t.Fatal(err)
+	}
+	config := patient
+	config.Keys, config.Pprof = keys, true
+	return config
+}
+
+// A route that is added without thought for its role fails here.
+func TestEveryRouteRefusesARoleBelowItsOwn(t *testing.T) {
+	server := New(newFake(), withKeys(t))
+	open := " /healthz /readyz /openapi.json / /assets/* "
+	spending := " debits holds captures releases voids batch "
+	for _, r := range server.routes() {
+		line := r.method + " " + strings.NewReplacer("{id}", "a", "*", "").Replace(r.pattern)
+		last := r.pattern[strings.LastIndex(r.pattern, "/")+1:]
+		var refused []string
+		switch {
+		case strings.Contains(open, " "+r.pattern+" "):
+			if w := do(server, line, ""); w.Code == http.StatusUnauthorized {
+				t.Errorf("%s needs a key", line)
+			}
+			continue
+		case r.method == http.MethodGet && strings.HasPrefix(r.pattern, "/debug"):
+			refused = []string{"s-read", "s-spend"}
+		case r.method == http.MethodGet:
+		case strings.Contains(spending, " "+last+" "):
+			refused = []string{"s-read"}
+			wantProblem(t, do(server, line, "", "Authorization", "Bearer s-spend"), ledger.InvalidRequest, "")
+		default:
+			refused = []string{"s-read", "s-spend"}
+			wantProblem(t, do(server, line, "", "Authorization", "Bearer s-admin"), ledger.InvalidRequest, "")
+		}
+		wantProblem(t, do(server, line, ""), ledger.Unauthorized, "Bearer")
+		for _, secret := range refused {
+			wantProblem(t, do(server, line, "", "Authorization", "Bearer "+secret), ledger.Forbidden, "needs the role")
+		}
+	}
+}
+
+func TestOnlyAWholeSecretIsAKey(t *testing.T) {
+	server := New(newFake(), withKeys(t))
+	for _, credentials := range []string{"Bearer", "Bearer ", "Bearer s-rea", "Bearer s-readx", "Bearer S-READ", "Bearer board", "Basic s-read", "s-read"} {
+		w := do(server, "GET /v1/status", "", "Authorization", credentials)
+		wantProblem(t, w, ledger.Unauthorized, "API key")
+		if w.Header().Get("WWW-Authenticate") == "" {
+			t.Errorf("%q: no challenge", credentials)
+		}
+	}
+	w := do(server, "GET /v1/status", "", "Authorization", "bearer  s-spend", "Host", "ledger.example", "Origin", "https://app.example")
+	wantStatus(t, w, http.StatusOK)
+	if status := decode[ledger.Status](t, w.Body); status.Role != "spend" || status.Ack != ledger.AckDatabase {
+		t.Errorf("got role %q and ack %q", status.Role, status.Ack)
+	}
+}
+
+func TestABatchIsCheckedOperationByOperation(t *testing.T) {
+	const operations = `"operations":[{"type":"debit","account":"a","key":"d","amount":1},{"type":"credit","account":"a","key":"c","amount":1}]`
+	fake := newFake()
+	server := New(fake, withKeys(t))
+
+	w := do(server, "POST /v1/batch", `{`+operations+`,"atomic":true}`, "Authorization", "Bearer s-spend")
+	if problem := wantProblem(t, w, ledger.Forbidden, "credit"); problem.Index == nil || *problem.Index != 1 || len(fake.applied) > 0 {
+		t.Fatalf("got %+v, and the ledger %+v", problem, fake.applied)
+	}
+	w = do(server, "POST /v1/batch", `{`+operations+`}`, "Authorization", "Bearer s-spend")
+	if got := decode[results](t, w.Body).summary(); got != "d forbidden" || len(fake.applied) != 1 {
+		t.Errorf("got %s, and the ledger %+v", got, fake.applied)
+	}
+}
+
+func TestWithNoKeysOnlyThisMachinesOwnPagesAreServed(t *testing.T) {
+	server := New(newFake(), patient)
+	for _, headers := range [][]string{
+		{"Host", "127.0.0.1:8080"}, {"Host", "[::1]:8080"}, {"Host", "LOCALHOST"}, {"Host", "127.0.0.2"},
+		{"Origin", "http://localhost:8080", "Sec-Fetch-Site", "same-origin"}, {"Sec-Fetch-Site", "none"},
+	} {
+		wantStatus(t, do(server, "GET /v1/accounts/a", "", headers...), http.StatusOK)
+	}
+	for _, headers := range [][]string{
+		{"Host", "ledger.example:8080"}, {"Host", "localhost.example"}, {"Host", "127.0.0.1.example"}, {"Host", ""},
+		{"Host", "ledger.example", "Origin", "http://ledger.example", "Sec-Fetch-Site", "same-origin"},
+		{"Origin", "https://page.example"}, {"Origin", "http://localhost:3000"}, {"Origin", "null"},
+		{"Sec-Fetch-Site", "cross-site"}, {"Sec-Fetch-Site", "same-site"},
+		{"Sec-Fetch-Site", "cross-site", "Sec-Fetch-Dest", "document"},
+	} {
+		wantProblem(t, do(server, "GET /v1/accounts/a", "", headers...), ledger.Forbidden, "no API keys")
+		wantProblem(t, do(server, "POST /v1/batch", debits(1, false), headers...), ledger.Forbidden, "no API keys")
+	}
+	wantStatus(t, do(server, "GET /", "", "Sec-Fetch-Site", "cross-site", "Sec-Fetch-Dest", "document"), http.StatusOK)
+	wantStatus(t, do(server, "GET /", "", "Sec-Fetch-Site", "cross-site", "Sec-Fetch-Dest", "iframe"), http.StatusForbidden)
+}
+
+func TestNoAuthServesAnyHostButNoBlindWrite(t *testing.T) {
+	config := patient
+	config.NoAuth = true
+	server := New(newFake(), config)
+	wantStatus(t, do(server, "POST /v1/batch", debits(1, false), "Host", "ledger.example"), http.StatusOK)
+	wantProblem(t, do(server, "POST /v1/batch", debits(1, false), "Sec-Fetch-Site", "cross-site"), ledger.Forbidden, "another origin")
+}
