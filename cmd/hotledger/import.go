@@ -1,0 +1,76 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/hotledger/hotledger/client"
+	"github.com/hotledger/hotledger/csvfile"
+)
+
+func init() {
+	commands = append(commands, kong.DynamicCommand("import", "Import accounts or operations from a CSV file.", "", &importCommand{}))
+}
+
+type importCommand struct {
+	Accounts   importAccountsCommand   `cmd:"" help:"Create an account for each row of a CSV file."`
+	Operations importOperationsCommand `cmd:"" help:"Apply each row of a CSV file as an operation, in order."`
+}
+
+type importFlags struct {
+	inputFlags
+	remoteFlags
+}
+
+type importAccountsCommand struct{ importFlags }
+
+func (*importAccountsCommand) Help() string {
+	return `The columns are the API's field names, and only id is required. It is safe to run again.
+
+    id,currency,opening_balance
+    acme,USD,100.00`
+}
+
+func (c *importAccountsCommand) Run(ctx context.Context) error {
+	return c.run(ctx, "created", csvfile.ImportAccounts)
+}
+
+type importOperationsCommand struct{ importFlags }
+
+func (*importOperationsCommand) Help() string {
+	return `The columns are the API's field names. Each row needs a key, which makes it safe to run again.
+
+    type,account,key,amount
+    debit,acme,invoice-17,12.50`
+}
+
+func (c *importOperationsCommand) Run(ctx context.Context) error {
+	return c.run(ctx, "applied", csvfile.ImportOperations)
+}
+
+type importFunc func(context.Context, *client.Client, io.ReadSeeker, csvfile.Options, func(csvfile.Refusal)) (csvfile.Imported, error)
+
+func (f *importFlags) run(ctx context.Context, verb string, importRows importFunc) error {
+	service, err := f.client()
+	if err != nil {
+		return err
+	}
+	return f.read(ctx, func(source io.ReadSeeker) error {
+		bar := newRowBar("importing")
+		count, err := importRows(ctx, service, source, f.options(f.MinorUnits, bar), func(refusal csvfile.Refusal) {
+			bar.clear()
+			fmt.Println(refusal)
+		})
+		bar.clear()
+		if err == nil || count != (csvfile.Imported{}) {
+			fmt.Printf("%d %s, %d already there, %d refused\n", count.Applied, verb, count.Replayed, count.Refused)
+		}
+		if err == nil && count.Refused > 0 {
+			return errDifferences
+		}
+		return err
+	})
+}
