@@ -98,6 +98,38 @@ func (p *PostgresServer) Stop() int {
 	return p.Wait()
 }
 
+// Pause freezes the server and each of its backends.
+func (p *PostgresServer) Pause() {
+	p.t.Helper()
+	p.Process.Pause()
+	// A frozen server neither forks nor reaps, so these ids stay its children's.
+	children, err := exec.Command(Need(p.t, "pgrep"), "-P", strconv.Itoa(p.PID())).Output()
+	must(p.t, err)
+	for _, child := range strings.Fields(string(children)) {
+		pid, err := strconv.Atoi(child)
+		must(p.t, err)
+		_ = syscall.Kill(pid, syscall.SIGSTOP) // it may have ended meanwhile
+		p.frozen = append(p.frozen, pid)
+	}
+}
+
+// Backup copies the server's files, stopping it meanwhile. restore kills the
+// server and starts it from that copy.
+func (p *PostgresServer) Backup() (restore func()) {
+	p.t.Helper()
+	data, backup := filepath.Join(p.dir, "data"), filepath.Join(p.dir, "backup")
+	p.Stop()
+	must(p.t, exec.Command("cp", "-a", data, backup).Run())
+	p.Start()
+	return func() {
+		p.t.Helper()
+		p.Kill()
+		must(p.t, os.RemoveAll(data))
+		must(p.t, os.Rename(backup, data))
+		p.Start()
+	}
+}
+
 // PgBouncer starts a pooler in transaction mode and returns the URL that
 // reaches the database through it. Settings are lines of its configuration.
 func PgBouncer(t testing.TB, database string, settings ...string) string {

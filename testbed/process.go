@@ -25,6 +25,7 @@ type Process struct {
 
 	cmd    *exec.Cmd
 	exited chan struct{}
+	frozen []int // children that were paused with it
 }
 
 func newProcess(t testing.TB, program string, ready func() bool) *Process {
@@ -126,7 +127,13 @@ func (p *Process) Wait() int {
 func (p *Process) Pause() { p.Signal(syscall.SIGSTOP) }
 
 // Resume thaws the process.
-func (p *Process) Resume() { p.Signal(syscall.SIGCONT) }
+func (p *Process) Resume() {
+	for _, pid := range p.frozen {
+		_ = syscall.Kill(pid, syscall.SIGCONT)
+	}
+	p.frozen = nil
+	p.Signal(syscall.SIGCONT)
+}
 
 // Log returns all that the process wrote, over all its starts.
 func (p *Process) Log() string {
