@@ -123,8 +123,11 @@ func (s *amountStyle) parse(text string, d denomination) (int64, error) {
 		return 0, errors.New("is not a whole number, as --minor-units requires")
 	}
 
-	digits := whole + fraction
-	if spare := len(fraction) + f.shift - d.scale; spare <= 0 {
+	digits, spare := whole+fraction, len(fraction)+f.shift-d.scale
+	if f.shift < 0 && spare < 0 {
+		return 0, errors.New("is in scientific notation, and may have lost its last digits; format the column as a number and save it again")
+	}
+	if spare <= 0 {
 		digits += strings.Repeat("0", -spare)
 	} else if kept := max(len(digits)-spare, 0); strings.Trim(digits[kept:], "0") == "" {
 		digits = "0" + digits[:kept]

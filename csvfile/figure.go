@@ -11,7 +11,6 @@ import (
 
 var (
 	errNotNumber = errors.New("is not a number")
-	errExponent  = errors.New("is in scientific notation, in which spreadsheets drop digits; format the column as a number and save it again")
 
 	// figureParts is what stands before the digits, the digits with their
 	// marks, an exponent, and what stands after.
@@ -42,9 +41,6 @@ func readFigure(text string) (figure, error) {
 	f := figure{digits: parts[2]}
 	if parts[3] != "" {
 		exponent, _ := strconv.Atoi(parts[3])
-		if exponent > 0 {
-			return f, errExponent
-		}
 		f.shift = -exponent
 	}
 	var signs string
