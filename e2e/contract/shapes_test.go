@@ -1,0 +1,69 @@
+package contract
+
+import (
+	"maps"
+	"os"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/hotledger/hotledger/ledger"
+)
+
+func TestDocumentIsValid(t *testing.T) {
+	if err := load(must(os.ReadFile(currentFile))).Validate(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// This finds the fields that no reply in the other tests happens to carry.
+func TestSchemasNameTheFieldsOfTheGoTypes(t *testing.T) {
+	schemas := load(must(os.ReadFile(currentFile))).Components.Schemas
+	for name, value := range map[string]any{
+		"NewAccount": ledger.NewAccount{}, "AccountChange": ledger.Settings{}, "Cap": ledger.Cap{}, "CapSetting": ledger.Cap{},
+		"Posting": ledger.Posting{}, "PostingSetting": ledger.Posting{}, "Operation": ledger.Operation{}, "Result": ledger.Result{},
+		"Entry": ledger.Entry{}, "OpenHold": ledger.OpenHold{}, "OpenItem": ledger.OpenItem{}, "Summary": ledger.Summary{},
+		"Status": ledger.Status{}, "Store": ledger.Store{}, "PartitionStatus": ledger.PartitionStatus{}, "Traffic": ledger.Traffic{},
+		"Incident": ledger.Incident{}, "Event": ledger.Event{}, "Problem": ledger.Problem{},
+		"Account": struct {
+			ledger.Account
+			Replayed bool `json:"replayed"`
+		}{},
+	} {
+		var fields []string
+		for _, field := range reflect.VisibleFields(reflect.TypeOf(value)) {
+			if tag, _, _ := strings.Cut(field.Tag.Get("json"), ","); tag != "" && tag != "-" {
+				fields = append(fields, tag)
+			}
+		}
+		slices.Sort(fields)
+		if documented := slices.Sorted(maps.Keys(schemas[name].Value.Properties)); !slices.Equal(fields, documented) {
+			t.Errorf("%s has the fields\n%v, and the document\n%v", name, fields, documented)
+		}
+	}
+
+	for _, kind := range ledger.OperationTypes {
+		name := strings.ToUpper(string(kind[:1])) + string(kind[1:]) + "Request"
+		for field := range schemas["Operation"].Value.Properties {
+			if documented := schemas[name].Value.Properties[field] != nil; documented != kind.Takes(field) {
+				t.Errorf("%s.%s: documented is %t, taken is %t", name, field, documented, kind.Takes(field))
+			}
+		}
+	}
+}
+
+func TestEveryCodeIsInTheDocumentAndTheManual(t *testing.T) {
+	documented := load(must(os.ReadFile(currentFile))).Components.Schemas["Problem"].Value.Properties["code"].Value.Extensions[openEnum].([]any)
+	manual := string(must(os.ReadFile("../../docs/api.md")))
+	declared := regexp.MustCompile(`Code = "(\w+)"`).FindAllStringSubmatch(string(must(os.ReadFile("../../ledger/problem.go"))), -1)
+	if len(declared) != len(documented) {
+		t.Errorf("%d codes are declared, and %d documented", len(declared), len(documented))
+	}
+	for _, match := range declared {
+		if code := match[1]; !slices.Contains(documented, any(code)) || !strings.Contains(manual, "`"+code+"`") {
+			t.Errorf("%s is missing from openapi.json or docs/api.md", code)
+		}
+	}
+}
