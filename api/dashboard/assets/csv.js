@@ -9,7 +9,8 @@ import { MINUTE } from "./time.js";
 /** The file is built in the tab's memory, and a spreadsheet holds little more. */
 const MOST_ENTRIES = 1_000_000;
 
-const HEADER = "account,version,at,key,type,delta,balance,held,ref,counterparty,code,metadata\r\n";
+/** The columns and the escaping are those of hotledger export, so hotledger match reads this file too. */
+const HEADER = "version,at,key,type,delta,balance,held,ref,counterparty,code,metadata\r\n";
 
 /**
  * Quotes text, with an apostrophe before anything that would start a formula.
@@ -17,7 +18,7 @@ const HEADER = "account,version,at,key,type,delta,balance,held,ref,counterparty,
  * @param {string} text
  */
 function cell(text = "") {
-  const inert = text.replace(/(^|;)(?=[\s"]*[=+\-@])/g, "$1'");
+  const inert = text.replace(/(^|;)(?='*[\s"]*[=+\-@])/g, "$1'");
   return /[",;]/.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;
 }
 
@@ -30,7 +31,7 @@ function row(entry, scale) {
   // JSON can spell a semicolon another way, so metadata needs no apostrophes.
   const metadata = entry.metadata && JSON.stringify(entry.metadata).replaceAll(";", "\\u003b");
   const texts = [entry.ref, entry.counterparty, entry.code, metadata].map((text) => cell(text));
-  return `${[cell(entry.account), entry.version, entry.at, cell(entry.key), entry.type, ...figures, ...texts].join()}\r\n`;
+  return `${[entry.version, new Date(entry.at).toISOString(), cell(entry.key), entry.type, ...figures, ...texts].join()}\r\n`;
 }
 
 /**

@@ -1,0 +1,165 @@
+// Package browser tests the dashboard in headless Chromium, against the built binary.
+package browser
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+
+	"github.com/hotledger/hotledger/client"
+	"github.com/hotledger/hotledger/ledger"
+	"github.com/hotledger/hotledger/testbed"
+)
+
+func TestMain(m *testing.M) { testbed.Main(m) }
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// service is a running hotledger and an admin's client of it.
+type service struct {
+	*testbed.Server
+	*client.Client
+}
+
+const adminSecret = "admin-secret"
+
+func serve(t *testing.T, flags ...string) service {
+	t.Helper()
+	server := testbed.Serve(t, flags...)
+	c := must(client.New(server.URL, client.Config{APIKey: adminSecret}))
+	t.Cleanup(c.Close)
+	return service{server, c}
+}
+
+func (s service) create(t *testing.T, accounts ...ledger.NewAccount) {
+	t.Helper()
+	for _, created := range s.CreateAccounts(t.Context(), accounts) {
+		if created.Err != nil {
+			t.Fatal(created.Err)
+		}
+	}
+}
+
+type tab struct {
+	t   *testing.T
+	ctx context.Context
+}
+
+// open shows a page in a new browser. Any exception, or anything that the
+// content security policy blocks, fails the test.
+func open(t *testing.T, url string) tab {
+	t.Helper()
+	options := append(chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.ExecPath(testbed.Need(t, "chromium")), chromedp.WindowSize(1280, 900), chromedp.WSURLReadTimeout(testbed.Patience),
+		chromedp.DisableGPU, chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true))
+	if os.Geteuid() == 0 {
+		options = append(options, chromedp.NoSandbox)
+	}
+	allocator, endBrowser := chromedp.NewExecAllocator(context.Background(), options...)
+	ctx, closeTab := chromedp.NewContext(allocator)
+	messages := chromedp.Console(ctx)
+	var reading sync.WaitGroup
+	reading.Go(func() {
+		for message, err := range messages {
+			if err != nil {
+				return
+			}
+			// Refusals and outages are logged as network errors, and tests cause those.
+			if message.IsException() || message.Type == "error" && message.Source != "network" {
+				t.Errorf("the browser's console: %s", message)
+			}
+		}
+	})
+	t.Cleanup(func() {
+		closeTab()
+		endBrowser()
+		reading.Wait()
+	})
+	b := tab{t, ctx}
+	b.do(chromedp.Navigate(url))
+	return b
+}
+
+func (b tab) do(steps ...chromedp.Action[chromedp.Void]) {
+	b.t.Helper()
+	evaluate(b, chromedp.Steps(steps...))
+}
+
+func evaluate[T any](b tab, action chromedp.Action[T]) T {
+	b.t.Helper()
+	ctx, cancel := context.WithTimeout(b.ctx, testbed.Patience)
+	defer cancel()
+	value, err := chromedp.Run(ctx, action)
+	if err != nil {
+		b.t.Fatal(err)
+	}
+	return value
+}
+
+// js gives the value of an expression, which may await, as text.
+func (b tab) js(expression string) string {
+	b.t.Helper()
+	return evaluate(b, chromedp.Evaluate[string]("(async () => String("+expression+"))()", chromedp.EvalAwaitPromise))
+}
+
+// await waits until the expression's value is accepted.
+func (b tab) await(expression, want string, accept func(got, want string) bool) {
+	b.t.Helper()
+	for deadline := time.Now().Add(testbed.Patience); ; time.Sleep(25 * time.Millisecond) {
+		got := b.js(expression)
+		if accept(got, want) {
+			return
+		}
+		if time.Now().After(deadline) {
+			b.t.Fatalf("%s\nis %q, want %q. The page says:\n%s", expression, got, want, b.js("document.body.innerText"))
+		}
+	}
+}
+
+func visibleText(selector string) string {
+	return fmt.Sprintf("[...document.querySelectorAll(%q)].filter((e) => e.checkVisibility()).map((e) => e.innerText).join('|')", selector)
+}
+
+// reads waits until the visible matches of the selector, joined by |, read exactly so.
+func (b tab) reads(selector, text string) {
+	b.t.Helper()
+	b.await(visibleText(selector), text, func(got, want string) bool { return got == want })
+}
+
+// shows is reads for a part of the text.
+func (b tab) shows(selector, text string) {
+	b.t.Helper()
+	b.await(visibleText(selector), text, strings.Contains)
+}
+
+// activate presses a button or link by keyboard.
+func (b tab) activate(selector string) {
+	b.t.Helper()
+	b.await(fmt.Sprintf("document.querySelector(%q)?.checkVisibility()", selector+":not(:disabled)"), "true", strings.EqualFold)
+	b.js(fmt.Sprintf("document.querySelector(%q).focus()", selector))
+	b.press("\r")
+}
+
+// fill types over what a field holds.
+func (b tab) fill(selector, text string) {
+	b.t.Helper()
+	b.await(fmt.Sprintf("document.querySelector(%q)?.checkVisibility()", selector), "true", strings.EqualFold)
+	b.js(fmt.Sprintf("((field) => (field.focus(), field.select()))(document.querySelector(%q))", selector))
+	b.press(text)
+}
+
+func (b tab) press(keys string) {
+	b.t.Helper()
+	b.do(chromedp.KeyEvent(keys))
+}

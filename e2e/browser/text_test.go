@@ -1,0 +1,136 @@
+package browser
+
+import (
+	"encoding/csv"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/cdproto/browser"
+	"github.com/chromedp/chromedp"
+
+	"github.com/hotledger/hotledger/client"
+	"github.com/hotledger/hotledger/ledger"
+	"github.com/hotledger/hotledger/testbed"
+)
+
+func TestMarkupInUsersTextShowsAsText(t *testing.T) {
+	const markup = `"><img src=x onerror="window.ran=1"><script>window.ran=1</script>&amp;`
+	s, ctx := serve(t), t.Context()
+	account := acme()
+	account.Metadata = ledger.Metadata{"<b>name</b>": markup, "lines": "a\u2028b\n\ndata: {}"}
+	s.create(t, account)
+	b := open(t, s.URL+acmePage)
+	b.reads("#balance", "1,000.00")
+
+	must(s.Hold(ctx, "acme", 100, client.Key(markup), client.Metadata(ledger.Metadata{markup: "<i>value</i>"})))
+	b.reads("#available", "999.00")
+	b.shows("#details", "<b>name</b>\n"+markup)
+	b.reads("#holds td.key", markup)
+	b.shows("#entries td.details", markup+" <i>value</i>")
+	if got := b.js(`[window.ran, document.querySelectorAll("main :is(img, script, i)").length]`); got != ",0" {
+		t.Errorf("ran, elements = %s", got)
+	}
+
+	b.js(fmt.Sprintf(`location.hash = "#/accounts/" + encodeURIComponent(%q)`, markup))
+	b.reads("h1", markup)
+	b.shows("main", "There is no account with this id")
+}
+
+func TestDownloadHasEveryEntryAndNoFormula(t *testing.T) {
+	s, ctx := serve(t), t.Context()
+	s.create(t, ledger.NewAccount{ID: "acme", Scale: new(9), OpeningBalance: ledger.MaxAmount})
+	keys := [][2]string{{"=1+1", "'=1+1"}, {"+1", "'+1"}, {"-1", "'-1"}, {"@A1", "'@A1"}, {"a;=1+1", "a;'=1+1"}, {`a,"b"`, `a,"b"`}}
+	const note = "\"ü\";=1+1\n=2+2"
+	operations := make([]ledger.Operation, 1_100)
+	for i := range operations {
+		operations[i] = ledger.Operation{Type: ledger.Debit, Account: "acme", Amount: 1}
+	}
+	for i, key := range keys {
+		operations[i].Key, operations[i].Metadata = key[0], ledger.Metadata{"note": note}
+	}
+	s.Batch(ctx, operations)
+
+	b := open(t, s.URL+acmePage)
+	b.reads("#entries tbody tr:first-child td:first-child", "1,101")
+	b.activate("#entries footer button:last-child")
+	b.reads("#entries tbody tr:first-child td:first-child", "1,081")
+
+	dir := t.TempDir()
+	must(chromedp.CallBrowser(b.ctx, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{Behavior: browser.SetDownloadBehaviorBehaviorAllow, DownloadPath: dir}))
+	b.activate("#download")
+	b.reads("#download-state", "Saved 1,101 entries.")
+	var file []byte
+	testbed.Eventually(t, "the file", func() bool {
+		file, _ = os.ReadFile(filepath.Join(dir, "acme-entries.csv"))
+		return len(file) > 0
+	})
+
+	rows := must(csv.NewReader(strings.NewReader(string(file))).ReadAll())[1:]
+	if len(rows) != 1_101 {
+		t.Fatalf("%d rows", len(rows))
+	}
+	for i, row := range rows {
+		if row[0] != strconv.Itoa(i+1) {
+			t.Fatalf("row %d is %q", i+1, row)
+		}
+	}
+	if got := strings.Join(rows[1][3:7], " "); got != "debit -0.000000001 9007199.254740990 0.000000000" {
+		t.Errorf("the first debit is %q", got)
+	}
+	for i, key := range keys {
+		var metadata ledger.Metadata
+		row := rows[i+1]
+		if err := json.Unmarshal([]byte(row[10]), &metadata); err != nil || metadata["note"] != note || row[2] != key[1] {
+			t.Errorf("the key %q gave %q (%v)", key[0], row, err)
+		}
+	}
+	if strings.Contains(string(file), ";=") || strings.Contains(string(file), "\n=") {
+		t.Error("a spreadsheet that splits on semicolons would find a formula")
+	}
+
+	b.js(`((day) => (day.value = "2001-02-03", day.dispatchEvent(new Event("change"))))(document.querySelector("#last-day"))`)
+	b.shows("#entries", "No entries in this range")
+}
+
+func TestAmountsAndPeriodsAreExact(t *testing.T) {
+	b := open(t, serve(t).URL)
+	b.js(`Object.assign(window, await import("./assets/money.js"), await import("./assets/time.js"))`)
+	start := func(period, end, zone string) string {
+		return fmt.Sprintf("iso(periodStart(%q, Date.parse(%q), %q))", period, end, zone)
+	}
+	for expression, want := range map[string]string{
+		`money(9007199254740991, 2)`:  "90,071,992,547,409.91",
+		`money(-9007199254740991, 9)`: "-9,007,199.254740991",
+		`money(-5, 3)`:                "-0.005",
+		`money(1000, 0)`:              "1,000",
+		`money(available({balance: -9007199254740991, held: 2}), 0)`: "-9,007,199,254,740,993",
+
+		`parseAmount("90071992547409.91", 2)`: "9007199254740991",
+		`parseAmount(" 1,234.5 ", 2)`:         "123450",
+		`parseAmount(".07", 2)`:               "7",
+		`parseAmount("3.00", 0)`:              "3",
+		`parseAmount("90071992547409.92", 2)`: "The largest amount is 90,071,992,547,409.91.",
+		`parseAmount("1,234", 3)`:             "A comma could mean thousands or decimals. Write it like 1250.000.",
+		`parseAmount("1e3", 2)`:               "Write a positive amount, like 1250.00.",
+		`parseAmount("-1", 2)`:                "Write a positive amount, like 1250.00.",
+		`parseAmount("0.00", 2)`:              "The amount must be above zero.",
+
+		`stamp("2026-01-01T00:00:00Z", "Asia/Kathmandu")`:   "2026-01-01 05:45:00",
+		`stamp("2026-01-01T00:00:00Z", "America/St_Johns")`: "2025-12-31 20:30:00",
+
+		start("day", "2026-03-29T22:00:00Z", "Europe/Berlin"):    "2026-03-28T23:00:00.000Z",
+		start("week", "2026-10-25T23:00:00Z", "Europe/Berlin"):   "2026-10-18T22:00:00.000Z",
+		start("month", "2026-02-28T18:15:00Z", "Asia/Kathmandu"): "2026-01-31T18:15:00.000Z",
+		// That day has no midnight.
+		start("day", "2023-09-04T03:00:00Z", "America/Santiago"): "2023-09-03T04:00:00.000Z",
+	} {
+		if got := b.js("await Promise.resolve().then(() => " + expression + ").catch((error) => error.message)"); got != want {
+			t.Errorf("%s = %q, want %q", expression, got, want)
+		}
+	}
+}
