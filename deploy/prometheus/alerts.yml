@@ -1,0 +1,75 @@
+groups:
+  - name: hotledger
+    rules:
+      - alert: HotledgerDown
+        expr: up{job="hotledger"} == 0 or absent(up{job="hotledger"})
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: An instance does not answer scrapes.
+
+      - alert: HotledgerStoreDown
+        expr: min by (job, store) (hotledger_store_up) == 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: An instance cannot reach this store. /v1/status gives the error.
+
+      - alert: HotledgerNotWritable
+        expr: min by (job, partition) (hotledger_writable) == 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: This partition refuses writes. /v1/status says why.
+
+      - alert: HotledgerOperationsFailing
+        expr: >
+          sum by (job) (rate(hotledger_operations_total{outcome=~"unavailable|outcome_unknown"}[5m]))
+          / sum by (job) (rate(hotledger_operations_total[5m])) > 0.01
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: Over 1% of operations get 503 or 504.
+
+      - alert: HotledgerRedisRebuilt
+        expr: max by (job, partition) (hotledger_generation) > min by (job, partition) (min_over_time(hotledger_generation[15m]))
+        labels: {severity: warning}
+        annotations:
+          summary: Redis was rebuilt from SQL. Read the incident in /v1/status, and run hotledger reconcile.
+
+      - alert: HotledgerSyncLagging
+        expr: max by (job, partition) (hotledger_sync_lag_seconds) > 10
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: Operations wait over 10 s for SQL, and exist only in Redis meanwhile.
+
+      - alert: HotledgerBacklogHigh
+        # Half of the default --max-backlog.
+        expr: max by (job, partition) (hotledger_backlog_operations) > 500000
+        labels: {severity: critical}
+        annotations:
+          summary: The backlog is nearing the limit at which writes get 503.
+
+      - alert: HotledgerSlowDebits
+        expr: >
+          histogram_quantile(0.99, sum by (job, le)
+          (rate(hotledger_http_request_duration_seconds_bucket{route="POST /v1/accounts/{id}/debits"}[5m]))) > 0.25
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: Over 1% of debits take more than 250 ms.
+
+      - alert: HotledgerWebhooksStuck
+        expr: max by (job) (hotledger_outbox_events) > 0
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: Events have been waiting for 30 minutes. They are retried for 72 hours.
+
+      - alert: HotledgerClaimsOverdue
+        expr: max by (job) (hotledger_overdue_claims) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: Holds are not expiring, or transfers between partitions are not arriving.
