@@ -99,7 +99,7 @@ linters:
           deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
         bench:
           list-mode: lax
-          files: ["**/bench/*.go", "!$test"]
+          files: ["**/bench/*.go", "**/bench/**/*.go", "!$test"]
           allow:
             - github.com/hotledger/hotledger/bench
             - github.com/hotledger/hotledger/client

@@ -32,7 +32,7 @@ test: build ## Test on the embedded stores, and on Redis, Postgres and Chromium 
 lint: ## Run go vet, golangci-lint and luacheck
 	go vet ./...
 	golangci-lint run ./...
-	luacheck --quiet lua
+	luacheck --quiet lua bench
 
 chaos: build ## Inject faults for a long time, and count what was lost or doubled
 	HOTLEDGER_TEST_CHAOS=1 go test ./e2e/faults -run Chaos -v -timeout 60m
@@ -40,8 +40,8 @@ chaos: build ## Inject faults for a long time, and count what was lost or double
 bench: build ## Compare hotledger with the baselines on one hot account
 	go test ./e2e/measure -run '^$$' -bench Compare -benchtime 1x -timeout 60m
 
-measure: build ## Run every benchmark of docs/performance.md
-	go test ./e2e/measure -run '^$$' -bench . -benchtime 1x -timeout 4h
+measure: build ## Run every benchmark of docs/performance.md, or those that B=NAME matches
+	go test ./e2e/measure -run '^$$' -bench '$(or $(B),.)' -benchtime 1x -timeout 0
 
 clean: ## Remove bin/
 	rm -rf bin

@@ -47,9 +47,7 @@ func Serve(ctx context.Context, l net.Listener, h http.Handler, grace time.Durat
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), grace)
 	defer cancel()
-	err := server.Shutdown(ctx)
-	<-stopped
-	if err != nil {
+	if err := server.Shutdown(ctx); err != nil {
 		return fmt.Errorf("requests were still running after %v: %w", grace, err)
 	}
 	return nil
