@@ -83,6 +83,9 @@ func (s *Server) createAccounts(c *call) error {
 	if err != nil {
 		return err
 	}
+	if problem := c.reserve(cost(c.bodySize, int64(len(accounts)))); problem != nil {
+		return problem
+	}
 	var created []ledger.Created
 	if sound := without(accounts, problems); len(sound) > 0 {
 		created = s.writer.CreateAccounts(c.ctx, sound)

@@ -57,6 +57,7 @@ type call struct {
 
 	limits   *limits
 	reserved int64
+	bodySize int64
 	// unread says that the caller may still be sending a body.
 	unread bool
 
@@ -100,7 +101,7 @@ func (s *Server) begin(w http.ResponseWriter, r *http.Request) *call {
 
 func (c *call) end() {
 	c.cancel()
-	c.release(c.reserved)
+	c.release(0)
 	if c.route != nil && c.route.duration != nil {
 		c.route.duration.Observe(time.Since(c.started).Seconds())
 	}
@@ -160,8 +161,8 @@ func (c *call) readBody(kind bodyKind) *ledger.Problem {
 	if err != nil {
 		return c.bodyProblem(err)
 	}
-	c.unread = false
-	c.release(c.reserved - min(c.reserved, kind.cost(size)))
+	c.unread, c.bodySize = false, size
+	c.release(kind.cost(size))
 
 	if bytes.HasPrefix(c.buffer.Bytes(), []byte(byteOrderMark)) {
 		c.buffer.Next(len(byteOrderMark))
@@ -228,7 +229,7 @@ func (c *call) send(status int, contentType []string, body []byte) {
 // discardBody lets a caller that reads only after it has sent everything see
 // the reply, where closing at once would show it a reset connection.
 func (c *call) discardBody() {
-	c.release(c.reserved)
+	c.release(0)
 	if http.NewResponseController(c.w).Flush() == nil {
 		_, _ = io.CopyN(io.Discard, c.r.Body, maxDiscard)
 	}

@@ -14,12 +14,14 @@ const (
 	maxWrites = 4096
 	maxReads  = 1024
 
-	// writeMemory has room for the largest batch, or some thirty of 1,000 debits.
+	// writeMemory has room for the largest batch, or some forty of 1,000 debits.
 	writeMemory = 56 << 20
 	readMemory  = 16 << 20
 
-	// itemCost is about what an operation or a row holds in all layers, text apart.
+	// itemCost is about what an item of a batch holds in all layers, text apart.
 	itemCost = 1 << 10
+	// rowCost is the same for a row of a list, with some metadata.
+	rowCost = 2 << 10
 	// textCopies counts the body, its strings, the script's input and the reply.
 	textCopies = 4
 	// freeCost is not counted: the limit on requests bounds it well enough.
@@ -29,20 +31,21 @@ const (
 // bodyKind is the limits on one kind of body.
 type bodyKind struct {
 	bytes, items int64
-	// itemBytes is about the size of a short item.
+	// itemBytes is about the size of the shortest sound item.
 	itemBytes int64
 }
 
 var (
 	singleBody   = bodyKind{bytes: ledger.MaxBodyBytes, items: 1, itemBytes: 1}
-	batchBody    = bodyKind{bytes: ledger.MaxBatchBytes, items: ledger.MaxBatch, itemBytes: 64}
+	batchBody    = bodyKind{bytes: ledger.MaxBatchBytes, items: ledger.MaxBatch, itemBytes: 48}
 	accountsBody = bodyKind{bytes: ledger.MaxBatchBytes, items: ledger.MaxBatch, itemBytes: 16}
 )
 
-// cost estimates the memory that a body of that size holds until its reply is sent.
-func (k bodyKind) cost(size int64) int64 {
-	return size*textCopies + min(size/k.itemBytes, k.items)*itemCost
-}
+// cost estimates the memory that a body holds until its reply is sent.
+func cost(size, items int64) int64 { return size*textCopies + items*itemCost }
+
+// cost guesses the items of a body that has not been decoded.
+func (k bodyKind) cost(size int64) int64 { return cost(size, min(size/k.itemBytes, k.items)) }
 
 // limits bounds requests in flight, by number and by the memory that they hold.
 type limits struct {
@@ -65,26 +68,30 @@ func (l *limits) admit() *ledger.Problem {
 
 func (l *limits) leave() { l.inFlight.Add(-1) }
 
-// reserve sets memory aside until the call ends. It waits briefly and in
-// order, so that a burst is absorbed and small batches cannot starve a large one.
-func (c *call) reserve(cost int64) *ledger.Problem {
-	if cost <= freeCost {
+// reserve sets the memory that the call holds, until it is called again or the
+// call ends. To get more it waits briefly and in order, so that a burst is
+// absorbed and small batches cannot starve a large one.
+func (c *call) reserve(total int64) *ledger.Problem {
+	more := total - c.reserved
+	if more <= freeCost {
+		c.release(total)
 		return nil
 	}
-	if !c.limits.memory.TryAcquire(cost) {
+	if !c.limits.memory.TryAcquire(more) {
 		ctx, cancel := context.WithTimeout(c.ctx, c.timeout/5)
 		defer cancel()
-		if c.limits.memory.Acquire(ctx, cost) != nil {
+		if c.limits.memory.Acquire(ctx, more) != nil {
 			return ledger.Refuse(ledger.Unavailable, "this instance is at its limit of memory for large requests; send fewer at once")
 		}
 	}
-	c.reserved += cost
+	c.reserved = total
 	return nil
 }
 
-func (c *call) release(cost int64) {
-	if cost > 0 {
-		c.limits.memory.Release(cost)
-		c.reserved -= cost
+// release gives back what the call holds beyond keep.
+func (c *call) release(keep int64) {
+	if c.reserved > keep {
+		c.limits.memory.Release(c.reserved - keep)
+		c.reserved = keep
 	}
 }

@@ -89,6 +89,8 @@ func TestBatchesPastTheMemoryLimitWaitBrieflyAndAreRefused(t *testing.T) {
 		if took := time.Since(started); took != patient.RequestTimeout/5 || len(fake.applied) != fitting*ledger.MaxBatch {
 			t.Errorf("took %v, and the ledger got %d operations", took, len(fake.applied))
 		}
+		// Ten thousand refusals hold far more memory than their short body suggests.
+		wantProblem(t, do(server, "POST /v1/batch", `{"operations":[`+strings.Repeat("{},", ledger.MaxBatch-1)+`{}]}`), ledger.Unavailable, "limit of memory")
 		callers.Wait()
 		wantStatus(t, do(server, "POST /v1/batch", body), http.StatusOK)
 	})

@@ -100,6 +100,9 @@ func (s *Server) batch(c *call) error {
 	if err != nil {
 		return err
 	}
+	if problem := c.reserve(cost(c.bodySize, int64(len(b.operations)))); problem != nil {
+		return problem
+	}
 	if c.role != admin {
 		for i := range b.operations {
 			if t := b.operations[i].Type; c.role < roleFor(t) && b.problems[i] == nil {

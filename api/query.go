@@ -89,5 +89,5 @@ func (c *call) paging() (ledger.Paging, *ledger.Problem) {
 	if limit != nil {
 		paging.Limit = *limit
 	}
-	return paging, c.reserve(int64(paging.Limit) * itemCost)
+	return paging, c.reserve(int64(paging.Limit) * rowCost)
 }
