@@ -1,0 +1,146 @@
+// Package cache is hotledger's Redis: one typed method for each script.
+package cache
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/alicebob/miniredis/v2"
+	"github.com/redis/go-redis/v9"
+	"github.com/redis/go-redis/v9/maintnotifications"
+)
+
+// Cache is a connection to one Redis, a Sentinel group or a Cluster.
+type Cache struct {
+	client   redis.UniversalClient
+	embedded *miniredis.Miniredis
+}
+
+// debugLog keeps go-redis's own lines out of standard error. Every failure that
+// matters also comes back as an error.
+type debugLog struct{}
+
+func (debugLog) Printf(ctx context.Context, format string, args ...any) {
+	slog.DebugContext(ctx, fmt.Sprintf(format, args...))
+}
+
+func init() { redis.SetLogger(debugLog{}) }
+
+// Open connects to the Redis that a URL names.
+func Open(ctx context.Context, address string) (*Cache, error) {
+	parsed, err := url.Parse(address)
+	if err != nil {
+		// The parser's own message repeats the URL, password included.
+		return nil, errors.New("the Redis URL is malformed; percent-encode any special characters in its password")
+	}
+	client, err := connect(parsed)
+	if err != nil {
+		return nil, fmt.Errorf("the Redis URL is not usable: %w", err)
+	}
+	if err := client.Ping(ctx).Err(); err != nil {
+		_ = client.Close()
+		if redis.IsAuthError(err) {
+			return nil, fmt.Errorf("the Redis at %s wants another password: %w", parsed.Host, err)
+		}
+		return nil, fmt.Errorf("cannot reach Redis at %s: %w", parsed.Host, err)
+	}
+	return &Cache{client: client}, nil
+}
+
+// OpenEmbedded starts a Redis inside this process, which dies with it.
+func OpenEmbedded(ctx context.Context) (*Cache, error) {
+	server, password := miniredis.NewMiniRedis(), rand.Text()
+	server.RequireAuth(password)
+	if err := server.StartAddr("127.0.0.1:0"); err != nil {
+		return nil, fmt.Errorf("cannot start the embedded Redis: %w", err)
+	}
+	cache, err := Open(ctx, "redis://:"+password+"@"+server.Addr()+"?read_timeout=1m")
+	if err != nil {
+		server.Close()
+		return nil, err
+	}
+	cache.embedded = server
+	return cache, nil
+}
+
+// connect makes a client that fails fast: callers retry, under their own keys.
+func connect(address *url.URL) (redis.UniversalClient, error) {
+	scheme, topology, _ := strings.Cut(address.Scheme, "+")
+	if scheme != "redis" && scheme != "rediss" {
+		topology = "unknown"
+	}
+	plain := *address
+	plain.Scheme = scheme
+	unmanaged := &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
+	switch topology {
+	case "":
+		o, err := redis.ParseURL(plain.String())
+		if err != nil {
+			return nil, err
+		}
+		o.ContextTimeoutEnabled, o.MaxRetries, o.DialerRetries, o.MaintNotificationsConfig = true, -1, 1, unmanaged
+		return redis.NewClient(o), nil
+	case "sentinel":
+		o, err := redis.ParseFailoverURL(plain.String())
+		if err != nil {
+			return nil, err
+		}
+		if o.MasterName == "" {
+			return nil, errors.New("a Sentinel URL needs ?master_name=")
+		}
+		o.ContextTimeoutEnabled, o.MaxRetries, o.DialerRetries = true, -1, 1
+		return redis.NewFailoverClient(o), nil
+	case "cluster":
+		o, err := redis.ParseClusterURL(plain.String())
+		if err != nil {
+			return nil, err
+		}
+		o.ContextTimeoutEnabled, o.MaxRetries, o.DialerRetries, o.MaintNotificationsConfig = true, -1, 1, unmanaged
+		// A node that is dead or frozen sends no redirect to say who took over.
+		o.ClusterStateReloadInterval = time.Second
+		return redis.NewClusterClient(o), nil
+	default:
+		return nil, errors.New("it must start with redis://, rediss://, redis+sentinel:// or redis+cluster://")
+	}
+}
+
+// Embedded reports whether this Redis lives in the process.
+func (c *Cache) Embedded() bool { return c.embedded != nil }
+
+// Durability reports the settings on which unsynced writes depend. It reads
+// INFO, since managed services block CONFIG; a node that says nothing passes.
+func (c *Cache) Durability(ctx context.Context) (evicts, appendOnly bool) {
+	infos := make(chan string, 1024)
+	ask := func(ctx context.Context, node *redis.Client) error {
+		infos <- node.Info(ctx, "memory", "persistence").Val()
+		return nil
+	}
+	switch client := c.client.(type) {
+	case *redis.ClusterClient:
+		_ = client.ForEachMaster(ctx, ask)
+	case *redis.Client:
+		_ = ask(ctx, client)
+	}
+	close(infos)
+	appendOnly = true
+	for info := range infos {
+		// The volatile policies evict only keys with a TTL, which ours never have.
+		evicts = evicts || strings.Contains(info, "maxmemory_policy:allkeys")
+		appendOnly = appendOnly && !strings.Contains(info, "aof_enabled:0")
+	}
+	return evicts, appendOnly
+}
+
+// Close ends the connections, and the embedded Redis.
+func (c *Cache) Close() {
+	_ = c.client.Close()
+	if c.embedded != nil {
+		c.embedded.Close()
+	}
+}

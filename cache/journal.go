@@ -1,0 +1,73 @@
+package cache
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/hotledger/hotledger/ledger"
+)
+
+// recordFormat is the format that lua/store.lua writes.
+const recordFormat = "1"
+
+// ErrUnreadable marks a record that this release cannot read. It must never be skipped.
+var ErrUnreadable = errors.New("the journal holds a record that this release cannot read")
+
+// Records returns up to count records that come after a sequence.
+func (p *Partition) Records(ctx context.Context, after int64, count int) ([]*ledger.Record, error) {
+	reply, err := p.cache.client.Do(ctx, "xrange", p.journalKey(), fmt.Sprintf("%d-0", after+1), "+", "count", count).Slice()
+	if err != nil {
+		return nil, err
+	}
+	records := make([]*ledger.Record, len(reply))
+	for i, item := range reply {
+		message := list(item)
+		sequence, _ := strconv.ParseInt(strings.TrimSuffix(text(message[0]), "-0"), 10, 64)
+		if records[i], err = parseRecord(sequence, texts(message[1])); err != nil {
+			return nil, err
+		}
+	}
+	return records, nil
+}
+
+func parseRecord(sequence int64, fields []string) (*ledger.Record, error) {
+	if len(fields) < 2 || fields[0] != "format" || fields[1] != recordFormat {
+		return nil, fmt.Errorf("%w: record %d is not in format %s", ErrUnreadable, sequence, recordFormat)
+	}
+	r := &ledger.Record{Fields: fields}
+	r.Sequence = sequence
+	for i := 2; i+1 < len(fields); i += 2 {
+		var err error
+		switch value := fields[i+1]; fields[i] {
+		case "generation":
+			r.Generation, err = strconv.ParseInt(value, 10, 64)
+		case "token":
+			r.Token = value
+		case "previous":
+			r.Previous = value
+		case "at":
+			r.At, err = strconv.ParseInt(value, 10, 64)
+		case "operations":
+			r.Operations, err = strconv.ParseInt(value, 10, 64)
+		case "entries":
+			r.Lines, err = parseSection(value, parseLine)
+		case "accounts":
+			r.Accounts, err = parseSection(value, parseState)
+		case "voids":
+			r.Voids, err = parseSection(value, parseLine)
+		case "claims":
+			r.Claims, err = parseSection(value, parseClaim)
+		case "events":
+			r.Events, err = parseSection(value, parseEvent)
+		default:
+			err = fmt.Errorf("it has a section %q", fields[i])
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%w: record %d: %w", ErrUnreadable, sequence, err)
+		}
+	}
+	return r, nil
+}

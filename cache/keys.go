@@ -1,0 +1,52 @@
+package cache
+
+import (
+	"fmt"
+	"strconv"
+)
+
+const slots = 16384
+
+// Partition is the keys of one partition, which share a hash slot.
+type Partition struct {
+	cache *Cache
+	// keys are in the order that lua/head.lua expects.
+	keys []string
+}
+
+// Partition returns one of count partitions. The count is part of each key, so
+// instances that disagree on it never touch the same ones.
+func (c *Cache) Partition(index, count int) *Partition {
+	prefix := fmt.Sprintf("hotledger:{%s}:%d/%d:", tagFor(index, count), count, index)
+	p := &Partition{cache: c}
+	for _, name := range []string{"head", "journal", "accounts:young", "accounts:old", "recent:young", "recent:old"} {
+		p.keys = append(p.keys, prefix+name)
+	}
+	return p
+}
+
+func (p *Partition) journalKey() string { return p.keys[1] }
+
+// tagFor finds the first hash tag whose slot is in the middle half of the
+// partition's even share of the slots.
+func tagFor(index, count int) string {
+	first, last := (4*index+1)*slots/(4*count), (4*index+3)*slots/(4*count)
+	for n := 0; ; n++ {
+		tag := strconv.Itoa(n)
+		if slot := slotOf(tag); slot >= first && slot <= last {
+			return tag
+		}
+	}
+}
+
+// slotOf is Redis Cluster's hash: CRC-16/XMODEM, modulo the slots.
+func slotOf(tag string) int {
+	var crc uint16
+	for i := range len(tag) {
+		crc ^= uint16(tag[i]) << 8
+		for range 8 {
+			crc = crc<<1 ^ crc>>15*0x1021
+		}
+	}
+	return int(crc) % slots
+}

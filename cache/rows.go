@@ -1,0 +1,125 @@
+package cache
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/hotledger/hotledger/ledger"
+)
+
+// This file reads and writes the formats of lua/rows.lua.
+
+// columns takes a row apart. It remembers a bad number instead of stopping.
+type columns struct {
+	rest string
+	bad  bool
+}
+
+func (c *columns) until(separator byte) string {
+	column := c.rest
+	if i := strings.IndexByte(column, separator); i >= 0 {
+		column, c.rest = column[:i], column[i+1:]
+	} else {
+		c.rest = ""
+	}
+	return column
+}
+
+func (c *columns) text() string { return c.until('\t') }
+
+func (c *columns) numberUntil(separator byte) int64 {
+	n, err := strconv.ParseInt(c.until(separator), 10, 64)
+	c.bad = c.bad || err != nil
+	return n
+}
+
+func (c *columns) number() int64 { return c.numberUntil('\t') }
+
+func (c *columns) check(what, field string) error {
+	if c.bad {
+		return fmt.Errorf("the %s %q in Redis is unreadable", what, field)
+	}
+	return nil
+}
+
+func keyField(id ledger.KeyID) string { return id.Account + "\t" + id.Key }
+
+func claimField(id ledger.ClaimID) string { return id.Account + "\t" + id.Kind + "\t" + id.Name }
+
+const fingerprintBase = 36
+
+func parseLine(line *ledger.Line, field, row string) error {
+	line.Account, line.Key, _ = strings.Cut(field, "\t")
+	c := columns{rest: row}
+	if fingerprint := c.text(); fingerprint != "" {
+		var err error
+		line.Fingerprint, err = strconv.ParseUint(fingerprint, fingerprintBase, 64)
+		line.Named, c.bad = true, err != nil
+	}
+	line.Type, line.Version, line.At, line.Delta = ledger.Type(c.text()), c.number(), c.number(), c.number()
+	line.Balance, line.Held, line.Amount, line.Inflow, line.Laps = c.number(), c.number(), c.number(), c.number(), c.number()
+	if c.rest != "" {
+		line.Detail = &ledger.Detail{
+			ShownKey: c.text(), Requested: c.number(), Ref: c.text(), Counterparty: c.text(), Code: c.text(),
+			ExpiresAt: c.number(), Reserved: c.number(), ReservedAt: c.number(),
+			FromVersion: c.number(), ToVersion: c.number(), PeerVersion: c.number(), Metadata: c.text(),
+		}
+	}
+	return c.check("entry", field)
+}
+
+func lineRow(l *ledger.Line) string {
+	row := fmt.Sprintf("%s\t%s\t%d\t%d\t%d\t%d\t%d\t%d\t%d\t%d", strconv.FormatUint(l.Fingerprint, fingerprintBase),
+		l.Type, l.Version, l.At, l.Delta, l.Balance, l.Held, l.Amount, l.Inflow, l.Laps)
+	if d := l.Detail; d != nil {
+		row += fmt.Sprintf("\t%s\t%d\t%s\t%s\t%s\t%d\t%d\t%d\t%d\t%d\t%d\t%s", d.ShownKey, d.Requested, d.Ref, d.Counterparty,
+			d.Code, d.ExpiresAt, d.Reserved, d.ReservedAt, d.FromVersion, d.ToVersion, d.PeerVersion, d.Metadata)
+	}
+	return row
+}
+
+func parseState(state *ledger.State, id, row string) error {
+	figures, settings, _ := strings.Cut(row, "\t")
+	c := columns{rest: strings.Trim(figures, "[]")}
+	state.Balance, state.Held, state.Version, state.At = c.numberUntil(','), c.numberUntil(','), c.numberUntil(','), c.numberUntil(',')
+	state.ID, state.Counters, state.Settings = id, c.rest, settings
+	return c.check("account", id)
+}
+
+func stateRow(s *ledger.State) string {
+	return fmt.Sprintf("[%d,%d,%d,%d,%s]\t%s", s.Balance, s.Held, s.Version, s.At, s.Counters, s.Settings)
+}
+
+func parseClaim(claim *ledger.Claim, field, row string) error {
+	id, c := columns{rest: field}, columns{rest: row}
+	*claim = ledger.Claim{
+		ClaimID: ledger.ClaimID{Account: id.text(), Kind: id.text(), Name: id.text()},
+		State:   c.text(), Amount: c.number(), Remaining: c.number(), At: c.number(), ExpiresAt: c.number(), Counterparty: c.text(),
+	}
+	return c.check("claim", field)
+}
+
+func claimRow(c *ledger.Claim) string {
+	return fmt.Sprintf("%s\t%d\t%d\t%d\t%d\t%s", c.State, c.Amount, c.Remaining, c.At, c.ExpiresAt, c.Counterparty)
+}
+
+func parseEvent(event *ledger.LowBalance, account, row string) error {
+	c := columns{rest: row}
+	*event = ledger.LowBalance{Account: account, Version: c.number(), Balance: c.number(), Limit: c.number()}
+	return c.check("event", account)
+}
+
+// parseSection reads lines that hold a field and its row in turn.
+func parseSection[T any](section string, parse func(item *T, field, row string) error) ([]T, error) {
+	if section == "" {
+		return nil, nil
+	}
+	items, lines := make([]T, (strings.Count(section, "\n")+1)/2), columns{rest: section}
+	for i := range items {
+		if err := parse(&items[i], lines.until('\n'), lines.until('\n')); err != nil {
+			return nil, err
+		}
+	}
+	return items, nil
+}

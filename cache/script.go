@@ -1,0 +1,148 @@
+package cache
+
+import (
+	"context"
+	"crypto/sha1"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/hotledger/hotledger/ledger"
+)
+
+// Standing is the first word of every script's reply. lua/head.lua decides it.
+type Standing string
+
+const (
+	// OK means that the cursor is on Redis's chain, and the script did its work.
+	OK Standing = "ok"
+	// Stale means that Redis has dropped rows newer than the cursor: look up again.
+	Stale Standing = "stale"
+	// Need means that the script lacks accounts or zones.
+	Need Standing = "need"
+	// Sealed means that an operator's command has paused writes.
+	Sealed Standing = "sealed"
+
+	// Empty means that the partition has no head.
+	Empty Standing = "empty"
+	// Older and Newer compare Redis's generation with the cursor's.
+	Older Standing = "older"
+	Newer Standing = "newer"
+	// Behind means that Redis has lost records that are committed.
+	Behind Standing = "behind"
+	// Diverged means that Redis has another record in the cursor's place.
+	Diverged Standing = "diverged"
+	// Damaged means that a key has not the size that the head recorded.
+	Damaged Standing = "damaged"
+	// Foreign means that Redis belongs to another database.
+	Foreign Standing = "foreign"
+	// Unreadable means that a later release wrote the partition.
+	Unreadable Standing = "unreadable"
+)
+
+// ErrInDoubt marks a failed call that Redis may have run.
+var ErrInDoubt = errors.New("the call was sent")
+
+type script struct{ source, digest string }
+
+func newScript(source string) script {
+	digest := sha1.Sum([]byte(source))
+	return script{source, hex.EncodeToString(digest[:])}
+}
+
+// once is a command that go-redis must not resend after a lost reply.
+type once struct{ *redis.Cmd }
+
+func (once) NoRetry() bool { return true }
+
+// witness is an argument that notes when it is written to a connection. Until
+// then a failure is certain to have changed nothing.
+type witness struct {
+	text    string
+	written atomic.Bool
+}
+
+func (w *witness) MarshalBinary() ([]byte, error) {
+	w.written.Store(true)
+	return []byte(w.text), nil
+}
+
+// run calls a script with the cursor and its own arguments, and returns the
+// reply after its first word.
+func (p *Partition) run(ctx context.Context, s script, cursor *ledger.Cursor, own ...any) (Standing, []any, error) {
+	database := &witness{text: cursor.Database}
+	args := append(make([]any, 0, 16), "evalsha", s.digest, len(p.keys))
+	for _, key := range p.keys {
+		args = append(args, key)
+	}
+	args = append(append(args, database, cursor.Generation, cursor.Sequence, cursor.Token), own...)
+
+	for {
+		database.written.Store(false)
+		command := redis.NewCmd(ctx, args...)
+		command.SetFirstKeyPos(3)
+		err := p.cache.client.Process(ctx, once{command})
+		switch {
+		case err == nil:
+			reply, _ := command.Val().([]any)
+			if len(reply) == 0 {
+				return "", nil, fmt.Errorf("%w, and its reply is not a list", ErrInDoubt)
+			}
+			return Standing(text(reply[0])), reply[1:], nil
+		case redis.HasErrorPrefix(err, "NOSCRIPT") && args[0] == "evalsha":
+			args[0], args[1] = "eval", s.source
+		case redis.IsTryAgainError(err) && ctx.Err() == nil:
+			// The slot is moving, and its keys are on both nodes for a moment.
+			time.Sleep(10 * time.Millisecond)
+		case database.written.Load() && !refusedWhole(err):
+			return "", nil, fmt.Errorf("%w: %w", ErrInDoubt, err)
+		default:
+			return "", nil, err
+		}
+	}
+}
+
+// refusedWhole reports whether Redis turned a script down before its first write.
+func refusedWhole(err error) bool {
+	var refusal redis.Error
+	if !errors.As(err, &refusal) {
+		return false
+	}
+	word, _, _ := strings.Cut(strings.TrimPrefix(refusal.Error(), "ERR "), " ")
+	switch word {
+	case "READONLY", "OOM", "LOADING", "BUSY", "MISCONF", "NOREPLICAS", "MASTERDOWN",
+		"CLUSTERDOWN", "TRYAGAIN", "MOVED", "ASK", "NOAUTH", "NOPERM":
+		return true
+	default:
+		return false
+	}
+}
+
+func text(value any) string {
+	s, _ := value.(string)
+	return s
+}
+
+func number(value any) int64 {
+	n, _ := value.(int64)
+	return n
+}
+
+func list(value any) []any {
+	items, _ := value.([]any)
+	return items
+}
+
+func texts(value any) []string {
+	items := list(value)
+	all := make([]string, len(items))
+	for i, item := range items {
+		all[i] = text(item)
+	}
+	return all
+}

@@ -1,0 +1,70 @@
+-- caps counts what an account spends in each period, and what its caps leave.
+-- Every account counts, so a cap that is set at noon knows of the morning.
+-- luacheck: read globals source
+
+local caps = {}
+
+local MAX, MINUTE = 2 ^ 53 - 1, 60000
+local min = math.min
+
+function caps.count(account, amount)
+  local hour, day, week, month =
+    account.hour + amount, account.day + amount, account.week + amount, account.month + amount
+  if week > MAX or month > MAX then
+    hour, day, week, month = min(hour, MAX), min(day, MAX), min(week, MAX), min(month, MAX)
+  end
+  account.hour, account.day, account.week, account.month = hour, day, week, month
+end
+
+-- restore takes back an amount in the periods that hold the time it was counted.
+function caps.restore(account, amount, counted_at)
+  local windows = source.windows(account.terms.timezone)
+  for _, period in ipairs(source.PERIODS) do
+    if counted_at >= windows[period][1] then account[period] = math.max(0, account[period] - amount) end
+  end
+end
+
+-- share is amount * minute / minutes, rounded down, with no step above 2^53.
+local function share(amount, minute, minutes)
+  local rest = math.fmod(amount, minutes)
+  return (amount - rest) / minutes * minute + math.floor(rest * minute / minutes)
+end
+
+local function left(account, cap, window)
+  local allowed = cap.amount
+  if cap.paced then
+    allowed = share(allowed, math.floor((source.at - window[1]) / MINUTE) + 1, (window[2] - window[1]) / MINUTE)
+  end
+  return math.max(0, allowed - account[cap.period])
+end
+
+-- retry_at is the first time at which a cap may have room for the amount.
+local function retry_at(account, cap, window, amount)
+  local total = account[cap.period] + amount
+  if not cap.paced or total > cap.amount then return window[2] end
+  local minutes = (window[2] - window[1]) / MINUTE
+  local minute = math.floor(total / cap.amount * minutes)
+  while share(cap.amount, minute, minutes) < total do minute = minute + 1 end
+  return window[1] + (minute - 1) * MINUTE
+end
+
+-- room returns the least that the account's caps leave. If that is under
+-- wanted, it also describes the cap that will be the last to allow it.
+function caps.room(account, wanted)
+  local windows = source.windows(account.terms.timezone)
+  local room, blocking = MAX, nil
+  for _, cap in ipairs(account.terms.caps) do
+    local window = windows[cap.period]
+    local remaining = left(account, cap, window)
+    room = min(room, remaining)
+    if remaining < wanted then
+      local time = retry_at(account, cap, window, wanted)
+      if not blocking or time > blocking.retry_at then
+        blocking = { period = cap.period, remaining = remaining, retry_at = time }
+      end
+    end
+  end
+  return room, blocking
+end
+
+return caps

@@ -1,0 +1,35 @@
+// Package lua holds the scripts that run in Redis, and with them every money rule.
+package lua
+
+import (
+	"embed"
+	"strings"
+)
+
+//go:embed *.lua
+var files embed.FS
+
+// The scripts. Each is described at the top of the file that has its name.
+var (
+	Apply = link("head", "rows", "source", "draft", "caps", "verbs", "items",
+		"rules_accounts", "rules_holds", "rules_money", "rules_transfers", "store", "apply")
+	Read    = link("head", "read")
+	Inspect = link("head", "inspect")
+	Trim    = link("head", "trim")
+	Reset   = link("head", "reset")
+	Seal    = link("head", "seal")
+)
+
+// link joins files into one script, since Redis has no require. What each file
+// returns is known to the later ones by the file's name; the last one replies.
+func link(names ...string) string {
+	var script strings.Builder
+	for _, name := range names {
+		text, err := files.ReadFile(name + ".lua")
+		if err != nil {
+			panic(err)
+		}
+		script.WriteString("local " + name + " = (function()\n" + string(text) + "end)()\n")
+	}
+	return script.String() + "return " + names[len(names)-1]
+}

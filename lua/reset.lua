@@ -1,0 +1,20 @@
+-- reset empties the partition and puts its head at the cursor, but only if Redis
+-- is still empty or of an older generation: another instance may have got here
+-- first, and taken writes since.
+--
+-- ARGV[5] is JSON: {now, at, committed, discard}. discard also overwrites what
+-- belongs to another database. Replies {standing}, as it was before.
+-- luacheck: globals head
+
+local call, cursor = cjson.decode(ARGV[5]), head.cursor
+local standing = head.standing()
+if standing ~= "empty" and standing ~= "older" and not (call.discard and standing ~= "ok") then return { standing } end
+
+redis.call("UNLINK", unpack(KEYS))
+head.format, head.database, head.generation = head.FORMAT, cursor.database, cursor.generation
+head.sequence, head.token, head.at, head.operations = cursor.sequence, cursor.token, call.at, call.committed
+head.trimmed, head.trimmed_token, head.trimmed_operations = cursor.sequence, cursor.token, call.committed
+head.floor, head.accounts_rotated_at, head.recent_rotated_at = cursor.sequence, call.now, call.now
+head.save("format", "database", "generation", "sequence", "token", "at", "operations",
+  "trimmed", "trimmed_token", "trimmed_operations", "floor", "accounts_rotated_at", "recent_rotated_at")
+return { standing }

@@ -1,0 +1,98 @@
+-- rows turns accounts, entries and claims into the text that Redis and the
+-- journal hold, and back. Columns are split by tabs, which no id, key or JSON
+-- contains. cache/rows.go is the other reader and writer of these formats.
+--
+-- Numbers go through %d, since tostring keeps only 14 digits.
+
+local rows = {}
+local format, match = string.format, string.match
+
+-- VOIDED is the fingerprint of a key that can never apply.
+rows.VOIDED = "0"
+
+local decoded = {}
+
+-- terms decodes an account's settings. Many accounts have the same.
+function rows.terms(settings)
+  local terms = decoded[settings]
+  if not terms then
+    terms = cjson.decode(settings)
+    decoded[settings] = terms
+  end
+  return terms
+end
+
+-- account reads "[figures]<tab>settings".
+function rows.account(id, row)
+  local tab = string.find(row, "\t", 1, true)
+  local f, settings = cjson.decode(string.sub(row, 1, tab - 1)), string.sub(row, tab + 1)
+  return {
+    id = id, settings = settings, terms = rows.terms(settings),
+    balance = f[1], held = f[2], version = f[3], at = f[4], inflow = f[5], laps = f[6], claims = f[7], rate = f[8],
+    hour = f[9], day = f[10], week = f[11], month = f[12], lent = f[13] or 0,
+    posted_version = f[14] or 0, posted_at = f[15] or 0, posting_base = f[16] or 0, posting_entry = f[17] or 0,
+    moved_version = f[18] or 0,
+  }
+end
+
+-- figures writes the first part of an account's row. The figures that only
+-- shards and posting use are left off where they are zero.
+function rows.figures(a)
+  local rare = ""
+  if a.lent ~= 0 or a.posted_version ~= 0 then
+    rare = format(",%d,%d,%d,%d,%d,%d",
+      a.lent, a.posted_version, a.posted_at, a.posting_base, a.posting_entry, a.moved_version)
+  end
+  return format("[%d,%d,%d,%d,%d,%d,%d,%d,%d,%d,%d,%d%s]",
+    a.balance, a.held, a.version, a.at, a.inflow, a.laps, a.claims, a.rate, a.hour, a.day, a.week, a.month, rare)
+end
+
+-- BLANK is the row of an account that is about to be opened.
+rows.BLANK = "[0,0,0,0,0,0,0,0,0,0,0,0]\t{}"
+
+local function detail(op)
+  return format("\t%s\t%d\t%s\t%s\t%s\t%d\t%d\t%d\t%d\t%d\t%d\t", op.shown_key or "", op.requested or 0,
+    op.ref or "", op.counterparty or "", op.code or "", op.expires_at or 0, op.reserved or 0, op.reserved_at or 0,
+    op.from_version or 0, op.to_version or 0, op.peer_version or 0) .. (op.metadata or "")
+end
+
+-- line writes an entry, given the account as the entry leaves it. The same
+-- line is what Redis keeps under the operation's key.
+function rows.line(account, op, type, delta, amount)
+  local line = format("%s\t%s\t%d\t%d\t%d\t%d\t%d\t%d\t%d\t%d", op.fingerprint, type, account.version, account.at,
+    delta, account.balance, account.held, amount, account.inflow, account.laps)
+  return op.plain and line or line .. detail(op)
+end
+
+function rows.fingerprint(line)
+  return match(line, "^[^\t]*")
+end
+
+-- entry reads what a refund needs from a line.
+function rows.entry(line)
+  local c = {}
+  for column in string.gmatch(line .. "\t", "([^\t]*)\t") do c[#c + 1] = column end
+  return {
+    type = c[1] ~= rows.VOIDED and c[2], at = tonumber(c[4]), amount = tonumber(c[8]),
+    reserved = tonumber(c[17] or 0), reserved_at = tonumber(c[18] or 0),
+  }
+end
+
+function rows.claim(field, row)
+  local state, amount, remaining, at, expires_at, counterparty =
+    match(row, "^(%a+)\t([^\t]*)\t([^\t]*)\t([^\t]*)\t([^\t]*)\t(.*)$")
+  return {
+    field = field, state = state, amount = tonumber(amount), remaining = tonumber(remaining),
+    at = tonumber(at), expires_at = tonumber(expires_at), counterparty = counterparty,
+  }
+end
+
+function rows.claim_row(c)
+  return format("%s\t%d\t%d\t%d\t%d\t%s", c.state, c.amount, c.remaining, c.at, c.expires_at, c.counterparty)
+end
+
+function rows.low_balance_event(account)
+  return format("%d\t%d\t%d", account.version, account.balance, account.terms.low_balance)
+end
+
+return rows

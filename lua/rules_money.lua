@@ -1,0 +1,76 @@
+-- The rules for money that enters or leaves one account.
+-- luacheck: read globals draft items rows verbs
+
+local rules = {}
+
+function rules.debit(op)
+  local account, parent = verbs.family(op.account)
+  if not account then return end
+  if op.code and not items.is_register(account) then items.refuse_code(account, op) end
+  local amount = items.take(account, parent, op)
+  verbs.book(account, parent, op, "debit", -amount, 0, amount)
+end
+
+-- A credit to a budget raises only the budget.
+function rules.credit(op)
+  local account = verbs.account(op.account)
+  if not account then return end
+  if items.is_register(account) then
+    op = items.name(op)
+    items.park(account, op, op.amount)
+  else
+    items.refuse_code(account, op)
+  end
+  if account.terms.ceiling and account.balance + op.amount > account.terms.ceiling then
+    draft.refuse("balance_overflow", account.id)
+  end
+  verbs.post(account, op, "credit", op.amount, 0, op.amount)
+end
+
+-- refundable returns the claim on a debit or capture, which exists only from
+-- its first refund. It never keeps the account from closing.
+local function refundable(account, op, entry)
+  return draft.claim(account, "refund", op.ref) or {
+    field = draft.claim_field(account, "refund", op.ref), state = "closed", amount = entry.amount,
+    remaining = entry.amount, at = entry.at, expires_at = 0, counterparty = "",
+  }
+end
+
+function rules.refund(op)
+  local account, parent = verbs.family(op.account)
+  if not account then return end
+  items.refuse_register(account, op)
+  local line = draft.key(account, op.ref)
+  if not line then return draft.absent("operation_not_found", account.id) end
+  local entry = rows.entry(line)
+  if entry.type ~= "debit" and entry.type ~= "capture" then return draft.refuse("operation_not_found", account.id) end
+
+  local claim = refundable(account, op, entry)
+  local amount = op.amount > 0 and op.amount or claim.remaining
+  if amount == 0 then return draft.refuse("exceeds_remaining", account.id, 0) end
+  -- What a capture took from its hold was counted when the hold was made. That
+  -- part is given back last.
+  local unreserved = math.min(amount, math.max(0, claim.remaining - entry.reserved))
+  verbs.draw_claim(account, claim, amount)
+  verbs.unspend(account, parent, unreserved, entry.at)
+  verbs.unspend(account, parent, amount - unreserved, entry.reserved_at)
+  verbs.book(account, parent, op, "refund", amount, 0, amount)
+end
+
+-- A void works on a closed account too: it only settles a doubt. op.force says
+-- that the key belongs to a transfer that was rejected, and so never applied.
+function rules.void(op)
+  local account = draft.account(op.account)
+  if not account then return end
+  if account.terms.shards then return draft.refuse("split", account.id) end
+  local line = draft.key(account, op.ref)
+  if line and rows.fingerprint(line) ~= rows.VOIDED and not op.force then
+    return draft.refuse("already_applied", account.id, 0, line)
+  end
+  verbs.post(account, op, "void", 0, 0, 0)
+  if not line then
+    draft.add_void(account, op.ref, rows.line(account, { fingerprint = rows.VOIDED, plain = true }, "void", 0, 0))
+  end
+end
+
+return rules
