@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/redis/go-redis/v9"
+
 	"github.com/hotledger/hotledger/ledger"
 )
 
@@ -19,6 +21,10 @@ var ErrUnreadable = errors.New("the journal holds a record that this release can
 // Records returns up to count records that come after a sequence.
 func (p *Partition) Records(ctx context.Context, after int64, count int) ([]*ledger.Record, error) {
 	reply, err := p.cache.client.Do(ctx, "xrange", p.journalKey(), fmt.Sprintf("%d-0", after+1), "+", "count", count).Slice()
+	if redis.HasErrorPrefix(err, "WRONGTYPE") {
+		// Something else took the journal's name, which Inspect reports as damage.
+		return nil, nil
+	}
 	if err != nil {
 		return nil, err
 	}

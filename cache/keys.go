@@ -25,6 +25,9 @@ func (c *Cache) Partition(index, count int) *Partition {
 	return p
 }
 
+// Embedded reports whether the partition's Redis dies with this process.
+func (p *Partition) Embedded() bool { return p.cache.Embedded() }
+
 func (p *Partition) journalKey() string { return p.keys[1] }
 
 // tagFor finds the first hash tag whose slot is in the middle half of the

@@ -59,7 +59,7 @@ const (
 // Trim drops the records up to the cursor, and the rows that have been idle for long.
 func (p *Partition) Trim(ctx context.Context, cursor *ledger.Cursor, retention Retention, now time.Time) error {
 	accounts := maxYoungAccounts
-	if p.cache.Embedded() {
+	if p.Embedded() {
 		accounts = maxEmbeddedYoungAccounts
 	}
 	call := fmt.Sprintf(`{"now":%d,"committed":%d,"accounts":{"age":%d,"size":%d},"recent":{"age":%d,"size":0}}`,

@@ -1,0 +1,59 @@
+package persist
+
+import (
+	"context"
+	"math"
+
+	"github.com/hotledger/hotledger/ledger"
+)
+
+// Place is where an entry is in its account's history.
+type Place struct{ At, Version int64 }
+
+// The places before and after every entry. Times are Unix milliseconds.
+var (
+	Start = Place{}
+	End   = Place{At: 253402300799000, Version: math.MaxInt64}
+)
+
+// PlaceOf gives the place of an entry.
+func PlaceOf(line *ledger.Line) Place { return Place{line.At, line.Version} }
+
+// Lines returns the committed entries of an account that lie strictly between
+// two places. Their keys are as shown, and they are not Named.
+func (db *DB) Lines(ctx context.Context, account string, after, before Place, descending bool, limit int) ([]ledger.Line, error) {
+	order := "t.at, t.version"
+	if descending {
+		order = "t.at DESC, t.version DESC"
+	}
+	// Postgres skips months only by a plain comparison.
+	from, to := db.at(after.At), db.at(before.At)
+	return collect(ctx, db.reads, scanLine, "SELECT "+lineColumns+` FROM entries t WHERE t.account = ?
+		AND (t.at, t.version) > (?, ?) AND (t.at, t.version) < (?, ?) AND t.at >= ? AND t.at <= ? ORDER BY `+order+" LIMIT ?",
+		account, from, after.Version, to, before.Version, from, to, limit)
+}
+
+// LastLine returns an account's last entry before a time, or nil.
+func (db *DB) LastLine(ctx context.Context, account string, before int64) (*ledger.Line, error) {
+	return first(collect(ctx, db.reads, scanLine, "SELECT "+lineColumns+
+		" FROM entries t WHERE t.account = ? AND t.at < ? ORDER BY t.at DESC, t.version DESC LIMIT 1", account, db.at(before)))
+}
+
+// CreatedAt returns the time of an account's opening entry, or nil if there is no such account.
+func (db *DB) CreatedAt(ctx context.Context, account string) (*int64, error) {
+	return first(collect(ctx, db.reads, func(r row, at *int64) error { return r.Scan((*moment)(at)) },
+		"SELECT created_at FROM accounts WHERE id = ?", account))
+}
+
+// OpenClaims returns an account's open claims of one kind, oldest first, after the given one.
+func (db *DB) OpenClaims(ctx context.Context, account, kind string, afterAt int64, afterName string, limit int) ([]ledger.Claim, error) {
+	return collect(ctx, db.reads, scanClaim, "SELECT "+claimColumns+` FROM claims t
+		WHERE t.state = 'open' AND t.account = ? AND t.kind = ? AND (t.at, t.name) > (?, ?) ORDER BY t.at, t.name LIMIT ?`,
+		account, kind, db.at(afterAt), afterName, limit)
+}
+
+// DueClaims returns open claims whose time is from since up to now, earliest first.
+func (db *DB) DueClaims(ctx context.Context, since, now int64, limit int) ([]ledger.Claim, error) {
+	return collect(ctx, db.reads, scanClaim, "SELECT "+claimColumns+` FROM claims t
+		WHERE t.state = 'open' AND t.expires_at >= ? AND t.expires_at <= ? ORDER BY t.expires_at LIMIT ?`, db.at(since), db.at(now), limit)
+}
