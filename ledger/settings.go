@@ -142,3 +142,9 @@ func (p *Posting) check() *Problem {
 	}
 	return CheckID("posting: to", p.To)
 }
+
+// Location is the zone of settings that have been checked.
+func (s *Settings) Location() *time.Location {
+	zone, _ := Zone(s.Timezone)
+	return cmp.Or(zone, time.UTC)
+}

@@ -52,8 +52,10 @@ func (db *DB) OpenClaims(ctx context.Context, account, kind string, afterAt int6
 		account, kind, db.at(afterAt), afterName, limit)
 }
 
-// DueClaims returns open claims whose time is from since up to now, earliest first.
-func (db *DB) DueClaims(ctx context.Context, since, now int64, limit int) ([]ledger.Claim, error) {
+// DueClaims returns open claims whose time has come, earliest first, after the given one.
+func (db *DB) DueClaims(ctx context.Context, after ledger.Claim, now int64, limit int) ([]ledger.Claim, error) {
 	return collect(ctx, db.reads, scanClaim, "SELECT "+claimColumns+` FROM claims t
-		WHERE t.state = 'open' AND t.expires_at >= ? AND t.expires_at <= ? ORDER BY t.expires_at LIMIT ?`, db.at(since), db.at(now), limit)
+		WHERE t.state = 'open' AND t.expires_at >= ? AND t.expires_at <= ? AND (t.expires_at, t.account, t.name) > (?, ?, ?)
+		ORDER BY t.expires_at, t.account, t.name LIMIT ?`,
+		db.at(after.ExpiresAt), db.at(now), db.at(after.ExpiresAt), after.Account, after.Name, limit)
 }

@@ -1,0 +1,194 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"os"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/hotledger/hotledger/api"
+	"github.com/hotledger/hotledger/cache"
+	"github.com/hotledger/hotledger/engine"
+	"github.com/hotledger/hotledger/jobs"
+	"github.com/hotledger/hotledger/ledger"
+	"github.com/hotledger/hotledger/syncer"
+)
+
+func init() {
+	commands = append(commands, kong.DynamicCommand("serve", "Run the service.", "", &serveCommand{}))
+}
+
+type serveCommand struct {
+	Listen     string `default:"127.0.0.1:8080" help:"Address to listen on. Beyond loopback it needs --api-keys or --no-auth, and named stores or --data-dir."`
+	storeFlags `embed:""`
+
+	Ack              ledger.Ack    `default:"database" enum:"database,journal" help:"Reply once an operation is in the database, or in the journal."`
+	FlushInterval    time.Duration `default:"100ms" help:"How often the syncer runs when nobody waits."`
+	MaxBacklog       int64         `default:"1000000" help:"Unsynced operations per partition before writes get 503."`
+	RequestTimeout   time.Duration `default:"5s" help:"Longest that a request waits."`
+	ShutdownTimeout  time.Duration `default:"20s" help:"Longest that finishing requests and flushing take after SIGTERM."`
+	Partitions       int           `default:"1" help:"Number of partitions, stored at first start."`
+	KeyRetention     time.Duration `default:"2m" help:"Least time that Redis keeps a key. SQL keeps it for ever."`
+	AccountRetention time.Duration `default:"24h" help:"Least time that Redis keeps an idle account."`
+
+	APIKeys       string `name:"api-keys" placeholder:"FILE" help:"File with a line for each key: NAME ROLE SECRET."`
+	NoAuth        bool   `help:"Take requests from anyone who can reach the address."`
+	WebhookURL    string `name:"webhook-url" placeholder:"URL" help:"Where events go."`
+	WebhookSecret string `placeholder:"SECRET" help:"Signs events: whsec_ and then base64."`
+
+	LogLevel slog.Level `default:"info" help:"Least level to log: debug, info, warn or error."`
+	Pprof    bool       `help:"Serve Go's profiles under /debug/pprof."`
+}
+
+func (*serveCommand) Help() string {
+	return `Examples:
+
+    hotledger serve
+    hotledger serve --redis redis://localhost:6379 --postgres postgres://hotledger@localhost/hotledger`
+}
+
+// defaultServe is serve with no flag given.
+func defaultServe() serveCommand {
+	var command serveCommand
+	if err := kong.ApplyDefaults(&command); err != nil {
+		panic(err)
+	}
+	return command
+}
+
+func (c *serveCommand) Run(ctx context.Context) error { return c.serve(ctx, func(string) {}) }
+
+func (c *serveCommand) check() error {
+	for flag, value := range map[string]time.Duration{
+		"--flush-interval": c.FlushInterval, "--request-timeout": c.RequestTimeout, "--shutdown-timeout": c.ShutdownTimeout,
+		"--key-retention": c.KeyRetention, "--account-retention": c.AccountRetention,
+	} {
+		if value < time.Millisecond {
+			return fmt.Errorf("%s must be at least 1ms", flag)
+		}
+	}
+	host, _, err := net.SplitHostPort(c.Listen)
+	exposed := host != "localhost" && !net.ParseIP(host).IsLoopback()
+	switch {
+	case err != nil:
+		return fmt.Errorf("--listen must be HOST:PORT, such as 127.0.0.1:8080: %w", err)
+	case c.MaxBacklog < 1:
+		return errors.New("--max-backlog must be at least 1")
+	case c.Partitions < 1 || c.Partitions > ledger.MaxPartitions:
+		return fmt.Errorf("--partitions must be from 1 to %d", ledger.MaxPartitions)
+	case c.NoAuth && c.APIKeys != "":
+		return errors.New("give --api-keys or --no-auth, not both")
+	case (c.WebhookURL == "") != (c.WebhookSecret == ""):
+		return errors.New("give both --webhook-url and --webhook-secret, or neither")
+	case exposed && c.APIKeys == "" && !c.NoAuth:
+		return fmt.Errorf("--listen %s is open to other hosts: give --api-keys FILE, or --no-auth", c.Listen)
+	case exposed && c.embedded() && c.DataDir == "":
+		return fmt.Errorf("--listen %s is open to other hosts, so say where the money is kept: give --redis and --postgres, or --data-dir", c.Listen)
+	default:
+		return c.storeFlags.check()
+	}
+}
+
+// serve runs the service until the context ends, and calls ready once it listens.
+func (c *serveCommand) serve(ctx context.Context, ready func(url string)) (err error) {
+	if err := c.check(); err != nil {
+		return err
+	}
+	log := slog.New(slog.NewJSONHandler(os.Stderr, &slog.HandlerOptions{Level: c.LogLevel}))
+	slog.SetDefault(log)
+	tuneRuntime()
+
+	config := api.Config{Ack: c.Ack, RequestTimeout: c.RequestTimeout, NoAuth: c.NoAuth, Pprof: c.Pprof, Log: log}
+	if c.APIKeys != "" {
+		if config.Keys, err = api.ReadKeys(c.APIKeys); err != nil {
+			return err
+		}
+	}
+	var webhooks *jobs.Webhooks
+	if c.WebhookURL != "" {
+		if webhooks, err = jobs.NewWebhooks(c.WebhookURL, c.WebhookSecret); err != nil {
+			return err
+		}
+	}
+	listener, err := net.Listen("tcp", c.Listen)
+	if err != nil {
+		return fmt.Errorf("%w; choose another address with --listen", err)
+	}
+	defer listener.Close()
+	stores, err := c.open(ctx)
+	if err != nil {
+		return err
+	}
+	defer stores.close()
+	ledgerEngine, err := engine.Start(ctx, stores.db, stores.redis, c.engineConfig(log))
+	if err != nil {
+		return err
+	}
+	c.warnAboutRedis(ctx, stores.redis, log)
+
+	// One time limit covers the last requests and the flush after them.
+	closing, giveUp := context.WithCancel(context.WithoutCancel(ctx))
+	defer giveUp()
+	ctx, stop := context.WithCancel(ctx)
+	context.AfterFunc(ctx, func() { time.AfterFunc(c.ShutdownTimeout, giveUp) })
+	var background sync.WaitGroup
+	background.Go(func() { jobs.Run(ctx, ledgerEngine, stores.db, webhooks) })
+
+	url := "http://" + listener.Addr().String()
+	log.Info("listening", "url", url, "database", stores.db.Kind(), "partitions", c.Partitions)
+	ready(url)
+	err = api.Serve(ctx, listener, api.New(ledgerEngine, config), c.ShutdownTimeout*3/4)
+	stop()
+	background.Wait()
+	if unflushed := ledgerEngine.Close(closing); unflushed != nil {
+		log.Warn("the journal may not be flushed; the next instance to run will sync it", "error", unflushed.Error())
+	}
+	log.Info("stopped")
+	return err
+}
+
+// embeddedKeyRetention is short because the embedded Redis is in our own memory,
+// and its database is never away.
+const embeddedKeyRetention = 2 * time.Second
+
+func (c *serveCommand) engineConfig(log *slog.Logger) engine.Config {
+	retention := cache.Retention{Keys: c.KeyRetention, Accounts: c.AccountRetention}
+	if c.embedded() {
+		retention.Keys = min(retention.Keys, embeddedKeyRetention)
+	}
+	return engine.Config{MaxBacklog: c.MaxBacklog,
+		Config: syncer.Config{Partitions: c.Partitions, FlushInterval: c.FlushInterval, Retention: retention, Log: log}}
+}
+
+func (c *serveCommand) warnAboutRedis(ctx context.Context, redis *cache.Cache, log *slog.Logger) {
+	if c.embedded() {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
+	defer cancel()
+	evicts, appendOnly := redis.Durability(ctx)
+	if evicts {
+		log.Warn("Redis may evict keys, which forces a rebuild and loses unsynced writes; set maxmemory-policy noeviction")
+	}
+	if !appendOnly && c.Ack == ledger.AckJournal {
+		log.Warn("Redis has no AOF, so a restart of it loses unsynced writes that the journal ack has acknowledged; set appendonly yes")
+	}
+}
+
+// tuneRuntime lets the small live heap grow between collections, up to a limit
+// that keeps the process under 200 MB. GOGC and GOMEMLIMIT override it.
+func tuneRuntime() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(800)
+	}
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(140 << 20)
+	}
+}

@@ -1,0 +1,109 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/hotledger/hotledger/cache"
+	"github.com/hotledger/hotledger/persist"
+)
+
+const (
+	defaultDataDir = "./hotledger-data"
+	// connectTimeout bounds the wait for a Redis that accepts and stays silent.
+	connectTimeout = 5 * time.Second
+)
+
+// storeFlags name the stores, for every command that opens them.
+type storeFlags struct {
+	Redis    string `placeholder:"URL" help:"Redis: redis://, rediss://, redis+sentinel:// or redis+cluster://."`
+	Postgres string `placeholder:"URL" help:"Postgres: postgres://. Give both stores or neither."`
+	DataDir  string `placeholder:"DIR" help:"Folder of the embedded stores, used when no store is named (default ./hotledger-data)."`
+	PoolSize int    `default:"16" help:"Most connections to Postgres."`
+}
+
+// stores is an open Redis and database.
+type stores struct {
+	db    *persist.DB
+	redis *cache.Cache
+}
+
+func (s stores) close() {
+	s.redis.Close()
+	s.db.Close()
+}
+
+func (f *storeFlags) embedded() bool { return f.Redis == "" }
+
+func (f *storeFlags) dataDir() string { return cmp.Or(f.DataDir, defaultDataDir) }
+
+func (f *storeFlags) check() error {
+	switch {
+	case (f.Redis == "") != (f.Postgres == ""):
+		return errors.New("give both --redis and --postgres, or neither for the embedded stores")
+	case !f.embedded() && f.DataDir != "":
+		return errors.New("--data-dir is for the embedded stores, and cannot go with --redis and --postgres")
+	case f.PoolSize < persist.MinPoolSize:
+		return fmt.Errorf("--pool-size must be at least %d", persist.MinPoolSize)
+	default:
+		return nil
+	}
+}
+
+// open opens the stores, and sets them up if they are new.
+func (f *storeFlags) open(ctx context.Context) (stores, error) {
+	return f.openWith(ctx, persist.OpenEmbedded)
+}
+
+func (f *storeFlags) openWith(ctx context.Context, openDir func(context.Context, string) (*persist.DB, error)) (s stores, err error) {
+	if err := f.check(); err != nil {
+		return s, err
+	}
+	connecting, cancel := context.WithTimeout(ctx, connectTimeout)
+	defer cancel()
+	if f.embedded() {
+		s.redis, err = cache.OpenEmbedded(connecting)
+	} else {
+		s.redis, err = cache.Open(connecting, f.Redis)
+	}
+	if err != nil {
+		return s, err
+	}
+	if f.embedded() {
+		s.db, err = openDir(ctx, f.dataDir())
+	} else {
+		s.db, err = persist.Open(ctx, f.Postgres, f.PoolSize)
+	}
+	if err != nil {
+		s.redis.Close()
+	}
+	return s, err
+}
+
+// openExisting opens a ledger that a server has used, and returns its partition
+// count. Unless the caller writes, a data directory's server may keep running.
+func (f *storeFlags) openExisting(ctx context.Context, writes bool) (stores, int, error) {
+	openDir := persist.OpenBeside
+	if writes {
+		openDir = persist.OpenEmbedded
+	}
+	s, err := f.openWith(ctx, func(ctx context.Context, dir string) (*persist.DB, error) {
+		if _, err := os.Stat(persist.DataFile(dir)); err != nil {
+			return nil, fmt.Errorf("there is no ledger in %s; give --data-dir, or --redis and --postgres", dir)
+		}
+		return openDir(ctx, dir)
+	})
+	if err != nil {
+		return s, 0, err
+	}
+	cursors, err := s.db.Cursors(ctx)
+	if len(cursors) == 0 {
+		s.close()
+		return s, 0, cmp.Or(err, errors.New("the database holds no ledger yet; check --postgres"))
+	}
+	return s, len(cursors), nil
+}
