@@ -25,6 +25,14 @@ type Head struct {
 	SealedUntil                time.Time
 }
 
+// Backlog counts the operations that wait for SQL.
+func (h *Head) Backlog(cursor *ledger.Cursor) int64 {
+	if h.Standing != OK {
+		return 0
+	}
+	return h.Operations - max(cursor.Operations, h.TrimmedOperations)
+}
+
 // Inspect compares Redis with the cursor, in one call.
 func (p *Partition) Inspect(ctx context.Context, cursor *ledger.Cursor) (Head, error) {
 	return p.inspect(ctx, cursor, "")

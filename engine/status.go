@@ -68,10 +68,7 @@ func (l *lane) status(ctx context.Context, cursors []ledger.Cursor) (ledger.Part
 	}
 	status := ledger.PartitionStatus{Partition: l.partition, Generation: cursor.Generation}
 	head, err := l.redis.Probe(ctx, &cursor)
-	if head.Standing == cache.OK {
-		status.Backlog = max(0, head.Operations-max(cursor.Operations, head.TrimmedOperations))
-	}
-	if status.Backlog > 0 {
+	if status.Backlog = head.Backlog(&cursor); status.Backlog > 0 {
 		if oldest, _ := l.redis.Records(ctx, cursor.Sequence, 1); len(oldest) > 0 {
 			status.LagMS = max(0, now.UnixMilli()-oldest[0].At)
 		}

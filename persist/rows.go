@@ -11,8 +11,10 @@ import (
 
 const stateColumns = "t.id, t.balance, t.held, t.version, t.updated_at, t.counters, CAST(t.settings AS text)"
 
-func scanState(r row, s *ledger.State) error {
-	return r.Scan(&s.ID, &s.Balance, &s.Held, &s.Version, (*moment)(&s.At), &s.Counters, &s.Settings)
+func scanState(r row, s *ledger.State) error { return r.Scan(stateFields(s)...) }
+
+func stateFields(s *ledger.State) []any {
+	return []any{&s.ID, &s.Balance, &s.Held, &s.Version, (*moment)(&s.At), &s.Counters, &s.Settings}
 }
 
 const lineColumns = `t.account, t.key, t.type, t.version, t.at, t.delta, t.balance, t.held, t.amount, t.inflow, t.laps,
