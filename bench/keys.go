@@ -17,6 +17,10 @@ const (
 	OrderedKeys Keys = "uuidv7"
 )
 
+// keyStep is just over the resolution of an ordered key's time. Taking one step
+// for each key keeps a batch in order, as a client's would be.
+const keyStep = 250 * time.Nanosecond
+
 func (k Keys) append(text []byte, now time.Time) []byte {
 	high, low := rand.Uint64()&^0xf000|0x4000, rand.Uint64()>>2|1<<63
 	if k == OrderedKeys {

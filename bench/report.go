@@ -43,7 +43,8 @@ type Report struct {
 	Latency Latency `json:"latency"`
 
 	// Unavailable counts the operations refused with 503.
-	Unavailable        int64   `json:"unavailable"`
+	Unavailable int64 `json:"unavailable"`
+	// UnavailableLatency counts from sending, to show how quickly the service refuses.
 	UnavailableLatency Latency `json:"unavailable_latency,omitzero"`
 	// Resent counts the repeats of requests after a 504 or a lost connection.
 	Resent int64 `json:"resent"`

@@ -37,7 +37,7 @@ func TestKeysAreUUIDs(t *testing.T) {
 	}
 	last := ""
 	for i := range 5000 {
-		key := string(OrderedKeys.append(nil, now.Add(time.Duration(i)*time.Microsecond)))
+		key := string(OrderedKeys.append(nil, now.Add(time.Duration(i)*keyStep)))
 		if key <= last {
 			t.Fatalf("%s came after %s", key, last)
 		}

@@ -75,7 +75,7 @@ func (w *worker) send(due time.Time) error {
 				return err
 			}
 			if !slices.ContainsFunc(w.items, func(i item) bool { return i.fate == inDoubt }) {
-				w.count(time.Since(due))
+				w.count(due, began)
 				return nil
 			}
 		}
@@ -103,6 +103,7 @@ func (w *worker) compose(now time.Time) {
 	}
 	body := append(w.body[:0], `{"operations":[`...)
 	for _, item := range w.items {
+		now = now.Add(keyStep)
 		body = append(append(body, `{"type":"debit","account":"`...), item.account.id...)
 		body = w.options.Keys.append(append(body, `","key":"`...), now)
 		body = append(body, `","amount":1},`...)
@@ -152,7 +153,7 @@ func (i *item) learn(status int) bool {
 	return true
 }
 
-func (w *worker) count(latency time.Duration) {
+func (w *worker) count(due, sent time.Time) {
 	var acknowledged int64
 	for _, item := range w.items {
 		if item.fate == applied {
@@ -163,8 +164,8 @@ func (w *worker) count(latency time.Duration) {
 	w.tally.acknowledged.Add(acknowledged)
 	w.tally.unavailable.Add(int64(len(w.items)) - acknowledged)
 	if acknowledged > 0 {
-		w.tally.latency.add(latency)
+		w.tally.latency.add(time.Since(due))
 	} else {
-		w.tally.refusalLatency.add(latency)
+		w.tally.refusalLatency.add(time.Since(sent))
 	}
 }
