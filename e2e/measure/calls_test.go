@@ -1,0 +1,125 @@
+package measure
+
+import (
+	"bytes"
+	"encoding/json"
+	"io"
+	"net/http"
+	"net/url"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/hotledger/hotledger/ledger"
+	"github.com/hotledger/hotledger/testbed"
+)
+
+// plenty is a balance or a cap that no run uses up.
+const plenty = 1_000_000_000_000
+
+// call makes a request, and repeats it at once after a 503 or 504. It does not
+// use the client package, whose backoff would be counted as the service's delay.
+func (s *stack) call(tb testing.TB, method, path string, body, reply any) {
+	tb.Helper()
+	var encoded []byte
+	if body != nil {
+		var err error
+		encoded, err = json.Marshal(body)
+		must(tb, err)
+	}
+	key := newKey()
+	for start := time.Now(); ; time.Sleep(2 * time.Millisecond) {
+		request, err := http.NewRequestWithContext(tb.Context(), method, s.service.URL+path, bytes.NewReader(encoded))
+		must(tb, err)
+		request.Header.Set("Content-Type", "application/json")
+		request.Header.Set("Idempotency-Key", key)
+		response, err := http.DefaultClient.Do(request)
+		must(tb, err)
+		text, err := io.ReadAll(response.Body)
+		response.Body.Close()
+		must(tb, err)
+		if response.StatusCode < http.StatusMultipleChoices {
+			must(tb, json.Unmarshal(text, reply))
+			return
+		}
+		if response.StatusCode < http.StatusServiceUnavailable || time.Since(start) > testbed.Patience {
+			tb.Fatalf("%s %s: %s", method, path, text)
+		}
+	}
+}
+
+func newKey() string { return uuid.Must(uuid.NewV7()).String() }
+
+func (s *stack) create(tb testing.TB, account ledger.NewAccount) {
+	tb.Helper()
+	account.OpeningBalance = plenty
+	s.call(tb, http.MethodPost, "/v1/accounts", account, &struct{}{})
+}
+
+func (s *stack) account(tb testing.TB, id string) (account ledger.Account) {
+	tb.Helper()
+	s.call(tb, http.MethodGet, "/v1/accounts/"+id, nil, &account)
+	return account
+}
+
+func (s *stack) debit(tb testing.TB, id string) (result ledger.Result) {
+	tb.Helper()
+	s.call(tb, http.MethodPost, "/v1/accounts/"+id+"/debits", ledger.Operation{Amount: 1}, &result)
+	return result
+}
+
+// hold places n holds of 1, the ith of which lasts for lifetime(i).
+func (s *stack) hold(tb testing.TB, id string, n int, lifetime func(i int) time.Duration) {
+	tb.Helper()
+	holds := make([]ledger.Operation, n)
+	for i := range holds {
+		holds[i] = ledger.Operation{Type: ledger.Hold, Account: id, Key: newKey(), Amount: 1, ExpiresIn: ledger.Duration(lifetime(i))}
+	}
+	for batch := range slices.Chunk(holds, 1000) {
+		var reply struct {
+			Results []struct{ Error *ledger.Problem }
+		}
+		s.call(tb, http.MethodPost, "/v1/batch", map[string]any{"operations": batch}, &reply)
+		for _, result := range reply.Results {
+			if result.Error != nil {
+				tb.Fatal(result.Error)
+			}
+		}
+	}
+}
+
+func (s *stack) backlog(tb testing.TB) int64 {
+	tb.Helper()
+	if s.baseline {
+		return 0
+	}
+	var status ledger.Status
+	s.call(tb, http.MethodGet, "/v1/status", nil, &status)
+	return status.Backlog
+}
+
+func (s *stack) drain(tb testing.TB) {
+	tb.Helper()
+	testbed.Eventually(tb, "the backlog is committed", func() bool { return s.backlog(tb) == 0 })
+}
+
+// list reads all pages. The path must have a query already.
+func list[T any](tb testing.TB, s *stack, path string) (all []T) {
+	tb.Helper()
+	for after := ""; ; {
+		var page ledger.Page[T]
+		s.call(tb, http.MethodGet, path+after, nil, &page)
+		if all = append(all, page.Data...); page.Next == nil {
+			return all
+		}
+		after = "&after=" + url.QueryEscape(*page.Next)
+	}
+}
+
+func milliseconds(step func()) float64 {
+	start := time.Now()
+	step()
+	return time.Since(start).Seconds() * 1000
+}

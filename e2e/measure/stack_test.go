@@ -1,0 +1,139 @@
+package measure
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"net"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/hotledger/hotledger/bench/baseline"
+	"github.com/hotledger/hotledger/testbed"
+)
+
+// startPostgres leaves every setting as Postgres ships it, fsync included.
+func startPostgres(tb testing.TB) *testbed.PostgresServer {
+	return testbed.Postgres(tb, append([]string{"fsync=on"}, postgresSettings...)...)
+}
+
+// stack is a service on stores of its own. In embedded mode it has only the service.
+type stack struct {
+	service        *testbed.Server
+	redis          *testbed.RedisServer
+	postgres       *testbed.PostgresServer
+	name, database string
+	baseline       bool
+}
+
+// newStores starts an empty Redis, with AOF on, and creates an empty database.
+func newStores(tb testing.TB, postgres *testbed.PostgresServer) *stack {
+	s := &stack{postgres: postgres, name: "ledger_" + strings.ToLower(rand.Text()[:8])}
+	s.redis = testbed.Redis(tb, "--appendonly", "yes", "--appendfsync", "everysec")
+	s.database = strings.Replace(postgres.URL, "/postgres?", "/"+s.name+"?", 1)
+	execute(tb, postgres.URL, "CREATE DATABASE "+s.name)
+	return s
+}
+
+func (s *stack) storeFlags() []string {
+	return []string{"--redis", s.redis.URL, "--postgres", s.database}
+}
+
+func startLedger(tb testing.TB, postgres *testbed.PostgresServer, flags ...string) *stack {
+	s := newStores(tb, postgres)
+	s.service = serve(tb, append(s.storeFlags(), flags...)...)
+	return s
+}
+
+func startEmbedded(tb testing.TB, flags ...string) *stack {
+	return &stack{service: serve(tb, flags...)}
+}
+
+func serve(tb testing.TB, flags ...string) *testbed.Server {
+	if profileDir != "" {
+		flags = append(flags, "--pprof")
+	}
+	return testbed.Serve(tb, slices.Concat(flags, serveFlags)...)
+}
+
+func startBaseline(tb testing.TB, postgres *testbed.PostgresServer, name string, pool int) *stack {
+	s := newStores(tb, postgres)
+	s.baseline = true
+	s.service = testbed.NewServer(tb, "bench")
+	address := strings.TrimPrefix(s.service.URL, "http://")
+	s.service.Args = append([]string{"bench", "baseline", name, "--port", testbed.Port(address)}, s.storeFlags()...)
+	if name != baseline.NoOp {
+		s.service.Args = append(s.service.Args, "--pool-size", strconv.Itoa(pool))
+	}
+	s.service.Spawn()
+	testbed.Eventually(tb, "the baseline listens", func() bool {
+		if !s.service.Running() {
+			tb.Fatalf("baseline %s ended", name)
+		}
+		conn, err := net.Dial("tcp", address)
+		return err == nil && conn.Close() == nil
+	})
+	return s
+}
+
+// discard frees the stack early, so that no vacuum, checkpoint or rewrite of
+// its data falls into the next measurement.
+func (s *stack) discard(tb testing.TB) {
+	s.service.Kill()
+	if s.redis != nil {
+		s.redis.Kill()
+		execute(tb, s.postgres.URL, "DROP DATABASE "+s.name+" WITH (FORCE)")
+	}
+}
+
+// redisMB is the memory that Redis has allocated.
+func (s *stack) redisMB(tb testing.TB) float64 {
+	if s.redis == nil {
+		return 0
+	}
+	_, rest, _ := strings.Cut(fmt.Sprint(s.redis.Do("INFO", "memory")), "used_memory:")
+	var used float64
+	_, err := fmt.Sscan(rest, &used)
+	must(tb, err)
+	return used / 1e6
+}
+
+func withConn(ctx context.Context, url string, use func(*pgx.Conn) error) error {
+	conn, err := pgx.Connect(ctx, url)
+	if err != nil {
+		return err
+	}
+	defer conn.Close(ctx)
+	return use(conn)
+}
+
+func tryExecute(ctx context.Context, url, statement string, args ...any) error {
+	return withConn(ctx, url, func(conn *pgx.Conn) error {
+		_, err := conn.Exec(ctx, statement, args...)
+		return err
+	})
+}
+
+func execute(tb testing.TB, url, statement string, args ...any) {
+	tb.Helper()
+	must(tb, tryExecute(tb.Context(), url, statement, args...))
+}
+
+// number runs a query that gives one.
+func (s *stack) number(tb testing.TB, query string, args ...any) (n float64) {
+	tb.Helper()
+	must(tb, withConn(tb.Context(), s.database, func(conn *pgx.Conn) error {
+		return conn.QueryRow(tb.Context(), query, args...).Scan(&n)
+	}))
+	return n
+}
+
+// tableBytes gives the size of a table's rows and of its indexes, over all its partitions.
+func (s *stack) tableBytes(tb testing.TB, table string) (rows, indexes float64) {
+	const parts = ` FROM pg_class WHERE oid = $1::text::regclass OR oid IN (SELECT relid FROM pg_partition_tree($1::text::regclass))`
+	return s.number(tb, "SELECT sum(pg_table_size(oid))"+parts, table), s.number(tb, "SELECT sum(pg_indexes_size(oid))"+parts, table)
+}
