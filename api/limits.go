@@ -14,12 +14,14 @@ const (
 	maxWrites = 4096
 	maxReads  = 1024
 
-	// writeMemory has room for the largest batch, or some forty of 1,000 debits.
+	// writeMemory has room for the largest batch, or some thirty of 1,000 debits.
+	// That is less than the engine takes, so an excess waits here, unread,
+	// instead of being decoded and then refused item by item.
 	writeMemory = 56 << 20
 	readMemory  = 16 << 20
 
 	// itemCost is about what an item of a batch holds in all layers, text apart.
-	itemCost = 1 << 10
+	itemCost = 1536
 	// rowCost is the same for a row of a list, with some metadata.
 	rowCost = 2 << 10
 	// textCopies counts the body, its strings, the script's input and the reply.
