@@ -177,7 +177,7 @@ func (l *Ledger) Change(id string, edit func(*Account)) Verdict {
 		return refuse("account_closed")
 	}
 	edit(a)
-	if a.Status == "closed" && (a.Balance != 0 || a.Held != 0 || a.openHolds > 0 || a.openItems > 0) {
+	if a.Status == "closed" && (a.Balance != 0 || a.openHolds > 0 || a.openItems > 0) {
 		return refuse("account_not_empty")
 	}
 	d.post(a, "settings", "", 0, 0)

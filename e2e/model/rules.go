@@ -77,9 +77,9 @@ func (l *Ledger) allow(a *Account, op Op, amount, covered int64) (int64, []strin
 // spend writes one entry to the account and to each parent. Whatever leaves
 // the available funds counts against the caps, and whatever returns is restored.
 func (l *Ledger) spend(a *Account, kind, key string, delta, held int64, holds int) {
-	a.openHolds += holds
 	for _, payer := range l.withParents(a) {
 		l.post(payer, kind, key, delta, held)
+		payer.openHolds += holds
 		payer.spent = min(max(0, payer.spent+held-delta), Max)
 	}
 }

@@ -1,0 +1,12 @@
+// Package faults tests the built binary while its stores fail.
+//
+// The seeded runs (suite_test.go) put clients that retry on two instances,
+// inject one fault after another, and then judge what the clients were told:
+// against the model with Porcupine, against SQL, and with `hotledger reconcile`.
+// The other files tell one short story for each known way to lose or double money.
+//
+//	HOTLEDGER_TEST_CHAOS=1 go test ./e2e/faults -run Chaos -v
+//
+// runs longer and prints its figures. HOTLEDGER_TEST_SEED=N shifts every seed. A
+// seed fixes the faults and each client's draws, not how they interleave.
+package faults

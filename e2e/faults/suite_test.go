@@ -1,0 +1,217 @@
+package faults
+
+import (
+	"cmp"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"strconv"
+	"testing"
+	"time"
+
+	"github.com/hotledger/hotledger/testbed"
+)
+
+// A scenario is one seeded run, which injects each of its faults `rounds` times.
+type scenario func(t *testing.T, seed uint64, rounds int) score
+
+var scenarios = []struct {
+	name string
+	play scenario
+	// chaosRuns is how many runs of two rounds the long suite makes.
+	chaosRuns int
+}{
+	{"Sentinel", playSentinel, 3},
+	{"Cluster", playCluster, 2},
+	{"RedisKeepsItsData", playHarmless, 1},
+	{"OneRedisLosesData", playDestructive, 3},
+	{"SlotsMove", playResharding, 1},
+	{"RestoredBackup", playRestore, 1},
+}
+
+func baseSeed(t *testing.T) uint64 {
+	seed, err := strconv.ParseUint(cmp.Or(os.Getenv("HOTLEDGER_TEST_SEED"), "1"), 10, 64)
+	must(t, err)
+	return seed
+}
+
+func TestPromisesHoldUnderFaults(t *testing.T) {
+	t.Parallel()
+	for _, s := range scenarios {
+		t.Run(s.name, func(t *testing.T) {
+			t.Parallel()
+			t.Logf("%+v", s.play(t, baseSeed(t), 1))
+		})
+	}
+}
+
+func TestChaos(t *testing.T) {
+	if os.Getenv("HOTLEDGER_TEST_CHAOS") != "1" {
+		t.Skip("skipped: set HOTLEDGER_TEST_CHAOS=1 for the long fault suite")
+	}
+	scores := make(chan score, 100)
+	t.Run("runs", func(t *testing.T) {
+		for _, s := range scenarios {
+			for n := range s.chaosRuns {
+				seed := baseSeed(t) + 1 + uint64(n)
+				t.Run(fmt.Sprint(s.name, "/seed", seed), func(t *testing.T) {
+					t.Parallel()
+					scores <- s.play(t, seed, 2)
+				})
+			}
+		}
+	})
+	close(scores)
+	var total score
+	for s := range scores {
+		total.add(s)
+	}
+	fmt.Printf("faults injected: %d (Redis was rebuilt %d times)\n", total.faults, total.rebuilds)
+	fmt.Printf("database ack:    %d acknowledged, %d lost\n", total.acked, total.lost)
+	fmt.Printf("journal ack:     %d acknowledged, %d lost with Redis's data\n", total.journalAcked, total.journalLost)
+	fmt.Printf("doubled:         %d\n", total.doubled)
+	fmt.Printf("Porcupine:       %d calls checked\n", total.linearized)
+}
+
+// trial is a run in progress.
+type trial struct {
+	*rig
+	seed      uint64
+	draw      *rand.Rand
+	instances []*instance
+	crowd     *crowd
+	injected  int
+
+	// primaries waits until Redis has settled after a fault.
+	primaries func() []*testbed.RedisServer
+	sentinels *sentinelSet
+	// toSentinels is the second instance's way to the Sentinels.
+	toSentinels []*proxy
+	cluster     cluster
+}
+
+func newTrial(r *rig, seed uint64) *trial {
+	return &trial{
+		rig: r, seed: seed, draw: rand.New(rand.NewPCG(seed, 1<<32)),
+		primaries: func() []*testbed.RedisServer { return []*testbed.RedisServer{r.redis} },
+	}
+}
+
+func newSingleTrial(t *testing.T, seed uint64) *trial {
+	redis := testbed.Redis(t)
+	tr := newTrial((&rig{T: t, redis: redis, redisURL: redis.URL}).withOwnPostgres(), seed)
+	tr.add()
+	tr.add()
+	return tr
+}
+
+func (t *trial) add(flags ...string) {
+	t.instances = append(t.instances, t.serve(forgetful, impatient, flags))
+}
+
+func playHarmless(t *testing.T, seed uint64, rounds int) score {
+	return newSingleTrial(t, seed).play(harmless, rounds, false)
+}
+
+func playDestructive(t *testing.T, seed uint64, rounds int) score {
+	return newSingleTrial(t, seed).play(destructive, 2*rounds, true)
+}
+
+func playSentinel(t *testing.T, seed uint64, rounds int) score {
+	set := newSentinelSet(t)
+	tr := newTrial((&rig{T: t, redisURL: set.url()}).withOwnPostgres(), seed)
+	tr.sentinels, tr.primaries = set, set.primaries
+	var addrs []string
+	for _, sentinel := range set.sentinels {
+		p := newProxy(t, sentinel.Addr, false)
+		tr.toSentinels, addrs = append(tr.toSentinels, p), append(addrs, p.addr)
+	}
+	tr.add()
+	tr.add("--redis", set.url(addrs...))
+	return tr.play(slices.Concat(harmless, destructive, underSentinel), rounds, true)
+}
+
+func newClusterTrial(t *testing.T, seed uint64) *trial {
+	r, c := newClusterRig(t)
+	tr := newTrial(r, seed)
+	tr.cluster, tr.primaries = c, c.primaries
+	tr.add("--partitions", "6")
+	tr.add("--partitions", "6")
+	return tr
+}
+
+func playCluster(t *testing.T, seed uint64, rounds int) score {
+	return newClusterTrial(t, seed).play(underCluster, rounds, true)
+}
+
+func playResharding(t *testing.T, seed uint64, rounds int) score {
+	return newClusterTrial(t, seed).play([]fault{moveSlots}, 3*rounds, false)
+}
+
+func (t *trial) play(faults []fault, rounds int, redisLoses bool) score {
+	t.crowd = newCrowd(t.instances, t.cluster.RedisCluster != nil)
+	before, stop := t.generations(), t.crowd.run(t.seed)
+	t.progress()
+	for range rounds {
+		for _, n := range t.draw.Perm(len(faults)) {
+			t.Logf("%5.1fs %s", time.Since(t.crowd.began).Seconds(), faults[n].name)
+			faults[n].inject(t)
+			t.injected++
+			t.progress()
+		}
+	}
+	t.primaries()
+	t.reconciles() // under traffic
+	stop()
+	return t.finish(before, redisLoses)
+}
+
+func (t *trial) finish(generationsBefore int64, redisLost bool) score {
+	s := t.judge(t.crowd, t.instances[0], redisLost)
+	s.faults, s.rebuilds = t.injected, t.generations()-generationsBefore
+	if (s.rebuilds > 0) != redisLost {
+		t.Errorf("Redis was rebuilt %d times; it lost data: %t", s.rebuilds, redisLost)
+	}
+	return s
+}
+
+// progress waits until the service, with no operator's help, has acknowledged
+// more work.
+func (t *trial) progress() {
+	t.Helper()
+	goal := t.crowd.acks.Load() + 100
+	testbed.Eventually(t.T, "100 more acknowledged operations", func() bool { return t.crowd.acks.Load() >= goal })
+}
+
+// playRestore goes back to a backup. What was acknowledged after it is lost by
+// the operator's choice; all else must stand, before and after.
+func playRestore(t *testing.T, seed uint64, rounds int) score {
+	tr := newSingleTrial(t, seed)
+	tr.crowd = newCrowd(tr.instances, false)
+	before := tr.generations()
+	work := func() {
+		tr.seed++
+		defer tr.crowd.run(tr.seed)()
+		tr.progress()
+		tr.progress()
+	}
+	for range rounds {
+		work()
+		tr.awaitJobs(tr.instances[0])
+		restore, calls, closing := tr.postgres.Backup(), len(tr.crowd.calls), tr.crowd.closing.Load()
+		work()
+		tr.awaitJobs(tr.instances[0])
+		tr.awaitTrim()
+		restore()
+		tr.injected++
+		for _, i := range tr.instances {
+			i.awaitHalt()
+		}
+		tr.reconciles("--repair", "--discard-redis")
+		tr.crowd.calls = tr.crowd.calls[:calls]
+		tr.crowd.closing.Store(closing)
+	}
+	work()
+	return tr.finish(before, true)
+}
