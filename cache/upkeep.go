@@ -85,9 +85,9 @@ func (p *Partition) Reset(ctx context.Context, cursor *ledger.Cursor, now time.T
 }
 
 // Seal refuses writes until a time, or until the next reset.
-func (p *Partition) Seal(ctx context.Context, cursor *ledger.Cursor, until time.Time) (Standing, error) {
-	standing, _, err := p.run(ctx, sealScript, cursor, until.UnixMilli())
-	return standing, err
+func (p *Partition) Seal(ctx context.Context, cursor *ledger.Cursor, until time.Time) error {
+	_, _, err := p.run(ctx, sealScript, cursor, until.UnixMilli())
+	return err
 }
 
 // Drop deletes the keys of a partition that a new count has replaced.

@@ -125,7 +125,7 @@ func (t *Terms) Check(id string) *Problem {
 	case t.Posting != nil && t.Posting.To == id:
 		return Invalid("posting from %q to itself is a cycle", id)
 	default:
-		return cmp.Or(t.Settings.check(), t.checkParent(id), t.checkShards())
+		return cmp.Or(t.check(), t.checkParent(id), t.checkShards())
 	}
 }
 

@@ -40,14 +40,14 @@ func (s *Syncer) fence(ctx context.Context, cursor ledger.Cursor, incident ledge
 // fenceMismatch first pauses writes, which Redis is still taking, so that every
 // record that is left behind is kept.
 func (s *Syncer) fenceMismatch(ctx context.Context, cursor ledger.Cursor, mismatch error) error {
-	if _, err := s.seal(ctx, cursor); err != nil {
+	if err := s.seal(ctx, cursor); err != nil {
 		return err
 	}
 	return s.fence(ctx, cursor, ledger.Incident{Generation: cursor.Generation + 1, Kind: "entry_mismatch",
 		Detail: fmt.Sprintf("record %d: %v; run hotledger reconcile", cursor.Sequence+1, mismatch)}, false)
 }
 
-func (s *Syncer) seal(ctx context.Context, cursor ledger.Cursor) (cache.Standing, error) {
+func (s *Syncer) seal(ctx context.Context, cursor ledger.Cursor) error {
 	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
 	return s.redis.Seal(ctx, &cursor, s.Now().Add(sealFor))
@@ -114,7 +114,7 @@ func (s *Syncer) Drain(ctx context.Context) (ledger.Cursor, error) {
 		if err := s.Pass(ctx); err != nil {
 			return ledger.Cursor{}, err
 		}
-		if _, err := s.seal(ctx, s.Cursor()); err != nil {
+		if err := s.seal(ctx, s.Cursor()); err != nil {
 			return ledger.Cursor{}, err
 		}
 		if err := s.Pass(ctx); err != nil {
