@@ -155,9 +155,10 @@ func (b *rowBar) show(done, total int64) {
 	_ = b.Set64(min(done, total))
 }
 
-// clear makes room for a line of text.
+// clear makes room for a line of text. The bar's own Clear misses a bar that
+// was full at its first step.
 func (b *rowBar) clear() {
 	if b != nil {
-		_ = b.Clear()
+		fmt.Fprint(os.Stderr, "\r\x1b[K")
 	}
 }
