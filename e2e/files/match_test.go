@@ -1,0 +1,104 @@
+package files
+
+import (
+	"encoding/csv"
+	"encoding/json"
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/hotledger/hotledger/client"
+	"github.com/hotledger/hotledger/csvfile"
+	"github.com/hotledger/hotledger/ledger"
+	"github.com/hotledger/hotledger/testbed"
+)
+
+func TestAnExportHasNoFormulaAndMatchesItsAccount(t *testing.T) {
+	s := start(t)
+	s.run(s.accounts("id,opening_balance\nacme,100\n"), 0)
+	keys := []string{"=1+1", "+1", "-1", "@SUM(A1)", "'=1", "a;=1", `"quoted"`, "a,b"}
+	metadata := ledger.Metadata{"=a": "x;=1\n☃"}
+	for _, key := range keys {
+		if _, err := s.client.Debit(t.Context(), "acme", 125, client.Key(key), client.Metadata(metadata)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	s.run(s.operations("type,account,key,ref,amount\nrefund,acme,r1,=1+1,\nhold,acme,h1,,1\n"), 0)
+
+	exported := s.run([]string{"export", "acme"}, 0, ",debit,-1.25,98.75,0.00,")
+	rows, err := csv.NewReader(strings.NewReader(exported)).ReadAll()
+	if err != nil || len(rows) != len(keys)+4 {
+		t.Fatalf("%v in\n%s", err, exported)
+	}
+	for _, row := range rows {
+		for i, cell := range row {
+			if rows[0][i] != "delta" && strings.IndexAny(cell, "=+-@") == 0 || strings.Contains(cell, ";=") {
+				t.Errorf("%s %q is a formula", rows[0][i], cell)
+			}
+		}
+	}
+	var got ledger.Metadata
+	if err := json.Unmarshal([]byte(rows[2][10]), &got); err != nil || !reflect.DeepEqual(got, metadata) {
+		t.Errorf("metadata came back as %q, %v", got, err)
+	}
+	s.run(s.match(exported), 0, "9 matched, 0 different")
+	s.run(s.match(s.run([]string{"export", "acme", "--minor-units"}, 0, ",debit,-125,9875,"), "--minor-units"), 0, "9 matched")
+}
+
+func TestMatchReportsEachKind(t *testing.T) {
+	s := start(t)
+	s.run(s.accounts("id,opening_balance\nacme,100\n"), 0)
+	s.run(s.operations("type,account,key,amount\ndebit,acme,same,1\ndebit,acme,other,2\ncredit,acme,unlisted,3\nhold,acme,held,4\n"), 0)
+	const statement = "key,amount,date\nsame,-1.00,03/04/2026\nother,2.00,\nsame,-1.00,05/04/2026\nunknown,-9.99,\nTotal,-9.99,\n"
+	s.run(s.match(statement), 2, "line 2", "03/04/2026", "--date-order")
+	s.run(s.match("key,amount\nsame,n/a\n"), 2, `line 2: amount "n/a"`)
+
+	var report struct {
+		csvfile.Matched
+		Findings []csvfile.Difference
+	}
+	if err := json.Unmarshal([]byte(s.run(s.match(statement, "--date-order", "dmy", "--json"), 1)), &report); err != nil || len(report.Findings) != 4 {
+		t.Fatalf("got %+v, %v", report, err)
+	}
+	want := []csvfile.Difference{
+		{Kind: csvfile.Duplicate, Key: "same", Date: "2026-04-05", Line: 4, StatementAmount: -100},
+		{Kind: csvfile.AmountDiffers, Key: "other", Line: 3, StatementAmount: 200, Version: 3, LedgerAmount: -200},
+		{Kind: csvfile.MissingInLedger, Key: "unknown", Line: 5, StatementAmount: -999},
+		{Kind: csvfile.MissingInStatement, Key: "unlisted", Date: report.Findings[3].Date, Version: 4, LedgerAmount: 300},
+	}
+	if !reflect.DeepEqual(report.Findings, want) || report.Matched != (csvfile.Matched{Matched: 1, Differences: 4}) {
+		t.Errorf("got %+v", report)
+	}
+	s.run(s.match("key,amount\nsame,-1\nother,-2\nunlisted,3\n", "--json"), 0, `{"findings":[],"matched":3,"differences":0}`)
+}
+
+func TestMatchFindsAKeyOutsideTheRange(t *testing.T) {
+	s := start(t)
+	s.run(s.accounts("id,opening_balance\nacme,100\npayer,100\n"), 0)
+	// Each step ends in a later millisecond than it began, so that a time can part the steps.
+	step := func(rows string) string {
+		s.run(s.operations("type,account,key,amount,to\n"+rows), 0)
+		after := s.account("acme").UpdatedAt.Add(time.Millisecond)
+		testbed.Eventually(t, "the next millisecond", func() bool { return time.Now().After(after) })
+		return after.Format(time.RFC3339Nano)
+	}
+	from := step("transfer,payer,early,1,acme\ndebit,acme,early-unlisted,2\n")
+	to := step("debit,acme,inside,3\n")
+	step("debit,acme,late,4\ndebit,acme,late-unlisted,5\n")
+
+	s.run(s.match("key,amount\nearly,1\ninside,-3\nlate,-4\n", "--from", from, "--to", to), 0, "3 matched, 0 different")
+	s.run(s.match("key,amount\n", "--from", from, "--to", to), 1, `missing_in_statement: key "inside"`, "0 matched, 1 different")
+	if exported := s.run([]string{"export", "acme", "--from", from, "--to", to}, 0, "inside"); strings.Count(exported, "\n") != 2 {
+		t.Errorf("the range has one entry, but the export is\n%s", exported)
+	}
+}
+
+func TestASplitAccountMatchesAsOne(t *testing.T) {
+	s := start(t, "--partitions", "4")
+	s.run(s.accounts("id,opening_balance,shards\nacme,10,4\n"), 0)
+	// No one shard can pay the first debit.
+	s.run(s.operations("type,account,key,amount\ndebit,acme,big,9\ncredit,acme,a,1\ncredit,acme,b,2\n"), 0)
+	s.run(s.match("key,amount\nbig,-9\na,1\nb,2\n"), 0, "3 matched, 0 different")
+	s.run(s.match(s.run([]string{"export", "acme"}, 0, ",metadata,shard\n")), 0, "3 matched, 0 different")
+}
