@@ -1,0 +1,107 @@
+// Package recipes plays the shell sessions of the manual against the built binary.
+//
+// In a console block, "$ " starts a command, an indented line continues it, and
+// the other lines are its output, in which "…" stands for anything.
+package recipes
+
+import (
+	"os"
+	"os/exec"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/hotledger/hotledger/testbed"
+)
+
+func TestMain(m *testing.M) { testbed.Main(m) }
+
+const documentedURL = "http://127.0.0.1:8080"
+
+func TestRecipes(t *testing.T) {
+	sections := strings.Split(page(t, "docs/recipes.md"), "\n## ")
+	functions := blocks(sections[0], "sh")
+	for _, section := range sections[1:] {
+		title, _, _ := strings.Cut(section, "\n")
+		t.Run(title, func(t *testing.T) {
+			t.Parallel()
+			play(t, functions, section)
+		})
+	}
+}
+
+func TestReadme(t *testing.T) { play(t, "", page(t, "README.md")) }
+
+func TestFilesPage(t *testing.T) { play(t, "", page(t, "docs/files.md")) }
+
+func page(t *testing.T, path string) string {
+	t.Helper()
+	text, err := os.ReadFile("../../" + path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
+// blocks joins the fenced blocks of one language.
+func blocks(text, language string) string {
+	var joined strings.Builder
+	for _, block := range regexp.MustCompile("(?ms)^```"+language+"\n(.*?)^```").FindAllStringSubmatch(text, -1) {
+		joined.WriteString(block[1])
+	}
+	return joined.String()
+}
+
+type step struct{ command, output string }
+
+func steps(session string) []step {
+	var all []step
+	for _, text := range strings.Split("\n"+session, "\n$ ")[1:] {
+		lines := strings.Split(text, "\n")
+		end := 1
+		for end < len(lines) && strings.HasPrefix(lines[end], " ") {
+			end++
+		}
+		all = append(all, step{strings.Join(lines[:end], "\n"), strings.TrimSpace(strings.Join(lines[end:], "\n"))})
+	}
+	return all
+}
+
+func (s step) shows(output string) bool {
+	pattern := strings.ReplaceAll(regexp.QuoteMeta(s.output), "…", ".*")
+	return regexp.MustCompile("^" + pattern + "$").MatchString(strings.TrimSpace(output))
+}
+
+func play(t *testing.T, functions, text string) {
+	t.Helper()
+	bash := testbed.Need(t, "bash")
+	testbed.Need(t, "curl")
+	session := steps(blocks(text, "console"))
+	if len(session) == 0 {
+		t.Fatal("there is no console session to play")
+	}
+	server, dir := testbed.Serve(t), t.TempDir()
+	functions += `hotledger() { "$BINARY" "$@"; }` + "\n"
+
+	for _, s := range session {
+		// Another spelling of the address would reach whatever runs on that port.
+		script := strings.ReplaceAll(functions+s.command, documentedURL, server.URL)
+		if strings.Contains(strings.ReplaceAll(script, server.URL, ""), ":8080") {
+			t.Fatalf("write the address as %s in: %s", documentedURL, s.command)
+		}
+		for deadline := time.Now().Add(testbed.Patience); ; time.Sleep(50 * time.Millisecond) {
+			shell := exec.CommandContext(t.Context(), bash, "-c", script)
+			shell.Dir = dir
+			shell.Env = append(os.Environ(), "BINARY="+testbed.Binary(t), "HOTLEDGER_URL="+server.URL, "no_proxy=127.0.0.1")
+			output, err := shell.CombinedOutput()
+			if s.shows(string(output)) && (err == nil || s.output != "") {
+				break
+			}
+			// Only a read is repeated, as its reader would while a background job catches up.
+			if !strings.HasPrefix(s.command, "get ") || time.Now().After(deadline) {
+				t.Fatalf("$ %s\ngave (%v)\n%s\nbut the page shows\n%s", s.command, err, output, s.output)
+			}
+		}
+	}
+}
