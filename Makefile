@@ -1,5 +1,4 @@
 SHELL := bash
-.SHELLFLAGS := -eu -o pipefail -c
 .DEFAULT_GOAL := help
 .PHONY: help run build install test lint chaos bench measure clean
 
@@ -24,7 +23,7 @@ install: ## Install the static binary into Go's bin directory
 	go install ./cmd/hotledger
 
 test: build ## Test on the embedded stores, and on Redis, Postgres and Chromium where installed
-	go test -count=1 -timeout 14m -v $(PACKAGES) | { grep --line-buffered -Ev '^=== |^ +--- PASS|^PASS$$|no test files' || true; }
+	set -o pipefail; go test -count=1 -timeout 14m -v $(PACKAGES) | { grep --line-buffered -Ev '^=== |^ +--- PASS|^PASS$$|no test files' || true; }
 	@missing() { command -v "$$1" >/dev/null || echo "Skipped the tests that need $$1: it is not installed (Debian package $$2)."; }; \
 	missing redis-server redis-server; missing postgres postgresql; missing chromium chromium; \
 	missing pgbouncer pgbouncer; missing promtool prometheus
