@@ -78,7 +78,7 @@ func TestASlowBodyTimesOut(t *testing.T) {
 
 func TestAStreamThatIsNotReadIsClosed(t *testing.T) {
 	fake := newFake()
-	server := New(fake, Config{RequestTimeout: 50 * time.Millisecond})
+	server := New(fake, Config{RequestTimeout: time.Second})
 	conn := listen(t, server, time.Hour).open(t, "GET /v1/stream?account=a", 0, "")
 	if _, err := conn.Read(make([]byte, 1)); err != nil {
 		t.Fatal(err)
