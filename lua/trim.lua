@@ -24,8 +24,11 @@ local function rotate(pair)
 
   redis.call("UNLINK", pair.old)
   if head[old] > 0 then head.floor = math.max(head.floor, head[old_sequence]) end
-  if head[young] > 0 then redis.call("RENAME", pair.young, pair.old) end
-  head[old], head[young], head[old_sequence], head[rotated_at] = head[young], 0, head.sequence, call.now
+  head[old] = 0
+  -- While Cluster moves the slot, it refuses a command on a key that is absent.
+  if head[young] == 0 or not redis.pcall("RENAME", pair.young, pair.old).err then
+    head[old], head[young], head[old_sequence], head[rotated_at] = head[young], 0, head.sequence, call.now
+  end
   head.save("floor", young, old, old_sequence, rotated_at)
 end
 
