@@ -7,7 +7,6 @@ import (
 	"log/slog"
 	"net"
 	"os"
-	"runtime/debug"
 	"sync"
 	"time"
 
@@ -179,16 +178,5 @@ func (c *serveCommand) warnAboutRedis(ctx context.Context, redis *cache.Cache, l
 	}
 	if !appendOnly && c.Ack == ledger.AckJournal {
 		log.Warn("Redis has no AOF, so a restart of it loses unsynced writes that the journal ack has acknowledged; set appendonly yes")
-	}
-}
-
-// tuneRuntime lets the small live heap grow between collections, up to a limit
-// that keeps the process under 200 MB. GOGC and GOMEMLIMIT override it.
-func tuneRuntime() {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(800)
-	}
-	if os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(140 << 20)
 	}
 }
