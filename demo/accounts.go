@@ -51,8 +51,8 @@ var campaigns = []campaign{
 	{id: "brightside~loyalty", budget: 600 * dollar, perSecond: 12, price: 95, bids: true, caps: []ledger.Cap{
 		{Period: ledger.Week, Amount: 500 * dollar, Paced: true},
 	}},
-	{id: "kite~launch-video", budget: 1_500 * dollar, perSecond: 25, price: 160, caps: []ledger.Cap{
-		{Period: ledger.Hour, Amount: 120 * dollar, Paced: true},
+	{id: "kite~launch-video", budget: 1_500 * dollar, perSecond: 25, price: 240, bids: true, caps: []ledger.Cap{
+		{Period: ledger.Hour, Amount: 120 * dollar, Paced: true}, {Period: ledger.Day, Amount: 600 * dollar},
 	}},
 	{id: "kite~app-installs", budget: 90 * dollar, perSecond: 8, price: 210},
 }

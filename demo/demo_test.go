@@ -39,7 +39,7 @@ func TestSimulationSpendsBidsAndPays(t *testing.T) {
 	for account, types := range map[string][]ledger.Type{
 		"alpine~winter-sale":   {ledger.Hold, ledger.Capture, ledger.Release},
 		"brightside~cold-brew": {ledger.Debit},
-		"kite":                 {ledger.Debit, ledger.TransferIn},
+		"kite":                 {ledger.Debit, ledger.Capture, ledger.TransferIn},
 		register:               {ledger.TransferIn, ledger.TransferOut},
 	} {
 		seen := map[ledger.Type]bool{}

@@ -18,6 +18,7 @@ import (
 )
 
 func TestKeyPrompt(t *testing.T) {
+	t.Parallel()
 	keys := filepath.Join(t.TempDir(), "keys")
 	if err := os.WriteFile(keys, []byte("ops admin "+adminSecret+"\nviewer read read-secret\n"), 0o600); err != nil {
 		t.Fatal(err)
@@ -50,6 +51,7 @@ func TestKeyPrompt(t *testing.T) {
 }
 
 func TestTopUpAndFreeze(t *testing.T) {
+	t.Parallel()
 	s, ctx := serve(t), t.Context()
 	s.create(t, acme())
 	b := open(t, s.URL+acmePage)
@@ -80,6 +82,7 @@ func TestTopUpAndFreeze(t *testing.T) {
 }
 
 func TestTopUpWhoseReplyIsLostAppliesOnce(t *testing.T) {
+	t.Parallel()
 	s := serve(t)
 	s.create(t, acme())
 	var credits atomic.Int32

@@ -19,6 +19,7 @@ func acme() ledger.NewAccount {
 }
 
 func TestChangesAppearWithNoReload(t *testing.T) {
+	t.Parallel()
 	s, ctx := serve(t), t.Context()
 	b := open(t, s.URL)
 	b.js("window.sameDocument = true")
@@ -56,6 +57,7 @@ func TestChangesAppearWithNoReload(t *testing.T) {
 }
 
 func TestPageRecoversAfterARestart(t *testing.T) {
+	t.Parallel()
 	s := serve(t)
 	s.create(t, acme())
 	b := open(t, s.URL+acmePage)
@@ -79,6 +81,7 @@ func TestPageRecoversAfterARestart(t *testing.T) {
 }
 
 func TestOverviewShowsTrafficOutagesAndIncidents(t *testing.T) {
+	t.Parallel()
 	redis := testbed.Redis(t)
 	s := serve(t, "--redis", redis.URL, "--postgres", testbed.Database(t))
 	s.create(t, acme())
@@ -101,6 +104,7 @@ func TestOverviewShowsTrafficOutagesAndIncidents(t *testing.T) {
 }
 
 func TestAccountsAreSearchedAndPagedByKeyboard(t *testing.T) {
+	t.Parallel()
 	s := serve(t)
 	var accounts []ledger.NewAccount
 	for i := range 22 {
@@ -113,7 +117,9 @@ func TestAccountsAreSearchedAndPagedByKeyboard(t *testing.T) {
 	must(s.Credit(t.Context(), "shop-21", 123))
 	b.shows("#accounts", "1.23")
 
-	b.press("/no body")
+	b.press("/")
+	b.await("document.activeElement.id", "search", strings.EqualFold)
+	b.fill("#search", "no body")
 	b.shows("#accounts", "No account id starts with “no body”")
 	b.fill("#search", "user:")
 	b.reads("#accounts a", "user:a@b~c")
@@ -126,6 +132,7 @@ func TestAccountsAreSearchedAndPagedByKeyboard(t *testing.T) {
 }
 
 func TestSplitAccountShowsEachShardsHistory(t *testing.T) {
+	t.Parallel()
 	s := serve(t, "--partitions", "2")
 	account := acme()
 	account.Shards = 2
@@ -143,6 +150,7 @@ func TestSplitAccountShowsEachShardsHistory(t *testing.T) {
 }
 
 func TestLongestValuesFitAPhone(t *testing.T) {
+	t.Parallel()
 	s := serve(t)
 	id := strings.Repeat("W", ledger.MaxIDLength)
 	s.create(t, ledger.NewAccount{ID: id, Currency: strings.Repeat("W", 16), OpeningBalance: ledger.MaxAmount, Settings: ledger.Settings{

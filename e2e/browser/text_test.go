@@ -19,6 +19,7 @@ import (
 )
 
 func TestMarkupInUsersTextShowsAsText(t *testing.T) {
+	t.Parallel()
 	const markup = `"><img src=x onerror="window.ran=1"><script>window.ran=1</script>&amp;`
 	s, ctx := serve(t), t.Context()
 	account := acme()
@@ -42,6 +43,7 @@ func TestMarkupInUsersTextShowsAsText(t *testing.T) {
 }
 
 func TestDownloadHasEveryEntryAndNoFormula(t *testing.T) {
+	t.Parallel()
 	s, ctx := serve(t), t.Context()
 	s.create(t, ledger.NewAccount{ID: "acme", Scale: new(9), OpeningBalance: ledger.MaxAmount})
 	keys := [][2]string{{"=1+1", "'=1+1"}, {"+1", "'+1"}, {"-1", "'-1"}, {"@A1", "'@A1"}, {"a;=1+1", "a;'=1+1"}, {`a,"b"`, `a,"b"`}}
@@ -98,6 +100,7 @@ func TestDownloadHasEveryEntryAndNoFormula(t *testing.T) {
 }
 
 func TestAmountsAndPeriodsAreExact(t *testing.T) {
+	t.Parallel()
 	b := open(t, serve(t).URL)
 	b.js(`Object.assign(window, await import("./assets/money.js"), await import("./assets/time.js"))`)
 	start := func(period, end, zone string) string {

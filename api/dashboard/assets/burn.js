@@ -1,5 +1,5 @@
 import { poll } from "./api.js";
-import { openedAt, summaries } from "./history.js";
+import { historyStart, summaries } from "./history.js";
 import { available, money } from "./money.js";
 import { figure } from "./parts.js";
 import { HOUR, MINUTE, SECOND, now, span } from "./time.js";
@@ -21,7 +21,7 @@ export function burnRate(current, signal) {
   let missing = "Loading…";
 
   poll(signal, 5 * SECOND, async () => {
-    opened ??= await openedAt(current());
+    opened ??= (await historyStart(current())).at;
     const to = now();
     const from = Math.floor((to - WINDOW) / MINUTE) * MINUTE;
     const rows = await summaries(current(), "minute", from, to);
@@ -39,6 +39,7 @@ export function burnRate(current, signal) {
     const rate = measured.out / measured.over;
     const left = Number(available(account)) + account.overdraft;
     const burn = figure("burn", "Burn rate", money(Math.round(rate * HOUR), account.scale), `per hour, over the last ${span(Math.min(WINDOW, measured.over))}`);
+    if (account.kind === "suspense") return [burn, figure("empty", "Time to empty", "–", "a register has no funds check")];
     if (left <= 0) return [burn, figure("empty", "Time to empty", "Empty", "nothing is left to spend")];
     if (account.status !== "active") return [burn, figure("empty", "Time to empty", "–", `the account is ${account.status}`)];
     if (!rate) return [burn, figure("empty", "Time to empty", "–", "nothing is being spent")];

@@ -66,8 +66,8 @@ export function entriesCard(current, signal) {
  */
 function entryTable(entries, { scale, timezone }) {
   /** @param {Entry} entry */
-  const change = ({ delta, amount }) => {
-    if (delta === 0) return h("span", { class: "muted", title: "The balance did not change" }, amount ? `(${money(amount, scale)})` : "–");
+  const change = ({ delta }) => {
+    if (delta === 0) return h("span", { class: "muted" }, "–");
     return h("b", { class: delta > 0 && "good" }, (delta > 0 ? "+" : "") + money(delta, scale));
   };
   return table([
@@ -77,15 +77,19 @@ function entryTable(entries, { scale, timezone }) {
     ["Change", "number", change],
     ["Balance", "number", (entry) => money(entry.balance, scale)],
     ["Key", "key", (entry) => entry.key],
-    ["Details", "details", entryDetails],
+    ["Details", "details", (entry) => entryDetails(entry, scale)],
   ], entries);
 }
 
-/** @param {Entry} entry */
-function entryDetails({ counterparty, ref, code, metadata = {} }) {
+/**
+ * @param {Entry} entry
+ * @param {number} scale
+ */
+function entryDetails({ delta, amount, counterparty, ref, code, metadata = {} }, scale) {
   /** @type {(name: string, value: Node | string) => Node} */
   const tag = (name, value) => h("span", { class: "tag" }, h("bdi", { class: "muted" }, name), " ", h("bdi", {}, value));
   return h("div", { class: "tags" },
+    delta === 0 && amount !== 0 && tag("amount", money(amount, scale)),
     counterparty && tag("with", accountLink(counterparty)),
     ref && tag("ref", ref),
     code && tag("code", code),

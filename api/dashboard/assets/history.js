@@ -7,13 +7,14 @@ import { iso } from "./time.js";
 const shards = (account) => (account.shards ? [...Array(account.shards).keys()] : [undefined]);
 
 /**
- * When the account's history starts. Periods before that are not a balance of zero.
+ * When the account's history starts, and whether earlier entries have been retired.
  * @param {Account} account
  */
-export async function openedAt(account) {
+export async function historyStart(account) {
   /** @type {Page<Entry>} */
   const page = await get(`${accountPath(account.id)}/entries`, { limit: 1, shard: shards(account)[0] });
-  return page.data.length ? Date.parse(page.data[0].at) : 0;
+  const [first] = page.data;
+  return { at: first ? Date.parse(first.at) : 0, retired: first?.version !== 1 };
 }
 
 /**

@@ -3,7 +3,7 @@
 import { poll, successive } from "./api.js";
 import { Recording, chart } from "./chart.js";
 import { button, h } from "./dom.js";
-import { openedAt, summaries } from "./history.js";
+import { historyStart, summaries } from "./history.js";
 import { money } from "./money.js";
 import { card, failure, note } from "./parts.js";
 import { streamBroken } from "./stream.js";
@@ -14,14 +14,14 @@ import { DAY, HOUR, MINUTE, SECOND, now, stamp } from "./time.js";
 /**
  * `letters` is the part of a time stamp that labels the axis. A range with no
  * period is drawn from the stream.
- * @type {Record<string, {period?: string, length: number, letters: [number, number]}>}
+ * @type {Record<string, {period?: string, step: number, length: number, letters: [number, number]}>}
  */
 const RANGES = {
-  Live: { length: 0, letters: [11, 19] },
-  Hour: { period: "minute", length: HOUR, letters: [11, 16] },
-  Day: { period: "hour", length: DAY, letters: [5, 16] },
-  Month: { period: "day", length: 30 * DAY, letters: [0, 10] },
-  Year: { period: "month", length: 365 * DAY, letters: [0, 7] },
+  Live: { step: 0, length: 0, letters: [11, 19] },
+  Hour: { period: "minute", step: MINUTE, length: HOUR, letters: [11, 16] },
+  Day: { period: "hour", step: HOUR, length: DAY, letters: [5, 16] },
+  Month: { period: "day", step: DAY, length: 30 * DAY, letters: [0, 10] },
+  Year: { period: "month", step: 31 * DAY, length: 365 * DAY, letters: [0, 7] },
 };
 
 /** It outlives the page, so that accounts can be compared over one range. */
@@ -51,18 +51,20 @@ export function trendCard(current, signal) {
     chosen = name;
     for (const each of buttons) each.ariaPressed = String(each.textContent === name);
     const range = nextRange();
-    const { period, length } = RANGES[name];
+    const { period, step, length } = RANGES[name];
     if (!period) return drawLive();
     graph.clear(note("Loading…"));
     poll(range, period === "minute" ? 5 * SECOND : MINUTE / 2, async () => {
-      const opened = await openedAt(current());
+      const start = await historyStart(current());
+      // After a retirement, the first period that is left has no opening balance.
+      const opened = start.at + (start.retired ? step : 0);
       const to = now();
       const from = Math.floor((to - length) / MINUTE) * MINUTE;
       return { from, to, opened, rows: await summaries(current(), period, Math.min(to - 1, Math.max(from, opened)), to) };
     }, ({ from, to, opened, rows }) => {
       const starts = rows.map((row) => Date.parse(row.start));
       const points = rows.map((row, i) => ({ start: starts[i], end: starts[i + 1] ?? to, line: row.closing, bar: row.out }));
-      graph.draw({ points, from, to, opening: opened < from ? rows[0]?.opening : undefined, ...labels, names: ["Balance", `Spend per ${period}`] });
+      graph.draw({ points, from: starts[0], to, opening: opened < from ? rows[0]?.opening : undefined, ...labels, names: ["Balance", `Spend per ${period}`] });
     }, (problem) => graph.clear(failure(problem)));
   }
 
