@@ -61,6 +61,7 @@ groups:
           summary: Over 1% of debits take more than 250 ms.
 
       - alert: HotledgerWebhooksStuck
+        # Remove this rule if you have no --webhook-url: events then wait until they are dropped.
         expr: max by (job) (hotledger_outbox_events) > 0
         for: 30m
         labels: {severity: warning}
