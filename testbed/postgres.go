@@ -117,7 +117,9 @@ func (p *PostgresServer) Pause() {
 // server and starts it from that copy.
 func (p *PostgresServer) Backup() (restore func()) {
 	p.t.Helper()
-	data, backup := filepath.Join(p.dir, "data"), filepath.Join(p.dir, "backup")
+	dir, err := os.MkdirTemp(p.dir, "backup-")
+	must(p.t, err)
+	data, backup := filepath.Join(p.dir, "data"), filepath.Join(dir, "data")
 	p.Stop()
 	must(p.t, exec.Command("cp", "-a", data, backup).Run())
 	p.Start()

@@ -11,7 +11,9 @@ import (
 // The debit of 80 may succeed only if the unsynced 30 was lost, which the
 // journal ack allows: SQL must never end up with both.
 func TestDeletedKeyNeverAllowsAnOverspend(t *testing.T) {
-	for _, name := range []string{"head", "journal", "accounts:young", "recent:young"} {
+	for name, incident := range map[string]string{
+		"head": "redis_empty", "journal": "redis_damaged", "accounts:young": "redis_damaged", "recent:young": "redis_damaged",
+	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t)
 			i := r.serve(unsynced)
@@ -28,7 +30,7 @@ func TestDeletedKeyNeverAllowsAnOverspend(t *testing.T) {
 				durable.applies(debit("acme", "unsynced", 30), 70)
 				r.stores("acme", 70, 1)
 			}
-			equal(t, "incidents", len(i.status().Incidents), 1)
+			i.hadIncidents(incident)
 		})
 	}
 }
@@ -70,13 +72,14 @@ func TestRedisRestartedFromASnapshotCannotSpendTwice(t *testing.T) {
 			i.shows("acme", 10)
 			i.replays(debit("acme", "spent", 90), first)
 			r.stores("acme", 10, 1)
+			i.hadIncidents("redis_behind")
 		})
 	}
 }
 
 func TestEmptyReadOnlyRedisGivesNoFalseAnswer(t *testing.T) {
 	r := newRig(t)
-	i := r.serve(impatient)
+	i := r.serve()
 	i.open("acme", 100)
 	r.redis.Kill()
 	r.redis.Args = append(r.redis.Args, "--replicaof", "127.0.0.1", testbed.Port(testbed.FreeAddr(t)))
@@ -91,6 +94,23 @@ func TestEmptyReadOnlyRedisGivesNoFalseAnswer(t *testing.T) {
 	r.redis.Do("REPLICAOF", "NO", "ONE")
 	i.applies(debit("acme", "waiting", 10), 90)
 	r.stores("acme", 90, 1)
+}
+
+func TestRedisThatRefusesWritesCausesNoDoubt(t *testing.T) {
+	r := newRig(t)
+	i := r.serve()
+	i.open("acme", 100)
+	for n, setting := range []string{"maxmemory", "min-replicas-to-write"} {
+		op := debit("acme", key(n), 10)
+		r.redis.Do("CONFIG", "SET", setting, 1)
+		equal(t, "status under "+setting, i.Send(op).Status, http.StatusServiceUnavailable)
+		i.shows("acme", int64(100-10*n))
+		r.redis.Do("CONFIG", "SET", setting, 0)
+		r.redis.Do("SCRIPT", "FLUSH")
+		equal(t, "status with no script loaded", i.Send(op).Status, http.StatusCreated)
+	}
+	r.stores("acme", 80, 2)
+	i.hadIncidents()
 }
 
 func TestOldPrimaryCorruptsNothing(t *testing.T) {

@@ -26,7 +26,7 @@ func (i *instance) awaitHalt() {
 
 func TestRestoredBackupHaltsUntilAnOperatorDecides(t *testing.T) {
 	r := newRig(t).withOwnPostgres()
-	i := r.serve(impatient)
+	i := r.serve()
 	i.open("acme", 100)
 	kept := i.applies(debit("acme", "before", 10), 90)
 	restore := r.postgres.Backup()
@@ -53,6 +53,23 @@ func TestRestoredBackupHaltsUntilAnOperatorDecides(t *testing.T) {
 	i.applies(debit("acme", "after", 5), 85)
 	i.replays(debit("acme", "before", 10), kept)
 	i.applies(debit("acme", key(0), 10), 75)
+	r.stores("acme", 75, 3)
+}
+
+func TestLaterBackupEndsTheHalt(t *testing.T) {
+	r := newRig(t).withOwnPostgres()
+	i := r.serve()
+	i.open("acme", 100)
+	restoreOlder := r.postgres.Backup()
+	first := i.applies(debit("acme", "between", 10), 90)
+	i.applies(debit("acme", "also", 10), 80)
+	r.awaitTrim()
+	restoreLater := r.postgres.Backup()
+	restoreOlder()
+	i.awaitHalt()
+	restoreLater()
+	i.replays(debit("acme", "between", 10), first)
+	i.applies(debit("acme", "after", 5), 75)
 	r.stores("acme", 75, 3)
 }
 

@@ -170,6 +170,17 @@ func (i *instance) status() (s status) {
 	return s
 }
 
+func (i *instance) hadIncidents(kinds ...string) {
+	i.t.Helper()
+	var got []string
+	for _, incident := range i.status().Incidents {
+		got = append(got, incident.Kind)
+	}
+	if !slices.Equal(got, kinds) {
+		i.t.Fatalf("incidents: got %v, want %v", got, kinds)
+	}
+}
+
 func (i *instance) postedVersion(id string) int64 {
 	i.t.Helper()
 	var account struct {

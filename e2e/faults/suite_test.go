@@ -146,7 +146,12 @@ func playCluster(t *testing.T, seed uint64, rounds int) score {
 }
 
 func playResharding(t *testing.T, seed uint64, rounds int) score {
-	return newClusterTrial(t, seed).play([]fault{moveSlots}, 3*rounds, false)
+	tr := newClusterTrial(t, seed)
+	// A failover that load caused could lose data, which this run must not.
+	for _, node := range tr.cluster.Nodes {
+		node.Do("CONFIG", "SET", "cluster-replica-no-failover", "yes")
+	}
+	return tr.play([]fault{moveSlots}, 3*rounds, false)
 }
 
 func (t *trial) play(faults []fault, rounds int, redisLoses bool) score {
