@@ -26,7 +26,6 @@ linters:
           files: ["**/api/*.go", "!$test"]
           allow:
             - github.com/hotledger/hotledger/api
-            - github.com/hotledger/hotledger/engine
             - github.com/hotledger/hotledger/ledger
           deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
         jobs:

@@ -11,7 +11,6 @@ import (
 	"runtime"
 	"time"
 
-	"github.com/alecthomas/kong"
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
@@ -21,11 +20,9 @@ import (
 	"github.com/hotledger/hotledger/ledger"
 )
 
-func init() {
-	commands = append(commands, kong.DynamicCommand("bench", "Measure a running service, or serve a baseline to compare it with.", "", &struct {
-		Run      benchCommand    `cmd:"" default:"withargs" help:"Send debits to a running service and report throughput and latency. This is the default."`
-		Baseline baselineCommand `cmd:"" help:"Serve a baseline behind the same HTTP stack."`
-	}{}))
+type benchCommands struct {
+	Run      benchCommand    `cmd:"" default:"withargs" help:"Send debits to a running service and report throughput and latency. This is the default."`
+	Baseline baselineCommand `cmd:"" help:"Serve a baseline behind the same HTTP stack."`
 }
 
 type benchCommand struct {

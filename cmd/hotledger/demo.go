@@ -5,16 +5,11 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/alecthomas/kong"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/hotledger/hotledger/client"
 	"github.com/hotledger/hotledger/demo"
 )
-
-func init() {
-	commands = append(commands, kong.DynamicCommand("demo", "Serve a scratch ledger with simulated ad campaigns, to try the dashboard.", "", &demoCommand{}))
-}
 
 type demoCommand struct {
 	Listen string `default:"127.0.0.1:8080" help:"Address to listen on. Beyond loopback it needs --no-auth."`
@@ -22,6 +17,9 @@ type demoCommand struct {
 }
 
 func (c *demoCommand) Run(ctx context.Context) error {
+	if exposed(c.Listen) && !c.NoAuth {
+		return fmt.Errorf("--listen %s is open to other hosts, and the demo has no API keys: give --no-auth", c.Listen)
+	}
 	dir, err := os.MkdirTemp("", "hotledger-demo-")
 	if err != nil {
 		return err

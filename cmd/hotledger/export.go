@@ -4,15 +4,10 @@ import (
 	"context"
 	"os"
 
-	"github.com/alecthomas/kong"
 	"golang.org/x/term"
 
 	"github.com/hotledger/hotledger/csvfile"
 )
-
-func init() {
-	commands = append(commands, kong.DynamicCommand("export", "Write an account's entries to standard output as CSV.", "", &exportCommand{}))
-}
 
 type exportCommand struct {
 	Account string `arg:"" help:"The account's id."`

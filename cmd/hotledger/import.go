@@ -5,15 +5,9 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/alecthomas/kong"
-
 	"github.com/hotledger/hotledger/client"
 	"github.com/hotledger/hotledger/csvfile"
 )
-
-func init() {
-	commands = append(commands, kong.DynamicCommand("import", "Import accounts or operations from a CSV file.", "", &importCommand{}))
-}
 
 type importCommand struct {
 	Accounts   importAccountsCommand   `cmd:"" help:"Create an account for each row of a CSV file."`

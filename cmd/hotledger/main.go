@@ -17,7 +17,16 @@ import (
 // differences or refused rows.
 var errDifferences = errors.New("differences found")
 
-var commands []kong.Option
+type commands struct {
+	Serve       serveCommand       `cmd:"" help:"Run the service."`
+	Demo        demoCommand        `cmd:"" help:"Serve a scratch ledger with simulated ad campaigns, to try the dashboard."`
+	Reconcile   reconcileCommand   `cmd:"" help:"Audit the stores, while traffic runs."`
+	Repartition repartitionCommand `cmd:"" help:"Change the number of partitions, with every instance stopped."`
+	Import      importCommand      `cmd:"" help:"Import accounts or operations from a CSV file."`
+	Export      exportCommand      `cmd:"" help:"Write an account's entries to standard output as CSV."`
+	Match       matchCommand       `cmd:"" help:"Match an outside statement against an account's entries."`
+	Bench       benchCommands      `cmd:"" help:"Measure a running service, or serve a baseline to compare it with."`
+}
 
 func main() {
 	err := run(os.Args[1:])
@@ -37,12 +46,12 @@ func run(args []string) error {
 	// A second signal ends the process at once.
 	context.AfterFunc(ctx, stop)
 
-	parser, err := kong.New(&struct{}{}, append(commands,
+	parser, err := kong.New(&commands{},
 		kong.Name("hotledger"),
 		kong.Description("A balance service for hot accounts."),
 		kong.DefaultEnvars("HOTLEDGER"),
 		kong.BindTo(ctx, (*context.Context)(nil)),
-	)...)
+	)
 	if err != nil {
 		return err
 	}

@@ -8,14 +8,8 @@ import (
 	"io"
 	"os"
 
-	"github.com/alecthomas/kong"
-
 	"github.com/hotledger/hotledger/csvfile"
 )
-
-func init() {
-	commands = append(commands, kong.DynamicCommand("match", "Match an outside statement against an account's entries.", "", &matchCommand{}))
-}
 
 type matchCommand struct {
 	Account string `required:"" placeholder:"ID" help:"The account that the statement is about."`

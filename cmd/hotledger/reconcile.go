@@ -10,14 +10,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/alecthomas/kong"
-
 	"github.com/hotledger/hotledger/reconcile"
 )
-
-func init() {
-	commands = append(commands, kong.DynamicCommand("reconcile", "Audit the stores, while traffic runs.", "", &reconcileCommand{}))
-}
 
 type reconcileCommand struct {
 	storeFlags   `embed:""`

@@ -7,16 +7,10 @@ import (
 	"os"
 	"time"
 
-	"github.com/alecthomas/kong"
-
 	"github.com/hotledger/hotledger/cache"
 	"github.com/hotledger/hotledger/ledger"
 	"github.com/hotledger/hotledger/syncer"
 )
-
-func init() {
-	commands = append(commands, kong.DynamicCommand("repartition", "Change the number of partitions, with every instance stopped.", "", &repartitionCommand{}))
-}
 
 type repartitionCommand struct {
 	Count      int `arg:"" name:"n" help:"The new number of partitions."`

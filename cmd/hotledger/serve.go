@@ -20,10 +20,6 @@ import (
 	"github.com/hotledger/hotledger/syncer"
 )
 
-func init() {
-	commands = append(commands, kong.DynamicCommand("serve", "Run the service.", "", &serveCommand{}))
-}
-
 type serveCommand struct {
 	Listen     string `default:"127.0.0.1:8080" help:"Address to listen on. Beyond loopback it needs --api-keys or --no-auth, and named stores or --data-dir."`
 	storeFlags `embed:""`
@@ -73,8 +69,7 @@ func (c *serveCommand) check() error {
 			return fmt.Errorf("%s must be at least 1ms", flag)
 		}
 	}
-	host, _, err := net.SplitHostPort(c.Listen)
-	exposed := host != "localhost" && !net.ParseIP(host).IsLoopback()
+	_, _, err := net.SplitHostPort(c.Listen)
 	switch {
 	case err != nil:
 		return fmt.Errorf("--listen must be HOST:PORT, such as 127.0.0.1:8080: %w", err)
@@ -86,13 +81,19 @@ func (c *serveCommand) check() error {
 		return errors.New("give --api-keys or --no-auth, not both")
 	case (c.WebhookURL == "") != (c.WebhookSecret == ""):
 		return errors.New("give both --webhook-url and --webhook-secret, or neither")
-	case exposed && c.APIKeys == "" && !c.NoAuth:
+	case exposed(c.Listen) && c.APIKeys == "" && !c.NoAuth:
 		return fmt.Errorf("--listen %s is open to other hosts: give --api-keys FILE, or --no-auth", c.Listen)
-	case exposed && c.embedded() && c.DataDir == "":
+	case exposed(c.Listen) && c.embedded() && c.DataDir == "":
 		return fmt.Errorf("--listen %s is open to other hosts, so say where the money is kept: give --redis and --postgres, or --data-dir", c.Listen)
 	default:
 		return c.storeFlags.check()
 	}
+}
+
+// exposed reports whether other hosts can reach an address.
+func exposed(address string) bool {
+	host, _, err := net.SplitHostPort(address)
+	return err == nil && host != "localhost" && !net.ParseIP(host).IsLoopback()
 }
 
 // serve runs the service until the context ends, and calls ready once it listens.
