@@ -39,6 +39,21 @@ func (db *DB) LastLine(ctx context.Context, account string, before int64) (*ledg
 		" FROM entries t WHERE t.account = ? AND t.at < ? ORDER BY t.at DESC, t.version DESC LIMIT 1", account, db.at(before)))
 }
 
+// KeptFrom returns the start of the oldest month of entries that has not been
+// retired. It is zero on SQLite, which keeps them all.
+func (db *DB) KeptFrom(ctx context.Context) (int64, error) {
+	if db.Kind() != "postgres" {
+		return 0, nil
+	}
+	oldest, err := first(collect(ctx, db.reads, func(r row, at *int64) error { return r.Scan((*moment)(at)) },
+		`SELECT to_date(right(inhrelid::regclass::text, 7), 'YYYY_MM')::timestamp AT TIME ZONE 'UTC'
+		FROM pg_inherits WHERE inhparent = 'entries'::regclass ORDER BY 1 LIMIT 1`))
+	if oldest == nil {
+		return End.At, err
+	}
+	return *oldest, nil
+}
+
 // CreatedAt returns the time of an account's opening entry, or nil if there is no such account.
 func (db *DB) CreatedAt(ctx context.Context, account string) (*int64, error) {
 	return first(collect(ctx, db.reads, func(r row, at *int64) error { return r.Scan((*moment)(at)) },
