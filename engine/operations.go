@@ -109,13 +109,17 @@ func (e *Engine) ApplyAtomic(ctx context.Context, ops []ledger.Operation, ack le
 	if len(ops) == 0 {
 		return nil, nil
 	}
-	commands := make([]ledger.Command, len(ops))
+	commands, keys := make([]ledger.Command, len(ops)), make(map[ledger.KeyID]bool, len(ops))
 	for i := range ops {
 		if e.flies(ops[0].Account, ops[i].Account) || e.flies(ops[0].Account, ops[i].To) {
 			return nil, ledger.Refuse(ledger.CrossPartition,
 				"an atomic batch must stay in the partition of %q; ids that agree up to the first ~ always do", ops[0].Account).At(i)
 		}
-		commands[i] = commandFor(&ops[i])
+		if ops[i].Type == ledger.Void && keys[ledger.KeyID{Account: ops[i].Account, Key: ops[i].Ref}] {
+			// Its already_applied would tell of an operation that falls with the batch.
+			return nil, ledger.Invalid("an atomic batch cannot void %q, which is one of its own keys", ops[i].Ref).At(i)
+		}
+		commands[i], keys[ledger.KeyID{Account: ops[i].Account, Key: ops[i].Key}] = commandFor(&ops[i]), true
 	}
 	commands[0] = changed(commands[0], func(args *ledger.Args) { args.Span = len(commands) })
 	ack = e.ackFor(ops, ack)

@@ -106,6 +106,8 @@ func (n *NewAccount) Check() *Problem {
 	switch {
 	case terms.Status == Closed:
 		return Invalid("status of a new account must be active or frozen")
+	case terms.Kind == Suspense && n.OpeningBalance != 0:
+		return Invalid("opening_balance of a suspense register must be 0, since no code could pay it out; credit it instead")
 	case terms.Shards > 0 && n.OpeningBalance < 0:
 		return Invalid("opening_balance of an account with shards must not be negative")
 	default:
