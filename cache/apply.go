@@ -53,11 +53,11 @@ func (p *Partition) Apply(ctx context.Context, group *Group) (Applied, error) {
 	if err != nil {
 		return Applied{}, err
 	}
-	commands, err := encodeCommands(group.Commands)
+	fields, commands, err := encodeCommands(group.Commands)
 	if err != nil {
 		return Applied{}, err
 	}
-	standing, reply, err := p.run(ctx, applyScript, &group.Found.Cursor, call, commands)
+	standing, reply, err := p.run(ctx, applyScript, &group.Found.Cursor, call, fields, commands)
 	switch standing {
 	case Need:
 		return Applied{Standing: Need, At: time.UnixMilli(number(reply[0])), Accounts: texts(reply[1]), Zones: texts(reply[2])}, nil
@@ -117,18 +117,21 @@ func encodeCall(group *Group) ([]byte, error) {
 	return json.Marshal(&call)
 }
 
-// encodeCommands writes the flat array that lua/apply.lua reads. Types and
+// encodeCommands writes the two arrays that lua/apply.lua reads. Types and
 // account ids need no escaping.
-func encodeCommands(commands []ledger.Command) (out []byte, err error) {
-	out = append(make([]byte, 0, 112*len(commands)), '[')
+func encodeCommands(commands []ledger.Command) (fields, out []byte, err error) {
+	fields, out = append(make([]byte, 0, 80*len(commands)), '['), append(make([]byte, 0, 64*len(commands)), '[')
+	var field []byte
 	for i := range commands {
 		c := &commands[i]
-		out = append(append(append(out, '"'), c.Type...), `","`...)
-		out = append(append(out, c.Account...), `",`...)
-		if out, err = jsontext.AppendQuote(out, c.Key); err != nil {
-			return nil, err
+		field = append(append(append(field[:0], c.Account...), '\t'), c.Key...)
+		if fields, err = jsontext.AppendQuote(fields, field); err != nil {
+			return nil, nil, err
 		}
-		out = append(strconv.AppendUint(append(out, `,"`...), c.Fingerprint, fingerprintBase), `",`...)
+		fields = append(fields, ',')
+		out = append(append(append(out, '"'), c.Type...), `","`...)
+		out = append(append(out, c.Account...), `","`...)
+		out = append(strconv.AppendUint(out, c.Fingerprint, fingerprintBase), `",`...)
 		out = strconv.AppendInt(out, c.Amount, 10)
 		if c.Args == nil {
 			out = append(out, ",false,"...)
@@ -136,12 +139,12 @@ func encodeCommands(commands []ledger.Command) (out []byte, err error) {
 		}
 		args, err := json.Marshal(c.Args)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		out = append(append(append(out, ','), args...), ',')
 	}
-	out[len(out)-1] = ']'
-	return out, nil
+	fields[len(fields)-1], out[len(out)-1] = ']', ']'
+	return fields, out, nil
 }
 
 func decodeApplied(group *Group, reply []any) (applied Applied, err error) {

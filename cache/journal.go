@@ -45,7 +45,12 @@ func parseRecord(sequence int64, fields []string) (*ledger.Record, error) {
 	}
 	r := &ledger.Record{Fields: fields}
 	r.Sequence = sequence
+	var parts []string
 	for i := 2; i+1 < len(fields); i += 2 {
+		// A long section comes in parts, one after another under the same name.
+		if parts = append(parts, fields[i+1]); i+2 < len(fields) && fields[i+2] == fields[i] {
+			continue
+		}
 		var err error
 		switch value := fields[i+1]; fields[i] {
 		case "generation":
@@ -59,21 +64,22 @@ func parseRecord(sequence int64, fields []string) (*ledger.Record, error) {
 		case "operations":
 			r.Operations, err = strconv.ParseInt(value, 10, 64)
 		case "entries":
-			r.Lines, err = parseSection(value, parseLine)
+			r.Lines, err = parseSection(parts, parseLine)
 		case "accounts":
-			r.Accounts, err = parseSection(value, parseState)
+			r.Accounts, err = parseSection(parts, parseState)
 		case "voids":
-			r.Voids, err = parseSection(value, parseLine)
+			r.Voids, err = parseSection(parts, parseLine)
 		case "claims":
-			r.Claims, err = parseSection(value, parseClaim)
+			r.Claims, err = parseSection(parts, parseClaim)
 		case "events":
-			r.Events, err = parseSection(value, parseEvent)
+			r.Events, err = parseSection(parts, parseEvent)
 		default:
 			err = fmt.Errorf("it has a section %q", fields[i])
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%w: record %d: %w", ErrUnreadable, sequence, err)
 		}
+		parts = parts[:0]
 	}
 	return r, nil
 }

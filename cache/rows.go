@@ -57,8 +57,8 @@ func parseLine(line *ledger.Line, field, row string) error {
 		line.Fingerprint, err = strconv.ParseUint(fingerprint, fingerprintBase, 64)
 		line.Named, c.bad = true, err != nil
 	}
-	line.Type, line.Version, line.At, line.Delta = ledger.Type(c.text()), c.number(), c.number(), c.number()
-	line.Balance, line.Held, line.Amount, line.Inflow, line.Laps = c.number(), c.number(), c.number(), c.number(), c.number()
+	line.Type, line.At, line.Version, line.Balance = ledger.Type(c.text()), c.number(), c.number(), c.number()
+	line.Delta, line.Amount, line.Held, line.Inflow, line.Laps = c.number(), c.number(), c.number(), c.number(), c.number()
 	if c.rest != "" {
 		line.Detail = &ledger.Detail{
 			ShownKey: c.text(), Requested: c.number(), Ref: c.text(), Counterparty: c.text(), Code: c.text(),
@@ -71,7 +71,7 @@ func parseLine(line *ledger.Line, field, row string) error {
 
 func lineRow(l *ledger.Line) string {
 	row := fmt.Sprintf("%s\t%s\t%d\t%d\t%d\t%d\t%d\t%d\t%d\t%d", strconv.FormatUint(l.Fingerprint, fingerprintBase),
-		l.Type, l.Version, l.At, l.Delta, l.Balance, l.Held, l.Amount, l.Inflow, l.Laps)
+		l.Type, l.At, l.Version, l.Balance, l.Delta, l.Amount, l.Held, l.Inflow, l.Laps)
 	if d := l.Detail; d != nil {
 		row += fmt.Sprintf("\t%s\t%d\t%s\t%s\t%s\t%d\t%d\t%d\t%d\t%d\t%d\t%s", d.ShownKey, d.Requested, d.Ref, d.Counterparty,
 			d.Code, d.ExpiresAt, d.Reserved, d.ReservedAt, d.FromVersion, d.ToVersion, d.PeerVersion, d.Metadata)
@@ -110,15 +110,19 @@ func parseEvent(event *ledger.LowBalance, account, row string) error {
 	return c.check("event", account)
 }
 
-// parseSection reads lines that hold a field and its row in turn.
-func parseSection[T any](section string, parse func(item *T, field, row string) error) ([]T, error) {
-	if section == "" {
-		return nil, nil
+// parseSection reads the parts of a section, whose lines hold a field and its row in turn.
+func parseSection[T any](parts []string, parse func(item *T, field, row string) error) ([]T, error) {
+	count := 0
+	for _, part := range parts {
+		count += (strings.Count(part, "\n") + 1) / 2
 	}
-	items, lines := make([]T, (strings.Count(section, "\n")+1)/2), columns{rest: section}
-	for i := range items {
-		if err := parse(&items[i], lines.until('\n'), lines.until('\n')); err != nil {
-			return nil, err
+	items := make([]T, 0, count)
+	for _, part := range parts {
+		for lines := (columns{rest: part}); lines.rest != ""; {
+			items = append(items, *new(T))
+			if err := parse(&items[len(items)-1], lines.until('\n'), lines.until('\n')); err != nil {
+				return nil, err
+			}
 		}
 	}
 	return items, nil

@@ -1,9 +1,9 @@
 -- apply decides a group of units in order, and then stores the outcome.
 --
--- ARGV[5] is described in source.lua. ARGV[6] is a JSON array with six values for
--- each command: type, account, key, fingerprint, amount, and either an object
--- of further fields or false. "span" on a command makes it the first of an
--- atomic unit of that many.
+-- ARGV[5] is described in source.lua. ARGV[6] and ARGV[7] are JSON arrays. The
+-- first has each command's field: account, tab, key. The second has five values
+-- for each: type, account, fingerprint, amount, and either an object of further
+-- fields or false. "span" on a command makes it the first of an atomic unit of that many.
 --
 -- Replies:
 --   {standing}                                 the cursor does not fit; see head.lua
@@ -17,31 +17,25 @@ local standing = head.standing_for_rows(call.blind)
 if standing ~= "ok" then return { standing } end
 if head.sealed_until > call.now then return { "sealed" } end
 
-local rules = {}
-for _, set in ipairs({ rules_accounts, rules_holds, rules_money, rules_transfers }) do
-  for name, rule in pairs(set) do rules[name] = rule end
-end
-
-local STRIDE = 6
-local commands = cjson.decode(ARGV[6])
-local count = #commands / STRIDE
-
-local fields = {}
-for i = 1, count do fields[i] = commands[i * STRIDE - 4] .. "\t" .. commands[i * STRIDE - 3] end
+local STRIDE = 5
+local fields, commands = cjson.decode(ARGV[6]), cjson.decode(ARGV[7])
 local stored = source.keys(fields)
+local written, merge = draft.written, draft.merge
 
-local plain = { plain = true }
+-- Commands with no further fields share one table.
+local plain = { plain = true, type = "", account = "", fingerprint = "", amount = 0, field = "" }
 
 -- decide runs command i, or returns the line that its key already stored.
 local function decide(i)
   local last, field = i * STRIDE, fields[i]
-  local account, fingerprint = commands[last - 4], commands[last - 2]
-  local line = draft.written(field) or stored[i]
+  local type, account, fingerprint = commands[last - 4], commands[last - 3], commands[last - 2]
+  local line = written(field) or stored[i]
   if not line then
-    local op = commands[last] or plain
-    op.type, op.account, op.key, op.fingerprint, op.amount, op.field =
-      commands[last - 5], account, commands[last - 3], fingerprint, commands[last - 1], field
-    rules[op.type](op)
+    local op = commands[last]
+    if op then op.key = string.sub(field, #account + 2) else op = plain end
+    op.type, op.account, op.fingerprint, op.amount, op.field = type, account, fingerprint, commands[last - 1], field
+    local rule = rules_money[type] or rules_holds[type] or rules_transfers[type] or rules_accounts[type]
+    rule(op)
     return nil
   end
   local first_use = rows.fingerprint(line)
@@ -66,9 +60,9 @@ local function unit(first, last)
     local line = decide(i)
     if i == first then replays = line and {} end
     if (line == nil) ~= (replays == nil) then
-      draft.refuse("key_reused", commands[i * STRIDE - 4], 0, "mixture")
+      draft.refuse("key_reused", commands[i * STRIDE - 3], 0, "mixture")
     elseif not line and applied >= room then
-      draft.refuse("backlog", commands[i * STRIDE - 4])
+      draft.refuse("backlog", commands[i * STRIDE - 3])
     end
     if draft.refusal then
       say(i, draft.refusal)
@@ -80,11 +74,11 @@ local function unit(first, last)
     for i = first, last do say(i, "replay\t\t0\t0\t" .. replays[i]) end
   else
     applied = applied + last - first + 1
-    draft.merge()
+    merge()
   end
 end
 
-local first = 1
+local first, count = 1, #fields
 while first <= count do
   local more = commands[first * STRIDE]
   local last = first + (more and more.span or 1) - 1
@@ -94,5 +88,5 @@ end
 
 local need = source.need
 if #need.accounts + #need.zones > 0 then return { "need", source.at, need.accounts, need.zones } end
-local record = store.all(applied)
+local record = store(applied)
 return { "ok", head.sequence, head.token, verdicts, record }

@@ -1,27 +1,19 @@
--- caps counts what an account spends in each period, and what its caps leave.
--- Every account counts, so a cap that is set at noon knows of the morning.
--- luacheck: read globals source
+-- caps works out what an account's caps leave. Every account counts what it
+-- spends, so a cap that is set at noon knows of the morning.
+-- luacheck: read globals rows source
 
 local caps = {}
 
 local MAX, MINUTE = 2 ^ 53 - 1, 60000
-local min = math.min
-
-function caps.count(account, amount)
-  local hour, day, week, month =
-    account.hour + amount, account.day + amount, account.week + amount, account.month + amount
-  if week > MAX or month > MAX then
-    hour, day, week, month = min(hour, MAX), min(day, MAX), min(week, MAX), min(month, MAX)
-  end
-  account.hour, account.day, account.week, account.month = hour, day, week, month
-end
+local min, spent = math.min, rows.spent
 
 -- restore takes back an amount in the periods that hold the time it was counted.
 function caps.restore(account, amount, counted_at)
   local windows = source.windows(account.terms.timezone)
   for _, period in ipairs(source.PERIODS) do
-    if counted_at >= windows[period][1] then account[period] = math.max(0, account[period] - amount) end
+    account[period] = math.max(0, spent(account, period) - (counted_at >= windows[period][1] and amount or 0))
   end
+  account.spending = 0
 end
 
 -- share is amount * minute / minutes, rounded down, with no step above 2^53.
@@ -35,12 +27,12 @@ local function left(account, cap, window)
   if cap.paced then
     allowed = share(allowed, math.floor((source.at - window[1]) / MINUTE) + 1, (window[2] - window[1]) / MINUTE)
   end
-  return math.max(0, allowed - account[cap.period])
+  return math.max(0, allowed - spent(account, cap.period))
 end
 
 -- retry_at is the first time at which a cap may have room for the amount.
 local function retry_at(account, cap, window, amount)
-  local total = account[cap.period] + amount
+  local total = spent(account, cap.period) + amount
   if not cap.paced or total > cap.amount then return window[2] end
   local minutes = (window[2] - window[1]) / MINUTE
   local minute = math.floor(total / cap.amount * minutes)

@@ -3,37 +3,41 @@
 --
 -- The first refusal sticks. A rule may carry on after one, since all that it
 -- then does is dropped.
--- luacheck: read globals rows, globals source
+-- luacheck: read globals rows source
 
 local draft = { refusal = false }
 
-local function list()
-  return { n = 0, merged = 0 }
-end
+-- writes is what the call will store: a field, then its row, up to n. A row is
+-- an operation's own entry, unless kinds has another word for its place.
+local writes, kinds, n, merged = {}, {}, 0, 0
 
--- What the call will store. Each list holds a field, then its row.
-local entries, voids, claims, events, recent = list(), list(), list(), list(), list()
-draft.entries, draft.voids, draft.claims, draft.events, draft.recent = entries, voids, claims, events, recent
-
-local function add(to, field, row)
-  local n = to.n + 2
-  to[n - 1], to[n], to.n = field, row, n
-end
-
--- places maps each key and claim that this call wrote to its place in recent,
+-- places maps each key and claim that this call wrote to its place in writes,
 -- and earlier leads from a place to the one that it replaced.
 local places, earlier = {}, {}
 
-local function remember(field, row)
-  add(recent, field, row)
-  earlier[recent.n], places[field] = places[field], recent.n
+-- add writes a row. Its kind is nil, "unnamed", "voids", "claims" or "events".
+local function add(field, row, kind)
+  n = n + 2
+  writes[n - 1], writes[n] = field, row
+  if kind then
+    kinds[n] = kind
+    if kind == "unnamed" or kind == "events" then return end
+    earlier[n] = places[field]
+  end
+  places[field] = n
+end
+draft.add = add
+
+function draft.writes()
+  return writes, kinds, merged
 end
 
 -- written returns the row that this call has put under a field.
-function draft.written(field)
+local function written(field)
   local place = places[field]
-  return place and recent[place]
+  return place and writes[place]
 end
+draft.written = written
 
 -- refuse drops the unit. figure, retry_at and note explain the code.
 function draft.refuse(code, account_id, figure, note, retry_at)
@@ -47,52 +51,49 @@ function draft.absent(code, account_id)
   draft.refuse(source.call.blind and "unavailable" or code, account_id)
 end
 
-local copies, touched = {}, {}
+-- A copy has its own value of what every entry reads or changes. It finds the
+-- rest in its original, until that is written and so goes in rare.
+local COPY = {
+  __index = function(account, name)
+    return account.rare and account.rare[name] or account.original[name]
+  end,
+  __newindex = function(account, name, value)
+    account.rare = account.rare or {}
+    account.rare[name] = value
+  end,
+}
 
-local function copy(id, loader)
+local function assign(to, from)
+  to.terms, to.balance, to.held, to.version, to.inflow, to.laps, to.spending =
+    from.terms, from.balance, from.held, from.version, from.inflow, from.laps, from.spending
+end
+
+local copies, touched, touches = {}, {}, 0
+
+-- account returns the unit's copy of an account, or refuses. With new, it is one to open.
+function draft.account(id, new)
   local account = copies[id]
   if not account then
-    local original = loader(id)
-    if not original then return nil end
-    account = setmetatable({}, { __index = original })
+    local o = new and source.blank(id) or source.account(id)
+    if not o then return draft.absent("account_not_found", id) end
+    account = setmetatable({
+      id = id, original = o, rare = false, touched = false, terms = o.terms, balance = o.balance, held = o.held,
+      version = o.version, inflow = o.inflow, laps = o.laps, spending = o.spending,
+    }, COPY)
     copies[id] = account
   end
-  touched[id] = account
+  if not account.touched then
+    touches = touches + 1
+    touched[touches], account.touched = account, true
+  end
+  if account.version == 0 and not new then return draft.absent("account_not_found", id) end
   return account
-end
-
--- account returns the unit's copy of an account, or refuses.
-function draft.account(id)
-  local account = copy(id, source.account)
-  if account and account.version > 0 then return account end
-  draft.absent("account_not_found", id)
-end
-
-function draft.new_account(id)
-  return copy(id, source.blank)
 end
 
 -- key returns the line stored under a key of an account.
 function draft.key(account, key)
   local field = account.id .. "\t" .. key
-  return draft.written(field) or source.keys({ field })[1]
-end
-
-function draft.add_entry(account, op, line)
-  local named = op.fingerprint ~= ""
-  local field = named and op.field or account.id .. "\t" .. op.key
-  add(entries, field, line)
-  if named then remember(field, line) end
-end
-
-function draft.add_void(account, key, line)
-  local field = account.id .. "\t" .. key
-  add(voids, field, line)
-  remember(field, line)
-end
-
-function draft.add_event(account, row)
-  add(events, account.id, row)
+  return written(field) or source.keys({ field })[1]
 end
 
 function draft.claim_field(account, kind, name)
@@ -102,35 +103,39 @@ end
 -- claim returns a copy of a claim, or nil.
 function draft.claim(account, kind, name)
   local field = draft.claim_field(account, kind, name)
-  local row = draft.written(field) or source.claim(field)
+  local row = written(field) or source.claim(field)
   return row and rows.claim(field, row)
 end
 
 function draft.put_claim(claim)
-  local row = rows.claim_row(claim)
-  add(claims, claim.field, row)
-  remember(claim.field, row)
+  add(claim.field, rows.claim_row(claim), "claims")
 end
 
 function draft.merge()
-  for id, account in pairs(touched) do
-    local original = source.accounts[id]
-    for name, value in pairs(account) do original[name], account[name] = value, nil end
-    touched[id] = nil
+  for i = 1, touches do
+    local account = touched[i]
+    local original = account.original
+    assign(original, account)
+    if account.rare then
+      for name, value in pairs(account.rare) do original[name] = value end
+    end
+    account.rare, account.touched = false, false
   end
-  entries.merged, voids.merged, claims.merged, events.merged, recent.merged =
-    entries.n, voids.n, claims.n, events.n, recent.n
+  touches, merged = 0, n
 end
 
 function draft.drop()
-  for id, account in pairs(touched) do
-    for name in pairs(account) do account[name] = nil end
-    touched[id] = nil
+  for i = 1, touches do
+    local account = touched[i]
+    assign(account, account.original)
+    account.rare, account.touched = false, false
   end
-  for place = recent.n, recent.merged + 2, -2 do places[recent[place - 1]] = earlier[place] end
-  entries.n, voids.n, claims.n, events.n, recent.n =
-    entries.merged, voids.merged, claims.merged, events.merged, recent.merged
-  draft.refusal = false
+  for place = n, merged + 2, -2 do
+    local field = writes[place - 1]
+    if places[field] == place then places[field] = earlier[place] end
+    kinds[place], earlier[place] = nil, nil
+  end
+  touches, n, draft.refusal = 0, merged, false
 end
 
 return draft

@@ -3,43 +3,48 @@
 -- Every script takes the same KEYS, and the SQL cursor as ARGV[1..4]:
 -- database, generation, sequence, token.
 
+local FORMAT, TOKEN_LENGTH, TOKENS_KEPT = "1", 16, 16
+
+-- The state is one JSON array, in the order that save writes. A key of the wrong
+-- type gives an error here, and so reads as no head.
+local stored = redis.pcall("HMGET", KEYS[1], "format", "state") or {}
+local readable, s = pcall(cjson.decode, stored[1] == FORMAT and stored[2])
+if not readable then s = { "", "", "", "", 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0 } end
+
 local head = {
-  key = KEYS[1],
-  journal = KEYS[2],
+  FORMAT = FORMAT, key = KEYS[1], journal = KEYS[2],
   -- New rows go in young. A rotation drops old, and young takes its place.
   accounts = { name = "accounts", young = KEYS[3], old = KEYS[4] },
   recent = { name = "recent", young = KEYS[5], old = KEYS[6] },
   cursor = { database = ARGV[1], generation = tonumber(ARGV[2]), sequence = tonumber(ARGV[3]), token = ARGV[4] },
-  FORMAT = 1,
-}
 
-local TEXTS = 3
-local FIELDS = {
-  "database", "token", "trimmed_token",
-  "format", "generation", "sequence", "at", "operations", "trimmed", "trimmed_operations", "floor", "sealed_until",
-  "accounts_young", "accounts_old", "accounts_old_sequence", "accounts_rotated_at",
-  "recent_young", "recent_old", "recent_old_sequence", "recent_rotated_at",
+  -- tokens holds those of the latest records end to end, to save reading one.
+  database = s[1], token = s[2], tokens = s[3], trimmed_token = s[4],
+  generation = s[5], sequence = s[6], at = s[7], operations = s[8],
+  trimmed = s[9], trimmed_operations = s[10], floor = s[11], sealed_until = s[12],
+  accounts_young = s[13], accounts_old = s[14], accounts_old_sequence = s[15], accounts_rotated_at = s[16],
+  recent_young = s[17], recent_old = s[18], recent_old_sequence = s[19], recent_rotated_at = s[20],
 }
-
--- A key of the wrong type gives an error here, and so reads as no head.
-local stored = redis.pcall("HMGET", head.key, unpack(FIELDS)) or {}
-for i, name in ipairs(FIELDS) do
-  head[name] = i <= TEXTS and (stored[i] or "") or tonumber(stored[i] or 0)
-end
 
 -- record_id is the stream id of the record with that sequence.
 function head.record_id(sequence)
   return string.format("%d-0", sequence)
 end
 
--- save stores the named fields.
-function head.save(...)
-  local values = {}
-  for i, name in ipairs({ ... }) do
-    local value = head[name]
-    values[2 * i - 1], values[2 * i] = name, type(value) == "number" and string.format("%d", value) or value
-  end
-  redis.call("HSET", head.key, unpack(values))
+function head.save()
+  local texts = '["' .. head.database .. '","' .. head.token .. '","' .. head.tokens .. '","' .. head.trimmed_token
+  local numbers = string.format('",%d,%d,%d,%d,%d,%d,%d,%d,%d,%d,%d,%d,%d,%d,%d,%d]',
+    head.generation, head.sequence, head.at, head.operations,
+    head.trimmed, head.trimmed_operations, head.floor, head.sealed_until,
+    head.accounts_young, head.accounts_old, head.accounts_old_sequence, head.accounts_rotated_at,
+    head.recent_young, head.recent_old, head.recent_old_sequence, head.recent_rotated_at)
+  redis.call("HSET", head.key, "format", FORMAT, "state", texts .. numbers)
+end
+
+-- advance takes the token of a new record from a digest.
+function head.advance(digest)
+  head.token = string.sub(digest, 1, TOKEN_LENGTH)
+  head.tokens = string.sub(head.tokens, (1 - TOKENS_KEPT) * TOKEN_LENGTH) .. head.token
 end
 
 -- whole tells an evicted or deleted key from one that is rightly absent.
@@ -54,6 +59,8 @@ end
 local function token_at(sequence)
   if sequence == head.sequence then return head.token end
   if sequence == head.trimmed then return head.trimmed_token end
+  local last = #head.tokens - (head.sequence - sequence) * TOKEN_LENGTH
+  if last > 0 then return string.sub(head.tokens, last - TOKEN_LENGTH + 1, last) end
   local id = head.record_id(sequence)
   local fields = redis.call("XRANGE", head.journal, id, id)[1][2]
   for i = 1, #fields, 2 do
@@ -65,9 +72,9 @@ end
 -- cursor is on Redis's chain.
 function head.standing()
   local cursor = head.cursor
+  if stored[1] and stored[1] ~= FORMAT then return "unreadable" end
   if head.database == "" then return "empty" end
   if head.database ~= cursor.database then return "foreign" end
-  if head.format ~= head.FORMAT then return "unreadable" end
   if head.generation < cursor.generation then return "older" end
   if head.generation > cursor.generation then return "newer" end
   if not whole() then return "damaged" end

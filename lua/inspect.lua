@@ -5,6 +5,6 @@
 -- luacheck: read globals head
 
 local standing = head.standing()
-if standing == "ok" and ARGV[5] == "probe" then head.save("format") end
+if standing == "ok" and ARGV[5] == "probe" then head.save() end
 return { standing, head.generation, head.sequence, head.operations, head.trimmed, head.trimmed_operations,
   head.sealed_until }

@@ -1,5 +1,5 @@
 -- items are the parked amounts of a suspense register, each named by a code.
--- luacheck: read globals draft source verbs
+-- luacheck: read globals claims draft source verbs
 
 local items = {}
 
@@ -28,7 +28,7 @@ end
 -- park opens the item that the operation's code names.
 function items.park(account, op, amount, payer)
   if items.in_use(account, op) then draft.refuse("code_in_use", account.id) end
-  verbs.open_claim(account, "item", op.code, amount, nil, payer)
+  claims.open(account, "item", op.code, amount, nil, payer)
 end
 
 -- find returns the item that money must leave by, or refuses.
@@ -40,8 +40,8 @@ function items.find(account, op)
 end
 
 function items.write_off(account, item, amount)
-  verbs.draw_claim(account, item, amount)
-  if item.remaining == 0 then verbs.close_claim(account, item, "closed") end
+  claims.draw(account, item, amount)
+  if item.remaining == 0 then claims.close(account, item, "closed") end
 end
 
 -- reopen undoes a write-off whose money came back.
@@ -61,13 +61,12 @@ function items.refuse_register(account, op)
   end
 end
 
--- take checks money that leaves an account, and returns how much does.
-function items.take(account, parent, op)
-  if not items.is_register(account) then return verbs.spend(account, parent, op, op.amount, 1) end
+-- take checks money that leaves a register, and returns how much does.
+function items.take(account, op)
   local item = items.find(account, op)
   if not item then return 0 end
   local amount = op.partial and item.remaining > 0 and math.min(op.amount, item.remaining) or op.amount
-  amount = verbs.spend(account, parent, op, amount, 1)
+  amount = verbs.spend(account, nil, op, amount, 1)
   items.write_off(account, item, amount)
   return amount
 end

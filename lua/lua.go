@@ -3,6 +3,7 @@ package lua
 
 import (
 	"embed"
+	"fmt"
 	"strings"
 )
 
@@ -11,8 +12,8 @@ var files embed.FS
 
 // The scripts. Each is described at the top of the file that has its name.
 var (
-	Apply = link("head", "rows", "source", "draft", "caps", "verbs", "items",
-		"rules_accounts", "rules_holds", "rules_money", "rules_transfers", "store", "apply")
+	Apply = link("lazy", "head", "rows", "source", "draft", "caps?", "verbs", "claims?", "items?",
+		"rules_money", "rules_accounts?", "rules_holds?", "rules_transfers?", "store", "apply")
 	Read    = link("head", "read")
 	Inspect = link("head", "inspect")
 	Trim    = link("head", "trim")
@@ -22,14 +23,20 @@ var (
 
 // link joins files into one script, since Redis has no require. What each file
 // returns is known to the later ones by the file's name; the last one replies.
+// A name that ends in ? runs only in the calls that use it.
 func link(names ...string) string {
 	var script strings.Builder
 	for _, name := range names {
+		name, lazy := strings.CutSuffix(name, "?")
 		text, err := files.ReadFile(name + ".lua")
 		if err != nil {
 			panic(err)
 		}
-		script.WriteString("local " + name + " = (function()\n" + string(text) + "end)()\n")
+		form := "local %s = (function()\n%send)()\n"
+		if lazy {
+			form = "local %s = lazy(function()\n%send)\n"
+		}
+		fmt.Fprintf(&script, form, name, text)
 	}
 	return script.String() + "return " + names[len(names)-1]
 }

@@ -11,10 +11,11 @@ local standing = head.standing()
 if standing ~= "empty" and standing ~= "older" and not (call.discard and standing ~= "ok") then return { standing } end
 
 redis.call("UNLINK", unpack(KEYS))
-head.format, head.database, head.generation = head.FORMAT, cursor.database, cursor.generation
+head.database, head.generation, head.tokens, head.sealed_until = cursor.database, cursor.generation, "", 0
 head.sequence, head.token, head.at, head.operations = cursor.sequence, cursor.token, call.at, call.committed
 head.trimmed, head.trimmed_token, head.trimmed_operations = cursor.sequence, cursor.token, call.committed
 head.floor, head.accounts_rotated_at, head.recent_rotated_at = cursor.sequence, call.now, call.now
-head.save("format", "database", "generation", "sequence", "token", "at", "operations",
-  "trimmed", "trimmed_token", "trimmed_operations", "floor", "accounts_rotated_at", "recent_rotated_at")
+head.accounts_young, head.accounts_old, head.accounts_old_sequence = 0, 0, 0
+head.recent_young, head.recent_old, head.recent_old_sequence = 0, 0, 0
+head.save()
 return { standing }

@@ -31,37 +31,58 @@ function rows.account(id, row)
     balance = f[1], held = f[2], version = f[3], at = f[4], inflow = f[5], laps = f[6], claims = f[7], rate = f[8],
     hour = f[9], day = f[10], week = f[11], month = f[12], lent = f[13] or 0,
     posted_version = f[14] or 0, posted_at = f[15] or 0, posting_base = f[16] or 0, posting_entry = f[17] or 0,
-    moved_version = f[18] or 0,
+    moved_version = f[18] or 0, spending = 0, loaded_version = f[3], loaded_settings = settings, uncached = false,
   }
 end
 
+local MAX = 2 ^ 53 - 1
+
+-- spent is what an account has spent in a period. What this call added to every
+-- period is kept once, in spending.
+local function spent(account, period)
+  local sum = account[period] + account.spending
+  return sum < MAX and sum or MAX
+end
+rows.spent = spent
+
 -- figures writes the first part of an account's row. The figures that only
 -- shards and posting use are left off where they are zero.
-function rows.figures(a)
+function rows.figures(a, at)
   local rare = ""
   if a.lent ~= 0 or a.posted_version ~= 0 then
     rare = format(",%d,%d,%d,%d,%d,%d",
       a.lent, a.posted_version, a.posted_at, a.posting_base, a.posting_entry, a.moved_version)
   end
   return format("[%d,%d,%d,%d,%d,%d,%d,%d,%d,%d,%d,%d%s]",
-    a.balance, a.held, a.version, a.at, a.inflow, a.laps, a.claims, a.rate, a.hour, a.day, a.week, a.month, rare)
+    a.balance, a.held, a.version, at, a.inflow, a.laps, a.claims, a.rate,
+    spent(a, "hour"), spent(a, "day"), spent(a, "week"), spent(a, "month"), rare)
 end
 
 -- BLANK is the row of an account that is about to be opened.
 rows.BLANK = "[0,0,0,0,0,0,0,0,0,0,0,0]\t{}"
 
+-- column remembers the text of numbers, most of which the next entry has again.
+local column = setmetatable({}, {
+  __index = function(known, number)
+    local text = format("\t%d", number)
+    known[number] = text
+    return text
+  end,
+})
+
 local function detail(op)
-  return format("\t%s\t%d\t%s\t%s\t%s\t%d\t%d\t%d\t%d\t%d\t%d\t", op.shown_key or "", op.requested or 0,
-    op.ref or "", op.counterparty or "", op.code or "", op.expires_at or 0, op.reserved or 0, op.reserved_at or 0,
-    op.from_version or 0, op.to_version or 0, op.peer_version or 0) .. (op.metadata or "")
+  return "\t" .. (op.shown_key or "") .. column[op.requested or 0] .. "\t" .. (op.ref or "")
+    .. "\t" .. (op.counterparty or "") .. "\t" .. (op.code or "") .. column[op.expires_at or 0]
+    .. column[op.reserved or 0] .. column[op.reserved_at or 0] .. column[op.from_version or 0]
+    .. column[op.to_version or 0] .. column[op.peer_version or 0] .. "\t" .. (op.metadata or "")
 end
 
 -- line writes an entry, given the account as the entry leaves it. The same
 -- line is what Redis keeps under the operation's key.
-function rows.line(account, op, type, delta, amount)
-  local line = format("%s\t%s\t%d\t%d\t%d\t%d\t%d\t%d\t%d\t%d", op.fingerprint, type, account.version, account.at,
-    delta, account.balance, account.held, amount, account.inflow, account.laps)
-  return op.plain and line or line .. detail(op)
+function rows.line(account, op, type, at, delta, amount)
+  return op.fingerprint .. "\t" .. type .. column[at] .. format("\t%d\t%d", account.version, account.balance)
+    .. column[delta] .. column[amount] .. column[account.held] .. column[account.inflow] .. column[account.laps]
+    .. (op.plain and "" or detail(op))
 end
 
 function rows.fingerprint(line)
@@ -71,9 +92,9 @@ end
 -- entry reads what a refund needs from a line.
 function rows.entry(line)
   local c = {}
-  for column in string.gmatch(line .. "\t", "([^\t]*)\t") do c[#c + 1] = column end
+  for text in string.gmatch(line .. "\t", "([^\t]*)\t") do c[#c + 1] = text end
   return {
-    type = c[1] ~= rows.VOIDED and c[2], at = tonumber(c[4]), amount = tonumber(c[8]),
+    type = c[1] ~= rows.VOIDED and c[2], at = tonumber(c[3]), amount = tonumber(c[7]),
     reserved = tonumber(c[17] or 0), reserved_at = tonumber(c[18] or 0),
   }
 end

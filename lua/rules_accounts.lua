@@ -1,6 +1,6 @@
 -- The rules that open an account and change its settings. op.settings is the
 -- account's whole terms, already validated.
--- luacheck: read globals draft items rows verbs
+-- luacheck: read globals draft items rows source verbs
 
 local rules = {}
 
@@ -10,7 +10,7 @@ local function adopt(account, op, type, delta)
   verbs.post(account, op, type, delta, 0, math.abs(delta))
   -- Posting covers what happens from here on.
   if account.terms.posting and not was_posting then
-    account.posted_version, account.posted_at, account.posting_base = account.version, account.at, account.balance
+    account.posted_version, account.posted_at, account.posting_base = account.version, source.at, account.balance
     account.posting_entry, account.moved_version = 0, 0
   end
 end
@@ -29,7 +29,7 @@ end
 function rules.opening(op)
   local terms = rows.terms(op.settings)
   if terms.parent then check_parent(terms) end
-  adopt(draft.new_account(op.account), op, "opening", op.amount)
+  adopt(draft.account(op.account, true), op, "opening", op.amount)
 end
 
 local function empty(account)

@@ -1,6 +1,6 @@
 -- The rules for holds. A hold is open, then expired or closed. An expired one
 -- reserves nothing, and can still be captured as a debit would be.
--- luacheck: read globals draft items source verbs
+-- luacheck: read globals claims draft items source verbs
 
 local rules = {}
 
@@ -10,7 +10,7 @@ function rules.hold(op)
   items.refuse_register(account, op)
   local amount = verbs.spend(account, parent, op, op.amount, 1)
   op = verbs.with(op, { expires_at = source.at + op.lifetime })
-  verbs.open_claim(account, "hold", op.key, amount, op.expires_at)
+  claims.open(account, "hold", op.key, amount, op.expires_at)
   if parent then parent.claims = parent.claims + 1 end
   verbs.book(account, parent, op, "hold", 0, amount, amount)
 end
@@ -23,7 +23,7 @@ end
 local function free(account, parent, op, hold, type, state)
   local amount = reserved(hold)
   verbs.unspend(account, parent, amount, hold.at)
-  verbs.close_claim(account, hold, state, parent)
+  claims.close(account, hold, state, parent)
   verbs.book(account, parent, op, type, 0, -amount, amount)
 end
 
@@ -40,7 +40,8 @@ local function find(op)
   if not hold then return draft.absent("operation_not_found", account.id) end
   if hold.state == "closed" then return draft.refuse("hold_closed", account.id) end
   if due(hold) and op.type ~= "expiry" then
-    free(account, parent, { key = "§expiry/" .. op.ref, ref = op.ref, fingerprint = "" }, hold, "expiry", "expired")
+    local expiry = { field = account.id .. "\t§expiry/" .. op.ref, ref = op.ref, fingerprint = "" }
+    free(account, parent, expiry, hold, "expiry", "expired")
   end
   return hold, account, parent
 end
@@ -60,7 +61,7 @@ function rules.capture(op)
   else
     freed = held - covered
     verbs.unspend(account, parent, freed, hold.at)
-    verbs.close_claim(account, hold, "closed", parent)
+    claims.close(account, hold, "closed", parent)
   end
   op = verbs.with(op, { reserved = covered, reserved_at = hold.at, requested = op.partial and wanted })
   verbs.book(account, parent, op, "capture", -amount, -covered - freed, amount)

@@ -1,13 +1,18 @@
 -- The rules for money that enters or leaves one account.
--- luacheck: read globals draft items rows verbs
+-- luacheck: read globals claims draft items rows source verbs
 
 local rules = {}
 
 function rules.debit(op)
   local account, parent = verbs.family(op.account)
   if not account then return end
-  if op.code and not items.is_register(account) then items.refuse_code(account, op) end
-  local amount = items.take(account, parent, op)
+  local amount
+  if account.terms.kind == "suspense" then
+    amount = items.take(account, op)
+  else
+    if op.code then items.refuse_code(account, op) end
+    amount = verbs.spend(account, parent, op, op.amount, 1)
+  end
   verbs.book(account, parent, op, "debit", -amount, 0, amount)
 end
 
@@ -51,7 +56,7 @@ function rules.refund(op)
   -- What a capture took from its hold was counted when the hold was made. That
   -- part is given back last.
   local unreserved = math.min(amount, math.max(0, claim.remaining - entry.reserved))
-  verbs.draw_claim(account, claim, amount)
+  claims.draw(account, claim, amount)
   verbs.unspend(account, parent, unreserved, entry.at)
   verbs.unspend(account, parent, amount - unreserved, entry.reserved_at)
   verbs.book(account, parent, op, "refund", amount, 0, amount)
@@ -69,7 +74,8 @@ function rules.void(op)
   end
   verbs.post(account, op, "void", 0, 0, 0)
   if not line then
-    draft.add_void(account, op.ref, rows.line(account, { fingerprint = rows.VOIDED, plain = true }, "void", 0, 0))
+    local mark = rows.line(account, { fingerprint = rows.VOIDED, plain = true }, "void", source.at, 0, 0)
+    draft.add(account.id .. "\t" .. op.ref, mark, "voids")
   end
 end
 

@@ -1,7 +1,7 @@
 -- The rules for money that moves between accounts. To another partition it
 -- takes three steps: the transfer or posting leaves it in flight, the receiver
 -- accepts or rejects it, and the sender settles.
--- luacheck: read globals draft items source rows verbs
+-- luacheck: read globals claims draft items source rows verbs
 
 local rules = {}
 
@@ -26,7 +26,7 @@ local function move(from, to, op, out_type, in_type, amount)
   local out = verbs.with(op, { counterparty = to.id, peer_version = not op.remote and to.version + 1 })
   verbs.post(from, out, out_type, -amount, 0, math.abs(amount))
   if op.remote then
-    verbs.open_claim(from, "flight", op.key, amount, source.at + GRACE, to.id)
+    claims.open(from, "flight", op.key, amount, source.at + GRACE, to.id)
     lend(from, amount)
   else
     verbs.post_beside(to, from, op, in_type, amount, 0, math.abs(amount))
@@ -47,7 +47,7 @@ function rules.transfer(op)
   refuse_budget(to)
   if not items.is_register(from) and not items.is_register(to) then items.refuse_code(from, op) end
   verbs.match_currency(from.terms, to)
-  local amount = items.take(from, nil, op)
+  local amount = items.is_register(from) and items.take(from, op) or verbs.spend(from, nil, op, op.amount, 1)
   if items.is_register(to) then
     op = items.name(op)
     if not op.remote then items.park(to, op, amount, from.id) end
@@ -74,7 +74,7 @@ end
 
 local function objection(account, op, parks)
   if account.terms.status == "closed" then return "account_closed" end
-  if not verbs.fits(account, op.amount, 0) then return "balance_overflow" end
+  if not verbs.fits(account.balance + op.amount, account.held) then return "balance_overflow" end
   if parks and items.in_use(account, op) then return "code_in_use" end
 end
 
@@ -96,7 +96,7 @@ function rules.settle(op)
   if not account then return end
   local flight = draft.claim(account, "flight", op.ref)
   if not flight or flight.state ~= "open" then return draft.refuse("outdated", account.id) end
-  verbs.close_claim(account, flight, "closed")
+  claims.close(account, flight, "closed")
   local returned = op.entry_type == "return" and flight.amount or 0
   if returned ~= 0 then
     lend(account, -returned)

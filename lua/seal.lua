@@ -7,6 +7,6 @@
 local standing = head.standing()
 if standing == "ok" then
   head.sealed_until = tonumber(ARGV[5])
-  head.save("sealed_until")
+  head.save()
 end
 return { standing }

@@ -58,7 +58,6 @@ end
 
 local function keep(id, row)
   local account = rows.account(id, row)
-  account.loaded_version, account.loaded_settings = account.version, account.settings
   source.accounts[id] = account
   return account
 end

@@ -12,7 +12,7 @@ local call, cursor = cjson.decode(ARGV[5]), head.cursor
 if cursor.sequence > head.trimmed then
   redis.call("XTRIM", head.journal, "MINID", head.record_id(cursor.sequence + 1))
   head.trimmed, head.trimmed_token, head.trimmed_operations = cursor.sequence, cursor.token, call.committed
-  head.save("trimmed", "trimmed_token", "trimmed_operations")
+  head.save()
 end
 
 local function rotate(pair)
@@ -29,7 +29,7 @@ local function rotate(pair)
   if head[young] == 0 or not redis.pcall("RENAME", pair.young, pair.old).err then
     head[old], head[young], head[old_sequence], head[rotated_at] = head[young], 0, head.sequence, call.now
   end
-  head.save("floor", young, old, old_sequence, rotated_at)
+  head.save()
 end
 
 rotate(head.accounts)

@@ -1,10 +1,10 @@
--- verbs are what rules are built from. Only they check status, range, funds and caps.
+-- verbs and claims are what rules are built from. Only they check status, range, funds and caps.
 -- luacheck: read globals caps draft source rows
 
 local verbs = {}
 
 local MAX, LAP = 2 ^ 53 - 1, 2 ^ 53
-local at, refuse = source.at, draft.refuse
+local at, refuse, add, line = source.at, draft.refuse, draft.add, rows.line
 
 -- with returns an operation that has more fields, or other ones.
 function verbs.with(op, fields)
@@ -13,20 +13,22 @@ function verbs.with(op, fields)
 end
 
 -- usable returns an account that can take entries, or refuses.
-function verbs.usable(account)
+local function usable(account)
   if not account then return nil end
-  if account.terms.status == "closed" then return refuse("account_closed", account.id) end
-  if account.terms.shards then return refuse("split", account.id) end
+  local terms = account.terms
+  if terms.status == "closed" then return refuse("account_closed", account.id) end
+  if terms.shards then return refuse("split", account.id) end
   return account
 end
+verbs.usable = usable
 
 function verbs.account(id)
-  return verbs.usable(draft.account(id))
+  return usable(draft.account(id))
 end
 
 -- family returns an account and, if it is a budget, its parent.
 function verbs.family(id)
-  local account = verbs.usable(draft.account(id))
+  local account = usable(draft.account(id))
   local parent_id = account and account.terms.parent
   if not parent_id then return account end
   local parent = verbs.account(parent_id)
@@ -39,19 +41,19 @@ function verbs.match_currency(terms, other)
   end
 end
 
--- fits says whether the figures stay in range after an entry.
-function verbs.fits(account, delta, reserve)
-  local balance, held = account.balance + delta, account.held + reserve
+-- fits says whether an account can hold these figures.
+local function fits(balance, held)
   return balance <= MAX and held <= MAX and balance - held >= -MAX
 end
+verbs.fits = fits
 
 -- post writes one entry, which adds delta to the balance and reserve to what is held.
-function verbs.post(account, op, type, delta, reserve, amount)
-  if not verbs.fits(account, delta, reserve) then refuse("balance_overflow", account.id) end
-  if draft.refusal then return end
+local function post(account, op, type, delta, reserve, amount)
   local terms, before = account.terms, account.balance
-  account.balance, account.version, account.at = before + delta, account.version + 1, at
-  if reserve ~= 0 then account.held = account.held + reserve end
+  local balance, held = before + delta, account.held + reserve
+  if not fits(balance, held) then refuse("balance_overflow", account.id) end
+  if draft.refusal then return end
+  account.balance, account.held, account.version = balance, held, account.version + 1
   -- The running total of money in outgrows a double, so it counts laps of 2^53.
   if delta > 0 then
     if delta >= LAP - account.inflow then
@@ -62,22 +64,25 @@ function verbs.post(account, op, type, delta, reserve, amount)
   end
   if terms.posting and delta ~= 0 then account.moved_version = account.version end
   local low = terms.low_balance
-  if low and before >= low and before + delta < low and account.version > 1 then
-    draft.add_event(account, rows.low_balance_event(account))
+  if low and before >= low and balance < low and account.version > 1 then
+    add(account.id, rows.low_balance_event(account), "events")
   end
-  draft.add_entry(account, op, rows.line(account, op, type, delta, amount))
+  add(op.field, line(account, op, type, at, delta, amount), op.fingerprint == "" and "unnamed")
 end
+verbs.post = post
 
 -- post_beside writes the entry that an operation makes on a second account.
 -- The key stays the first account's alone.
 function verbs.post_beside(account, first, op, type, delta, reserve, amount)
-  local beside = verbs.with(op, { fingerprint = "", counterparty = first.id, peer_version = first.version })
-  verbs.post(account, beside, type, delta, reserve, amount)
+  post(account, verbs.with(op, {
+    field = account.id .. string.sub(op.field, #first.id + 1), fingerprint = "",
+    counterparty = first.id, peer_version = first.version,
+  }), type, delta, reserve, amount)
 end
 
 -- book posts to an account and to its parent.
 function verbs.book(account, parent, op, type, delta, reserve, amount)
-  verbs.post(account, op, type, delta, reserve, amount)
+  post(account, op, type, delta, reserve, amount)
   if parent then verbs.post_beside(parent, account, op, type, delta, reserve, amount) end
 end
 
@@ -116,8 +121,8 @@ function verbs.spend(account, parent, op, amount, least)
     amount = allow(account, amount, least)
     if parent then amount = allow(parent, amount, least) end
   end
-  caps.count(account, amount)
-  if parent then caps.count(parent, amount) end
+  account.spending = account.spending + amount
+  if parent then parent.spending = parent.spending + amount end
   return amount
 end
 
@@ -125,32 +130,6 @@ end
 function verbs.unspend(account, parent, amount, counted_at)
   caps.restore(account, amount, counted_at)
   if parent then caps.restore(parent, amount, counted_at) end
-end
-
--- open_claim opens a claim, which keeps its account from closing.
-function verbs.open_claim(account, kind, name, amount, expires_at, counterparty)
-  account.claims = account.claims + 1
-  draft.put_claim({
-    field = draft.claim_field(account, kind, name), state = "open", amount = amount, remaining = amount,
-    at = at, expires_at = expires_at or 0, counterparty = counterparty or "",
-  })
-end
-
-function verbs.draw_claim(account, claim, amount)
-  if amount > claim.remaining then refuse("exceeds_remaining", account.id, claim.remaining) end
-  claim.remaining = claim.remaining - amount
-  draft.put_claim(claim)
-end
-
--- close_claim leaves a claim "closed" or "expired". A budget's hold keeps its
--- parent from closing too.
-function verbs.close_claim(account, claim, state, parent)
-  if claim.state == "open" then
-    account.claims = account.claims - 1
-    if parent then parent.claims = parent.claims - 1 end
-  end
-  claim.state = state
-  draft.put_claim(claim)
 end
 
 return verbs

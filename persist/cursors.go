@@ -121,7 +121,11 @@ func (db *DB) KeepOrphans(ctx context.Context, partition int, generation int64, 
 	for i, record := range records {
 		fields := map[string]string{}
 		for f := 0; f+1 < len(record.Fields); f += 2 {
-			fields[record.Fields[f]] = record.Fields[f+1]
+			name, part := record.Fields[f], record.Fields[f+1]
+			if earlier := fields[name]; earlier != "" {
+				part = earlier + "\n" + part
+			}
+			fields[name] = part
 		}
 		text, err := json.Marshal(fields)
 		if err != nil {
