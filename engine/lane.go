@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"errors"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -25,10 +24,8 @@ type lane struct {
 	redis     *cache.Partition
 	syncer    *syncer.Syncer
 
-	mu      sync.Mutex
-	queue   []*piece
-	arrived chan struct{}
-	ready   chan *group
+	queue queue
+	ready chan *group
 
 	inFlight atomic.Int64
 	// hurried counts the pieces in flight that can do without the database.
@@ -38,7 +35,8 @@ type lane struct {
 func startLane(e *Engine, redis *cache.Cache, partition int) *lane {
 	l := &lane{
 		engine: e, partition: partition, redis: redis.Partition(partition, e.Partitions),
-		syncer: syncer.New(e.db, redis, partition, e.Config.Config), arrived: make(chan struct{}, 1), ready: make(chan *group),
+		syncer: syncer.New(e.db, redis, partition, e.Config.Config),
+		queue:  queue{ripe: make(chan struct{}, 1)}, ready: make(chan *group),
 	}
 	e.workers.Go(func() { l.syncer.Run(e.running) })
 	e.workers.Go(l.mergeAndLookUp)
@@ -55,29 +53,28 @@ var overloaded = unavailable("the service is overloaded")
 // enqueue queues commands in their order, or fails them all at once.
 func (l *lane) enqueue(ctx context.Context, commands []ledger.Command, durable bool) []*piece {
 	pieces := cut(ctx, commands, durable)
+	if l.inFlight.Add(int64(len(commands))) > maxInFlight {
+		l.inFlight.Add(-int64(len(commands)))
+		for _, p := range pieces {
+			p.failure = overloaded
+			close(p.done)
+		}
+		return pieces
+	}
 	if !durable {
 		l.hurried.Add(int64(len(pieces)))
 	}
-	if l.inFlight.Add(int64(len(commands))) > maxInFlight {
-		l.fail(pieces, overloaded)
-		return pieces
-	}
-	l.mu.Lock()
-	l.queue = append(l.queue, pieces...)
-	l.mu.Unlock()
-	select {
-	case l.arrived <- struct{}{}:
-	default:
-	}
+	l.queue.add(pieces)
 	return pieces
 }
 
-// finish hands a piece back to its caller. Each piece gets here exactly once.
+// finish hands a piece back to its caller. Each that was queued gets here exactly once.
 func (l *lane) finish(p *piece, failure *ledger.Problem) {
 	l.inFlight.Add(-int64(len(p.commands)))
 	if !p.durable {
 		l.hurried.Add(-1)
 	}
+	l.queue.done()
 	p.failure = failure
 	close(p.done)
 }
@@ -117,34 +114,17 @@ func (l *lane) keep(g *group, failure *ledger.Problem, ok func(*piece) bool) boo
 	return len(kept) > 0
 }
 
-// take returns whatever is waiting, up to a group's worth. There is no timer: a
-// lone request leaves at once.
-func (l *lane) take() []*piece {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	n, total := 0, 0
-	for ; n < len(l.queue) && (n == 0 || total+l.queue[n].weight <= maxGroupWeight); n++ {
-		total += l.queue[n].weight
-	}
-	pieces := append([]*piece(nil), l.queue[:n]...)
-	clear(l.queue[:n])
-	l.queue = l.queue[n:]
-	return pieces
-}
-
 func (l *lane) mergeAndLookUp() {
 	defer close(l.ready)
 	for {
 		select {
 		case <-l.engine.running.Done():
 			return
-		case <-l.arrived:
+		case <-l.queue.ripe:
 		}
-		for pieces := l.take(); len(pieces) > 0; pieces = l.take() {
-			g := &group{pieces: pieces}
-			if l.keep(g, tooLate, func(p *piece) bool { return p.state.Load() != abandoned }) && l.lookUp(g) {
-				l.ready <- g
-			}
+		g := &group{pieces: l.queue.take()}
+		if l.keep(g, tooLate, func(p *piece) bool { return p.state.Load() != abandoned }) && l.lookUp(g) {
+			l.ready <- g
 		}
 	}
 }
