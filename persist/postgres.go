@@ -30,6 +30,8 @@ type postgres struct {
 	locks *sql.DB
 	// months are those that are known to have a partition of entries.
 	months sync.Map
+	// statements holds the text of a commit for each shape.
+	statements sync.Map
 }
 
 // Open connects to Postgres with up to poolSize connections, and brings its
@@ -148,7 +150,7 @@ func (p *postgres) commit(ctx context.Context, b *batch) error {
 	if err := p.addMonths(ctx, b); err != nil {
 		return err
 	}
-	sql, args := commitStatement(b)
+	sql, args := p.commitStatement(b)
 	batch, moved := pipeline(), false
 	batch.Queue(sql, args...).QueryRow(func(r pgx.Row) error { return r.Scan(&moved) })
 	err := p.send(ctx, batch)
@@ -169,32 +171,47 @@ func (p *postgres) commit(ctx context.Context, b *batch) error {
 
 // commitStatement makes the whole commit one statement. Losing the race for the
 // cursor is then no error, and no lock is held across a round trip.
-func commitStatement(b *batch) (string, []any) {
+func (p *postgres) commitStatement(b *batch) (string, []any) {
 	move, args := b.moveCursor()
-	var sql strings.Builder
-	sql.WriteString("WITH moved AS (" + move + " RETURNING 1)")
-	parameters, written, expected := map[*column]string{}, "0", 0
 	// With = ANY the index is the only plan, whatever the table's size when it is planned.
-	for i, w := range b.writes("accounts.id = ANY(ARRAY[u.id])") {
+	writes, expected := b.writes("accounts.id = ANY(ARRAY[u.id])"), 0
+	for _, w := range writes {
+		for _, c := range w.columns {
+			if c.parameter == 0 {
+				args = append(args, c.values)
+				c.parameter = len(args)
+			}
+		}
+		if w.checked {
+			expected += w.rows
+		}
+	}
+	args = append(args, expected)
+	sql, known := p.statements.Load(b.shape())
+	if !known {
+		sql = commitText(move, writes, len(args))
+		p.statements.Store(b.shape(), sql)
+	}
+	return sql.(string), args
+}
+
+// commitText takes the number of rows that the checked writes must touch as its last parameter.
+func commitText(move string, writes []write, last int) string {
+	sql, written := "WITH moved AS ("+move+" RETURNING 1)", "0"
+	for i, w := range writes {
 		sources := make([]string, len(w.columns))
 		for j, c := range w.columns {
-			if parameters[c] == "" {
-				args = append(args, c.values)
-				parameters[c] = "$" + strconv.Itoa(len(args))
-			}
-			sources[j] = unnest(c, parameters[c])
+			sources[j] = unnest(c, "$"+strconv.Itoa(c.parameter))
 		}
 		name, body := "w"+strconv.Itoa(i), strings.Replace(w.sql, "{moved}", "EXISTS (SELECT FROM moved)", 1)
 		body = strings.Replace(body, "{rows}", "(SELECT "+strings.Join(sources, ", ")+") u", 1)
 		if w.checked {
-			body, written, expected = body+" RETURNING 1", written+" + (SELECT count(*) FROM "+name+")", expected+w.rows
+			body, written = body+" RETURNING 1", written+" + (SELECT count(*) FROM "+name+")"
 		}
-		sql.WriteString(", " + name + " AS (" + body + ")")
+		sql += ", " + name + " AS (" + body + ")"
 	}
-	args = append(args, expected)
-	sql.WriteString(" SELECT CASE WHEN EXISTS (SELECT FROM moved) THEN require_accounts_follow(" +
-		written + " = $" + strconv.Itoa(len(args)) + "::bigint) ELSE false END")
-	return sql.String(), args
+	return sql + " SELECT CASE WHEN EXISTS (SELECT FROM moved) THEN require_accounts_follow(" +
+		written + " = $" + strconv.Itoa(last) + "::bigint) ELSE false END"
 }
 
 func unnest(c *column, parameter string) string {

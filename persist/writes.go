@@ -24,6 +24,8 @@ type column struct {
 	// optional stores a zero value as NULL. cast is a type that Postgres needs.
 	optional bool
 	cast     string
+	// parameter is its number in Postgres's statement, once it has one.
+	parameter int
 }
 
 func values[T, V any](name string, rows []T, get func(T) V) *column {
@@ -70,6 +72,12 @@ func insert(table string, rows int, columns []*column, conflict string) write {
 	}
 	sql := "INSERT INTO " + table + " (" + strings.Join(names, ", ") + ") SELECT * FROM {rows} WHERE {moved} " + conflict
 	return write{sql: sql, rows: rows, columns: columns}
+}
+
+// shape is the same for batches whose writes have the same SQL.
+func (b *batch) shape() [7]bool {
+	return [...]bool{len(b.opened) > 0, len(b.changed) > 0, len(b.plain) > 0, len(b.detailed) > 0,
+		len(b.keys) > 0, len(b.claims) > 0, len(b.events) > 0}
 }
 
 // writes lists the statements that the batch needs. sameID is how the dialect
