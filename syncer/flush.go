@@ -3,7 +3,6 @@ package syncer
 import (
 	"context"
 	"errors"
-	"time"
 
 	"github.com/hotledger/hotledger/ledger"
 	"github.com/hotledger/hotledger/persist"
@@ -117,6 +116,5 @@ func (s *Syncer) records(ctx context.Context, after int64) ([]*ledger.Record, er
 func (s *Syncer) trim(ctx context.Context, cursor *ledger.Cursor) error {
 	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
-	s.trimmedAt = time.Now()
 	return s.redis.Trim(ctx, cursor, s.Retention, s.Now())
 }

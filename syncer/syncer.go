@@ -54,7 +54,9 @@ type Syncer struct {
 
 	// Only the goroutine that syncs uses these.
 	trimmedAt time.Time
-	failing   bool
+	trimming  sync.WaitGroup
+	// moving says that a commit has served a caller since the last flush.
+	failing, moving bool
 }
 
 // New returns a syncer that does nothing until Run or Pass is called.
@@ -71,12 +73,15 @@ func (s *Syncer) Run(ctx context.Context) {
 	flush, retry := time.NewTicker(s.FlushInterval), time.NewTimer(time.Hour)
 	defer flush.Stop()
 	defer retry.Stop()
+	defer s.trimming.Wait()
 	for {
 		whole := true
 		select {
 		case <-ctx.Done():
 			return
 		case <-flush.C:
+			// While callers keep the cursor moving, a pass would only hold them up.
+			whole, s.moving = !s.moving, false
 		case <-retry.C:
 		case <-s.wake:
 			whole = false
@@ -93,7 +98,7 @@ func (s *Syncer) Run(ctx context.Context) {
 // asked for or they were not enough. It reports whether a caller still waits.
 func (s *Syncer) step(ctx context.Context, whole bool) (waiting bool) {
 	s.mu.Lock()
-	askers := s.askers
+	askers, awaited := s.askers, len(s.waiters) > 0
 	s.askers = nil
 	s.mu.Unlock()
 
@@ -103,14 +108,25 @@ func (s *Syncer) step(ctx context.Context, whole bool) (waiting bool) {
 		if ctx.Err() == nil {
 			s.report(err)
 		}
-	} else if cursor := s.Cursor(); committed && time.Since(s.trimmedAt) >= trimEvery {
-		// The next pass reports a Redis that stays away.
-		_ = s.trim(ctx, &cursor)
+	} else if committed {
+		s.moving = awaited
+		s.trimAside(ctx)
 	}
 	for _, asker := range askers {
 		asker <- err
 	}
 	return s.waiting()
+}
+
+// trimAside trims now and then, without holding up the next commit.
+func (s *Syncer) trimAside(ctx context.Context) {
+	if time.Since(s.trimmedAt) < trimEvery {
+		return
+	}
+	s.trimmedAt = time.Now()
+	cursor := s.Cursor()
+	// A Redis that stays away stops the commits, and the next pass reports it.
+	s.trimming.Go(func() { _ = s.trim(ctx, &cursor) })
 }
 
 // report logs the start and the end of trouble, but not each retry.
