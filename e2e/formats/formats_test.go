@@ -1,0 +1,97 @@
+// Package formats opens the ledgers that earlier releases stored. Each folder of
+// testdata is one release's set, and is never edited once that release is out:
+//
+//	embedded/        a data directory
+//	postgres.sql     a database whose Redis is gone
+//	journal.sql      a database, and in journal.jsonl the Redis that is ahead of it
+//	*.script.jsonl   requests to send to them, and what the replies must contain
+//
+// After a change to a stored format, add a set:
+//
+//	go test ./e2e/formats -run TestWrite -write NAME
+package formats
+
+import (
+	"encoding/json"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"testing"
+
+	"github.com/hotledger/hotledger/reconcile"
+	"github.com/hotledger/hotledger/testbed"
+)
+
+func TestMain(m *testing.M) { testbed.Main(m) }
+
+// partitions is the partition count of every set.
+const partitions = 3
+
+func TestStoredLedgersStillOpen(t *testing.T) {
+	sets, _ := filepath.Glob("testdata/*")
+	if len(sets) == 0 {
+		t.Fatal("testdata has no set")
+	}
+	for _, set := range sets {
+		t.Run(filepath.Base(set)+"/embedded", func(t *testing.T) {
+			dir := t.TempDir()
+			must(t, os.CopyFS(dir, os.DirFS(filepath.Join(set, "embedded"))))
+			carryOn(t, filepath.Join(set, "embedded.script.jsonl"), "--data-dir", dir)
+		})
+		t.Run(filepath.Base(set)+"/postgres", func(t *testing.T) {
+			database := restore(t, filepath.Join(set, "postgres.sql"))
+			carryOn(t, filepath.Join(set, "postgres.script.jsonl"), "--postgres", database, "--redis", testbed.Redis(t).URL)
+		})
+		t.Run(filepath.Base(set)+"/journal", func(t *testing.T) {
+			database, redis := restore(t, filepath.Join(set, "journal.sql")), testbed.Redis(t)
+			for _, command := range readLines[[]any](t, filepath.Join(set, "journal.jsonl")) {
+				redis.Do(command...)
+			}
+			stores := []string{"--postgres", database, "--redis", redis.URL}
+			if audit(t, stores).Unsynced == 0 {
+				t.Fatal("the journal holds nothing that the database lacks")
+			}
+			if report := carryOn(t, filepath.Join(set, "postgres.script.jsonl"), stores...); len(report.Incidents) > 0 {
+				t.Errorf("Redis was rebuilt rather than continued: %+v", report.Incidents)
+			}
+		})
+	}
+}
+
+// carryOn serves a stored ledger, plays its script, and audits the outcome.
+func carryOn(t *testing.T, script string, stores ...string) reconcile.Report {
+	server := testbed.Serve(t, append([]string{"--partitions", strconv.Itoa(partitions), "--request-timeout", "30s"}, stores...)...)
+	for _, e := range readLines[exchange](t, script) {
+		e.check(t, server.URL)
+	}
+	if code := server.Stop(); code != 0 {
+		t.Errorf("the server exited with %d", code)
+	}
+	return audit(t, stores)
+}
+
+func audit(t *testing.T, stores []string) (report reconcile.Report) {
+	t.Helper()
+	result := testbed.Run(t, append([]string{"reconcile", "--json"}, stores...)...)
+	if result.Code != 0 || json.Unmarshal([]byte(result.Stdout), &report) != nil || report.Entries == 0 {
+		t.Fatalf("reconcile exited with %d:\n%s%s", result.Code, result.Stdout, result.Stderr)
+	}
+	return report
+}
+
+func restore(t *testing.T, dump string) (url string) {
+	url = testbed.Database(t)
+	output, err := exec.Command(testbed.Need(t, "psql"), "-X", "-q", "-v", "ON_ERROR_STOP=1", "-f", dump, url).CombinedOutput()
+	if err != nil {
+		t.Fatalf("restoring %s: %v\n%s", dump, err, output)
+	}
+	return url
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
