@@ -86,17 +86,17 @@ func (a *author) wait(d time.Duration) { a.clock.Add(d.Milliseconds()) }
 // everyKind writes every type of entry, with every field that a request can have.
 func (a *author) everyKind(era string) {
 	a.era = era
-	if ledger.PartitionOf(era+"-shop", partitions) == ledger.PartitionOf(era+"-mall", partitions) {
-		a.t.Fatal("the shop and the mall must be in different partitions")
+	if ledger.PartitionOf(era+"-shop", partitions) == ledger.PartitionOf(era+"-city", partitions) {
+		a.t.Fatal("the shop and the city must be in different partitions")
 	}
 	a.open(`{"id":"$-shop","opening_balance":123456789012345,"overdraft":5,"timezone":"Asia/Kathmandu","rate_limit":1000,
 		"low_balance":123456789012300,"metadata":{"name":"Café <\"☕\">\t"}}`)
 	a.open(`{"id":"$-shop~ads","parent":"$-shop","opening_balance":500}`)
 	a.open(`{"id":"$-shop~register","kind":"suspense"}`)
-	a.open(`{"id":"$-mall","opening_balance":9007199254740000}`)
-	a.open(`{"id":"$-mall~bank"}`)
-	a.open(`{"id":"$-mall~till","posting":{"to":"$-mall~bank","every":"1m"}}`)
-	a.open(`{"id":"$-shop~till","posting":{"to":"$-mall","every":"1m","mode":"each"}}`)
+	a.open(`{"id":"$-city","opening_balance":9007199254740000}`)
+	a.open(`{"id":"$-city~bank"}`)
+	a.open(`{"id":"$-city~till","posting":{"to":"$-city~bank","every":"1m"}}`)
+	a.open(`{"id":"$-shop~till","posting":{"to":"$-city","every":"1m","mode":"each"}}`)
 	a.open(`{"id":"$-split","currency":"JPY","scale":0,"opening_balance":90,"shards":3}`)
 
 	a.apply("/$-shop/debits debit", `{"amount":100}`)
@@ -112,11 +112,11 @@ func (a *author) everyKind(era string) {
 	a.apply("/$-shop/transfers park", `{"to":"$-shop~register","amount":80,"code":"P1"}`)
 	a.apply("/$-shop~register/debits pay", `{"amount":25,"code":"P1"}`)
 	a.apply("/$-shop~register/credits unnamed", `{"amount":3}`)
-	a.apply("/$-shop/transfers flown", `{"to":"$-mall","amount":11}`)
-	a.send(http.StatusConflict, "POST /$-shop/transfers rejected", `{"to":"$-mall","amount":5000}`)
+	a.apply("/$-shop/transfers flown", `{"to":"$-city","amount":11}`)
+	a.send(http.StatusConflict, "POST /$-shop/transfers rejected", `{"to":"$-city","amount":5000}`)
 	a.apply("/$-split/debits drawn", `{"amount":70}`)
 	a.apply("/$-split/credits credit", `{"amount":4}`)
-	a.apply("/$-mall~till/credits sale", `{"amount":40}`)
+	a.apply("/$-city~till/credits sale", `{"amount":40}`)
 	a.apply("/$-shop~till/credits sale", `{"amount":6}`)
 	a.send(http.StatusOK, "PATCH /$-shop~ads", `{"status":"frozen"}`)
 	a.wait(2 * time.Minute)
@@ -131,13 +131,13 @@ func (a *author) everyKind(era string) {
 func (a *author) followEveryKind(era string) {
 	a.era = era
 	a.read("?prefix=$-")
-	for _, list := range []string{"/$-shop/entries", "/$-mall/entries", "/$-mall~bank/entries", "/$-shop~register/items"} {
+	for _, list := range []string{"/$-shop/entries", "/$-city/entries", "/$-city~bank/entries", "/$-shop~register/items"} {
 		a.read(list)
 	}
-	a.later("GET /$-mall~bank", "", 200, `{"balance":40}`)
+	a.later("GET /$-city~bank", "", 200, `{"balance":40}`)
 	a.later("POST /$-shop/debits debit", `{"amount":101}`, 422, `{"code":"key_reused"}`)
 	a.later("POST /$-shop/debits voided", `{"amount":1}`, 409, `{"code":"key_voided"}`)
-	a.later("POST /$-shop/transfers rejected", `{"to":"$-mall","amount":5000}`, 409, `{"code":"balance_overflow"}`)
+	a.later("POST /$-shop/transfers rejected", `{"to":"$-city","amount":5000}`, 409, `{"code":"balance_overflow"}`)
 	a.later("POST /$-shop/releases again", `{"ref":"hold"}`, 409, `{"code":"hold_closed"}`)
 	a.later("POST /$-shop/refunds rest", `{"ref":"debit"}`, 201, `{"amount":70,"balance":123456789011731,"held":0}`)
 	a.later("POST /$-shop~ads/debits cold", `{"amount":1}`, 409, `{"code":"account_frozen"}`)
@@ -151,24 +151,24 @@ func (a *author) followEveryKind(era string) {
 func (a *author) past() {
 	a.everyKind("old")
 	a.open(`{"id":"sender","opening_balance":100}`)
-	a.open(`{"id":"receiver"}`)
+	a.open(`{"id":"recipient"}`)
 	a.open(`{"id":"full","opening_balance":9007199254740991}`)
 	a.open(`{"id":"full~till","opening_balance":2,"posting":{"to":"full","every":"1m"}}`)
 	a.apply("/full~till/credits sale", `{"amount":8}`)
 	a.apply("/sender/holds lapsed", `{"amount":10}`)
 
-	partition := ledger.PartitionOf("receiver", partitions)
+	partition := ledger.PartitionOf("recipient", partitions)
 	cursor, err := a.db.Cursor(a.t.Context(), partition)
 	must(a.t, err)
 	err = a.redis.Partition(partition, partitions).Seal(a.t.Context(), &cursor, a.engine.Now().Add(time.Second))
 	must(a.t, err)
-	a.send(http.StatusGatewayTimeout, "POST /sender/transfers aloft", `{"to":"receiver","amount":30}`)
+	a.send(http.StatusGatewayTimeout, "POST /sender/transfers aloft", `{"to":"recipient","amount":30}`)
 }
 
 func (a *author) future() {
 	a.clock.Store(future.UnixMilli())
 	a.everyKind("new")
-	a.apply("/old-mall~bank/holds live", `{"amount":15}`)
+	a.apply("/old-city~bank/holds live", `{"amount":15}`)
 	a.open(`{"id":"capped","opening_balance":1000,"caps":[{"period":"day","amount":100},{"period":"month","amount":9000,"paced":true}]}`)
 	a.apply("/capped/holds live", `{"amount":60,"expires_in":"24h"}`)
 	a.apply("/capped/captures part", `{"ref":"live","amount":25,"final":false}`)
@@ -177,11 +177,11 @@ func (a *author) future() {
 	a.followEveryKind("old")
 	a.followEveryKind("new")
 
-	a.later("POST /old-mall~bank/releases release", `{"ref":"live"}`, 201, `{"amount":15,"held":0}`)
+	a.later("POST /old-city~bank/releases release", `{"ref":"live"}`, 201, `{"amount":15,"held":0}`)
 	a.later("POST /capped/debits over", `{"amount":41}`, 402, `{"code":"cap_exceeded","remaining":40}`)
 	a.later("POST /capped/captures rest", `{"ref":"live","amount":30}`, 201, `{"balance":945,"held":0}`)
 	a.later("POST /capped/debits over", `{"amount":46}`, 402, `{"code":"cap_exceeded","remaining":45}`)
-	a.later("GET /receiver", "", 200, `{"balance":30,"version":2}`)
+	a.later("GET /recipient", "", 200, `{"balance":30,"version":2}`)
 	a.later("GET /sender", "", 200, `{"balance":70,"held":0,"version":5}`)
 	a.later("POST /sender/captures late", `{"ref":"lapsed"}`, 201, `{"amount":10,"balance":60}`)
 	a.later("POST /full/debits room", `{"amount":91}`, 201, `{"balance":9007199254740900}`)
