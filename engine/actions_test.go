@@ -188,8 +188,8 @@ func history(q ledger.HistoryQuery) deed {
 	}}
 }
 
-func between(id, from, to string) ledger.HistoryQuery {
-	return ledger.HistoryQuery{Account: id, From: moment(from), To: moment(to)}
+func between(from, to string) ledger.HistoryQuery {
+	return ledger.HistoryQuery{Account: "a", From: moment(from), To: moment(to)}
 }
 
 func summary(period ledger.Period, q ledger.HistoryQuery) deed {

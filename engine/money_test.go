@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"strconv"
 	"strings"
 	"testing"
 
@@ -71,8 +72,17 @@ func TestLargeAmountsStayExact(t *testing.T) {
 		{transfer("t1", "b", most), balance(0)},
 		{read("b"), balance(0)},
 		// The money in has passed 2^53 several times, and is odd.
-		{summary(ledger.Day, between("a", "", "")), lists("in=27021597764222974 out=27021597764222974 closing=0 count=11")},
+		{summary(ledger.Day, between("", "")), lists("in=27021597764222974 out=27021597764222974 closing=0 count=11")},
 	})
+}
+
+func TestAmountsOfEverySize(t *testing.T) {
+	steps := []step{{open("a", 0), ok}}
+	for amount := int64(3); amount < most; amount *= 2 {
+		name := strconv.FormatInt(amount, 10)
+		steps = append(steps, step{credit("c"+name, amount), balance(amount)}, step{debit("d"+name, amount), balance(0)})
+	}
+	play(t, steps)
 }
 
 func TestTextComesBackAsItWasSent(t *testing.T) {

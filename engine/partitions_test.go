@@ -60,7 +60,7 @@ func TestRegistersInDifferentPartitions(t *testing.T) {
 		{transfer("t1", "r", 60).code("P1"), shows("code=P1")},
 		{transfer("t2", "r", 10).code("P1"), rejected("code_in_use")},
 		{transfer("t3", "r", 15), balance(25)},
-		{payOutByTheCodeOf("a", "t3", transfer("t4", "a", 15).on("r")), balance(60)},
+		{payOutByTheCodeOf("t3", transfer("t4", "a", 15).on("r")), balance(60)},
 		{transfer("t5", "full", 60).on("r").code("P1"), rejected("balance_overflow")},
 		{items("r"), lists("code=P1 remaining=60 counterparty=a")},
 		{transfer("t6", "a", 60).on("r").code("P1"), balance(0)},

@@ -29,9 +29,9 @@ func TestMoneyLeavesARegisterOnlyByItsCode(t *testing.T) {
 }
 
 // payOutByTheCodeOf empties the item that a key opened, under the code that its reply gave.
-func payOutByTheCodeOf(account, key string, payment op) deed {
+func payOutByTheCodeOf(key string, payment op) deed {
 	return deed{"pay out " + key, func(s *stage) (any, error) {
-		parked, err := s.Operation(s.ctx, account, key)
+		parked, err := s.Operation(s.ctx, "a", key)
 		if err != nil {
 			return nil, err
 		}
@@ -43,8 +43,8 @@ func TestARegisterMakesUpCodes(t *testing.T) {
 	play(t, []step{
 		{open("a", 0, register), ok},
 		{batch(credit("c1", 10), credit("c2", 20)), ok},
-		{payOutByTheCodeOf("a", "c1", debit("d1", 11)), refused("exceeds_remaining", "remaining=10")},
-		{payOutByTheCodeOf("a", "c2", debit("d1", 20)), balance(10)},
+		{payOutByTheCodeOf("c1", debit("d1", 11)), refused("exceeds_remaining", "remaining=10")},
+		{payOutByTheCodeOf("c2", debit("d1", 20)), balance(10)},
 		{items("a"), lists("remaining=10")},
 	})
 }
@@ -63,7 +63,7 @@ func TestTransfersThroughARegister(t *testing.T) {
 		{transfer("t3", "b", 1).on("r"), refused("invalid_request")},
 		{transfer("t3", "b", 61).on("r").code("P1"), refused("exceeds_remaining")},
 		{transfer("t3", "b", 45).on("r").code("P1"), balance(30)},
-		{payOutByTheCodeOf("a", "t2", transfer("t4", "b", 15).on("r")), balance(15)},
+		{payOutByTheCodeOf("t2", transfer("t4", "b", 15).on("r")), balance(15)},
 		{items("r"), lists("code=P1 amount=60 remaining=15 counterparty=a")},
 		{read("b"), balance(60)},
 	})

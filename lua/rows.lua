@@ -61,27 +61,32 @@ end
 -- BLANK is the row of an account that is about to be opened.
 rows.BLANK = "[0,0,0,0,0,0,0,0,0,0,0,0]\t{}"
 
--- column remembers the text of numbers, most of which the next entry has again.
-local column = setmetatable({}, {
-  __index = function(known, number)
-    local text = format("\t%d", number)
-    known[number] = text
-    return text
-  end,
-})
+local columns = {}
+
+-- column remembers the text of numbers, most of which the next entry has again. It keeps
+-- them under fractions, since the embedded Lua grows an array up to any whole index.
+local function column(number)
+  local fraction = number * 2 ^ -53
+  local text = columns[fraction]
+  if not text then
+    text = format("\t%d", number)
+    columns[fraction] = text
+  end
+  return text
+end
 
 local function detail(op)
-  return "\t" .. (op.shown_key or "") .. column[op.requested or 0] .. "\t" .. (op.ref or "")
-    .. "\t" .. (op.counterparty or "") .. "\t" .. (op.code or "") .. column[op.expires_at or 0]
-    .. column[op.reserved or 0] .. column[op.reserved_at or 0] .. column[op.from_version or 0]
-    .. column[op.to_version or 0] .. column[op.peer_version or 0] .. "\t" .. (op.metadata or "")
+  return "\t" .. (op.shown_key or "") .. column(op.requested or 0) .. "\t" .. (op.ref or "")
+    .. "\t" .. (op.counterparty or "") .. "\t" .. (op.code or "") .. column(op.expires_at or 0)
+    .. column(op.reserved or 0) .. column(op.reserved_at or 0) .. column(op.from_version or 0)
+    .. column(op.to_version or 0) .. column(op.peer_version or 0) .. "\t" .. (op.metadata or "")
 end
 
 -- line writes an entry, given the account as the entry leaves it. The same
 -- line is what Redis keeps under the operation's key.
 function rows.line(account, op, type, at, delta, amount)
-  return op.fingerprint .. "\t" .. type .. column[at] .. format("\t%d\t%d", account.version, account.balance)
-    .. column[delta] .. column[amount] .. column[account.held] .. column[account.inflow] .. column[account.laps]
+  return op.fingerprint .. "\t" .. type .. column(at) .. format("\t%d\t%d", account.version, account.balance)
+    .. column(delta) .. column(amount) .. column(account.held) .. column(account.inflow) .. column(account.laps)
     .. (op.plain and "" or detail(op))
 end
 
