@@ -74,7 +74,7 @@ func (l *lane) finish(p *piece, failure *ledger.Problem) {
 	if !p.durable {
 		l.hurried.Add(-1)
 	}
-	l.queue.done()
+	l.queue.done(p)
 	p.failure = failure
 	close(p.done)
 }

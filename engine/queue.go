@@ -19,14 +19,15 @@ type queue struct {
 	pieces []*piece
 	// weight is that of the pieces, and hurried counts those that need no commit.
 	weight, hurried int
-	// underWay counts the pieces that were taken and are not done.
+	// underWay is the weight of the pieces that were taken and are not done.
 	underWay int
 }
 
-// canLeave holds a few pieces back until those before them are committed. They
-// could be in no earlier commit, and gather company meanwhile.
+// canLeave holds pieces back until those before them are committed, or weigh no
+// more than they do. They could be in no earlier commit, and gather company meanwhile.
 func (q *queue) canLeave() bool {
-	return len(q.pieces) > 0 && (q.underWay == 0 || q.hurried > 0 || q.weight >= overlapWeight)
+	enough := min(max(overlapWeight, q.underWay), maxGroupWeight)
+	return len(q.pieces) > 0 && (q.underWay == 0 || q.hurried > 0 || q.weight >= enough)
 }
 
 func (q *queue) unlock() {
@@ -69,12 +70,12 @@ func (q *queue) take() []*piece {
 		q.count(q.pieces[n], -1)
 	}
 	taken := slices.Clone(q.pieces[:n])
-	q.pieces, q.underWay = slices.Delete(q.pieces, 0, n), q.underWay+n
+	q.pieces, q.underWay = slices.Delete(q.pieces, 0, n), q.underWay+total
 	return taken
 }
 
-func (q *queue) done() {
+func (q *queue) done(p *piece) {
 	q.mu.Lock()
 	defer q.unlock()
-	q.underWay--
+	q.underWay -= p.weight
 }
