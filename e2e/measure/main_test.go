@@ -17,7 +17,7 @@ import (
 // The knobs, which docs/performance.md explains.
 var (
 	scale    = knob("BENCH_SCALE", 1, func(s string) (float64, error) { return strconv.ParseFloat(s, 64) })
-	rounds   = knob("BENCH_ROUNDS", scaled(3), strconv.Atoi)
+	rounds   = knob("BENCH_ROUNDS", scaled(5), strconv.Atoi)
 	duration = knob("BENCH_DURATION", max(scaled(5*time.Second), 200*time.Millisecond), time.ParseDuration)
 	soakTime = knob("BENCH_SOAK", max(scaled(10*time.Minute), 2*time.Second), time.ParseDuration)
 	poolSize = knob("BENCH_POOL", 0, strconv.Atoi)
@@ -56,7 +56,11 @@ func begin(b *testing.B) {
 	b.ReportMetric(0, "ns/op")
 	// As in `hotledger bench`, the generator leaves half of the cores alone.
 	before := runtime.GOMAXPROCS(max(1, runtime.NumCPU()/2))
-	b.Cleanup(func() { runtime.GOMAXPROCS(before) })
+	start, stolenBefore := time.Now(), stolen()
+	b.Cleanup(func() {
+		runtime.GOMAXPROCS(before)
+		say("the host took %.1f%% of the CPU time", 100*(stolen()-stolenBefore).Seconds()/time.Since(start).Seconds()/float64(runtime.NumCPU()))
+	})
 	fmt.Printf("\n== %s\n", b.Name())
 }
 

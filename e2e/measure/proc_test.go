@@ -45,6 +45,13 @@ func cpuTimes() map[int]time.Duration {
 	return times
 }
 
+// stolen is the CPU time that a virtual machine's host has given to others.
+func stolen() time.Duration {
+	stat, _ := os.ReadFile("/proc/stat")
+	ticks, _ := strconv.Atoi(strings.Fields(string(stat))[8])
+	return time.Duration(ticks) * tick
+}
+
 const (
 	resident     = "VmRSS:"
 	peakResident = "VmHWM:"
