@@ -2,14 +2,14 @@ package api
 
 import (
 	"context"
-	"sync/atomic"
+	"time"
 
 	"golang.org/x/sync/semaphore"
 
 	"github.com/hotledger/hotledger/ledger"
 )
 
-// These keep the process under 200 MB whatever callers send.
+// These bound the memory of requests, whatever callers send. Open connections add to it.
 const (
 	maxWrites = 4096
 	maxReads  = 1024
@@ -51,40 +51,45 @@ func (k bodyKind) cost(size int64) int64 { return cost(size, min(size/k.itemByte
 
 // limits bounds requests in flight, by number and by the memory that they hold.
 type limits struct {
-	most     int64
-	inFlight atomic.Int64
-	memory   *semaphore.Weighted
+	most             int64
+	requests, memory *semaphore.Weighted
 }
 
 func newLimits(requests, memory int64) *limits {
-	return &limits{most: requests, memory: semaphore.NewWeighted(memory)}
+	return &limits{most: requests, requests: semaphore.NewWeighted(requests), memory: semaphore.NewWeighted(memory)}
 }
 
-func (l *limits) admit() *ledger.Problem {
-	if l.inFlight.Add(1) > l.most {
-		l.leave()
-		return ledger.Refuse(ledger.Unavailable, "this instance is at its limit of %d requests at once", l.most)
+// acquire waits briefly and in order. That absorbs a burst, and keeps small
+// requests from starving a large one. It also paces the refusals, each of which
+// costs about half as much as a debit, and would otherwise crowd debits out.
+func (c *call) acquire(limit *semaphore.Weighted, amount int64, patience time.Duration) bool {
+	if limit.TryAcquire(amount) {
+		return true
+	}
+	ctx, cancel := context.WithTimeout(c.ctx, patience)
+	defer cancel()
+	return limit.Acquire(ctx, amount) == nil
+}
+
+func (c *call) admit() *ledger.Problem {
+	if !c.acquire(c.limits.requests, 1, c.timeout/20) {
+		return ledger.Refuse(ledger.Unavailable, "this instance is at its limit of %d requests at once", c.limits.most)
 	}
 	return nil
 }
 
-func (l *limits) leave() { l.inFlight.Add(-1) }
+func (c *call) leave() { c.limits.requests.Release(1) }
 
 // reserve sets the memory that the call holds, until it is called again or the
-// call ends. To get more it waits briefly and in order, so that a burst is
-// absorbed and small batches cannot starve a large one.
+// call ends.
 func (c *call) reserve(total int64) *ledger.Problem {
 	more := total - c.reserved
 	if more <= freeCost {
 		c.release(total)
 		return nil
 	}
-	if !c.limits.memory.TryAcquire(more) {
-		ctx, cancel := context.WithTimeout(c.ctx, c.timeout/5)
-		defer cancel()
-		if c.limits.memory.Acquire(ctx, more) != nil {
-			return ledger.Refuse(ledger.Unavailable, "this instance is at its limit of memory for large requests; send fewer at once")
-		}
+	if !c.acquire(c.limits.memory, more, c.timeout/5) {
+		return ledger.Refuse(ledger.Unavailable, "this instance is at its limit of memory for large requests; send fewer at once")
 	}
 	c.reserved = total
 	return nil

@@ -56,7 +56,7 @@ func TestARequestEndsWithinTheTimeout(t *testing.T) {
 	})
 }
 
-func TestWritesPastTheLimitAreRefusedAtOnce(t *testing.T) {
+func TestWritesPastTheLimitWaitBrieflyAndAreRefused(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		server := New(stuck(), patient)
 		debit := func() *httptest.ResponseRecorder {
@@ -67,7 +67,11 @@ func TestWritesPastTheLimitAreRefusedAtOnce(t *testing.T) {
 			callers.Go(func() { debit() })
 		}
 		synctest.Wait()
+		started := time.Now()
 		wantProblem(t, debit(), ledger.Unavailable, fmt.Sprint(maxWrites, " requests at once"))
+		if took := time.Since(started); took != patient.RequestTimeout/20 {
+			t.Errorf("took %v", took)
+		}
 		wantStatus(t, do(server, "GET /v1/status", ""), http.StatusOK)
 		callers.Wait()
 		wantStatus(t, debit(), http.StatusGatewayTimeout)

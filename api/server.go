@@ -134,10 +134,10 @@ func (s *Server) dispatch(c *call) error {
 		return problem
 	}
 	if c.route.role != anyone && !c.route.endless {
-		if problem := c.limits.admit(); problem != nil {
+		if problem := c.admit(); problem != nil {
 			return problem
 		}
-		defer c.limits.leave()
+		defer c.leave()
 	}
 	return c.route.handle(c)
 }

@@ -35,10 +35,10 @@ func (c *call) streamed() ([]string, *ledger.Problem) {
 // present reads the state that a stream starts with. Until then a stream is an
 // ordinary read, and counts as one.
 func (s *Server) present(c *call, ids []string) (snapshot, error) {
-	if problem := c.limits.admit(); problem != nil {
+	if problem := c.admit(); problem != nil {
 		return nil, problem
 	}
-	defer c.limits.leave()
+	defer c.leave()
 	accounts, err := s.ledger.Live(c.ctx, ids)
 	if err != nil {
 		return nil, err
