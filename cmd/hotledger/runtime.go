@@ -30,6 +30,6 @@ func keepLimitAboveNeed() {
 	for range time.Tick(100 * time.Millisecond) {
 		metrics.Read(samples)
 		live, stacks := int64(samples[0].Value.Uint64()), int64(samples[1].Value.Uint64())
-		debug.SetMemoryLimit(max(memoryLimit, 2*live+3*stacks/2))
+		debug.SetMemoryLimit(max(memoryLimit, 3*(live+stacks)/2))
 	}
 }
