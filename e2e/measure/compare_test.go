@@ -50,14 +50,19 @@ func (c *contender) choosePool(b *testing.B, postgres *testbed.PostgresServer) {
 	if c.pool = poolSize; c.pool > 0 || len(c.pools) == 0 {
 		return
 	}
-	best, tried := 0.0, ""
-	for _, pool := range c.pools {
-		l := startBaseline(b, postgres, c.name, pool).load(b, c.name, c.options)
-		rate := l.run(b, duration/3).Throughput
-		l.discard(b)
-		if tried += english.Sprintf("  %d: %.0f/s", pool, rate); rate > best {
-			best, c.pool = rate, pool
+	// Each size gets several turns, so that one slow moment cannot hide the best.
+	rates := make([]float64, len(c.pools))
+	for range min(rounds, 3) {
+		for i, pool := range c.pools {
+			l := startBaseline(b, postgres, c.name, pool).load(b, c.name, c.options)
+			rates[i] = max(rates[i], l.run(b, duration/3).Throughput)
+			l.discard(b)
 		}
+	}
+	c.pool = c.pools[slices.Index(rates, slices.Max(rates))]
+	tried := ""
+	for i, pool := range c.pools {
+		tried += english.Sprintf("  %d: %.0f/s", pool, rates[i])
 	}
 	say("pool of %s: %d (%s )", c.name, c.pool, tried[1:])
 }
