@@ -10,7 +10,7 @@ import (
 const overlapWeight = 32
 
 // queue merges the pieces that wait for a partition into groups. It has no
-// timer: a lone request leaves at once.
+// timer: on an idle partition a lone request leaves at once.
 type queue struct {
 	// ripe holds a signal whenever take may have something.
 	ripe chan struct{}
