@@ -26,38 +26,81 @@ linters:
           files: ["**/api/*.go", "!$test"]
           allow:
             - github.com/hotledger/hotledger/api
+            - github.com/hotledger/hotledger/internal/access
+            - github.com/hotledger/hotledger/internal/declared
+            - github.com/hotledger/hotledger/ledger
+          deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
+        instance:
+          list-mode: lax
+          files: ["**/internal/instance/*.go", "!$test"]
+          allow:
+            - github.com/hotledger/hotledger/internal/jobs
+            - github.com/hotledger/hotledger/internal/reads
+            - github.com/hotledger/hotledger/internal/routing
+            - github.com/hotledger/hotledger/internal/engine
+            - github.com/hotledger/hotledger/internal/syncer
+            - github.com/hotledger/hotledger/internal/journal
+            - github.com/hotledger/hotledger/cache
+            - github.com/hotledger/hotledger/persist
             - github.com/hotledger/hotledger/ledger
           deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
         jobs:
           list-mode: lax
-          files: ["**/jobs/*.go", "!$test"]
+          files: ["**/internal/jobs/*.go", "!$test"]
           allow:
-            - github.com/hotledger/hotledger/engine
+            - github.com/hotledger/hotledger/internal/routing
+            - github.com/hotledger/hotledger/internal/engine
+            - github.com/hotledger/hotledger/internal/journal
             - github.com/hotledger/hotledger/persist
             - github.com/hotledger/hotledger/ledger
           deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
-        reconcile:
+        reads:
           list-mode: lax
-          files: ["**/reconcile/*.go", "!$test"]
+          files: ["**/internal/reads/*.go", "!$test"]
           allow:
-            - github.com/hotledger/hotledger/syncer
+            - github.com/hotledger/hotledger/internal/routing
+            - github.com/hotledger/hotledger/internal/engine
+            - github.com/hotledger/hotledger/internal/journal
+            - github.com/hotledger/hotledger/persist
+            - github.com/hotledger/hotledger/ledger
+          deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
+        routing:
+          list-mode: lax
+          files: ["**/internal/routing/*.go", "!$test"]
+          allow:
+            - github.com/hotledger/hotledger/internal/access
+            - github.com/hotledger/hotledger/internal/engine
+            - github.com/hotledger/hotledger/internal/syncer
+            - github.com/hotledger/hotledger/internal/journal
             - github.com/hotledger/hotledger/cache
             - github.com/hotledger/hotledger/persist
             - github.com/hotledger/hotledger/ledger
           deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
         engine:
           list-mode: lax
-          files: ["**/engine/*.go", "!$test"]
+          files: ["**/internal/engine/*.go", "!$test"]
           allow:
-            - github.com/hotledger/hotledger/syncer
+            - github.com/hotledger/hotledger/internal/syncer
+            - github.com/hotledger/hotledger/internal/journal
+            - github.com/hotledger/hotledger/cache
+            - github.com/hotledger/hotledger/persist
+            - github.com/hotledger/hotledger/ledger
+          deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
+        reconcile:
+          list-mode: lax
+          files: ["**/internal/reconcile/*.go", "!$test"]
+          allow:
+            - github.com/hotledger/hotledger/internal/syncer
+            - github.com/hotledger/hotledger/internal/journal
             - github.com/hotledger/hotledger/cache
             - github.com/hotledger/hotledger/persist
             - github.com/hotledger/hotledger/ledger
           deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
         syncer:
           list-mode: lax
-          files: ["**/syncer/*.go", "!$test"]
+          files: ["**/internal/syncer/*.go", "!$test"]
           allow:
+            - github.com/hotledger/hotledger/internal/journal
             - github.com/hotledger/hotledger/cache
             - github.com/hotledger/hotledger/persist
             - github.com/hotledger/hotledger/ledger
@@ -67,12 +110,21 @@ linters:
           files: ["**/cache/*.go", "!$test"]
           allow:
             - github.com/hotledger/hotledger/lua
+            - github.com/hotledger/hotledger/internal/journal
             - github.com/hotledger/hotledger/ledger
           deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
         persist:
           list-mode: lax
           files: ["**/persist/*.go", "!$test"]
           allow:
+            - github.com/hotledger/hotledger/internal/journal
+            - github.com/hotledger/hotledger/ledger
+          deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
+        journal:
+          list-mode: lax
+          files: ["**/internal/journal/*.go", "!$test"]
+          allow:
+            - github.com/hotledger/hotledger/internal/declared
             - github.com/hotledger/hotledger/ledger
           deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
         lua:
@@ -82,6 +134,8 @@ linters:
         ledger:
           list-mode: lax
           files: ["**/ledger/*.go", "!$test"]
+          allow:
+            - github.com/hotledger/hotledger/internal/declared
           deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
         client:
           list-mode: lax
@@ -89,18 +143,19 @@ linters:
           allow:
             - github.com/hotledger/hotledger/ledger
           deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
-        csvfile:
+        files:
           list-mode: lax
-          files: ["**/csvfile/*.go", "!$test"]
+          files: ["**/internal/files/*.go", "!$test"]
           allow:
+            - github.com/hotledger/hotledger/internal/declared
             - github.com/hotledger/hotledger/client
             - github.com/hotledger/hotledger/ledger
           deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
         bench:
           list-mode: lax
-          files: ["**/bench/*.go", "**/bench/**/*.go", "!$test"]
+          files: ["**/internal/bench/*.go", "**/internal/bench/**/*.go", "!$test"]
           allow:
-            - github.com/hotledger/hotledger/bench
+            - github.com/hotledger/hotledger/internal/bench
             - github.com/hotledger/hotledger/client
             - github.com/hotledger/hotledger/ledger
           deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]

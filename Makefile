@@ -31,7 +31,7 @@ test: build ## Test on the embedded stores, and on Redis, Postgres and Chromium 
 lint: ## Run go vet, golangci-lint and luacheck
 	go vet ./...
 	golangci-lint run ./...
-	luacheck --quiet lua bench
+	luacheck --quiet lua internal
 
 chaos: build ## Inject faults for a long time, and count what was lost or doubled
 	HOTLEDGER_TEST_CHAOS=1 go test ./e2e/faults -run Chaos -v -timeout 60m

@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hotledger/hotledger/internal/testbed"
 	"github.com/hotledger/hotledger/ledger"
-	"github.com/hotledger/hotledger/testbed"
 )
 
 // listening is Serve on a free port.

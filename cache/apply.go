@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/hotledger/hotledger/internal/journal"
 	"github.com/hotledger/hotledger/ledger"
 	"github.com/hotledger/hotledger/lua"
 )
@@ -18,9 +19,9 @@ var applyScript = newScript(lua.Apply)
 
 // Group is the input of one call of the apply script.
 type Group struct {
-	Commands []ledger.Command
+	Commands []journal.Command
 	// Found is what SQL holds of the commands' keys and claims, and of Accounts.
-	Found    ledger.Found
+	Found    journal.Found
 	Accounts []string
 	// Blind says that there was no look-up: Found has only the last cursor seen.
 	Blind bool
@@ -42,9 +43,9 @@ type Applied struct {
 	// With OK: one verdict for each command, and the head after the call. Record
 	// is nil if no command applied. In an atomic unit that is refused, only the
 	// command at fault has a verdict.
-	Verdicts []ledger.Verdict
-	Head     ledger.Position
-	Record   *ledger.Record
+	Verdicts []journal.Verdict
+	Head     journal.Position
+	Record   *journal.Record
 }
 
 // Apply decides a group. Unless the error is ErrInDoubt, a failure changed nothing.
@@ -119,7 +120,7 @@ func encodeCall(group *Group) ([]byte, error) {
 
 // encodeCommands writes the two arrays that lua/apply.lua reads. Types and
 // account ids need no escaping.
-func encodeCommands(commands []ledger.Command) (fields, out []byte, err error) {
+func encodeCommands(commands []journal.Command) (fields, out []byte, err error) {
 	fields, out = append(make([]byte, 0, 80*len(commands)), '['), append(make([]byte, 0, 64*len(commands)), '[')
 	var field []byte
 	for i := range commands {
@@ -149,8 +150,8 @@ func encodeCommands(commands []ledger.Command) (fields, out []byte, err error) {
 
 func decodeApplied(group *Group, reply []any) (applied Applied, err error) {
 	applied = Applied{
-		Standing: OK, Verdicts: make([]ledger.Verdict, len(group.Commands)),
-		Head: ledger.Position{Generation: group.Found.Cursor.Generation, Sequence: number(reply[0]), Token: text(reply[1])},
+		Standing: OK, Verdicts: make([]journal.Verdict, len(group.Commands)),
+		Head: journal.Position{Generation: group.Found.Cursor.Generation, Sequence: number(reply[0]), Token: text(reply[1])},
 	}
 	for said := list(reply[2]); len(said) > 1; said = said[2:] {
 		i := number(said[0])
@@ -170,7 +171,7 @@ func decodeApplied(group *Group, reply []any) (applied Applied, err error) {
 
 // assignLines gives each command that applied its entry. Each wrote exactly one
 // named entry, in order.
-func assignLines(commands []ledger.Command, verdicts []ledger.Verdict, lines []ledger.Line) error {
+func assignLines(commands []journal.Command, verdicts []journal.Verdict, lines []journal.Line) error {
 	for first, end := 0, 0; first < len(commands); first = end {
 		end = first + 1
 		if args := commands[first].Args; args != nil && args.Span > 0 {

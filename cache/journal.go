@@ -9,7 +9,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"github.com/hotledger/hotledger/ledger"
+	"github.com/hotledger/hotledger/internal/journal"
 )
 
 // recordFormat is the format that lua/store.lua writes.
@@ -19,7 +19,7 @@ const recordFormat = "1"
 var ErrUnreadable = errors.New("the journal holds a record that this release cannot read")
 
 // Records returns up to count records that come after a sequence.
-func (p *Partition) Records(ctx context.Context, after int64, count int) ([]*ledger.Record, error) {
+func (p *Partition) Records(ctx context.Context, after int64, count int) ([]*journal.Record, error) {
 	reply, err := p.cache.client.Do(ctx, "xrange", p.journalKey(), fmt.Sprintf("%d-0", after+1), "+", "count", count).Slice()
 	if redis.HasErrorPrefix(err, "WRONGTYPE") {
 		// Something else took the journal's name, which Inspect reports as damage.
@@ -28,7 +28,7 @@ func (p *Partition) Records(ctx context.Context, after int64, count int) ([]*led
 	if err != nil {
 		return nil, err
 	}
-	records := make([]*ledger.Record, len(reply))
+	records := make([]*journal.Record, len(reply))
 	for i, item := range reply {
 		message := list(item)
 		sequence, _ := strconv.ParseInt(strings.TrimSuffix(text(message[0]), "-0"), 10, 64)
@@ -39,11 +39,11 @@ func (p *Partition) Records(ctx context.Context, after int64, count int) ([]*led
 	return records, nil
 }
 
-func parseRecord(sequence int64, fields []string) (*ledger.Record, error) {
+func parseRecord(sequence int64, fields []string) (*journal.Record, error) {
 	if len(fields) < 2 || fields[0] != "format" || fields[1] != recordFormat {
 		return nil, fmt.Errorf("%w: record %d is not in format %s", ErrUnreadable, sequence, recordFormat)
 	}
-	r := &ledger.Record{Fields: fields}
+	r := &journal.Record{Fields: fields}
 	r.Sequence = sequence
 	var parts []string
 	for i := 2; i+1 < len(fields); i += 2 {

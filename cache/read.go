@@ -5,7 +5,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/hotledger/hotledger/ledger"
+	"github.com/hotledger/hotledger/internal/journal"
 	"github.com/hotledger/hotledger/lua"
 )
 
@@ -15,13 +15,13 @@ var readScript = newScript(lua.Read)
 // order, with nil for each that it lacks.
 type Rows struct {
 	Standing Standing
-	Accounts []*ledger.State
-	Keys     []*ledger.Line
+	Accounts []*journal.State
+	Keys     []*journal.Line
 }
 
 // Read returns rows, if the cursor is on Redis's chain. blind says that no rows
 // were read from SQL with the cursor, so that it cannot be Stale.
-func (p *Partition) Read(ctx context.Context, cursor *ledger.Cursor, wanted ledger.Wanted, blind bool) (Rows, error) {
+func (p *Partition) Read(ctx context.Context, cursor *journal.Cursor, wanted journal.Wanted, blind bool) (Rows, error) {
 	fields := make([]string, len(wanted.Keys))
 	for i, id := range wanted.Keys {
 		fields[i] = keyField(id)

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/hotledger/hotledger/internal/journal"
 	"github.com/hotledger/hotledger/ledger"
 )
 
@@ -43,13 +44,13 @@ func (c *columns) check(what, field string) error {
 	return nil
 }
 
-func keyField(id ledger.KeyID) string { return id.Account + "\t" + id.Key }
+func keyField(id journal.KeyID) string { return id.Account + "\t" + id.Key }
 
-func claimField(id ledger.ClaimID) string { return id.Account + "\t" + id.Kind + "\t" + id.Name }
+func claimField(id journal.ClaimID) string { return id.Account + "\t" + id.Kind + "\t" + id.Name }
 
 const fingerprintBase = 36
 
-func parseLine(line *ledger.Line, field, row string) error {
+func parseLine(line *journal.Line, field, row string) error {
 	line.Account, line.Key, _ = strings.Cut(field, "\t")
 	c := columns{rest: row}
 	if fingerprint := c.text(); fingerprint != "" {
@@ -60,7 +61,7 @@ func parseLine(line *ledger.Line, field, row string) error {
 	line.Type, line.At, line.Version, line.Balance = ledger.Type(c.text()), c.number(), c.number(), c.number()
 	line.Delta, line.Amount, line.Held, line.Inflow, line.Laps = c.number(), c.number(), c.number(), c.number(), c.number()
 	if c.rest != "" {
-		line.Detail = &ledger.Detail{
+		line.Detail = &journal.Detail{
 			ShownKey: c.text(), Requested: c.number(), Ref: c.text(), Counterparty: c.text(), Code: c.text(),
 			ExpiresAt: c.number(), Reserved: c.number(), ReservedAt: c.number(),
 			FromVersion: c.number(), ToVersion: c.number(), PeerVersion: c.number(), Metadata: c.text(),
@@ -69,7 +70,7 @@ func parseLine(line *ledger.Line, field, row string) error {
 	return c.check("entry", field)
 }
 
-func lineRow(l *ledger.Line) string {
+func lineRow(l *journal.Line) string {
 	row := fmt.Sprintf("%s\t%s\t%d\t%d\t%d\t%d\t%d\t%d\t%d\t%d", strconv.FormatUint(l.Fingerprint, fingerprintBase),
 		l.Type, l.At, l.Version, l.Balance, l.Delta, l.Amount, l.Held, l.Inflow, l.Laps)
 	if d := l.Detail; d != nil {
@@ -79,7 +80,7 @@ func lineRow(l *ledger.Line) string {
 	return row
 }
 
-func parseState(state *ledger.State, id, row string) error {
+func parseState(state *journal.State, id, row string) error {
 	figures, settings, _ := strings.Cut(row, "\t")
 	c := columns{rest: strings.Trim(figures, "[]")}
 	state.Balance, state.Held, state.Version, state.At = c.numberUntil(','), c.numberUntil(','), c.numberUntil(','), c.numberUntil(',')
@@ -87,26 +88,26 @@ func parseState(state *ledger.State, id, row string) error {
 	return c.check("account", id)
 }
 
-func stateRow(s *ledger.State) string {
+func stateRow(s *journal.State) string {
 	return fmt.Sprintf("[%d,%d,%d,%d,%s]\t%s", s.Balance, s.Held, s.Version, s.At, s.Counters, s.Settings)
 }
 
-func parseClaim(claim *ledger.Claim, field, row string) error {
+func parseClaim(claim *journal.Claim, field, row string) error {
 	id, c := columns{rest: field}, columns{rest: row}
-	*claim = ledger.Claim{
-		ClaimID: ledger.ClaimID{Account: id.text(), Kind: id.text(), Name: id.text()},
+	*claim = journal.Claim{
+		ClaimID: journal.ClaimID{Account: id.text(), Kind: id.text(), Name: id.text()},
 		State:   c.text(), Amount: c.number(), Remaining: c.number(), At: c.number(), ExpiresAt: c.number(), Counterparty: c.text(),
 	}
 	return c.check("claim", field)
 }
 
-func claimRow(c *ledger.Claim) string {
+func claimRow(c *journal.Claim) string {
 	return fmt.Sprintf("%s\t%d\t%d\t%d\t%d\t%s", c.State, c.Amount, c.Remaining, c.At, c.ExpiresAt, c.Counterparty)
 }
 
-func parseEvent(event *ledger.LowBalance, account, row string) error {
+func parseEvent(event *journal.LowBalance, account, row string) error {
 	c := columns{rest: row}
-	*event = ledger.LowBalance{Account: account, Version: c.number(), Balance: c.number(), Limit: c.number()}
+	*event = journal.LowBalance{Account: account, Version: c.number(), Balance: c.number(), Limit: c.number()}
 	return c.check("event", account)
 }
 

@@ -12,7 +12,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"github.com/hotledger/hotledger/ledger"
+	"github.com/hotledger/hotledger/internal/journal"
 )
 
 // Standing is the first word of every script's reply. lua/head.lua decides it.
@@ -74,7 +74,7 @@ func (w *witness) MarshalBinary() ([]byte, error) {
 
 // run calls a script with the cursor and its own arguments, and returns the
 // reply after its first word.
-func (p *Partition) run(ctx context.Context, s script, cursor *ledger.Cursor, own ...any) (Standing, []any, error) {
+func (p *Partition) run(ctx context.Context, s script, cursor *journal.Cursor, own ...any) (Standing, []any, error) {
 	database := &witness{text: cursor.Database}
 	args := append(make([]any, 0, 16), "evalsha", s.digest, len(p.keys))
 	for _, key := range p.keys {

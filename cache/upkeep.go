@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/hotledger/hotledger/ledger"
+	"github.com/hotledger/hotledger/internal/journal"
 	"github.com/hotledger/hotledger/lua"
 )
 
@@ -26,7 +26,7 @@ type Head struct {
 }
 
 // Backlog counts the operations that wait for SQL.
-func (h *Head) Backlog(cursor *ledger.Cursor) int64 {
+func (h *Head) Backlog(cursor *journal.Cursor) int64 {
 	if h.Standing != OK {
 		return 0
 	}
@@ -34,16 +34,16 @@ func (h *Head) Backlog(cursor *ledger.Cursor) int64 {
 }
 
 // Inspect compares Redis with the cursor, in one call.
-func (p *Partition) Inspect(ctx context.Context, cursor *ledger.Cursor) (Head, error) {
+func (p *Partition) Inspect(ctx context.Context, cursor *journal.Cursor) (Head, error) {
 	return p.inspect(ctx, cursor, "")
 }
 
 // Probe is Inspect, but fails where Redis would refuse a write.
-func (p *Partition) Probe(ctx context.Context, cursor *ledger.Cursor) (Head, error) {
+func (p *Partition) Probe(ctx context.Context, cursor *journal.Cursor) (Head, error) {
 	return p.inspect(ctx, cursor, "probe")
 }
 
-func (p *Partition) inspect(ctx context.Context, cursor *ledger.Cursor, mode string) (Head, error) {
+func (p *Partition) inspect(ctx context.Context, cursor *journal.Cursor, mode string) (Head, error) {
 	standing, reply, err := p.run(ctx, inspectScript, cursor, mode)
 	if err != nil {
 		return Head{}, err
@@ -65,7 +65,7 @@ const (
 )
 
 // Trim drops the records up to the cursor, and the rows that have been idle for long.
-func (p *Partition) Trim(ctx context.Context, cursor *ledger.Cursor, retention Retention, now time.Time) error {
+func (p *Partition) Trim(ctx context.Context, cursor *journal.Cursor, retention Retention, now time.Time) error {
 	accounts := maxYoungAccounts
 	if p.Embedded() {
 		accounts = maxEmbeddedYoungAccounts
@@ -78,14 +78,14 @@ func (p *Partition) Trim(ctx context.Context, cursor *ledger.Cursor, retention R
 
 // Reset empties the partition and starts it at the cursor, if Redis is still
 // empty or older. With discard it overwrites anything that is not on the chain.
-func (p *Partition) Reset(ctx context.Context, cursor *ledger.Cursor, now time.Time, discard bool) error {
+func (p *Partition) Reset(ctx context.Context, cursor *journal.Cursor, now time.Time, discard bool) error {
 	call := fmt.Sprintf(`{"now":%d,"at":%d,"committed":%d,"discard":%t}`, now.UnixMilli(), cursor.At, cursor.Operations, discard)
 	_, _, err := p.run(ctx, resetScript, cursor, call)
 	return err
 }
 
 // Seal refuses writes until a time, or until the next reset.
-func (p *Partition) Seal(ctx context.Context, cursor *ledger.Cursor, until time.Time) error {
+func (p *Partition) Seal(ctx context.Context, cursor *journal.Cursor, until time.Time) error {
 	_, _, err := p.run(ctx, sealScript, cursor, until.UnixMilli())
 	return err
 }

@@ -3,20 +3,21 @@ package cache
 import (
 	"fmt"
 
+	"github.com/hotledger/hotledger/internal/journal"
 	"github.com/hotledger/hotledger/ledger"
 )
 
 // parseVerdict reads what the script says of a command that wrote nothing:
 // code, account, figure, retry_at, note.
-func parseVerdict(command *ledger.Command, said string) (verdict ledger.Verdict, err error) {
+func parseVerdict(command *journal.Command, said string) (verdict journal.Verdict, err error) {
 	c := columns{rest: said}
 	code, account, figure, retryAt := ledger.Code(c.text()), c.text(), c.number(), c.number()
 	if code == "replay" {
-		verdict = ledger.Verdict{Line: &ledger.Line{}, Replayed: true}
+		verdict = journal.Verdict{Line: &journal.Line{}, Replayed: true}
 		return verdict, parseLine(verdict.Line, command.Account+"\t"+command.Key, c.rest)
 	}
 	verdict.Problem = ledger.Refuse(code, "%s", explain(command, code, account, figure, c.rest))
-	verdict.Problem.Account, verdict.Problem.RetryAt = account, ledger.Time(retryAt)
+	verdict.Problem.Account, verdict.Problem.RetryAt = account, journal.Time(retryAt)
 	switch code {
 	case ledger.InsufficientFunds:
 		verdict.Problem.Available = &figure
@@ -25,19 +26,19 @@ func parseVerdict(command *ledger.Command, said string) (verdict ledger.Verdict,
 	case ledger.ExceedsRemaining:
 		verdict.Problem.Remaining = &figure
 	case ledger.AlreadyApplied:
-		verdict.Line = &ledger.Line{}
+		verdict.Line = &journal.Line{}
 		err = parseLine(verdict.Line, command.Account+"\t"+command.Args.Ref, c.rest)
-	case ledger.Backlogged:
+	case journal.Backlogged:
 		verdict.Problem = ledger.Refuse(ledger.Unavailable, "too many operations are waiting for the database (--max-backlog)")
 	}
 	return verdict, err
 }
 
 // explain words a refusal for people.
-func explain(command *ledger.Command, code ledger.Code, account string, figure int64, note string) string {
+func explain(command *journal.Command, code ledger.Code, account string, figure int64, note string) string {
 	args := command.Args
 	if args == nil {
-		args = &ledger.Args{}
+		args = &journal.Args{}
 	}
 	switch code {
 	case ledger.InsufficientFunds:

@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/hotledger/hotledger/client"
+	"github.com/hotledger/hotledger/internal/testbed"
 	"github.com/hotledger/hotledger/ledger"
-	"github.com/hotledger/hotledger/testbed"
 )
 
 func TestBatchResendsWhatIsUnsettled(t *testing.T) {

@@ -11,8 +11,8 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/hotledger/hotledger/client"
+	"github.com/hotledger/hotledger/internal/testbed"
 	"github.com/hotledger/hotledger/ledger"
-	"github.com/hotledger/hotledger/testbed"
 )
 
 func TestRetriesKeepTheKeyAndTheDoubt(t *testing.T) {

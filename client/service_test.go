@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"github.com/hotledger/hotledger/client"
+	"github.com/hotledger/hotledger/internal/testbed"
 	"github.com/hotledger/hotledger/ledger"
-	"github.com/hotledger/hotledger/testbed"
 )
 
 const exampleURL = "HOTLEDGER_EXAMPLE_URL"

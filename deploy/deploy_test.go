@@ -17,7 +17,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/hotledger/hotledger/testbed"
+	"github.com/hotledger/hotledger/internal/testbed"
 )
 
 func TestMain(m *testing.M) { testbed.Main(m) }

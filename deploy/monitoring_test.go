@@ -10,7 +10,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/hotledger/hotledger/testbed"
+	"github.com/hotledger/hotledger/internal/testbed"
 )
 
 const (

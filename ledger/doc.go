@@ -1,7 +1,4 @@
 // Package ledger holds hotledger's vocabulary as types: accounts, operations,
-// entries, errors and the limits on each.
-//
-// The types that appear in the HTTP API are a supported Go API, together with
-// package client. Those in command.go, journal.go and state.go describe how the service's
-// own parts talk to each other, and may change in any release.
+// entries, errors and the limits on each. Together with package client, it is
+// the supported Go API.
 package ledger

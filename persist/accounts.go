@@ -3,7 +3,7 @@ package persist
 import (
 	"context"
 
-	"github.com/hotledger/hotledger/ledger"
+	"github.com/hotledger/hotledger/internal/journal"
 )
 
 func scanID(r row, id *string) error { return r.Scan(id) }
@@ -18,7 +18,7 @@ func (db *DB) AccountIDs(ctx context.Context, prefix, after string, limit int) (
 
 // Unposted returns accounts that have money to post, after the given one in
 // the order of target and id.
-func (db *DB) Unposted(ctx context.Context, afterTarget, afterID string, limit int) ([]ledger.State, error) {
+func (db *DB) Unposted(ctx context.Context, afterTarget, afterID string, limit int) ([]journal.State, error) {
 	return collect(ctx, db.reads, scanState, "SELECT "+stateColumns+` FROM accounts t
 		WHERE t.posting_to IS NOT NULL AND (t.posting_to, t.id) > (?, ?) AND t.unposted ORDER BY t.posting_to, t.id LIMIT ?`,
 		afterTarget, afterID, limit)

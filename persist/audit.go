@@ -4,14 +4,14 @@ import (
 	"context"
 	"time"
 
-	"github.com/hotledger/hotledger/ledger"
+	"github.com/hotledger/hotledger/internal/journal"
 )
 
 // The reads here are short pages: a long snapshot would bloat the hot rows.
 
 // Audited is an account, and what other tables say of it in the same snapshot.
 type Audited struct {
-	ledger.State
+	journal.State
 	CreatedAt int64
 	// Reserved is what is left of its open holds and those of its budgets.
 	Reserved int64
@@ -66,39 +66,39 @@ func (db *DB) RetiredBefore(ctx context.Context) (int64, error) {
 
 // ShortHistories returns the entries of some accounts that have few, up to each
 // one's LastVersion, in order.
-func (db *DB) ShortHistories(ctx context.Context, accounts []Audited) ([]ledger.Line, error) {
+func (db *DB) ShortHistories(ctx context.Context, accounts []Audited) ([]journal.Line, error) {
 	return db.lines(ctx, db.dialect.each("entries", "t.account = w.value->>0 AND t.version <= CAST(w.value->>1 AS bigint)")+
 		" ORDER BY t.account, t.at, t.version", tuples(accounts, func(a Audited) []any { return []any{a.ID, a.LastVersion} }))
 }
 
 // LinesAt returns the entries that exist among those with these accounts, times and versions.
-func (db *DB) LinesAt(ctx context.Context, places []*ledger.Line) ([]ledger.Line, error) {
+func (db *DB) LinesAt(ctx context.Context, places []*journal.Line) ([]journal.Line, error) {
 	return db.lines(ctx, db.dialect.each("entries", db.dialect.lineAt()), linePlaces(places))
 }
 
-func (db *DB) lines(ctx context.Context, from string, args []any) (lines []ledger.Line, err error) {
+func (db *DB) lines(ctx context.Context, from string, args []any) (lines []journal.Line, err error) {
 	err = db.dialect.lookUp(ctx, []query{{"SELECT " + lineColumns + from, args, func(r row) error {
-		lines = append(lines, ledger.Line{})
+		lines = append(lines, journal.Line{})
 		return scanLine(r, &lines[len(lines)-1])
 	}}})
 	return lines, err
 }
 
 // KeysFrom returns every stored use of a key, in index order, starting with those of the given one.
-func (db *DB) KeysFrom(ctx context.Context, from ledger.KeyID, limit int) ([]ledger.KeyID, error) {
-	return collect(ctx, db.reads, func(r row, id *ledger.KeyID) error { return r.Scan(&id.Key, &id.Account) },
+func (db *DB) KeysFrom(ctx context.Context, from journal.KeyID, limit int) ([]journal.KeyID, error) {
+	return collect(ctx, db.reads, func(r row, id *journal.KeyID) error { return r.Scan(&id.Key, &id.Account) },
 		"SELECT key, account FROM operations WHERE (key, account) >= (?, ?) ORDER BY key, account LIMIT ?", from.Key, from.Account, limit)
 }
 
 // KeyUses returns the versions at which a key was used, in order.
-func (db *DB) KeyUses(ctx context.Context, id ledger.KeyID, limit int) ([]int64, error) {
+func (db *DB) KeyUses(ctx context.Context, id journal.KeyID, limit int) ([]int64, error) {
 	return collect(ctx, db.reads, func(r row, version *int64) error { return r.Scan(version) },
 		"SELECT version FROM operations WHERE key = ? AND account = ? ORDER BY version LIMIT ?", id.Key, id.Account, limit)
 }
 
 // RepairAccount gives an account the figures of its last entry, unless it has
 // changed since it was read.
-func (db *DB) RepairAccount(ctx context.Context, was *ledger.State, last *ledger.Line) error {
+func (db *DB) RepairAccount(ctx context.Context, was *journal.State, last *journal.Line) error {
 	return db.writes.WithContext(ctx).Exec(
 		"UPDATE accounts SET balance = ?, held = ?, version = ?, updated_at = ? WHERE id = ? AND version = ? AND balance = ?",
 		last.Balance, last.Held, last.Version, db.at(last.At), was.ID, was.Version, was.Balance).Error

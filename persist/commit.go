@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/hotledger/hotledger/ledger"
+	"github.com/hotledger/hotledger/internal/journal"
 )
 
 var (
@@ -21,14 +21,14 @@ const recentTokens = 32
 
 // Commit stores records that continue from a cursor, all or none, and returns
 // the new cursor. After any error but ErrMoved and ErrMismatch they may be stored.
-func (db *DB) Commit(ctx context.Context, partition int, from ledger.Cursor, records []*ledger.Record) (ledger.Cursor, error) {
-	b := &batch{partition: partition, from: from, to: from, byAccount: map[string]*change{}, byClaim: map[ledger.ClaimID]int{}}
+func (db *DB) Commit(ctx context.Context, partition int, from journal.Cursor, records []*journal.Record) (journal.Cursor, error) {
+	b := &batch{partition: partition, from: from, to: from, byAccount: map[string]*change{}, byClaim: map[journal.ClaimID]int{}}
 	for _, record := range records {
 		if err := b.add(record); err != nil {
 			return from, err
 		}
 	}
-	b.to.Recent = b.to.Recent[max(0, len(b.to.Recent)-recentTokens*ledger.TokenLength):]
+	b.to.Recent = b.to.Recent[max(0, len(b.to.Recent)-recentTokens*journal.TokenLength):]
 	if err := db.dialect.commit(ctx, b); err != nil {
 		return from, err
 	}
@@ -38,25 +38,25 @@ func (db *DB) Commit(ctx context.Context, partition int, from ledger.Cursor, rec
 // batch is the rows of one commit, with each account and claim once.
 type batch struct {
 	partition int
-	from, to  ledger.Cursor
+	from, to  journal.Cursor
 
 	// plain entries are their own rows in operations too; keys has the others.
-	plain, detailed, keys []*ledger.Line
+	plain, detailed, keys []*journal.Line
 	opened, changed       []*change
-	claims                []*ledger.Claim
+	claims                []*journal.Claim
 	events                []Event
 
 	byAccount map[string]*change
-	byClaim   map[ledger.ClaimID]int
+	byClaim   map[journal.ClaimID]int
 }
 
 // change is an account's last state, and what its first entry started from.
 type change struct {
-	ledger.State
+	journal.State
 	fromVersion, fromBalance, firstAt int64
 }
 
-func (b *batch) add(record *ledger.Record) error {
+func (b *batch) add(record *journal.Record) error {
 	b.to.Position, b.to.At, b.to.Operations = record.Position, record.At, record.Operations
 	b.to.Recent += record.Token
 	var account *change
@@ -93,13 +93,13 @@ func (b *batch) add(record *ledger.Record) error {
 	return nil
 }
 
-func (b *batch) changeOf(line *ledger.Line) *change {
+func (b *batch) changeOf(line *journal.Line) *change {
 	account := b.byAccount[line.Account]
 	if account != nil {
 		return account
 	}
 	account = &change{fromVersion: line.Version - 1, fromBalance: line.Balance - line.Delta, firstAt: line.At}
-	account.State = ledger.State{ID: line.Account, Version: account.fromVersion, Balance: account.fromBalance}
+	account.State = journal.State{ID: line.Account, Version: account.fromVersion, Balance: account.fromBalance}
 	b.byAccount[line.Account] = account
 	if line.Version == 1 {
 		b.opened = append(b.opened, account)
@@ -109,7 +109,7 @@ func (b *batch) changeOf(line *ledger.Line) *change {
 	return account
 }
 
-func (b *batch) addLine(line *ledger.Line) {
+func (b *batch) addLine(line *journal.Line) {
 	if line.Named && line.Detail == nil {
 		b.plain = append(b.plain, line)
 		return
@@ -120,7 +120,7 @@ func (b *batch) addLine(line *ledger.Line) {
 	}
 }
 
-func (b *batch) addClaim(claim *ledger.Claim) {
+func (b *batch) addClaim(claim *journal.Claim) {
 	if i, seen := b.byClaim[claim.ClaimID]; seen {
 		b.claims[i] = claim
 		return

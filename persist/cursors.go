@@ -10,17 +10,18 @@ import (
 	"gorm.io/gorm"
 	"gorm.io/gorm/clause"
 
+	"github.com/hotledger/hotledger/internal/journal"
 	"github.com/hotledger/hotledger/ledger"
 )
 
-func newToken() string { return rand.Text()[:ledger.TokenLength] }
+func newToken() string { return rand.Text()[:journal.TokenLength] }
 
 // Cursors returns the cursor of every partition, and none before the first start.
-func (db *DB) Cursors(ctx context.Context) ([]ledger.Cursor, error) {
+func (db *DB) Cursors(ctx context.Context) ([]journal.Cursor, error) {
 	return cursorsIn(ctx, db.reads)
 }
 
-func cursorsIn(ctx context.Context, through *gorm.DB) ([]ledger.Cursor, error) {
+func cursorsIn(ctx context.Context, through *gorm.DB) ([]journal.Cursor, error) {
 	return collect(ctx, through, scanCursor, "SELECT "+cursorColumns+" FROM cursors t ORDER BY t.partition")
 }
 
@@ -33,7 +34,7 @@ func (db *DB) Begin(ctx context.Context, partitions int) error {
 			return err
 		case len(cursors) == 0:
 			return db.writes.WithContext(ctx).Transaction(func(tx *gorm.DB) error {
-				return addCursors(tx, partitions, ledger.Cursor{Database: rand.Text(), Position: ledger.Position{Generation: 1}})
+				return addCursors(tx, partitions, journal.Cursor{Database: rand.Text(), Position: journal.Position{Generation: 1}})
 			})
 		default:
 			return CheckPartitions(len(cursors), partitions)
@@ -50,7 +51,7 @@ func CheckPartitions(stored, given int) error {
 		stored, given, stored, given)
 }
 
-func addCursors(tx *gorm.DB, partitions int, like ledger.Cursor) error {
+func addCursors(tx *gorm.DB, partitions int, like journal.Cursor) error {
 	for partition := range partitions {
 		token := newToken()
 		err := tx.Exec(`INSERT INTO cursors (partition, partitions, ledger, generation, sequence, token, fenced, at, operations, recent)
@@ -64,9 +65,9 @@ func addCursors(tx *gorm.DB, partitions int, like ledger.Cursor) error {
 
 // Repartition replaces the cursors with a new set, if none has moved. The new
 // generation is above every old one, so no old record can ever be committed.
-func (db *DB) Repartition(ctx context.Context, from []ledger.Cursor, partitions int) error {
+func (db *DB) Repartition(ctx context.Context, from []journal.Cursor, partitions int) error {
 	return db.writes.WithContext(ctx).Transaction(func(tx *gorm.DB) error {
-		like := ledger.Cursor{Database: from[0].Database}
+		like := journal.Cursor{Database: from[0].Database}
 		for partition, cursor := range from {
 			like.Generation, like.At = max(like.Generation, cursor.Generation+1), max(like.At, cursor.At)
 			err := unmoved(tx.Exec("DELETE FROM cursors WHERE partition = ? AND generation = ? AND sequence = ?",
@@ -89,7 +90,7 @@ func unmoved(result *gorm.DB) error {
 // Fence starts the incident's generation, if the cursor is still the one on
 // which the finding was made. No record of an earlier one can then be committed.
 // An incident without a kind is not worth storing.
-func (db *DB) Fence(ctx context.Context, from ledger.Cursor, incident ledger.Incident) (ledger.Cursor, error) {
+func (db *DB) Fence(ctx context.Context, from journal.Cursor, incident ledger.Incident) (journal.Cursor, error) {
 	to := from
 	to.Generation, to.Token, to.Fenced = incident.Generation, newToken(), from.Sequence
 	to.Recent = to.Token
@@ -113,7 +114,7 @@ func (db *DB) Fence(ctx context.Context, from ledger.Cursor, incident ledger.Inc
 
 // KeepOrphans stores records that can never be committed, as JSON objects of
 // their fields, under the generation of the incident that found them.
-func (db *DB) KeepOrphans(ctx context.Context, partition int, generation int64, records []*ledger.Record) error {
+func (db *DB) KeepOrphans(ctx context.Context, partition int, generation int64, records []*journal.Record) error {
 	if len(records) == 0 {
 		return nil
 	}

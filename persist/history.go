@@ -4,7 +4,7 @@ import (
 	"context"
 	"math"
 
-	"github.com/hotledger/hotledger/ledger"
+	"github.com/hotledger/hotledger/internal/journal"
 )
 
 // Place is where an entry is in its account's history.
@@ -17,11 +17,11 @@ var (
 )
 
 // PlaceOf gives the place of an entry.
-func PlaceOf(line *ledger.Line) Place { return Place{line.At, line.Version} }
+func PlaceOf(line *journal.Line) Place { return Place{line.At, line.Version} }
 
 // Lines returns the committed entries of an account that lie strictly between
 // two places. Their keys are as shown, and they are not Named.
-func (db *DB) Lines(ctx context.Context, account string, after, before Place, descending bool, limit int) ([]ledger.Line, error) {
+func (db *DB) Lines(ctx context.Context, account string, after, before Place, descending bool, limit int) ([]journal.Line, error) {
 	order := "t.at, t.version"
 	if descending {
 		order = "t.at DESC, t.version DESC"
@@ -34,7 +34,7 @@ func (db *DB) Lines(ctx context.Context, account string, after, before Place, de
 }
 
 // LastLine returns an account's last entry before a time, or nil.
-func (db *DB) LastLine(ctx context.Context, account string, before int64) (*ledger.Line, error) {
+func (db *DB) LastLine(ctx context.Context, account string, before int64) (*journal.Line, error) {
 	return first(collect(ctx, db.reads, scanLine, "SELECT "+lineColumns+
 		" FROM entries t WHERE t.account = ? AND t.at < ? ORDER BY t.at DESC, t.version DESC LIMIT 1", account, db.at(before)))
 }
@@ -61,14 +61,14 @@ func (db *DB) CreatedAt(ctx context.Context, account string) (*int64, error) {
 }
 
 // OpenClaims returns an account's open claims of one kind, oldest first, after the given one.
-func (db *DB) OpenClaims(ctx context.Context, account, kind string, afterAt int64, afterName string, limit int) ([]ledger.Claim, error) {
+func (db *DB) OpenClaims(ctx context.Context, account, kind string, afterAt int64, afterName string, limit int) ([]journal.Claim, error) {
 	return collect(ctx, db.reads, scanClaim, "SELECT "+claimColumns+` FROM claims t
 		WHERE t.state = 'open' AND t.account = ? AND t.kind = ? AND (t.at, t.name) > (?, ?) ORDER BY t.at, t.name LIMIT ?`,
 		account, kind, db.at(afterAt), afterName, limit)
 }
 
 // DueClaims returns open claims whose time has come, earliest first, after the given one.
-func (db *DB) DueClaims(ctx context.Context, after ledger.Claim, now int64, limit int) ([]ledger.Claim, error) {
+func (db *DB) DueClaims(ctx context.Context, after journal.Claim, now int64, limit int) ([]journal.Claim, error) {
 	return collect(ctx, db.reads, scanClaim, "SELECT "+claimColumns+` FROM claims t
 		WHERE t.state = 'open' AND t.expires_at >= ? AND t.expires_at <= ? AND (t.expires_at, t.account, t.name) > (?, ?, ?)
 		ORDER BY t.expires_at, t.account, t.name LIMIT ?`,

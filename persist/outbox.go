@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/hotledger/hotledger/internal/journal"
 	"github.com/hotledger/hotledger/ledger"
 )
 
@@ -25,10 +26,10 @@ func newEvent(event ledger.Event) Event {
 	return Event{ID: event.ID, At: event.At.UnixMilli(), Body: string(body)}
 }
 
-func lowBalanceEvent(database string, at int64, low ledger.LowBalance) Event {
+func lowBalanceEvent(database string, at int64, low journal.LowBalance) Event {
 	digest := sha256.Sum256(fmt.Appendf(nil, "%s %s %d %d", database, low.Account, low.Version, at))
 	return newEvent(ledger.Event{
-		ID: fmt.Sprintf("evt_%x", digest[:16]), Type: ledger.EventBalanceLow, At: ledger.Time(at), Account: low.Account,
+		ID: fmt.Sprintf("evt_%x", digest[:16]), Type: ledger.EventBalanceLow, At: journal.Time(at), Account: low.Account,
 		Version: low.Version, Data: map[string]int64{"balance": low.Balance, "low_balance": low.Limit},
 	})
 }

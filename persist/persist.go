@@ -14,7 +14,7 @@ import (
 	"gorm.io/gorm"
 	"gorm.io/gorm/logger"
 
-	"github.com/hotledger/hotledger/ledger"
+	"github.com/hotledger/hotledger/internal/journal"
 )
 
 // DB is the ledger's database.
@@ -35,7 +35,7 @@ type dialect interface {
 	// each is a FROM clause that joins a table, as t, to each row w of the JSON array $1.
 	each(table, condition string) string
 	// operations finds the stored uses of some keys.
-	operations(keys []ledger.KeyID) query
+	operations(keys []journal.KeyID) query
 	// lineAt is the condition that t is the entry that w gives as [account, at, version].
 	lineAt() string
 	// lookUp runs queries in their order.

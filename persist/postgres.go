@@ -17,6 +17,7 @@ import (
 	"github.com/pressly/goose/v3"
 	gormpostgres "gorm.io/driver/postgres"
 
+	"github.com/hotledger/hotledger/internal/journal"
 	"github.com/hotledger/hotledger/ledger"
 )
 
@@ -96,7 +97,7 @@ func (*postgres) lineAt() string {
 	return "t.account = w.value->>0 AND t.at = (w.value->>1)::timestamptz AND t.version = (w.value->>2)::bigint"
 }
 
-func (*postgres) operations(keys []ledger.KeyID) query {
+func (*postgres) operations(keys []journal.KeyID) query {
 	names, accounts, oneAccount := make([]string, len(keys)), make([]string, len(keys)), true
 	for i, id := range keys {
 		names[i], accounts[i] = id.Key, id.Account

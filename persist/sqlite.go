@@ -16,7 +16,7 @@ import (
 	gormsqlite "github.com/libtnb/sqlite"
 	"github.com/pressly/goose/v3"
 
-	"github.com/hotledger/hotledger/ledger"
+	"github.com/hotledger/hotledger/internal/journal"
 )
 
 // ErrLocked means that a server has the data directory.
@@ -97,10 +97,10 @@ func (*sqlite) lineAt() string {
 	return "t.account = w.value->>0 AND t.at = w.value->>1 AND t.version = w.value->>2"
 }
 
-func (s *sqlite) operations(keys []ledger.KeyID) query {
+func (s *sqlite) operations(keys []journal.KeyID) query {
 	return query{
 		sql:  "SELECT " + operationColumns + s.each("operations", "t.key = w.value->>0 AND t.account = w.value->>1"),
-		args: tuples(keys, func(id ledger.KeyID) []any { return []any{id.Key, id.Account} }),
+		args: tuples(keys, func(id journal.KeyID) []any { return []any{id.Key, id.Account} }),
 	}
 }
 

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hotledger/hotledger/ledger"
+	"github.com/hotledger/hotledger/internal/journal"
 )
 
 // write is one bulk statement of a commit. In its SQL, {rows} is the dialect's
@@ -96,7 +96,7 @@ func (b *batch) writes(sameID string) (all []write) {
 	}
 	if n := len(b.detailed); n > 0 {
 		names := lineNames(b.detailed)
-		names[0] = values("key", b.detailed, (*ledger.Line).Shown)
+		names[0] = values("key", b.detailed, (*journal.Line).Shown)
 		all = append(all, insert("entries", n, append(append(lineFigures(b.detailed), names...), lineDetails(b.detailed)...), ""))
 	}
 	if n := len(b.keys); n > 0 {
@@ -111,44 +111,44 @@ func (b *batch) writes(sameID string) (all []write) {
 	return all
 }
 
-func lineNames(lines []*ledger.Line) []*column {
+func lineNames(lines []*journal.Line) []*column {
 	return []*column{
-		values("key", lines, func(l *ledger.Line) string { return l.Key }),
-		values("account", lines, func(l *ledger.Line) string { return l.Account }),
-		values("version", lines, func(l *ledger.Line) int64 { return l.Version }),
-		times("at", lines, func(l *ledger.Line) int64 { return l.At }),
+		values("key", lines, func(l *journal.Line) string { return l.Key }),
+		values("account", lines, func(l *journal.Line) string { return l.Account }),
+		values("version", lines, func(l *journal.Line) int64 { return l.Version }),
+		times("at", lines, func(l *journal.Line) int64 { return l.At }),
 	}
 }
 
-func fingerprints(lines []*ledger.Line) *column {
-	return values("fingerprint", lines, func(l *ledger.Line) int64 { return int64(l.Fingerprint) })
+func fingerprints(lines []*journal.Line) *column {
+	return values("fingerprint", lines, func(l *journal.Line) int64 { return int64(l.Fingerprint) })
 }
 
-func lineFigures(lines []*ledger.Line) []*column {
+func lineFigures(lines []*journal.Line) []*column {
 	return []*column{
-		values("type", lines, func(l *ledger.Line) string { return string(l.Type) }),
-		values("delta", lines, func(l *ledger.Line) int64 { return l.Delta }),
-		values("balance", lines, func(l *ledger.Line) int64 { return l.Balance }),
-		values("held", lines, func(l *ledger.Line) int64 { return l.Held }),
-		values("amount", lines, func(l *ledger.Line) int64 { return l.Amount }),
-		values("inflow", lines, func(l *ledger.Line) int64 { return l.Inflow }),
-		values("laps", lines, func(l *ledger.Line) int64 { return l.Laps }),
+		values("type", lines, func(l *journal.Line) string { return string(l.Type) }),
+		values("delta", lines, func(l *journal.Line) int64 { return l.Delta }),
+		values("balance", lines, func(l *journal.Line) int64 { return l.Balance }),
+		values("held", lines, func(l *journal.Line) int64 { return l.Held }),
+		values("amount", lines, func(l *journal.Line) int64 { return l.Amount }),
+		values("inflow", lines, func(l *journal.Line) int64 { return l.Inflow }),
+		values("laps", lines, func(l *journal.Line) int64 { return l.Laps }),
 	}
 }
 
-func lineDetails(lines []*ledger.Line) []*column {
+func lineDetails(lines []*journal.Line) []*column {
 	return []*column{
-		values("requested", lines, func(l *ledger.Line) int64 { return l.More().Requested }).orNull(),
-		values("ref", lines, func(l *ledger.Line) string { return l.More().Ref }).orNull(),
-		values("counterparty", lines, func(l *ledger.Line) string { return l.More().Counterparty }).orNull(),
-		values("code", lines, func(l *ledger.Line) string { return l.More().Code }).orNull(),
-		times("expires_at", lines, func(l *ledger.Line) int64 { return l.More().ExpiresAt }),
-		values("reserved", lines, func(l *ledger.Line) int64 { return l.More().Reserved }).orNull(),
-		times("reserved_at", lines, func(l *ledger.Line) int64 { return l.More().ReservedAt }),
-		values("from_version", lines, func(l *ledger.Line) int64 { return l.More().FromVersion }).orNull(),
-		values("to_version", lines, func(l *ledger.Line) int64 { return l.More().ToVersion }).orNull(),
-		values("peer_version", lines, func(l *ledger.Line) int64 { return l.More().PeerVersion }).orNull(),
-		values("metadata", lines, func(l *ledger.Line) string { return l.More().Metadata }).orNull().as("jsonb"),
+		values("requested", lines, func(l *journal.Line) int64 { return l.More().Requested }).orNull(),
+		values("ref", lines, func(l *journal.Line) string { return l.More().Ref }).orNull(),
+		values("counterparty", lines, func(l *journal.Line) string { return l.More().Counterparty }).orNull(),
+		values("code", lines, func(l *journal.Line) string { return l.More().Code }).orNull(),
+		times("expires_at", lines, func(l *journal.Line) int64 { return l.More().ExpiresAt }),
+		values("reserved", lines, func(l *journal.Line) int64 { return l.More().Reserved }).orNull(),
+		times("reserved_at", lines, func(l *journal.Line) int64 { return l.More().ReservedAt }),
+		values("from_version", lines, func(l *journal.Line) int64 { return l.More().FromVersion }).orNull(),
+		values("to_version", lines, func(l *journal.Line) int64 { return l.More().ToVersion }).orNull(),
+		values("peer_version", lines, func(l *journal.Line) int64 { return l.More().PeerVersion }).orNull(),
+		values("metadata", lines, func(l *journal.Line) string { return l.More().Metadata }).orNull().as("jsonb"),
 	}
 }
 
@@ -192,17 +192,17 @@ func changeAccounts(accounts []*change, sameID string) write {
 	}
 }
 
-func putClaims(claims []*ledger.Claim) write {
+func putClaims(claims []*journal.Claim) write {
 	return insert("claims", len(claims), []*column{
-		values("account", claims, func(c *ledger.Claim) string { return c.Account }),
-		values("kind", claims, func(c *ledger.Claim) string { return c.Kind }),
-		values("name", claims, func(c *ledger.Claim) string { return c.Name }),
-		values("state", claims, func(c *ledger.Claim) string { return c.State }),
-		values("amount", claims, func(c *ledger.Claim) int64 { return c.Amount }),
-		values("remaining", claims, func(c *ledger.Claim) int64 { return c.Remaining }),
-		times("at", claims, func(c *ledger.Claim) int64 { return c.At }),
-		times("expires_at", claims, func(c *ledger.Claim) int64 { return c.ExpiresAt }),
-		values("counterparty", claims, func(c *ledger.Claim) string { return c.Counterparty }).orNull(),
+		values("account", claims, func(c *journal.Claim) string { return c.Account }),
+		values("kind", claims, func(c *journal.Claim) string { return c.Kind }),
+		values("name", claims, func(c *journal.Claim) string { return c.Name }),
+		values("state", claims, func(c *journal.Claim) string { return c.State }),
+		values("amount", claims, func(c *journal.Claim) int64 { return c.Amount }),
+		values("remaining", claims, func(c *journal.Claim) int64 { return c.Remaining }),
+		times("at", claims, func(c *journal.Claim) int64 { return c.At }),
+		times("expires_at", claims, func(c *journal.Claim) int64 { return c.ExpiresAt }),
+		values("counterparty", claims, func(c *journal.Claim) string { return c.Counterparty }).orNull(),
 	}, `ON CONFLICT (account, kind, name) DO UPDATE SET state = excluded.state, amount = excluded.amount,
 		remaining = excluded.remaining, at = excluded.at, expires_at = excluded.expires_at`)
 }

@@ -8,7 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/hotledger/hotledger/client"
-	"github.com/hotledger/hotledger/demo"
+	"github.com/hotledger/hotledger/internal/demo"
 )
 
 type demoCommand struct {

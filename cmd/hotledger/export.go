@@ -6,7 +6,7 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/hotledger/hotledger/csvfile"
+	"github.com/hotledger/hotledger/internal/files"
 )
 
 type exportCommand struct {
@@ -33,5 +33,5 @@ func (c *exportCommand) Run(ctx context.Context) error {
 		bar = newRowBar("exporting")
 	}
 	defer bar.clear()
-	return csvfile.Export(ctx, service, account, os.Stdout, csvfile.ExportOptions{Range: within, MinorUnits: c.MinorUnits, Progress: bar.show})
+	return files.Export(ctx, service, account, os.Stdout, files.ExportOptions{Range: within, MinorUnits: c.MinorUnits, Progress: bar.show})
 }

@@ -6,7 +6,7 @@ import (
 	"io"
 
 	"github.com/hotledger/hotledger/client"
-	"github.com/hotledger/hotledger/csvfile"
+	"github.com/hotledger/hotledger/internal/files"
 )
 
 type importCommand struct {
@@ -29,7 +29,7 @@ func (*importAccountsCommand) Help() string {
 }
 
 func (c *importAccountsCommand) Run(ctx context.Context) error {
-	return c.run(ctx, "created", csvfile.ImportAccounts)
+	return c.run(ctx, "created", files.ImportAccounts)
 }
 
 type importOperationsCommand struct{ importFlags }
@@ -42,10 +42,10 @@ func (*importOperationsCommand) Help() string {
 }
 
 func (c *importOperationsCommand) Run(ctx context.Context) error {
-	return c.run(ctx, "applied", csvfile.ImportOperations)
+	return c.run(ctx, "applied", files.ImportOperations)
 }
 
-type importFunc func(context.Context, *client.Client, io.ReadSeeker, csvfile.Options, func(csvfile.Refusal)) (csvfile.Imported, error)
+type importFunc func(context.Context, *client.Client, io.ReadSeeker, files.Options, func(files.Refusal)) (files.Imported, error)
 
 func (f *importFlags) run(ctx context.Context, verb string, importRows importFunc) error {
 	service, err := f.client()
@@ -54,12 +54,12 @@ func (f *importFlags) run(ctx context.Context, verb string, importRows importFun
 	}
 	return f.read(ctx, func(source io.ReadSeeker) error {
 		bar := newRowBar("importing")
-		count, err := importRows(ctx, service, source, f.options(f.MinorUnits, bar), func(refusal csvfile.Refusal) {
+		count, err := importRows(ctx, service, source, f.options(f.MinorUnits, bar), func(refusal files.Refusal) {
 			bar.clear()
 			fmt.Println(refusal)
 		})
 		bar.clear()
-		if err == nil || count != (csvfile.Imported{}) {
+		if err == nil || count != (files.Imported{}) {
 			fmt.Printf("%d %s, %d already there, %d refused\n", count.Applied, verb, count.Replayed, count.Refused)
 		}
 		if err == nil && count.Refused > 0 {

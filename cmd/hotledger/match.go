@@ -8,7 +8,7 @@ import (
 	"io"
 	"os"
 
-	"github.com/hotledger/hotledger/csvfile"
+	"github.com/hotledger/hotledger/internal/files"
 )
 
 type matchCommand struct {
@@ -42,13 +42,13 @@ func (c *matchCommand) match(ctx context.Context, source io.ReadSeeker) error {
 	bar := newRowBar("matching")
 	options := c.options(c.MinorUnits, bar)
 	if c.DateOrder != "auto" {
-		options.DateOrder = csvfile.DateOrder(c.DateOrder)
+		options.DateOrder = files.DateOrder(c.DateOrder)
 	}
 	report := matchReport{out: bufio.NewWriter(os.Stdout), json: c.JSON, scale: account.Scale}
 	if c.MinorUnits {
 		report.scale = 0
 	}
-	count, err := csvfile.Match(ctx, service, account, within, source, options, func(d csvfile.Difference) {
+	count, err := files.Match(ctx, service, account, within, source, options, func(d files.Difference) {
 		if !report.started {
 			bar.clear()
 		}
@@ -74,7 +74,7 @@ type matchReport struct {
 
 const matchReportStart = `{"findings":[`
 
-func (r *matchReport) add(d csvfile.Difference) {
+func (r *matchReport) add(d files.Difference) {
 	before := ","
 	if !r.started {
 		before, r.started = matchReportStart, true
@@ -87,7 +87,7 @@ func (r *matchReport) add(d csvfile.Difference) {
 	}
 }
 
-func (r *matchReport) finish(count csvfile.Matched) error {
+func (r *matchReport) finish(count files.Matched) error {
 	if !r.json {
 		fmt.Fprintf(r.out, "%d matched, %d different\n", count.Matched, count.Differences)
 		return r.out.Flush()

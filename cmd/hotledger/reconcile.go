@@ -10,7 +10,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/hotledger/hotledger/reconcile"
+	"github.com/hotledger/hotledger/internal/reconcile"
 )
 
 type reconcileCommand struct {

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/hotledger/hotledger/client"
-	"github.com/hotledger/hotledger/csvfile"
+	"github.com/hotledger/hotledger/internal/files"
 	"github.com/hotledger/hotledger/ledger"
 )
 
@@ -34,8 +34,8 @@ type rangeFlags struct {
 }
 
 // resolve reads the account, whose time zone says when a date begins.
-func (f *rangeFlags) resolve(ctx context.Context, c *client.Client, id string) (*ledger.Account, csvfile.Range, error) {
-	var within csvfile.Range
+func (f *rangeFlags) resolve(ctx context.Context, c *client.Client, id string) (*ledger.Account, files.Range, error) {
+	var within files.Range
 	account, err := c.Account(ctx, id)
 	if err != nil {
 		return nil, within, err
@@ -79,8 +79,8 @@ type inputFlags struct {
 	Encoding string `default:"utf-8" help:"Encoding of a file with no byte-order mark, such as windows-1252."`
 }
 
-func (f *inputFlags) options(minorUnits bool, bar *rowBar) csvfile.Options {
-	return csvfile.Options{
+func (f *inputFlags) options(minorUnits bool, bar *rowBar) files.Options {
+	return files.Options{
 		MinorUnits: minorUnits,
 		Decimal:    map[string]byte{"point": '.', "comma": ','}[f.Decimal],
 		Encoding:   f.Encoding,

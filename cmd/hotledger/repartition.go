@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/hotledger/hotledger/cache"
+	"github.com/hotledger/hotledger/internal/syncer"
 	"github.com/hotledger/hotledger/ledger"
-	"github.com/hotledger/hotledger/syncer"
 )
 
 type repartitionCommand struct {

@@ -14,10 +14,10 @@ import (
 
 	"github.com/hotledger/hotledger/api"
 	"github.com/hotledger/hotledger/cache"
-	"github.com/hotledger/hotledger/engine"
-	"github.com/hotledger/hotledger/jobs"
+	"github.com/hotledger/hotledger/internal/engine"
+	"github.com/hotledger/hotledger/internal/jobs"
+	"github.com/hotledger/hotledger/internal/syncer"
 	"github.com/hotledger/hotledger/ledger"
-	"github.com/hotledger/hotledger/syncer"
 )
 
 type serveCommand struct {

@@ -8,8 +8,8 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/hotledger/hotledger/client"
+	"github.com/hotledger/hotledger/internal/testbed"
 	"github.com/hotledger/hotledger/ledger"
-	"github.com/hotledger/hotledger/testbed"
 )
 
 const acmePage = "/#/accounts/acme"

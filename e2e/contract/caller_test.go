@@ -16,7 +16,7 @@ import (
 	"github.com/getkin/kin-openapi/routers"
 	"github.com/getkin/kin-openapi/routers/gorillamux"
 
-	"github.com/hotledger/hotledger/testbed"
+	"github.com/hotledger/hotledger/internal/testbed"
 )
 
 func TestMain(m *testing.M) {

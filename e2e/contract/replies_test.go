@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/hotledger/hotledger/testbed"
+	"github.com/hotledger/hotledger/internal/testbed"
 )
 
 const acme = "/v1/accounts/acme"

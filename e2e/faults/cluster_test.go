@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/hotledger/hotledger/testbed"
+	"github.com/hotledger/hotledger/internal/testbed"
 )
 
 type cluster struct {

@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"github.com/hotledger/hotledger/e2e/model"
-	"github.com/hotledger/hotledger/testbed"
+	"github.com/hotledger/hotledger/internal/testbed"
 )
 
 // selfSigned writes a certificate for the loopback address, and its key.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/hotledger/hotledger/testbed"
+	"github.com/hotledger/hotledger/internal/testbed"
 )
 
 // fault breaks something under load, and mends what would not mend itself.

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/hotledger/hotledger/e2e/model"
-	"github.com/hotledger/hotledger/testbed"
+	"github.com/hotledger/hotledger/internal/testbed"
 )
 
 func TestDebitAppliesOnceWhenRedisReplyIsLost(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/hotledger/hotledger/e2e/model"
-	"github.com/hotledger/hotledger/testbed"
+	"github.com/hotledger/hotledger/internal/testbed"
 )
 
 func partitions(n int) []string { return []string{"--partitions", fmt.Sprint(n)} }

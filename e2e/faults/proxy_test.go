@@ -7,7 +7,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/hotledger/hotledger/testbed"
+	"github.com/hotledger/hotledger/internal/testbed"
 )
 
 // proxy stands between an instance and a store. Unlike a generic fault proxy it

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/hotledger/hotledger/e2e/model"
-	"github.com/hotledger/hotledger/testbed"
+	"github.com/hotledger/hotledger/internal/testbed"
 )
 
 // The debit of 80 may succeed only if the unsynced 30 was lost, which the

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hotledger/hotledger/testbed"
+	"github.com/hotledger/hotledger/internal/testbed"
 )
 
 func (r *rig) journal() any { return r.redis.Do("KEYS", "*:journal").([]any)[0] }

@@ -13,7 +13,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/hotledger/hotledger/e2e/model"
-	"github.com/hotledger/hotledger/testbed"
+	"github.com/hotledger/hotledger/internal/testbed"
 )
 
 func TestMain(m *testing.M) {

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/hotledger/hotledger/testbed"
+	"github.com/hotledger/hotledger/internal/testbed"
 )
 
 // A scenario is one seeded run, which injects each of its faults `rounds` times.

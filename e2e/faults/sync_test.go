@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/hotledger/hotledger/e2e/model"
-	"github.com/hotledger/hotledger/testbed"
+	"github.com/hotledger/hotledger/internal/testbed"
 )
 
 // spend debits 1 from acme under each of n keys, from the given number on.

@@ -19,8 +19,8 @@ import (
 	"strconv"
 	"testing"
 
-	"github.com/hotledger/hotledger/reconcile"
-	"github.com/hotledger/hotledger/testbed"
+	"github.com/hotledger/hotledger/internal/reconcile"
+	"github.com/hotledger/hotledger/internal/testbed"
 )
 
 func TestMain(m *testing.M) { testbed.Main(m) }

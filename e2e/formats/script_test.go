@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/hotledger/hotledger/testbed"
+	"github.com/hotledger/hotledger/internal/testbed"
 )
 
 // exchange is one line of a script.

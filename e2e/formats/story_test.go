@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/hotledger/hotledger/cache"
-	"github.com/hotledger/hotledger/engine"
-	"github.com/hotledger/hotledger/jobs"
+	"github.com/hotledger/hotledger/internal/engine"
+	"github.com/hotledger/hotledger/internal/jobs"
 	"github.com/hotledger/hotledger/ledger"
 	"github.com/hotledger/hotledger/persist"
 )

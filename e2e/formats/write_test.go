@@ -16,11 +16,11 @@ import (
 
 	"github.com/hotledger/hotledger/api"
 	"github.com/hotledger/hotledger/cache"
-	"github.com/hotledger/hotledger/engine"
+	"github.com/hotledger/hotledger/internal/engine"
+	"github.com/hotledger/hotledger/internal/syncer"
+	"github.com/hotledger/hotledger/internal/testbed"
 	"github.com/hotledger/hotledger/ledger"
 	"github.com/hotledger/hotledger/persist"
-	"github.com/hotledger/hotledger/syncer"
-	"github.com/hotledger/hotledger/testbed"
 )
 
 var newSet = flag.String("write", "", "write this tree's formats into a new folder of testdata with this name")

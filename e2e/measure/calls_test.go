@@ -12,8 +12,8 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/hotledger/hotledger/internal/testbed"
 	"github.com/hotledger/hotledger/ledger"
-	"github.com/hotledger/hotledger/testbed"
 )
 
 // plenty is a balance or a cap that no run uses up.

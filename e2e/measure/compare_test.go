@@ -7,10 +7,10 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/hotledger/hotledger/bench"
-	"github.com/hotledger/hotledger/bench/baseline"
+	"github.com/hotledger/hotledger/internal/bench"
+	"github.com/hotledger/hotledger/internal/bench/baseline"
+	"github.com/hotledger/hotledger/internal/testbed"
 	"github.com/hotledger/hotledger/ledger"
-	"github.com/hotledger/hotledger/testbed"
 )
 
 const chartFile = "../../docs/throughput.svg"

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/hotledger/hotledger/bench"
+	"github.com/hotledger/hotledger/internal/bench"
 	"github.com/hotledger/hotledger/ledger"
 )
 

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/hotledger/hotledger/bench"
+	"github.com/hotledger/hotledger/internal/bench"
 )
 
 const (

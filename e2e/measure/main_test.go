@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/hotledger/hotledger/testbed"
+	"github.com/hotledger/hotledger/internal/testbed"
 )
 
 // The knobs, which docs/performance.md explains.

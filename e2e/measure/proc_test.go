@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/hotledger/hotledger/testbed"
+	"github.com/hotledger/hotledger/internal/testbed"
 )
 
 // tick is the unit of the CPU times in /proc.

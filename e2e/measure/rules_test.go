@@ -5,9 +5,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/hotledger/hotledger/bench"
+	"github.com/hotledger/hotledger/internal/bench"
+	"github.com/hotledger/hotledger/internal/testbed"
 	"github.com/hotledger/hotledger/ledger"
-	"github.com/hotledger/hotledger/testbed"
 )
 
 func BenchmarkOpenHolds(b *testing.B) {

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/hotledger/hotledger/bench"
+	"github.com/hotledger/hotledger/internal/bench"
 )
 
 // BenchmarkSize divides the growth of each store by the debits that caused it.

@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/hotledger/hotledger/bench"
+	"github.com/hotledger/hotledger/internal/bench"
 	"github.com/hotledger/hotledger/ledger"
 )
 

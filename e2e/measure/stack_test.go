@@ -12,8 +12,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/hotledger/hotledger/bench/baseline"
-	"github.com/hotledger/hotledger/testbed"
+	"github.com/hotledger/hotledger/internal/bench/baseline"
+	"github.com/hotledger/hotledger/internal/testbed"
 )
 
 // startPostgres leaves every setting as Postgres ships it, fsync included.

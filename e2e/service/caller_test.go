@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hotledger/hotledger/internal/testbed"
 	"github.com/hotledger/hotledger/ledger"
-	"github.com/hotledger/hotledger/testbed"
 )
 
 func TestMain(m *testing.M) { testbed.Main(m) }

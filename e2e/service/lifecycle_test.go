@@ -11,8 +11,8 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/hotledger/hotledger/internal/testbed"
 	"github.com/hotledger/hotledger/ledger"
-	"github.com/hotledger/hotledger/testbed"
 )
 
 // wantNoStart checks that serve ends with one line that names the cause, and no secret.

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hotledger/hotledger/internal/testbed"
 	"github.com/hotledger/hotledger/ledger"
-	"github.com/hotledger/hotledger/testbed"
 )
 
 // wantMetrics checks that some line starts with each of starts, and returns them all.

@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hotledger/hotledger/internal/testbed"
 	"github.com/hotledger/hotledger/ledger"
-	"github.com/hotledger/hotledger/testbed"
 )
 
 // walk follows a list to its end, two rows at a time. The path ends in a query.

@@ -17,8 +17,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hotledger/hotledger/internal/testbed"
 	"github.com/hotledger/hotledger/ledger"
-	"github.com/hotledger/hotledger/testbed"
 )
 
 var (

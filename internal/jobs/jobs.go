@@ -1,0 +1,54 @@
+// Package jobs is the background work. Each job reads committed rows and submits
+// ordinary commands under derived keys, so it is safe to repeat, safe on several
+// instances, and never acts on something that a rollback takes back.
+package jobs
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/hotledger/hotledger/internal/engine"
+	"github.com/hotledger/hotledger/persist"
+)
+
+const (
+	// every is the pause between a job's steps.
+	every = 250 * time.Millisecond
+	// callTimeout bounds one page of a job's work.
+	callTimeout = 5 * time.Second
+	// page is how many rows a job takes at once.
+	page = 1000
+)
+
+// Run runs every job until the context ends. webhooks is nil if there is no receiver.
+func Run(ctx context.Context, e *engine.Engine, db *persist.DB, webhooks *Webhooks) {
+	var all sync.WaitGroup
+	start := func(name string, pause time.Duration, step func(context.Context) error) {
+		all.Go(func() { repeat(ctx, e.Log.With("job", name), pause, step) })
+	}
+	start("claims", every, NewClaims(e, db).Step)
+	start("posting", every, NewPosting(e, db).Step)
+	start("outbox", time.Minute, func(ctx context.Context) error { return dropOldEvents(ctx, e, db, webhooks != nil) })
+	if webhooks != nil {
+		start("webhooks", every, func(ctx context.Context) error { return webhooks.Step(ctx, e, db) })
+	}
+	all.Wait()
+}
+
+// repeat logs the first failure of a run of them.
+func repeat(ctx context.Context, log *slog.Logger, pause time.Duration, step func(context.Context) error) {
+	for failing := false; ; {
+		err := step(ctx)
+		if err != nil && !failing && ctx.Err() == nil {
+			log.Warn("a job failed; retrying", "error", err.Error())
+		}
+		failing = err != nil
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(pause):
+		}
+	}
+}

@@ -1,0 +1,179 @@
+// Package syncer moves a partition's journal into SQL, and brings Redis back in
+// step when it has lost data. Any number of instances may run one.
+package syncer
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/hotledger/hotledger/cache"
+	"github.com/hotledger/hotledger/internal/journal"
+	"github.com/hotledger/hotledger/persist"
+)
+
+const (
+	// readTimeout bounds a read of either store, and commitTimeout a commit,
+	// which may wait for another session's lock.
+	readTimeout   = 2 * time.Second
+	commitTimeout = 15 * time.Second
+	// retryDelay is the pause between passes while a caller still waits.
+	retryDelay = 20 * time.Millisecond
+	// trimEvery bounds how often the commits that callers ask for also trim.
+	trimEvery = 100 * time.Millisecond
+)
+
+// Config is what a syncer needs beside the stores.
+type Config struct {
+	Partitions    int
+	FlushInterval time.Duration
+	Retention     cache.Retention
+	Now           func() time.Time
+	Log           *slog.Logger
+}
+
+// Syncer serves one partition.
+type Syncer struct {
+	Config
+	partition int
+	db        *persist.DB
+	redis     *cache.Partition
+	wake      chan struct{}
+
+	mu     sync.Mutex
+	cursor journal.Cursor
+	// offered are this process's own records, which need not be read back.
+	offered     []*journal.Record
+	offeredSize int
+	waiters     []waiter
+	// askers wait for the result of the next pass.
+	askers []chan error
+	halted error
+
+	// Only the goroutine that syncs uses these.
+	trimmedAt time.Time
+	trimming  sync.WaitGroup
+	// moving says that a commit has served a caller since the last flush.
+	failing, moving bool
+}
+
+// New returns a syncer that does nothing until Run or Pass is called.
+func New(db *persist.DB, redis *cache.Cache, partition int, config Config) *Syncer {
+	config.Log = config.Log.With("partition", partition)
+	return &Syncer{
+		Config: config, partition: partition, db: db, redis: redis.Partition(partition, config.Partitions),
+		wake: make(chan struct{}, 1),
+	}
+}
+
+// Run syncs every flush interval, and at once when a caller waits.
+func (s *Syncer) Run(ctx context.Context) {
+	flush, retry := time.NewTicker(s.FlushInterval), time.NewTimer(time.Hour)
+	defer flush.Stop()
+	defer retry.Stop()
+	defer s.trimming.Wait()
+	for {
+		whole := true
+		select {
+		case <-ctx.Done():
+			return
+		case <-flush.C:
+			// While callers keep the cursor moving, a pass would only hold them up.
+			whole, s.moving = !s.moving, false
+		case <-retry.C:
+		case <-s.wake:
+			whole = false
+		}
+		if s.step(ctx, whole) {
+			retry.Reset(retryDelay)
+		} else {
+			retry.Stop()
+		}
+	}
+}
+
+// step commits this process's own records, and makes a whole pass if that is
+// asked for or they were not enough. It reports whether a caller still waits.
+func (s *Syncer) step(ctx context.Context, whole bool) (waiting bool) {
+	s.mu.Lock()
+	askers, awaited := s.askers, len(s.waiters) > 0
+	s.askers = nil
+	s.mu.Unlock()
+
+	committed, err := s.commitOffered(ctx)
+	if whole || len(askers) > 0 || err != nil || !committed && s.waiting() {
+		err = s.Pass(ctx)
+		if ctx.Err() == nil {
+			s.report(err)
+		}
+	} else if committed {
+		s.moving = awaited
+		s.trimAside(ctx)
+	}
+	for _, asker := range askers {
+		asker <- err
+	}
+	return s.waiting()
+}
+
+// trimAside trims now and then, without holding up the next commit.
+func (s *Syncer) trimAside(ctx context.Context) {
+	if time.Since(s.trimmedAt) < trimEvery {
+		return
+	}
+	s.trimmedAt = time.Now()
+	cursor := s.Cursor()
+	// A Redis that stays away stops the commits, and the next pass reports it.
+	s.trimming.Go(func() { _ = s.trim(ctx, &cursor) })
+}
+
+// report logs the start and the end of trouble, but not each retry.
+func (s *Syncer) report(err error) {
+	var halt *Halt
+	switch {
+	case errors.As(err, &halt):
+	case err != nil && !s.failing:
+		s.Log.Warn("cannot sync; retrying", "error", err.Error())
+	case err == nil && s.failing:
+		s.Log.Info("syncing again")
+	}
+	s.failing = err != nil
+}
+
+func (s *Syncer) signal() {
+	select {
+	case s.wake <- struct{}{}:
+	default:
+	}
+}
+
+// Recover has Run make a pass that starts after this call, and returns its result.
+func (s *Syncer) Recover(ctx context.Context) error {
+	result := make(chan error, 1)
+	s.mu.Lock()
+	s.askers = append(s.askers, result)
+	s.mu.Unlock()
+	s.signal()
+	select {
+	case err := <-result:
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// Cursor returns the last cursor that this process has seen.
+func (s *Syncer) Cursor() journal.Cursor {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.cursor
+}
+
+// Halted returns why the partition must take no writes, or nil.
+func (s *Syncer) Halted() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.halted
+}
