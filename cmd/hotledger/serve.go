@@ -36,7 +36,7 @@ type serveCommand struct {
 	APIKeys       string `name:"api-keys" placeholder:"FILE" help:"File with a line for each key: NAME ROLE SECRET."`
 	NoAuth        bool   `help:"Take requests from anyone who can reach the address."`
 	WebhookURL    string `name:"webhook-url" placeholder:"URL" help:"Where events go."`
-	WebhookSecret string `placeholder:"SECRET" help:"Signs events: whsec_ and then base64."`
+	WebhookSecret string `placeholder:"SECRET" help:"Signs events: whsec_ and then base64. During a rotation, give two with a comma between."`
 
 	LogLevel slog.Level `default:"info" help:"Least level to log: debug, info, warn or error."`
 	Pprof    bool       `help:"Serve Go's profiles under /debug/pprof."`
@@ -113,7 +113,7 @@ func (c *serveCommand) serve(ctx context.Context, ready func(url string)) (err e
 	}
 	var webhooks *jobs.Webhooks
 	if c.WebhookURL != "" {
-		if webhooks, err = jobs.NewWebhooks(c.WebhookURL, c.WebhookSecret); err != nil {
+		if webhooks, err = jobs.NewWebhooks(c.WebhookURL, c.WebhookSecret, log); err != nil {
 			return err
 		}
 	}

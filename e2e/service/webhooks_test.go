@@ -29,6 +29,8 @@ var (
 type delivery struct {
 	ledger.Event
 	body     string
+	header   http.Header
+	arrived  time.Time
 	accepted bool
 }
 
@@ -36,6 +38,8 @@ type delivery struct {
 type receiver struct {
 	t     *testing.T
 	flags []string
+	// answer, if set, replies in the receiver's place. It is told how many deliveries came before.
+	answer func(w http.ResponseWriter, d delivery, before int)
 
 	mutex      sync.Mutex
 	down       bool
@@ -55,23 +59,27 @@ func (r *receiver) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	if err != nil {
 		return // The sender was killed.
 	}
-	d := delivery{body: string(body)}
-	if err := json.Unmarshal(body, &d.Event); err != nil || !signed(request.Header, d) {
+	d := delivery{body: string(body), header: request.Header, arrived: time.Now()}
+	if err := json.Unmarshal(body, &d.Event); err != nil || !d.signedWith(signingKey) {
 		r.t.Errorf("a delivery is not a signed event: %v %s", request.Header, body)
 	}
 	r.mutex.Lock()
-	defer r.mutex.Unlock()
+	before := len(r.deliveries)
 	d.accepted = !r.down
 	r.deliveries = append(r.deliveries, d)
-	if r.down {
+	r.mutex.Unlock()
+	if r.answer != nil {
+		r.answer(w, d, before)
+	} else if !d.accepted {
 		w.WriteHeader(http.StatusServiceUnavailable)
 	}
 }
 
-// signed follows the Standard Webhooks specification, not the library that the service signs with.
-func signed(header http.Header, d delivery) bool {
+// signedWith follows the Standard Webhooks specification, not the library that the service signs with.
+func (d delivery) signedWith(key []byte) bool {
+	header := d.header
 	sent, _ := strconv.ParseInt(header.Get("Webhook-Timestamp"), 10, 64)
-	mac := hmac.New(sha256.New, signingKey)
+	mac := hmac.New(sha256.New, key)
 	fmt.Fprintf(mac, "%s.%d.%s", d.ID, sent, d.body)
 	return header.Get("Webhook-Id") == d.ID && time.Since(time.Unix(sent, 0)).Abs() < 5*time.Minute &&
 		slices.Contains(strings.Fields(header.Get("Webhook-Signature")), "v1,"+base64.StdEncoding.EncodeToString(mac.Sum(nil)))

@@ -30,10 +30,7 @@ func Run(ctx context.Context, e *engine.Engine, db *persist.DB, webhooks *Webhoo
 	}
 	start("claims", every, NewClaims(e, db).Step)
 	start("posting", every, NewPosting(e, db).Step)
-	start("outbox", time.Minute, func(ctx context.Context) error { return dropOldEvents(ctx, e, db, webhooks != nil) })
-	if webhooks != nil {
-		start("webhooks", every, func(ctx context.Context) error { return webhooks.Step(ctx, e, db) })
-	}
+	all.Go(func() { RunOutbox(ctx, db, e.Now, e.Log, webhooks) })
 	all.Wait()
 }
 

@@ -2,9 +2,11 @@ package jobs
 
 import (
 	"context"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -12,80 +14,74 @@ import (
 	"time"
 
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
-	"golang.org/x/sync/errgroup"
 
-	"github.com/hotledger/hotledger/internal/engine"
 	"github.com/hotledger/hotledger/persist"
 )
 
 const (
-	// retryFor is how long an event stays in the outbox.
-	retryFor = 72 * time.Hour
-	// sendTimeout bounds one attempt. The event is kept from other instances for
-	// a little longer, which is also the delay after a crash.
-	sendTimeout  = 10 * time.Second
-	eventsAtOnce = 16
+	// Standard Webhooks recommends this time-out, and these lengths of a secret in bytes.
+	sendTimeout                   = 15 * time.Second
+	shortestSecret, longestSecret = 24, 64
+	// longestRetryAfter leaves an event a few attempts before it is dropped.
+	longestRetryAfter = 24 * time.Hour
 )
 
-// Webhooks sends the outbox to one receiver, signed as Standard Webhooks.
+// Webhooks is one receiver of events, which are signed as Standard Webhooks.
 type Webhooks struct {
-	url    string
-	signer *standardwebhooks.Webhook
-	client *http.Client
+	url     string
+	signers []*standardwebhooks.Webhook
+	client  *http.Client
 }
 
-// NewWebhooks checks the receiver's URL and the secret.
-func NewWebhooks(address, secret string) (*Webhooks, error) {
+// NewWebhooks checks the receiver's URL and the secrets. A comma parts the old
+// secret from the new one during a rotation.
+func NewWebhooks(address, secrets string, log *slog.Logger) (*Webhooks, error) {
 	if parsed, err := url.Parse(address); err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
 		return nil, errors.New("--webhook-url must be an http:// or https:// URL")
 	}
-	signer, err := standardwebhooks.NewWebhook(secret)
-	if err != nil || strings.TrimPrefix(secret, "whsec_") == "" {
-		return nil, errors.New("--webhook-secret must be whsec_ and then base64, as from: echo whsec_$(openssl rand -base64 32)")
-	}
-	// Following a redirect would turn the POST into a GET, and count as delivery.
-	client := &http.Client{Timeout: sendTimeout, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
-	return &Webhooks{url: address, signer: signer, client: client}, nil
-}
-
-// Step makes one attempt at every event that is due.
-func (w *Webhooks) Step(ctx context.Context, e *engine.Engine, db *persist.DB) error {
-	for {
-		if count, err := w.sendSome(ctx, e, db); count < eventsAtOnce || err != nil {
-			return err
+	transport := http.DefaultTransport.(*http.Transport).Clone()
+	transport.MaxIdleConnsPerHost = eventsAtOnce
+	w := &Webhooks{url: address, client: &http.Client{
+		Transport: transport, Timeout: sendTimeout,
+		// Following a redirect would turn the POST into a GET, and count as delivery.
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}}
+	for secret := range strings.SplitSeq(secrets, ",") {
+		key, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(strings.TrimSpace(secret), "whsec_"))
+		if err != nil || len(key) == 0 {
+			return nil, errors.New("--webhook-secret must be whsec_ and then base64, as from: echo whsec_$(openssl rand -base64 32)")
 		}
+		if len(key) < shortestSecret || len(key) > longestSecret {
+			log.Warn("a --webhook-secret should have 24 to 64 bytes; rotate to one from: echo whsec_$(openssl rand -base64 32)", "bytes", len(key))
+		}
+		signer, err := standardwebhooks.NewWebhookRaw(key)
+		if err != nil {
+			return nil, err
+		}
+		w.signers = append(w.signers, signer)
 	}
+	return w, nil
 }
 
-func (w *Webhooks) sendSome(ctx context.Context, e *engine.Engine, db *persist.DB) (int, error) {
-	bounded, cancel := context.WithTimeout(ctx, sendTimeout+callTimeout)
-	defer cancel()
-	events, err := db.TakeEvents(bounded, e.Now(), e.Now().Add(sendTimeout+callTimeout), eventsAtOnce)
-	var sends errgroup.Group
-	for _, event := range events {
-		sends.Go(func() error {
-			failure := w.send(bounded, event)
-			// What became of the event is worth storing even while shutting down.
-			ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), callTimeout)
-			defer cancel()
-			if failure == nil {
-				return db.DropEvent(ctx, event.ID)
-			}
-			e.Log.Warn("a webhook was not delivered", "event", event.ID, "attempt", event.Attempts, "error", failure.Error())
-			return db.PostponeEvent(ctx, event.ID, e.Now().Add(backoff(event.Attempts)))
-		})
-	}
-	return len(events), errors.Join(err, sends.Wait())
+// refusal is an answer other than 2xx.
+type refusal struct {
+	status     int
+	retryAfter time.Duration
 }
 
-// backoff doubles from a second to an hour.
-func backoff(attempts int) time.Duration { return min(time.Hour, time.Second<<min(attempts-1, 12)) }
+func (r *refusal) Error() string {
+	return fmt.Sprintf("the receiver answered %d %s", r.status, http.StatusText(r.status))
+}
 
 func (w *Webhooks) send(ctx context.Context, event persist.Event) error {
 	now := time.Now()
-	signature, err := w.signer.Sign(event.ID, now, []byte(event.Body))
-	if err != nil {
-		return err
+	var signatures []string
+	for _, signer := range w.signers {
+		signature, err := signer.Sign(event.ID, now, []byte(event.Body))
+		if err != nil {
+			return err
+		}
+		signatures = append(signatures, signature)
 	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, w.url, strings.NewReader(event.Body))
 	if err != nil {
@@ -94,7 +90,7 @@ func (w *Webhooks) send(ctx context.Context, event persist.Event) error {
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("Webhook-Id", event.ID)
 	request.Header.Set("Webhook-Timestamp", strconv.FormatInt(now.Unix(), 10))
-	request.Header.Set("Webhook-Signature", signature)
+	request.Header.Set("Webhook-Signature", strings.Join(signatures, " "))
 	response, err := w.client.Do(request)
 	if err != nil {
 		// The outer error repeats the URL, which may hold a secret.
@@ -103,18 +99,16 @@ func (w *Webhooks) send(ctx context.Context, event persist.Event) error {
 	defer response.Body.Close()
 	_, _ = io.CopyN(io.Discard, response.Body, 4<<10)
 	if response.StatusCode/100 != 2 {
-		return fmt.Errorf("the receiver answered %s", response.Status)
+		return &refusal{response.StatusCode, retryAfter(response.Header.Get("Retry-After"), time.Now())}
 	}
 	return nil
 }
 
-// dropOldEvents keeps the outbox bounded, whether or not there is a receiver.
-func dropOldEvents(ctx context.Context, e *engine.Engine, db *persist.DB, expected bool) error {
-	ctx, cancel := context.WithTimeout(ctx, callTimeout)
-	defer cancel()
-	dropped, err := db.DropEventsBefore(ctx, e.Now().Add(-retryFor))
-	if dropped > 0 && expected {
-		e.Log.Error("giving up on webhooks after 72 hours", "events", dropped)
+// retryAfter reads a count of seconds or a date. Anything else asks for no wait.
+func retryAfter(header string, now time.Time) time.Duration {
+	if date, err := http.ParseTime(header); err == nil {
+		return max(0, min(date.Sub(now), longestRetryAfter))
 	}
-	return err
+	seconds, _ := strconv.ParseUint(header, 10, 32) // zero if malformed, the largest if too large
+	return min(time.Duration(seconds)*time.Second, longestRetryAfter)
 }
