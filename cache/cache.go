@@ -77,6 +77,10 @@ func connect(address *url.URL) (redis.UniversalClient, error) {
 	}
 	plain := *address
 	plain.Scheme = scheme
+	certificate, err := takeCertificate(&plain)
+	if err != nil {
+		return nil, err
+	}
 	unmanaged := &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
 	switch topology {
 	case "":
@@ -85,6 +89,7 @@ func connect(address *url.URL) (redis.UniversalClient, error) {
 			return nil, err
 		}
 		o.ContextTimeoutEnabled, o.MaxRetries, o.DialerRetries, o.MaintNotificationsConfig = true, -1, 1, unmanaged
+		o.Dialer = tlsDialer(o.TLSConfig, certificate, o.DialTimeout)
 		return redis.NewClient(o), nil
 	case "sentinel":
 		o, err := redis.ParseFailoverURL(plain.String())
@@ -95,6 +100,7 @@ func connect(address *url.URL) (redis.UniversalClient, error) {
 			return nil, errors.New("a Sentinel URL needs ?master_name=")
 		}
 		o.ContextTimeoutEnabled, o.MaxRetries, o.DialerRetries = true, -1, 1
+		o.Dialer = tlsDialer(o.TLSConfig, certificate, o.DialTimeout)
 		return redis.NewFailoverClient(o), nil
 	case "cluster":
 		o, err := redis.ParseClusterURL(plain.String())
@@ -104,6 +110,7 @@ func connect(address *url.URL) (redis.UniversalClient, error) {
 		o.ContextTimeoutEnabled, o.MaxRetries, o.DialerRetries, o.MaintNotificationsConfig = true, -1, 1, unmanaged
 		// A node that is dead or frozen sends no redirect to say who took over.
 		o.ClusterStateReloadInterval = time.Second
+		o.Dialer = tlsDialer(o.TLSConfig, certificate, o.DialTimeout)
 		return redis.NewClusterClient(o), nil
 	default:
 		return nil, errors.New("it must start with redis://, rediss://, redis+sentinel:// or redis+cluster://")

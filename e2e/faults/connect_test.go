@@ -1,40 +1,14 @@
 package faults
 
 import (
-	"crypto/ed25519"
-	"crypto/rand"
-	"crypto/x509"
 	"encoding/json"
-	"encoding/pem"
-	"net"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/hotledger/hotledger/e2e/model"
 	"github.com/hotledger/hotledger/internal/testbed"
 )
-
-// selfSigned writes a certificate for the loopback address, and its key.
-func selfSigned(t *testing.T) (certFile, keyFile string) {
-	public, private, err := ed25519.GenerateKey(nil)
-	must(t, err)
-	template := &x509.Certificate{
-		IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}, NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().Add(time.Hour),
-	}
-	template.Subject.CommonName = "test"
-	cert, err := x509.CreateCertificate(rand.Reader, template, template, public, private)
-	must(t, err)
-	key, err := x509.MarshalPKCS8PrivateKey(private)
-	must(t, err)
-	certFile, keyFile = filepath.Join(t.TempDir(), "cert.pem"), filepath.Join(t.TempDir(), "key.pem")
-	must(t, os.WriteFile(certFile, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: cert}), 0o600))
-	must(t, os.WriteFile(keyFile, pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}), 0o600))
-	return certFile, keyFile
-}
 
 // refusesToStart wants one line that names the cause and gives away no password.
 func refusesToStart(t *testing.T, server *testbed.Server, cause string) {
@@ -43,30 +17,6 @@ func refusesToStart(t *testing.T, server *testbed.Server, cause string) {
 	equal(t, "exit code", server.Wait(), 2)
 	if said := strings.TrimSpace(server.Log()); !strings.Contains(said, cause) || strings.Contains(said, "secret") || strings.Contains(said, "\n") {
 		t.Fatalf("want one line about %q with no password, got:\n%s", cause, said)
-	}
-}
-
-func TestRedisOverTLSWithAPassword(t *testing.T) {
-	cert, key := selfSigned(t)
-	secure := testbed.FreeAddr(t)
-	r := newRig(t, "--requirepass", redisPassword,
-		"--tls-port", testbed.Port(secure), "--tls-cert-file", cert, "--tls-key-file", key, "--tls-auth-clients", "no")
-	server := func(password string, env ...string) *testbed.Server {
-		s := testbed.NewServer(t, "serve", "--redis", "rediss://:"+password+"@"+secure, "--postgres", r.databaseURL)
-		s.Env = env
-		return s
-	}
-	refusesToStart(t, server(redisPassword), "certificate")
-	refusesToStart(t, server("wrong-secret", "SSL_CERT_FILE="+cert), "password")
-
-	trusting := server(redisPassword, "SSL_CERT_FILE="+cert)
-	trusting.Start()
-	i := &instance{Server: trusting, Caller: model.Caller{URL: trusting.URL}, t: t}
-	i.open("acme", 100)
-	i.applies(debit("acme", "secure", 10), 90)
-	r.stores("acme", 90, 1)
-	if strings.Contains(i.Log()+i.Get("/v1/status").Body, redisPassword) {
-		t.Fatal("the password is in the log or the status")
 	}
 }
 

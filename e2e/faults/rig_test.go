@@ -82,10 +82,18 @@ func (r *rig) serve(flags ...[]string) *instance {
 	return i
 }
 
+// prepare makes an instance that is not started yet.
+func prepare(t *testing.T, flags ...string) *instance {
+	t.Helper()
+	server := testbed.NewServer(t, "serve", flags...)
+	return &instance{Server: server, Caller: model.Caller{URL: server.URL}, t: t}
+}
+
 func start(t *testing.T, flags ...string) *instance {
 	t.Helper()
-	server := testbed.Serve(t, flags...)
-	return &instance{Server: server, Caller: model.Caller{URL: server.URL}, t: t}
+	i := prepare(t, flags...)
+	i.Start()
+	return i
 }
 
 func (i *instance) withAck(ack string) *instance {
