@@ -104,11 +104,7 @@ func encodeCall(group *Group) ([]byte, error) {
 		call.Claims[claimField(claim.ClaimID)] = claimRow(claim)
 	}
 	for _, name := range group.Zones {
-		zone, err := ledger.Zone(name)
-		if err != nil {
-			return nil, fmt.Errorf("time zone %q: %w", name, err)
-		}
-		windows := "{"
+		zone, windows := (&ledger.Settings{Timezone: name}).Location(), "{"
 		for _, period := range ledger.CapPeriods {
 			start, end := period.Window(group.ZonesAt, zone)
 			windows += fmt.Sprintf("%q:[%d,%d],", period, start.UnixMilli(), end.UnixMilli())

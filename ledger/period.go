@@ -1,11 +1,6 @@
 package ledger
 
-import (
-	"errors"
-	"sync"
-	"time"
-	_ "time/tzdata" // Zones must resolve in an image that has no zone files.
-)
+import "time"
 
 // Period is a span of the calendar.
 type Period string
@@ -21,24 +16,6 @@ const (
 
 // CapPeriods lists the periods that a cap can have.
 var CapPeriods = [4]Period{Hour, Day, Week, Month}
-
-var zones sync.Map
-
-// Zone returns the IANA zone of that name.
-func Zone(name string) (*time.Location, error) {
-	if zone, ok := zones.Load(name); ok {
-		return zone.(*time.Location), nil
-	}
-	// These name the host's zone, on which instances need not agree.
-	if name == "Local" || name == "localtime" {
-		return nil, errors.New("not an IANA zone")
-	}
-	zone, err := time.LoadLocation(name)
-	if err == nil {
-		zones.Store(name, zone)
-	}
-	return zone, err
-}
 
 // Window returns the start and end of the period that holds t, in UTC.
 func (p Period) Window(t time.Time, zone *time.Location) (start, end time.Time) {

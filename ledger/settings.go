@@ -76,6 +76,7 @@ func (s Settings) WithDefaults() Settings {
 
 // Replace returns a copy in which the named settings are those of other.
 func (s Settings) Replace(names []string, other Settings) Settings {
+	was := s.Timezone
 	for _, name := range names {
 		switch name {
 		case "status":
@@ -95,6 +96,10 @@ func (s Settings) Replace(names []string, other Settings) Settings {
 		case "metadata":
 			s.Metadata = other.Metadata
 		}
+	}
+	// A stored zone that is not accepted in a request must not fail the change.
+	if s.Timezone == was {
+		s.Timezone = s.Location().String()
 	}
 	return s.WithDefaults()
 }
@@ -141,10 +146,4 @@ func (p *Posting) check() *Problem {
 		return Invalid("posting: every must be from 1s to 24h")
 	}
 	return CheckID("posting: to", p.To)
-}
-
-// Location is the zone of settings that have been checked.
-func (s *Settings) Location() *time.Location {
-	zone, _ := Zone(s.Timezone)
-	return cmp.Or(zone, time.UTC)
 }

@@ -40,10 +40,7 @@ func (f *rangeFlags) resolve(ctx context.Context, c *client.Client, id string) (
 	if err != nil {
 		return nil, within, err
 	}
-	zone, err := ledger.Zone(account.Timezone)
-	if err != nil {
-		return nil, within, err
-	}
+	zone := account.Location()
 	if within.From, err = readRangeEnd("--from", f.From, zone); err != nil {
 		return nil, within, err
 	}

@@ -34,10 +34,7 @@ func Match(ctx context.Context, c *client.Client, account *ledger.Account, withi
 	if err != nil {
 		return Matched{}, err
 	}
-	m := matcher{file: f, client: c, account: account}
-	if m.zone, err = ledger.Zone(account.Timezone); err != nil {
-		return Matched{}, err
-	}
+	m := matcher{file: f, client: c, account: account, zone: account.Location()}
 	if m.spill, err = newSpill(f.rows + account.Version); err != nil {
 		return Matched{}, err
 	}
