@@ -6,33 +6,18 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/hotledger/hotledger/internal/declared"
 	"github.com/hotledger/hotledger/ledger"
 )
 
-// role is what a caller may do. Each includes those before it.
-type role int
+type role = declared.Role
 
 const (
-	anyone role = iota
-	read
-	spend
-	admin
+	anyone = declared.Anyone
+	read   = declared.Read
+	spend  = declared.Spend
+	admin  = declared.Admin
 )
-
-var roleNames = [...]string{anyone: "anyone", read: "read", spend: "spend", admin: "admin"}
-
-func (r role) String() string { return roleNames[r] }
-
-// roleFor is the least role that may send an operation. Whatever can add to a
-// balance is kept from the keys that spend.
-func roleFor(t ledger.Type) role {
-	switch t {
-	case ledger.Debit, ledger.Hold, ledger.Capture, ledger.Release, ledger.Void:
-		return spend
-	default:
-		return admin
-	}
-}
 
 func forbidden(have role, what string, need role) *ledger.Problem {
 	return ledger.Refuse(ledger.Forbidden, "%s needs the role %s, and this API key has %s", what, need, have)

@@ -132,8 +132,8 @@ func (s *Server) changeAccount(c *call) error {
 	}
 	names := slices.Sorted(maps.Keys(given))
 	for _, name := range names {
-		if !slices.Contains(ledger.SettingNames, name) {
-			return ledger.Invalid("%.60q is not a setting that can be changed; those are %s", name, strings.Join(ledger.SettingNames, ", "))
+		if !slices.Contains(ledger.AllSettingNames, name) {
+			return ledger.Invalid("%.60q is not a setting that can be changed; those are %s", name, strings.Join(ledger.AllSettingNames, ", "))
 		}
 	}
 	if len(names) == 0 {

@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/hotledger/hotledger/internal/declared"
 	"github.com/hotledger/hotledger/ledger"
 )
 
@@ -158,8 +159,8 @@ func addPair(m ledger.Metadata, name string, value jsontext.Value) *ledger.Probl
 }
 
 // strict decodes the bodies that are not operations. Metadata is read as it is
-// for those, and caps are counted as they come: 8 MiB of "{}," must not become
-// millions of them.
+// for those, and the items of lists are counted as they come: 8 MiB of "{}," must
+// not become millions of caps.
 var strict = json.JoinOptions(json.RejectUnknownMembers(true), json.WithUnmarshalers(json.JoinUnmarshalers(
 	json.UnmarshalFromFunc(func(d *jsontext.Decoder, m *ledger.Metadata) error {
 		problem, err := metadata(d, m)
@@ -168,13 +169,25 @@ var strict = json.JoinOptions(json.RejectUnknownMembers(true), json.WithUnmarsha
 		}
 		return err
 	}),
-	json.UnmarshalFromFunc(func(d *jsontext.Decoder, _ *ledger.Cap) error {
-		if _, before := d.StackIndex(d.StackDepth()); before > int64(len(ledger.CapPeriods)) {
-			return ledger.Invalid("caps has more than one for each of %v", ledger.CapPeriods)
+	json.UnmarshalFromFunc(func(d *jsontext.Decoder, _ any) error {
+		if kind, before := d.StackIndex(d.StackDepth()); kind == '[' && before > longestList {
+			return ledger.Invalid("%s has too many items", fieldAt(d.StackPointer().Parent()))
 		}
 		return errors.ErrUnsupported // The default decoding does the rest.
 	}),
 )))
+
+// longestList is the most items that any list in an account may have.
+var longestList = mostItems(declared.Of[ledger.NewAccount]().Fields)
+
+func mostItems(fields []*declared.Field) (most int64) {
+	for _, f := range fields {
+		if most = max(most, mostItems(f.Fields)); f.Kind == declared.List {
+			most = max(most, min(f.Max, ledger.MaxPage), mostItems(f.Item.Fields))
+		}
+	}
+	return most
+}
 
 // unmarshal decodes one JSON object into a struct or map.
 func unmarshal(what string, value jsontext.Value, into any) *ledger.Problem {

@@ -3,68 +3,29 @@ package api
 import (
 	"bytes"
 	"cmp"
-	"math/bits"
-	"slices"
 	"strconv"
+	"time"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/hotledger/hotledger/internal/declared"
 	"github.com/hotledger/hotledger/ledger"
 )
 
-// Operations are decoded by hand because this is the hot path, and because a
-// struct cannot tell "amount": 0, a mistake, from no amount, which means all.
+// Operations are read token by token, because this is the hot path, and because
+// a null or a field of another type must be refused rather than dropped.
 
-// field is a field of an operation; fields is a set of them.
-type (
-	field  uint8
-	fields uint16
-)
+var (
+	operationFields = declared.Of[ledger.Operation]()
 
-const (
-	fieldType field = iota
-	fieldAccount
-	fieldKey
-	fieldAmount
-	fieldTo
-	fieldRef
-	fieldCode
-	fieldPartial
-	fieldForce
-	fieldFinal
-	fieldExpiresIn
-	fieldMetadata
-	noField
+	typeField, accountField = operationFields.Field("type"), operationFields.Field("account")
+	keyField, amountField   = operationFields.Field("key"), operationFields.Field("amount")
+	metadataField           = operationFields.Field("metadata")
 
 	// naming is the fields that a single operation has in its path and headers.
-	naming fields = 1<<fieldType | 1<<fieldAccount | 1<<fieldKey
+	naming = typeField.Bit | accountField.Bit | keyField.Bit
 )
-
-var fieldNames = [noField]string{"type", "account", "key", "amount", "to", "ref", "code", "partial", "force", "final", "expires_in", "metadata"}
-
-func (f field) String() string { return fieldNames[f] }
-
-func fieldNamed(name []byte) field {
-	for f, known := range &fieldNames {
-		if string(name) == known {
-			return field(f)
-		}
-	}
-	return noField
-}
-
-// takenBy is ledger.Type.Takes as sets, in the order of ledger.OperationTypes.
-var takenBy = func() []fields {
-	sets := make([]fields, len(ledger.OperationTypes))
-	for i, t := range ledger.OperationTypes {
-		for f, name := range fieldNames {
-			if t.Takes(name) {
-				sets[i] |= 1 << f
-			}
-		}
-	}
-	return sets
-}()
 
 // single reads a body that is one operation, whose type, account and key are already set.
 func (d *decoder) single(body *bytes.Buffer, op *ledger.Operation) error {
@@ -128,7 +89,7 @@ func (d *decoder) item(b *batch) error {
 
 // operation reads and checks the next value. The fields in extra are taken
 // besides those of the operation's type.
-func (d *decoder) operation(op *ledger.Operation, extra fields) (problem *ledger.Problem, err error) {
+func (d *decoder) operation(op *ledger.Operation, extra declared.Set) (problem *ledger.Problem, err error) {
 	if d.PeekKind() != '{' {
 		value, err := d.ReadValue()
 		return wrongType("an operation", "a JSON object", value), err
@@ -136,7 +97,7 @@ func (d *decoder) operation(op *ledger.Operation, extra fields) (problem *ledger
 	if _, err := d.ReadToken(); err != nil {
 		return nil, err
 	}
-	var given fields
+	var given declared.Set
 	for d.PeekKind() != '}' {
 		wrong, err := d.member(op, extra, &given)
 		if err != nil {
@@ -147,97 +108,122 @@ func (d *decoder) operation(op *ledger.Operation, extra fields) (problem *ledger
 	if _, err := d.ReadToken(); err != nil || problem != nil {
 		return problem, err
 	}
-	if index := slices.Index(ledger.OperationTypes, op.Type); index >= 0 {
-		if stray := given &^ (takenBy[index] | extra); stray != 0 {
-			return ledger.Invalid("a %s does not take the field %q", op.Type, field(bits.TrailingZeros16(uint16(stray)))), nil
+	// Check cannot see a stray field that is false.
+	if declaration := op.Type.Declaration(); declaration != nil {
+		if stray := given &^ (declaration.Taken | extra); stray != 0 {
+			return ledger.Invalid("a %s does not take the field %q", op.Type, operationFields.First(stray).Name), nil
 		}
 	}
 	return op.Check(), nil
 }
 
-func (d *decoder) member(op *ledger.Operation, extra fields, given *fields) (*ledger.Problem, error) {
+func (d *decoder) member(op *ledger.Operation, extra declared.Set, given *declared.Set) (*ledger.Problem, error) {
 	quoted, err := d.ReadValue()
 	if err != nil {
 		return nil, err
 	}
 	name, _ := unquote(quoted)
-	f := fieldNamed(name)
+	f := operationFields.Field(string(name))
 	switch {
-	case f == noField:
+	case f == nil:
 		return unknownField(string(name)), d.SkipValue()
-	case *given&(1<<f) != 0:
-		return repeatedField(f.String()), d.SkipValue()
-	case (naming&^extra)&(1<<f) != 0:
-		return ledger.Invalid("field %q belongs in a batch; here the path gives the type and account, and the Idempotency-Key header the key", f), d.SkipValue()
+	case *given&f.Bit != 0:
+		return repeatedField(f.Name), d.SkipValue()
+	case (naming&^extra)&f.Bit != 0:
+		return ledger.Invalid("field %q belongs in a batch; here the path gives the type and account, and the Idempotency-Key header the key", f.Name), d.SkipValue()
 	}
-	*given |= 1 << f
-	if f == fieldMetadata {
+	*given |= f.Bit
+	if f == metadataField {
 		return metadata(&d.Decoder, &op.Metadata)
 	}
 	value, err := d.ReadValue()
-	if err != nil {
+	if err != nil || d.setCommon(op, f, value) {
 		return nil, err
 	}
-	return d.set(op, f, value), nil
-}
-
-func (d *decoder) set(op *ledger.Operation, f field, value jsontext.Value) *ledger.Problem {
-	switch f {
-	case fieldAmount:
-		amount, err := strconv.ParseInt(string(value), 10, 64)
-		if err != nil || amount < 1 || amount > ledger.MaxAmount {
-			return ledger.Invalid("amount must be an integer of minor units from 1 to %d, not %.40s", ledger.MaxAmount, []byte(value))
+	if declaration := op.Type.Declaration(); declaration != nil {
+		for own := range declaration.Each(f.Bit) {
+			f = own // A message then gives this type's bounds.
 		}
-		op.Amount = amount
-		return nil
-	case fieldPartial:
-		return setBoolean("partial", value, &op.Partial)
-	case fieldForce:
-		return setBoolean("force", value, &op.Force)
-	case fieldFinal:
-		op.Final = new(bool)
-		return setBoolean("final", value, op.Final)
-	default:
-		return d.setText(op, f, value)
 	}
+	return setField(operationFields, op, f, value), nil
 }
 
-func (d *decoder) setText(op *ledger.Operation, f field, value jsontext.Value) *ledger.Problem {
-	if value.Kind() != '"' {
-		if f == fieldExpiresIn {
-			return wrongType(f.String(), aDuration, value)
-		}
-		return wrongType(f.String(), "a string", value)
+// setCommon is a shortcut for the sound values of the fields that every debit has.
+func (d *decoder) setCommon(op *ledger.Operation, f *declared.Field, value jsontext.Value) (done bool) {
+	if f == amountField {
+		op.Amount, _ = strconv.ParseInt(string(value), 10, 64)
+		return op.Amount > 0 && op.Amount <= ledger.MaxAmount
+	}
+	if f.Bit&naming == 0 || value.Kind() != '"' {
+		return false
 	}
 	text, whole := unquote(value)
-	switch {
-	case !whole:
-		return badUnicode(f.String())
-	case len(text) == 0:
-		return ledger.Invalid("%s must not be empty", f)
-	}
 	switch f {
-	case fieldType:
+	case typeField:
 		op.Type = typeNamed(text)
-	case fieldAccount:
+	case accountField:
 		if string(text) != d.account {
 			d.account = string(text)
 		}
 		op.Account = d.account
-	case fieldKey:
-		op.Key = string(text)
-	case fieldTo:
-		op.To = string(text)
-	case fieldRef:
-		op.Ref = string(text)
-	case fieldCode:
-		op.Code = string(text)
 	default:
-		if op.ExpiresIn.UnmarshalText(text) != nil {
-			return wrongType(f.String(), aDuration, value)
+		op.Key = string(text)
+	}
+	return whole && len(text) > 0
+}
+
+// setField sets any declared field from its JSON. Its bounds are left to Check.
+func setField[T any](s *declared.Struct[T], into *T, f *declared.Field, value jsontext.Value) *ledger.Problem {
+	var parsed any
+	var problem *ledger.Problem
+	switch f.Kind {
+	case declared.Integer:
+		n, err := strconv.ParseInt(string(value), 10, 64)
+		if err != nil {
+			return wrongType(f.Name, f.Wants(), value)
+		}
+		parsed = n
+	case declared.Boolean:
+		var b bool
+		problem = setBoolean(f.Name, value, &b)
+		parsed = b
+	case declared.Text, declared.Duration, declared.Time:
+		parsed, problem = parseText(f, value)
+	default:
+		if value.Kind() == 'n' || json.Unmarshal(value, s.Pointer(into, f), strict) != nil {
+			return wrongType(f.Name, describe(f.Type)+" as /openapi.json describes it", value)
+		}
+		return nil
+	}
+	if problem == nil {
+		s.Put(into, f, parsed)
+	}
+	return problem
+}
+
+func parseText(f *declared.Field, value jsontext.Value) (any, *ledger.Problem) {
+	if value.Kind() != '"' {
+		return nil, wrongType(f.Name, describe(f.Type), value)
+	}
+	text, whole := unquote(value)
+	switch {
+	case !whole:
+		return nil, badUnicode(f.Name)
+	case len(text) == 0:
+		return nil, ledger.Invalid("%s must not be empty", f.Name)
+	case f.Kind == declared.Text:
+		return string(text), nil
+	case f.Kind == declared.Duration:
+		if d := new(ledger.Duration); d.UnmarshalText(text) == nil {
+			return *d, nil
+		}
+	default:
+		// Go's zero time would be taken for an absent one.
+		if t, err := time.Parse(time.RFC3339, string(text)); err == nil && !t.IsZero() {
+			return t.UTC(), nil
 		}
 	}
-	return nil
+	return nil, wrongType(f.Name, describe(f.Type), value)
 }
 
 // typeNamed allocates only for a type that does not exist.

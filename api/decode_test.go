@@ -133,7 +133,7 @@ func TestABadBodyIsRefusedWhole(t *testing.T) {
 		{"POST /v1/accounts", `{"id":"a","metadata":{"n":"\ud800"}}`, "surrogate"},
 		{"POST /v1/accounts", `{"id":"a","caps":{}}`, "caps must be an array"},
 		{"POST /v1/accounts", `{"id":"a","caps":[{"period":"day","limit":1}]}`, `"caps.0.limit"`},
-		{"POST /v1/accounts", `{"id":"a","caps":[{},{},{},{},{},{}]}`, "more than one for each"},
+		{"POST /v1/accounts", `{"id":"a","caps":[{},{},{},{},{},{}]}`, "caps has too many items"},
 		{"POST /v1/accounts", `{"id":"a","posting":{"to":"b","every":"daily"}}`, "posting.every must be a positive duration"},
 		{"PATCH /v1/accounts/a", `{"balance":5}`, `"balance" is not a setting`},
 		{"PATCH /v1/accounts/a", `{"overdraft":1,"overdraft":2}`, "given twice"},

@@ -12,6 +12,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/hotledger/hotledger/internal/declared"
 )
 
 // maxKeysFile is far above any real file; it stops a wrong path from filling memory.
@@ -76,7 +78,7 @@ func (k *Keys) add(words []string, line int) error {
 	if len(words) != 3 {
 		return fmt.Errorf("a key is three words, NAME ROLE SECRET, and this line has %d", len(words))
 	}
-	granted := role(slices.Index(roleNames[:], strings.ToLower(words[1])))
+	granted := role(slices.Index(declared.RoleNames[:], strings.ToLower(words[1])))
 	if granted < read {
 		return errors.New("the second word must be a role: read, spend or admin")
 	}

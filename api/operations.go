@@ -105,8 +105,8 @@ func (s *Server) batch(c *call) error {
 	}
 	if c.role != admin {
 		for i := range b.operations {
-			if t := b.operations[i].Type; c.role < roleFor(t) && b.problems[i] == nil {
-				b.problems[i] = forbidden(c.role, "a "+string(t), roleFor(t))
+			if t := b.operations[i].Type; b.problems[i] == nil && c.role < t.Declaration().Role {
+				b.problems[i] = forbidden(c.role, "a "+string(t), t.Declaration().Role)
 			}
 		}
 	}

@@ -20,15 +20,10 @@ func (s *Server) routes() []*route {
 
 		post("/v1/accounts", admin, s.createAccount),
 		post("/v1/batch/accounts", admin, s.createAccounts),
-		s.operationRoute("debits", ledger.Debit),
-		s.operationRoute("credits", ledger.Credit),
-		s.operationRoute("transfers", ledger.Transfer),
-		s.operationRoute("holds", ledger.Hold),
-		s.operationRoute("captures", ledger.Capture),
-		s.operationRoute("releases", ledger.Release),
-		s.operationRoute("refunds", ledger.Refund),
-		s.operationRoute("voids", ledger.Void),
 		post("/v1/batch", spend, s.batch),
+	}
+	for _, t := range ledger.OperationTypes {
+		routes = append(routes, s.operationRoute(t))
 	}
 	if s.ledger == nil {
 		return append(routes, get("/v1/accounts/{id}", read, s.account))
@@ -79,8 +74,8 @@ func endless(r *route) *route {
 	return r
 }
 
-func (s *Server) operationRoute(path string, t ledger.Type) *route {
-	return post("/v1/accounts/{id}/"+path, roleFor(t), func(c *call) error { return s.operate(c, t) })
+func (s *Server) operationRoute(t ledger.Type) *route {
+	return post("/v1/accounts/{id}/"+t.Declaration().Path, t.Declaration().Role, func(c *call) error { return s.operate(c, t) })
 }
 
 // plain adapts a handler that writes its own replies.

@@ -2,8 +2,10 @@ package ledger
 
 import (
 	"cmp"
-	"strings"
+	"reflect"
 	"time"
+
+	"github.com/hotledger/hotledger/internal/declared"
 )
 
 // AccountStatus says what an account accepts.
@@ -38,11 +40,16 @@ const (
 // Terms is all that describes an account but its figures. Settings can be
 // changed; the rest is fixed at creation.
 type Terms struct {
-	Currency string `json:"currency"`
-	Scale    int    `json:"scale"`
-	Kind     Kind   `json:"kind"`
-	Parent   string `json:"parent,omitempty"`
-	Shards   int    `json:"shards,omitempty"`
+	Currency string `json:"currency" is:"currency"`
+	// Scale is the digits that people see after the decimal point.
+	Scale int `json:"scale" min:"0" max:"9"`
+	// Kind is suspense for a register, which has no funds check: money leaves
+	// only against the code that parked it.
+	Kind Kind `json:"kind" required:"true" enum:"standard,suspense"`
+	// Parent is the wallet that this budget also spends from.
+	Parent string `json:"parent,omitempty" is:"id"`
+	// Shards splits the account over this many partitions.
+	Shards int `json:"shards,omitempty" min:"1" max:"64"`
 	Settings
 }
 
@@ -60,15 +67,27 @@ type Account struct {
 
 // NewAccount is the request that creates an account. Only ID is required.
 type NewAccount struct {
-	ID             string `json:"id"`
-	Currency       string `json:"currency,omitempty"`
-	Scale          *int   `json:"scale,omitempty"`
-	OpeningBalance int64  `json:"opening_balance,omitempty"`
-	Kind           Kind   `json:"kind,omitempty"`
-	Parent         string `json:"parent,omitempty"`
-	Shards         int    `json:"shards,omitempty"`
+	ID       string `json:"id" required:"true" is:"id"`
+	Currency string `json:"currency,omitempty" is:"currency" default:"XXX"`
+	// Scale is the digits that people see after the decimal point.
+	Scale          *int  `json:"scale,omitempty" min:"0" max:"9" default:"2"`
+	OpeningBalance int64 `json:"opening_balance,omitempty" is:"balance"`
+	// Kind is suspense for a register, which has no funds check: money leaves
+	// only against the code that parked it.
+	Kind Kind `json:"kind,omitempty" enum:"standard,suspense" default:"standard"`
+	// Parent is the wallet that this budget also spends from.
+	Parent string `json:"parent,omitempty" is:"id"`
+	// Shards splits the account over this many partitions.
+	Shards int `json:"shards,omitempty" min:"1" max:"64"`
 	Settings
 }
+
+var (
+	termsFields      = declared.Of[Terms]()
+	newAccountFields = declared.Of[NewAccount]()
+	// shardSettings are the settings that an account with shards may have.
+	shardSettings = settingsFields.Named("metadata")
+)
 
 // Created is one result of creating accounts in a batch: the account, or the
 // reason why there is none.
@@ -100,7 +119,7 @@ func (n *NewAccount) Terms() Terms {
 // Check refuses a request that no state of the ledger could accept.
 func (n *NewAccount) Check() *Problem {
 	terms := n.Terms()
-	if problem := cmp.Or(CheckID("id", n.ID), CheckRange("opening_balance", n.OpeningBalance, -MaxAmount), terms.Check(n.ID)); problem != nil {
+	if problem := cmp.Or(checkFields("", newAccountFields.Fields, reflect.ValueOf(n).Elem()), terms.checkTogether(n.ID)); problem != nil {
 		return problem
 	}
 	switch {
@@ -117,18 +136,15 @@ func (n *NewAccount) Check() *Problem {
 
 // Check refuses terms that the account id cannot have.
 func (t *Terms) Check(id string) *Problem {
-	switch {
-	case len(t.Currency) > MaxCurrencyLength || strings.Trim(t.Currency, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") != "":
-		return Invalid("currency %.40q must be 1 to %d of A-Z 0-9 _", t.Currency, MaxCurrencyLength)
-	case t.Scale < 0 || t.Scale > MaxScale:
-		return Invalid("scale must be from 0 to %d, not %d", MaxScale, t.Scale)
-	case t.Kind != Standard && t.Kind != Suspense:
-		return Invalid("kind %.40q is not standard or suspense", t.Kind)
-	case t.Posting != nil && t.Posting.To == id:
+	return cmp.Or(checkFields("", termsFields.Fields, reflect.ValueOf(t).Elem()), t.checkTogether(id))
+}
+
+// checkTogether holds the rules that are about more than one field.
+func (t *Terms) checkTogether(id string) *Problem {
+	if t.Posting != nil && t.Posting.To == id {
 		return Invalid("posting from %q to itself is a cycle", id)
-	default:
-		return cmp.Or(t.check(), t.checkParent(id), t.checkShards())
 	}
+	return cmp.Or(checkCaps(t.Caps), t.checkParent(id), t.checkShards())
 }
 
 func (t *Terms) checkParent(id string) *Problem {
@@ -140,20 +156,12 @@ func (t *Terms) checkParent(id string) *Problem {
 	case t.Kind == Suspense:
 		return Invalid("a suspense register cannot have a parent")
 	default:
-		return CheckID("parent", t.Parent)
+		return nil
 	}
 }
 
 func (t *Terms) checkShards() *Problem {
-	if t.Shards == 0 {
-		return nil
-	}
-	if t.Shards < 0 || t.Shards > MaxShards {
-		return Invalid("shards must be from 1 to %d, not %d", MaxShards, t.Shards)
-	}
-	plain := t.Kind == Standard && t.Parent == "" && t.Status == Active && t.Overdraft == 0 && t.Timezone == "UTC" &&
-		len(t.Caps) == 0 && t.RateLimit == 0 && t.LowBalance == nil && t.Posting == nil
-	if !plain {
+	if t.Shards > 0 && (t.Kind != Standard || t.Parent != "" || settingsFields.Stated(&t.Settings)&^shardSettings != 0) {
 		return Invalid("an account with shards takes no other setting but metadata")
 	}
 	return nil

@@ -2,8 +2,10 @@ package ledger
 
 import (
 	"cmp"
-	"slices"
+	"reflect"
 	"time"
+
+	"github.com/hotledger/hotledger/internal/declared"
 )
 
 // Type is the type of an operation or of an entry.
@@ -22,51 +24,117 @@ const (
 	Void     Type = "void"
 )
 
-// OperationTypes lists the operations that callers send.
-var OperationTypes = []Type{Debit, Credit, Transfer, Hold, Capture, Release, Refund, Void}
-
-// bodyFields lists what each type takes besides metadata.
-var bodyFields = map[Type][]string{
-	Debit:    {"amount", "partial", "force", "code"},
-	Credit:   {"amount", "code"},
-	Transfer: {"to", "amount", "code"},
-	Hold:     {"amount", "partial", "expires_in"},
-	Capture:  {"ref", "amount", "final", "partial", "force"},
-	Release:  {"ref"},
-	Refund:   {"ref", "amount"},
-	Void:     {"ref"},
-}
-
-// Takes reports whether an operation of this type has the named body field.
-func (t Type) Takes(field string) bool {
-	return field == "metadata" || slices.Contains(bodyFields[t], field)
-}
+// operations declares each type. Whatever can add to a balance is kept from the
+// keys that spend.
+var operations = declared.Bind(operationFields, []*declared.Operation{
+	{
+		Type: string(Debit), Path: "debits", Role: declared.Spend, Needs: "amount", May: "partial force code",
+		Summary:     "Take money out",
+		Description: "May take `available` down to minus `overdraft`. Out of a suspense register it needs a `code`.",
+	},
+	{
+		Type: string(Credit), Path: "credits", Role: declared.Admin, Needs: "amount", May: "code",
+		Summary:     "Put money in",
+		Description: "Into a suspense register it opens an item and returns its `code`.",
+	},
+	{
+		Type: string(Transfer), Path: "transfers", Role: declared.Admin, Needs: "to amount", May: "code",
+		Summary:     "Move money to another account",
+		Description: "Applies to both accounts or neither.",
+	},
+	{
+		Type: string(Hold), Path: "holds", Role: declared.Spend, Needs: "amount", May: "partial expires_in",
+		Defaults:    map[string]string{"expires_in": DefaultHold.String()},
+		Summary:     "Reserve funds",
+		Description: "The funds are reserved until they are captured or released, or until `expires_at`.",
+	},
+	{
+		Type: string(Capture), Path: "captures", Role: declared.Spend, Needs: "ref", May: "amount final partial force",
+		Defaults: map[string]string{"final": "true"},
+		Summary:  "Take money from a hold",
+		Description: "`amount` defaults to all that is left. Within a live hold it always succeeds; " +
+			"any excess, or a capture after expiry, is checked like a debit.",
+	},
+	{
+		Type: string(Release), Path: "releases", Role: declared.Spend, Needs: "ref",
+		Summary:     "Free a hold",
+		Description: "Releasing an expired hold succeeds with amount 0.",
+	},
+	{
+		Type: string(Refund), Path: "refunds", Role: declared.Admin, Needs: "ref", May: "amount",
+		Summary:     "Give back a debit or capture",
+		Description: "In parts, and never more than it took. `amount` defaults to all that is left.",
+	},
+	{
+		Type: string(Void), Path: "voids", Role: declared.Spend, Needs: "ref",
+		Summary:     "Make sure that a key never applies",
+		Description: "If the key has applied, the reply is 409 `already_applied` with that `operation`.",
+	},
+})
 
 // Operation is one request that moves or reserves money, named by its account
 // and key. In JSON it is an item of a batch.
 type Operation struct {
-	Type    Type   `json:"type,omitempty"`
-	Account string `json:"account,omitempty"`
-	Key     string `json:"key,omitempty"`
+	Type    Type   `json:"type,omitempty" required:"true"`
+	Account string `json:"account,omitempty" required:"true" is:"id"`
+	Key     string `json:"key,omitempty" required:"true" is:"key"`
 
-	// Amount is in minor units. Zero on a capture or refund means all that is left.
-	Amount int64 `json:"amount,omitempty"`
-	// To is the account that receives a transfer.
-	To string `json:"to,omitempty"`
-	// Ref is the key of the operation that a capture, release, refund or void is about.
-	Ref string `json:"ref,omitempty"`
+	// Amount is in minor units. Left out of a capture or refund, it is all that is left.
+	Amount int64 `json:"amount,omitempty" is:"amount" zero:"ZeroAmount"`
+	// To is the account that receives a transfer, of the same currency and scale.
+	To string `json:"to,omitempty" is:"id"`
+	// Ref is the key of the operation that this one is about.
+	Ref string `json:"ref,omitempty" is:"key"`
 	// Code names an item of a suspense register.
-	Code string `json:"code,omitempty"`
+	Code string `json:"code,omitempty" is:"key"`
 	// Partial takes what funds and caps allow, if that is above zero.
 	Partial bool `json:"partial,omitempty"`
-	// Force skips funds, caps, the rate limit and a freeze.
+	// Force books a cost already incurred: it skips funds, caps, the rate limit and a freeze.
 	Force bool `json:"force,omitempty"`
 	// Final, unless it is false, makes a capture free the rest of its hold.
 	Final *bool `json:"final,omitempty"`
-	// ExpiresIn is how long a hold lasts; zero means DefaultHold.
-	ExpiresIn Duration `json:"expires_in,omitempty"`
+	// ExpiresIn is how long a hold lasts.
+	ExpiresIn Duration `json:"expires_in,omitempty" min:"1ms" max:"8784h"`
 	Metadata  Metadata `json:"metadata,omitempty"`
+
+	// ZeroAmount says that an Amount of 0 is meant, and not left out, for the
+	// types that tell the two apart. AppendJSON heeds it; encoding/json cannot.
+	ZeroAmount bool `json:"-"`
 }
+
+var (
+	operationFields = declared.Of[Operation]()
+	// bodyFields are all but those that name an operation.
+	bodyFields = ^operationFields.Named("type", "account", "key")
+)
+
+// OperationTypes lists the operations that callers send.
+var OperationTypes = func() (types []Type) {
+	for _, o := range operations {
+		types = append(types, Type(o.Type))
+	}
+	return types
+}()
+
+// Declaration is for the service's own packages, and no part of the supported
+// API. It is nil for a type that callers cannot send.
+func (t Type) Declaration() *declared.Operation {
+	for _, o := range operations {
+		if o.Type == string(t) {
+			return o
+		}
+	}
+	return nil
+}
+
+// Takes reports whether an operation of this type has the named body field.
+func (t Type) Takes(field string) bool {
+	declaration, f := t.Declaration(), operationFields.Field(field)
+	return field == "metadata" || declaration != nil && f != nil && declaration.Taken&f.Bit != 0
+}
+
+// Refers reports whether operations of this type are about an earlier one.
+func (t Type) Refers() bool { return t.Takes("ref") }
 
 // KeepsHold reports whether a capture leaves the rest of its hold in place.
 func (o *Operation) KeepsHold() bool { return o.Final != nil && !*o.Final }
@@ -76,77 +144,40 @@ func (o *Operation) Lifetime() time.Duration {
 	return cmp.Or(time.Duration(o.ExpiresIn), DefaultHold)
 }
 
+// AppendJSON appends the fields that are set, as a JSON object.
+func (o *Operation) AppendJSON(b []byte) []byte {
+	return declared.Enclose(operationFields.AppendMembers(b, o, ^declared.Set(0)), len(b), '{', '}')
+}
+
 // Check refuses an operation that no state of the ledger could accept.
 func (o *Operation) Check() *Problem {
-	if !slices.Contains(OperationTypes, o.Type) {
+	declaration := o.Type.Declaration()
+	if declaration == nil {
 		return Invalid("type %.40q is not one of %v", o.Type, OperationTypes)
 	}
-	if problem := cmp.Or(CheckID("account", o.Account), CheckKey("key", o.Key), o.checkAmount(), o.checkTarget()); problem != nil {
+	if problem := cmp.Or(CheckID("account", o.Account), CheckKey("key", o.Key)); problem != nil {
 		return problem
 	}
-	if lifetime := o.Lifetime(); lifetime < time.Millisecond || lifetime > MaxHold {
-		return Invalid("expires_in must be from 1ms to %dh", int(MaxHold.Hours()))
+	given := operationFields.Given(o) & bodyFields
+	if stray := given &^ declaration.Taken; stray != 0 {
+		return Invalid("a %s does not take the field %q", o.Type, operationFields.First(stray).Name)
 	}
-	if o.Code != "" {
-		return cmp.Or(CheckKey("code", o.Code), o.Metadata.Check())
+	for f := range declaration.Each(given | declaration.Needed) {
+		if problem := checkField("", f, reflect.ValueOf(o).Elem()); problem != nil {
+			return problem
+		}
 	}
-	return o.Metadata.Check()
+	return o.checkTogether()
 }
 
-// Refers reports whether operations of this type are about an earlier one.
-func (t Type) Refers() bool { return t == Capture || t == Release || t == Refund || t == Void }
-
-func (o *Operation) checkAmount() *Problem {
+// checkTogether holds the rules that are about more than one field.
+func (o *Operation) checkTogether() *Problem {
 	switch {
-	case o.Amount != 0:
-		return CheckRange("amount", o.Amount, 1)
-	case o.Type.Refers():
-		return nil
-	default:
-		return Invalid("amount is required, as an integer from 1 to %d", MaxAmount)
-	}
-}
-
-func (o *Operation) checkTarget() *Problem {
-	switch {
-	case o.Type == Transfer && o.To == o.Account:
+	case o.To == o.Account:
 		return Invalid("to must be another account than %q", o.Account)
-	case o.Type == Transfer:
-		return CheckID("to", o.To)
-	case o.Type.Refers() && o.Ref == o.Key:
+	case o.Ref == o.Key:
 		return Invalid("ref must name another operation; this one needs a key of its own")
-	case o.Type.Refers():
-		return CheckKey("ref", o.Ref)
 	default:
 		return nil
 	}
-}
-
-// Result is the reply to an operation that applied. The figures are the
-// account's just after it, and never change on a replay.
-type Result struct {
-	Account string `json:"account"`
-	Key     string `json:"key"`
-	Type    Type   `json:"type"`
-	// Amount is what was taken, given, reserved or freed.
-	Amount int64 `json:"amount"`
-	// Requested is the amount that a partial operation asked for.
-	Requested int64     `json:"requested,omitempty"`
-	Balance   int64     `json:"balance"`
-	Held      int64     `json:"held"`
-	Available int64     `json:"available"`
-	Version   int64     `json:"version"`
-	At        time.Time `json:"at"`
-	To        string    `json:"to,omitempty"`
-	Ref       string    `json:"ref,omitempty"`
-	Code      string    `json:"code,omitempty"`
-	ExpiresAt time.Time `json:"expires_at,omitzero"`
-	// Shard is the shard of a split account whose figures these are.
-	Shard    *int     `json:"shard,omitempty"`
-	Metadata Metadata `json:"metadata,omitempty"`
-
-	// Replayed is set in a batch. A single operation says so in a header.
-	Replayed bool `json:"replayed,omitempty"`
-	// Committed is set by a look-up: whether the operation is in SQL yet.
-	Committed *bool `json:"committed,omitempty"`
 }

@@ -31,19 +31,21 @@ func TestAZoneOfOneHostIsRefusedButKeepsWorkingOnceStored(t *testing.T) {
 		"./localtime": "UTC", "localtime": "UTC", "Local": "UTC", "posixrules": "UTC",
 	} {
 		stored := Settings{Timezone: name}.WithDefaults()
-		if stored.check() == nil {
+		if checkSettings(stored) == nil {
 			t.Errorf("%s is accepted", name)
 		}
 		if got := stored.Location().String(); got != want {
 			t.Errorf("%s stands for %s, want %s", name, got, want)
 		}
 		for _, names := range [][]string{{"overdraft"}, SettingNames} {
-			if changed := stored.Replace(names, stored); changed.check() != nil || changed.Timezone != want {
-				t.Errorf("a change of %v takes %s to %s: %v", names, name, changed.Timezone, changed.check())
+			if changed := stored.Replace(names, stored); checkSettings(changed) != nil || changed.Timezone != want {
+				t.Errorf("a change of %v takes %s to %s: %v", names, name, changed.Timezone, checkSettings(changed))
 			}
 		}
-		if changed := (Settings{Timezone: "Europe/Paris"}).Replace([]string{"timezone"}, stored); changed.check() == nil {
+		if changed := (Settings{Timezone: "Europe/Paris"}).Replace([]string{"timezone"}, stored); checkSettings(changed) == nil {
 			t.Errorf("a change to %s is accepted", name)
 		}
 	}
 }
+
+func checkSettings(s Settings) *Problem { return (&Terms{Kind: Standard, Settings: s}).Check("a") }

@@ -3,44 +3,68 @@ package journal
 import (
 	"crypto/sha256"
 	"encoding/binary"
-	"encoding/json"
-	"fmt"
+	"reflect"
 	"strconv"
 
+	"github.com/hotledger/hotledger/internal/declared"
 	"github.com/hotledger/hotledger/ledger"
 )
 
+var (
+	operationFields = declared.Of[ledger.Operation]()
+	termsFields     = declared.Of[StoredTerms]()
+
+	namingFields = operationFields.Named("type", "account", "key")
+	amountField  = operationFields.Named("amount")
+	plainFields  = namingFields | amountField | operationFields.Named("metadata")
+)
+
+// Plain reports whether an operation sets no field but its type, account, key,
+// amount and metadata.
+func Plain(op *ledger.Operation) bool {
+	return operationFields.Given(op)&^plainFields == 0 && !op.ZeroAmount
+}
+
+// AppendFields appends `,"name":value` for each field that keeps an operation from
+// being Plain. Times and durations are in milliseconds, and an amount of 0 that
+// is meant is "zero_amount":true.
+func AppendFields(b []byte, op *ledger.Operation) []byte {
+	fields := ^plainFields
+	if op.ZeroAmount && op.Amount == 0 {
+		fields |= amountField
+	}
+	return operationFields.AppendForLua(b, op, fields)
+}
+
 // Fingerprint tells a repeated request from another one under the same key.
-// Stored keys depend on it, so it never changes. Defaults are left out, so
-// neither does a field that a later release adds change an old fingerprint.
+// Stored keys depend on it, so it never changes. Absent fields and defaults are
+// left out, so neither does a field that a later release adds change an old one.
 func Fingerprint(op *ledger.Operation) uint64 {
+	fields := operationFields.Fields
+	if declaration := op.Type.Declaration(); declaration != nil {
+		fields = declaration.Fields
+	}
+	given := operationFields.Given(op) &^ namingFields
 	text := append(make([]byte, 0, 128), op.Type...)
-	if op.Amount != 0 {
-		text = strconv.AppendInt(append(text, "\namount="...), op.Amount, 10)
-	}
-	add := func(name, value string, set bool) {
-		if set {
-			text = append(append(append(append(text, '\n'), name...), '='), value...)
+	for _, f := range fields {
+		if given&f.Bit == 0 {
+			continue
 		}
-	}
-	add("to", op.To, op.To != "")
-	add("ref", op.Ref, op.Ref != "")
-	add("code", op.Code, op.Code != "")
-	add("partial", "true", op.Partial)
-	add("force", "true", op.Force)
-	add("final", "false", op.KeepsHold())
-	add("expires_in", strconv.FormatInt(op.Lifetime().Milliseconds(), 10), op.Lifetime() != ledger.DefaultHold)
-	if len(op.Metadata) > 0 {
-		metadata, _ := json.Marshal(op.Metadata)
-		add("metadata", string(metadata), true)
+		if value, _ := f.In(reflect.ValueOf(op).Elem()); !f.IsDefault(value) {
+			text = f.AppendPlain(append(append(append(text, '\n'), f.Name...), '='), value)
+		}
 	}
 	return digest(text)
 }
 
+// alwaysInOpening is what the fingerprints of format 1 hold even when it is zero
+// or the default. Adding to it would change them.
+var alwaysInOpening = []string{"currency", "scale", "kind", "status", "overdraft", "timezone", "caps.paced", "posting.mode"}
+
 // OpeningFingerprint is Fingerprint for the request that creates an account.
 func OpeningFingerprint(balance int64, terms StoredTerms) uint64 {
-	settings, _ := json.Marshal(terms)
-	return digest(fmt.Appendf(nil, "%d\n%s", balance, settings))
+	text := append(strconv.AppendInt(make([]byte, 0, 256), balance, 10), '\n')
+	return digest(termsFields.AppendStated(text, &terms, alwaysInOpening))
 }
 
 // digest is never zero, which marks a voided key.

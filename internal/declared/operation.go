@@ -1,0 +1,76 @@
+package declared
+
+import (
+	"iter"
+	"strings"
+)
+
+// Role is what a caller may do. Each includes those before it.
+type Role int
+
+// The roles. Anyone is that of a caller with no key.
+const (
+	Anyone Role = iota
+	Read
+	Spend
+	Admin
+)
+
+// RoleNames is indexed by Role.
+var RoleNames = [...]string{Anyone: "anyone", Read: "read", Spend: "spend", Admin: "admin"}
+
+func (r Role) String() string { return RoleNames[r] }
+
+// Operation declares a type of operation.
+type Operation struct {
+	Type string
+	// Path ends its route, POST /v1/accounts/{id}/PATH.
+	Path string
+	// Role is the least that may send it.
+	Role Role
+	// Needs and May name the fields of its body, between spaces. Metadata goes without saying.
+	Needs, May string
+	// Min replaces the lower bounds of fields.
+	Min map[string]int64
+	// Defaults are the values that mean the same as an absent field, and so have its fingerprint.
+	Defaults map[string]string
+	// Summary and Description are for openapi.json.
+	Summary, Description string
+
+	// The rest is filled in by Bind.
+
+	// Index is its place in the table.
+	Index int
+	// Fields are all those of the struct, with this type's bounds and defaults.
+	Fields []*Field
+	// Needed and Taken are Needs, and all the fields of its body.
+	Needed, Taken Set
+}
+
+// Bind completes a table of operations whose fields are those of s.
+func Bind[T any](s *Struct[T], table []*Operation) []*Operation {
+	for i, o := range table {
+		o.Index = i
+		o.Needed = s.Named(strings.Fields(o.Needs)...)
+		o.Taken = o.Needed | s.Named(strings.Fields(o.May+" metadata")...)
+		for _, f := range s.Fields {
+			own := *f
+			own.Required = own.Required || o.Needed&f.Bit != 0
+			o.Fields = append(o.Fields, &own)
+		}
+		for name, least := range o.Min {
+			for f := range o.Each(s.Named(name)) {
+				f.Min = least
+			}
+		}
+		for name, text := range o.Defaults {
+			for f := range o.Each(s.Named(name)) {
+				f.Default = f.parse(text)
+			}
+		}
+	}
+	return table
+}
+
+// Each yields the fields of a set as this type has them.
+func (o *Operation) Each(set Set) iter.Seq[*Field] { return each(o.Fields, set) }

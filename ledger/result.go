@@ -1,0 +1,32 @@
+package ledger
+
+import "time"
+
+// Result is the reply to an operation that applied. The figures are the
+// account's just after it, and never change on a replay.
+type Result struct {
+	Account string `json:"account"`
+	Key     string `json:"key"`
+	Type    Type   `json:"type"`
+	// Amount is what was taken, given, reserved or freed.
+	Amount int64 `json:"amount"`
+	// Requested is the amount that a partial operation asked for.
+	Requested int64     `json:"requested,omitempty"`
+	Balance   int64     `json:"balance"`
+	Held      int64     `json:"held"`
+	Available int64     `json:"available"`
+	Version   int64     `json:"version"`
+	At        time.Time `json:"at"`
+	To        string    `json:"to,omitempty"`
+	Ref       string    `json:"ref,omitempty"`
+	Code      string    `json:"code,omitempty"`
+	ExpiresAt time.Time `json:"expires_at,omitzero"`
+	// Shard is the shard of a split account whose figures these are.
+	Shard    *int     `json:"shard,omitempty"`
+	Metadata Metadata `json:"metadata,omitempty"`
+
+	// Replayed is set in a batch. A single operation says so in a header.
+	Replayed bool `json:"replayed,omitempty"`
+	// Committed is set by a look-up: whether the operation is in SQL yet.
+	Committed *bool `json:"committed,omitempty"`
+}
