@@ -55,13 +55,13 @@ func (c *Client) CreateAccounts(ctx context.Context, accounts []ledger.NewAccoun
 }
 
 // Change replaces the named settings of an account with those of to. The names
-// are those of ledger.SettingNames; naming a setting that to leaves empty clears it.
+// are those of ledger.AllSettingNames; naming a setting that to leaves empty clears it.
 func (c *Client) Change(ctx context.Context, id string, to ledger.Settings, names ...string) (*ledger.Account, error) {
 	if problem := cmp.Or(ledger.CheckID("id", id), to.Metadata.Check()); problem != nil {
 		return nil, problem
 	}
 	if len(names) == 0 {
-		return nil, ledger.Invalid("name the settings to change, out of %v", ledger.SettingNames)
+		return nil, ledger.Invalid("name the settings to change, out of %v", ledger.AllSettingNames)
 	}
 	var all map[string]json.RawMessage
 	if err := json.Unmarshal(encode(to), &all); err != nil {
@@ -69,8 +69,8 @@ func (c *Client) Change(ctx context.Context, id string, to ledger.Settings, name
 	}
 	named := map[string]json.RawMessage{}
 	for _, name := range names {
-		if !slices.Contains(ledger.SettingNames, name) {
-			return nil, ledger.Invalid("setting %q is not one of %v", name, ledger.SettingNames)
+		if !slices.Contains(ledger.AllSettingNames, name) {
+			return nil, ledger.Invalid("setting %q is not one of %v", name, ledger.AllSettingNames)
 		}
 		named[name] = all[name]
 	}

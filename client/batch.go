@@ -3,6 +3,7 @@ package client
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"time"
@@ -55,7 +56,11 @@ func (c *Client) Atomic(ctx context.Context, operations []ledger.Operation) ([]l
 			return nil, problem.At(i)
 		}
 	}
-	r := post(operationBatch.path, encode(map[string]any{"operations": operations, "atomic": true}))
+	bodies := make([]json.RawMessage, len(operations))
+	for i := range operations {
+		bodies[i] = operations[i].AppendJSON(nil)
+	}
+	r := post(operationBatch.path, encode(map[string]any{"operations": bodies, "atomic": true}))
 	var results []ledger.Result
 	last := c.retry(ctx, func() (failed *failure) {
 		results, failed = attemptBatch[ledger.Result](ctx, c, r, len(operations))

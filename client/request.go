@@ -40,6 +40,12 @@ func accountPath(id string) string { return "/v1/accounts/" + url.PathEscape(id)
 
 // encode is for ledger's request types, which hold nothing that JSON cannot.
 func encode(value any) []byte {
+	switch op := value.(type) {
+	case ledger.Operation:
+		return op.AppendJSON(nil)
+	case *ledger.Operation:
+		return op.AppendJSON(nil)
+	}
 	body, _ := json.Marshal(value)
 	return body
 }
