@@ -9,6 +9,9 @@ export HOTLEDGER_TEST_BINARY := $(CURDIR)/bin/hotledger
 export PATH := $(PATH):$(shell go env GOPATH)/bin:/usr/sbin:$(lastword /sbin $(sort $(wildcard /usr/lib/postgresql/*/bin)))
 
 PACKAGES ?= ./...
+# A benchmark runs in its package's folder, where a relative path would mean another place.
+override BENCH_PROFILES := $(abspath $(BENCH_PROFILES))
+export BENCH_PROFILES
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-9s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -36,8 +39,8 @@ lint: ## Run go vet, golangci-lint and luacheck
 chaos: build ## Inject faults for a long time, and count what was lost or doubled
 	HOTLEDGER_TEST_CHAOS=1 go test ./e2e/faults -run Chaos -v -timeout 60m
 
-bench: build ## Compare hotledger with the baselines on one hot account
-	go test ./e2e/measure -run '^$$' -bench Compare -benchtime 1x -timeout 60m
+bench: build ## Compare with the last release and the baselines, or run one row: B=Release/Single
+	go test ./e2e/measure -run '^$$' -bench '$(or $(B),Release|Compare)' -benchtime 1x -timeout 60m
 
 measure: build ## Run every benchmark of docs/performance.md, or those that B=NAME matches
 	go test ./e2e/measure -run '^$$' -bench '$(or $(B),.)' -benchtime 1x -timeout 0

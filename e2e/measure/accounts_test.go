@@ -14,8 +14,9 @@ func BenchmarkResume(b *testing.B) {
 	begin(b)
 	postgres := startPostgres(b)
 	for _, accounts := range []int{scaled(100_000), scaled(1_000_000)} {
-		s := startLedger(b, postgres)
+		s := startFormat1(b, postgres)
 		s.seedAccounts(b, accounts)
+		s.upgrade(b)
 		s.debit(b, seededAccount(1))
 		delays := make([]float64, 2*rounds+1)
 		for i := range delays {

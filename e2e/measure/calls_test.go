@@ -23,13 +23,17 @@ const plenty = 1_000_000_000_000
 // use the client package, whose backoff would be counted as the service's delay.
 func (s *stack) call(tb testing.TB, method, path string, body, reply any) {
 	tb.Helper()
+	s.callWithKey(tb, newKey(), method, path, body, reply)
+}
+
+func (s *stack) callWithKey(tb testing.TB, key, method, path string, body, reply any) {
+	tb.Helper()
 	var encoded []byte
 	if body != nil {
 		var err error
 		encoded, err = json.Marshal(body)
 		must(tb, err)
 	}
-	key := newKey()
 	for start := time.Now(); ; time.Sleep(2 * time.Millisecond) {
 		request, err := http.NewRequestWithContext(tb.Context(), method, s.service.URL+path, bytes.NewReader(encoded))
 		must(tb, err)

@@ -38,7 +38,6 @@ func contenders() []contender {
 	}
 }
 
-// start gives each round empty stores and a new process.
 func (c contender) start(b *testing.B, postgres *testbed.PostgresServer) *load {
 	if c.ours() {
 		return startLedger(b, postgres).load(b, c.name, c.options)
@@ -67,7 +66,7 @@ func (c *contender) choosePool(b *testing.B, postgres *testbed.PostgresServer) {
 	say("pool of %s: %d (%s )", c.name, c.pool, tried[1:])
 }
 
-// BenchmarkCompare is `make bench`: hotledger against the baselines, on one hot account.
+// BenchmarkCompare sets hotledger against the baselines, on one hot account.
 func BenchmarkCompare(b *testing.B) {
 	begin(b)
 	chosen := slices.DeleteFunc(contenders(), func(c contender) bool { return len(only) > 0 && !slices.Contains(only, c.name) })
@@ -75,22 +74,12 @@ func BenchmarkCompare(b *testing.B) {
 		b.Fatal("BENCH_ONLY takes for-update, update, lua, noop, database, journal, database-batch and journal-batch")
 	}
 	postgres := startPostgres(b)
-	all := make([]series, len(chosen))
-	for i := range chosen {
-		all[i].name = chosen[i].name
-		chosen[i].choosePool(b, postgres)
+	var starts []func() *load
+	for _, c := range chosen {
+		c.choosePool(b, postgres)
+		starts = append(starts, func() *load { return c.start(b, postgres) })
 	}
-	for round := range rounds {
-		say("round %d of %d", round+1, rounds)
-		for i, c := range chosen {
-			l := c.start(b, postgres)
-			l.warmUp(b)
-			all[i].samples = append(all[i].samples, l.round(b))
-			l.check(b)
-			l.discard(b)
-		}
-	}
-	printSeries(all)
+	all := afresh(b, starts...)
 	printRatios(all)
 
 	if len(only) == 0 && scale == 1 {

@@ -21,10 +21,11 @@ type history struct {
 func BenchmarkLarge(b *testing.B) {
 	begin(b)
 	postgres := startPostgres(b)
-	small := history{startLedger(b, postgres), scaled(1_000_000)}
-	large := history{startLedger(b, postgres), scaled(10_000_000)}
+	small := history{startFormat1(b, postgres), scaled(1_000_000)}
+	large := history{startFormat1(b, postgres), scaled(10_000_000)}
 	for _, h := range []history{small, large} {
 		say("seeded %d entries in %.0f s", h.entries, milliseconds(func() { h.seedHistory(b, h.entries) })/1000)
+		h.upgrade(b)
 	}
 
 	b.Run("History", func(b *testing.B) {
@@ -54,7 +55,7 @@ func BenchmarkLarge(b *testing.B) {
 		for _, batch := range []int{1, batchSize} {
 			empty := startLedger(b, postgres)
 			empty.create(b, ledger.NewAccount{ID: historyAccount})
-			o := bench.Options{Existing: historyAccount, Keys: keys, Batch: batch}
+			o := bench.Options{Existing: []string{historyAccount}, Keys: keys, Batch: batch}
 			all := inTurn(b,
 				empty.load(b, english.Sprintf("empty, batch %d", batch), o),
 				large.load(b, english.Sprintf("large, batch %d", batch), o))
@@ -73,8 +74,7 @@ func BenchmarkLarge(b *testing.B) {
 
 	b.Run("RandomKeys", func(b *testing.B) {
 		begin(b)
-		_, index := large.tableBytes(b, "operations")
-		say("the index of keys is %.0f MB, and shared_buffers %.0f MB", index/1e6,
+		say("the database is %.0f MB, and shared_buffers %.0f MB", large.sqlBytes(b)/1e6,
 			large.number(b, "SELECT pg_size_bytes(current_setting('shared_buffers'))")/1e6)
 		single, batches := against(b, bench.RandomKeys)
 		say("=> random keys, large ledger against empty: %.0f%% singly, %.0f%% in batches", single, batches)
@@ -107,7 +107,7 @@ func (h history) timeSummary(tb testing.TB) float64 {
 }
 
 func (h history) reconcile(tb testing.TB) (seconds, peakMB float64) {
-	output, seconds, peakMB := command(tb, append([]string{"reconcile", "--json"}, h.storeFlags()...)...)
+	output, seconds, peakMB := commandOf(tb, h.binary, append([]string{"reconcile", "--json"}, h.storeFlags()...)...)
 	var report struct{ Entries int }
 	must(tb, json.NewDecoder(strings.NewReader(output)).Decode(&report))
 	if report.Entries < h.entries {

@@ -40,6 +40,9 @@ func (s *stack) load(tb testing.TB, name string, o bench.Options) *load {
 	}
 	o.URL, o.Connections, o.Keys = s.service.URL, cmp.Or(o.Connections, singleConnections), cmp.Or(o.Keys, bench.RandomKeys)
 	o.Accounts, o.Batch = cmp.Or(o.Accounts, 1), cmp.Or(o.Batch, 1)
+	for _, peer := range s.peers {
+		o.Peers = append(o.Peers, peer.URL)
+	}
 	generator, err := bench.New(tb.Context(), o)
 	must(tb, err)
 	return &load{name: name, stack: s, generator: generator}
@@ -72,7 +75,10 @@ func (l *load) run(tb testing.TB, length time.Duration) sample {
 	cost := func(pid int) float64 {
 		return float64((after[pid] - before[pid]).Microseconds()) / float64(report.Acknowledged)
 	}
-	s.serviceCPU, s.generatorCPU = cost(l.service.PID()), cost(os.Getpid())
+	s.generatorCPU = cost(os.Getpid())
+	for _, instance := range l.instances() {
+		s.serviceCPU += cost(instance.PID())
+	}
 	if l.redis != nil {
 		s.redisCPU, s.postgresCPU = cost(l.redis.PID()), cost(l.postgres.PID())
 	}
@@ -106,6 +112,9 @@ func (l *load) profile(benchmark string) error {
 		return cmp.Or(err, fmt.Errorf("profiling: %s", profile))
 	}
 	name := strings.NewReplacer("/", "-", " ", "-", ",", "").Replace(benchmark + " " + l.name)
+	if err := os.MkdirAll(profileDir, 0o755); err != nil {
+		return err
+	}
 	return os.WriteFile(filepath.Join(profileDir, name+".pprof"), profile, 0o644)
 }
 
@@ -143,6 +152,7 @@ func (s series) peakMB() float64 {
 }
 
 func throughput(s sample) float64 { return s.Throughput }
+func p50(s sample) float64        { return s.Latency.P50 }
 func p99(s sample) float64        { return s.Latency.P99 }
 
 // inTurn alternates between the loads, so that a machine whose speed drifts
@@ -166,14 +176,32 @@ func inTurn(tb testing.TB, loads ...*load) []series {
 	return all
 }
 
+// afresh is inTurn for loads that get empty stores and new processes in each
+// round, so that one's vacuum or rewrite never falls into another's time.
+func afresh(tb testing.TB, starts ...func() *load) []series {
+	tb.Helper()
+	all := make([]series, len(starts))
+	for range rounds {
+		for i, start := range starts {
+			l := start()
+			l.warmUp(tb)
+			all[i].name, all[i].samples = l.name, append(all[i].samples, l.round(tb))
+			l.check(tb)
+			l.discard(tb)
+		}
+	}
+	printSeries(all)
+	return all
+}
+
 func printSeries(all []series) {
 	say("medians of %d rounds of %v; CPU in µs per operation", rounds, duration)
 	t := newTable("|per second|range|p50 ms|p99 ms|p99.9 ms|503s|backlog|peak MB|service|Redis|Postgres|generator")
 	for _, s := range all {
 		rates := s.all(throughput)
-		t.row("%s|%.0f|%.0f-%.0f|%.2f|%.2f|%.2f|%.0f|%.0f|%.0f|%.1f|%.1f|%.1f|%.1f",
+		t.row("%s|%.0f|%.0f-%.0f|%.2f|%.2f|%.2f|%.0f|%.0f|%.0f|%.2f|%.2f|%.2f|%.2f",
 			s.name, s.throughput(), slices.Min(rates), slices.Max(rates),
-			s.median(func(s sample) float64 { return s.Latency.P50 }),
+			s.median(p50),
 			s.median(p99),
 			s.median(func(s sample) float64 { return s.Latency.P999 }),
 			s.median(func(s sample) float64 { return float64(s.Unavailable) }),

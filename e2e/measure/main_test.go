@@ -3,6 +3,7 @@
 package measure
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"runtime"
@@ -14,14 +15,18 @@ import (
 	"github.com/hotledger/hotledger/internal/testbed"
 )
 
+const shortestRound = 200 * time.Millisecond
+
 // The knobs, which docs/performance.md explains.
 var (
-	scale    = knob("BENCH_SCALE", 1, func(s string) (float64, error) { return strconv.ParseFloat(s, 64) })
-	rounds   = knob("BENCH_ROUNDS", scaled(5), strconv.Atoi)
-	duration = knob("BENCH_DURATION", max(scaled(5*time.Second), 200*time.Millisecond), time.ParseDuration)
-	soakTime = knob("BENCH_SOAK", max(scaled(10*time.Minute), 2*time.Second), time.ParseDuration)
-	poolSize = knob("BENCH_POOL", 0, strconv.Atoi)
+	scale      = knob("BENCH_SCALE", 1, func(s string) (float64, error) { return strconv.ParseFloat(s, 64) })
+	rounds     = knob("BENCH_ROUNDS", scaled(3), strconv.Atoi)
+	duration   = knob("BENCH_DURATION", max(scaled(3*time.Second), shortestRound), time.ParseDuration)
+	soakTime   = knob("BENCH_SOAK", max(scaled(10*time.Minute), 2*time.Second), time.ParseDuration)
+	oldEntries = knob("BENCH_ENTRIES", scaled(10_000_000), strconv.Atoi)
+	poolSize   = knob("BENCH_POOL", 0, strconv.Atoi)
 
+	against          = cmp.Or(os.Getenv("BENCH_AGAINST"), testbed.Format1)
 	only             = strings.FieldsFunc(os.Getenv("BENCH_ONLY"), func(r rune) bool { return r == ',' })
 	serveFlags       = strings.Fields(os.Getenv("BENCH_SERVE"))
 	postgresSettings = strings.Fields(os.Getenv("BENCH_POSTGRES"))
@@ -56,10 +61,10 @@ func begin(b *testing.B) {
 	b.ReportMetric(0, "ns/op")
 	// As in `hotledger bench`, the generator leaves half of the cores alone.
 	before := runtime.GOMAXPROCS(max(1, runtime.NumCPU()/2))
-	start, stolenBefore := time.Now(), stolen()
+	hostShare := watchHost()
 	b.Cleanup(func() {
 		runtime.GOMAXPROCS(before)
-		say("the host took %.1f%% of the CPU time", 100*(stolen()-stolenBefore).Seconds()/time.Since(start).Seconds()/float64(runtime.NumCPU()))
+		say("the host took %.1f%% of the CPU time", hostShare())
 	})
 	fmt.Printf("\n== %s\n", b.Name())
 }

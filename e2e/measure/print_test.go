@@ -42,11 +42,14 @@ func atMost(what string, value, target float64, unit string) {
 }
 
 func verdict(what string, value float64, unit, bound string, target float64, met bool) {
-	word := "MISSED"
+	say("=> %s: %.2f%s (target %s %v%s: %s)", what, value, unit, bound, target, unit, metOrMissed(met))
+}
+
+func metOrMissed(met bool) string {
 	if met {
-		word = "met"
+		return "met"
 	}
-	say("=> %s: %.2f%s (target %s %v%s: %s)", what, value, unit, bound, target, unit, word)
+	return "MISSED"
 }
 
 func median(values []float64) float64 {

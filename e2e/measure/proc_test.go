@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"strings"
 	"testing"
@@ -52,6 +53,14 @@ func stolen() time.Duration {
 	return time.Duration(ticks) * tick
 }
 
+// watchHost returns a function that gives the percentage of CPU time stolen since.
+func watchHost() func() float64 {
+	start, before := time.Now(), stolen()
+	return func() float64 {
+		return 100 * (stolen() - before).Seconds() / time.Since(start).Seconds() / float64(runtime.NumCPU())
+	}
+}
+
 const (
 	resident     = "VmRSS:"
 	peakResident = "VmHWM:"
@@ -66,12 +75,17 @@ func megabytes(pid int, figure string) float64 {
 	return kibibytes * 1024 / 1e6
 }
 
-// command runs hotledger to a clean end. It polls for the peak memory, because
-// the figure that wait(2) gives includes the parent's.
 func command(tb testing.TB, args ...string) (output string, seconds, peakMB float64) {
 	tb.Helper()
+	return commandOf(tb, testbed.Binary(tb), args...)
+}
+
+// commandOf runs a hotledger to a clean end. It polls for the peak memory,
+// because the figure that wait(2) gives includes the parent's.
+func commandOf(tb testing.TB, binary string, args ...string) (output string, seconds, peakMB float64) {
+	tb.Helper()
 	var stdout, stderr strings.Builder
-	cmd := exec.CommandContext(tb.Context(), testbed.Binary(tb), args...)
+	cmd := exec.CommandContext(tb.Context(), binary, args...)
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	start := time.Now()
 	must(tb, cmd.Start())

@@ -33,8 +33,8 @@ func BenchmarkOpenHolds(b *testing.B) {
 		median(first["none"]), median(first["many"]), holds)
 
 	all := inTurn(b,
-		s.load(b, "no hold", bench.Options{Existing: "none"}),
-		s.load(b, english.Sprintf("%d open holds", holds), bench.Options{Existing: "many"}))
+		s.load(b, "no hold", bench.Options{Existing: []string{"none"}}),
+		s.load(b, english.Sprintf("%d open holds", holds), bench.Options{Existing: []string{"many"}}))
 	atLeast("debits beside open holds against none", all[1].percentOf(all[0]), 90, "%")
 }
 
@@ -81,12 +81,23 @@ func BenchmarkBudget(b *testing.B) {
 		Timezone: "Europe/Berlin",
 		Caps:     []ledger.Cap{{Period: "day", Amount: plenty, Paced: true}, {Period: "month", Amount: plenty}},
 	}})
-	s.create(b, ledger.NewAccount{ID: "plain"})
-	all := inTurn(b,
-		s.load(b, "plain", bench.Options{Existing: "plain"}),
-		s.load(b, "capped, under a parent", bench.Options{Existing: "wallet~campaign"}))
+	s.againstPlain(b, "capped, under a parent", 50, "wallet~campaign")
 	if wallet, campaign := s.account(b, "wallet"), s.account(b, "wallet~campaign"); wallet.Balance != campaign.Balance {
 		b.Fatalf("the wallet holds %d and the campaign %d", wallet.Balance, campaign.Balance)
 	}
-	atLeast("capped under a parent against plain", all[1].percentOf(all[0]), 50, "%")
+}
+
+// againstPlain shows what a rule costs. It spreads debits evenly over accounts that
+// the caller has set up, in turn with one plain account, singly and then in batches.
+func (s *stack) againstPlain(b *testing.B, name string, floorPercent float64, accounts ...string) {
+	for _, way := range []struct {
+		name  string
+		batch int
+	}{{"singly", 1}, {"in batches", batchSize}} {
+		plain := bench.Options{Batch: way.batch, Keys: bench.OrderedKeys}
+		ruled := plain
+		ruled.Existing = accounts
+		all := inTurn(b, s.load(b, "plain, "+way.name, plain), s.load(b, name+", "+way.name, ruled))
+		atLeast(all[1].name+", against plain", all[1].percentOf(all[0]), floorPercent, "%")
+	}
 }

@@ -12,8 +12,9 @@ import (
 	"github.com/hotledger/hotledger/ledger"
 )
 
-// Seeding writes straight to SQL, and only accounts that Redis has never seen,
-// which is how the service finds any account that has long been idle.
+// Seeding writes straight to SQL in format 1, which no later change can alter.
+// It writes only accounts that Redis has never seen, which is how the service
+// finds any account that has long been idle.
 
 const (
 	day        = 24 * time.Hour
@@ -24,6 +25,20 @@ var (
 	seededFrom     = time.Now().UTC().Truncate(day).Add(-seededDays * day)
 	historyAccount = seededAccount(1)
 )
+
+func startFormat1(tb testing.TB, postgres *testbed.PostgresServer) *stack {
+	return startBinary(tb, testbed.Release(tb, testbed.Format1), postgres)
+}
+
+// upgrade replaces the service with this tree's, and gives the seconds from its start until it is ready.
+func (s *stack) upgrade(tb testing.TB) float64 {
+	if code := s.service.Stop(); code != 0 {
+		tb.Fatalf("the release ended with %d", code)
+	}
+	s.binary = testbed.Binary(tb)
+	s.service.Args = append(s.service.Args, serveFlags...)
+	return milliseconds(s.service.Use(s.binary).Start) / 1000
+}
 
 func seededAccount(n int) string { return "seeded-" + strconv.Itoa(n) }
 
@@ -86,12 +101,13 @@ func (s *stack) settle(tb testing.TB) {
 	execute(tb, s.database, "CHECKPOINT")
 }
 
-// The seeding knows the schema, so a migration can break it.
 func TestSeededLedgersAreSound(t *testing.T) {
 	postgres := testbed.Postgres(t)
-	many, long := history{startLedger(t, postgres), 50}, history{startLedger(t, postgres), 500}
+	many, long := history{startFormat1(t, postgres), 50}, history{startFormat1(t, postgres), 500}
 	many.seedAccounts(t, many.entries)
 	long.seedHistory(t, long.entries)
+	many.upgrade(t)
+	long.upgrade(t)
 
 	long.timeBalanceAt(t, 10*day)
 	long.timeSummary(t)

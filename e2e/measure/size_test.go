@@ -1,61 +1,62 @@
 package measure
 
 import (
-	"context"
 	"testing"
 	"time"
 
 	"github.com/hotledger/hotledger/internal/bench"
+	"github.com/hotledger/hotledger/internal/testbed"
 )
 
-// BenchmarkSize divides the growth of each store by the debits that caused it.
-func BenchmarkSize(b *testing.B) {
-	begin(b)
-	postgres := startPostgres(b)
-	t := newTable("keys|debits|entry|its indexes|operation|its index|SQL bytes in all|WAL bytes|Redis bytes per key")
-	for _, keys := range []bench.Keys{bench.OrderedKeys, bench.RandomKeys} {
-		s := startLedger(b, postgres, "--key-retention", "1h")
-		l := s.load(b, string(keys), bench.Options{Batch: batchSize, Keys: keys})
-		sizes := func() (all [5]float64) {
-			all[0], all[1] = s.tableBytes(b, "entries")
-			all[2], all[3] = s.tableBytes(b, "operations")
-			all[4] = s.number(b, "SELECT pg_current_wal_lsn() - '0/0'")
-			return all
-		}
-		before := sizes()
-
-		ctx, stop := context.WithCancel(b.Context())
-		report, err := l.generator.Run(ctx, time.Hour, func(p bench.Progress) {
-			if p.Acknowledged >= int64(scaled(300_000)) {
-				stop()
-			}
-		})
-		stop()
-		must(b, err)
-		s.drain(b)
+// growth divides what a whole store grows by the debits that caused it, so it
+// needs to know nothing of the format. A size hardly varies, so one round does.
+func (m match) growth(b *testing.B, o bench.Options, what string, floor, aim float64, size func(*stack, testing.TB) float64) []score {
+	const log = "SELECT pg_current_wal_lsn() - '0/0'"
+	var each [2]float64
+	var last sample
+	for i, of := range m.sides {
+		l := m.start(b, of, o, 1, "--key-retention", "1h")
+		l.warmUp(b)
+		before, logged := size(l.stack, b), l.number(b, log)
+		last = l.run(b, 2*duration)
+		debits := float64(last.Acknowledged)
+		each[i] = (size(l.stack, b) - before) / debits
+		say("  %-28s %d debits, %.0f bytes of write-ahead log each", l.name, last.Acknowledged, (l.number(b, log)-logged)/debits)
 		l.check(b)
-
-		each := sizes()
-		for i := range each {
-			each[i] = (each[i] - before[i]) / float64(report.Acknowledged)
-		}
-		t.row("%s|%d|%.0f|%.0f|%.0f|%.0f|%.0f|%.0f|%.0f", keys, report.Acknowledged,
-			each[0], each[1], each[2], each[3], each[0]+each[1]+each[2]+each[3], each[4], s.bytesPerKey(b))
-		s.discard(b)
+		l.discard(b)
 	}
-	t.print()
+	return []score{{what, each[0], each[1], target{floor, aim, true, true}, series{samples: []sample{last}}.cpu()}}
 }
 
-// bytesPerKey asks about the hashes of recent keys alone, because Redis's total
-// also holds buffers that come and go.
-func (s *stack) bytesPerKey(b *testing.B) float64 {
-	var size, keys int64
-	for _, hash := range s.redis.Do("KEYS", "hotledger:*:recent:*").([]any) {
-		size += s.redis.Do("MEMORY", "USAGE", hash, "SAMPLES", 0).(int64)
-		keys += s.redis.Do("HLEN", hash).(int64)
-	}
-	if keys == 0 {
-		b.Fatal("Redis holds no recent key")
-	}
-	return float64(size) / float64(keys)
+func (m match) sqlBytes(o bench.Options, floor, aim float64) func(*testing.B) []score {
+	return func(b *testing.B) []score { return m.growth(b, o, "bytes a debit", floor, aim, (*stack).sqlBytes) }
+}
+
+func (m match) redisBytes(b *testing.B) []score {
+	return m.growth(b, bench.Options{Batch: batchSize}, "bytes a key", 120, 60, (*stack).redisBytes)
+}
+
+func (s *stack) sqlBytes(tb testing.TB) float64 {
+	return s.number(tb, "SELECT pg_database_size(current_database())")
+}
+
+// redisBytes adds up all that Redis stores, because its own total also holds
+// buffers that come and go. The journal is trimmed a little after its commit.
+func (s *stack) redisBytes(tb testing.TB) float64 {
+	var last int64
+	var changed time.Time
+	testbed.Eventually(tb, "Redis keeps its size", func() bool {
+		var size int64
+		for _, key := range s.redis.Do("KEYS", "*").([]any) {
+			// A key that has gone meanwhile has no size.
+			usage, _ := s.redis.Try("MEMORY", "USAGE", key, "SAMPLES", 0)
+			bytes, _ := usage.(int64)
+			size += bytes
+		}
+		if size != last {
+			last, changed = size, time.Now()
+		}
+		return size > 0 && time.Since(changed) > time.Second/2
+	})
+	return float64(last)
 }

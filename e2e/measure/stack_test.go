@@ -23,7 +23,10 @@ func startPostgres(tb testing.TB) *testbed.PostgresServer {
 
 // stack is a service on stores of its own. In embedded mode it has only the service.
 type stack struct {
-	service        *testbed.Server
+	binary  string
+	service *testbed.Server
+	// peers are more instances on the same stores.
+	peers          []*testbed.Server
 	redis          *testbed.RedisServer
 	postgres       *testbed.PostgresServer
 	name, database string
@@ -44,20 +47,38 @@ func (s *stack) storeFlags() []string {
 }
 
 func startLedger(tb testing.TB, postgres *testbed.PostgresServer, flags ...string) *stack {
-	s := newStores(tb, postgres)
-	s.service = serve(tb, append(s.storeFlags(), flags...)...)
-	return s
+	return startBinary(tb, testbed.Binary(tb), postgres, flags...)
 }
 
 func startEmbedded(tb testing.TB, flags ...string) *stack {
-	return &stack{service: serve(tb, flags...)}
+	return startBinary(tb, testbed.Binary(tb), nil, flags...)
 }
 
-func serve(tb testing.TB, flags ...string) *testbed.Server {
+// startBinary runs on embedded stores if postgres is nil.
+func startBinary(tb testing.TB, binary string, postgres *testbed.PostgresServer, flags ...string) *stack {
+	s := &stack{}
+	if postgres != nil {
+		s = newStores(tb, postgres)
+		flags = append(s.storeFlags(), flags...)
+	}
+	s.binary = binary
+	s.service = s.serve(tb, flags...)
+	return s
+}
+
+func (s *stack) serve(tb testing.TB, flags ...string) *testbed.Server {
 	if profileDir != "" {
 		flags = append(flags, "--pprof")
 	}
-	return testbed.Serve(tb, slices.Concat(flags, serveFlags)...)
+	// Another commit may not know the flags that are being tried.
+	if s.binary == testbed.Binary(tb) {
+		flags = slices.Concat(flags, serveFlags)
+	}
+	return testbed.ServeBinary(tb, s.binary, flags...)
+}
+
+func (s *stack) instances() []*testbed.Server {
+	return append([]*testbed.Server{s.service}, s.peers...)
 }
 
 func startBaseline(tb testing.TB, postgres *testbed.PostgresServer, name string, pool int) *stack {
@@ -83,7 +104,9 @@ func startBaseline(tb testing.TB, postgres *testbed.PostgresServer, name string,
 // discard frees the stack early, so that no vacuum, checkpoint or rewrite of
 // its data falls into the next measurement.
 func (s *stack) discard(tb testing.TB) {
-	s.service.Kill()
+	for _, instance := range s.instances() {
+		instance.Kill()
+	}
 	if s.redis != nil {
 		s.redis.Kill()
 		execute(tb, s.postgres.URL, "DROP DATABASE "+s.name+" WITH (FORCE)")
@@ -130,10 +153,4 @@ func (s *stack) number(tb testing.TB, query string, args ...any) (n float64) {
 		return conn.QueryRow(tb.Context(), query, args...).Scan(&n)
 	}))
 	return n
-}
-
-// tableBytes gives the size of a table's rows and of its indexes, over all its partitions.
-func (s *stack) tableBytes(tb testing.TB, table string) (rows, indexes float64) {
-	const parts = ` FROM pg_class WHERE oid = $1::text::regclass OR oid IN (SELECT relid FROM pg_partition_tree($1::text::regclass))`
-	return s.number(tb, "SELECT sum(pg_table_size(oid))"+parts, table), s.number(tb, "SELECT sum(pg_indexes_size(oid))"+parts, table)
 }

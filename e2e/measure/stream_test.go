@@ -49,7 +49,7 @@ func BenchmarkStreamDelay(b *testing.B) {
 	s.create(b, ledger.NewAccount{ID: "watched"})
 	ctx, cancel := context.WithTimeout(b.Context(), 2*testbed.Patience)
 	defer cancel()
-	stream := openStream(ctx, b, serve(b, s.storeFlags()...).URL, "watched")
+	stream := openStream(ctx, b, s.serve(b, s.storeFlags()...).URL, "watched")
 	defer stream.Close()
 	lines := bufio.NewScanner(stream)
 
@@ -75,7 +75,7 @@ func BenchmarkStreamCost(b *testing.B) {
 	s := startLedger(b, startPostgres(b))
 	s.create(b, ledger.NewAccount{ID: "watched"})
 	s.create(b, ledger.NewAccount{ID: "ignored"})
-	watched := s.load(b, "100 streams", bench.Options{Existing: "watched"})
+	watched := s.load(b, "100 streams", bench.Options{Existing: []string{"watched"}})
 	var changes atomic.Int64
 	watched.beside = func() func() {
 		ctx, cancel := context.WithCancel(b.Context())
@@ -98,7 +98,7 @@ func BenchmarkStreamCost(b *testing.B) {
 			readers.Wait()
 		}
 	}
-	all := inTurn(b, s.load(b, "no stream", bench.Options{Existing: "ignored"}), watched)
+	all := inTurn(b, s.load(b, "no stream", bench.Options{Existing: []string{"ignored"}}), watched)
 	if changes.Load() == 0 {
 		b.Fatal("the streams carried no change")
 	}

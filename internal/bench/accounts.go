@@ -35,43 +35,61 @@ type account struct {
 func (g *Generator) create(ctx context.Context) error {
 	prefix := "bench-" + strings.ToLower(rand.Text()[:6]) + "-"
 	g.accounts = make([]account, g.options.Accounts)
+	var terms ledger.NewAccount
+	if g.options.Budgets {
+		g.wallet = prefix + "wallet"
+		prefix, terms.Parent = g.wallet+"~", g.wallet
+		terms.Caps = []ledger.Cap{{Period: "day", Amount: openingBalance}, {Period: "month", Amount: openingBalance}}
+		if err := g.each(ctx, 1, func(ctx context.Context, c *conn, _ int) error {
+			return c.create(ctx, []ledger.NewAccount{{ID: g.wallet, OpeningBalance: openingBalance}})
+		}); err != nil {
+			return err
+		}
+	}
 	return g.each(ctx, (len(g.accounts)+createBatch-1)/createBatch, func(ctx context.Context, c *conn, batch int) error {
 		var accounts []ledger.NewAccount
 		for i := batch * createBatch; i < min((batch+1)*createBatch, len(g.accounts)); i++ {
-			a := &g.accounts[i]
+			a, request := &g.accounts[i], terms
 			a.id, a.opening = prefix+strconv.Itoa(i+1), openingBalance
-			accounts = append(accounts, ledger.NewAccount{ID: a.id, OpeningBalance: a.opening})
+			request.ID, request.OpeningBalance = a.id, a.opening
+			accounts = append(accounts, request)
 		}
-		body, err := json.Marshal(map[string]any{"accounts": accounts})
-		if err != nil {
-			return err
-		}
-		return persevere(ctx, func() error {
-			var reply struct {
-				Results []struct{ Error *ledger.Problem }
-			}
-			if err := c.call(http.MethodPost, "/v1/batch/accounts", body, &reply); err != nil {
-				return fmt.Errorf("creating accounts: %w", err)
-			}
-			for _, result := range reply.Results {
-				if result.Error != nil {
-					return fmt.Errorf("creating accounts: %w", result.Error)
-				}
-			}
-			return nil
-		})
+		return c.create(ctx, accounts)
 	})
 }
 
-func (g *Generator) adopt(ctx context.Context) (err error) {
-	if problem := ledger.CheckID("account", g.options.Existing); problem != nil {
-		return problem
+func (c *conn) create(ctx context.Context, accounts []ledger.NewAccount) error {
+	body, err := json.Marshal(map[string]any{"accounts": accounts})
+	if err != nil {
+		return err
 	}
-	c := &conn{endpoint: g.endpoint}
-	defer c.close()
-	g.accounts = []account{{id: g.options.Existing}}
-	g.accounts[0].opening, err = c.balance(ctx, g.options.Existing)
-	return err
+	return persevere(ctx, func() error {
+		var reply struct {
+			Results []struct{ Error *ledger.Problem }
+		}
+		if err := c.call(http.MethodPost, "/v1/batch/accounts", body, &reply); err != nil {
+			return fmt.Errorf("creating accounts: %w", err)
+		}
+		for _, result := range reply.Results {
+			if result.Error != nil {
+				return fmt.Errorf("creating accounts: %w", result.Error)
+			}
+		}
+		return nil
+	})
+}
+
+func (g *Generator) adopt(ctx context.Context) error {
+	g.accounts = make([]account, len(g.options.Existing))
+	return g.each(ctx, len(g.accounts), func(ctx context.Context, c *conn, i int) (err error) {
+		a := &g.accounts[i]
+		a.id = g.options.Existing[i]
+		if problem := ledger.CheckID("account", a.id); problem != nil {
+			return problem
+		}
+		a.opening, err = c.balance(ctx, a.id)
+		return err
+	})
 }
 
 // Check compares what was acknowledged with how far the balances moved.
@@ -86,7 +104,7 @@ type Check struct {
 	Example string `json:"example,omitempty"`
 }
 
-// Check reads every account that any run has used.
+// Check reads every account that any run has used, and their wallet.
 func (g *Generator) Check(ctx context.Context) (Check, error) {
 	var check Check
 	var mutex sync.Mutex
@@ -111,6 +129,17 @@ func (g *Generator) Check(ctx context.Context) (Check, error) {
 		}
 		return nil
 	})
+	if err != nil || g.wallet == "" {
+		return check, err
+	}
+	err = g.each(ctx, 1, func(ctx context.Context, c *conn, _ int) error {
+		balance, err := c.balance(ctx, g.wallet)
+		if err == nil && openingBalance-balance != check.Acknowledged {
+			check.Differing++
+			check.Example = g.wallet
+		}
+		return err
+	})
 	return check, err
 }
 
@@ -120,7 +149,7 @@ func (g *Generator) each(ctx context.Context, n int, step func(context.Context, 
 	var taken atomic.Int64
 	for range min(n, setUpConnections) {
 		group.Go(func() (err error) {
-			c := &conn{endpoint: g.endpoint}
+			c := &conn{endpoint: g.endpoints[0]}
 			defer c.close()
 			for i := int(taken.Add(1)); i <= n && err == nil; i = int(taken.Add(1)) {
 				if err = ctx.Err(); err == nil {

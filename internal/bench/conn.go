@@ -34,8 +34,8 @@ type endpoint struct {
 	headers string
 }
 
-func newEndpoint(o Options) (*endpoint, error) {
-	u, err := url.Parse(o.URL)
+func newEndpoint(address string, o Options) (*endpoint, error) {
+	u, err := url.Parse(address)
 	if err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https" {
 		return nil, errors.New("url must look like http://127.0.0.1:8080")
 	}

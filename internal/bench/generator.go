@@ -8,66 +8,19 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/hotledger/hotledger/ledger"
+	"github.com/hotledger/hotledger/client"
 )
-
-// These limits keep the generator's memory and open files within reason.
-const (
-	maxConnections = 50_000
-	maxAccounts    = 10_000_000
-	maxRate        = 100_000_000
-	maxSkew        = 10
-)
-
-// Options describes a load. Every operation is a debit of 1.
-type Options struct {
-	URL    string
-	APIKey string
-	// Connections each carry one request at a time.
-	Connections int
-	// Accounts is how many new accounts share the load.
-	Accounts int
-	// Existing names one account to debit in place of new ones.
-	Existing string
-	// Skew is the exponent of Zipf's law over the accounts; 0 is uniform.
-	Skew float64
-	// Batch is the operations per request. At 1 they take the single route.
-	Batch int
-	// Ack overrides the service's default.
-	Ack  ledger.Ack
-	Keys Keys
-	// Rate is the operations per second to schedule. At 0 a connection sends its
-	// next request when it has the reply to the last.
-	Rate int
-}
-
-func (o Options) check() error {
-	switch {
-	case o.Connections < 1 || o.Connections > maxConnections:
-		return fmt.Errorf("connections must be from 1 to %d, not %d", maxConnections, o.Connections)
-	case o.Accounts < 1 || o.Accounts > maxAccounts:
-		return fmt.Errorf("accounts must be from 1 to %d, not %d", maxAccounts, o.Accounts)
-	case o.Batch < 1 || o.Batch > ledger.MaxBatch:
-		return fmt.Errorf("batch must be from 1 to %d, not %d", ledger.MaxBatch, o.Batch)
-	case o.Rate < 0 || o.Rate > maxRate:
-		return fmt.Errorf("rate must be from 0 to %d, not %d", maxRate, o.Rate)
-	case !(o.Skew >= 0 && o.Skew <= maxSkew):
-		return fmt.Errorf("skew must be from 0 to %d, not %v", maxSkew, o.Skew)
-	case o.Ack != "" && o.Ack != ledger.AckDatabase && o.Ack != ledger.AckJournal:
-		return fmt.Errorf("ack %q is not database or journal", o.Ack)
-	case o.Keys != RandomKeys && o.Keys != OrderedKeys:
-		return fmt.Errorf("keys %q is not random or uuidv7", o.Keys)
-	default:
-		return nil
-	}
-}
 
 // Generator sends load to a set of accounts, and remembers what each should hold.
 type Generator struct {
-	options  Options
-	endpoint *endpoint
-	accounts []account
-	zipf     zipf
+	options Options
+	// endpoints has one for each instance. The first also takes what is not load.
+	endpoints []*endpoint
+	client    *client.Client
+	accounts  []account
+	// wallet is the parent of the accounts, if they are budgets.
+	wallet string
+	zipf   zipf
 }
 
 // New creates the accounts. Their ids start with "bench-".
@@ -75,12 +28,21 @@ func New(ctx context.Context, o Options) (*Generator, error) {
 	if err := o.check(); err != nil {
 		return nil, err
 	}
-	endpoint, err := newEndpoint(o)
-	if err != nil {
-		return nil, err
+	g := &Generator{options: o}
+	for _, address := range append([]string{o.URL}, o.Peers...) {
+		endpoint, err := newEndpoint(address, o)
+		if err != nil {
+			return nil, err
+		}
+		g.endpoints = append(g.endpoints, endpoint)
 	}
-	g := &Generator{options: o, endpoint: endpoint}
-	if o.Existing != "" {
+	var err error
+	if o.Merge {
+		if g.client, err = client.New(o.URL, client.Config{APIKey: o.APIKey, Ack: o.Ack, Merge: true}); err != nil {
+			return nil, err
+		}
+	}
+	if len(o.Existing) > 0 {
 		err = g.adopt(ctx)
 	} else {
 		err = g.create(ctx)
@@ -102,7 +64,11 @@ type Progress struct {
 // tally is what the workers of one run count.
 type tally struct {
 	acknowledged, unavailable, resent, unsent atomic.Int64
-	latency, refusalLatency, sendDelay        histogram
+	latency, refusalLatency, sendDelay        *histogram
+}
+
+func newTally() *tally {
+	return &tally{latency: newHistogram(), refusalLatency: newHistogram(), sendDelay: newHistogram()}
 }
 
 // Run sends load for the duration, or until ctx ends, and then waits for the
@@ -111,11 +77,14 @@ func (g *Generator) Run(ctx context.Context, duration time.Duration, progress fu
 	if duration <= 0 {
 		return Report{}, fmt.Errorf("duration must be positive, not %v", duration)
 	}
-	t := &tally{}
+	t := newTally()
 	workers := make([]*worker, g.options.Connections)
 	for i := range workers {
-		workers[i] = &worker{Generator: g, tally: t, conn: conn{endpoint: g.endpoint}, items: make([]item, g.options.Batch)}
+		workers[i] = &worker{Generator: g, tally: t, conn: conn{endpoint: g.endpoints[i%len(g.endpoints)]}, items: make([]item, g.options.Batch)}
 		defer workers[i].conn.close()
+	}
+	if g.client != nil {
+		defer g.client.Close()
 	}
 	// A first request keeps the cost of connecting, on both sides, off the clock.
 	if err := g.each(ctx, len(workers), func(ctx context.Context, _ *conn, i int) error {

@@ -9,21 +9,22 @@ import (
 )
 
 func TestQuantilesAreAtMostOnePercentHigh(t *testing.T) {
-	var h histogram
+	h := newHistogram()
 	if got := h.latency(); got != (Latency{}) {
 		t.Errorf("an empty histogram gives %v", got)
 	}
 	for i := range 100_000 {
 		h.add(time.Duration(i+1) * time.Microsecond)
 	}
-	for q, want := range map[float64]time.Duration{0.00001: 1e3, 0.5: 50e6, 0.99: 99e6, 0.999: 99.9e6, 1: 100e6} {
-		if got := h.quantile(q); got < want || got > want+want/100 {
-			t.Errorf("quantile %v is %v, want %v", q, got, want)
+	got := h.latency()
+	for want, figure := range map[float64]float64{50: got.P50, 99: got.P99, 99.9: got.P999, 100: got.Max} {
+		if figure < want || figure > want*1.01 {
+			t.Errorf("%v ms comes back as %v", want, figure)
 		}
 	}
 	h.add(math.MaxInt64)
-	if got := h.quantile(1); got != math.MaxInt64 {
-		t.Errorf("the longest duration comes back as %v", got)
+	if got := h.latency().Max; got < float64(longestDelay.Milliseconds()) {
+		t.Errorf("the longest duration comes back as %v ms", got)
 	}
 }
 

@@ -36,10 +36,10 @@ type item struct {
 // worker sends one request at a time on its own connection, reusing its buffers.
 type worker struct {
 	*Generator
-	tally         *tally
-	conn          conn
-	request, body []byte
-	items         []item
+	tally              *tally
+	conn               conn
+	request, body, key []byte
+	items              []item
 }
 
 // run follows the schedule, or without one goes as fast as it can until end.
@@ -61,10 +61,9 @@ func (w *worker) run(ctx context.Context, schedule <-chan time.Time, end time.Ti
 	return nil
 }
 
-// send makes one request, and repeats it under the same keys for as long as any
+// deliver makes the request, and repeats it under the same keys for as long as any
 // of its operations is in doubt, as a caller must.
-func (w *worker) send(due time.Time) error {
-	w.compose(due)
+func (w *worker) deliver() error {
 	for began := time.Now(); ; time.Sleep(resendDelay) {
 		status, lost := 0, w.conn.connect()
 		if lost == nil {
@@ -75,7 +74,6 @@ func (w *worker) send(due time.Time) error {
 				return err
 			}
 			if !slices.ContainsFunc(w.items, func(i item) bool { return i.fate == inDoubt }) {
-				w.count(due, began)
 				return nil
 			}
 		}
@@ -87,29 +85,6 @@ func (w *worker) send(due time.Time) error {
 		}
 		w.tally.resent.Add(1)
 	}
-}
-
-func (w *worker) compose(now time.Time) {
-	for i := range w.items {
-		picked := &w.accounts[w.zipf.pick()]
-		picked.used.Store(true)
-		w.items[i] = item{account: picked}
-	}
-	if len(w.items) == 1 {
-		request := w.endpoint.begin(w.request[:0], http.MethodPost, "/v1/accounts/", w.items[0].account.id, "/debits")
-		request = w.options.Keys.append(append(request, "Idempotency-Key: "...), now)
-		w.request = finish(append(request, "\r\n"...), []byte(`{"amount":1}`))
-		return
-	}
-	body := append(w.body[:0], `{"operations":[`...)
-	for _, item := range w.items {
-		now = now.Add(keyStep)
-		body = append(append(body, `{"type":"debit","account":"`...), item.account.id...)
-		body = w.options.Keys.append(append(body, `","key":"`...), now)
-		body = append(body, `","amount":1},`...)
-	}
-	w.body = append(body[:len(body)-1], "]}"...)
-	w.request = finish(w.endpoint.begin(w.request[:0], http.MethodPost, "/v1/batch"), w.body)
 }
 
 // judge applies a reply to the fate of each operation.

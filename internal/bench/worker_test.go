@@ -24,9 +24,9 @@ func TestARequestAllocatesNothing(t *testing.T) {
 	} {
 		socket := parrot{reply: reply}
 		w := &worker{
-			Generator: &Generator{options: Options{Keys: OrderedKeys}, endpoint: &endpoint{}, accounts: make([]account, 3), zipf: newZipf(3, 1)},
-			tally:     &tally{},
-			conn:      conn{socket: socket, reader: bufio.NewReader(socket)},
+			Generator: &Generator{options: Options{Keys: OrderedKeys, Metadata: true}, accounts: make([]account, 3), zipf: newZipf(3, 1)},
+			tally:     newTally(),
+			conn:      conn{endpoint: &endpoint{}, socket: socket, reader: bufio.NewReader(socket)},
 			items:     make([]item, batch),
 		}
 		allocations := testing.AllocsPerRun(100, func() {
