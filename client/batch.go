@@ -1,7 +1,6 @@
 package client
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -30,8 +29,7 @@ type Outcome struct {
 func (c *Client) Batch(ctx context.Context, operations []ledger.Operation) []Outcome {
 	items := make([]*item[ledger.Result], len(operations))
 	for i := range operations {
-		problem := prepare(&operations[i])
-		items[i] = newItem[ledger.Result](operations[i], problem)
+		items[i] = newItem[ledger.Result](&operations[i], prepare(&operations[i]))
 	}
 	operationBatch.settle(ctx, c, items)
 
@@ -183,14 +181,22 @@ func unsettled[T any](items []*item[T]) (again []*item[T], wait time.Duration) {
 	return again, wait
 }
 
+// body lists the items, of which there is at least one.
+func (b batchRoute[R, T]) body(items []*item[T]) []byte {
+	size := envelopeBytes
+	for _, it := range items {
+		size += len(it.body) + 1
+	}
+	body := fmt.Appendf(make([]byte, 0, size), `{%q:[`, b.field)
+	for _, it := range items {
+		body = append(append(body, it.body...), ',')
+	}
+	return append(body[:len(body)-1], "]}"...)
+}
+
 // send makes one attempt, and records its outcome in each item.
 func (b batchRoute[R, T]) send(ctx context.Context, c *Client, items []*item[T]) {
-	bodies := make([][]byte, len(items))
-	for i, it := range items {
-		bodies[i] = it.body
-	}
-	body := fmt.Appendf(nil, `{%q:[%s]}`, b.field, bytes.Join(bodies, []byte(",")))
-	replies, failed := attemptBatch[R](ctx, c, post(b.path, body), len(items))
+	replies, failed := attemptBatch[R](ctx, c, post(b.path, b.body(items)), len(items))
 	for i, it := range items {
 		if failed != nil {
 			it.failed = failed.after(it.failed)

@@ -153,7 +153,7 @@ func prepare(op *ledger.Operation) *ledger.Problem {
 func (c *Client) sendAlone(ctx context.Context, op ledger.Operation) (*ledger.Result, *failure) {
 	body := op
 	body.Type, body.Account, body.Key = "", "", ""
-	r := post(accountPath(op.Account)+"/"+string(op.Type)+"s", encode(body))
+	r := post(accountPath(op.Account)+"/"+string(op.Type)+"s", encode(&body))
 	r.key = op.Key
 
 	var result ledger.Result
@@ -161,9 +161,14 @@ func (c *Client) sendAlone(ctx context.Context, op ledger.Operation) (*ledger.Re
 	if failed != nil {
 		return nil, failed
 	}
-	if result.Key != op.Key {
-		return nil, lost(fmt.Errorf("the reply to key %q is about key %q", op.Key, result.Key))
-	}
 	result.Replayed = header.Get("Idempotent-Replayed") == "true"
-	return &result, nil
+	return resultOf(op.Key, &result)
+}
+
+// resultOf keeps a reply that is about something else from passing for success.
+func resultOf(key string, result *ledger.Result) (*ledger.Result, *failure) {
+	if result.Key != key {
+		return nil, lost(fmt.Errorf("the reply to key %q is about key %q", key, result.Key))
+	}
+	return result, nil
 }

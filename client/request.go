@@ -15,8 +15,14 @@ import (
 	"sync/atomic"
 	"time"
 
+	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/hotledger/hotledger/ledger"
 )
+
+// operationBytes is room for a typical operation.
+const operationBytes = 128
 
 type request struct {
 	method, path string
@@ -40,11 +46,8 @@ func accountPath(id string) string { return "/v1/accounts/" + url.PathEscape(id)
 
 // encode is for ledger's request types, which hold nothing that JSON cannot.
 func encode(value any) []byte {
-	switch op := value.(type) {
-	case ledger.Operation:
-		return op.AppendJSON(nil)
-	case *ledger.Operation:
-		return op.AppendJSON(nil)
+	if op, ok := value.(*ledger.Operation); ok {
+		return op.AppendJSON(make([]byte, 0, operationBytes))
 	}
 	body, _ := json.Marshal(value)
 	return body
@@ -63,6 +66,9 @@ func read[T any](ctx context.Context, c *Client, r request) (*T, error) {
 	return &value, nil
 }
 
+// decoding is as lenient as encoding/json, which is slower because it reads a reply twice.
+var decoding = jsonv2.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+
 // attempt sends a request once and decodes its reply. A *[]byte takes it as it is.
 func (c *Client) attempt(ctx context.Context, r request, into any) (http.Header, *failure) {
 	ctx, cancel := context.WithTimeout(ctx, c.config.Timeout)
@@ -72,11 +78,11 @@ func (c *Client) attempt(ctx context.Context, r request, into any) (http.Header,
 		return nil, failed
 	}
 	defer reply.Body.Close()
-	body, err := io.ReadAll(reply.Body)
+	var err error
 	if raw, ok := into.(*[]byte); ok {
-		*raw = body
-	} else if err == nil {
-		err = json.Unmarshal(body, into)
+		*raw, err = io.ReadAll(reply.Body)
+	} else {
+		err = jsonv2.UnmarshalRead(reply.Body, into, decoding)
 	}
 	if err != nil {
 		return nil, lost(fmt.Errorf("reading the reply to %s %s: %w", r.method, r.path, err))
