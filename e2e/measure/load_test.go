@@ -2,6 +2,7 @@ package measure
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"io"
 	"net/http"
@@ -26,7 +27,10 @@ const (
 type load struct {
 	name string
 	*stack
-	generator *bench.Generator
+	generator interface {
+		Run(context.Context, time.Duration, func(bench.Progress)) (bench.Report, error)
+		Check(context.Context) (bench.Check, error)
+	}
 	// beside, if set, runs alongside each round until the function it returns is called.
 	beside func() (stop func())
 }
@@ -72,6 +76,9 @@ func (l *load) run(tb testing.TB, length time.Duration) sample {
 	s := sample{Report: report, backlog: l.backlog(tb)}
 	l.drain(tb)
 	after := cpuTimes()
+	if c, ok := l.generator.(*crowd); ok {
+		after[os.Getpid()] += c.cpu
+	}
 	cost := func(pid int) float64 {
 		return float64((after[pid] - before[pid]).Microseconds()) / float64(report.Acknowledged)
 	}

@@ -31,7 +31,7 @@ func BenchmarkRelease(b *testing.B) {
 	card.run(b, "Metadata", m.speed(bench.Options{Batch: batchSize, Metadata: true}, 2.2, 4))
 	card.run(b, "RandomKeys", m.speed(random, 1.5, 2.5))
 	card.run(b, "Single", m.speed(single, 1.25, 1.8))
-	card.run(b, "Merge", m.speed(bench.Options{Merge: true}, 1.5, 3))
+	card.run(b, "Merge", m.merge)
 	card.run(b, "Budgets", m.speed(bench.Options{Batch: batchSize, Accounts: 50, Budgets: true}, 1.5, 3))
 	card.run(b, "Capture", m.speed(bench.Options{Capture: true}, 1.2, 2))
 	card.run(b, "Spread", m.speed(bench.Options{Batch: batchSize, Accounts: scaled(10_000)}, 1, 1.5))
@@ -78,10 +78,11 @@ func (m match) turns(b *testing.B, o bench.Options, instances ...int) []series {
 }
 
 func (m match) speed(o bench.Options, floor, aim float64) func(*testing.B) []score {
-	return func(b *testing.B) []score {
-		all := m.turns(b, o, 1)
-		return []score{{"a second", all[0].throughput(), all[1].throughput(), target{floor: floor, aim: aim}, all[1].cpu()}}
-	}
+	return func(b *testing.B) []score { return speedScore(m.turns(b, o, 1), floor, aim) }
+}
+
+func speedScore(sides []series, floor, aim float64) []score {
+	return []score{{"a second", sides[0].throughput(), sides[1].throughput(), target{floor: floor, aim: aim}, sides[1].cpu()}}
 }
 
 func (m match) latency(b *testing.B) []score {
@@ -104,7 +105,6 @@ func TestEachLoadMovesWhatItSays(t *testing.T) {
 		"metadata": {Batch: 5, Metadata: true},
 		"budgets":  {Batch: 5, Accounts: 3, Budgets: true},
 		"capture":  {Capture: true, Metadata: true},
-		"merge":    {Merge: true},
 	} {
 		o.Connections, o.Keys = 4, bench.OrderedKeys
 		l := s.load(t, name, o)

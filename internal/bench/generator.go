@@ -7,8 +7,6 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
-
-	"github.com/hotledger/hotledger/client"
 )
 
 // Generator sends load to a set of accounts, and remembers what each should hold.
@@ -16,7 +14,6 @@ type Generator struct {
 	options Options
 	// endpoints has one for each instance. The first also takes what is not load.
 	endpoints []*endpoint
-	client    *client.Client
 	accounts  []account
 	// wallet is the parent of the accounts, if they are budgets.
 	wallet string
@@ -37,11 +34,6 @@ func New(ctx context.Context, o Options) (*Generator, error) {
 		g.endpoints = append(g.endpoints, endpoint)
 	}
 	var err error
-	if o.Merge {
-		if g.client, err = client.New(o.URL, client.Config{APIKey: o.APIKey, Ack: o.Ack, Merge: true}); err != nil {
-			return nil, err
-		}
-	}
 	if len(o.Existing) > 0 {
 		err = g.adopt(ctx)
 	} else {
@@ -82,9 +74,6 @@ func (g *Generator) Run(ctx context.Context, duration time.Duration, progress fu
 	for i := range workers {
 		workers[i] = &worker{Generator: g, tally: t, conn: conn{endpoint: g.endpoints[i%len(g.endpoints)]}, items: make([]item, g.options.Batch)}
 		defer workers[i].conn.close()
-	}
-	if g.client != nil {
-		defer g.client.Close()
 	}
 	// A first request keeps the cost of connecting, on both sides, off the clock.
 	if err := g.each(ctx, len(workers), func(ctx context.Context, _ *conn, i int) error {

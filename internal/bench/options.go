@@ -43,8 +43,6 @@ type Options struct {
 	Budgets bool
 	// Capture sends a hold and then its capture in place of a debit. The two count as one operation.
 	Capture bool
-	// Merge has each connection's goroutine debit through one shared Go client, which merges them.
-	Merge bool
 }
 
 func (o Options) check() error {
@@ -65,8 +63,6 @@ func (o Options) check() error {
 		return fmt.Errorf("keys %q is not random or uuidv7", o.Keys)
 	case o.Capture && o.Batch > 1:
 		return errors.New("holds and captures are sent singly")
-	case o.Merge && (o.Batch > 1 || o.Capture || o.Metadata || o.Keys != OrderedKeys || len(o.Peers) > 0):
-		return errors.New("the client sends plain single debits with uuidv7 keys, to one instance")
 	default:
 		return nil
 	}

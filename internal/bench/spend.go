@@ -1,15 +1,10 @@
 package bench
 
 import (
-	"context"
-	"errors"
-	"fmt"
 	"math/rand/v2"
 	"net/http"
 	"strconv"
 	"time"
-
-	"github.com/hotledger/hotledger/ledger"
 )
 
 // send spends once on each of the worker's items, in the way that the options say.
@@ -21,8 +16,6 @@ func (w *worker) send(due time.Time) (err error) {
 		w.items[i] = item{account: picked}
 	}
 	switch {
-	case w.options.Merge:
-		err = w.debitThroughClient()
 	case w.options.Capture:
 		err = w.holdAndCapture(due)
 	case len(w.items) > 1:
@@ -83,16 +76,4 @@ func (w *worker) holdAndCapture(now time.Time) error {
 	w.key = w.options.Keys.append(w.key[:0], time.Now())
 	own.fate = inDoubt
 	return w.post("/captures")
-}
-
-// debitThroughClient leaves keys and retries to the client. The end of the run
-// must not cancel the call, which would leave the debit in doubt.
-func (w *worker) debitThroughClient() error {
-	_, err := w.client.Debit(context.Background(), w.items[0].account.id, 1)
-	if err == nil {
-		w.items[0].fate = applied
-	} else if !errors.Is(err, ledger.Unavailable) {
-		return fmt.Errorf("a debit through the client: %w", err)
-	}
-	return nil
 }
