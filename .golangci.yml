@@ -155,6 +155,7 @@ linters:
           list-mode: lax
           files: ["**/internal/bench/*.go", "**/internal/bench/**/*.go", "!$test"]
           allow:
+            - github.com/hotledger/hotledger/api
             - github.com/hotledger/hotledger/internal/bench
             - github.com/hotledger/hotledger/client
             - github.com/hotledger/hotledger/ledger

@@ -25,18 +25,18 @@ func TestEveryRouteRefusesARoleBelowItsOwn(t *testing.T) {
 	open := " /healthz /readyz /openapi.json / /assets/* "
 	spending := " debits holds captures releases voids batch "
 	for _, r := range server.routes() {
-		line := r.method + " " + strings.NewReplacer("{id}", "a", "*", "").Replace(r.pattern)
-		last := r.pattern[strings.LastIndex(r.pattern, "/")+1:]
+		line := r.Method + " " + strings.NewReplacer("{id}", "a", "*", "").Replace(r.Path)
+		last := r.Path[strings.LastIndex(r.Path, "/")+1:]
 		var refused []string
 		switch {
-		case strings.Contains(open, " "+r.pattern+" "):
+		case strings.Contains(open, " "+r.Path+" "):
 			if w := do(server, line, ""); w.Code == http.StatusUnauthorized {
 				t.Errorf("%s needs a key", line)
 			}
 			continue
-		case r.method == http.MethodGet && strings.HasPrefix(r.pattern, "/debug"):
+		case r.Method == http.MethodGet && strings.HasPrefix(r.Path, "/debug"):
 			refused = []string{"s-read", "s-spend"}
-		case r.method == http.MethodGet:
+		case r.Method == http.MethodGet:
 		case strings.Contains(spending, " "+last+" "):
 			refused = []string{"s-read"}
 			wantProblem(t, do(server, line, "", "Authorization", "Bearer s-spend"), ledger.InvalidRequest, "")

@@ -36,7 +36,7 @@ func (s *Server) createAccount(c *call) error {
 	if problem != nil {
 		return problem
 	}
-	created := s.writer.CreateAccounts(c.ctx, []ledger.NewAccount{account})[0]
+	created := s.ledger.CreateAccounts(c.ctx, []ledger.NewAccount{account})[0]
 	if created.Error != nil {
 		return created.Error
 	}
@@ -88,7 +88,7 @@ func (s *Server) createAccounts(c *call) error {
 	}
 	var created []ledger.Created
 	if sound := without(accounts, problems); len(sound) > 0 {
-		created = s.writer.CreateAccounts(c.ctx, sound)
+		created = s.ledger.CreateAccounts(c.ctx, sound)
 	}
 	c.acknowledge(ledger.AckDatabase, false)
 	return c.reply(http.StatusOK, map[string]any{
@@ -102,7 +102,7 @@ func (s *Server) account(c *call) error {
 		return problem
 	}
 	if at.IsZero() {
-		return c.found(s.writer.Account(c.ctx, c.account))
+		return c.found(s.ledger.Account(c.ctx, c.account))
 	}
 	return c.found(s.ledger.AccountAt(c.ctx, c.account, at))
 }
@@ -119,6 +119,9 @@ func (s *Server) accounts(c *call) error {
 	}
 	return c.found(s.ledger.Accounts(c.ctx, prefix, paging))
 }
+
+// accountChange is the body of a PATCH. Each named setting is replaced whole; null clears it.
+type accountChange struct{ ledger.Settings }
 
 func (s *Server) changeAccount(c *call) error {
 	if problem := s.readChange(c, singleBody); problem != nil {
@@ -139,11 +142,11 @@ func (s *Server) changeAccount(c *call) error {
 	if len(names) == 0 {
 		return c.found(s.ledger.Account(c.ctx, c.account))
 	}
-	var settings ledger.Settings
-	if problem := unmarshal("the body", c.buffer.Bytes(), &settings); problem != nil {
+	var change accountChange
+	if problem := unmarshal("the body", c.buffer.Bytes(), &change); problem != nil {
 		return problem
 	}
-	account, err := s.ledger.Change(c.ctx, c.account, names, settings)
+	account, err := s.ledger.Change(c.ctx, c.account, names, change.Settings)
 	if err != nil {
 		return err
 	}

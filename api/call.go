@@ -12,8 +12,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/go-chi/chi/v5"
-
 	"github.com/hotledger/hotledger/ledger"
 )
 
@@ -68,7 +66,6 @@ type call struct {
 
 // scratch is the part of a call that the next one reuses.
 type scratch struct {
-	path    chi.Context
 	small   bytes.Buffer
 	decoder decoder
 }
@@ -102,9 +99,6 @@ func (s *Server) begin(w http.ResponseWriter, r *http.Request) *call {
 func (c *call) end() {
 	c.cancel()
 	c.release(0)
-	if c.route != nil && c.route.duration != nil {
-		c.route.duration.Observe(time.Since(c.started).Seconds())
-	}
 	if c.buffer != &c.small {
 		c.decoder = decoder{} // It still points into the large buffer.
 		if c.buffer.Cap() <= largeBuffer {

@@ -65,7 +65,8 @@ func (c *call) readOperation(op *ledger.Operation) error {
 }
 
 // operate serves one operation.
-func (s *Server) operate(c *call, t ledger.Type) error {
+func (s *Server) operate(c *call) error {
+	t := ledger.Type(c.route.Operation.Type)
 	ack, problem := s.askedAck(c)
 	if problem != nil {
 		return problem
@@ -75,7 +76,7 @@ func (s *Server) operate(c *call, t ledger.Type) error {
 		s.metrics.refused(t, s.problemOf(c, err))
 		return err
 	}
-	outcome := &s.writer.Apply(c.ctx, operations, ack)[0]
+	outcome := &s.ledger.Apply(c.ctx, operations, ack)[0]
 	s.metrics.count(t, outcome)
 	if outcome.Problem != nil {
 		return outcome.Problem
@@ -130,7 +131,7 @@ func (s *Server) applyEach(c *call, b batch, ack ledger.Ack) []ledger.Outcome {
 	sound := without(b.operations, b.problems)
 	var applied []ledger.Outcome
 	if len(sound) > 0 {
-		applied = s.writer.Apply(c.ctx, sound, ack)
+		applied = s.ledger.Apply(c.ctx, sound, ack)
 	}
 	return with(applied, b.problems, func(p *ledger.Problem) ledger.Outcome { return ledger.Outcome{Problem: p} })
 }
@@ -144,14 +145,10 @@ func (s *Server) applyAll(c *call, b batch, ack ledger.Ack) ([]ledger.Outcome, e
 			return nil, problem.At(i)
 		}
 	}
-	switch {
-	case len(b.operations) == 0:
+	if len(b.operations) == 0 {
 		return nil, nil
-	case s.ledger == nil:
-		return nil, ledger.Invalid("a baseline takes no atomic batch")
-	default:
-		return s.ledger.ApplyAtomic(c.ctx, b.operations, ack)
 	}
+	return s.ledger.ApplyAtomic(c.ctx, b.operations, ack)
 }
 
 // replyToBatch names the weakest ack that any of the operations was given.

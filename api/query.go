@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"maps"
 	"net/url"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hotledger/hotledger/internal/declared"
 	"github.com/hotledger/hotledger/ledger"
 )
 
@@ -22,28 +24,36 @@ var (
 // readQuery parses the query of an API route. A misspelt parameter is refused:
 // ignored, it would give a plausible answer to another question.
 func (c *call) readQuery() *ledger.Problem {
-	if c.r.URL.RawQuery == "" || !strings.HasPrefix(c.route.pattern, "/v1/") {
+	if c.r.URL.RawQuery == "" || !strings.HasPrefix(c.route.Path, "/v1/") {
 		return nil
 	}
 	var err error
 	if c.query, err = url.ParseQuery(c.r.URL.RawQuery); err != nil {
 		return ledger.Invalid("the query cannot be read: %.200v", err)
 	}
+	taken := slices.DeleteFunc(slices.Clone(c.route.Parameters), func(p declared.Parameter) bool { return p.Header })
 	for _, name := range slices.Sorted(maps.Keys(c.query)) {
+		i := slices.IndexFunc(taken, func(p declared.Parameter) bool { return p.Name == name })
 		switch values := c.query[name]; {
-		case len(c.route.parameters) == 0:
-			return ledger.Invalid("unknown query parameter %.60q; this route takes none", name)
-		case !slices.Contains(c.route.parameters, name):
-			return ledger.Invalid("unknown query parameter %.60q; this route takes %s", name, strings.Join(c.route.parameters, ", "))
-		case len(values) > 1 && name != "account":
+		case i < 0:
+			return ledger.Invalid("unknown query parameter %.60q; this route takes %s", name, namesOf(taken))
+		case len(values) > 1 && !taken[i].Repeats():
 			return ledger.Invalid("the query parameter %s is given %d times", name, len(values))
-		case values[0] == "" && name != "prefix" && name != "after":
+		case values[0] == "" && !taken[i].MayBeEmpty:
 			return ledger.Invalid("the query parameter %s is empty", name)
 		case !ledger.Storable(values[0]):
 			return ledger.Invalid("the query parameter %s contains NUL or invalid UTF-8", name)
 		}
 	}
 	return nil
+}
+
+func namesOf(taken parameters) string {
+	var names []string
+	for _, p := range taken {
+		names = append(names, p.Name)
+	}
+	return cmp.Or(strings.Join(names, ", "), "none")
 }
 
 // timeParameter gives the zero time if the parameter is absent.

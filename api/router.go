@@ -4,85 +4,112 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"time"
 
 	"github.com/go-chi/chi/v5"
+	"github.com/go-chi/chi/v5/middleware"
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/hotledger/hotledger/ledger"
 )
 
-// A handler writes its reply, or returns an error and writes nothing.
-type handler func(*call) error
-
-type route struct {
-	method, pattern string
-	// role is the least that may call the route.
-	role   role
-	handle handler
-	// parameters are the query parameters that it takes.
-	parameters []string
-	// endless says that the reply may go on past the request timeout.
-	endless  bool
-	duration prometheus.Observer
+func (s *Server) newRouter() *chi.Mux {
+	router := chi.NewRouter()
+	router.Use(s.guardOrigin, middleware.GetHead)
+	for _, r := range s.routes() {
+		router.Method(r.Method, r.Path, s.endpoint(r))
+	}
+	router.NotFound(s.missing)
+	router.MethodNotAllowed(s.missing)
+	return router
 }
 
-type endpoint struct{ method, pattern string }
-
-// router has chi match paths, and calls the handlers itself: chi's own
-// dispatch copies the request and builds a map of path values each time.
-type router struct {
-	mux    *chi.Mux
-	routes map[endpoint]*route
-}
-
-func newRouter(routes []*route, m *metrics) *router {
-	t := &router{mux: chi.NewMux(), routes: map[endpoint]*route{}}
-	for _, r := range routes {
-		t.mux.Method(r.method, r.pattern, http.NotFoundHandler())
-		t.routes[endpoint{r.method, r.pattern}] = r
-		if !r.endless {
-			r.duration = m.durations.WithLabelValues(r.method + " " + r.pattern)
+// endpoint serves a route. The steps that need the route share a pooled call,
+// where middleware would add a context and a copy of the request for each.
+func (s *Server) endpoint(r *route) http.HandlerFunc {
+	var duration prometheus.Observer
+	if !r.Endless {
+		duration = s.metrics.durations.WithLabelValues(r.Method + " " + r.Path)
+	}
+	return func(w http.ResponseWriter, request *http.Request) {
+		c := s.begin(w, request)
+		defer c.end()
+		c.route = r
+		if err := s.dispatch(c); err != nil {
+			c.refuse(s.problemOf(c, err))
+		}
+		if duration != nil {
+			duration.Observe(time.Since(c.started).Seconds())
 		}
 	}
-	return t
 }
 
-// find sets the call's route, and its account if the path names one.
-func (t *router) find(c *call) *ledger.Problem {
-	method := c.r.Method
-	if method == http.MethodHead {
-		method = http.MethodGet
+// dispatch takes a request through the checks that all routes share, to its handler.
+func (s *Server) dispatch(c *call) error {
+	if problem := c.readPath(); problem != nil {
+		return problem
 	}
-	if c.route = t.match(c, method); c.route == nil {
-		return t.miss(c)
+	if problem := s.authorize(c); problem != nil {
+		return problem
 	}
-	if !strings.Contains(c.route.pattern, "{id}") {
+	if problem := c.readQuery(); problem != nil {
+		return problem
+	}
+	if c.route.Role != anyone && !c.route.Endless {
+		if problem := c.admit(); problem != nil {
+			return problem
+		}
+		defer c.leave()
+	}
+	return c.route.Handle(c)
+}
+
+// readPath sets the call's account, if the path names one.
+func (c *call) readPath() *ledger.Problem {
+	if !strings.Contains(c.route.Path, "{id}") {
 		return nil
 	}
-	id, err := url.PathUnescape(c.path.URLParam("id"))
-	if err != nil {
-		return ledger.Invalid("the account id in the path: %v", err)
+	c.account = c.r.PathValue("id")
+	// chi matches the raw path where there is one, so that %2F is not a separator.
+	if c.r.URL.RawPath != "" {
+		var err error
+		if c.account, err = url.PathUnescape(c.account); err != nil {
+			return ledger.Invalid("the account id in the path: %v", err)
+		}
 	}
-	c.account = id
-	return ledger.CheckID("account", id)
+	return ledger.CheckID("account", c.account)
 }
 
-// match uses the path as it was sent, so that %2F in an id is not a separator.
-func (t *router) match(c *call, method string) *route {
-	c.path.Reset()
-	return t.routes[endpoint{method, t.mux.Find(&c.path, method, c.r.URL.EscapedPath())}]
-}
-
-func (t *router) miss(c *call) *ledger.Problem {
+// missing answers a request that matches no route.
+func (s *Server) missing(w http.ResponseWriter, r *http.Request) {
 	var allowed []string
-	for _, method := range []string{http.MethodGet, http.MethodPost, http.MethodPatch} {
-		if t.match(c, method) != nil {
+	for _, method := range []string{get, post, patch} {
+		if s.router.Match(chi.NewRouteContext(), method, r.URL.EscapedPath()) {
 			allowed = append(allowed, method)
 		}
 	}
 	if allowed == nil {
-		return ledger.Refuse(ledger.RouteNotFound, "there is no route %.200q; /openapi.json lists them", c.r.URL.Path)
+		s.refuse(w, r, ledger.Refuse(ledger.RouteNotFound, "there is no route %.200q; /openapi.json lists them", r.URL.Path))
+		return
 	}
-	c.w.Header().Set("Allow", strings.Join(allowed, ", "))
-	return ledger.Refuse(ledger.MethodNotAllowed, "%.200q takes %s, not %.20s", c.r.URL.Path, strings.Join(allowed, " or "), c.r.Method)
+	w.Header().Set("Allow", strings.Join(allowed, ", "))
+	s.refuse(w, r, ledger.Refuse(ledger.MethodNotAllowed, "%.200q takes %s, not %.20s", r.URL.Path, strings.Join(allowed, " or "), r.Method))
+}
+
+// refuse answers a request that has reached no route.
+func (s *Server) refuse(w http.ResponseWriter, r *http.Request, problem *ledger.Problem) {
+	c := s.begin(w, r)
+	defer c.end()
+	c.refuse(problem)
+}
+
+// plain adapts a handler that writes its own replies.
+func plain(h http.Handler) handler {
+	return func(c *call) error {
+		if c.route.Endless {
+			c.allowWriting(0)
+		}
+		h.ServeHTTP(c.w, c.r)
+		return nil
+	}
 }

@@ -10,21 +10,19 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/go-chi/chi/v5"
+
 	"github.com/hotledger/hotledger/ledger"
 )
 
-// Writer is the part of a ledger that takes writes. Its inputs have passed
-// their Check, and its calls return by their context's deadline.
-type Writer interface {
+// Ledger is all that the routes ask of the service. Its inputs have passed their
+// Check, its calls return by their context's deadline, and its errors are
+// *ledger.Problem. The context carries the caller, for access.From.
+type Ledger interface {
 	CreateAccounts(ctx context.Context, accounts []ledger.NewAccount) []ledger.Created
 	Account(ctx context.Context, id string) (*ledger.Account, error)
 	// Apply decides the operations in order, each on its own.
 	Apply(ctx context.Context, operations []ledger.Operation, ack ledger.Ack) []ledger.Outcome
-}
-
-// Ledger is all that the routes ask of the service. Its errors are *ledger.Problem.
-type Ledger interface {
-	Writer
 	// ApplyAtomic applies all the operations, or returns the first refusal with its Index.
 	ApplyAtomic(ctx context.Context, operations []ledger.Operation, ack ledger.Ack) ([]ledger.Outcome, error)
 	// Change replaces the named settings, and checks the settings that result.
@@ -55,6 +53,8 @@ type Config struct {
 	NoAuth bool
 	// Pprof serves Go's profiles under /debug/pprof/ to admins.
 	Pprof bool
+	// Ready, unless nil, fails /readyz with its error, whose text anyone may read.
+	Ready func() error
 	Log   *slog.Logger
 }
 
@@ -62,10 +62,9 @@ const defaultTimeout = 5 * time.Second
 
 // Server is the handler of every route.
 type Server struct {
-	writer  Writer
 	ledger  Ledger
 	config  Config
-	router  *router
+	router  *chi.Mux
 	metrics *metrics
 	streams *streams
 	// Reads have their own limits, so that a flood of writes can be watched.
@@ -75,82 +74,47 @@ type Server struct {
 
 // New returns the server of a ledger.
 func New(l Ledger, c Config) *Server {
-	s := newServer(l, c)
-	s.ledger = l
-	s.streams = newStreams(l, s.config.RequestTimeout)
-	s.metrics.registry.MustRegister(&gauges{ledger: l, streams: s.streams, timeout: s.config.RequestTimeout})
-	s.router = newRouter(s.routes(), s.metrics)
-	return s
-}
-
-// Baseline puts the same stack in front of a benchmark's baseline, with only
-// the routes that a Writer can serve.
-func Baseline(w Writer) http.Handler {
-	s := newServer(w, Config{})
-	s.router = newRouter(s.routes(), s.metrics)
-	return s
-}
-
-func newServer(w Writer, c Config) *Server {
 	c.Ack = cmp.Or(c.Ack, ledger.AckDatabase)
 	c.RequestTimeout = cmp.Or(c.RequestTimeout, defaultTimeout)
 	c.Log = cmp.Or(c.Log, slog.Default())
-	return &Server{
-		writer:  w,
+	s := &Server{
+		ledger:  l,
 		config:  c,
 		metrics: newMetrics(),
+		streams: newStreams(l, c.RequestTimeout),
 		reads:   newLimits(maxReads, readMemory),
 		writes:  newLimits(maxWrites, writeMemory),
 	}
+	s.metrics.registry.MustRegister(&gauges{ledger: l, streams: s.streams, timeout: c.RequestTimeout})
+	s.router = s.newRouter()
+	return s
 }
 
 // Drain fails /readyz and ends the streams. Other requests are still served.
 func (s *Server) Drain() {
-	if !s.draining.Swap(true) && s.streams != nil {
-		s.streams.close()
-	}
+	s.draining.Store(true)
+	s.streams.close()
 }
 
-func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	c := s.begin(w, r)
-	defer c.end()
-	if err := s.dispatch(c); err != nil {
-		c.refuse(s.problemOf(c, err))
-	}
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.router.ServeHTTP(w, r) }
+
+// probe is the reply of a probe that passes.
+type probe struct {
+	Status string `json:"status" open:"ok"`
 }
 
-// dispatch takes a request through the checks that all routes share, to its handler.
-func (s *Server) dispatch(c *call) error {
-	if problem := s.checkOrigin(c.r); problem != nil {
-		return problem
-	}
-	if problem := s.router.find(c); problem != nil {
-		return problem
-	}
-	if problem := s.authorize(c); problem != nil {
-		return problem
-	}
-	if problem := c.readQuery(); problem != nil {
-		return problem
-	}
-	if c.route.role != anyone && !c.route.endless {
-		if problem := c.admit(); problem != nil {
-			return problem
-		}
-		defer c.leave()
-	}
-	return c.route.handle(c)
-}
-
-func (s *Server) alive(c *call) error {
-	return c.reply(http.StatusOK, map[string]string{"status": "ok"})
-}
+func (s *Server) alive(c *call) error { return c.reply(http.StatusOK, probe{"ok"}) }
 
 // ready ignores the stores: their outage is the same for every instance, and
 // an instance that stays in the pool can say what is wrong.
 func (s *Server) ready(c *call) error {
 	if s.draining.Load() {
 		return errDraining
+	}
+	if s.config.Ready != nil {
+		if err := s.config.Ready(); err != nil {
+			return ledger.Refuse(ledger.Unavailable, "this instance is not ready: %v", err)
+		}
 	}
 	return s.alive(c)
 }

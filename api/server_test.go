@@ -149,14 +149,14 @@ func TestDrainFailsOnlyReadiness(t *testing.T) {
 	wantStatus(t, do(server, "POST /v1/batch", debits(1, false)), http.StatusOK)
 }
 
-func TestBaselineServesOnlyWhatAWriterCan(t *testing.T) {
-	baseline := Baseline(struct{ Writer }{newFake()})
-	wantStatus(t, do(baseline, "POST /v1/accounts", `{"id":"a"}`), http.StatusCreated)
-	wantStatus(t, do(baseline, "POST /v1/accounts/a/debits", `{"amount":1}`, keyHeader, "k"), http.StatusCreated)
-	wantStatus(t, do(baseline, "GET /v1/accounts/a", ""), http.StatusOK)
-	wantStatus(t, do(baseline, "GET /v1/accounts/a?at="+noon.Format(time.RFC3339), ""), http.StatusBadRequest)
-	wantStatus(t, do(baseline, "POST /v1/batch", debits(1, true)), http.StatusBadRequest)
-	wantStatus(t, do(baseline, "GET /v1/status", ""), http.StatusNotFound)
+func TestReadinessGivesTheInstancesOwnReason(t *testing.T) {
+	config, cause := patient, errors.New("the schema is newer")
+	config.Ready = func() error { return cause }
+	server := New(newFake(), config)
+	wantProblem(t, do(server, "GET /readyz", ""), ledger.Unavailable, "the schema is newer")
+	wantStatus(t, do(server, "GET /healthz", ""), http.StatusOK)
+	cause = nil
+	wantStatus(t, do(server, "GET /readyz", ""), http.StatusOK)
 }
 
 func TestMetricsCountByTypeAndOutcome(t *testing.T) {
@@ -188,7 +188,7 @@ func TestMetricsCountByTypeAndOutcome(t *testing.T) {
 
 // nothing is a ledger and a reply writer that cost next to nothing.
 type nothing struct {
-	Writer
+	Ledger
 	header http.Header
 }
 
@@ -213,7 +213,7 @@ func BenchmarkHandler(b *testing.B) {
 	} {
 		b.Run(sample.name, func(b *testing.B) {
 			var w http.ResponseWriter = nothing{header: http.Header{}}
-			server, r, body := Baseline(nothing{}), request(sample.line, sample.body, keyHeader, "k"), strings.NewReader(sample.body)
+			server, r, body := New(nothing{}, Config{}), request(sample.line, sample.body, keyHeader, "k"), strings.NewReader(sample.body)
 			r.Body = io.NopCloser(body)
 			first := httptest.NewRecorder()
 			if server.ServeHTTP(first, r); first.Code > http.StatusCreated {

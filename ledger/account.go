@@ -55,12 +55,15 @@ type Terms struct {
 
 // Account is an account as a read gives it.
 type Account struct {
-	ID string `json:"id"`
+	ID string `json:"id" is:"id"`
 	Terms
-	Balance   int64 `json:"balance"`
-	Held      int64 `json:"held"`
+	Balance int64 `json:"balance" is:"balance"`
+	// Held is what open holds reserve.
+	Held int64 `json:"held" is:"sum"`
+	// Available is Balance less Held.
 	Available int64 `json:"available"`
-	Version   int64 `json:"version"`
+	// Version is the number of the last entry.
+	Version int64 `json:"version" min:"0"`
 	// UpdatedAt is the time of the last entry.
 	UpdatedAt time.Time `json:"updated_at"`
 }

@@ -22,18 +22,20 @@ const (
 // Entry is one immutable line of one account's history.
 type Entry struct {
 	Account string `json:"account"`
-	Version int64  `json:"version"`
+	// Version counts 1, 2, 3… with no gap.
+	Version int64 `json:"version" min:"1"`
 	// Key is the key of the operation that wrote the entry. Keys that the
 	// service makes for its own operations start with "§".
 	Key  string `json:"key"`
 	Type Type   `json:"type"`
 	// Delta is the signed change of the balance.
-	Delta int64 `json:"delta"`
+	Delta int64 `json:"delta" is:"balance"`
 	// Amount is the size of the operation, also where no money moves.
-	Amount       int64     `json:"amount"`
-	Requested    int64     `json:"requested,omitempty"`
-	Balance      int64     `json:"balance"`
-	Held         int64     `json:"held"`
+	Amount    int64 `json:"amount"`
+	Requested int64 `json:"requested,omitempty" is:"amount"`
+	// Balance and Held are as the entry left them.
+	Balance      int64     `json:"balance" is:"balance"`
+	Held         int64     `json:"held" is:"sum"`
 	At           time.Time `json:"at"`
 	Ref          string    `json:"ref,omitempty"`
 	Counterparty string    `json:"counterparty,omitempty"`
@@ -48,8 +50,8 @@ type Entry struct {
 // OpenHold is a hold that still reserves funds.
 type OpenHold struct {
 	Key       string    `json:"key"`
-	Amount    int64     `json:"amount"`
-	Remaining int64     `json:"remaining"`
+	Amount    int64     `json:"amount" is:"amount"`
+	Remaining int64     `json:"remaining" is:"sum"`
 	At        time.Time `json:"at"`
 	ExpiresAt time.Time `json:"expires_at"`
 }
@@ -57,8 +59,8 @@ type OpenHold struct {
 // OpenItem is money parked in a suspense register and not yet paid out.
 type OpenItem struct {
 	Code      string    `json:"code"`
-	Amount    int64     `json:"amount"`
-	Remaining int64     `json:"remaining"`
+	Amount    int64     `json:"amount" is:"amount"`
+	Remaining int64     `json:"remaining" is:"sum"`
 	At        time.Time `json:"at"`
 	// Counterparty is the payer, if the money came by transfer.
 	Counterparty string `json:"counterparty,omitempty"`
@@ -67,9 +69,10 @@ type OpenItem struct {
 // Summary totals the entries of one period.
 type Summary struct {
 	Start   time.Time `json:"start"`
-	Opening int64     `json:"opening"`
-	In      int64     `json:"in"`
-	Out     int64     `json:"out"`
-	Count   int64     `json:"count"`
-	Closing int64     `json:"closing"`
+	Opening int64     `json:"opening" is:"balance"`
+	In      int64     `json:"in" is:"sum"`
+	Out     int64     `json:"out" is:"sum"`
+	// Count is the number of entries in the period.
+	Count   int64 `json:"count" min:"0"`
+	Closing int64 `json:"closing" is:"balance"`
 }

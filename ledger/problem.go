@@ -78,6 +78,7 @@ type Problem struct {
 	Title  string `json:"title"`
 	Status int    `json:"status"`
 	Code   Code   `json:"code"`
+	// Detail names the cause, for people.
 	Detail string `json:"detail"`
 
 	// Account is the account that refused, which may be a parent or a receiver.

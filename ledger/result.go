@@ -5,24 +5,28 @@ import "time"
 // Result is the reply to an operation that applied. The figures are the
 // account's just after it, and never change on a replay.
 type Result struct {
-	Account string `json:"account"`
+	Account string `json:"account" is:"id"`
 	Key     string `json:"key"`
 	Type    Type   `json:"type"`
 	// Amount is what was taken, given, reserved or freed.
-	Amount int64 `json:"amount"`
+	Amount int64 `json:"amount" is:"sum"`
 	// Requested is the amount that a partial operation asked for.
-	Requested int64     `json:"requested,omitempty"`
-	Balance   int64     `json:"balance"`
-	Held      int64     `json:"held"`
-	Available int64     `json:"available"`
-	Version   int64     `json:"version"`
-	At        time.Time `json:"at"`
-	To        string    `json:"to,omitempty"`
-	Ref       string    `json:"ref,omitempty"`
+	Requested int64 `json:"requested,omitempty" is:"amount"`
+	Balance   int64 `json:"balance" is:"balance"`
+	// Held is what open holds reserve.
+	Held int64 `json:"held" is:"sum"`
+	// Available is Balance less Held.
+	Available int64 `json:"available"`
+	// Version is the number of the last entry.
+	Version int64     `json:"version" min:"0"`
+	At      time.Time `json:"at"`
+	To      string    `json:"to,omitempty" is:"id"`
+	Ref     string    `json:"ref,omitempty"`
+	// Code is the suspense item opened or drawn.
 	Code      string    `json:"code,omitempty"`
 	ExpiresAt time.Time `json:"expires_at,omitzero"`
 	// Shard is the shard of a split account whose figures these are.
-	Shard    *int     `json:"shard,omitempty"`
+	Shard    *int     `json:"shard,omitempty" min:"0"`
 	Metadata Metadata `json:"metadata,omitempty"`
 
 	// Replayed is set in a batch. A single operation says so in a header.

@@ -7,9 +7,9 @@ type Status struct {
 	// Writable says whether every partition takes writes under the default ack.
 	Writable bool `json:"writable"`
 	// Ack is this instance's default.
-	Ack Ack `json:"ack"`
+	Ack Ack `json:"ack" enum:"database,journal"`
 	// Role is what the caller's API key may do: read, spend or admin.
-	Role   string `json:"role"`
+	Role   string `json:"role" open:"read,spend,admin"`
 	Stores Stores `json:"stores"`
 	// Backlog counts the operations that are in the journal and not yet in SQL.
 	Backlog int64 `json:"backlog"`
@@ -32,7 +32,7 @@ type Stores struct {
 // Store is the health of one store.
 type Store struct {
 	// Kind is redis or embedded; postgres or sqlite.
-	Kind  string `json:"kind"`
+	Kind  string `json:"kind" open:"redis,embedded,postgres,sqlite"`
 	OK    bool   `json:"ok"`
 	Error string `json:"error,omitempty"`
 }
@@ -51,8 +51,8 @@ type PartitionStatus struct {
 
 // Traffic is the load of the last second.
 type Traffic struct {
-	OperationsPerSecond float64 `json:"operations_per_second"`
-	RefusalsPerSecond   float64 `json:"refusals_per_second"`
+	OperationsPerSecond float64 `json:"operations_per_second" min:"0"`
+	RefusalsPerSecond   float64 `json:"refusals_per_second" min:"0"`
 	// Busiest lists up to ten accounts, busiest first.
 	Busiest []Busy `json:"busiest"`
 }
@@ -60,7 +60,7 @@ type Traffic struct {
 // Busy is the load on one account, refusals included.
 type Busy struct {
 	Account             string  `json:"account"`
-	OperationsPerSecond float64 `json:"operations_per_second"`
+	OperationsPerSecond float64 `json:"operations_per_second" min:"0"`
 }
 
 // Incident records that Redis was out of step with SQL and was rebuilt.
@@ -72,7 +72,7 @@ type Incident struct {
 	Generation int64 `json:"generation"`
 	// Kind is redis_empty, redis_behind, redis_diverged, redis_damaged,
 	// entry_mismatch, repair or redis_discarded.
-	Kind   string `json:"kind"`
+	Kind   string `json:"kind" open:"redis_empty,redis_behind,redis_diverged,redis_damaged,entry_mismatch,repair,redis_discarded"`
 	Detail string `json:"detail"`
 	// Orphaned counts the operations found in Redis that could not be committed.
 	Orphaned int64 `json:"orphaned"`

@@ -121,9 +121,9 @@ func CheckRange(field string, value, least int64) *Problem {
 	return nil
 }
 
-// Page is one page of a list. Next is passed as "after" to get the following
-// page, and is nil at the end.
+// Page is one page of a list.
 type Page[T any] struct {
-	Data []T     `json:"data"`
+	Data []T `json:"data"`
+	// Next is passed as "after" to get the following page, and is null at the end.
 	Next *string `json:"next"`
 }

@@ -133,6 +133,6 @@ func (c *baselineCommand) Run(ctx context.Context) error {
 		return err
 	}
 	slog.New(slog.NewJSONHandler(os.Stderr, nil)).Info("listening", "url", "http://"+listener.Addr().String(), "baseline", c.Name)
-	err = api.Serve(ctx, listener, api.Baseline(writer), 10*time.Second)
+	err = api.Serve(ctx, listener, writer.Handler(), 10*time.Second)
 	return errors.Join(err, writer.Close(context.WithoutCancel(ctx)))
 }

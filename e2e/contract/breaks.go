@@ -160,7 +160,39 @@ func (c *comparison) schema(where string, oldRef, nextRef *openapi3.SchemaRef, d
 	for i := range min(len(old.AnyOf), len(next.AnyOf)) {
 		c.schema(where, old.AnyOf[i], next.AnyOf[i], d)
 	}
-	c.check(len(next.AllOf)+len(next.OneOf) == 0 && next.Not == nil, where, "allOf, oneOf and not cannot be compared")
+	if old.Discriminator != nil {
+		c.union(where, old, next, d)
+	}
+	c.check(len(next.AllOf) == 0 && next.Not == nil && (len(next.OneOf) == 0 || old.Discriminator != nil), where, "allOf, oneOf and not cannot be compared")
+}
+
+// union compares each variant with the one of the same type. New types may come.
+func (c *comparison) union(where string, old, next *openapi3.Schema, d direction) {
+	field := old.Discriminator.PropertyName
+	if !c.check(next.Discriminator != nil && next.Discriminator.PropertyName == field, where, "discriminator changed") {
+		return
+	}
+	kept := variants(next)
+	for kind, was := range variants(old) {
+		c.schema(where+"("+kind+")", was, kept[kind], d)
+	}
+}
+
+// variants gives the alternatives of a union by the value of its discriminator.
+func variants(union *openapi3.Schema) map[string]*openapi3.SchemaRef {
+	all := map[string]*openapi3.SchemaRef{}
+	for _, variant := range union.OneOf {
+		all[fmt.Sprint(variant.Value.Properties[union.Discriminator.PropertyName].Value.Enum...)] = variant
+	}
+	return all
+}
+
+// defaultOf reads either keyword that states a default.
+func defaultOf(s *openapi3.Schema) any {
+	if s.Default != nil {
+		return s.Default
+	}
+	return s.Extensions["x-default"]
 }
 
 func closed(s *openapi3.Schema) bool {
@@ -174,7 +206,7 @@ func (c *comparison) values(where string, old, next *openapi3.Schema, d directio
 	c.check(covers(outer.Enum, inner.Enum), where, "enum changed")
 	c.check(outer.Pattern == "" || outer.Pattern == inner.Pattern, where, "pattern changed")
 	c.check(old.Format == next.Format, where, "format changed")
-	c.check(old.Default == nil || reflect.DeepEqual(old.Default, next.Default), where, "default changed")
+	c.check(defaultOf(old) == nil || reflect.DeepEqual(defaultOf(old), defaultOf(next)), where, "default changed")
 	c.check(outer.Min == nil || inner.Min != nil && *outer.Min <= *inner.Min, where, "minimum changed")
 	c.check(noLess(outer.Max, inner.Max), where, "maximum changed")
 	c.check(outer.MinLength <= inner.MinLength && noLess(outer.MaxLength, inner.MaxLength), where, "length changed")

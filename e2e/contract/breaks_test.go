@@ -26,7 +26,7 @@ func must[T any](value T, err error) T {
 func load(text []byte) *openapi3.T { return must(openapi3.NewLoader().LoadFromData(text)) }
 
 func TestDocumentKeepsWhatWasReleased(t *testing.T) {
-	for _, change := range Breaks(load(must(os.ReadFile(releasedFile))), load(must(os.ReadFile(currentFile)))) {
+	for _, change := range Breaks(withUnions(load(must(os.ReadFile(releasedFile)))), load(must(os.ReadFile(currentFile)))) {
 		t.Error(change)
 	}
 }

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/getkin/kin-openapi/openapi3"
+
 	"github.com/hotledger/hotledger/ledger"
 )
 
@@ -16,6 +18,16 @@ func TestDocumentIsValid(t *testing.T) {
 	if err := load(must(os.ReadFile(currentFile))).Validate(t.Context()); err != nil {
 		t.Fatal(err)
 	}
+}
+
+// fieldsOf gives the fields of an object, or of all the variants of a union.
+func fieldsOf(s *openapi3.Schema) openapi3.Schemas {
+	fields := openapi3.Schemas{}
+	maps.Copy(fields, s.Properties)
+	for _, variant := range s.OneOf {
+		maps.Copy(fields, variant.Value.Properties)
+	}
+	return fields
 }
 
 // This finds the fields that no reply in the other tests happens to carry.
@@ -39,14 +51,14 @@ func TestSchemasNameTheFieldsOfTheGoTypes(t *testing.T) {
 			}
 		}
 		slices.Sort(fields)
-		if documented := slices.Sorted(maps.Keys(schemas[name].Value.Properties)); !slices.Equal(fields, documented) {
+		if documented := slices.Sorted(maps.Keys(fieldsOf(schemas[name].Value))); !slices.Equal(fields, documented) {
 			t.Errorf("%s has the fields\n%v, and the document\n%v", name, fields, documented)
 		}
 	}
 
 	for _, kind := range ledger.OperationTypes {
 		name := strings.ToUpper(string(kind[:1])) + string(kind[1:]) + "Request"
-		for field := range schemas["Operation"].Value.Properties {
+		for field := range fieldsOf(schemas["Operation"].Value) {
 			if documented := schemas[name].Value.Properties[field] != nil; documented != kind.Takes(field) {
 				t.Errorf("%s.%s: documented is %t, taken is %t", name, field, documented, kind.Takes(field))
 			}

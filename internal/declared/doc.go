@@ -14,6 +14,7 @@
 //	default   what an absent setting becomes
 //	required  "true" if an object must have it
 //	readonly  "true" if reads give it and requests ignore it
+//	nullable  "true" if a reply may give null for a field that it may also leave out
 //	zero      the boolean field that tells an integer's 0 from its absence
 //
 // The tags of a list of text apply to each item. A zero value is an absent
@@ -27,6 +28,9 @@
 // field of ledger.Settings; an object among them may have a method
 // check() *Problem for what its tags cannot say. An operation is a ledger.Type
 // and a row of the table, which also gives it its route and its role.
+//
+// A route is a row of api's table of routes, and its handler. An event is a
+// constant named EventX, and a row of ledger.EventData.
 //
 // Then run "go generate ./api". Never rename or reorder a released field, or
 // change its default: fingerprints list fields in the order of the struct.

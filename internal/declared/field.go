@@ -84,7 +84,7 @@ func FieldsOf(t reflect.Type) []*Field {
 		if name == "" || name == "-" {
 			continue
 		}
-		f := describe(name, member.Type, member.Tag)
+		f := Describe(name, member.Type, member.Tag)
 		f.Go, f.Bit = located(t, member), 1<<len(fields)
 		if flag := member.Tag.Get("zero"); flag != "" {
 			zero, ok := t.FieldByName(flag)
@@ -105,15 +105,16 @@ func located(t reflect.Type, member reflect.StructField) reflect.StructField {
 	return member
 }
 
-func describe(name string, t reflect.Type, tag reflect.StructTag) *Field {
+// Describe reads the tags of a value that is not part of a struct.
+func Describe(name string, t reflect.Type, tag reflect.StructTag) *Field {
 	if t.Kind() == reflect.Pointer {
 		t = t.Elem()
 	}
-	f := &Field{Name: name, Type: t, Kind: kindOf(t), Is: tag.Get("is"), Max: MaxInteger,
+	f := &Field{Name: name, Type: t, Kind: kindOf(t), Is: tag.Get("is"), Max: MaxInteger, Go: reflect.StructField{Tag: tag},
 		Required: tag.Get("required") == "true", ReadOnly: tag.Get("readonly") == "true"}
 	switch {
 	case f.Kind == List:
-		f.Item = describe(name, t.Elem(), reflect.StructTag(boundTags.ReplaceAllString(string(tag), "")))
+		f.Item = Describe(name, t.Elem(), reflect.StructTag(boundTags.ReplaceAllString(string(tag), "")))
 	case f.Kind == Object:
 		f.Fields = FieldsOf(t)
 	case f.Kind == Duration:
