@@ -8,40 +8,45 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/hotledger/hotledger/internal/journal"
 	"github.com/hotledger/hotledger/ledger"
 	"github.com/hotledger/hotledger/lua"
 )
 
-var applyScript = newScript(lua.Apply)
+var applyScript = newScript(lua.Apply(journal.ColumnNames()))
+
+// MaxSkew is how far an instance's clock may be from Redis's. It bounds how long a
+// jump of Redis's clock can make the ledger's time stand still.
+const MaxSkew = time.Minute
 
 // Group is the input of one call of the apply script.
 type Group struct {
-	Commands []journal.Command
-	// Found is what SQL holds of the commands' keys and claims, and of Accounts.
-	Found    journal.Found
-	Accounts []string
-	// Blind says that there was no look-up: Found has only the last cursor seen.
-	Blind bool
+	Commands []*journal.Command
+	// Found is what SQL holds of the commands' own keys, and of Wanted.
+	Found  journal.Found
+	Wanted journal.Wanted
+	// Offline says that there was no look-up: Found has only the last cursor seen.
+	Offline bool
 	// Zones are given with their windows at ZonesAt.
-	Zones      []string
-	ZonesAt    time.Time
-	Now        time.Time
-	MaxBacklog int64
+	Zones   []string
+	ZonesAt time.Time
+	// Now is this instance's clock, against which Redis's is checked.
+	Now                         time.Time
+	MaxBacklog, MaxBacklogBytes int64
 }
 
 // Applied is the reply of the apply script.
 type Applied struct {
-	Standing Standing
+	Relation Relation
 
-	// With Need: what the script lacks, and its time.
-	Accounts, Zones []string
-	At              time.Time
+	// With Need: what the script lacks, and its time. With Skewed, At is Redis's clock.
+	Lacks journal.Wanted
+	Zones []string
+	At    time.Time
 
 	// With OK: one verdict for each command, and the head after the call. Record
-	// is nil if no command applied. In an atomic unit that is refused, only the
+	// is nil if no command applied. In an atomic batch that is refused, only the
 	// command at fault has a verdict.
 	Verdicts []journal.Verdict
 	Head     journal.Position
@@ -50,58 +55,59 @@ type Applied struct {
 
 // Apply decides a group. Unless the error is ErrInDoubt, a failure changed nothing.
 func (p *Partition) Apply(ctx context.Context, group *Group) (Applied, error) {
-	call, err := encodeCall(group)
+	call, err := p.encodeCall(group)
 	if err != nil {
 		return Applied{}, err
 	}
-	fields, commands, err := encodeCommands(group.Commands)
+	args, order, err := encodeSteps(group.Commands, plan(group))
 	if err != nil {
 		return Applied{}, err
 	}
-	standing, reply, err := p.run(ctx, applyScript, &group.Found.Cursor, call, fields, commands)
-	switch standing {
+	relation, reply, err := p.run(ctx, applyScript, &group.Found.Cursor, append([]any{call}, args...)...)
+	switch relation {
 	case Need:
-		return Applied{Standing: Need, At: time.UnixMilli(number(reply[0])), Accounts: texts(reply[1]), Zones: texts(reply[2])}, nil
+		return decodeNeed(reply), nil
+	case Skewed:
+		return Applied{Relation: Skewed, At: time.UnixMilli(number(reply[0]))}, nil
 	case OK:
-		applied, err := decodeApplied(group, reply)
+		applied, err := decodeApplied(group, order, reply)
 		if err != nil {
 			err = fmt.Errorf("%w: %w", ErrInDoubt, err)
 		}
 		return applied, err
 	default:
-		return Applied{Standing: standing}, err
+		return Applied{Relation: relation}, err
 	}
 }
 
 // encodeCall writes the argument that lua/source.lua reads.
-func encodeCall(group *Group) ([]byte, error) {
+func (p *Partition) encodeCall(group *Group) ([]byte, error) {
+	found := &group.Found
 	call := struct {
-		Now        int64             `json:"now"`
-		Nonce      string            `json:"nonce"`
-		Blind      bool              `json:"blind"`
-		Committed  int64             `json:"committed"`
-		MaxBacklog int64             `json:"max_backlog"`
-		Accounts   map[string]string `json:"accounts"`
-		Keys       map[string]string `json:"keys"`
-		Claims     map[string]string `json:"claims"`
-		Zones      map[string]string `json:"zones"`
+		Now             int64             `json:"now"`
+		Clock           int64             `json:"clock,omitzero"`
+		MaxSkew         int64             `json:"max_skew"`
+		Nonce           string            `json:"nonce"`
+		Offline         bool              `json:"offline"`
+		Committed       int64             `json:"committed"`
+		CommittedBytes  int64             `json:"committed_bytes"`
+		MaxBacklog      int64             `json:"max_backlog"`
+		MaxBacklogBytes int64             `json:"max_backlog_bytes"`
+		Accounts        map[string]string `json:"accounts"`
+		Keys            map[string]string `json:"keys"`
+		Claims          map[string]string `json:"claims"`
+		Zones           map[string]string `json:"zones"`
 	}{
-		Now: group.Now.UnixMilli(), Nonce: strconv.FormatUint(rand.Uint64(), 36) + strconv.FormatUint(rand.Uint64(), 36),
-		Blind: group.Blind, Committed: group.Found.Cursor.Operations, MaxBacklog: group.MaxBacklog,
-		Accounts: map[string]string{}, Keys: map[string]string{}, Claims: map[string]string{}, Zones: map[string]string{},
+		Now: group.Now.UnixMilli(), MaxSkew: MaxSkew.Milliseconds(), Offline: group.Offline,
+		Nonce:     strconv.FormatUint(rand.Uint64(), 36) + strconv.FormatUint(rand.Uint64(), 36),
+		Committed: found.Cursor.Operations, CommittedBytes: found.Cursor.Bytes, MaxBacklog: group.MaxBacklog, MaxBacklogBytes: group.MaxBacklogBytes,
+		Accounts: rowsOf(group.Wanted.Accounts, found.Accounts, func(id string) string { return id }),
+		Keys:     rowsOf(group.Wanted.Keys, found.Keys, journal.KeyID.Field),
+		Claims:   rowsOf(group.Wanted.Claims, found.Claims, journal.ClaimID.Field),
+		Zones:    make(map[string]string, len(group.Zones)),
 	}
-	for _, id := range group.Accounts {
-		call.Accounts[id] = ""
-	}
-	for id, state := range group.Found.Accounts {
-		call.Accounts[id] = stateRow(state)
-	}
-	for id, line := range group.Found.Keys {
-		call.Keys[keyField(id)] = lineRow(line)
-	}
-	for i := range group.Found.Claims {
-		claim := &group.Found.Claims[i]
-		call.Claims[claimField(claim.ClaimID)] = claimRow(claim)
+	if p.Clock != nil {
+		call.Clock = p.Clock().UnixMilli()
 	}
 	for _, name := range group.Zones {
 		zone, windows := (&ledger.Settings{Timezone: name}).Location(), "{"
@@ -114,78 +120,92 @@ func encodeCall(group *Group) ([]byte, error) {
 	return json.Marshal(&call)
 }
 
-// encodeCommands writes the two arrays that lua/apply.lua reads. Types and
-// account ids need no escaping.
-func encodeCommands(commands []journal.Command) (fields, out []byte, err error) {
-	fields, out = append(make([]byte, 0, 80*len(commands)), '['), append(make([]byte, 0, 64*len(commands)), '[')
-	var field []byte
-	for i := range commands {
-		c := &commands[i]
-		field = append(append(append(field[:0], c.Account...), '\t'), c.Key...)
-		if fields, err = jsontext.AppendQuote(fields, field); err != nil {
-			return nil, nil, err
-		}
-		fields = append(fields, ',')
-		out = append(append(append(out, '"'), c.Type...), `","`...)
-		out = append(append(out, c.Account...), `","`...)
-		out = append(strconv.AppendUint(out, c.Fingerprint, fingerprintBase), `",`...)
-		out = strconv.AppendInt(out, c.Amount, 10)
-		if c.Args == nil {
-			out = append(out, ",false,"...)
-			continue
-		}
-		args, err := json.Marshal(c.Args)
-		if err != nil {
-			return nil, nil, err
-		}
-		out = append(append(append(out, ','), args...), ',')
+// rowsOf gives the rows that were found by their fields, and "" for the others that were wanted.
+func rowsOf[ID comparable, Item interface{ Row() string }](wanted []ID, found map[ID]Item, field func(ID) string) map[string]string {
+	if len(wanted)+len(found) == 0 {
+		return nil
 	}
-	fields[len(fields)-1], out[len(out)-1] = ']', ']'
-	return fields, out, nil
+	rows := make(map[string]string, len(wanted)+len(found))
+	for _, id := range wanted {
+		rows[field(id)] = ""
+	}
+	for id, item := range found {
+		rows[field(id)] = item.Row()
+	}
+	return rows
 }
 
-func decodeApplied(group *Group, reply []any) (applied Applied, err error) {
-	applied = Applied{
-		Standing: OK, Verdicts: make([]journal.Verdict, len(group.Commands)),
+func decodeNeed(reply []any) Applied {
+	need := Applied{Relation: Need, At: time.UnixMilli(number(reply[0])), Lacks: journal.Wanted{Accounts: texts(reply[1])}, Zones: texts(reply[4])}
+	for _, field := range texts(reply[2]) {
+		need.Lacks.Keys = append(need.Lacks.Keys, journal.ParseKeyID(field))
+	}
+	for _, field := range texts(reply[3]) {
+		need.Lacks.Claims = append(need.Lacks.Claims, journal.ParseClaimID(field))
+	}
+	return need
+}
+
+func decodeApplied(group *Group, order []int, reply []any) (Applied, error) {
+	applied := Applied{
+		Relation: OK, Verdicts: make([]journal.Verdict, len(group.Commands)),
 		Head: journal.Position{Generation: group.Found.Cursor.Generation, Sequence: number(reply[0]), Token: text(reply[1])},
 	}
+	pointers := pointersOf(reply[3])
 	for said := list(reply[2]); len(said) > 1; said = said[2:] {
-		i := number(said[0])
-		if applied.Verdicts[i], err = parseVerdict(&group.Commands[i], text(said[1])); err != nil {
-			return applied, err
+		// A key that is known may also be where an atomic batch falls. Its own fault comes first.
+		if i := order[number(said[0])]; applied.Verdicts[i].Problem == nil {
+			verdict, err := parseVerdict(group.Commands[i], text(said[1]), pointers)
+			if err != nil {
+				return applied, err
+			}
+			if entry := verdict.Entry; entry != nil && group.Found.Keys[entry.ID()] != nil {
+				// A row does not say that its entry has been retired.
+				verdict.Entry = group.Found.Keys[entry.ID()]
+			}
+			applied.Verdicts[i] = verdict
 		}
 	}
-	fields := texts(reply[3])
-	if len(fields) == 0 {
-		return applied, nil
+	var entries []journal.Entry
+	if fields := texts(reply[4]); len(fields) > 0 {
+		if applied.Record = journal.ParseRecord(applied.Head.Sequence, fields, false); applied.Record.Fault != nil {
+			return applied, applied.Record.Fault
+		}
+		entries = applied.Record.Entries
 	}
-	if applied.Record, err = parseRecord(applied.Head.Sequence, fields); err != nil {
-		return applied, err
-	}
-	return applied, assignLines(group.Commands, applied.Verdicts, applied.Record.Lines)
+	return applied, assignEntries(group.Commands, order, applied.Verdicts, entries)
 }
 
-// assignLines gives each command that applied its entry. Each wrote exactly one
-// named entry, in order.
-func assignLines(commands []journal.Command, verdicts []journal.Verdict, lines []journal.Line) error {
-	for first, end := 0, 0; first < len(commands); first = end {
-		end = first + 1
-		if args := commands[first].Args; args != nil && args.Span > 0 {
-			end = first + args.Span
+// assignEntries gives each command that applied its entry. Each wrote exactly one
+// named entry, in the order in which they were decided.
+func assignEntries(commands []*journal.Command, order []int, verdicts []journal.Verdict, entries []journal.Entry) error {
+	for len(order) > 0 {
+		first, count := order[0], max(1, commands[order[0]].Unit)
+		order = order[count:]
+		if !applied(verdicts[first : first+count]) {
+			continue
 		}
-		applied := true
-		for _, verdict := range verdicts[first:end] {
-			applied = applied && verdict.Problem == nil && !verdict.Replayed
-		}
-		for i := first; applied && i < end; i++ {
-			for len(lines) > 0 && !lines[0].Named {
-				lines = lines[1:]
+		for i := first; i < first+count; i++ {
+			for len(entries) > 0 && !entries[0].Named() {
+				entries = entries[1:]
 			}
-			if len(lines) == 0 || lines[0].Key != commands[i].Key || lines[0].Account != commands[i].Account {
+			if len(entries) == 0 || entries[0].ID() != commands[i].ID() {
 				return fmt.Errorf("the record has no entry for key %q", commands[i].Key)
 			}
-			verdicts[i].Line, lines = &lines[0], lines[1:]
+			verdicts[i].Entry, entries = &entries[0], entries[1:]
 		}
 	}
 	return nil
+}
+
+// applied reports whether a unit wrote its entries. If it was refused, only its first refusal is kept.
+func applied(unit []journal.Verdict) bool {
+	for i, verdict := range unit {
+		if verdict.Problem != nil {
+			clear(unit)
+			unit[i] = verdict
+			return false
+		}
+	}
+	return !unit[0].Replayed
 }

@@ -3,6 +3,7 @@ package cache
 import (
 	"fmt"
 	"strconv"
+	"time"
 )
 
 const slots = 16384
@@ -12,6 +13,8 @@ type Partition struct {
 	cache *Cache
 	// keys are in the order that lua/head.lua expects.
 	keys []string
+	// Clock, unless it is nil, stands in for Redis's own.
+	Clock func() time.Time
 }
 
 // Partition returns one of count partitions. The count is part of each key, so
@@ -27,8 +30,6 @@ func (c *Cache) Partition(index, count int) *Partition {
 
 // Embedded reports whether the partition's Redis dies with this process.
 func (p *Partition) Embedded() bool { return p.cache.Embedded() }
-
-func (p *Partition) journalKey() string { return p.keys[1] }
 
 // tagFor finds the first hash tag whose slot is in the middle half of the
 // partition's even share of the slots.

@@ -14,44 +14,54 @@ var readScript = newScript(lua.Read)
 // Rows is what Redis holds of the accounts and keys that were wanted, in their
 // order, with nil for each that it lacks.
 type Rows struct {
-	Standing Standing
+	Relation Relation
 	Accounts []*journal.State
-	Keys     []*journal.Line
+	Keys     []*journal.Entry
 }
 
-// Read returns rows, if the cursor is on Redis's chain. blind says that no rows
+// Read returns rows, if the cursor is on Redis's chain. offline says that no rows
 // were read from SQL with the cursor, so that it cannot be Stale.
-func (p *Partition) Read(ctx context.Context, cursor *journal.Cursor, wanted journal.Wanted, blind bool) (Rows, error) {
+func (p *Partition) Read(ctx context.Context, cursor *journal.Cursor, wanted journal.Wanted, offline bool) (Rows, error) {
 	fields := make([]string, len(wanted.Keys))
 	for i, id := range wanted.Keys {
-		fields[i] = keyField(id)
+		fields[i] = id.Field()
 	}
-	call, err := json.Marshal(map[string]any{"blind": blind, "accounts": wanted.Accounts, "keys": fields})
+	call, err := json.Marshal(map[string]any{"offline": offline, "accounts": wanted.Accounts, "keys": fields})
 	if err != nil {
 		return Rows{}, err
 	}
-	standing, reply, err := p.run(ctx, readScript, cursor, call)
-	rows := Rows{Standing: standing}
-	if standing != OK {
+	relation, reply, err := p.run(ctx, readScript, cursor, call)
+	rows := Rows{Relation: relation}
+	if relation != OK {
 		return rows, err
 	}
-	if rows.Accounts, err = parseFound(wanted.Accounts, texts(reply[0]), parseState); err != nil {
+	rows.Accounts, rows.Keys = make([]*journal.State, len(wanted.Accounts)), make([]*journal.Entry, len(wanted.Keys))
+	for i, row := range texts(reply[0]) {
+		if row != "" && err == nil {
+			rows.Accounts[i] = &journal.State{}
+			err = rows.Accounts[i].Parse(wanted.Accounts[i], row)
+		}
+	}
+	pointers := pointersOf(reply[2])
+	for i, row := range texts(reply[1]) {
+		if row != "" && err == nil {
+			rows.Keys[i], err = pointers.Entry(wanted.Keys[i], row)
+		}
+	}
+	if err != nil {
 		return Rows{}, err
 	}
-	rows.Keys, err = parseFound(fields, texts(reply[1]), parseLine)
-	return rows, err
+	return rows, nil
 }
 
-func parseFound[T any](fields, rows []string, parse func(item *T, field, row string) error) ([]*T, error) {
-	items := make([]*T, len(fields))
-	for i, row := range rows {
-		if row == "" {
-			continue
+// pointersOf reads a list of names, each followed by its text.
+func pointersOf(reply any) *journal.Pointers {
+	pointers := &journal.Pointers{}
+	for named := list(reply); len(named) > 1; named = named[2:] {
+		if pointers.Texts == nil {
+			pointers.Texts = map[string]string{}
 		}
-		items[i] = new(T)
-		if err := parse(items[i], fields[i], row); err != nil {
-			return nil, err
-		}
+		pointers.Texts[text(named[0])] = text(named[1])
 	}
-	return items, nil
+	return pointers
 }

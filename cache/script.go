@@ -1,6 +1,7 @@
 package cache
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha1"
 	"encoding/hex"
@@ -15,34 +16,37 @@ import (
 	"github.com/hotledger/hotledger/internal/journal"
 )
 
-// Standing is the first word of every script's reply. lua/head.lua decides it.
-type Standing string
+// Relation is the first word of every script's reply: how Redis relates to the
+// cursor, which lua/head.lua decides, or why else the script did nothing.
+type Relation string
 
 const (
 	// OK means that the cursor is on Redis's chain, and the script did its work.
-	OK Standing = "ok"
+	OK Relation = "ok"
 	// Stale means that Redis has dropped rows newer than the cursor: look up again.
-	Stale Standing = "stale"
-	// Need means that the script lacks accounts or zones.
-	Need Standing = "need"
+	Stale Relation = "stale"
+	// Need means that the script lacks rows or zones.
+	Need Relation = "need"
 	// Sealed means that an operator's command has paused writes.
-	Sealed Standing = "sealed"
+	Sealed Relation = "sealed"
+	// Skewed means that Redis's clock and the caller's are more than MaxSkew apart.
+	Skewed Relation = "clock"
 
 	// Empty means that the partition has no head.
-	Empty Standing = "empty"
+	Empty Relation = "empty"
 	// Older and Newer compare Redis's generation with the cursor's.
-	Older Standing = "older"
-	Newer Standing = "newer"
+	Older Relation = "older"
+	Newer Relation = "newer"
 	// Behind means that Redis has lost records that are committed.
-	Behind Standing = "behind"
+	Behind Relation = "behind"
 	// Diverged means that Redis has another record in the cursor's place.
-	Diverged Standing = "diverged"
+	Diverged Relation = "diverged"
 	// Damaged means that a key has not the size that the head recorded.
-	Damaged Standing = "damaged"
+	Damaged Relation = "damaged"
 	// Foreign means that Redis belongs to another database.
-	Foreign Standing = "foreign"
+	Foreign Relation = "foreign"
 	// Unreadable means that a later release wrote the partition.
-	Unreadable Standing = "unreadable"
+	Unreadable Relation = "unreadable"
 )
 
 // ErrInDoubt marks a failed call that Redis may have run.
@@ -74,7 +78,7 @@ func (w *witness) MarshalBinary() ([]byte, error) {
 
 // run calls a script with the cursor and its own arguments, and returns the
 // reply after its first word.
-func (p *Partition) run(ctx context.Context, s script, cursor *journal.Cursor, own ...any) (Standing, []any, error) {
+func (p *Partition) run(ctx context.Context, s script, cursor *journal.Cursor, own ...any) (Relation, []any, error) {
 	database := &witness{text: cursor.Database}
 	args := append(make([]any, 0, 16), "evalsha", s.digest, len(p.keys))
 	for _, key := range p.keys {
@@ -93,12 +97,14 @@ func (p *Partition) run(ctx context.Context, s script, cursor *journal.Cursor, o
 			if len(reply) == 0 {
 				return "", nil, fmt.Errorf("%w, and its reply is not a list", ErrInDoubt)
 			}
-			return Standing(text(reply[0])), reply[1:], nil
+			return Relation(text(reply[0])), reply[1:], nil
 		case redis.HasErrorPrefix(err, "NOSCRIPT") && args[0] == "evalsha":
 			args[0], args[1] = "eval", s.source
 		case redis.IsTryAgainError(err) && ctx.Err() == nil:
 			// The slot is moving, and its keys are on both nodes for a moment.
 			time.Sleep(10 * time.Millisecond)
+		case denied(err) && s != rightsScript:
+			return "", nil, cmp.Or(p.CheckRights(ctx), err)
 		case database.written.Load() && !refusedWhole(err):
 			return "", nil, fmt.Errorf("%w: %w", ErrInDoubt, err)
 		default:

@@ -18,16 +18,21 @@ var (
 
 // Head is a partition's state in Redis, as it relates to a cursor.
 type Head struct {
-	Standing                         Standing
+	Relation                         Relation
 	Generation, Sequence, Operations int64
 	// Trimmed is the last record that Redis dropped, knowing it to be committed.
 	Trimmed, TrimmedOperations int64
-	SealedUntil                time.Time
+	// Bytes counts all records, and At is the time of the last.
+	Bytes int64
+	At    time.Time
+	// Clock is Redis's, and Sealed how much longer by it writes are paused.
+	Clock  time.Time
+	Sealed time.Duration
 }
 
 // Backlog counts the operations that wait for SQL.
 func (h *Head) Backlog(cursor *journal.Cursor) int64 {
-	if h.Standing != OK {
+	if h.Relation != OK {
 		return 0
 	}
 	return h.Operations - max(cursor.Operations, h.TrimmedOperations)
@@ -44,14 +49,20 @@ func (p *Partition) Probe(ctx context.Context, cursor *journal.Cursor) (Head, er
 }
 
 func (p *Partition) inspect(ctx context.Context, cursor *journal.Cursor, mode string) (Head, error) {
-	standing, reply, err := p.run(ctx, inspectScript, cursor, mode)
+	relation, reply, err := p.run(ctx, inspectScript, cursor, mode)
 	if err != nil {
 		return Head{}, err
 	}
-	return Head{
-		Standing: standing, Generation: number(reply[0]), Sequence: number(reply[1]), Operations: number(reply[2]),
-		Trimmed: number(reply[3]), TrimmedOperations: number(reply[4]), SealedUntil: time.UnixMilli(number(reply[5])),
-	}, nil
+	head := Head{
+		Relation: relation, Generation: number(reply[0]), Sequence: number(reply[1]), Operations: number(reply[2]),
+		Trimmed: number(reply[3]), TrimmedOperations: number(reply[4]), Bytes: number(reply[6]), At: time.UnixMilli(number(reply[7])),
+		Clock: time.UnixMilli(number(reply[8])),
+	}
+	if p.Clock != nil {
+		head.Clock = p.Clock()
+	}
+	head.Sealed = max(0, time.UnixMilli(number(reply[5])).Sub(head.Clock))
+	return head, nil
 }
 
 // Retention is how long Redis keeps idle rows at least. It keeps them twice as long at most.
@@ -65,29 +76,37 @@ const (
 )
 
 // Trim drops the records up to the cursor, and the rows that have been idle for long.
-func (p *Partition) Trim(ctx context.Context, cursor *journal.Cursor, retention Retention, now time.Time) error {
+func (p *Partition) Trim(ctx context.Context, cursor *journal.Cursor, retention Retention) error {
 	accounts := maxYoungAccounts
 	if p.Embedded() {
 		accounts = maxEmbeddedYoungAccounts
 	}
-	call := fmt.Sprintf(`{"now":%d,"committed":%d,"accounts":{"age":%d,"size":%d},"recent":{"age":%d,"size":0}}`,
-		now.UnixMilli(), cursor.Operations, retention.Accounts.Milliseconds(), accounts, retention.Keys.Milliseconds())
+	call := fmt.Sprintf(`{%s"committed":%d,"bytes":%d,"accounts":{"age":%d,"size":%d},"recent":{"age":%d,"size":0}}`,
+		p.clockMember(), cursor.Operations, cursor.Bytes, retention.Accounts.Milliseconds(), accounts, retention.Keys.Milliseconds())
 	_, _, err := p.run(ctx, trimScript, cursor, call)
 	return err
 }
 
 // Reset empties the partition and starts it at the cursor, if Redis is still
 // empty or older. With discard it overwrites anything that is not on the chain.
-func (p *Partition) Reset(ctx context.Context, cursor *journal.Cursor, now time.Time, discard bool) error {
-	call := fmt.Sprintf(`{"now":%d,"at":%d,"committed":%d,"discard":%t}`, now.UnixMilli(), cursor.At, cursor.Operations, discard)
+func (p *Partition) Reset(ctx context.Context, cursor *journal.Cursor, discard bool) error {
+	call := fmt.Sprintf(`{%s"at":%d,"committed":%d,"bytes":%d,"discard":%t}`, p.clockMember(), cursor.At, cursor.Operations, cursor.Bytes, discard)
 	_, _, err := p.run(ctx, resetScript, cursor, call)
 	return err
 }
 
-// Seal refuses writes until a time, or until the next reset.
-func (p *Partition) Seal(ctx context.Context, cursor *journal.Cursor, until time.Time) error {
-	_, _, err := p.run(ctx, sealScript, cursor, until.UnixMilli())
+// Seal refuses writes for a time, or until the next reset.
+func (p *Partition) Seal(ctx context.Context, cursor *journal.Cursor, duration time.Duration) error {
+	_, _, err := p.run(ctx, sealScript, cursor, fmt.Sprintf(`{%s"duration":%d}`, p.clockMember(), duration.Milliseconds()))
 	return err
+}
+
+// clockMember starts a call's JSON with the clock that stands in for Redis's, if one does.
+func (p *Partition) clockMember() string {
+	if p.Clock == nil {
+		return ""
+	}
+	return fmt.Sprintf(`"clock":%d,`, p.Clock().UnixMilli())
 }
 
 // Drop deletes the keys of a partition that a new count has replaced.

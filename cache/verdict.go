@@ -2,6 +2,8 @@ package cache
 
 import (
 	"fmt"
+	"strconv"
+	"strings"
 
 	"github.com/hotledger/hotledger/internal/journal"
 	"github.com/hotledger/hotledger/ledger"
@@ -9,37 +11,62 @@ import (
 
 // parseVerdict reads what the script says of a command that wrote nothing:
 // code, account, figure, retry_at, note.
-func parseVerdict(command *journal.Command, said string) (verdict journal.Verdict, err error) {
-	c := columns{rest: said}
-	code, account, figure, retryAt := ledger.Code(c.text()), c.text(), c.number(), c.number()
-	if code == "replay" {
-		verdict = journal.Verdict{Line: &journal.Line{}, Replayed: true}
-		return verdict, parseLine(verdict.Line, command.Account+"\t"+command.Key, c.rest)
+func parseVerdict(command *journal.Command, said string, pointers *journal.Pointers) (verdict journal.Verdict, err error) {
+	parts := strings.SplitN(said, "\t", 5)
+	if len(parts) < 5 {
+		return verdict, fmt.Errorf("the verdict %.100q is unreadable", said)
 	}
-	verdict.Problem = ledger.Refuse(code, "%s", explain(command, code, account, figure, c.rest))
-	verdict.Problem.Account, verdict.Problem.RetryAt = account, journal.Time(retryAt)
-	switch code {
-	case ledger.InsufficientFunds:
-		verdict.Problem.Available = &figure
-	case ledger.CapExceeded:
-		verdict.Problem.Period, verdict.Problem.Remaining = ledger.Period(c.rest), &figure
-	case ledger.ExceedsRemaining:
-		verdict.Problem.Remaining = &figure
-	case ledger.AlreadyApplied:
-		verdict.Line = &journal.Line{}
-		err = parseLine(verdict.Line, command.Account+"\t"+command.Args.Ref, c.rest)
-	case journal.Backlogged:
-		verdict.Problem = ledger.Refuse(ledger.Unavailable, "too many operations are waiting for the database (--max-backlog)")
+	code, account, note := ledger.Code(parts[0]), parts[1], parts[4]
+	if code == "known" {
+		entry, err := pointers.Entry(command.ID(), note)
+		if err != nil {
+			return verdict, err
+		}
+		return Repeat(command, entry), nil
+	}
+	figure, _ := strconv.ParseInt(parts[2], 10, 64)
+	retryAt, _ := strconv.ParseInt(parts[3], 10, 64)
+	verdict.Problem = refusal(command, code, account, figure, note)
+	verdict.Problem.RetryAt = journal.Time(retryAt)
+	if code == ledger.AlreadyApplied {
+		verdict.Entry, err = pointers.Entry(journal.KeyID{Account: command.Account, Key: command.Ref}, note)
 	}
 	return verdict, err
 }
 
+// Repeat gives the verdict on a command whose key stands for an entry already.
+func Repeat(command *journal.Command, entry *journal.Entry) journal.Verdict {
+	switch {
+	case entry.Fingerprint == journal.Voided:
+		return journal.Verdict{Problem: refusal(command, ledger.KeyVoided, command.Account, 0, "")}
+	case !command.Repeats(entry):
+		return journal.Verdict{Problem: refusal(command, ledger.KeyReused, command.Account, 0, "")}
+	default:
+		return journal.Verdict{Entry: entry, Replayed: true}
+	}
+}
+
+func refusal(command *journal.Command, code ledger.Code, account string, figure int64, note string) *ledger.Problem {
+	switch code {
+	case journal.Backlogged:
+		return ledger.Refuse(ledger.Unavailable, "too many operations are waiting for the database (--max-backlog)")
+	case "damaged":
+		return ledger.Refuse(ledger.Unavailable, "what is stored of account %q cannot be used (%s); run hotledger reconcile", account, note)
+	}
+	problem := ledger.Refuse(code, "%s", explain(command, code, account, figure, note))
+	switch problem.Account = account; code {
+	case ledger.InsufficientFunds:
+		problem.Available = &figure
+	case ledger.CapExceeded:
+		problem.Period, problem.Remaining = ledger.Period(note), &figure
+	case ledger.ExceedsRemaining:
+		problem.Remaining = &figure
+	}
+	return problem
+}
+
 // explain words a refusal for people.
 func explain(command *journal.Command, code ledger.Code, account string, figure int64, note string) string {
-	args := command.Args
-	if args == nil {
-		args = &journal.Args{}
-	}
 	switch code {
 	case ledger.InsufficientFunds:
 		return fmt.Sprintf("account %q has %d available, which is not enough", account, figure)
@@ -57,17 +84,17 @@ func explain(command *journal.Command, code ledger.Code, account string, figure 
 		return fmt.Sprintf("account %q has a balance, an open hold, item or transfer, or money not yet posted", account)
 	case ledger.OperationNotFound:
 		if command.Type == ledger.Refund {
-			return fmt.Sprintf("account %q has no debit or capture with the key %q", account, args.Ref)
+			return fmt.Sprintf("account %q has no debit or capture with the key %q", account, command.Ref)
 		}
-		return fmt.Sprintf("account %q has no hold with the key %q", account, args.Ref)
+		return fmt.Sprintf("account %q has no hold with the key %q", account, command.Ref)
 	case ledger.CodeNotFound:
-		return fmt.Sprintf("register %q has no item with the code %q", account, args.Code)
+		return fmt.Sprintf("register %q has no item with the code %q", account, command.Code)
 	case ledger.CodeInUse:
-		return fmt.Sprintf("register %q has already used the code %q", account, args.Code)
+		return fmt.Sprintf("register %q has already used the code %q", account, command.Code)
 	case ledger.HoldClosed:
-		return fmt.Sprintf("hold %q was released or finally captured", args.Ref)
+		return fmt.Sprintf("hold %q was released or finally captured", command.Ref)
 	case ledger.ExceedsRemaining:
-		return fmt.Sprintf("only %d is left of %q", figure, args.Ref+args.Code)
+		return fmt.Sprintf("only %d is left of %q", figure, command.Ref+command.Code)
 	case ledger.CurrencyMismatch:
 		return fmt.Sprintf("accounts %q and %q differ in currency or scale", command.Account, account)
 	case ledger.BalanceOverflow:
@@ -75,7 +102,7 @@ func explain(command *journal.Command, code ledger.Code, account string, figure 
 	case ledger.KeyVoided:
 		return fmt.Sprintf("key %q was voided, and can never apply", command.Key)
 	case ledger.AlreadyApplied:
-		return fmt.Sprintf("key %q has already applied", args.Ref)
+		return fmt.Sprintf("key %q has already applied", command.Ref)
 	case ledger.KeyReused:
 		if note != "" {
 			return "an atomic batch must have only new keys, each once, or only keys that have applied"

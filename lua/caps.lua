@@ -9,11 +9,21 @@ local min, spent = math.min, rows.spent
 
 -- restore takes back an amount in the periods that hold the time it was counted.
 function caps.restore(account, amount, counted_at)
-  local windows = source.windows(account.terms.timezone)
+  local windows = source.periods(account)
   for _, period in ipairs(source.PERIODS) do
     account[period] = math.max(0, spent(account, period) - (counted_at >= windows[period][1] and amount or 0))
   end
   account.spending = 0
+end
+
+-- change_zone keeps each running period at least until its old end, so that a
+-- new zone neither frees what was spent in it nor counts that again.
+function caps.change_zone(account, zone)
+  local running, natural, kept = source.periods(account), source.windows(zone), {}
+  for _, period in ipairs(source.PERIODS) do
+    kept[period] = { running[period][1], math.max(running[period][2], natural[period][2]) }
+  end
+  account.more = rows.changed(account.more, "periods", kept)
 end
 
 -- share is amount * minute / minutes, rounded down, with no step above 2^53.
@@ -43,7 +53,7 @@ end
 -- room returns the least that the account's caps leave. If that is under
 -- wanted, it also describes the cap that will be the last to allow it.
 function caps.room(account, wanted)
-  local windows = source.windows(account.terms.timezone)
+  local windows = source.periods(account)
   local room, blocking = MAX, nil
   for _, cap in ipairs(account.terms.caps) do
     local window = windows[cap.period]

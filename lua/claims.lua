@@ -1,30 +1,33 @@
--- claims are the verbs for amounts that later operations draw down.
+-- claims are the verbs for amounts that later operations use up.
 -- luacheck: read globals draft source
 
 local claims = {}
 
--- open opens a claim, which keeps its account from closing.
+-- count adds to the open claims of an account and its ancestors, which keep them from closing.
+local function count(account, change)
+  while account do
+    account.claims = account.claims + change
+    account = account.parent
+  end
+end
+
 function claims.open(account, kind, name, amount, expires_at, counterparty)
-  account.claims = account.claims + 1
+  count(account, 1)
   draft.put_claim({
     field = draft.claim_field(account, kind, name), state = "open", amount = amount, remaining = amount,
     at = source.at, expires_at = expires_at or 0, counterparty = counterparty or "",
   })
 end
 
-function claims.draw(account, claim, amount)
+function claims.reduce(account, claim, amount)
   if amount > claim.remaining then draft.refuse("exceeds_remaining", account.id, claim.remaining) end
   claim.remaining = claim.remaining - amount
   draft.put_claim(claim)
 end
 
--- close leaves a claim "closed" or "expired". A budget's hold keeps its parent
--- from closing too.
-function claims.close(account, claim, state, parent)
-  if claim.state == "open" then
-    account.claims = account.claims - 1
-    if parent then parent.claims = parent.claims - 1 end
-  end
+-- close leaves a claim "closed" or "expired".
+function claims.close(account, claim, state)
+  if claim.state == "open" then count(account, -1) end
   claim.state = state
   draft.put_claim(claim)
 end

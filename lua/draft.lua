@@ -15,13 +15,13 @@ local writes, kinds, n, merged = {}, {}, 0, 0
 -- and earlier leads from a place to the one that it replaced.
 local places, earlier = {}, {}
 
--- add writes a row. Its kind is nil, "unnamed", "voids", "claims" or "events".
+-- add writes a row. Its kind is nil, "unnamed", "merged", "voids", "claims" or "events".
 local function add(field, row, kind)
   n = n + 2
   writes[n - 1], writes[n] = field, row
   if kind then
     kinds[n] = kind
-    if kind == "unnamed" or kind == "events" then return end
+    if kind ~= "voids" and kind ~= "claims" then return end
     earlier[n] = places[field]
   end
   places[field] = n
@@ -48,11 +48,12 @@ end
 
 -- absent refuses for want of something. Without a look-up, SQL may yet have it.
 function draft.absent(code, account_id)
-  draft.refuse(source.call.blind and "unavailable" or code, account_id)
+  draft.refuse(source.call.offline and "unavailable" or code, account_id)
 end
 
--- A copy has its own value of what every entry reads or changes. It finds the
--- rest in its original, until that is written and so goes in rare.
+-- A copy of an account is a small table with the figures that every entry
+-- changes. Other figures are read from the original. Those that a rule changes
+-- wait in the table rare until the unit is merged.
 local COPY = {
   __index = function(account, name)
     return account.rare and account.rare[name] or account.original[name]
@@ -77,8 +78,9 @@ function draft.account(id, new)
     local o = new and source.blank(id) or source.account(id)
     if not o then return draft.absent("account_not_found", id) end
     account = setmetatable({
-      id = id, original = o, rare = false, touched = false, terms = o.terms, balance = o.balance, held = o.held,
-      version = o.version, inflow = o.inflow, laps = o.laps, spending = o.spending,
+      id = id, original = o, rare = false, touched = false, parent = false,
+      terms = o.terms, balance = o.balance, held = o.held, version = o.version, inflow = o.inflow, laps = o.laps,
+      spending = o.spending,
     }, COPY)
     copies[id] = account
   end
@@ -90,10 +92,10 @@ function draft.account(id, new)
   return account
 end
 
--- key returns the line stored under a key of an account.
+-- key returns the row stored under a key of an account.
 function draft.key(account, key)
   local field = account.id .. "\t" .. key
-  return written(field) or source.keys({ field })[1]
+  return written(field) or source.key(field)
 end
 
 function draft.claim_field(account, kind, name)

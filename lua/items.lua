@@ -21,7 +21,7 @@ end
 function items.in_use(account, op)
   if op.fresh_code then return false end
   if draft.claim(account, "item", op.code) then return true end
-  if source.call.blind then draft.absent("code_not_found", account.id) end
+  if source.call.offline then draft.absent("code_not_found", account.id) end
   return false
 end
 
@@ -40,7 +40,7 @@ function items.find(account, op)
 end
 
 function items.write_off(account, item, amount)
-  claims.draw(account, item, amount)
+  claims.reduce(account, item, amount)
   if item.remaining == 0 then claims.close(account, item, "closed") end
 end
 
@@ -66,7 +66,7 @@ function items.take(account, op)
   local item = items.find(account, op)
   if not item then return 0 end
   local amount = op.partial and item.remaining > 0 and math.min(op.amount, item.remaining) or op.amount
-  amount = verbs.spend(account, nil, op, amount, 1)
+  amount = verbs.spend(account, op, amount, 1)
   items.write_off(account, item, amount)
   return amount
 end

@@ -12,14 +12,21 @@ var files embed.FS
 
 // The scripts. Each is described at the top of the file that has its name.
 var (
-	Apply = link("lazy", "head", "rows", "source", "draft", "caps?", "verbs", "claims?", "items?",
-		"rules_money", "rules_accounts?", "rules_holds?", "rules_transfers?", "store", "apply")
 	Read    = link("head", "read")
+	Records = link("records")
+	Rights  = link("rights")
 	Inspect = link("head", "inspect")
 	Trim    = link("head", "trim")
 	Reset   = link("head", "reset")
 	Seal    = link("head", "seal")
 )
+
+// Apply is the script that decides. columns names an entry's details, in their stored order.
+func Apply(columns []string) string {
+	return `local COLUMNS = { "` + strings.Join(columns, `", "`) + "\" }\n" +
+		link("lazy", "head", "shards?", "rows", "source", "draft", "caps?", "verbs", "claims?", "items?",
+			"rules_money", "rules_accounts?", "rules_holds?", "rules_transfers?", "merged?", "store", "apply")
+}
 
 // link joins files into one script, since Redis has no require. What each file
 // returns is known to the later ones by the file's name; the last one replies.

@@ -1,8 +1,9 @@
 -- rows turns accounts, entries and claims into the text that Redis and the
 -- journal hold, and back. Columns are split by tabs, which no id, key or JSON
--- contains. cache/rows.go is the other reader and writer of these formats.
+-- contains. Package journal is the other reader and writer of these formats.
 --
 -- Numbers go through %d, since tostring keeps only 14 digits.
+-- luacheck: read globals COLUMNS head shards
 
 local rows = {}
 local format, match = string.format, string.match
@@ -12,17 +13,47 @@ rows.VOIDED = "0"
 
 local decoded = {}
 
--- terms decodes an account's settings. Many accounts have the same.
+-- terms decodes an account's terms. Many accounts have the same. It adds
+-- refusal, the code with which the account refuses every operation, if it does.
 function rows.terms(settings)
   local terms = decoded[settings]
   if not terms then
     terms = cjson.decode(settings)
+    terms.refusal = terms.status == "closed" and "account_closed"
+    if terms.shards or terms.ceiling then shards.adapt(terms) end
     decoded[settings] = terms
   end
   return terms
 end
 
--- account reads "[figures]<tab>settings".
+-- json encodes a table of numbers, strings and such tables.
+local function json(value)
+  if type(value) == "number" then return format("%d", value) end
+  if type(value) ~= "table" then return cjson.encode(value) end
+  local parts = {}
+  if value[1] ~= nil then
+    for i, item in ipairs(value) do parts[i] = json(item) end
+    return "[" .. table.concat(parts, ",") .. "]"
+  end
+  for name, item in pairs(value) do parts[#parts + 1] = '"' .. name .. '":' .. json(item) end
+  table.sort(parts)
+  return "{" .. table.concat(parts, ",") .. "}"
+end
+rows.json = json
+
+-- changed returns a copy of a table with one other value. An account's tables
+-- are never changed in place, since a refusal must leave them as they were.
+function rows.changed(original, name, value)
+  local copy = {}
+  for key, item in pairs(original) do copy[key] = item end
+  copy[name] = value
+  return copy
+end
+
+local NOTHING = {}
+
+-- account reads "[figures]<tab>settings". The last figure, more, is an object of
+-- the state that few accounts have.
 function rows.account(id, row)
   local tab = string.find(row, "\t", 1, true)
   local f, settings = cjson.decode(string.sub(row, 1, tab - 1)), string.sub(row, tab + 1)
@@ -31,7 +62,8 @@ function rows.account(id, row)
     balance = f[1], held = f[2], version = f[3], at = f[4], inflow = f[5], laps = f[6], claims = f[7], rate = f[8],
     hour = f[9], day = f[10], week = f[11], month = f[12], lent = f[13] or 0,
     posted_version = f[14] or 0, posted_at = f[15] or 0, posting_base = f[16] or 0, posting_entry = f[17] or 0,
-    moved_version = f[18] or 0, spending = 0, loaded_version = f[3], loaded_settings = settings, uncached = false,
+    moved_version = f[18] or 0, more = f[19] or NOTHING,
+    spending = 0, loaded_version = f[3], loaded_settings = settings, uncached = false,
   }
 end
 
@@ -45,17 +77,17 @@ local function spent(account, period)
 end
 rows.spent = spent
 
--- figures writes the first part of an account's row. The figures that only
--- shards and posting use are left off where they are zero.
+-- figures writes the first part of an account's row. The figures that few
+-- accounts use are left off where they are zero.
 function rows.figures(a, at)
-  local rare = ""
-  if a.lent ~= 0 or a.posted_version ~= 0 then
+  local rare, more = "", next(a.more) and "," .. json(a.more)
+  if more or a.lent ~= 0 or a.posted_version ~= 0 then
     rare = format(",%d,%d,%d,%d,%d,%d",
-      a.lent, a.posted_version, a.posted_at, a.posting_base, a.posting_entry, a.moved_version)
+      a.lent, a.posted_version, a.posted_at, a.posting_base, a.posting_entry, a.moved_version) .. (more or "")
   end
-  return format("[%d,%d,%d,%d,%d,%d,%d,%d,%d,%d,%d,%d%s]",
+  return format("[%d,%d,%d,%d,%d,%d,%d,%d,%d,%d,%d,%d",
     a.balance, a.held, a.version, at, a.inflow, a.laps, a.claims, a.rate,
-    spent(a, "hour"), spent(a, "day"), spent(a, "week"), spent(a, "month"), rare)
+    spent(a, "hour"), spent(a, "day"), spent(a, "week"), spent(a, "month")) .. rare .. "]"
 end
 
 -- BLANK is the row of an account that is about to be opened.
@@ -75,50 +107,78 @@ local function column(number)
   return text
 end
 
-local function detail(op)
-  return "\t" .. (op.shown_key or "") .. column(op.requested or 0) .. "\t" .. (op.ref or "")
-    .. "\t" .. (op.counterparty or "") .. "\t" .. (op.code or "") .. column(op.expires_at or 0)
-    .. column(op.reserved or 0) .. column(op.reserved_at or 0) .. column(op.from_version or 0)
-    .. column(op.to_version or 0) .. column(op.peer_version or 0) .. "\t" .. (op.metadata or "")
+-- details writes the columns that an operation has a field for, and leaves off
+-- the empty ones at the end.
+local function details(op)
+  local text, tabs = "", 0
+  for i = 1, #COLUMNS do
+    local value = op[COLUMNS[i]]
+    if value and value ~= 0 and value ~= "" then
+      if type(value) ~= "string" then value = format("%d", value == true and 1 or value) end
+      text, tabs = text .. string.rep("\t", i - tabs) .. value, i
+    end
+  end
+  return text
 end
 
--- line writes an entry, given the account as the entry leaves it. The same
--- line is what Redis keeps under the operation's key.
-function rows.line(account, op, type, at, delta, amount)
+-- entry_row writes an entry, given the account as the entry leaves it. The same
+-- row is what Redis keeps under the operation's key.
+function rows.entry_row(account, op, type, at, delta, amount)
   return op.fingerprint .. "\t" .. type .. column(at) .. format("\t%d\t%d", account.version, account.balance)
     .. column(delta) .. column(amount) .. column(account.held) .. column(account.inflow) .. column(account.laps)
-    .. (op.plain and "" or detail(op))
+    .. (op.bare and "" or details(op))
 end
 
-function rows.fingerprint(line)
-  return match(line, "^[^\t]*")
+function rows.voided(row)
+  return string.sub(row, 1, 2) == rows.VOIDED .. "\t"
 end
 
--- entry reads what a refund needs from a line.
-function rows.entry(line)
-  local c = {}
-  for text in string.gmatch(line .. "\t", "([^\t]*)\t") do c[#c + 1] = text end
-  return {
-    type = c[1] ~= rows.VOIDED and c[2], at = tonumber(c[3]), amount = tonumber(c[7]),
-    reserved = tonumber(c[17] or 0), reserved_at = tonumber(c[18] or 0),
-  }
+-- split returns the parts of a text between separators.
+local function split(text, separator)
+  local parts, start = {}, 1
+  repeat
+    local stop = string.find(text, separator, start, true)
+    parts[#parts + 1] = string.sub(text, start, (stop or 0) - 1)
+    start = stop and stop + 1
+  until not start
+  return parts
+end
+rows.split = split
+
+-- merged_debit reads what a pointer names; see merged.lua.
+local function merged_debit(pointer)
+  local name, place = match(pointer, "^(.*):(%d+)$")
+  local lines = split(head.find(head.recent, name), "\n")
+  local amounts = split(lines[1], "\t")
+  return { type = "debit", at = tonumber(lines[5]), amount = tonumber(amounts[tonumber(place)] or amounts[1]) }
+end
+
+-- entry reads what a rule needs from a key's row. No row, or a void, has no type.
+function rows.entry(row)
+  if not row or rows.voided(row) then return {} end
+  local entry
+  if string.sub(row, 1, 1) == "@" then
+    entry = merged_debit(row)
+  else
+    local c = split(row, "\t")
+    entry = { type = c[2], at = tonumber(c[3]), amount = tonumber(c[7]) }
+    for i, name in ipairs(COLUMNS) do entry[name] = c[10 + i] ~= "" and c[10 + i] or nil end
+  end
+  entry.covered, entry.covered_at = tonumber(entry.covered or 0), tonumber(entry.covered_at or 0)
+  return entry
 end
 
 function rows.claim(field, row)
-  local state, amount, remaining, at, expires_at, counterparty =
-    match(row, "^(%a+)\t([^\t]*)\t([^\t]*)\t([^\t]*)\t([^\t]*)\t(.*)$")
+  local c = split(row, "\t")
   return {
-    field = field, state = state, amount = tonumber(amount), remaining = tonumber(remaining),
-    at = tonumber(at), expires_at = tonumber(expires_at), counterparty = counterparty,
+    field = field, state = c[1], amount = tonumber(c[2]), remaining = tonumber(c[3]), at = tonumber(c[4]),
+    expires_at = tonumber(c[5]), counterparty = c[6], more = c[7] and c[7] ~= "" and cjson.decode(c[7]) or nil,
   }
 end
 
 function rows.claim_row(c)
-  return format("%s\t%d\t%d\t%d\t%d\t%s", c.state, c.amount, c.remaining, c.at, c.expires_at, c.counterparty)
-end
-
-function rows.low_balance_event(account)
-  return format("%d\t%d\t%d", account.version, account.balance, account.terms.low_balance)
+  return format("%s\t%d\t%d\t%d\t%d\t", c.state, c.amount, c.remaining, c.at, c.expires_at) .. c.counterparty
+    .. "\t" .. (c.more and next(c.more) and json(c.more) or "")
 end
 
 return rows

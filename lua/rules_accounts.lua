@@ -1,6 +1,6 @@
--- The rules that open an account and change its settings. op.settings is the
--- account's whole terms, already validated.
--- luacheck: read globals draft items rows source verbs
+-- The rules that open an account and change its settings. Each takes
+-- settings, the account's whole terms as JSON, already validated.
+-- luacheck: read globals caps draft items rows source verbs
 
 local rules = {}
 
@@ -46,6 +46,8 @@ function rules.settings(op)
   if rows.terms(op.settings).status == "closed" and not empty(account) then
     return draft.refuse("account_not_empty", account.id)
   end
+  local zone = rows.terms(op.settings).timezone
+  if zone ~= account.terms.timezone then caps.change_zone(account, zone) end
   adopt(account, op, "settings", 0)
 end
 

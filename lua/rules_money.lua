@@ -4,16 +4,16 @@
 local rules = {}
 
 function rules.debit(op)
-  local account, parent = verbs.family(op.account)
+  local account = verbs.family(op.account)
   if not account then return end
   local amount
   if account.terms.kind == "suspense" then
     amount = items.take(account, op)
   else
     if op.code then items.refuse_code(account, op) end
-    amount = verbs.spend(account, parent, op, op.amount, 1)
+    amount = verbs.spend(account, op, op.amount, 1)
   end
-  verbs.book(account, parent, op, "debit", -amount, 0, amount)
+  verbs.book(account, op, "debit", -amount, 0, amount)
 end
 
 -- A credit to a budget raises only the budget.
@@ -25,9 +25,6 @@ function rules.credit(op)
     items.park(account, op, op.amount)
   else
     items.refuse_code(account, op)
-  end
-  if account.terms.ceiling and account.balance + op.amount > account.terms.ceiling then
-    draft.refuse("balance_overflow", account.id)
   end
   verbs.post(account, op, "credit", op.amount, 0, op.amount)
 end
@@ -42,12 +39,12 @@ local function refundable(account, op, entry)
 end
 
 function rules.refund(op)
-  local account, parent = verbs.family(op.account)
+  local account = verbs.family(op.account)
   if not account then return end
   items.refuse_register(account, op)
-  local line = draft.key(account, op.ref)
-  if not line then return draft.absent("operation_not_found", account.id) end
-  local entry = rows.entry(line)
+  local row = draft.key(account, op.ref)
+  if not row then return draft.absent("operation_not_found", account.id) end
+  local entry = rows.entry(row)
   if entry.type ~= "debit" and entry.type ~= "capture" then return draft.refuse("operation_not_found", account.id) end
 
   local claim = refundable(account, op, entry)
@@ -55,26 +52,25 @@ function rules.refund(op)
   if amount == 0 then return draft.refuse("exceeds_remaining", account.id, 0) end
   -- What a capture took from its hold was counted when the hold was made. That
   -- part is given back last.
-  local unreserved = math.min(amount, math.max(0, claim.remaining - entry.reserved))
-  claims.draw(account, claim, amount)
-  verbs.unspend(account, parent, unreserved, entry.at)
-  verbs.unspend(account, parent, amount - unreserved, entry.reserved_at)
-  verbs.book(account, parent, op, "refund", amount, 0, amount)
+  local uncovered = math.min(amount, math.max(0, claim.remaining - entry.covered))
+  claims.reduce(account, claim, amount)
+  verbs.unspend(account, uncovered, entry.at)
+  verbs.unspend(account, amount - uncovered, entry.covered_at)
+  verbs.book(account, op, "refund", amount, 0, amount)
 end
 
--- A void works on a closed account too: it only settles a doubt. op.force says
+-- A void works on a closed account too: it only ends a doubt. op.rejected says
 -- that the key belongs to a transfer that was rejected, and so never applied.
 function rules.void(op)
   local account = draft.account(op.account)
   if not account then return end
-  if account.terms.shards then return draft.refuse("split", account.id) end
-  local line = draft.key(account, op.ref)
-  if line and rows.fingerprint(line) ~= rows.VOIDED and not op.force then
-    return draft.refuse("already_applied", account.id, 0, line)
+  local row = draft.key(account, op.ref)
+  if row and not rows.voided(row) and not op.rejected then
+    return draft.refuse("already_applied", account.id, 0, row)
   end
   verbs.post(account, op, "void", 0, 0, 0)
-  if not line then
-    local mark = rows.line(account, { fingerprint = rows.VOIDED, plain = true }, "void", source.at, 0, 0)
+  if not row then
+    local mark = rows.entry_row(account, { fingerprint = rows.VOIDED, bare = true }, "void", source.at, 0, 0)
     draft.add(account.id .. "\t" .. op.ref, mark, "voids")
   end
 end

@@ -12,14 +12,8 @@ local GRACE = 1000
 -- known only by the settings that the caller read.
 local function receiver(op)
   if not op.remote then return verbs.account(op.to) end
-  if not op.settings then return draft.refuse("account_not_found", op.to) end
-  return verbs.usable({ id = op.to, terms = rows.terms(op.settings) })
-end
-
--- lend keeps count of what a shard has sent to its siblings. Balance plus lent
--- is then the same before, during and after a move.
-local function lend(account, amount)
-  if account.terms.ceiling then account.lent = account.lent + amount end
+  if not op.receiver then return draft.refuse("account_not_found", op.to) end
+  return verbs.usable({ id = op.to, terms = rows.terms(op.receiver) })
 end
 
 local function move(from, to, op, out_type, in_type, amount)
@@ -27,7 +21,6 @@ local function move(from, to, op, out_type, in_type, amount)
   verbs.post(from, out, out_type, -amount, 0, math.abs(amount))
   if op.remote then
     claims.open(from, "flight", op.key, amount, source.at + GRACE, to.id)
-    lend(from, amount)
   else
     verbs.post_beside(to, from, op, in_type, amount, 0, math.abs(amount))
   end
@@ -47,7 +40,7 @@ function rules.transfer(op)
   refuse_budget(to)
   if not items.is_register(from) and not items.is_register(to) then items.refuse_code(from, op) end
   verbs.match_currency(from.terms, to)
-  local amount = items.is_register(from) and items.take(from, op) or verbs.spend(from, nil, op, op.amount, 1)
+  local amount = items.is_register(from) and items.take(from, op) or verbs.spend(from, op, op.amount, 1)
   if items.is_register(to) then
     op = items.name(op)
     if not op.remote then items.park(to, op, amount, from.id) end
@@ -86,7 +79,6 @@ function rules.accept(op)
   local code = objection(account, op, parks)
   if code then return verbs.post(account, verbs.with(op, { ref = code }), "rejection", 0, 0, math.abs(op.amount)) end
   if parks then items.park(account, op, op.amount, op.counterparty) end
-  lend(account, -op.amount)
   verbs.post(account, op, op.entry_type, op.amount, 0, math.abs(op.amount))
 end
 
@@ -99,8 +91,7 @@ function rules.settle(op)
   claims.close(account, flight, "closed")
   local returned = op.entry_type == "return" and flight.amount or 0
   if returned ~= 0 then
-    lend(account, -returned)
-    if op.spent then verbs.unspend(account, nil, returned, flight.at) end
+    if op.spent then verbs.unspend(account, returned, flight.at) end
     if op.code and items.is_register(account) then items.reopen(account, items.find(account, op), returned) end
   end
   verbs.post(account, op, op.entry_type, returned, 0, math.abs(flight.amount))

@@ -1,12 +1,13 @@
--- seal refuses writes until the time in ARGV[5], so that the journal can be
+-- seal refuses writes for a time, so that the journal can be
 -- drained to its end. It is a lease: an operator's command may be interrupted.
 --
--- Replies {standing}.
+-- ARGV[5] is JSON: {duration, clock}. Replies {relation}.
 -- luacheck: globals head
 
-local standing = head.standing()
-if standing == "ok" then
-  head.sealed_until = tonumber(ARGV[5])
+local relation = head.relation()
+if relation == "ok" then
+  local call = cjson.decode(ARGV[5])
+  head.sealed_until = (call.clock or head.clock()) + call.duration
   head.save()
 end
-return { standing }
+return { relation }

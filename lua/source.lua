@@ -1,19 +1,34 @@
 -- source finds what the rules read: in Redis, or else in what the caller looked
--- up in SQL. What neither has goes in source.need.
+-- up in SQL. What was not looked up goes in source.need, and is never taken as absent.
 -- luacheck: read globals head rows
 
 local source = {}
 
--- ARGV[5] is JSON. accounts, keys and claims hold rows from SQL by field, an
--- account's being "" where SQL has none. blind means that there was no look-up.
+-- ARGV[5] is JSON. accounts, keys and claims hold rows from SQL by field, with ""
+-- where SQL has none. offline means that there was no look-up.
 local call = cjson.decode(ARGV[5])
 source.call = call
 
--- Time never goes back within a partition, whichever instance calls.
-local at = math.max(call.now, head.at)
+-- Time is Redis's, and never goes back within a partition.
+source.clock = call.clock or head.clock()
+local at = math.max(source.clock, head.at)
 source.at = at
 
-source.need = { accounts = {}, zones = {} }
+local need = { accounts = {}, keys = {}, claims = {}, zones = {} }
+source.need, source.lacking = need, false
+
+local function lack(kind, name)
+  table.insert(need[kind], name)
+  source.lacking = true
+end
+
+-- fetched returns a row that the caller looked up, or nil.
+local function fetched(kind, field)
+  local row = call[kind][field]
+  if not row and not call.offline then lack(kind, field) end
+  return row ~= "" and row or nil
+end
+
 -- accounts holds every account that was read, and new_zones the windows to keep.
 source.accounts, source.new_zones = {}, {}
 
@@ -35,7 +50,7 @@ function source.windows(zone)
     if windows then
       source.new_zones[zone] = call.zones[zone]
     else
-      table.insert(source.need.zones, zone)
+      lack("zones", zone)
       -- Nothing will be stored; carrying on finds the call's other needs.
       local any = { 0, at + 1 }
       windows = { hour = any, day = any, week = any, month = any }
@@ -45,21 +60,30 @@ function source.windows(zone)
   return windows
 end
 
--- roll forgets what was counted in periods that have ended since the last entry.
-local function roll(account)
-  local windows = source.windows(account.terms.timezone)
-  if account.at < windows.hour[1] then
-    for _, period in ipairs(PERIODS) do
-      if account.at < windows[period][1] then account[period] = 0 end
-    end
+-- periods gives the windows in which an account counts its spending: those of
+-- its zone, unless a change of zone has kept others running. It also says whether it has.
+function source.periods(account)
+  local windows, kept = source.windows(account.terms.timezone), account.more.periods
+  if not kept then return windows end
+  local periods, differ = {}, false
+  for _, period in ipairs(PERIODS) do
+    local old, natural = kept[period], windows[period]
+    periods[period] = at < old[2] and old or natural[1] < old[2] and { old[2], natural[2] } or natural
+    differ = differ or periods[period] ~= natural
   end
-  if account.at < at - at % 1000 then account.rate = 0 end
+  return periods, differ
 end
 
-local function keep(id, row)
-  local account = rows.account(id, row)
-  source.accounts[id] = account
-  return account
+-- roll forgets what was counted in periods that have ended since the last entry.
+local function roll(account)
+  local periods, differ = source.periods(account)
+  if differ or account.at < periods.hour[1] then
+    for _, period in ipairs(PERIODS) do
+      if account.at < periods[period][1] then account[period] = 0 end
+    end
+  end
+  if differ == false then account.more = rows.changed(account.more, "periods", nil) end
+  if account.at < at - at % 1000 then account.rate = 0 end
 end
 
 local missing = {}
@@ -68,43 +92,46 @@ local missing = {}
 function source.account(id)
   if missing[id] then return nil end
   local cached = head.find(head.accounts, id)
-  local row = cached or call.accounts[id]
-  if not row or row == "" then
+  local row = cached or fetched("accounts", id)
+  if not row then
     missing[id] = true
-    if not row and not call.blind then table.insert(source.need.accounts, id) end
     return nil
   end
-  local account = keep(id, row)
+  local account = rows.account(id, row)
   account.uncached = not cached and row
   roll(account)
+  source.accounts[id] = account
   return account
 end
 
 -- blank returns an account at version 0, for a rule to open.
 function source.blank(id)
-  return keep(id, rows.BLANK)
+  source.accounts[id] = rows.account(id, rows.BLANK)
+  return source.accounts[id]
 end
 
 -- The look-up has seen all that the old hash holds, once the cursor is past it.
 local hashes = { head.recent.young }
-if call.blind or head.cursor.sequence < head.recent_old_sequence then hashes[2] = head.recent.old end
+if call.offline or head.cursor.sequence < head.recent_old_sequence then hashes[2] = head.recent.old end
 
--- keys returns the lines stored under some keys, with false for each new one.
--- SQL's wins: if a key was ever used twice, SQL has the first use.
-function source.keys(fields)
-  local lines = redis.call("HMGET", hashes[1], unpack(fields))
+-- cached_keys returns the rows that Redis has under some keys, with false for each other.
+function source.cached_keys(fields)
+  local found = redis.call("HMGET", hashes[1], unpack(fields))
   if hashes[2] then
-    for i, line in ipairs(redis.call("HMGET", hashes[2], unpack(fields))) do lines[i] = line or lines[i] end
+    for i, row in ipairs(redis.call("HMGET", hashes[2], unpack(fields))) do found[i] = row or found[i] end
   end
-  if next(call.keys) then
-    for i, field in ipairs(fields) do lines[i] = call.keys[field] or lines[i] end
-  end
-  return lines
+  return found
+end
+
+-- key returns the row under a key that an operation refers to. SQL's wins: if a
+-- key was ever used twice, SQL has the first use.
+function source.key(field)
+  return fetched("keys", field) or source.cached_keys({ field })[1]
 end
 
 -- claim returns a claim's row, or nil. Redis's wins, being the newer.
 function source.claim(field)
-  return head.find(head.recent, field) or call.claims[field]
+  return head.find(head.recent, field) or fetched("claims", field)
 end
 
 return source

@@ -32,50 +32,72 @@ local function account_rows()
   return cached, recorded
 end
 
--- sort parts the draft's writes into the record's sections, and what Redis remembers.
-local function sort(writes, kinds, n)
-  local lists = { entries = {}, voids = {}, claims = {}, events = {}, recent = {} }
-  local function add(list, place)
-    local last = #list
-    list[last + 1], list[last + 2] = writes[place - 1], writes[place]
-  end
-  for place = 2, n, 2 do
-    local kind = kinds[place]
-    add(lists[kind] or lists.entries, place)
-    if kind ~= "unnamed" and kind ~= "events" then add(lists.recent, place) end
-  end
-  return lists
+local function push(list, first, second)
+  local last = #list
+  list[last + 1], list[last + 2] = first, second
 end
 
 local function add_section(record, name, list, n)
-  for first = 1, n, PART do
-    local last = #record
-    record[last + 1], record[last + 2] = name, table.concat(list, "\n", first, math.min(n, first + PART - 1))
+  for first = 1, n, PART do push(record, name, table.concat(list, "\n", first, math.min(n, first + PART - 1))) end
+end
+
+-- add_merged records merged debits. Redis keeps their text once, and under each
+-- key only a pointer to its place there.
+local function add_merged(record, recent, text, debits)
+  push(record, "merged", text)
+  push(record, "keys", debits.keys)
+  local name = string.format("@%d.%d", head.sequence, #record)
+  push(recent, name, text)
+  local fields, prefix, last = debits.fields, name .. ":", #recent
+  local digits = { "1", "2", "3", "4", "5", "6", "7", "8", "9", [0] = "0" }
+  local tens = prefix
+  for i = 1, #fields do
+    -- Turning a number into text costs more than all else that a key needs.
+    local units = i % 10
+    if units == 0 then tens = prefix .. i / 10 end
+    recent[last + 2 * i - 1], recent[last + 2 * i] = fields[i], tens .. digits[units]
   end
+end
+
+-- add_writes sorts the draft's writes into the record's sections, and returns those that Redis remembers.
+local function add_writes(record)
+  local writes, kinds, n = draft.writes()
+  if not next(kinds) then
+    add_section(record, "entries", writes, n)
+    return writes, n
+  end
+  local entries, recent, others = {}, {}, { voids = {}, claims = {}, events = {} }
+  for place = 2, n, 2 do
+    local kind, field, row = kinds[place], writes[place - 1], writes[place]
+    if kind == "merged" then
+      add_section(record, "entries", entries, #entries)
+      add_merged(record, recent, field, row)
+      entries = {}
+    else
+      push(others[kind] or entries, field, row)
+      if kind ~= "unnamed" and kind ~= "events" then push(recent, field, row) end
+    end
+  end
+  add_section(record, "entries", entries, #entries)
+  for name, list in pairs(others) do add_section(record, name, list, #list) end
+  return recent, #recent
 end
 
 -- append journals the writes, and returns the record's fields and the rows to remember.
 local function append(accounts, operations)
   head.sequence, head.at, head.operations = head.sequence + 1, source.at, head.operations + operations
   local record = {
-    "format", head.FORMAT, "token", "", "previous", head.token, "generation", ARGV[2],
+    "format", head.FORMAT, "token", "", "previous", head.token, "nonce", source.call.nonce, "generation", ARGV[2],
     "at", string.format("%d", head.at), "operations", string.format("%d", head.operations),
   }
-  local header, recent, kinds, n = #record, draft.writes()
-  if next(kinds) then
-    local lists = sort(recent, kinds, n)
-    for _, name in ipairs({ "entries", "voids", "claims", "events" }) do
-      add_section(record, name, lists[name], #lists[name])
-    end
-    recent, n = lists.recent, #lists.recent
-  else
-    add_section(record, "entries", recent, n)
-  end
+  local recent, n = add_writes(record)
   add_section(record, "accounts", accounts, #accounts)
+  for i = 1, #record do head.bytes = head.bytes + #record[i] end
+  push(record, "bytes", string.format("%d", head.bytes))
 
-  local digests = head.token .. source.call.nonce
-  for i = header + 2, #record, 2 do digests = digests .. redis.sha1hex(record[i]) end
-  head.advance(redis.sha1hex(digests))
+  local digests = {}
+  for i = 6, #record, 2 do digests[#digests + 1] = redis.sha1hex(record[i]) end
+  head.advance(redis.sha1hex(table.concat(digests)))
   record[4] = head.token
   redis.call("XADD", head.journal, head.record_id(head.sequence), unpack(record))
   return record, recent, n
@@ -87,6 +109,8 @@ end
 return function(operations)
   local cached, recorded = account_rows()
   local record, recent, n = {}, nil, 0
+  -- An ACL could let the first write through, and deny the second.
+  if redis.acl_check_cmd and not redis.acl_check_cmd("HSET", head.key, "", "") then head.save() end
   if operations > 0 then record, recent, n = append(recorded, operations) end
   if #cached > 0 then
     head.accounts_young = head.accounts_young + put(head.accounts.young, cached, #cached)

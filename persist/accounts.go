@@ -6,25 +6,35 @@ import (
 	"github.com/hotledger/hotledger/internal/journal"
 )
 
-func scanID(r row, id *string) error { return r.Scan(id) }
-
 // AccountIDs returns the ids that have a prefix, in order, after the given one.
 // The shards of split accounts are left out.
 func (db *DB) AccountIDs(ctx context.Context, prefix, after string, limit int) ([]string, error) {
 	// No character of an id is as high as DEL, or as low as "!".
-	return collect(ctx, db.reads, scanID, "SELECT id FROM accounts WHERE id >= ? AND id < ? AND id NOT LIKE '%#%' ORDER BY id LIMIT ?",
-		max(prefix, after+"!"), prefix+"\x7f", limit)
+	return collect(db.from(ctx, "accounts", "id").Where("id >= ? AND id < ? AND id NOT LIKE '%#%'", max(prefix, after+"!"), prefix+"\x7f").
+		Order("id").Limit(limit), scanText)
+}
+
+// Account returns an account's committed state, or nil.
+func (db *DB) Account(ctx context.Context, id string) (*journal.State, error) {
+	var found journal.Found
+	err := db.dialect.lookUp(ctx, true, db.accountsQuery([]string{id}, &found))
+	return found.Accounts[id], err
+}
+
+// CreatedAt returns the time of an account's opening entry, or nil if there is no such account.
+func (db *DB) CreatedAt(ctx context.Context, account string) (*int64, error) {
+	return first(collect(db.from(ctx, "accounts", "created_at").Where("id = ?", account), scanMoment))
 }
 
 // Unposted returns accounts that have money to post, after the given one in
 // the order of target and id.
 func (db *DB) Unposted(ctx context.Context, afterTarget, afterID string, limit int) ([]journal.State, error) {
-	return collect(ctx, db.reads, scanState, "SELECT "+stateColumns+` FROM accounts t
-		WHERE t.posting_to IS NOT NULL AND (t.posting_to, t.id) > (?, ?) AND t.unposted ORDER BY t.posting_to, t.id LIMIT ?`,
-		afterTarget, afterID, limit)
+	return collect(db.from(ctx, "accounts", stateColumns).
+		Where("t.posting_to IS NOT NULL AND (t.posting_to, t.id) > (?, ?) AND t.unposted", afterTarget, afterID).
+		Order("t.posting_to, t.id").Limit(limit), scanState)
 }
 
 // PostingSource returns an account that posts to the target and is not closed, or nil.
 func (db *DB) PostingSource(ctx context.Context, target string) (*string, error) {
-	return first(collect(ctx, db.reads, scanID, "SELECT id FROM accounts WHERE posting_to = ? AND status <> 'closed' LIMIT 1", target))
+	return first(collect(db.from(ctx, "accounts", "id").Where("posting_to = ? AND status <> 'closed'", target).Limit(1), scanText))
 }

@@ -3,6 +3,7 @@ package persist
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/hotledger/hotledger/internal/journal"
 )
@@ -17,60 +18,64 @@ var (
 )
 
 // PlaceOf gives the place of an entry.
-func PlaceOf(line *journal.Line) Place { return Place{line.At, line.Version} }
+func PlaceOf(e *journal.Entry) Place { return Place{e.At, e.Version} }
 
-// Lines returns the committed entries of an account that lie strictly between
-// two places. Their keys are as shown, and they are not Named.
-func (db *DB) Lines(ctx context.Context, account string, after, before Place, descending bool, limit int) ([]journal.Line, error) {
-	order := "t.at, t.version"
+// Runs returns the runs that hold the first so many of an account's committed
+// entries that lie strictly between two places.
+func (db *DB) Runs(ctx context.Context, account string, after, before Place, descending bool, limit int) ([]journal.Run, error) {
+	// inside counts a run's entries on the near side of the place where the page starts.
+	order, inside, edge := "t.at, t.version", "t.version - ?", after.Version
 	if descending {
-		order = "t.at DESC, t.version DESC"
+		order, inside, edge = "t.at DESC, t.version DESC", "? - t.version + COALESCE(t.count, 1) - 1", before.Version
+		if edge == 0 {
+			edge = End.Version
+		}
+	}
+	// The arrays are read only of the runs that are kept. Postgres puts that off by itself.
+	picked, kept := "*", " t"
+	if db.Kind() == "sqlite" {
+		picked, kept = "t.account, t.at, t.version, t.count", " p CROSS JOIN runs t ON (t.account, t.at, t.version) = (p.account, p.at, p.version)"
 	}
 	// Postgres skips months only by a plain comparison.
 	from, to := db.at(after.At), db.at(before.At)
-	return collect(ctx, db.reads, scanLine, "SELECT "+lineColumns+` FROM entries t WHERE t.account = ?
-		AND (t.at, t.version) > (?, ?) AND (t.at, t.version) < (?, ?) AND t.at >= ? AND t.at <= ? ORDER BY `+order+" LIMIT ?",
-		account, from, after.Version, to, before.Version, from, to, limit)
+	candidates := db.from(ctx, "runs", picked).
+		Where("t.account = ? AND (t.at, t.version) > (?, ?) AND t.at >= ? AND t.at <= ?", account, from, after.Version, from, to).
+		Where("t.at < ? OR t.version - COALESCE(t.count, 1) + 1 < ?", to, before.Version).Order(order).Limit(limit)
+	return collect(db.reads.WithContext(ctx).Raw("SELECT "+runColumns+` FROM (
+		SELECT t.*, sum(CASE WHEN `+inside+" < t.count THEN "+inside+` ELSE COALESCE(t.count, 1) END)
+			OVER (ORDER BY `+order+` ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS earlier
+		FROM (?) t)`+kept+" WHERE COALESCE(earlier, 0) < ? ORDER BY "+order, edge, edge, candidates, limit), scanRun)
 }
 
-// LastLine returns an account's last entry before a time, or nil.
-func (db *DB) LastLine(ctx context.Context, account string, before int64) (*journal.Line, error) {
-	return first(collect(ctx, db.reads, scanLine, "SELECT "+lineColumns+
-		" FROM entries t WHERE t.account = ? AND t.at < ? ORDER BY t.at DESC, t.version DESC LIMIT 1", account, db.at(before)))
-}
-
-// KeptFrom returns the start of the oldest month of entries that has not been
-// retired. It is zero on SQLite, which keeps them all.
-func (db *DB) KeptFrom(ctx context.Context) (int64, error) {
-	if db.Kind() != "postgres" {
-		return 0, nil
+// Entries returns the committed entries of an account that lie strictly between two places.
+func (db *DB) Entries(ctx context.Context, account string, after, before Place, descending bool, limit int) ([]journal.Entry, error) {
+	runs, err := db.Runs(ctx, account, after, before, descending, limit)
+	var entries []journal.Entry
+	for i := 0; i < len(runs) && err == nil; i++ {
+		run, room := &runs[i], int64(limit-len(entries))
+		from, to := run.First(), run.Version
+		if run.At == after.At {
+			from = max(from, after.Version+1)
+		}
+		if run.At == before.At {
+			to = min(to, before.Version-1)
+		}
+		if descending {
+			from = max(from, to-room+1)
+		} else {
+			to = min(to, from+room-1)
+		}
+		var some []journal.Entry
+		if some, err = run.Entries(from, to); descending {
+			slices.Reverse(some)
+		}
+		entries = append(entries, some...)
 	}
-	oldest, err := first(collect(ctx, db.reads, func(r row, at *int64) error { return r.Scan((*moment)(at)) },
-		`SELECT to_date(right(inhrelid::regclass::text, 7), 'YYYY_MM')::timestamp AT TIME ZONE 'UTC'
-		FROM pg_inherits WHERE inhparent = 'entries'::regclass ORDER BY 1 LIMIT 1`))
-	if oldest == nil {
-		return End.At, err
-	}
-	return *oldest, nil
+	return entries, err
 }
 
-// CreatedAt returns the time of an account's opening entry, or nil if there is no such account.
-func (db *DB) CreatedAt(ctx context.Context, account string) (*int64, error) {
-	return first(collect(ctx, db.reads, func(r row, at *int64) error { return r.Scan((*moment)(at)) },
-		"SELECT created_at FROM accounts WHERE id = ?", account))
-}
-
-// OpenClaims returns an account's open claims of one kind, oldest first, after the given one.
-func (db *DB) OpenClaims(ctx context.Context, account, kind string, afterAt int64, afterName string, limit int) ([]journal.Claim, error) {
-	return collect(ctx, db.reads, scanClaim, "SELECT "+claimColumns+` FROM claims t
-		WHERE t.state = 'open' AND t.account = ? AND t.kind = ? AND (t.at, t.name) > (?, ?) ORDER BY t.at, t.name LIMIT ?`,
-		account, kind, db.at(afterAt), afterName, limit)
-}
-
-// DueClaims returns open claims whose time has come, earliest first, after the given one.
-func (db *DB) DueClaims(ctx context.Context, after journal.Claim, now int64, limit int) ([]journal.Claim, error) {
-	return collect(ctx, db.reads, scanClaim, "SELECT "+claimColumns+` FROM claims t
-		WHERE t.state = 'open' AND t.expires_at >= ? AND t.expires_at <= ? AND (t.expires_at, t.account, t.name) > (?, ?, ?)
-		ORDER BY t.expires_at, t.account, t.name LIMIT ?`,
-		db.at(after.ExpiresAt), db.at(now), db.at(after.ExpiresAt), after.Account, after.Name, limit)
+// LastFigures returns the figures, but not the details, of an account's last entry before a time, or nil.
+func (db *DB) LastFigures(ctx context.Context, account string, before int64) (*journal.Entry, error) {
+	return first(collect(db.from(ctx, "runs", figureColumns).Where("t.account = ? AND t.at < ?", account, db.at(before)).
+		Order("t.at DESC, t.version DESC").Limit(1), func(r row, e *journal.Entry) error { return r.Scan(figureFields(e)...) }))
 }

@@ -8,6 +8,12 @@ import (
 	"github.com/hotledger/hotledger/ledger"
 )
 
+// Instances report in every ReportEvery. One that is silent for Silence counts as gone.
+const (
+	ReportEvery = time.Second
+	Silence     = 3 * ReportEvery
+)
+
 // Instance is a server that has reported in.
 type Instance struct {
 	ID      string
@@ -21,23 +27,51 @@ func (db *DB) Report(ctx context.Context, instance Instance) error {
 	if err != nil {
 		return err
 	}
-	return db.writes.WithContext(ctx).Exec(`INSERT INTO instances (id, seen_at, traffic) VALUES (?, ?, ?)
+	_, err = db.exec(ctx, `INSERT INTO instances (id, seen_at, traffic) VALUES (?, ?, ?)
 		ON CONFLICT (id) DO UPDATE SET seen_at = excluded.seen_at, traffic = excluded.traffic`,
-		instance.ID, db.at(instance.SeenAt), string(traffic)).Error
+		instance.ID, db.at(instance.SeenAt), string(traffic))
+	return err
 }
 
 // Leave forgets an instance, and those that died before a time without leaving.
 func (db *DB) Leave(ctx context.Context, id string, dead time.Time) error {
-	return db.writes.WithContext(ctx).Exec("DELETE FROM instances WHERE id = ? OR seen_at < ?", id, db.dialect.time(dead)).Error
+	_, err := db.exec(ctx, "DELETE FROM instances WHERE id = ? OR seen_at < ?", id, db.dialect.time(dead))
+	return err
 }
 
 // Instances returns those that have reported since a time.
 func (db *DB) Instances(ctx context.Context, since time.Time) ([]Instance, error) {
-	return collect(ctx, db.reads, func(r row, instance *Instance) error {
-		var traffic []byte
-		if err := r.Scan(&instance.ID, (*moment)(&instance.SeenAt), &traffic); err != nil {
-			return err
+	return collect(db.from(ctx, "instances", "id, seen_at, traffic").Where("seen_at >= ?", db.dialect.time(since)).Order("id"),
+		func(r row, instance *Instance) error {
+			var traffic []byte
+			if err := r.Scan(&instance.ID, (*moment)(&instance.SeenAt), &traffic); err != nil {
+				return err
+			}
+			return json.Unmarshal(traffic, &instance.Traffic)
+		})
+}
+
+// RunningInstance returns the id of an instance that is seen to report in, or
+// nothing once all have been silent for long enough.
+func (db *DB) RunningInstance(ctx context.Context, now func() time.Time) (string, error) {
+	seen := map[string]int64{}
+	// The wait is bounded, since a report may carry a time that is far ahead.
+	for began := time.Now(); time.Since(began) < Silence; {
+		instances, err := db.Instances(ctx, now().Add(-Silence))
+		if len(instances) == 0 {
+			return "", err
 		}
-		return json.Unmarshal(traffic, &instance.Traffic)
-	}, "SELECT id, seen_at, traffic FROM instances WHERE seen_at >= ? ORDER BY id", db.dialect.time(since))
+		for _, instance := range instances {
+			if at, ok := seen[instance.ID]; ok && at != instance.SeenAt {
+				return instance.ID, nil
+			}
+			seen[instance.ID] = instance.SeenAt
+		}
+		select {
+		case <-ctx.Done():
+			return "", ctx.Err()
+		case <-time.After(ReportEvery / 5):
+		}
+	}
+	return "", nil
 }

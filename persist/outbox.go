@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"time"
 
+	"gorm.io/gorm"
+
 	"github.com/hotledger/hotledger/internal/journal"
 	"github.com/hotledger/hotledger/ledger"
 )
@@ -26,12 +28,11 @@ func newEvent(event ledger.Event) Event {
 	return Event{ID: event.ID, At: event.At.UnixMilli(), Body: string(body)}
 }
 
-func lowBalanceEvent(database string, at int64, low journal.LowBalance) Event {
-	digest := sha256.Sum256(fmt.Appendf(nil, "%s %s %d %d", database, low.Account, low.Version, at))
-	return newEvent(ledger.Event{
-		ID: fmt.Sprintf("evt_%x", digest[:16]), Type: ledger.EventBalanceLow, At: journal.Time(at), Account: low.Account,
-		Version: low.Version, Data: map[string]int64{"balance": low.Balance, "low_balance": low.Limit},
-	})
+// accountEvent has the same id whoever commits it, and however often.
+func accountEvent(database string, at int64, event journal.Event) Event {
+	digest := sha256.Sum256(fmt.Appendf(nil, "%s %s %d %d %s", database, event.Account, event.Version, at, event.Type))
+	return newEvent(ledger.Event{ID: fmt.Sprintf("evt_%x", digest[:16]), Type: event.Type, At: journal.Time(at),
+		Account: event.Account, Version: event.Version, Data: json.RawMessage(event.Data)})
 }
 
 func incidentEvent(incident ledger.Incident) Event {
@@ -39,32 +40,35 @@ func incidentEvent(incident ledger.Incident) Event {
 }
 
 // TakeEvents returns events that are due, and keeps them from other instances until a time.
-func (db *DB) TakeEvents(ctx context.Context, now, until time.Time, limit int) ([]Event, error) {
+func (db *DB) TakeEvents(ctx context.Context, now, until time.Time, limit int) (events []Event, err error) {
 	due := db.dialect.time(now)
-	ids, err := collect(ctx, db.reads, scanID,
-		"SELECT id FROM outbox WHERE due_at <= ? ORDER BY due_at LIMIT ?", due, limit)
+	ids, err := collect(db.from(ctx, "outbox", "id").Where("due_at <= ?", due).Order("due_at").Limit(limit), scanText)
 	if len(ids) == 0 {
 		return nil, err
 	}
-	return collect(ctx, db.writes, func(r row, e *Event) error { return r.Scan(&e.ID, (*moment)(&e.At), &e.Attempts, &e.Body) },
-		"UPDATE outbox SET due_at = ?, attempts = attempts + 1 WHERE id IN ? AND due_at <= ? RETURNING id, at, attempts, body",
-		db.dialect.time(until), ids, due)
+	err = db.write(ctx, func(tx *gorm.DB) error {
+		events, err = collect(tx.Raw("UPDATE outbox SET due_at = ?, attempts = attempts + 1 WHERE id IN ? AND due_at <= ? RETURNING id, at, attempts, body",
+			db.dialect.time(until), ids, due), func(r row, e *Event) error { return r.Scan(&e.ID, (*moment)(&e.At), &e.Attempts, &e.Body) })
+		return err
+	})
+	return events, err
 }
 
 // PostponeEvent sets the time of an event's next attempt.
 func (db *DB) PostponeEvent(ctx context.Context, id string, until time.Time) error {
-	return db.writes.WithContext(ctx).Exec("UPDATE outbox SET due_at = ? WHERE id = ?", db.dialect.time(until), id).Error
+	_, err := db.exec(ctx, "UPDATE outbox SET due_at = ? WHERE id = ?", db.dialect.time(until), id)
+	return err
 }
 
 // DropEvent takes an event out of the outbox.
 func (db *DB) DropEvent(ctx context.Context, id string) error {
-	return db.writes.WithContext(ctx).Exec("DELETE FROM outbox WHERE id = ?", id).Error
+	_, err := db.exec(ctx, "DELETE FROM outbox WHERE id = ?", id)
+	return err
 }
 
 // DropEventsBefore gives up on old events, and returns how many there were.
 func (db *DB) DropEventsBefore(ctx context.Context, t time.Time) (int64, error) {
-	result := db.writes.WithContext(ctx).Exec("DELETE FROM outbox WHERE at < ?", db.dialect.time(t))
-	return result.RowsAffected, result.Error
+	return db.exec(ctx, "DELETE FROM outbox WHERE at < ?", db.dialect.time(t))
 }
 
 // Load counts the work that waits for the jobs.

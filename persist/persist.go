@@ -4,17 +4,11 @@ package persist
 import (
 	"context"
 	"database/sql"
-	"embed"
-	"fmt"
-	"io/fs"
 	"sync"
 	"time"
 
-	"github.com/pressly/goose/v3"
 	"gorm.io/gorm"
 	"gorm.io/gorm/logger"
-
-	"github.com/hotledger/hotledger/internal/journal"
 )
 
 // DB is the ledger's database.
@@ -23,27 +17,38 @@ type DB struct {
 	// connection that may write.
 	reads, writes *gorm.DB
 	dialect       dialect
-	locks         sync.Map
-	closers       []func()
+	// oldKeys says that the table of format 1's keys has any.
+	oldKeys bool
+	ticks   ticks
+	locks   sync.Map
+	closers []func()
 }
 
 // dialect is what the two databases do differently.
 type dialect interface {
 	kind() string
-	// time gives a moment as a query's argument.
+	// time gives a moment as a query's argument, and timeIn reads one from the text of timeText.
 	time(t time.Time) any
+	timeIn(text string) string
 	// each is a FROM clause that joins a table, as t, to each row w of the JSON array $1.
 	each(table, condition string) string
-	// operations finds the stored uses of some keys.
-	operations(keys []journal.KeyID) query
-	// lineAt is the condition that t is the entry that w gives as [account, at, version].
-	lineAt() string
-	// lookUp runs queries in their order.
-	lookUp(ctx context.Context, queries []query) error
+	// stems finds the rows of keys under some stems. Those under rare are looked for
+	// only if there are any between the least and the greatest.
+	stems(usual, rare []int64) query
+	// operations finds the rows of some keys of format 1.
+	operations(accounts, keys []string) query
+	// replicated is the SQL for journal.Cursor.Replicated.
+	replicated() string
+	// lookUp runs queries in their order. Those that no write waits for go aside.
+	lookUp(ctx context.Context, aside bool, queries ...query) error
 	// commit moves the cursor and, only if it moved, does the writes.
 	commit(ctx context.Context, b *batch) error
+	// durably runs a statement, and fails unless the server's rule for a durable commit was met.
+	durably(ctx context.Context, q query) error
 	// exclusive runs work while no other process holds the name.
 	exclusive(ctx context.Context, name string, work func() error) error
+	// noticed lets the dialect act on the error of an ordinary write.
+	noticed(err error)
 }
 
 type row interface{ Scan(into ...any) error }
@@ -69,34 +74,6 @@ func openGORM(dialector gorm.Dialector) (*gorm.DB, error) {
 	return gorm.Open(dialector, &gorm.Config{Logger: logger.Discard, SkipDefaultTransaction: true, DisableAutomaticPing: true})
 }
 
-//go:embed migrations
-var migrations embed.FS
-
-func (db *DB) migrate(ctx context.Context, dialect goose.Dialect, pool *sql.DB) error {
-	files, err := fs.Sub(migrations, "migrations/"+db.Kind())
-	if err != nil {
-		return err
-	}
-	provider, err := goose.NewProvider(dialect, pool, files, goose.WithTableName("hotledger_migrations"))
-	if err != nil {
-		return err
-	}
-	// The lock is a transaction's, since PgBouncer breaks the session locks of goose.
-	return db.dialect.exclusive(ctx, "migrations", func() error {
-		stored, known, err := provider.GetVersions(ctx)
-		if err == nil && stored > known {
-			return fmt.Errorf("the database has schema %d, and this release knows only %d; run a later one", stored, known)
-		}
-		if err == nil {
-			_, err = provider.Up(ctx)
-		}
-		if err != nil {
-			return fmt.Errorf("cannot set up the database's tables: %w", err)
-		}
-		return nil
-	})
-}
-
 // Exclusive runs work while no instance runs any under the same name.
 func (db *DB) Exclusive(ctx context.Context, name string, work func() error) error {
 	// Waiting here keeps all callers but one from holding a connection.
@@ -111,9 +88,32 @@ func (db *DB) Exclusive(ctx context.Context, name string, work func() error) err
 	}
 }
 
-// collect runs an ordinary query, with ? for its parameters.
-func collect[T any](ctx context.Context, through *gorm.DB, scan func(row, *T) error, sql string, args ...any) ([]T, error) {
-	rows, err := through.WithContext(ctx).Raw(sql, args...).Rows()
+// from starts an ordinary query of a table, which it calls t.
+func (db *DB) from(ctx context.Context, table, columns string) *gorm.DB {
+	return db.reads.WithContext(ctx).Table(table + " t").Select(columns)
+}
+
+// write runs an ordinary transaction. It names its level, since under a stricter
+// default the instances' writes would fail each other.
+func (db *DB) write(ctx context.Context, work func(tx *gorm.DB) error) error {
+	err := db.writes.WithContext(ctx).Transaction(work, &sql.TxOptions{Isolation: sql.LevelReadCommitted})
+	db.dialect.noticed(err)
+	return err
+}
+
+// exec is write for one statement. It returns how many rows that changed.
+func (db *DB) exec(ctx context.Context, sql string, args ...any) (changed int64, err error) {
+	err = db.write(ctx, func(tx *gorm.DB) error {
+		result := tx.Exec(sql, args...)
+		changed = result.RowsAffected
+		return result.Error
+	})
+	return changed, err
+}
+
+// collect scans the rows of an ordinary query.
+func collect[T any](query *gorm.DB, scan func(row, *T) error) ([]T, error) {
+	rows, err := query.Rows()
 	if err != nil {
 		return nil, err
 	}

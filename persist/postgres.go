@@ -5,6 +5,8 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"log/slog"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -16,9 +18,6 @@ import (
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
 	gormpostgres "gorm.io/driver/postgres"
-
-	"github.com/hotledger/hotledger/internal/journal"
-	"github.com/hotledger/hotledger/ledger"
 )
 
 // MinPoolSize leaves connections for a commit, a look-up, a read and a lock.
@@ -27,50 +26,105 @@ const MinPoolSize = 6
 type postgres struct {
 	// hot serves look-ups and commits, so that slow reads of history cannot starve them.
 	hot *pgxpool.Pool
+	// aside has a place for each connection of hot that look-ups for reads may take.
+	aside chan struct{}
 	// locks holds the transactions of exclusive, whose work needs the other pools.
-	locks *sql.DB
-	// months are those that are known to have a partition of entries.
-	months sync.Map
-	// statements holds the text of a commit for each shape.
+	ordinary, locks *sql.DB
+	// beginCommit sets up a commit's transaction.
+	beginCommit string
+	// statements holds the text of a commit for each set of writes.
 	statements sync.Map
 }
 
 // Open connects to Postgres with up to poolSize connections, and brings its
 // tables up to date.
-func Open(ctx context.Context, url string, poolSize int) (*DB, error) {
-	config, err := pgxpool.ParseConfig(url)
+func Open(ctx context.Context, url string, poolSize int, options ...Option) (*DB, error) {
+	config, err := parseURL(url)
 	if err != nil {
-		// The parser's own message can repeat the password.
-		return nil, errors.New("the Postgres URL is malformed; write postgres://USER:PASSWORD@HOST:PORT/DATABASE, percent-encoded")
-	}
-	if config.ConnConfig.RuntimeParams["application_name"] == "" {
-		config.ConnConfig.RuntimeParams["application_name"] = "hotledger"
-	}
-	if config.ConnConfig.ConnectTimeout == 0 {
-		config.ConnConfig.ConnectTimeout = 5 * time.Second
+		return nil, err
 	}
 	poolSize = max(poolSize, MinPoolSize)
 	hotSize, lockSize := poolSize/2, max(1, poolSize/8)
 	config.MaxConns = int32(hotSize)
-	dialect := &postgres{}
-	if dialect.hot, err = pgxpool.NewWithConfig(ctx, config); err != nil {
+	p := &postgres{aside: make(chan struct{}, hotSize/2)}
+	if p.hot, err = pgxpool.NewWithConfig(ctx, config); err != nil {
 		return nil, err
 	}
-	pool := ordinaryPool(*config.ConnConfig, poolSize-hotSize-lockSize)
-	dialect.locks = ordinaryPool(*config.ConnConfig, lockSize)
-	db := &DB{dialect: dialect, closers: []func(){dialect.hot.Close, func() { _, _ = pool.Close(), dialect.locks.Close() }}}
+	p.ordinary, p.locks = ordinaryPool(*config.ConnConfig, poolSize-hotSize-lockSize), ordinaryPool(*config.ConnConfig, lockSize)
+	db := &DB{dialect: p, closers: []func(){p.hot.Close, func() { _, _ = p.ordinary.Close(), p.locks.Close() }}}
 
-	if err = pool.PingContext(ctx); err != nil {
+	if err = p.ordinary.PingContext(ctx); err != nil {
 		err = fmt.Errorf("cannot reach Postgres at %s:%d: %w", config.ConnConfig.Host, config.ConnConfig.Port, err)
-	} else if db.reads, err = openGORM(gormpostgres.New(gormpostgres.Config{Conn: pool})); err == nil {
-		db.writes = db.reads
-		err = db.migrate(ctx, goose.DialectPostgres, pool)
+	} else if err = p.inspect(ctx, config.ConnConfig); err == nil {
+		if db.reads, err = openGORM(gormpostgres.New(gormpostgres.Config{Conn: p.ordinary})); err == nil {
+			db.writes = db.reads
+			err = db.migrate(ctx, goose.DialectPostgres, p.ordinary, options)
+		}
 	}
 	if err != nil {
 		db.Close()
 		return nil, err
 	}
 	return db, nil
+}
+
+func parseURL(url string) (*pgxpool.Config, error) {
+	config, err := pgxpool.ParseConfig(url)
+	if err != nil {
+		// The parser's own message can repeat the password.
+		return nil, errors.New("the Postgres URL is malformed; write postgres://USER:PASSWORD@HOST:PORT/DATABASE, percent-encoded")
+	}
+	c := config.ConnConfig
+	if c.RuntimeParams["application_name"] == "" {
+		c.RuntimeParams["application_name"] = "hotledger"
+	}
+	if c.ConnectTimeout == 0 {
+		c.ConnectTimeout = 5 * time.Second
+	}
+	elsewhere := func(f *pgconn.FallbackConfig) bool { return f.Host != c.Host || f.Port != c.Port }
+	if c.ValidateConnect == nil && slices.ContainsFunc(c.Fallbacks, elsewhere) {
+		c.ValidateConnect = pgconn.ValidateConnectTargetSessionAttrsReadWrite
+	}
+	c.OnNotice = noteWarning
+	return config, nil
+}
+
+// noteWarning keeps the warning that a commit did not wait for its standby, which is no error to Postgres.
+func noteWarning(conn *pgconn.PgConn, notice *pgconn.Notice) {
+	switch {
+	case notice.SeverityUnlocalized != "WARNING":
+	case notice.Routine == "SyncRepWaitForLSN":
+		conn.CustomData()[notDurable] = notice.Message
+	default:
+		slog.Warn("Postgres warns", "message", notice.Message)
+	}
+}
+
+const notDurable = "not durable"
+
+// inspect refuses a database that would wedge or split the ledger, and finds what commits can use.
+func (p *postgres) inspect(ctx context.Context, config *pgx.ConnConfig) error {
+	var encoding, here, elsewhere string
+	var compresses, present bool
+	err := p.ordinary.QueryRowContext(ctx, `WITH ledgers AS (SELECT n.nspname FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+			WHERE c.relname = 'hotledger_migrations')
+		SELECT current_setting('server_encoding'), COALESCE(current_schema(), ''), EXISTS (SELECT FROM ledgers WHERE nspname = current_schema()),
+			COALESCE((SELECT min(nspname) FROM ledgers), ''),
+			EXISTS (SELECT FROM pg_settings WHERE name = 'default_toast_compression' AND 'lz4' = ANY (enumvals))`).
+		Scan(&encoding, &here, &present, &elsewhere, &compresses)
+	named := config.RuntimeParams["search_path"] != "" || strings.Contains(config.RuntimeParams["options"], "search_path")
+	switch {
+	case err != nil:
+		return err
+	// SQL_ASCII stores bytes as they come, so a ledger that is already in one goes on.
+	case encoding != "UTF8" && (encoding != "SQL_ASCII" || !present):
+		return fmt.Errorf("the database's encoding is %s, which cannot hold all text; create one with ENCODING 'UTF8'", encoding)
+	case !present && elsewhere != "" && !named:
+		return fmt.Errorf("the database has a ledger in schema %q, but the role's search_path starts with %q; "+
+			"mend that, or put search_path=SCHEMA in the URL to choose a schema", elsewhere, here)
+	}
+	p.beginCommit = beginCommit(compresses)
+	return nil
 }
 
 // ordinaryPool plans each query afresh, for the table's size and the months in question.
@@ -88,169 +142,124 @@ func (*postgres) kind() string { return "postgres" }
 
 func (*postgres) time(t time.Time) any { return t }
 
+func (*postgres) timeIn(text string) string { return "(" + text + ")::timestamptz" }
+
+func (*postgres) replicated() string {
+	return "current_setting('synchronous_standby_names') <> '' AND current_setting('synchronous_commit') <> 'local'"
+}
+
 func (*postgres) each(table, condition string) string {
 	// OFFSET keeps the planner from turning the probes into a scan.
 	return " FROM jsonb_array_elements($1::text::jsonb) w, LATERAL (SELECT * FROM " + table + " t WHERE " + condition + " OFFSET 0) t"
 }
 
-func (*postgres) lineAt() string {
-	return "t.account = w.value->>0 AND t.at = (w.value->>1)::timestamptz AND t.version = (w.value->>2)::bigint"
+func (*postgres) stems(usual, rare []int64) query {
+	const probe = "SELECT " + stemColumns + " FROM keys t WHERE t.stem = "
+	least, greatest := bounds(rare)
+	return query{
+		sql: probe + "ANY($1::bigint[]) UNION ALL " + probe + `ANY($2::bigint[])
+			AND (SELECT stem FROM keys WHERE stem >= $3 ORDER BY stem LIMIT 1) <= $4`,
+		args: []any{usual, rare, least, greatest},
+	}
 }
 
-func (*postgres) operations(keys []journal.KeyID) query {
-	names, accounts, oneAccount := make([]string, len(keys)), make([]string, len(keys)), true
-	for i, id := range keys {
-		names[i], accounts[i] = id.Key, id.Account
-		oneAccount = oneAccount && id.Account == accounts[0]
-	}
-	if oneAccount {
-		return query{sql: "SELECT " + operationColumns + " FROM operations t WHERE t.key = ANY($1::text[]) AND t.account = $2",
-			args: []any{names, accounts[0]}}
+func (*postgres) operations(accounts, keys []string) query {
+	const some = "(SELECT key FROM operations WHERE key >= $3 ORDER BY key LIMIT 1) <= $4"
+	least, greatest := bounds(keys)
+	if first, last := bounds(accounts); first == last {
+		return query{sql: "SELECT " + operationColumns + " FROM operations t WHERE t.key = ANY($1::text[]) AND t.account = $2 AND " + some,
+			args: []any{keys, first, least, greatest}}
 	}
 	return query{sql: "SELECT " + operationColumns + ` FROM (SELECT unnest($1::text[]) AS key, unnest($2::text[]) AS account) w,
-		LATERAL (SELECT * FROM operations t WHERE t.key = w.key AND t.account = w.account OFFSET 0) t`, args: []any{names, accounts}}
+		LATERAL (SELECT * FROM operations t WHERE t.key = w.key AND t.account = w.account OFFSET 0) t WHERE ` + some,
+		args: []any{keys, accounts, least, greatest}}
 }
 
-// pipeline starts one round trip, which is also one transaction. Its statements
-// are planned once, perhaps on empty tables, so scans are ruled out. A server
-// that is set to commit asynchronously would break the database ack.
-func pipeline() *pgx.Batch {
-	batch := &pgx.Batch{}
-	batch.Queue(`SELECT set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true),
-		set_config('jit', 'off', true), set_config('plan_cache_mode', 'force_generic_plan', true),
-		CASE current_setting('synchronous_commit') WHEN 'off' THEN set_config('synchronous_commit', 'on', true) END`)
-	return batch
-}
+// byIndex holds for a transaction. Its statements are planned once, perhaps on empty tables, so scans are ruled out.
+const byIndex = `SELECT set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true),
+	set_config('jit', 'off', true), set_config('plan_cache_mode', 'force_generic_plan', true)`
 
-func (p *postgres) send(ctx context.Context, batch *pgx.Batch) error {
-	err := p.hot.SendBatch(ctx, batch).Close()
-	var refusal *pgconn.PgError
-	if err != nil && ctx.Err() == nil && (!errors.As(err, &refusal) || refusal.Severity == "FATAL") {
-		// After a restart the other connections are dead too.
-		p.hot.Reset()
+func (p *postgres) lookUp(ctx context.Context, aside bool, queries ...query) error {
+	if aside {
+		select {
+		case p.aside <- struct{}{}:
+			defer func() { <-p.aside }()
+		case <-ctx.Done():
+			return ctx.Err()
+		}
 	}
-	return err
-}
-
-func (p *postgres) lookUp(ctx context.Context, queries []query) error {
-	batch := pipeline()
+	// One round trip is one transaction.
+	batch := &pgx.Batch{}
+	batch.Queue(byIndex)
 	for _, q := range queries {
-		batch.Queue(q.sql, q.args...).Query(func(rows pgx.Rows) error {
-			for rows.Next() {
-				if err := q.scan(rows); err != nil {
-					return err
-				}
-			}
-			return rows.Err()
-		})
+		queue(batch, q)
 	}
 	return p.send(ctx, batch)
 }
 
-func (p *postgres) commit(ctx context.Context, b *batch) error {
-	if err := p.addMonths(ctx, b); err != nil {
-		return err
-	}
-	sql, args := p.commitStatement(b)
-	batch, moved := pipeline(), false
-	batch.Queue(sql, args...).QueryRow(func(r pgx.Row) error { return r.Scan(&moved) })
-	err := p.send(ctx, batch)
-	var refusal *pgconn.PgError
-	switch {
-	case errors.As(err, &refusal) && (refusal.Code == "HL001" || refusal.Code == "23505"):
-		return ErrMismatch
-	case err != nil:
-		// A restored backup may lack a month.
-		p.months.Clear()
-		return err
-	case !moved:
-		return ErrMoved
-	default:
-		return nil
-	}
-}
-
-// commitStatement makes the whole commit one statement. Losing the race for the
-// cursor is then no error, and no lock is held across a round trip.
-func (p *postgres) commitStatement(b *batch) (string, []any) {
-	move, args := b.moveCursor()
-	// With = ANY the index is the only plan, whatever the table's size when it is planned.
-	writes, expected := b.writes("accounts.id = ANY(ARRAY[u.id])"), 0
-	for _, w := range writes {
-		for _, c := range w.columns {
-			if c.parameter == 0 {
-				args = append(args, c.values)
-				c.parameter = len(args)
+func queue(batch *pgx.Batch, q query) {
+	batch.Queue(q.sql, q.args...).Query(func(rows pgx.Rows) error {
+		for rows.Next() {
+			if err := q.scan(rows); err != nil {
+				return err
 			}
 		}
-		if w.checked {
-			expected += w.rows
-		}
-	}
-	args = append(args, expected)
-	sql, known := p.statements.Load(b.shape())
-	if !known {
-		sql = commitText(move, writes, len(args))
-		p.statements.Store(b.shape(), sql)
-	}
-	return sql.(string), args
+		return rows.Err()
+	})
 }
 
-// commitText takes the number of rows that the checked writes must touch as its last parameter.
-func commitText(move string, writes []write, last int) string {
-	sql, written := "WITH moved AS ("+move+" RETURNING 1)", "0"
-	for i, w := range writes {
-		sources := make([]string, len(w.columns))
-		for j, c := range w.columns {
-			sources[j] = unnest(c, "$"+strconv.Itoa(c.parameter))
+func (p *postgres) send(ctx context.Context, batch *pgx.Batch) error {
+	err := p.hot.AcquireFunc(ctx, func(conn *pgxpool.Conn) error {
+		notes := conn.Conn().PgConn().CustomData()
+		delete(notes, notDurable)
+		err := conn.SendBatch(ctx, batch).Close()
+		if warning := notes[notDurable]; err == nil && warning != nil {
+			return &pgconn.PgError{Severity: "WARNING", Code: "01000", Message: fmt.Sprint("the standby may lack the commit: ", warning)}
 		}
-		name, body := "w"+strconv.Itoa(i), strings.Replace(w.sql, "{moved}", "EXISTS (SELECT FROM moved)", 1)
-		body = strings.Replace(body, "{rows}", "(SELECT "+strings.Join(sources, ", ")+") u", 1)
-		if w.checked {
-			body, written = body+" RETURNING 1", written+" + (SELECT count(*) FROM "+name+")"
+		if codeOf(err) != "" && conn.Conn().PgConn().TxStatus() == 'E' {
+			// If this fails too, the pool drops the connection.
+			_, _ = conn.Exec(ctx, "ROLLBACK")
 		}
-		sql += ", " + name + " AS (" + body + ")"
+		return err
+	})
+	if err != nil && ctx.Err() == nil && Away(err) {
+		// After a restart the other connections are dead too.
+		p.hot.Reset()
 	}
-	return sql + " SELECT CASE WHEN EXISTS (SELECT FROM moved) THEN require_accounts_follow(" +
-		written + " = $" + strconv.Itoa(last) + "::bigint) ELSE false END"
+	p.noticed(err)
+	return err
 }
 
-func unnest(c *column, parameter string) string {
-	array := "::timestamptz[])"
-	switch c.values.(type) {
-	case []int64:
-		array = "::bigint[])"
-	case []string:
-		array = "::text[])"
+// noticed drops the connections to a server that takes no writes. The URL may name another that does.
+func (p *postgres) noticed(err error) {
+	const readOnly = "25006"
+	if codeOf(err) != readOnly {
+		return
 	}
-	value := c.expression("unnest(" + parameter + array)
-	if c.cast != "" {
-		value += "::" + c.cast
+	p.hot.Reset()
+	for _, pool := range []*sql.DB{p.ordinary, p.locks} {
+		pool.SetMaxIdleConns(0)
+		pool.SetMaxIdleConns(pool.Stats().MaxOpenConnections)
 	}
-	return value + " AS " + c.name
 }
 
-// addMonths gives entries a partition for each month that the batch touches.
-func (p *postgres) addMonths(ctx context.Context, b *batch) error {
-	earliest := b.to.At
-	for _, account := range b.byAccount {
-		earliest = min(earliest, account.firstAt)
+// codeOf returns the SQLSTATE of an error from Postgres, and nothing for any other.
+func codeOf(err error) string {
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return refusal.Code
 	}
-	month, _ := ledger.Month.Window(time.UnixMilli(earliest), time.UTC)
-	for ; month.UnixMilli() <= b.to.At; month = month.AddDate(0, 1, 0) {
-		if _, known := p.months.Load(month.Unix()); known {
-			continue
-		}
-		if _, err := p.hot.Exec(ctx, "SELECT add_entries_month($1)", month); err != nil {
-			return err
-		}
-		p.months.Store(month.Unix(), true)
-	}
-	return nil
+	return ""
+}
+
+// Away reports whether an error says that the database cannot be reached, as
+// against one with which it answered.
+func Away(err error) bool {
+	refusal, answered := errors.AsType[*pgconn.PgError](err)
+	return !answered || refusal.Severity == "FATAL" || strings.HasPrefix(refusal.Code, "08")
 }
 
 func (p *postgres) exclusive(ctx context.Context, name string, work func() error) error {
-	tx, err := p.locks.BeginTx(ctx, nil)
+	tx, err := p.locks.BeginTx(ctx, &sql.TxOptions{Isolation: sql.LevelReadCommitted})
 	if err != nil {
 		return err
 	}
@@ -260,8 +269,10 @@ func (p *postgres) exclusive(ctx context.Context, name string, work func() error
 	if deadline, ok := ctx.Deadline(); ok {
 		limit = strconv.FormatInt(time.Until(deadline).Milliseconds()+1000, 10)
 	}
-	_, err = tx.ExecContext(ctx, `SELECT set_config('idle_in_transaction_session_timeout', $1, true),
-		pg_advisory_xact_lock(hashtextextended('hotledger/' || $2::text, 0))`, limit, name)
+	_, err = tx.ExecContext(ctx, `SELECT set_config('idle_in_transaction_session_timeout', $1, true), set_config('statement_timeout', '0', true)`, limit)
+	if err == nil {
+		_, err = tx.ExecContext(ctx, "SELECT pg_advisory_xact_lock(hashtextextended('hotledger/' || $1::text, 0))", name)
+	}
 	if err != nil {
 		return err
 	}

@@ -17,34 +17,46 @@ func stateFields(s *journal.State) []any {
 	return []any{&s.ID, &s.Balance, &s.Held, &s.Version, (*moment)(&s.At), &s.Counters, &s.Settings}
 }
 
-const lineColumns = `t.account, t.key, t.type, t.version, t.at, t.delta, t.balance, t.held, t.amount, t.inflow, t.laps,
+// figureColumns are those of a run's last entry.
+const figureColumns = "t.account, t.key, t.type, t.version, t.at, t.delta, t.balance, t.held, t.amount, t.inflow, t.laps"
+
+func figureFields(e *journal.Entry) []any {
+	return []any{&e.Account, &e.Key, (*string)(&e.Type), &e.Version, (*moment)(&e.At), &e.Delta, &e.Balance, &e.Held, &e.Amount, &e.Inflow, &e.Laps}
+}
+
+// Only rows of format 1 have the columns from requested on.
+const runColumns = figureColumns + `, COALESCE(t.count, 0), COALESCE(t.keys, ''), COALESCE(t.columns, ''),
 	COALESCE(t.requested, 0), COALESCE(t.ref, ''), COALESCE(t.counterparty, ''), COALESCE(t.code, ''), t.expires_at,
 	COALESCE(t.reserved, 0), t.reserved_at, COALESCE(t.from_version, 0), COALESCE(t.to_version, 0),
 	COALESCE(t.peer_version, 0), COALESCE(CAST(t.metadata AS text), '')`
 
-func scanLine(r row, l *journal.Line) error {
-	var d journal.Detail
-	err := r.Scan(&l.Account, &l.Key, (*string)(&l.Type), &l.Version, (*moment)(&l.At), &l.Delta, &l.Balance, &l.Held,
-		&l.Amount, &l.Inflow, &l.Laps, &d.Requested, &d.Ref, &d.Counterparty, &d.Code, (*moment)(&d.ExpiresAt),
-		&d.Reserved, (*moment)(&d.ReservedAt), &d.FromVersion, &d.ToVersion, &d.PeerVersion, &d.Metadata)
-	if d != (journal.Detail{}) {
-		l.Detail = &d
-	}
-	return err
+func scanRun(r row, run *journal.Run) error {
+	return r.Scan(append(figureFields(&run.Entry), &run.Count, &run.Keys, &run.Columns,
+		&run.Requested, &run.Ref, &run.Counterparty, &run.Code, (*moment)(&run.ExpiresAt),
+		&run.Covered, (*moment)(&run.CoveredAt), &run.FromVersion, &run.ToVersion, &run.PeerVersion, &run.Metadata)...)
 }
 
-const claimColumns = "t.account, t.kind, t.name, t.state, t.amount, t.remaining, t.at, t.expires_at, COALESCE(t.counterparty, '')"
+const claimColumns = `t.account, t.kind, t.name, t.state, t.amount, t.remaining, t.at, t.expires_at,
+	COALESCE(t.counterparty, ''), COALESCE(t.more, '')`
 
 func scanClaim(r row, c *journal.Claim) error {
 	return r.Scan(&c.Account, &c.Kind, &c.Name, &c.State, &c.Amount, &c.Remaining, (*moment)(&c.At),
-		(*moment)(&c.ExpiresAt), &c.Counterparty)
+		(*moment)(&c.ExpiresAt), &c.Counterparty, &c.More)
 }
 
-const cursorColumns = "t.ledger, t.partitions, t.generation, t.sequence, t.token, t.fenced, t.at, t.operations, t.recent"
+// cursorColumns name no table, so that an UPDATE can return them.
+func (db *DB) cursorColumns() string {
+	return "ledger, partitions, epoch, generation, sequence, token, fenced, at, operations, bytes, recent, refusal, " + db.dialect.replicated()
+}
 
 func scanCursor(r row, c *journal.Cursor) error {
-	return r.Scan(&c.Database, &c.Partitions, &c.Generation, &c.Sequence, &c.Token, &c.Fenced, &c.At, &c.Operations, &c.Recent)
+	return r.Scan(&c.Database, &c.Partitions, &c.Epoch, &c.Generation, &c.Sequence, &c.Token, &c.Fenced, &c.At,
+		&c.Operations, &c.Bytes, &c.Recent, &c.Refusal, &c.Replicated)
 }
+
+func scanText(r row, text *string) error { return r.Scan(text) }
+
+func scanMoment(r row, at *int64) error { return r.Scan((*moment)(at)) }
 
 // moment scans a time of either dialect as Unix milliseconds, and NULL as zero.
 type moment int64

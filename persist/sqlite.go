@@ -3,6 +3,7 @@ package persist
 import (
 	"context"
 	"database/sql"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/url"
@@ -15,14 +16,13 @@ import (
 	"github.com/gofrs/flock"
 	gormsqlite "github.com/libtnb/sqlite"
 	"github.com/pressly/goose/v3"
-
-	"github.com/hotledger/hotledger/internal/journal"
 )
 
 // ErrLocked means that a server has the data directory.
 var ErrLocked = errors.New("locked by a running hotledger")
 
-type sqlite struct{ reads, writes *sql.DB }
+// sqlite keeps hot for the look-ups of writes, so that reads cannot starve them.
+type sqlite struct{ hot, reads, writes *sql.DB }
 
 // OpenEmbedded opens or creates the ledger in a data directory, and locks the
 // directory against a second server.
@@ -36,7 +36,7 @@ func OpenEmbedded(ctx context.Context, dir string) (*DB, error) {
 	} else if !free {
 		return nil, fmt.Errorf("the data directory %s is %w; stop it, or choose another --data-dir", dir, ErrLocked)
 	}
-	db, err := OpenBeside(ctx, dir)
+	db, err := openFile(ctx, dir)
 	if err != nil {
 		_ = lock.Unlock()
 		return nil, err
@@ -46,7 +46,11 @@ func OpenEmbedded(ctx context.Context, dir string) (*DB, error) {
 }
 
 // OpenBeside opens a data directory without its lock, to read beside a server.
-func OpenBeside(ctx context.Context, dir string) (_ *DB, err error) {
+func OpenBeside(ctx context.Context, dir string) (*DB, error) {
+	return openFile(ctx, dir, SpareInstances)
+}
+
+func openFile(ctx context.Context, dir string, options ...Option) (_ *DB, err error) {
 	path, err := filepath.Abs(DataFile(dir))
 	if err != nil {
 		return nil, err
@@ -54,16 +58,18 @@ func OpenBeside(ctx context.Context, dir string) (_ *DB, err error) {
 	source := (&url.URL{Scheme: "file", Path: filepath.ToSlash(path)}).String() +
 		"?_pragma=busy_timeout(10000)&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_txlock=immediate"
 	dialect := &sqlite{}
-	if dialect.reads, err = sql.Open("sqlite", source); err != nil {
-		return nil, err
+	for _, pool := range []**sql.DB{&dialect.hot, &dialect.reads} {
+		if *pool, err = sql.Open("sqlite", source); err != nil {
+			return nil, err
+		}
+		(*pool).SetMaxOpenConns(3)
+		(*pool).SetMaxIdleConns(3)
 	}
 	if dialect.writes, err = sql.Open("sqlite", source+"&_pragma=cache_size(-16000)"); err != nil {
 		return nil, err
 	}
-	dialect.reads.SetMaxOpenConns(4)
-	dialect.reads.SetMaxIdleConns(4)
 	dialect.writes.SetMaxOpenConns(1)
-	db := &DB{dialect: dialect, closers: []func(){func() { _, _ = dialect.reads.Close(), dialect.writes.Close() }}}
+	db := &DB{dialect: dialect, closers: []func(){func() { _, _, _ = dialect.hot.Close(), dialect.reads.Close(), dialect.writes.Close() }}}
 	defer func() {
 		if err != nil {
 			db.Close()
@@ -76,7 +82,7 @@ func OpenBeside(ctx context.Context, dir string) (_ *DB, err error) {
 	if db.reads, err = openGORM(gormsqlite.New(gormsqlite.Config{Conn: dialect.reads})); err != nil {
 		return nil, err
 	}
-	return db, db.migrate(ctx, goose.DialectSQLite3, dialect.writes)
+	return db, db.migrate(ctx, goose.DialectSQLite3, dialect.writes, options)
 }
 
 // DataFile is where a data directory keeps its ledger.
@@ -93,29 +99,59 @@ func (*sqlite) each(table, condition string) string {
 	return " FROM json_each($1) w CROSS JOIN " + table + " t WHERE " + condition
 }
 
-func (*sqlite) lineAt() string {
-	return "t.account = w.value->>0 AND t.at = w.value->>1 AND t.version = w.value->>2"
-}
+func (*sqlite) timeIn(text string) string { return text }
 
-func (s *sqlite) operations(keys []journal.KeyID) query {
+func (*sqlite) replicated() string { return "false" }
+
+func (*sqlite) noticed(error) {}
+
+func (*sqlite) stems(usual, rare []int64) query {
+	const probe = "SELECT " + stemColumns + " FROM keys t WHERE t.stem IN "
+	least, greatest := bounds(rare)
 	return query{
-		sql:  "SELECT " + operationColumns + s.each("operations", "t.key = w.value->>0 AND t.account = w.value->>1"),
-		args: tuples(keys, func(id journal.KeyID) []any { return []any{id.Key, id.Account} }),
+		sql: probe + "(SELECT value FROM json_each($1)) UNION ALL " + probe +
+			"(SELECT value FROM json_each((SELECT $2 WHERE EXISTS (SELECT 1 FROM keys WHERE stem BETWEEN $3 AND $4))))",
+		args: []any{numbers(usual), numbers(rare), least, greatest},
 	}
 }
 
-func (s *sqlite) lookUp(ctx context.Context, queries []query) error {
+func numbers(all []int64) string {
+	// Integers always encode. No slice would be null.
+	text, _ := json.Marshal(append([]int64{}, all...))
+	return string(text)
+}
+
+func (*sqlite) operations(accounts, keys []string) query {
+	pairs := make([][2]string, len(keys))
+	for i := range keys {
+		pairs[i] = [2]string{keys[i], accounts[i]}
+	}
+	least, greatest := bounds(keys)
+	return query{
+		sql: "SELECT " + operationColumns + ` FROM json_each((SELECT $1 WHERE EXISTS (SELECT 1 FROM operations WHERE key BETWEEN $2 AND $3))) w
+			CROSS JOIN operations t WHERE t.key = w.value->>0 AND t.account = w.value->>1`,
+		args: append(tuples(pairs, func(pair [2]string) []any { return []any{pair[0], pair[1]} }), least, greatest),
+	}
+}
+
+func (s *sqlite) lookUp(ctx context.Context, aside bool, queries ...query) error {
+	pool := s.hot
+	if aside {
+		pool = s.reads
+	}
 	for _, q := range queries {
-		if err := s.run(ctx, q); err != nil {
+		if err := run(ctx, pool, q); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (s *sqlite) run(ctx context.Context, q query) error {
+func (s *sqlite) durably(ctx context.Context, q query) error { return run(ctx, s.writes, q) }
+
+func run(ctx context.Context, pool *sql.DB, q query) error {
 	// These are short, and watching a context would cost the driver a goroutine.
-	rows, err := s.reads.QueryContext(context.WithoutCancel(ctx), q.sql, q.args...)
+	rows, err := pool.QueryContext(context.WithoutCancel(ctx), q.sql, q.args...)
 	if err != nil {
 		return err
 	}
@@ -141,13 +177,19 @@ func (s *sqlite) commit(ctx context.Context, b *batch) error {
 	} else if moved, _ := result.RowsAffected(); moved == 0 {
 		return ErrMoved
 	}
-	for _, w := range b.writes("accounts.id = u.id") {
+	for _, w := range b.writes() {
 		if err := writeRows(ctx, tx, w); err != nil {
 			return err
 		}
 	}
 	return tx.Commit()
 }
+
+// SQLite's result codes.
+const (
+	brokenConstraint = 19
+	duplicateKey     = 1555
+)
 
 // writeRows runs a bulk statement once for each row, which costs no round trip here.
 func writeRows(ctx context.Context, tx *sql.Tx, w write) error {
@@ -167,7 +209,13 @@ func writeRows(ctx context.Context, tx *sql.Tx, w write) error {
 			args[i] = c.value(row)
 		}
 		result, err := statement.ExecContext(ctx, args...)
-		if err != nil {
+		var refusal interface{ Code() int }
+		switch {
+		case errors.As(err, &refusal) && refusal.Code() == duplicateKey:
+			return ErrMismatch
+		case errors.As(err, &refusal) && refusal.Code()&0xff == brokenConstraint:
+			return fmt.Errorf("%w: %w", ErrRefused, err)
+		case err != nil:
 			return err
 		}
 		if written, _ := result.RowsAffected(); w.checked && written != 1 {
@@ -183,6 +231,10 @@ func (c *column) value(row int) any {
 		return values[row]
 	case []string:
 		return values[row]
+	case [][]byte:
+		if values[row] != nil {
+			return values[row]
+		}
 	case []*time.Time:
 		if values[row] != nil {
 			return timeText(*values[row])

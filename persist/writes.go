@@ -17,15 +17,13 @@ type write struct {
 	checked bool
 }
 
-// column holds one value for each row: a []int64, a []string or a []*time.Time.
+// column holds one value for each row: a []int64, a []string, a [][]byte or a []*time.Time.
 type column struct {
 	name   string
 	values any
 	// optional stores a zero value as NULL. cast is a type that Postgres needs.
 	optional bool
 	cast     string
-	// parameter is its number in Postgres's statement, once it has one.
-	parameter int
 }
 
 func values[T, V any](name string, rows []T, get func(T) V) *column {
@@ -74,36 +72,31 @@ func insert(table string, rows int, columns []*column, conflict string) write {
 	return write{sql: sql, rows: rows, columns: columns}
 }
 
-// shape is the same for batches whose writes have the same SQL.
-func (b *batch) shape() [7]bool {
-	return [...]bool{len(b.opened) > 0, len(b.changed) > 0, len(b.plain) > 0, len(b.detailed) > 0,
-		len(b.keys) > 0, len(b.claims) > 0, len(b.events) > 0}
-}
-
-// writes lists the statements that the batch needs. sameID is how the dialect
-// says that accounts.id is u.id.
-func (b *batch) writes(sameID string) (all []write) {
+// writes lists the statements that the batch needs.
+func (b *batch) writes() (all []write) {
+	var kept, obsolete []*journal.Claim
+	for _, claim := range b.claims {
+		if claim.Obsolete() {
+			obsolete = append(obsolete, claim)
+		} else {
+			kept = append(kept, claim)
+		}
+	}
+	all = append(all, addRuns(b.runs), addCommit(b))
 	if len(b.opened) > 0 {
 		all = append(all, openAccounts(b.opened))
 	}
 	if len(b.changed) > 0 {
-		all = append(all, changeAccounts(b.changed, sameID))
+		all = append(all, changeAccounts(b.changed))
 	}
-	if n := len(b.plain); n > 0 {
-		names := lineNames(b.plain)
-		all = append(all, insert("entries", n, append(lineFigures(b.plain), names...), ""),
-			insert("operations", n, append(names, fingerprints(b.plain)), ""))
+	if len(b.stems) > 0 {
+		all = append(all, addStems(b.stems))
 	}
-	if n := len(b.detailed); n > 0 {
-		names := lineNames(b.detailed)
-		names[0] = values("key", b.detailed, (*journal.Line).Shown)
-		all = append(all, insert("entries", n, append(append(lineFigures(b.detailed), names...), lineDetails(b.detailed)...), ""))
+	if len(kept) > 0 {
+		all = append(all, putClaims(kept))
 	}
-	if n := len(b.keys); n > 0 {
-		all = append(all, insert("operations", n, append(lineNames(b.keys), fingerprints(b.keys)), ""))
-	}
-	if len(b.claims) > 0 {
-		all = append(all, putClaims(b.claims))
+	if len(obsolete) > 0 {
+		all = append(all, dropClaims(obsolete))
 	}
 	if len(b.events) > 0 {
 		all = append(all, addEvents(b.events))
@@ -111,45 +104,44 @@ func (b *batch) writes(sameID string) (all []write) {
 	return all
 }
 
-func lineNames(lines []*journal.Line) []*column {
-	return []*column{
-		values("key", lines, func(l *journal.Line) string { return l.Key }),
-		values("account", lines, func(l *journal.Line) string { return l.Account }),
-		values("version", lines, func(l *journal.Line) int64 { return l.Version }),
-		times("at", lines, func(l *journal.Line) int64 { return l.At }),
-	}
+func addRuns(runs []*journal.Run) write {
+	return insert("runs", len(runs), []*column{
+		values("account", runs, func(r *journal.Run) string { return r.Account }),
+		values("version", runs, func(r *journal.Run) int64 { return r.Version }),
+		times("at", runs, func(r *journal.Run) int64 { return r.At }),
+		values("key", runs, func(r *journal.Run) string { return r.Key }),
+		values("type", runs, func(r *journal.Run) string { return string(r.Type) }),
+		values("delta", runs, func(r *journal.Run) int64 { return r.Delta }),
+		values("balance", runs, func(r *journal.Run) int64 { return r.Balance }),
+		values("held", runs, func(r *journal.Run) int64 { return r.Held }),
+		values("amount", runs, func(r *journal.Run) int64 { return r.Amount }),
+		values("inflow", runs, func(r *journal.Run) int64 { return r.Inflow }),
+		values("laps", runs, func(r *journal.Run) int64 { return r.Laps }),
+		values("count", runs, func(r *journal.Run) int64 { return r.Count }),
+		values("keys", runs, func(r *journal.Run) string { return r.Keys }).orNull(),
+		values("columns", runs, func(r *journal.Run) string { return r.Columns }).orNull(),
+	}, "")
 }
 
-func fingerprints(lines []*journal.Line) *column {
-	return values("fingerprint", lines, func(l *journal.Line) int64 { return int64(l.Fingerprint) })
+func addStems(stems []stemRow) write {
+	return insert("keys", len(stems), []*column{
+		values("stem", stems, func(s stemRow) int64 { return s.stem }),
+		times("at", stems, func(s stemRow) int64 { return s.run.At }),
+		values("version", stems, func(s stemRow) int64 { return s.run.Version }),
+		values("marks", stems, func(s stemRow) []byte { return s.marks }),
+	}, "")
 }
 
-func lineFigures(lines []*journal.Line) []*column {
-	return []*column{
-		values("type", lines, func(l *journal.Line) string { return string(l.Type) }),
-		values("delta", lines, func(l *journal.Line) int64 { return l.Delta }),
-		values("balance", lines, func(l *journal.Line) int64 { return l.Balance }),
-		values("held", lines, func(l *journal.Line) int64 { return l.Held }),
-		values("amount", lines, func(l *journal.Line) int64 { return l.Amount }),
-		values("inflow", lines, func(l *journal.Line) int64 { return l.Inflow }),
-		values("laps", lines, func(l *journal.Line) int64 { return l.Laps }),
-	}
-}
-
-func lineDetails(lines []*journal.Line) []*column {
-	return []*column{
-		values("requested", lines, func(l *journal.Line) int64 { return l.More().Requested }).orNull(),
-		values("ref", lines, func(l *journal.Line) string { return l.More().Ref }).orNull(),
-		values("counterparty", lines, func(l *journal.Line) string { return l.More().Counterparty }).orNull(),
-		values("code", lines, func(l *journal.Line) string { return l.More().Code }).orNull(),
-		times("expires_at", lines, func(l *journal.Line) int64 { return l.More().ExpiresAt }),
-		values("reserved", lines, func(l *journal.Line) int64 { return l.More().Reserved }).orNull(),
-		times("reserved_at", lines, func(l *journal.Line) int64 { return l.More().ReservedAt }),
-		values("from_version", lines, func(l *journal.Line) int64 { return l.More().FromVersion }).orNull(),
-		values("to_version", lines, func(l *journal.Line) int64 { return l.More().ToVersion }).orNull(),
-		values("peer_version", lines, func(l *journal.Line) int64 { return l.More().PeerVersion }).orNull(),
-		values("metadata", lines, func(l *journal.Line) string { return l.More().Metadata }).orNull().as("jsonb"),
-	}
+func addCommit(b *batch) write {
+	one := []*batch{b}
+	return insert("commits", 1, []*column{
+		values("epoch", one, func(b *batch) int64 { return b.to.Epoch }),
+		values("partition", one, func(b *batch) int64 { return int64(b.partition) }),
+		values("sequence", one, func(b *batch) int64 { return b.to.Sequence }),
+		times("first_at", one, func(b *batch) int64 { return b.firstAt }),
+		times("at", one, func(b *batch) int64 { return b.to.At }),
+		values("runs", one, (*batch).spans),
+	}, "")
 }
 
 func accountFigures(accounts []*change) []*column {
@@ -177,13 +169,13 @@ func openAccounts(accounts []*change) write {
 	}
 }
 
-func changeAccounts(accounts []*change, sameID string) write {
+func changeAccounts(accounts []*change) write {
 	return write{
 		sql: `UPDATE accounts SET balance = u.balance, held = u.held, version = u.version, updated_at = u.updated_at,
 				counters = u.counters, unposted = u.unposted > 0, settings = COALESCE(u.settings, accounts.settings),
 				status = COALESCE(u.settings->>'status', accounts.status),
 				posting_to = CASE WHEN u.settings IS NULL THEN accounts.posting_to ELSE u.settings->'posting'->>'to' END
-			FROM {rows} WHERE {moved} AND ` + sameID + `
+			FROM {rows} WHERE {moved} AND accounts.id = u.id
 				AND accounts.version = u.from_version AND accounts.balance = u.from_balance`,
 		rows: len(accounts), checked: true,
 		columns: append(accountFigures(accounts),
@@ -192,19 +184,29 @@ func changeAccounts(accounts []*change, sameID string) write {
 	}
 }
 
-func putClaims(claims []*journal.Claim) write {
-	return insert("claims", len(claims), []*column{
+func claimNames(claims []*journal.Claim) []*column {
+	return []*column{
 		values("account", claims, func(c *journal.Claim) string { return c.Account }),
 		values("kind", claims, func(c *journal.Claim) string { return c.Kind }),
 		values("name", claims, func(c *journal.Claim) string { return c.Name }),
+	}
+}
+
+func putClaims(claims []*journal.Claim) write {
+	return insert("claims", len(claims), append(claimNames(claims),
 		values("state", claims, func(c *journal.Claim) string { return c.State }),
 		values("amount", claims, func(c *journal.Claim) int64 { return c.Amount }),
 		values("remaining", claims, func(c *journal.Claim) int64 { return c.Remaining }),
 		times("at", claims, func(c *journal.Claim) int64 { return c.At }),
 		times("expires_at", claims, func(c *journal.Claim) int64 { return c.ExpiresAt }),
 		values("counterparty", claims, func(c *journal.Claim) string { return c.Counterparty }).orNull(),
-	}, `ON CONFLICT (account, kind, name) DO UPDATE SET state = excluded.state, amount = excluded.amount,
-		remaining = excluded.remaining, at = excluded.at, expires_at = excluded.expires_at`)
+		values("more", claims, func(c *journal.Claim) string { return c.More }).orNull(),
+	), `ON CONFLICT (account, kind, name) DO UPDATE SET state = excluded.state, amount = excluded.amount,
+		remaining = excluded.remaining, at = excluded.at, expires_at = excluded.expires_at, more = excluded.more`)
+}
+
+func dropClaims(claims []*journal.Claim) write {
+	return write{sql: "DELETE FROM claims WHERE {moved} AND (account, kind, name) IN (SELECT * FROM {rows})", rows: len(claims), columns: claimNames(claims)}
 }
 
 func addEvents(events []Event) write {

@@ -15,6 +15,7 @@ import (
 	"github.com/hotledger/hotledger/api"
 	"github.com/hotledger/hotledger/cache"
 	"github.com/hotledger/hotledger/internal/engine"
+	"github.com/hotledger/hotledger/internal/instance"
 	"github.com/hotledger/hotledger/internal/jobs"
 	"github.com/hotledger/hotledger/internal/syncer"
 	"github.com/hotledger/hotledger/ledger"
@@ -127,7 +128,7 @@ func (c *serveCommand) serve(ctx context.Context, ready func(url string)) (err e
 		return err
 	}
 	defer stores.close()
-	ledgerEngine, err := engine.Start(ctx, stores.db, stores.redis, c.engineConfig(log))
+	running, err := instance.Start(ctx, stores.db, stores.redis, c.engineConfig(log))
 	if err != nil {
 		return err
 	}
@@ -139,15 +140,15 @@ func (c *serveCommand) serve(ctx context.Context, ready func(url string)) (err e
 	ctx, stop := context.WithCancel(ctx)
 	context.AfterFunc(ctx, func() { time.AfterFunc(c.ShutdownTimeout, giveUp) })
 	var background sync.WaitGroup
-	background.Go(func() { jobs.Run(ctx, ledgerEngine, stores.db, webhooks) })
+	background.Go(func() { running.RunJobs(ctx, webhooks) })
 
 	url := "http://" + listener.Addr().String()
 	log.Info("listening", "url", url, "database", stores.db.Kind(), "partitions", c.Partitions)
 	ready(url)
-	err = api.Serve(ctx, listener, api.New(ledgerEngine, config), c.ShutdownTimeout*3/4)
+	err = api.Serve(ctx, listener, api.New(running, config), c.ShutdownTimeout*3/4)
 	stop()
 	background.Wait()
-	if unflushed := ledgerEngine.Close(closing); unflushed != nil {
+	if unflushed := running.Close(closing); unflushed != nil {
 		log.Warn("the journal may not be flushed; the next instance to run will sync it", "error", unflushed.Error())
 	}
 	log.Info("stopped")

@@ -59,7 +59,7 @@ func (f *storeFlags) open(ctx context.Context) (stores, error) {
 	return f.openWith(ctx, persist.OpenEmbedded)
 }
 
-func (f *storeFlags) openWith(ctx context.Context, openDir func(context.Context, string) (*persist.DB, error)) (s stores, err error) {
+func (f *storeFlags) openWith(ctx context.Context, openDir func(context.Context, string) (*persist.DB, error), options ...persist.Option) (s stores, err error) {
 	if err := f.check(); err != nil {
 		return s, err
 	}
@@ -76,7 +76,7 @@ func (f *storeFlags) openWith(ctx context.Context, openDir func(context.Context,
 	if f.embedded() {
 		s.db, err = openDir(ctx, f.dataDir())
 	} else {
-		s.db, err = persist.Open(ctx, f.Postgres, f.PoolSize)
+		s.db, err = persist.Open(ctx, f.Postgres, f.PoolSize, options...)
 	}
 	if err != nil {
 		s.redis.Close()
@@ -96,7 +96,7 @@ func (f *storeFlags) openExisting(ctx context.Context, writes bool) (stores, int
 			return nil, fmt.Errorf("there is no ledger in %s; give --data-dir, or --redis and --postgres", dir)
 		}
 		return openDir(ctx, dir)
-	})
+	}, persist.SpareInstances)
 	if err != nil {
 		return s, 0, err
 	}

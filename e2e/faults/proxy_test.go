@@ -243,7 +243,7 @@ func (w *postgresWire) executesCommit(more []byte) (found bool) {
 		fields := bytes.SplitN(w.pending[header:end], []byte{0}, 3)
 		switch w.pending[0] {
 		case 'P':
-			w.commits[string(fields[0])] = bytes.Contains(fields[1], []byte("UPDATE cursors"))
+			w.commits[string(fields[0])] = bytes.Contains(fields[1], []byte("UPDATE partitions SET sequence"))
 		case 'B':
 			found = found || w.commits[string(fields[1])]
 		}

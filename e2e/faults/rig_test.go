@@ -224,7 +224,7 @@ func (r *rig) number(query string, args ...any) (n int64) {
 	return n
 }
 
-func (r *rig) generations() int64 { return r.number("SELECT sum(generation)::bigint FROM cursors") }
+func (r *rig) generations() int64 { return r.number("SELECT sum(generation)::bigint FROM partitions") }
 
 // stores waits until SQL has the given count of entries after the opening one,
 // and then wants the balance, a sound history and a clean reconcile.

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/hotledger/hotledger/cache"
-	"github.com/hotledger/hotledger/internal/engine"
+	"github.com/hotledger/hotledger/internal/instance"
 	"github.com/hotledger/hotledger/internal/jobs"
 	"github.com/hotledger/hotledger/ledger"
 	"github.com/hotledger/hotledger/persist"
@@ -27,7 +27,7 @@ var (
 // author makes a ledger, and the script that goes with it.
 type author struct {
 	t      *testing.T
-	engine *engine.Engine
+	engine *instance.Instance
 	db     *persist.DB
 	redis  *cache.Cache
 	url    string
@@ -122,7 +122,7 @@ func (a *author) everyKind(era string) {
 	a.wait(2 * time.Minute)
 	a.apply("/$-shop/captures late", `{"ref":"brief"}`)
 	// The future finds the stuck posting that the past leaves.
-	if err := jobs.NewPosting(a.engine, a.db).Step(a.t.Context()); !errors.Is(err, ledger.BalanceOverflow) {
+	if err := jobs.NewPosting(a.engine.Router).Step(a.t.Context()); !errors.Is(err, ledger.BalanceOverflow) {
 		must(a.t, err)
 	}
 }
@@ -160,7 +160,9 @@ func (a *author) past() {
 	partition := ledger.PartitionOf("recipient", partitions)
 	cursor, err := a.db.Cursor(a.t.Context(), partition)
 	must(a.t, err)
-	err = a.redis.Partition(partition, partitions).Seal(a.t.Context(), &cursor, a.engine.Now().Add(time.Second))
+	keys := a.redis.Partition(partition, partitions)
+	keys.Clock = a.engine.Now
+	err = keys.Seal(a.t.Context(), &cursor, time.Second)
 	must(a.t, err)
 	a.send(http.StatusGatewayTimeout, "POST /sender/transfers aloft", `{"to":"recipient","amount":30}`)
 }

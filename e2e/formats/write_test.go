@@ -17,6 +17,7 @@ import (
 	"github.com/hotledger/hotledger/api"
 	"github.com/hotledger/hotledger/cache"
 	"github.com/hotledger/hotledger/internal/engine"
+	"github.com/hotledger/hotledger/internal/instance"
 	"github.com/hotledger/hotledger/internal/syncer"
 	"github.com/hotledger/hotledger/internal/testbed"
 	"github.com/hotledger/hotledger/ledger"
@@ -87,10 +88,11 @@ func startAuthor(t *testing.T, db *persist.DB, redis *cache.Cache) *author {
 	a.clock.Store(past.UnixMilli())
 	log := slog.New(slog.DiscardHandler)
 	var err error
-	a.engine, err = engine.Start(t.Context(), db, redis, engine.Config{MaxBacklog: 1000, Config: syncer.Config{
+	a.engine, err = instance.Start(t.Context(), db, redis, engine.Config{MaxBacklog: 1000, Config: syncer.Config{
 		Partitions: partitions, FlushInterval: 100 * time.Millisecond, Log: log,
-		Retention: cache.Retention{Keys: 2 * time.Minute, Accounts: 24 * time.Hour},
-		Now:       func() time.Time { return time.UnixMilli(a.clock.Load()) },
+		Retention:  cache.Retention{Keys: 2 * time.Minute, Accounts: 24 * time.Hour},
+		Now:        func() time.Time { return time.UnixMilli(a.clock.Load()) },
+		RedisClock: func() time.Time { return time.UnixMilli(a.clock.Load()) },
 	}})
 	must(t, err)
 	server := httptest.NewServer(api.New(a.engine, api.Config{Ack: ledger.AckDatabase, RequestTimeout: testbed.Patience, Log: log}))

@@ -3,137 +3,171 @@ package engine
 import (
 	"context"
 	"errors"
+	"fmt"
+	"time"
 
 	"github.com/hotledger/hotledger/cache"
 	"github.com/hotledger/hotledger/internal/journal"
 	"github.com/hotledger/hotledger/internal/syncer"
 )
 
-// maxCalls bounds the script calls of one group. A cold budget needs four: its
-// account, its parent, their zone, and the verdict.
-const maxCalls = 12
+// maxCalls bounds the script calls of one group. Each after the first supplies
+// something that the last found lacking, such as one more ancestor or a zone.
+const maxCalls = 16
 
 // apply calls the script until it has what it needs, and hands out the verdicts.
-func (l *lane) apply(g *group) {
-	ctx, cancel := context.WithDeadline(l.engine.running, g.deadline())
+func (p *Partition) apply(g *group) {
+	ctx, cancel := context.WithDeadline(p.engine.running, g.deadline())
 	defer cancel()
-	if l.syncer.Halted() != nil && !l.recover(ctx, g) {
+	if p.syncer.Halted() != nil && !p.recover(ctx, g) {
 		return
 	}
 	for range maxCalls {
-		if !l.keep(g, tooLate, func(p *piece) bool { return p.state.CompareAndSwap(queued, sent) }) {
+		if !p.keep(g, tooLate, func(r *request) bool { return r.state.CompareAndSwap(queued, sent) }) {
 			return
 		}
-		applied, err := l.call(ctx, g)
+		applied, err := p.call(ctx, g)
 		switch {
 		case errors.Is(err, cache.ErrInDoubt):
-			l.engine.Log.Warn("a script call failed", "partition", l.partition, "error", err.Error())
-			l.fail(g.pieces, inDoubt("Redis did not answer"))
+			p.engine.Log.Warn("a script call failed", "partition", p.Index, "error", err.Error())
+			p.fail(g.requests, InDoubt("Redis did not answer"))
 			return
 		case err != nil:
-			l.fail(g.pieces, noRedis)
+			p.noteDenial(err)
+			p.fail(g.requests, noRedis)
 			return
-		case applied.Standing == cache.OK:
-			l.deliver(g, &applied)
+		case applied.Relation == cache.OK:
+			p.deliver(g, &applied)
 			return
 		}
 		// The script wrote nothing.
-		for _, p := range g.pieces {
-			p.state.Store(queued)
+		for _, r := range g.requests {
+			r.state.Store(queued)
 		}
-		if !l.supply(ctx, g, &applied) {
+		if !p.supply(ctx, g, &applied) {
 			return
 		}
 	}
-	l.fail(g.pieces, unavailable("the stores are not in step"))
+	p.fail(g.requests, Unavailable("the stores are not in step"))
 }
 
-func (l *lane) call(ctx context.Context, g *group) (cache.Applied, error) {
-	g.Commands = g.pieces[0].commands
-	if len(g.pieces) > 1 {
-		g.Commands = make([]journal.Command, 0, len(g.pieces))
-		for _, p := range g.pieces {
-			g.Commands = append(g.Commands, p.commands...)
+func (p *Partition) call(ctx context.Context, g *group) (cache.Applied, error) {
+	g.Commands = make([]*journal.Command, 0, max(len(g.requests), len(g.requests[0].commands)))
+	for _, r := range g.requests {
+		for i := range r.commands {
+			g.Commands = append(g.Commands, &r.commands[i])
 		}
 	}
-	g.Now, g.MaxBacklog = l.engine.Now(), l.engine.MaxBacklog
-	return l.redis.Apply(ctx, &g.Group)
+	g.Now, g.MaxBacklog, g.MaxBacklogBytes = p.engine.Now(), p.engine.MaxBacklog, p.engine.maxBacklogBytes()
+	return p.redis.Apply(ctx, &g.Group)
+}
+
+// noteDenial logs once that Redis's ACL keeps writes out.
+func (p *Partition) noteDenial(err error) {
+	if errors.Is(err, cache.ErrDenied) && p.denial.Swap(new(err.Error())) == nil {
+		p.engine.Log.Error("writes are refused", "partition", p.Index, "error", err.Error())
+	}
 }
 
 // supply readies a group for another call, and reports whether there can be one.
-func (l *lane) supply(ctx context.Context, g *group, reply *cache.Applied) bool {
-	switch reply.Standing {
+func (p *Partition) supply(ctx context.Context, g *group, reply *cache.Applied) bool {
+	switch lacks, wanted := &reply.Lacks, &g.Wanted; reply.Relation {
 	case cache.Need:
-		g.Accounts, g.Zones, g.ZonesAt = append(g.Accounts, reply.Accounts...), append(g.Zones, reply.Zones...), reply.At
-		return len(reply.Accounts) == 0 || l.lookUp(g)
+		wanted.Accounts, wanted.Keys = append(wanted.Accounts, lacks.Accounts...), append(wanted.Keys, lacks.Keys...)
+		wanted.Claims, g.Zones, g.ZonesAt = append(wanted.Claims, lacks.Claims...), append(g.Zones, reply.Zones...), reply.At
+		return len(lacks.Accounts)+len(lacks.Keys)+len(lacks.Claims) == 0 || p.lookUp(g)
 	case cache.Stale:
-		return l.lookUp(g)
+		return p.lookUp(g)
+	case cache.Skewed:
+		// The clocks may agree, and the call have been held up on its way.
+		problem := skew(reply.At, p.engine.Now())
+		if problem != "" {
+			p.fail(g.requests, Unavailable("%s", problem))
+		}
+		return problem == ""
 	case cache.Sealed:
-		l.fail(g.pieces, unavailable("writes are paused while the journal is drained"))
+		p.fail(g.requests, sealed)
 		return false
 	default:
-		return l.recover(ctx, g) && l.lookUp(g)
+		return p.recover(ctx, g) && p.lookUp(g)
 	}
 }
 
+// skew says how the clocks disagree, if that is by too much to write.
+func skew(redis, own time.Time) string {
+	if redis.Sub(own).Abs() <= cache.MaxSkew {
+		return ""
+	}
+	return fmt.Sprintf("this instance's clock says %s and Redis's says %s; they must be within %s of each other",
+		own.UTC().Format(time.RFC3339), redis.UTC().Format(time.RFC3339), cache.MaxSkew)
+}
+
 // recover has the syncer bring the stores in step, or fails the group.
-func (l *lane) recover(ctx context.Context, g *group) bool {
-	if g.Blind {
-		l.fail(g.pieces, unavailable("Redis must be rebuilt, and the database is unavailable"))
+func (p *Partition) recover(ctx context.Context, g *group) bool {
+	if g.Offline {
+		p.fail(g.requests, Unavailable("Redis must be rebuilt, and the database is unavailable"))
 		return false
 	}
-	err := l.syncer.Recover(ctx)
-	if halt := (*syncer.Halt)(nil); errors.As(err, &halt) {
-		l.fail(g.pieces, unavailable("writes are stopped: %s", halt.Reason))
+	err := p.syncer.Recover(ctx)
+	if halt, halts := errors.AsType[*syncer.Halt](err); halts {
+		p.fail(g.requests, Unavailable("writes are stopped: %s", halt.Reason))
 	} else if err != nil {
-		l.fail(g.pieces, unavailable("Redis is out of step with the database, and is not yet rebuilt"))
+		p.fail(g.requests, Unavailable("Redis is out of step with the database, and is not yet rebuilt"))
 	}
 	return err == nil
 }
 
-// deliver finishes the pieces that need no commit, and has the others confirmed.
-func (l *lane) deliver(g *group, applied *cache.Applied) {
+// deliver finishes the requests that need no commit, and has the others confirmed.
+func (p *Partition) deliver(g *group, applied *cache.Applied) {
 	if applied.Record != nil {
-		l.syncer.Offer(applied.Record)
+		p.denial.Store(nil)
+		p.syncer.Offer(applied.Record)
+		for i := range applied.Record.Accounts {
+			p.engine.cached.add(applied.Record.Accounts[i].ID)
+		}
 	}
-	verdicts, waiting := applied.Verdicts, g.pieces[:0]
+	for id := range g.Found.Accounts {
+		p.engine.cached.add(id)
+	}
+	verdicts, waiting := applied.Verdicts, g.requests[:0]
 	deadline := g.deadline()
-	for _, p := range g.pieces {
-		p.verdicts, verdicts = verdicts[:len(p.commands)], verdicts[len(p.commands):]
-		if p.durable && restsOnJournal(p, &g.Found) {
-			waiting = append(waiting, p)
+	for _, r := range g.requests {
+		r.verdicts, verdicts = verdicts[:len(r.commands):len(r.commands)], verdicts[len(r.commands):]
+		if r.durable && awaitsCommit(r, &g.Found) {
+			waiting = append(waiting, r)
 		} else {
-			l.finish(p, nil)
+			p.finish(r, nil)
 		}
 	}
 	if len(waiting) == 0 {
 		return
 	}
 	// All that the verdicts rest on is at or before the head.
-	l.syncer.Await(applied.Head, deadline, func(fate syncer.Fate) {
+	p.syncer.Await(applied.Head, deadline, func(fate syncer.Fate) {
 		if fate == syncer.Expired {
-			l.fail(waiting, inDoubt("the database did not commit in time"))
+			p.fail(waiting, InDoubt("the database did not commit in time"))
 			return
 		}
-		for _, p := range waiting {
-			p.unproven = fate != syncer.Committed
-			l.finish(p, nil)
+		for _, r := range waiting {
+			r.unproven = fate != syncer.Committed
+			p.finish(r, nil)
 		}
 	})
 }
 
-// restsOnJournal reports whether a verdict is about a key that the look-up did not find in SQL.
-func restsOnJournal(p *piece, found *journal.Found) bool {
-	for i := range p.verdicts {
-		verdict := &p.verdicts[i]
+// awaitsCommit reports whether a verdict is about a key that the look-up did not find
+// in SQL, or found on a server where that does not make it durable.
+func awaitsCommit(r *request, found *journal.Found) bool {
+	for i := range r.verdicts {
+		verdict := &r.verdicts[i]
 		if !needsProof(verdict) {
 			continue
 		}
-		id := journal.KeyID{Account: p.commands[i].Account, Key: p.commands[i].Key}
-		if verdict.Line != nil {
-			id.Key = verdict.Line.Key
+		id := r.commands[i].ID()
+		if verdict.Entry != nil {
+			id.Key = verdict.Entry.Key
 		}
-		if found.Keys[id] == nil {
+		if found.Cursor.Replicated || found.Keys[id] == nil {
 			return true
 		}
 	}

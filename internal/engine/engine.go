@@ -1,5 +1,5 @@
-// Package engine takes operations through merge, look-up, apply and confirm,
-// and answers reads.
+// Package engine is each partition's write path: merge, look up, apply and confirm.
+// It knows nothing of what spans partitions.
 package engine
 
 import (
@@ -22,16 +22,19 @@ type Config struct {
 	MaxBacklog int64
 }
 
-// Engine serves one ledger. Every call returns by its context's deadline.
+// maxBacklogBytes bounds a backlog of large operations as MaxBacklog does one of usual ones.
+func (c *Config) maxBacklogBytes() int64 { return max(256*c.MaxBacklog, 64<<20) }
+
+// Engine runs the partitions of one ledger. Every call returns by its context's deadline.
 type Engine struct {
 	Config
-	db       *persist.DB
-	embedded bool
-	lanes    []*lane
-	outage   outage
-	traffic  traffic
-	// splits maps the id of each split account seen so far to its *split.
-	splits sync.Map
+	DB *persist.DB
+	// Embedded says that Redis dies with this process.
+	Embedded bool
+
+	partitions []*Partition
+	outage     outage
+	cached     accountSet
 
 	running context.Context
 	stop    context.CancelFunc
@@ -53,18 +56,15 @@ func Start(ctx context.Context, db *persist.DB, redis *cache.Cache, config Confi
 	if err := db.Begin(ctx, config.Partitions); err != nil {
 		return nil, err
 	}
-	e := &Engine{Config: config, db: db, embedded: redis.Embedded(), traffic: traffic{instance: instanceID()}}
+	e := &Engine{Config: config, DB: db, Embedded: redis.Embedded()}
 	e.running, e.stop = context.WithCancel(context.WithoutCancel(ctx))
-	for partition := range config.Partitions {
-		e.lanes = append(e.lanes, startLane(e, redis, partition))
+	for index := range config.Partitions {
+		e.partitions = append(e.partitions, startPartition(e, redis, index))
 	}
-	e.report(ctx)
-	e.workers.Go(e.reportEverySecond)
-
 	ctx, cancel := context.WithTimeout(ctx, startWait)
 	defer cancel()
 	// The syncers log what goes wrong, and keep trying.
-	e.eachLane(func(l *lane) { _ = l.syncer.Recover(ctx) })
+	e.Each(func(p *Partition) { _ = p.Sync(ctx) })
 	return e, nil
 }
 
@@ -72,46 +72,54 @@ func Start(ctx context.Context, db *persist.DB, redis *cache.Cache, config Confi
 func (e *Engine) Close(ctx context.Context) error {
 	e.stop()
 	e.workers.Wait()
-	failures := make([]error, len(e.lanes))
-	e.eachLane(func(l *lane) {
-		if l.syncer.Halted() == nil {
-			failures[l.partition] = l.syncer.Pass(ctx)
+	failures := make([]error, len(e.partitions))
+	e.Each(func(p *Partition) {
+		if p.syncer.Halted() == nil {
+			failures[p.Index] = p.syncer.Pass(ctx)
 		}
 	})
-	return errors.Join(append(failures, e.db.Leave(ctx, e.traffic.instance, e.Now().Add(-time.Hour)))...)
+	return errors.Join(failures...)
 }
 
-func (e *Engine) eachLane(work func(*lane)) {
+// Each runs work for all partitions at once, and waits for it.
+func (e *Engine) Each(work func(*Partition)) {
 	var all sync.WaitGroup
-	for _, l := range e.lanes {
-		all.Go(func() { work(l) })
+	for _, p := range e.partitions {
+		all.Go(func() { work(p) })
 	}
 	all.Wait()
 }
 
-func (e *Engine) laneOf(account string) *lane {
-	return e.lanes[ledger.PartitionOf(account, len(e.lanes))]
+// Of returns an account's partition.
+func (e *Engine) Of(account string) *Partition {
+	if len(e.partitions) == 1 {
+		return e.partitions[0]
+	}
+	return e.partitions[ledger.PartitionOf(account, len(e.partitions))]
 }
 
-func unavailable(format string, args ...any) *ledger.Problem {
+// Unavailable is the problem of a request that changed nothing, and can be sent again.
+func Unavailable(format string, args ...any) *ledger.Problem {
 	return ledger.Refuse(ledger.Unavailable, format, args...)
 }
 
-func inDoubt(cause string) *ledger.Problem {
+// InDoubt is the problem of a request that may have applied.
+func InDoubt(cause string) *ledger.Problem {
 	return ledger.Refuse(ledger.OutcomeUnknown, "%s; the operation may have been applied, so send it again with the same key", cause)
 }
 
 // The stores' own messages name hosts and users, so they go to the log and the status.
 var (
-	noDatabase = unavailable("the database is unavailable")
-	noRedis    = unavailable("Redis is unavailable or refuses writes")
-	tooLate    = unavailable("the request timed out before it was applied")
+	noDatabase = Unavailable("the database is unavailable")
+	noRedis    = Unavailable("Redis is unavailable or refuses writes")
+	tooLate    = Unavailable("the request timed out before it was applied")
+	overloaded = Unavailable("the service is overloaded")
+	sealed     = Unavailable("writes are paused while the journal is drained")
 )
 
-// problemOf gives the caller's view of an error from the database or the engine.
-func (e *Engine) problemOf(err error) *ledger.Problem {
-	var problem *ledger.Problem
-	if errors.As(err, &problem) {
+// ProblemOf gives the caller's view of an error from the database or the engine.
+func (e *Engine) ProblemOf(err error) *ledger.Problem {
+	if problem, is := errors.AsType[*ledger.Problem](err); is {
 		return problem
 	}
 	e.Log.Debug("a query failed", "error", err.Error())

@@ -29,9 +29,9 @@ func (e *Engine) noteOutage(cause error) {
 	e.workers.Go(func() {
 		for e.running.Err() == nil {
 			ctx, cancel := context.WithTimeout(e.running, patience)
-			_, err := e.db.Cursor(ctx, 0)
+			_, err := e.DB.Cursor(ctx, 0)
 			cancel()
-			if err == nil || errors.Is(err, persist.ErrNoPartition) {
+			if err == nil || errors.Is(err, persist.ErrNoPartition) || !persist.Away(err) {
 				e.outage.Store(false)
 				e.Log.Info("the database answers again")
 				return
@@ -41,8 +41,8 @@ func (e *Engine) noteOutage(cause error) {
 	})
 }
 
-// briefly limits a call to one store, leaving time to turn to the other.
-func briefly(ctx context.Context) (context.Context, context.CancelFunc) {
+// Briefly limits a call to one store, leaving time to turn to the other.
+func Briefly(ctx context.Context) (context.Context, context.CancelFunc) {
 	limit := patience
 	if deadline, ok := ctx.Deadline(); ok {
 		limit = min(limit, time.Until(deadline)/2)

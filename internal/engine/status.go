@@ -2,100 +2,57 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/hotledger/hotledger/cache"
 	"github.com/hotledger/hotledger/internal/journal"
-	"github.com/hotledger/hotledger/internal/syncer"
 	"github.com/hotledger/hotledger/ledger"
-	"github.com/hotledger/hotledger/persist"
 )
 
-const (
-	incidentsShown = 20
-	// overdueAfter is how late a job may be before it counts as behind.
-	overdueAfter = 5 * time.Second
-)
+// stalledAfter is how long a caller may wait for a commit before the partition counts as not writable.
+const stalledAfter = 3 * time.Second
 
-// Status asks both stores how they are.
-func (e *Engine) Status(ctx context.Context) ledger.Status {
-	status := ledger.Status{Writable: true, Partitions: make([]ledger.PartitionStatus, len(e.lanes)), Incidents: []ledger.Incident{}}
-	status.Stores.Redis = ledger.Store{Kind: "redis", OK: true}
-	if e.embedded {
-		status.Ack, status.Stores.Redis.Kind = ledger.AckDatabase, "embedded"
+// Status says what a write would get, and also returns Redis's failure. There
+// are no cursors if SQL did not answer.
+func (p *Partition) Status(ctx context.Context, cursors []journal.Cursor) (ledger.PartitionStatus, error) {
+	cursor := p.syncer.Cursor()
+	if len(cursors) == p.engine.Partitions {
+		cursor = cursors[p.Index]
 	}
-	cursors, instances, err := e.askDatabase(ctx, &status)
-	status.Stores.Database = ledger.Store{Kind: e.db.Kind(), OK: err == nil}
-	if err != nil {
-		status.Stores.Database.Error = err.Error()
+	status := ledger.PartitionStatus{Partition: p.Index, Generation: cursor.Generation}
+	head, err := p.redis.Probe(ctx, &cursor)
+	if err == nil && p.denial.Load() != nil {
+		err = p.redis.CheckRights(ctx)
 	}
-	status.Traffic, status.Instances = e.traffic.with(instances)
-
-	ctx, cancel := briefly(ctx)
-	defer cancel()
-	failures := make([]error, len(e.lanes))
-	e.eachLane(func(l *lane) { status.Partitions[l.partition], failures[l.partition] = l.status(ctx, cursors) })
-	for i, partition := range status.Partitions {
-		status.Writable = status.Writable && partition.Writable
-		status.Backlog, status.LagMS = status.Backlog+partition.Backlog, max(status.LagMS, partition.LagMS)
-		if failures[i] != nil {
-			status.Stores.Redis.OK, status.Stores.Redis.Error = false, failures[i].Error()
-		}
-	}
-	return status
-}
-
-func (e *Engine) askDatabase(ctx context.Context, status *ledger.Status) ([]journal.Cursor, []persist.Instance, error) {
-	ctx, cancel := briefly(ctx)
-	defer cancel()
-	incidents, err := e.db.Incidents(ctx, incidentsShown)
-	if err != nil {
-		return nil, nil, err
-	}
-	status.Incidents = append(status.Incidents, incidents...)
-	instances, err := e.db.Instances(ctx, e.Now().Add(-syncer.Silence))
-	if err != nil {
-		return nil, nil, err
-	}
-	cursors, err := e.db.Cursors(ctx)
-	return cursors, instances, err
-}
-
-// status also returns Redis's failure. There are no cursors if SQL did not answer.
-func (l *lane) status(ctx context.Context, cursors []journal.Cursor) (ledger.PartitionStatus, error) {
-	cursor, now := l.syncer.Cursor(), l.engine.Now()
-	if len(cursors) == l.engine.Partitions {
-		cursor = cursors[l.partition]
-	}
-	status := ledger.PartitionStatus{Partition: l.partition, Generation: cursor.Generation}
-	head, err := l.redis.Probe(ctx, &cursor)
 	if status.Backlog = head.Backlog(&cursor); status.Backlog > 0 {
-		if oldest, _ := l.redis.Records(ctx, cursor.Sequence, 1); len(oldest) > 0 {
-			status.LagMS = max(0, now.UnixMilli()-oldest[0].At)
+		if oldest, _ := p.redis.Records(ctx, cursor.Sequence, 1); len(oldest) > 0 && oldest[0].Fault == nil {
+			status.LagMS = max(0, head.Clock.UnixMilli()-oldest[0].At)
 		}
 	}
-	switch halt := l.syncer.Halted(); {
+	switch halt, trouble, skewed := p.syncer.Halted(), p.syncer.Trouble(), skew(head.Clock, p.engine.Now()); {
 	case halt != nil:
 		status.Problem = halt.Error()
+	case errors.Is(err, cache.ErrDenied):
+		status.Problem = err.Error()
 	case err != nil:
 		status.Problem = noRedis.Detail
-	case len(cursors) == 0 || l.engine.outage.Load():
+	case len(cursors) == 0 || p.engine.outage.Load():
 		status.Problem = noDatabase.Detail
-	case head.Standing != cache.OK:
-		status.Problem = "Redis is " + string(head.Standing) + ", and is not yet rebuilt"
-	case head.SealedUntil.After(now):
-		status.Problem = "writes are paused while the journal is drained"
-	case status.Backlog >= l.engine.MaxBacklog:
+	case head.Relation != cache.OK:
+		status.Problem = "Redis is " + string(head.Relation) + ", and is not yet rebuilt"
+	case skewed != "":
+		status.Problem = skewed
+	case head.Sealed > 0:
+		status.Problem = sealed.Detail
+	case trouble != nil && (status.Backlog > 0 || cursor.Replicated):
+		status.Problem = "commits fail: " + trouble.Error()
+	case p.syncer.Busy() > stalledAfter:
+		status.Problem = "a commit has been waiting for the database for " + p.syncer.Busy().Round(time.Second).String()
+	case status.Backlog >= p.engine.MaxBacklog || status.Backlog > 0 && head.Bytes-cursor.Bytes >= p.engine.maxBacklogBytes():
 		status.Problem = "the backlog has reached --max-backlog"
 	default:
 		status.Writable = true
 	}
 	return status, err
-}
-
-// Load counts the work that waits for the background jobs.
-func (e *Engine) Load(ctx context.Context) (ledger.Load, error) {
-	ctx, cancel := briefly(ctx)
-	defer cancel()
-	return e.db.Load(ctx, e.Now().Add(-overdueAfter))
 }

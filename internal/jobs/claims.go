@@ -2,40 +2,39 @@ package jobs
 
 import (
 	"context"
+	"time"
 
-	"github.com/hotledger/hotledger/internal/engine"
 	"github.com/hotledger/hotledger/internal/journal"
+	"github.com/hotledger/hotledger/internal/routing"
 	"github.com/hotledger/hotledger/ledger"
-	"github.com/hotledger/hotledger/persist"
 )
 
 // Claims expires the holds that are past their time, and finishes the flights
 // that their requests left unfinished.
-type Claims struct {
-	engine *engine.Engine
-	db     *persist.DB
-}
+type Claims struct{ router *routing.Router }
 
 // NewClaims returns the job.
-func NewClaims(e *engine.Engine, db *persist.DB) *Claims { return &Claims{e, db} }
+func NewClaims(r *routing.Router) *Claims { return &Claims{r} }
 
 // Step acts on every claim that is due.
 func (c *Claims) Step(ctx context.Context) error {
-	now := c.engine.Now().UnixMilli()
+	now := c.router.Now().UnixMilli()
 	// Going by pages passes over the claims of a partition that is down.
 	for after := (journal.Claim{}); ; {
+		began := time.Now()
 		due, err := c.page(ctx, after, now)
 		if err != nil || len(due) < page {
 			return err
 		}
 		after = due[len(due)-1]
+		giveWay(ctx, c.router, began)
 	}
 }
 
 func (c *Claims) page(ctx context.Context, after journal.Claim, now int64) ([]journal.Claim, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	due, err := c.db.DueClaims(ctx, after, now, page)
+	due, err := c.router.DB.DueClaims(ctx, after, now, page)
 	if err != nil {
 		return nil, err
 	}
@@ -46,10 +45,10 @@ func (c *Claims) page(ctx context.Context, after journal.Claim, now int64) ([]jo
 			flights = append(flights, claim)
 			continue
 		}
-		expiries = append(expiries, journal.Command{Type: ledger.Expiry, Account: claim.Account, Key: journal.ExpiryKey(claim.Name),
-			Fingerprint: engine.OwnFingerprint, Args: &journal.Args{Ref: claim.Name}})
+		expiries = append(expiries, journal.OwnCommand(
+			ledger.Operation{Type: ledger.Expiry, Account: claim.Account, Key: journal.ExpiryKey(claim.Name), Ref: claim.Name}, nil))
 	}
 	// A refusal means that the hold has ended meanwhile, or that it stays due.
-	c.engine.Run(ctx, expiries)
-	return due, c.engine.LandClaims(ctx, flights)
+	c.router.Run(ctx, expiries)
+	return due, c.router.LandClaims(ctx, flights)
 }

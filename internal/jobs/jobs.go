@@ -9,8 +9,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/hotledger/hotledger/internal/engine"
-	"github.com/hotledger/hotledger/persist"
+	"github.com/hotledger/hotledger/internal/journal"
+	"github.com/hotledger/hotledger/internal/routing"
 )
 
 const (
@@ -23,14 +23,16 @@ const (
 )
 
 // Run runs every job until the context ends. webhooks is nil if there is no receiver.
-func Run(ctx context.Context, e *engine.Engine, db *persist.DB, webhooks *Webhooks) {
+func Run(ctx context.Context, r *routing.Router, webhooks *Webhooks) {
 	var all sync.WaitGroup
 	start := func(name string, pause time.Duration, step func(context.Context) error) {
-		all.Go(func() { repeat(ctx, e.Log.With("job", name), pause, step) })
+		all.Go(func() { repeat(ctx, r.Log.With("job", name), pause, step) })
 	}
-	start("claims", every, NewClaims(e, db).Step)
-	start("posting", every, NewPosting(e, db).Step)
-	all.Go(func() { RunOutbox(ctx, db, e.Now, e.Log, webhooks) })
+	start("claims", every, NewClaims(r).Step)
+	start("posting", every, NewPosting(r).Step)
+	start("months", time.Minute, func(ctx context.Context) error { return addMonths(ctx, r) })
+	start("sweep", every, (&sweeper{r.DB, &journal.ClaimID{}}).step)
+	all.Go(func() { RunOutbox(ctx, r.DB, r.Now, r.Log, webhooks) })
 	all.Wait()
 }
 

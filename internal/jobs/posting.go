@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/hotledger/hotledger/internal/engine"
 	"github.com/hotledger/hotledger/internal/journal"
+	"github.com/hotledger/hotledger/internal/routing"
 	"github.com/hotledger/hotledger/ledger"
 	"github.com/hotledger/hotledger/persist"
 )
@@ -19,20 +21,56 @@ const postingsAtOnce = 16
 
 // Posting moves what accounts have taken to their targets, when it falls due.
 type Posting struct {
-	engine *engine.Engine
-	db     *persist.DB
+	router *routing.Router
 	// idle holds the accounts that had nothing to post at the last step, with
 	// what was true of them then. While that holds, their entries are not read.
 	idle map[string]idleness
+	// cursors are those before the last step that succeeded, and dues the last due time of
+	// each timetable in it. Until one of them moves, a step would find nothing new.
+	cursors []journal.Cursor
+	dues    map[timetable]time.Time
+}
+
+// timetable is when an account posts.
+type timetable struct {
+	every ledger.Duration
+	zone  *time.Location
+}
+
+func (t timetable) lastDue(now time.Time) time.Time {
+	return (&ledger.Posting{Every: t.every}).LastDue(now, t.zone)
+}
+
+func (p *Posting) unchanged(cursors []journal.Cursor) bool {
+	for t, due := range p.dues {
+		if !t.lastDue(p.router.Now()).Equal(due) {
+			return false
+		}
+	}
+	return slices.Equal(cursors, p.cursors)
 }
 
 type idleness struct{ due, postedVersion int64 }
 
 // NewPosting returns the job.
-func NewPosting(e *engine.Engine, db *persist.DB) *Posting { return &Posting{engine: e, db: db} }
+func NewPosting(r *routing.Router) *Posting { return &Posting{router: r} }
 
 // Step posts the committed entries from before each account's last due time.
 func (p *Posting) Step(ctx context.Context) error {
+	reading, cancel := context.WithTimeout(ctx, callTimeout)
+	cursors, err := p.router.DB.Cursors(reading)
+	cancel()
+	if err != nil || p.unchanged(cursors) {
+		return err
+	}
+	p.cursors, p.dues = nil, map[timetable]time.Time{}
+	if err = p.postAll(ctx); err == nil {
+		p.cursors = cursors
+	}
+	return err
+}
+
+func (p *Posting) postAll(ctx context.Context) error {
 	var mu sync.Mutex
 	var posts errgroup.Group
 	posts.SetLimit(postingsAtOnce)
@@ -70,8 +108,9 @@ type source struct {
 
 func (p *Posting) eachSource(ctx context.Context, visit func(*source)) error {
 	for target, id := "", ""; ; {
+		began := time.Now()
 		reading, cancel := context.WithTimeout(ctx, callTimeout)
-		states, err := p.db.Unposted(reading, target, id, page)
+		states, err := p.router.DB.Unposted(reading, target, id, page)
 		cancel()
 		for i := range states {
 			terms, err := states[i].Terms()
@@ -79,10 +118,14 @@ func (p *Posting) eachSource(ctx context.Context, visit func(*source)) error {
 				return err
 			}
 			target, id = terms.Posting.To, states[i].ID
-			due := terms.Posting.LastDue(p.engine.Now(), terms.Location()).UnixMilli()
+			t := timetable{terms.Posting.Every, terms.Location()}
+			if _, known := p.dues[t]; !known {
+				p.dues[t] = t.lastDue(p.router.Now())
+			}
+			due := p.dues[t].UnixMilli()
 			visit(&source{id: id, to: target, mode: terms.Posting.Mode, Counters: states[i].Count(), due: due, settled: states[i].At >= due})
 		}
-		if len(states) < page {
+		if giveWay(ctx, p.router, began); len(states) < page {
 			return err
 		}
 	}
@@ -92,6 +135,7 @@ func (p *Posting) eachSource(ctx context.Context, visit func(*source)) error {
 func (p *Posting) post(ctx context.Context, s *source) (idle bool, err error) {
 	after := persist.Place{At: s.PostedAt, Version: s.PostedVersion}
 	for watermark, first := after.Version, true; ; first = false {
+		began := time.Now()
 		ctx, cancel := context.WithTimeout(ctx, callTimeout)
 		commands, next, err := p.commands(ctx, s, after, watermark)
 		if err == nil {
@@ -99,7 +143,7 @@ func (p *Posting) post(ctx context.Context, s *source) (idle bool, err error) {
 		}
 		cancel()
 		if len(commands) > 0 {
-			watermark = commands[len(commands)-1].Args.ToVersion
+			watermark = commands[len(commands)-1].Args.(postingArgs).ToVersion
 		}
 		if errors.Is(err, journal.Outdated) {
 			// Another instance got there first.
@@ -109,13 +153,14 @@ func (p *Posting) post(ctx context.Context, s *source) (idle bool, err error) {
 			return err == nil && first && len(commands) == 0 && s.settled, err
 		}
 		after = *next
+		giveWay(context.WithoutCancel(ctx), p.router, began)
 	}
 }
 
 // commands returns the postings of the entries after a place, and where to go on if there are more.
 func (p *Posting) commands(ctx context.Context, s *source, after persist.Place, watermark int64) ([]journal.Command, *persist.Place, error) {
 	if s.mode == ledger.PostSummary {
-		last, err := p.db.LastLine(ctx, s.id, s.due)
+		last, err := p.router.DB.LastFigures(ctx, s.id, s.due)
 		// The balance gives the net only once posting's own last entry is in it.
 		if last == nil || last.Version <= watermark || last.Version < s.PostingEntry {
 			return nil, nil, err
@@ -127,34 +172,42 @@ func (p *Posting) commands(ctx context.Context, s *source, after persist.Place, 
 		return []journal.Command{s.command(watermark, watermark+1, last, last.Balance-s.PostingBase)}, nil, nil
 	}
 
-	lines, err := p.db.Lines(ctx, s.id, after, persist.Place{At: s.due}, false, page)
+	entries, err := p.router.DB.Entries(ctx, s.id, after, persist.Place{At: s.due}, false, page)
 	var commands []journal.Command
-	for i := range lines {
-		if line := &lines[i]; s.moves(line) {
-			command := s.command(watermark, line.Version, line, line.Delta)
-			command.Args.Ref = line.Key
-			commands, watermark = append(commands, command), line.Version
+	for i := range entries {
+		if entry := &entries[i]; s.moves(entry) {
+			command := s.command(watermark, entry.Version, entry, entry.Delta).Like(entry)
+			command.Ref, command.Actor = entry.Shown(), ""
+			commands, watermark = append(commands, command), entry.Version
 		}
 	}
-	if len(lines) < page {
+	if len(entries) < page {
 		return commands, nil, err
 	}
-	return commands, new(persist.PlaceOf(&lines[page-1])), err
+	return commands, new(persist.PlaceOf(&entries[page-1])), err
 }
 
-func (s *source) moves(line *journal.Line) bool {
-	return line.Delta != 0 && !journal.IsPostingOf(s.id, line.Key)
+func (s *source) moves(entry *journal.Entry) bool {
+	return entry.Delta != 0 && !journal.IsPostingOf(s.id, entry.Shown())
 }
 
-func (s *source) command(watermark, fromVersion int64, last *journal.Line, amount int64) journal.Command {
-	return journal.Command{
-		Type: ledger.Posted, Account: s.id, Key: journal.PostingKey(s.id, watermark), Fingerprint: uint64(last.Version), Amount: amount,
-		Args: &journal.Args{To: s.to, After: watermark, FromVersion: fromVersion, ToVersion: last.Version, ToAt: last.At},
-	}
+// postingArgs say which entries a posting covers. It applies only if the account has posted as far as After.
+type postingArgs struct {
+	After       int64 `json:"after"`
+	FromVersion int64 `json:"from_version"`
+	ToVersion   int64 `json:"to_version"`
+	ToAt        int64 `json:"to_at"`
+}
+
+func (s *source) command(watermark, fromVersion int64, last *journal.Entry, amount int64) journal.Command {
+	c := journal.OwnCommand(ledger.Operation{Type: ledger.Posted, Account: s.id, Key: journal.PostingKey(s.id, watermark), To: s.to, Amount: amount},
+		postingArgs{watermark, fromVersion, last.Version, last.At})
+	c.Fingerprint = journal.Base36(uint64(last.Version))
+	return c
 }
 
 func (p *Posting) run(ctx context.Context, commands []journal.Command) error {
-	for i, verdict := range p.engine.Run(ctx, commands) {
+	for i, verdict := range p.router.Run(ctx, commands) {
 		if verdict.Problem == nil {
 			continue
 		}

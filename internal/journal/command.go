@@ -1,8 +1,9 @@
 package journal
 
 import (
-	"strconv"
-	"strings"
+	"slices"
+
+	"github.com/go-json-experiment/json"
 
 	"github.com/hotledger/hotledger/ledger"
 )
@@ -25,81 +26,142 @@ const (
 	Backlogged ledger.Code = "backlog"
 )
 
-// Command is one operation as the script takes it. Type names its rule.
+// Command is an operation as the script takes it. Its Type names the rule, which
+// reads the operation's fields and those of Args by their JSON names.
 type Command struct {
-	Type         ledger.Type
-	Account, Key string
-	Fingerprint  uint64
-	Amount       int64
-	// Args is nil on most debits and credits.
-	Args *Args
+	*ledger.Operation
+	// Fingerprint is as an entry's.
+	Fingerprint string
+	// Actor is the name of the caller's API key.
+	Actor string
+	// Unit makes the command the first of an atomic batch of that many.
+	Unit int
+	// Remote says that To is in another partition. Receiver is then its settings, if it exists.
+	Remote   bool
+	Receiver string
+	// Args is nil, or a struct of what the service adds. Each rule lists its own.
+	Args any
+
+	metadata string
 }
 
-// Args is the rest of a command. The rules read it by the JSON names.
-type Args struct {
-	// Span makes the command the first of an atomic unit of that many.
-	Span int `json:"span,omitzero"`
+// NewCommand takes a caller's operation, which must not change afterwards.
+func NewCommand(op *ledger.Operation, actor string) Command {
+	c := Command{Operation: op, Fingerprint: Implied, Actor: actor}
+	if op.Type != ledger.Debit || !Plain(op) {
+		c.Fingerprint = Base36(Fingerprint(op))
+	}
+	if len(op.Metadata) > 0 {
+		c.metadata = encodeMetadata(op.Metadata)
+	}
+	return c
+}
 
-	To        string `json:"to,omitzero"`
-	Ref       string `json:"ref,omitzero"`
-	Code      string `json:"code,omitzero"`
-	Partial   bool   `json:"partial,omitzero"`
-	Requested int64  `json:"requested,omitzero"`
-	Force     bool   `json:"force,omitzero"`
-	Keep      bool   `json:"keep,omitzero"`
-	Lifetime  int64  `json:"lifetime,omitzero"`
-	Metadata  string `json:"metadata,omitzero"`
+// OwnCommand makes a command under one of the service's own keys.
+func OwnCommand(op ledger.Operation, args any) Command {
+	return Command{Operation: &op, Fingerprint: Own, Args: args}
+}
 
-	// Settings is an account's new terms, or those of a Remote receiver.
-	Settings string `json:"settings,omitzero"`
-	// Previous is the terms that Settings replace.
-	Previous string `json:"previous,omitzero"`
-	// Remote says that To must be reached by a flight.
-	Remote bool `json:"remote,omitzero"`
+// Like gives the command the metadata and the actor of the entry that it follows from.
+func (c Command) Like(e *Entry) Command {
+	c.metadata, c.Actor = e.Metadata, e.Actor
+	return c
+}
 
-	// A posting follows the watermark After, and covers FromVersion to ToVersion,
-	// whose time is ToAt.
-	After       int64 `json:"after,omitzero"`
-	FromVersion int64 `json:"from_version,omitzero"`
-	ToVersion   int64 `json:"to_version,omitzero"`
-	ToAt        int64 `json:"to_at,omitzero"`
+// With returns a copy whose operation is changed. The engine may still be reading the first.
+func (c Command) With(change func(*ledger.Operation)) Command {
+	c.Operation = new(*c.Operation)
+	change(c.Operation)
+	return c
+}
 
-	// EntryType, ShownKey and Counterparty describe the entry of an accept or a
-	// settle. Spent says that the flight counted towards the sender's caps.
-	EntryType    ledger.Type `json:"entry_type,omitzero"`
-	ShownKey     string      `json:"shown_key,omitzero"`
-	Counterparty string      `json:"counterparty,omitzero"`
-	Spent        bool        `json:"spent,omitzero"`
+// ID names the command's operation.
+func (c *Command) ID() KeyID { return KeyID{c.Account, c.Key} }
+
+// Mergeable reports whether the command is a plain debit.
+func (c *Command) Mergeable() bool { return c.Fingerprint == Implied && c.Args == nil }
+
+// Bare reports whether the command has only a type, an account, a key and an amount.
+func (c *Command) Bare() bool {
+	return c.Mergeable() && c.metadata == "" && c.Actor == "" && c.Unit == 0
+}
+
+// Size is about the bytes of text that the command adds to a record.
+func (c *Command) Size() int {
+	size := len(c.Account) + len(c.Key) + len(c.metadata) + len(c.Receiver)
+	if sized, ok := c.Args.(interface{ Size() int }); ok {
+		size += sized.Size()
+	}
+	return size
+}
+
+// Repeats reports whether the command is the request that made an entry.
+func (c *Command) Repeats(e *Entry) bool {
+	switch {
+	case e.Fingerprint == Lost:
+		return true
+	case c.Fingerprint != Implied:
+		return c.Fingerprint == e.Request()
+	case e.Fingerprint == Implied && c.Amount == e.Amount && c.metadata == e.Metadata:
+		return true
+	default:
+		return Base36(Fingerprint(c.Operation)) == e.Request()
+	}
+}
+
+// encodeMetadata writes JSON with sorted names.
+func encodeMetadata(m ledger.Metadata) string {
+	names := make([]string, 0, ledger.MaxMetadataPairs)
+	for name := range m {
+		names = append(names, name)
+	}
+	slices.Sort(names)
+	b := make([]byte, 0, 256)
+	for _, name := range names {
+		b = appendText(append(appendText(append(b, ','), name), ':'), m[name])
+	}
+	b[0] = '{'
+	return string(append(b, '}'))
+}
+
+// AppendArgs writes all but the command's type, account, key and amount as a JSON object.
+func (c *Command) AppendArgs(b []byte) ([]byte, error) {
+	b = appendText(append(b, `{"fingerprint":`...), c.Fingerprint)
+	if c.metadata != "" {
+		b = appendText(append(b, `,"metadata":`...), c.metadata)
+	}
+	if c.Actor != "" {
+		b = appendText(append(b, `,"actor":`...), c.Actor)
+	}
+	if c.Unit > 0 {
+		b = appendNumber(append(b, `,"unit":`...), int64(c.Unit))
+	}
+	if c.Remote {
+		b = append(b, `,"remote":true`...)
+	}
+	if c.Receiver != "" {
+		b = appendText(append(b, `,"receiver":`...), c.Receiver)
+	}
+	if c.Fingerprint != Implied {
+		b = AppendFields(b, c.Operation)
+	}
+	if c.Args != nil {
+		object, err := json.Marshal(c.Args, json.OmitZeroStructFields(true))
+		if err != nil {
+			return nil, err
+		}
+		if members := object[1 : len(object)-1]; len(members) > 0 {
+			b = append(append(b, ','), members...)
+		}
+	}
+	return append(b, '}'), nil
 }
 
 // Verdict is the script's answer to one command.
 type Verdict struct {
-	// Line is the command's entry, unless there is a Problem. With the problem
+	// Entry is the command's, unless there is a Problem. With the problem
 	// already_applied it is the entry that the void found.
-	Line     *Line
+	Entry    *Entry
 	Replayed bool
 	Problem  *ledger.Problem
 }
-
-// The service's own keys start with a sign that callers cannot spell. Stored
-// keys depend on these forms, so they never change.
-
-// OpeningKey is the key under which every account is created.
-const OpeningKey = "§opening"
-
-// ExpiryKey is the key that expires a hold.
-func ExpiryKey(hold string) string { return "§expiry/" + hold }
-
-// AcceptKey is the key of the receiver's verdict on a flight.
-func AcceptKey(sender, key string) string { return "§in/" + sender + "/" + key }
-
-// SettleKey is the key that ends a flight on its sender.
-func SettleKey(key string) string { return "§settle/" + key }
-
-// PostingKey is the key of the posting that follows a source's watermark.
-func PostingKey(source string, after int64) string {
-	return "§posting/" + source + "/" + strconv.FormatInt(after, 10)
-}
-
-// IsPostingOf reports whether key is that of one of the source's own postings.
-func IsPostingOf(source, key string) bool { return strings.HasPrefix(key, "§posting/"+source+"/") }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/hotledger/hotledger/ledger"
 )
@@ -53,6 +54,8 @@ type Counters struct {
 	// PostingEntry is posting's own last entry, and MovedVersion the last other
 	// one that moved money.
 	PostingEntry, MovedVersion int64
+	// More is a JSON object of the state that few accounts have, or empty.
+	More string
 }
 
 // Count decodes the counters.
@@ -69,7 +72,26 @@ func (s *State) Count() (c Counters) {
 		text, rest, _ = strings.Cut(rest, ",")
 		*figure, _ = strconv.ParseInt(text, 10, 64)
 	}
+	c.More = rest
 	return c
+}
+
+// Window returns the period that holds a time, as the account counts it: that of its
+// zone, unless a change of zone has kept another running. It mirrors periods in lua/source.lua.
+func (c *Counters) Window(period ledger.Period, at time.Time, zone *time.Location) (start, end time.Time) {
+	start, end = period.Window(at, zone)
+	var more struct{ Periods map[ledger.Period][2]int64 }
+	if !strings.Contains(c.More, `"periods"`) || json.Unmarshal([]byte(c.More), &more) != nil {
+		return start, end
+	}
+	switch kept := more.Periods[period]; {
+	case at.UnixMilli() < kept[1]:
+		return Time(kept[0]), Time(kept[1])
+	case start.UnixMilli() < kept[1]:
+		return Time(kept[1]), end
+	default:
+		return start, end
+	}
 }
 
 // The kinds of claim.
@@ -83,7 +105,7 @@ const (
 // ClaimID names a claim. Name is the key that made it, or an item's code.
 type ClaimID struct{ Account, Kind, Name string }
 
-// Claim is an amount that later operations draw down.
+// Claim is an amount that later operations use up.
 type Claim struct {
 	ClaimID
 	// State is open, expired or closed.
@@ -92,6 +114,14 @@ type Claim struct {
 	// ExpiresAt is when a job acts on the claim if it is still open, or zero.
 	At, ExpiresAt int64
 	Counterparty  string
+	// More is a JSON object that only the rules read, or empty.
+	More string
+}
+
+// Obsolete reports whether nothing will read the claim again. A hold with no row is
+// known from its entry to be closed, and a flight with none has ended.
+func (c *Claim) Obsolete() bool {
+	return c.State == "closed" && (c.Kind == ClaimHold || c.Kind == ClaimFlight)
 }
 
 // KeyID names an operation.
@@ -108,6 +138,6 @@ type Wanted struct {
 type Found struct {
 	Cursor   Cursor
 	Accounts map[string]*State
-	Keys     map[KeyID]*Line
-	Claims   []Claim
+	Keys     map[KeyID]*Entry
+	Claims   map[ClaimID]*Claim
 }

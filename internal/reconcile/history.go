@@ -11,7 +11,7 @@ import (
 type walk struct {
 	account *persist.Audited
 	// last is the latest entry read. Its balance is the sum so far.
-	last    journal.Line
+	last    journal.Entry
 	started bool
 	// broken says that an entry is at fault. Those after it are not judged.
 	broken bool
@@ -37,62 +37,87 @@ func (a *audit) checkHistories(ctx context.Context, accounts []persist.Audited) 
 }
 
 func (a *audit) checkShort(ctx context.Context, accounts []persist.Audited) error {
-	lines, err := a.DB.ShortHistories(ctx, accounts)
+	runs, err := a.DB.ShortHistories(ctx, accounts)
 	if err != nil {
 		return err
 	}
-	rest := lines
+	var read page
 	for i := range accounts {
 		w := &walk{account: &accounts[i]}
-		for ; len(rest) > 0 && rest[0].Account == w.account.ID; rest = rest[1:] {
-			a.step(w, &rest[0])
+		for ; len(runs) > 0 && runs[0].Account == w.account.ID; runs = runs[1:] {
+			a.walkRun(w, &runs[0], &read)
 		}
 		if err := a.finish(ctx, w); err != nil {
 			return err
 		}
 	}
-	return a.checkSides(ctx, accounts, lines)
+	return a.checkPage(ctx, accounts, &read)
 }
 
 func (a *audit) checkLong(ctx context.Context, one []persist.Audited) error {
 	w := &walk{account: &one[0]}
+	var read page
 	for after, more := persist.Start, true; more; {
-		lines, err := a.DB.Lines(ctx, w.account.ID, after, persist.End, false, entriesPerPage)
+		runs, err := a.DB.Runs(ctx, w.account.ID, after, persist.End, false, entriesPerPage)
 		if err != nil {
 			return err
 		}
-		more = len(lines) == entriesPerPage
-		for i := range lines {
-			a.step(w, &lines[i])
-			after = persist.PlaceOf(&lines[i])
-			// What follows was committed after the account was read.
-			if lines[i].Version == w.account.LastVersion {
-				lines, more = lines[:i+1], false
-				break
-			}
+		more, read = len(runs) > 0, page{entries: read.entries[:0]}
+		for i := 0; i < len(runs) && more; i++ {
+			a.walkRun(w, &runs[i], &read)
+			// What follows LastVersion was committed after the account was read.
+			after, more = persist.PlaceOf(&runs[i].Entry), runs[i].Version != w.account.LastVersion
 		}
-		if err := a.checkSides(ctx, one, lines); err != nil {
+		if err := a.checkPage(ctx, one, &read); err != nil {
 			return err
 		}
 	}
 	return a.finish(ctx, w)
 }
 
-func (a *audit) step(w *walk, line *journal.Line) {
+// page is entries that have been re-summed, and wait for the checks that read other rows.
+type page struct {
+	entries []journal.Entry
+	// keys has those of the named entries of format 2, each with its run.
+	keys []persist.Lead
+}
+
+func (a *audit) checkPage(ctx context.Context, accounts []persist.Audited, read *page) error {
+	if err := a.checkSides(ctx, accounts, read.entries); err != nil {
+		return err
+	}
+	return a.checkKeys(ctx, read.keys)
+}
+
+func (a *audit) walkRun(w *walk, run *journal.Run, read *page) {
+	entries, err := run.Entries(run.First(), run.Version)
+	if err != nil && !w.broken {
+		w.broken = true
+		a.find(BadEntry, run.Account, run.First(), "%v", err)
+	}
+	for i := range entries {
+		if a.step(w, &entries[i]); entries[i].Named() {
+			read.keys = append(read.keys, persist.Lead{KeyID: entries[i].ID(), Place: persist.PlaceOf(&run.Entry)})
+		}
+	}
+	read.entries = append(read.entries, entries...)
+}
+
+func (a *audit) step(w *walk, entry *journal.Entry) {
 	if !w.started && w.account.CreatedAt < a.retiredBefore {
-		w.last = journal.Line{Version: line.Version - 1, Balance: line.Balance - line.Delta}
+		w.last = journal.Entry{Version: entry.Version - 1, Balance: entry.Balance - entry.Delta}
 	}
 	switch {
 	case w.broken:
-	case line.Version != w.last.Version+1:
+	case entry.Version != w.last.Version+1:
 		w.broken = true
-		a.find(Gap, line.Account, w.last.Version+1, "entry %d comes after entry %d", line.Version, w.last.Version)
-	case line.Balance != w.last.Balance+line.Delta:
+		a.find(Gap, entry.Account, w.last.Version+1, "entry %d comes after entry %d", entry.Version, w.last.Version)
+	case entry.Balance != w.last.Balance+entry.Delta:
 		w.broken = true
-		a.find(BadEntry, line.Account, line.Version, "the entry's balance is %d, but %d%+d is %d",
-			line.Balance, w.last.Balance, line.Delta, w.last.Balance+line.Delta)
+		a.find(BadEntry, entry.Account, entry.Version, "the entry's balance is %d, but %d%+d is %d",
+			entry.Balance, w.last.Balance, entry.Delta, w.last.Balance+entry.Delta)
 	}
-	w.last, w.started = *line, true
+	w.last, w.started = *entry, true
 	if a.Entries++; a.Progress != nil && a.Entries%1000 == 0 {
 		a.Progress(a.Entries, a.total)
 	}
@@ -100,9 +125,9 @@ func (a *audit) step(w *walk, line *journal.Line) {
 
 func (a *audit) finish(ctx context.Context, w *walk) error {
 	account, last := w.account, &w.last
-	a.checkStray(account.Stray)
+	a.checkOwnerless(account.Ownerless)
 	if !w.started && account.At < a.retiredBefore {
-		last = &journal.Line{Version: account.Version, Balance: account.Balance, Held: account.Held}
+		last = &journal.Entry{Version: account.Version, Balance: account.Balance, Held: account.Held}
 	}
 	switch {
 	case w.broken:

@@ -30,6 +30,7 @@ const (
 	NoAccount     = "no_account"
 	OneSided      = "one_sided"
 	DuplicateKey  = "duplicate_key"
+	UnindexedKey  = "unindexed_key"
 	RedisDiffers  = "redis_differs"
 	WritesStopped = "halted"
 )
@@ -77,6 +78,8 @@ type audit struct {
 	Report
 	partitions           []*cache.Partition
 	total, retiredBefore int64
+	// duplicates are the keys that have been reported as used twice.
+	duplicates map[journal.KeyID]bool
 	// repair writes recomputed balances back.
 	repair bool
 }
@@ -113,11 +116,12 @@ func (a *Auditor) Repair(ctx context.Context, discard bool) (Report, error) {
 }
 
 func (a *Auditor) run(ctx context.Context, repair bool) (Report, error) {
-	run := &audit{Auditor: a, repair: repair, Report: Report{InFlight: map[string]int64{}, Findings: []Finding{}}}
+	run := &audit{Auditor: a, repair: repair, duplicates: map[journal.KeyID]bool{},
+		Report: Report{InFlight: map[string]int64{}, Findings: []Finding{}}}
 	for partition := range a.Syncer.Partitions {
 		run.partitions = append(run.partitions, a.Redis.Partition(partition, a.Syncer.Partitions))
 	}
-	for _, step := range []func(context.Context) error{run.begin, run.checkPartitions, run.checkAccounts, run.checkKeys} {
+	for _, step := range []func(context.Context) error{run.begin, run.checkPartitions, run.checkAccounts, run.checkOldKeys} {
 		if err := step(ctx); err != nil {
 			return run.Report, err
 		}
@@ -131,11 +135,11 @@ func (a *audit) begin(ctx context.Context) (err error) {
 	if a.total, err = a.DB.CountEntries(ctx); err != nil {
 		return err
 	}
-	if a.retiredBefore, err = a.DB.RetiredBefore(ctx); err != nil {
+	if a.retiredBefore, err = a.DB.KeptFrom(ctx); err != nil {
 		return err
 	}
-	stray, err := a.DB.FirstStray(ctx)
-	a.checkStray(stray)
+	ownerless, err := a.DB.FirstOwnerless(ctx)
+	a.checkOwnerless(ownerless)
 	return err
 }
 
@@ -147,7 +151,7 @@ func (a *audit) find(kind, account string, version int64, format string, args ..
 	a.Findings = append(a.Findings, Finding{kind, account, version, fmt.Sprintf(format, args...)})
 }
 
-func (a *audit) checkStray(id string) {
+func (a *audit) checkOwnerless(id string) {
 	if id != "" {
 		a.find(NoAccount, id, 0, "it has entries, but no row in accounts")
 	}
@@ -168,33 +172,4 @@ func (a *audit) checkAccounts(ctx context.Context) error {
 		}
 		after = accounts[len(accounts)-1].ID
 	}
-}
-
-// checkKeys finds the keys that writes without a look-up let through twice.
-func (a *audit) checkKeys(ctx context.Context) error {
-	var from, reported journal.KeyID
-	for {
-		keys, err := a.DB.KeysFrom(ctx, from, entriesPerPage)
-		for i := 1; i < len(keys) && err == nil; i++ {
-			if keys[i] == keys[i-1] && keys[i] != reported {
-				reported = keys[i]
-				err = a.reportDuplicate(ctx, reported)
-			}
-		}
-		if err != nil || len(keys) < entriesPerPage {
-			return err
-		}
-		// The last key is read again, in case its uses straddle two pages.
-		if from = keys[len(keys)-1]; from == reported {
-			from.Account += "!"
-		}
-	}
-}
-
-func (a *audit) reportDuplicate(ctx context.Context, id journal.KeyID) error {
-	versions, err := a.DB.KeyUses(ctx, id, 10)
-	if len(versions) > 1 {
-		a.find(DuplicateKey, id.Account, versions[1], "key %q was used at versions %v; the first is the one that counts", id.Key, versions)
-	}
-	return err
 }

@@ -32,10 +32,40 @@ func (a *audit) checkPartitions(ctx context.Context) error {
 			return err
 		case halt != nil && again.Position == cursor.Position:
 			a.find(WritesStopped, "", 0, "partition %d: %s", partition, halt.Reason)
-		case head.Standing == cache.OK:
+		case cursor.Refusal != "" && again.Position == cursor.Position:
+			a.Unsynced += head.Backlog(&cursor)
+			a.find(WritesStopped, "", 0, "partition %d: %s", partition, syncer.HaltAt(cursor.Refusal).Reason)
+		case head.Relation == cache.OK:
 			a.Unsynced += head.Backlog(&cursor)
 		case again.Position == cursor.Position:
-			a.Notes = append(a.Notes, fmt.Sprintf("partition %d is %s in Redis; a running instance rebuilds it from the database", partition, head.Standing))
+			a.Notes = append(a.Notes, fmt.Sprintf("partition %d is %s in Redis; a running instance rebuilds it from the database", partition, head.Relation))
+		}
+		if err := a.checkJournal(ctx, partition, &cursor, &head); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// journalPage is the bytes of one read of a journal.
+const journalPage = 1 << 20
+
+// checkJournal finds the first unsynced record that cannot be read.
+func (a *audit) checkJournal(ctx context.Context, partition int, cursor *journal.Cursor, head *cache.Head) error {
+	if head.Generation != cursor.Generation || head.Relation == cache.Foreign {
+		return nil
+	}
+	// A record may have been added behind the head's back, so the read goes one page past it.
+	for after := cursor.Sequence; after <= head.Sequence; {
+		records, err := a.partitions[partition].Records(ctx, after, journalPage)
+		if len(records) == 0 {
+			return err
+		}
+		for _, record := range records {
+			if after = record.Sequence; record.Fault != nil {
+				a.find(WritesStopped, "", 0, "partition %d: %s", partition, syncer.HaltAt(record.Fault.Error()).Reason)
+				return nil
+			}
 		}
 	}
 	return nil
@@ -68,17 +98,17 @@ func (a *audit) checkRedis(ctx context.Context, accounts []persist.Audited) erro
 	return nil
 }
 
-// span is the unbroken run of an account's entries in the journal that ends at
+// span is the unbroken stretch of an account's entries in the journal that ends at
 // or before its state in Redis.
 type span struct {
 	stored, cached *journal.State
-	first, last    *journal.Line
+	first, last    *journal.Entry
 }
 
 // compare returns Redis's copy of each account that differs.
 func (a *audit) compare(ctx context.Context, partition int, ids []string) (differing []*journal.State, err error) {
 	wanted := journal.Wanted{Accounts: ids}
-	found, err := a.DB.LookUp(ctx, partition, wanted)
+	found, err := a.DB.Read(ctx, partition, wanted)
 	if err != nil {
 		return nil, err
 	}
@@ -116,27 +146,31 @@ func (a *audit) readSpans(ctx context.Context, partition int, cursor *journal.Cu
 	head, err := a.partitions[partition].Inspect(ctx, cursor)
 	for after := cursor.Sequence; err == nil && after < head.Sequence; {
 		var records []*journal.Record
-		if records, err = a.partitions[partition].Records(ctx, after, 16); len(records) == 0 {
+		if records, err = a.partitions[partition].Records(ctx, after, journalPage); len(records) == 0 {
 			break
 		}
 		for _, record := range records {
-			for _, line := range record.Lines {
-				if s := spans[line.Account]; s != nil && line.Version > s.stored.Version && line.Version <= s.cached.Version {
-					s.extend(line)
+			for i := range record.Entries {
+				entry := &record.Entries[i]
+				if s := spans[entry.Account]; s != nil && entry.Version > s.stored.Version && entry.Version <= s.cached.Version {
+					s.extend(entry)
 				}
 			}
-			after = record.Sequence
+			if after = record.Sequence; record.Fault != nil {
+				// What lies behind it cannot be judged, and checkJournal has reported it.
+				clear(spans)
+			}
 		}
 	}
 	return err
 }
 
 // extend starts again after a break, since records may be trimmed during the read.
-func (s *span) extend(line journal.Line) {
-	if s.last == nil || line.Version != s.last.Version+1 || line.Balance != s.last.Balance+line.Delta {
-		s.first = &line
+func (s *span) extend(entry *journal.Entry) {
+	if s.last == nil || entry.Version != s.last.Version+1 || entry.Balance != s.last.Balance+entry.Delta {
+		s.first = entry
 	}
-	s.last = &line
+	s.last = entry
 }
 
 // joins reports whether SQL, and then the span, lead to Redis's state. What the
@@ -153,6 +187,6 @@ func (a *audit) joins(ctx context.Context, s *span) (bool, error) {
 	if before.Version-1 == s.stored.Version {
 		return balance == s.stored.Balance, nil
 	}
-	lines, err := a.DB.Lines(ctx, cached.ID, persist.Start, before, true, 1)
-	return len(lines) == 1 && lines[0].Version == before.Version-1 && lines[0].Balance == balance, err
+	entries, err := a.DB.Entries(ctx, cached.ID, persist.Start, before, true, 1)
+	return len(entries) == 1 && entries[0].Version == before.Version-1 && entries[0].Balance == balance, err
 }

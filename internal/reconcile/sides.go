@@ -9,14 +9,14 @@ import (
 )
 
 // checkSides finds the other side of each entry that has a counterparty.
-func (a *audit) checkSides(ctx context.Context, accounts []persist.Audited, lines []journal.Line) error {
-	var near, far []*journal.Line
-	for i := range lines {
-		switch line := &lines[i]; {
-		case line.More().PeerVersion != 0:
-			near = append(near, line)
-		case movesBetween(line):
-			far = append(far, line)
+func (a *audit) checkSides(ctx context.Context, accounts []persist.Audited, entries []journal.Entry) error {
+	var near, far []*journal.Entry
+	for i := range entries {
+		switch entry := &entries[i]; {
+		case entry.PeerVersion != 0:
+			near = append(near, entry)
+		case movesBetween(entry):
+			far = append(far, entry)
 		}
 	}
 	if err := a.checkNear(ctx, near); err != nil {
@@ -25,103 +25,123 @@ func (a *audit) checkSides(ctx context.Context, accounts []persist.Audited, line
 	return a.checkFar(ctx, accounts, far)
 }
 
-func movesBetween(line *journal.Line) bool {
-	return line.Type == ledger.TransferOut || line.Type == ledger.TransferIn || line.Type == ledger.Posted
+func movesBetween(entry *journal.Entry) bool {
+	return entry.Type == ledger.TransferOut || entry.Type == ledger.TransferIn || entry.Type == ledger.Posted
 }
 
 // checkNear checks entries whose other side was written by the same script call.
-func (a *audit) checkNear(ctx context.Context, lines []*journal.Line) error {
-	if len(lines) == 0 {
+func (a *audit) checkNear(ctx context.Context, entries []*journal.Entry) error {
+	if len(entries) == 0 {
 		return nil
 	}
-	places := make([]*journal.Line, len(lines))
-	for i, line := range lines {
-		places[i] = &journal.Line{Account: line.Detail.Counterparty, At: line.At, Version: line.Detail.PeerVersion}
-	}
-	found, err := a.DB.LinesAt(ctx, places)
+	peers, err := a.peersOf(ctx, entries)
 	if err != nil {
 		return err
 	}
-	type place struct {
-		account string
-		version int64
-	}
-	peers := make(map[place]*journal.Line, len(found))
-	for i := range found {
-		peers[place{found[i].Account, found[i].Version}] = &found[i]
-	}
-	for i, line := range lines {
+	for _, entry := range entries {
 		// A budget's parent moves with it; the two sides of a transfer cancel out.
-		delta := line.Delta
-		if movesBetween(line) {
+		delta := entry.Delta
+		if movesBetween(entry) {
 			delta = -delta
 		}
-		if peer := peers[place{places[i].Account, places[i].Version}]; peer == nil || peer.Key != line.Key || peer.Delta != delta {
-			a.oneSided(line)
+		if peer := peers[place{entry.Counterparty, entry.PeerVersion}]; peer == nil || peer.Shown() != entry.Shown() || peer.Delta != delta {
+			a.oneSided(entry)
 		}
 	}
 	return nil
 }
 
-func (a *audit) oneSided(line *journal.Line) {
-	a.find(OneSided, line.Account, line.Version, "%s %q of %d has no matching entry on %q",
-		line.Type, line.Key, line.Delta, line.More().Counterparty)
+type place struct {
+	account string
+	version int64
 }
 
-func sourceOf(line *journal.Line) journal.KeyID {
-	return journal.KeyID{Account: line.More().Counterparty, Key: line.Key}
+// peersOf reads each run once that has the other side of any of some entries.
+func (a *audit) peersOf(ctx context.Context, entries []*journal.Entry) (map[place]*journal.Entry, error) {
+	var spans []persist.Span
+	spanOf, peers := map[persist.Span]int{}, make(map[place]*journal.Entry, len(entries))
+	for _, e := range entries {
+		peers[place{e.Counterparty, e.PeerVersion}] = nil
+		name := persist.Span{Account: e.Counterparty, At: e.At}
+		if i, known := spanOf[name]; known {
+			spans[i].From, spans[i].To = min(spans[i].From, e.PeerVersion), max(spans[i].To, e.PeerVersion)
+		} else {
+			spanOf[name], spans = len(spans), append(spans, persist.Span{Account: e.Counterparty, At: e.At, From: e.PeerVersion, To: e.PeerVersion})
+		}
+	}
+	runs, err := a.DB.RunsOver(ctx, spans)
+	for i := range runs {
+		span := spans[spanOf[persist.Span{Account: runs[i].Account, At: runs[i].At}]]
+		// A damaged run is reported in its own account's turn.
+		found, _ := runs[i].Entries(span.From, span.To)
+		for j := range found {
+			if _, wanted := peers[place{span.Account, found[j].Version}]; wanted {
+				peers[place{span.Account, found[j].Version}] = &found[j]
+			}
+		}
+	}
+	return peers, err
 }
 
-func verdictOn(line *journal.Line) journal.KeyID {
-	return journal.KeyID{Account: line.More().Counterparty, Key: journal.AcceptKey(line.Account, line.Key)}
+func (a *audit) oneSided(entry *journal.Entry) {
+	a.find(OneSided, entry.Account, entry.Version, "%s %q of %d has no matching entry on %q",
+		entry.Type, entry.Shown(), entry.Delta, entry.Counterparty)
 }
 
-func settlementOf(line *journal.Line) journal.KeyID {
-	return journal.KeyID{Account: line.Account, Key: journal.SettleKey(line.Key)}
+func sourceOf(entry *journal.Entry) journal.KeyID {
+	return journal.KeyID{Account: entry.Counterparty, Key: entry.Shown()}
+}
+
+func verdictOn(entry *journal.Entry) journal.KeyID {
+	return journal.KeyID{Account: entry.Counterparty, Key: journal.AcceptKey(entry.Account, entry.Key)}
+}
+
+func settlementOf(entry *journal.Entry) journal.KeyID {
+	return journal.KeyID{Account: entry.Account, Key: journal.SettleKey(entry.Key)}
+}
+
+func flightOf(entry *journal.Entry) journal.ClaimID {
+	return journal.ClaimID{Account: entry.Account, Kind: journal.ClaimFlight, Name: entry.Key}
 }
 
 // checkFar checks money that went between partitions. Its steps are committed
 // in order, and the keys are read in one snapshot.
-func (a *audit) checkFar(ctx context.Context, accounts []persist.Audited, lines []*journal.Line) error {
-	if len(lines) == 0 {
+func (a *audit) checkFar(ctx context.Context, accounts []persist.Audited, entries []*journal.Entry) error {
+	if len(entries) == 0 {
 		return nil
 	}
 	var wanted journal.Wanted
-	for _, line := range lines {
-		if line.Flown() {
-			wanted.Keys = append(wanted.Keys, verdictOn(line), settlementOf(line))
-			wanted.Claims = append(wanted.Claims, journal.ClaimID{Account: line.Account, Kind: journal.ClaimFlight, Name: line.Key})
+	for _, entry := range entries {
+		if entry.Flown() {
+			wanted.Keys = append(wanted.Keys, verdictOn(entry), settlementOf(entry))
+			wanted.Claims = append(wanted.Claims, flightOf(entry))
 		} else {
-			wanted.Keys = append(wanted.Keys, sourceOf(line))
+			wanted.Keys = append(wanted.Keys, sourceOf(entry))
 		}
 	}
-	found, err := a.DB.LookUp(ctx, 0, wanted)
+	found, err := a.DB.Read(ctx, 0, wanted)
 	if err != nil {
 		return err
 	}
-	claimed := map[journal.KeyID]bool{}
-	for _, claim := range found.Claims {
-		claimed[journal.KeyID{Account: claim.Account, Key: claim.Name}] = true
-	}
-	for _, line := range lines {
-		if !line.Flown() {
-			if source := found.Keys[sourceOf(line)]; source == nil || source.Type != "" && source.Delta != -line.Delta {
-				a.oneSided(line)
+	for _, entry := range entries {
+		if !entry.Flown() {
+			if source := found.Keys[sourceOf(entry)]; source == nil || !source.Retired && source.Delta != -entry.Delta {
+				a.oneSided(entry)
 			}
 			continue
 		}
-		sound, flying := judgeFlight(line, found.Keys[verdictOn(line)], found.Keys[settlementOf(line)])
-		if !sound || flying && !claimed[journal.KeyID{Account: line.Account, Key: line.Key}] {
-			a.oneSided(line)
+		sound, flying := judgeFlight(entry, found.Keys[verdictOn(entry)], found.Keys[settlementOf(entry)])
+		if !sound || flying && found.Claims[flightOf(entry)] == nil {
+			a.oneSided(entry)
 		} else if flying {
-			a.InFlight[currencyOf(accounts, line.Account)] -= line.Delta
+			a.InFlight[currencyOf(accounts, entry.Account)] -= entry.Delta
 		}
 	}
 	return nil
 }
 
 // judgeFlight says whether the money is in exactly one place, and whether that is the air.
-func judgeFlight(sent, verdict, settlement *journal.Line) (sound, flying bool) {
+func judgeFlight(sent, verdict, settlement *journal.Entry) (sound, flying bool) {
 	switch {
 	case verdict == nil:
 		return settlement == nil, true

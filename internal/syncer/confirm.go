@@ -1,6 +1,7 @@
 package syncer
 
 import (
+	"context"
 	"slices"
 	"time"
 
@@ -39,31 +40,53 @@ func (s *Syncer) Await(position journal.Position, deadline time.Time, tell func(
 func (s *Syncer) Saw(cursor journal.Cursor) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if cursor.Partitions == s.Partitions && !reached(s.cursor.Position, cursor.Position) {
-		s.cursor = cursor
-		s.settle(nil)
+	if cursor.Partitions == s.Partitions && !s.seen.Reached(cursor.Position) {
+		s.take(cursor, false, nil)
 	}
 }
 
-// see takes the cursor as it is now, after a read or a commit of these records.
-func (s *Syncer) see(cursor journal.Cursor, committed []*journal.Record) {
+// see takes the cursor as it is now. It is proven if this process has just
+// committed it, with these records or none.
+func (s *Syncer) see(cursor journal.Cursor, proven bool, committed []*journal.Record) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.cursor = cursor
-	s.settle(committed)
+	s.take(cursor, proven, committed)
 }
 
-func reached(cursor, position journal.Position) bool {
-	return cursor.Generation > position.Generation || cursor.Generation == position.Generation && cursor.Sequence >= position.Sequence
+// take is see for a caller that holds the lock. Where commits wait for a standby,
+// one whose wait was cut short can be seen although a failover would take it back.
+func (s *Syncer) take(cursor journal.Cursor, proven bool, committed []*journal.Record) {
+	if s.seen = cursor; proven || !cursor.Replicated {
+		s.proven = cursor
+		s.settle(committed)
+	}
+}
+
+// prove makes sure that the last cursor seen is durable.
+func (s *Syncer) prove(ctx context.Context) error {
+	s.mu.Lock()
+	proven := s.proven.Position == s.seen.Position
+	s.mu.Unlock()
+	if proven {
+		return nil
+	}
+	ctx, done := s.committing(ctx)
+	defer done()
+	cursor, err := s.db.Prove(ctx, s.partition)
+	if err == nil && cursor.Partitions == s.Partitions {
+		s.see(cursor, true, nil)
+	}
+	return err
 }
 
 // settle tells the waiters whose fate is known. The caller holds the lock.
 func (s *Syncer) settle(committed []*journal.Record) {
 	s.waiters = slices.DeleteFunc(s.waiters, func(w waiter) bool {
-		if !reached(s.cursor.Position, w.position) {
+		// After a restore, what was once proven may be gone.
+		if !s.proven.Reached(w.position) || !s.seen.Reached(s.proven.Position) {
 			return false
 		}
-		if s.cursor.Covers(w.position) || holds(committed, w.position) {
+		if s.proven.Covers(w.position) || holds(committed, w.position) {
 			w.tell(Committed)
 		} else {
 			w.tell(Passed)

@@ -21,8 +21,7 @@ const sealFor = 10 * time.Second
 func (s *Syncer) fence(ctx context.Context, cursor journal.Cursor, incident ledger.Incident, discard bool) error {
 	incident.At, incident.Partition = s.Now().UTC().Truncate(time.Millisecond), s.partition
 	var err error
-	incident.Orphaned, err = s.keepOrphans(ctx, incident.Generation)
-	if err != nil && (!discard || !errors.Is(err, cache.ErrUnreadable)) {
+	if incident.Orphaned, err = s.keepOrphans(ctx, incident.Generation); err != nil {
 		return err
 	}
 	fencing, cancel := context.WithTimeout(ctx, commitTimeout)
@@ -30,7 +29,7 @@ func (s *Syncer) fence(ctx context.Context, cursor journal.Cursor, incident ledg
 	if cursor, err = s.db.Fence(fencing, cursor, incident); err != nil {
 		return err
 	}
-	s.see(cursor, nil)
+	s.see(cursor, false, nil)
 	if incident.Kind != "" {
 		s.Log.Warn("rebuilding Redis from the database", "kind", incident.Kind, "detail", incident.Detail,
 			"generation", incident.Generation, "orphaned", incident.Orphaned)
@@ -51,29 +50,28 @@ func (s *Syncer) fenceMismatch(ctx context.Context, cursor journal.Cursor, misma
 func (s *Syncer) seal(ctx context.Context, cursor journal.Cursor) error {
 	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
-	return s.redis.Seal(ctx, &cursor, s.Now().Add(sealFor))
+	return s.Redis.Seal(ctx, &cursor, sealFor)
 }
 
 func (s *Syncer) reset(ctx context.Context, cursor journal.Cursor, discard bool) error {
 	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
-	if err := s.redis.Reset(ctx, &cursor, s.Now(), discard); err != nil {
+	if err := s.Redis.Reset(ctx, &cursor, discard); err != nil {
 		return err
 	}
 	return errAgain
 }
 
-// keepOrphans stores the journal's records that hold an operation which SQL
-// lacks, and counts those operations.
+// keepOrphans stores the journal's records that cannot be read or that hold an
+// operation which SQL lacks, and counts those operations.
 func (s *Syncer) keepOrphans(ctx context.Context, generation int64) (orphaned int64, err error) {
 	for after := int64(0); ; {
-		records, err := s.records(ctx, after)
+		records, err := s.records(ctx, after, maxCommitSize)
 		if len(records) == 0 {
 			return orphaned, err
 		}
 		count, err := s.keepOrphansOf(ctx, generation, records)
-		orphaned, after = orphaned+count, records[len(records)-1].Sequence
-		if err != nil || len(records) < maxRecordsRead {
+		if orphaned, after = orphaned+count, records[len(records)-1].Sequence; err != nil {
 			return orphaned, err
 		}
 	}
@@ -84,8 +82,10 @@ func (s *Syncer) keepOrphansOf(ctx context.Context, generation int64, records []
 	defer cancel()
 	var wanted journal.Wanted
 	for _, record := range records {
-		for _, line := range record.Lines {
-			wanted.Keys = append(wanted.Keys, journal.KeyID{Account: line.Account, Key: line.Key})
+		for i := range record.Entries {
+			if e := &record.Entries[i]; e.Named() {
+				wanted.Keys = append(wanted.Keys, e.ID())
+			}
 		}
 	}
 	found, err := s.db.LookUp(ctx, s.partition, wanted)
@@ -95,13 +95,13 @@ func (s *Syncer) keepOrphansOf(ctx context.Context, generation int64, records []
 	var orphans []*journal.Record
 	for _, record := range records {
 		before := orphaned
-		for _, line := range record.Lines {
-			stored := found.Keys[journal.KeyID{Account: line.Account, Key: line.Key}]
-			if line.Named && (stored == nil || stored.Fingerprint != line.Fingerprint) {
+		for i := range record.Entries {
+			e := &record.Entries[i]
+			if stored := found.Keys[e.ID()]; e.Named() && (stored == nil || stored.Request() != e.Request()) {
 				orphaned++
 			}
 		}
-		if orphaned > before {
+		if orphaned > before || record.Fault != nil {
 			orphans = append(orphans, record)
 		}
 	}
@@ -122,7 +122,7 @@ func (s *Syncer) Drain(ctx context.Context) (journal.Cursor, error) {
 			return journal.Cursor{}, err
 		}
 		cursor, head, err := s.look(ctx)
-		if err != nil || head.Standing == cache.OK && head.Sequence == cursor.Sequence && head.SealedUntil.After(s.Now().Add(sealFor/2)) {
+		if err != nil || head.Relation == cache.OK && head.Sequence == cursor.Sequence && head.Sealed > sealFor/2 {
 			return cursor, err
 		}
 	}
@@ -138,7 +138,10 @@ func (s *Syncer) Rebuild(ctx context.Context, discard bool) error {
 		incident := ledger.Incident{Generation: cursor.Generation + 1, Kind: "repair", Detail: "an operator rebuilt Redis"}
 		if halt := (*Halt)(nil); discard && errors.As(err, &halt) {
 			var head cache.Head
-			cursor, head, err = s.look(ctx)
+			if cursor, head, err = s.look(ctx); err == nil && head.Relation == cache.OK {
+				// An instance that has not met the fault would go on writing behind it.
+				err = s.seal(ctx, cursor)
+			}
 			incident = ledger.Incident{Generation: max(cursor.Generation, head.Generation) + 1, Kind: "redis_discarded",
 				Detail: "an operator discarded what Redis held"}
 		}

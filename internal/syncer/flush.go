@@ -3,18 +3,15 @@ package syncer
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/hotledger/hotledger/internal/journal"
 	"github.com/hotledger/hotledger/persist"
 )
 
-const (
-	// maxCommitSize bounds the journal bytes of one commit, and so its time and
-	// memory. It is about 15,000 plain debits.
-	maxCommitSize = 2 << 20
-	// maxRecordsRead bounds one read of the journal, whose records may be large.
-	maxRecordsRead = 16
-)
+// maxCommitSize bounds the journal bytes of one read and of one commit, and so
+// their time and memory. It is about 20,000 merged debits.
+const maxCommitSize = 1 << 20
 
 // Offer hands over a record that this process wrote. Past a commit's worth,
 // records are left to be read back from the journal.
@@ -27,94 +24,121 @@ func (s *Syncer) Offer(record *journal.Record) {
 	}
 }
 
-// commitOffered commits the offered records that continue from the cursor.
-func (s *Syncer) commitOffered(ctx context.Context) (committed bool, err error) {
+// catchUp commits this process's own records, and those of others that come between
+// them. It does not compare the stores: it reports whether the cursor moved, and if
+// it did not, a pass finds out why.
+func (s *Syncer) catchUp(ctx context.Context) (moved bool, err error) {
 	s.mu.Lock()
-	cursor, offered := s.cursor, s.offered
+	cursor, offered := s.seen, s.offered
 	s.offered, s.offeredSize = nil, 0
 	s.mu.Unlock()
 
-	for len(offered) > 0 && reached(cursor.Position, offered[0].Position) {
-		offered = offered[1:]
+	for {
+		offered = slices.DeleteFunc(offered, func(r *journal.Record) bool { return cursor.Reached(r.Position) })
+		if len(offered) == 0 {
+			return moved, nil
+		}
+		records := continuing(cursor.Position, offered, s.commitSize)
+		if len(records) < len(offered) && s.commitSize == maxCommitSize {
+			// Another instance wrote in between.
+			if records, err = s.read(ctx, cursor.Position, s.commitSize); err != nil {
+				return moved, err
+			}
+		}
+		before := cursor.Position
+		if len(records) > 0 {
+			cursor, err = s.commit(ctx, cursor, records)
+		}
+		if len(records) == 0 || errors.Is(err, persist.ErrMoved) {
+			cursor, err = s.readCursor(ctx)
+		}
+		if err != nil || cursor.Position == before {
+			return false, err
+		}
+		if err = s.prove(ctx); err != nil {
+			return false, err
+		}
+		moved = true
 	}
-	records := continuing(cursor.Position, offered)
-	if len(records) == 0 {
-		return false, nil
-	}
-	if _, err = s.commit(ctx, cursor, records); err == nil && len(records) < len(offered) {
-		// Another instance wrote in between.
-		s.signal()
-	}
-	return err == nil, err
 }
 
-// continuing returns as many of the records as form a chain from a position.
-func continuing(from journal.Position, records []*journal.Record) []*journal.Record {
+// continuing returns as many of the records as form a chain from a position: at
+// least one, if there is one, and then more until they pass a size.
+func continuing(from journal.Position, records []*journal.Record, size int) []*journal.Record {
 	for i, record := range records {
-		if !record.Follows(from) {
+		if i > 0 && size <= 0 || !record.Follows(from) {
 			return records[:i]
 		}
-		from = record.Position
+		from, size = record.Position, size-record.Size()
 	}
 	return records
 }
 
+// commit halves the size of later commits if this one is too slow, and lets it grow back.
 func (s *Syncer) commit(ctx context.Context, cursor journal.Cursor, records []*journal.Record) (journal.Cursor, error) {
-	ctx, cancel := context.WithTimeout(ctx, commitTimeout)
-	defer cancel()
+	ctx, done := s.committing(ctx)
+	defer done()
 	cursor, err := s.db.Commit(ctx, s.partition, cursor, records)
 	if err == nil {
-		s.see(cursor, records)
+		s.commitSize = min(maxCommitSize, s.commitSize+s.commitSize/8+1)
+		s.see(cursor, true, records)
+	} else if errors.Is(err, persist.ErrSlow) || errors.Is(err, context.DeadlineExceeded) {
+		s.commitSize = sizeOf(records[:len(records)/2])
 	}
 	return cursor, err
+}
+
+func sizeOf(records []*journal.Record) (size int) {
+	for _, record := range records {
+		size += record.Size()
+	}
+	return size
 }
 
 // drain commits the records that continue from the cursor, until it has
 // reached a sequence. It returns the cursor as far as it got.
 func (s *Syncer) drain(ctx context.Context, cursor journal.Cursor, until int64) (journal.Cursor, error) {
-	limit := maxCommitSize
-	for cursor.Sequence < until {
-		records, err := s.read(ctx, cursor.Position, limit)
+	for limit := maxCommitSize; cursor.Sequence < until; {
+		records, err := s.read(ctx, cursor.Position, min(limit, s.commitSize))
 		if len(records) == 0 {
 			return cursor, err
 		}
 		cursor, err = s.commit(ctx, cursor, records)
-		if errors.Is(err, persist.ErrMismatch) && len(records) > 1 {
+		switch {
+		case err == nil:
+		case len(records) > 1 && (errors.Is(err, persist.ErrMismatch) || errors.Is(err, persist.ErrRefused)):
 			// The records before the one at fault must still be saved.
-			limit = 0
-		} else if err != nil {
+			limit = sizeOf(records[:len(records)/2])
+		case len(records) == 1 || !errors.Is(err, persist.ErrSlow):
 			return cursor, err
 		}
 	}
 	return cursor, nil
 }
 
-// read returns the records that continue from a position: at least one, if
-// there is one, and then more until they pass a size.
-func (s *Syncer) read(ctx context.Context, from journal.Position, size int) (records []*journal.Record, err error) {
-	for {
-		page, err := s.records(ctx, from.Sequence)
-		chain := continuing(from, page)
-		for _, record := range chain {
-			records, from, size = append(records, record), record.Position, size-record.Size()
-			if size <= 0 {
-				return records, nil
-			}
-		}
-		if len(chain) < maxRecordsRead {
-			return records, err
-		}
+// read returns the records that continue from a position. If the very next one
+// cannot be read, it returns that one's fault.
+func (s *Syncer) read(ctx context.Context, from journal.Position, size int) ([]*journal.Record, error) {
+	records, err := s.records(ctx, from.Sequence, size)
+	if len(records) > 0 && records[0].Sequence == from.Sequence+1 && records[0].Fault != nil {
+		return nil, records[0].Fault
 	}
+	return continuing(from, records, size), err
 }
 
-func (s *Syncer) records(ctx context.Context, after int64) ([]*journal.Record, error) {
-	ctx, cancel := context.WithTimeout(ctx, readTimeout)
+func (s *Syncer) records(ctx context.Context, after int64, size int) ([]*journal.Record, error) {
+	// One record can be larger than any limit, so this has the time of a commit.
+	ctx, cancel := context.WithTimeout(ctx, commitTimeout/3)
 	defer cancel()
-	return s.redis.Records(ctx, after, maxRecordsRead)
+	return s.Redis.Records(ctx, after, size)
 }
 
-func (s *Syncer) trim(ctx context.Context, cursor *journal.Cursor) error {
+// trim lets Redis drop what is proven to be committed.
+func (s *Syncer) trim(ctx context.Context) error {
+	s.mu.Lock()
+	cursor := s.proven
+	s.mu.Unlock()
 	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
-	return s.redis.Trim(ctx, cursor, s.Retention, s.Now())
+	return s.Redis.Trim(ctx, &cursor, s.Retention)
 }

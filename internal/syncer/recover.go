@@ -1,10 +1,12 @@
 package syncer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"math"
+	"strings"
 
 	"github.com/hotledger/hotledger/cache"
 	"github.com/hotledger/hotledger/internal/journal"
@@ -25,6 +27,8 @@ const maxAttempts = 8
 // errAgain says that the stores changed, so that they must be read again.
 var errAgain = errors.New("look again")
 
+var errContended = errors.New("the stores changed during each attempt to compare them")
+
 // Pass compares the stores, syncs the journal and trims it. If Redis is out of
 // step, it fences and resets. It must not run beside Run.
 func (s *Syncer) Pass(ctx context.Context) error {
@@ -33,15 +37,21 @@ func (s *Syncer) Pass(ctx context.Context) error {
 		if errors.Is(err, errAgain) || errors.Is(err, persist.ErrMoved) {
 			continue
 		}
-		if errors.Is(err, cache.ErrUnreadable) {
-			err = &Halt{err.Error() + "; run the release that wrote it"}
+		if errors.Is(err, journal.ErrUnreadable) {
+			err = HaltAt(err.Error())
 		}
-		if halt := (*Halt)(nil); err == nil || errors.As(err, &halt) {
+		if _, halts := errors.AsType[*Halt](err); err == nil || halts {
 			s.setHalted(err)
 		}
 		return err
 	}
-	return nil
+	return errContended
+}
+
+// HaltAt is the halt before a record that cannot be synced, for a reason.
+func HaltAt(reason string) *Halt {
+	return &Halt{reason + "; all before it is synced. Mend the cause or run the release that wrote it, or, " + discardHint +
+		", which keeps the rest in the table orphans"}
 }
 
 func (s *Syncer) setHalted(halt error) {
@@ -61,7 +71,7 @@ func (s *Syncer) look(ctx context.Context) (journal.Cursor, cache.Head, error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
-	head, err := s.redis.Inspect(ctx, &cursor)
+	head, err := s.Redis.Inspect(ctx, &cursor)
 	return cursor, head, err
 }
 
@@ -73,7 +83,7 @@ func (s *Syncer) readCursor(ctx context.Context) (journal.Cursor, error) {
 		return cursor, &Halt{"the ledger was repartitioned; restart this instance with the new --partitions"}
 	}
 	if err == nil {
-		s.see(cursor, nil)
+		s.see(cursor, false, nil)
 	}
 	return cursor, err
 }
@@ -95,20 +105,31 @@ func (s *Syncer) attempt(ctx context.Context) error {
 
 	// Whatever else is wrong, what continues from the cursor is saved first.
 	until := int64(math.MaxInt64)
-	if head.Standing == cache.OK {
+	if head.Relation == cache.OK {
 		until = head.Sequence
 	}
 	drained, err := s.drain(ctx, cursor, until)
 	switch {
 	case errors.Is(err, persist.ErrMismatch):
 		return s.fenceMismatch(ctx, drained, err)
+	case errors.Is(err, persist.ErrRefused):
+		return s.haltForRefusal(ctx, drained, err)
+	case errors.Is(err, persist.ErrMoved):
+		// If another instance has committed as far as the head, this pass is done.
+		if drained, err = s.readCursor(ctx); err != nil || drained.Generation != cursor.Generation || drained.Sequence < until {
+			return cmp.Or(err, errAgain)
+		}
+		return s.prove(ctx)
 	case err != nil:
 		return err
 	case drained.Sequence >= until:
-		return s.trim(ctx, &drained)
-	case head.Standing == cache.OK || drained.Position != cursor.Position:
+		if err := s.prove(ctx); err != nil {
+			return err
+		}
+		return s.trim(ctx)
+	case head.Relation == cache.OK || drained.Position != cursor.Position:
 		return errAgain
-	case (head.Standing == cache.Empty || head.Standing == cache.Older) && cursor.Sequence == cursor.Fenced:
+	case (head.Relation == cache.Empty || head.Relation == cache.Older) && cursor.Sequence == cursor.Fenced:
 		// No other chain of this generation has been committed, so it can start again.
 		return s.reset(ctx, cursor, false)
 	default:
@@ -116,15 +137,28 @@ func (s *Syncer) attempt(ctx context.Context) error {
 	}
 }
 
+// haltForRefusal leaves the reason where reconcile finds it. Each later pass tries the record again.
+func (s *Syncer) haltForRefusal(ctx context.Context, cursor journal.Cursor, refusal error) error {
+	reason := fmt.Sprintf("record %d cannot be committed: %v", cursor.Sequence+1, refusal)
+	if cursor.Refusal == "" {
+		ctx, cancel := context.WithTimeout(ctx, readTimeout)
+		defer cancel()
+		if err := s.db.NoteRefusal(ctx, s.partition, cursor, strings.ToValidUTF8(reason, "?")); err != nil {
+			s.Log.Debug("cannot note a refusal", "error", err.Error())
+		}
+	}
+	return HaltAt(reason)
+}
+
 // HaltFor returns why Redis must be neither used nor wiped, or nil. It may hold
 // the only copy of what was acknowledged.
 func HaltFor(cursor *journal.Cursor, head cache.Head) *Halt {
 	switch {
-	case head.Standing == cache.Foreign:
+	case head.Relation == cache.Foreign:
 		return &Halt{"Redis holds the ledger of another database; check --redis and --postgres, or, " + discardHint}
-	case head.Standing == cache.Unreadable:
+	case head.Relation == cache.Unreadable:
 		return &Halt{"Redis was written by a later release; run that one, or, " + discardHint}
-	case head.Standing == cache.Newer || head.Generation == cursor.Generation && head.Trimmed > cursor.Sequence:
+	case head.Relation == cache.Newer || head.Generation == cursor.Generation && head.Trimmed > cursor.Sequence:
 		return &Halt{fmt.Sprintf("the database is at %d/%d, behind the %d/%d that was once committed, as after a restore from a backup; "+
 			"restore a later one, or, %s", cursor.Generation, cursor.Sequence, head.Generation, head.Trimmed, discardHint)}
 	default:
@@ -134,10 +168,10 @@ func HaltFor(cursor *journal.Cursor, head cache.Head) *Halt {
 
 func (s *Syncer) incidentFor(cursor *journal.Cursor, head cache.Head) ledger.Incident {
 	incident := ledger.Incident{Generation: cursor.Generation + 1}
-	switch head.Standing {
+	switch head.Relation {
 	case cache.Empty:
 		// The embedded Redis is empty at every start, and nothing rests on it alone.
-		if !s.redis.Embedded() {
+		if !s.Redis.Embedded() {
 			incident.Kind, incident.Detail = "redis_empty", "Redis had lost the partition"
 		}
 	case cache.Older, cache.Behind:

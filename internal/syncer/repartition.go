@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -13,18 +12,14 @@ import (
 	"github.com/hotledger/hotledger/persist"
 )
 
-// Instances report in every ReportEvery. One that is silent for Silence counts as gone.
-const (
-	ReportEvery = time.Second
-	Silence     = 3 * ReportEvery
-)
-
 // Repartition drains every journal, and changes the partition count from
 // config's in one transaction. If it is interrupted before that, nothing changed.
 func Repartition(ctx context.Context, db *persist.DB, redis *cache.Cache, config Config, partitions int) error {
 	if !redis.Embedded() {
-		if err := refuseInstances(ctx, db, config.Now); err != nil {
+		if id, err := db.RunningInstance(ctx, config.Now); err != nil {
 			return err
+		} else if id != "" {
+			return fmt.Errorf("instance %s is running; stop every instance first", id)
 		}
 	}
 	cursors := make([]journal.Cursor, config.Partitions)
@@ -49,27 +44,4 @@ func Repartition(ctx context.Context, db *persist.DB, redis *cache.Cache, config
 		}
 	}
 	return nil
-}
-
-// refuseInstances waits until every instance has been silent for long enough,
-// and fails if one reports in meanwhile.
-func refuseInstances(ctx context.Context, db *persist.DB, now func() time.Time) error {
-	seen := map[string]int64{}
-	for {
-		instances, err := db.Instances(ctx, now().Add(-Silence))
-		if len(instances) == 0 {
-			return err
-		}
-		for _, instance := range instances {
-			if at, ok := seen[instance.ID]; ok && at != instance.SeenAt {
-				return fmt.Errorf("instance %s is running; stop every instance first", instance.ID)
-			}
-			seen[instance.ID] = instance.SeenAt
-		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(ReportEvery / 5):
-		}
-	}
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/hotledger/hotledger/cache"
@@ -15,8 +16,7 @@ import (
 )
 
 const (
-	// readTimeout bounds a read of either store, and commitTimeout a commit,
-	// which may wait for another session's lock.
+	// readTimeout bounds a read of either store, and commitTimeout a commit.
 	readTimeout   = 2 * time.Second
 	commitTimeout = 15 * time.Second
 	// retryDelay is the pause between passes while a caller still waits.
@@ -30,42 +30,52 @@ type Config struct {
 	Partitions    int
 	FlushInterval time.Duration
 	Retention     cache.Retention
-	Now           func() time.Time
-	Log           *slog.Logger
+	// Now is this instance's clock. RedisClock, unless it is nil, stands in for Redis's.
+	Now, RedisClock func() time.Time
+	Log             *slog.Logger
 }
 
 // Syncer serves one partition.
 type Syncer struct {
 	Config
+	// Redis is the partition's keys.
+	Redis     *cache.Partition
 	partition int
 	db        *persist.DB
-	redis     *cache.Partition
 	wake      chan struct{}
 
-	mu     sync.Mutex
-	cursor journal.Cursor
+	mu sync.Mutex
+	// seen is the last cursor read or written, and proven the last that is known to be durable.
+	seen, proven journal.Cursor
 	// offered are this process's own records, which need not be read back.
 	offered     []*journal.Record
 	offeredSize int
 	waiters     []waiter
 	// askers wait for the result of the next pass.
 	askers []chan error
-	halted error
+	// halted is why writes must stop, and trouble why the last pass failed.
+	halted, trouble error
+
+	// committingSince is when the commit that is under way began, in Unix nanoseconds, or zero.
+	committingSince atomic.Int64
 
 	// Only the goroutine that syncs uses these.
-	trimmedAt time.Time
-	trimming  sync.WaitGroup
+	commitSize int
+	trimmedAt  time.Time
+	trimming   sync.WaitGroup
 	// moving says that a commit has served a caller since the last flush.
-	failing, moving bool
+	moving bool
 }
 
 // New returns a syncer that does nothing until Run or Pass is called.
 func New(db *persist.DB, redis *cache.Cache, partition int, config Config) *Syncer {
 	config.Log = config.Log.With("partition", partition)
-	return &Syncer{
-		Config: config, partition: partition, db: db, redis: redis.Partition(partition, config.Partitions),
-		wake: make(chan struct{}, 1),
+	s := &Syncer{
+		Config: config, partition: partition, db: db, Redis: redis.Partition(partition, config.Partitions),
+		wake: make(chan struct{}, 1), commitSize: maxCommitSize,
 	}
+	s.Redis.Clock = config.RedisClock
+	return s
 }
 
 // Run syncs every flush interval, and at once when a caller waits.
@@ -94,22 +104,23 @@ func (s *Syncer) Run(ctx context.Context) {
 	}
 }
 
-// step commits this process's own records, and makes a whole pass if that is
-// asked for or they were not enough. It reports whether a caller still waits.
+// step commits what callers wait for, and makes a whole pass if that is asked
+// for or was not enough. It reports whether a caller still waits.
 func (s *Syncer) step(ctx context.Context, whole bool) (waiting bool) {
 	s.mu.Lock()
 	askers, awaited := s.askers, len(s.waiters) > 0
 	s.askers = nil
 	s.mu.Unlock()
 
-	committed, err := s.commitOffered(ctx)
-	if whole || len(askers) > 0 || err != nil || !committed && s.waiting() {
+	moved, err := s.catchUp(ctx)
+	if whole || len(askers) > 0 || err != nil || !moved && s.waiting() {
 		err = s.Pass(ctx)
 		if ctx.Err() == nil {
 			s.report(err)
 		}
-	} else if committed {
+	} else if moved {
 		s.moving = awaited
+		s.report(nil)
 		s.trimAside(ctx)
 	}
 	for _, asker := range askers {
@@ -124,22 +135,22 @@ func (s *Syncer) trimAside(ctx context.Context) {
 		return
 	}
 	s.trimmedAt = time.Now()
-	cursor := s.Cursor()
 	// A Redis that stays away stops the commits, and the next pass reports it.
-	s.trimming.Go(func() { _ = s.trim(ctx, &cursor) })
+	s.trimming.Go(func() { _ = s.trim(ctx) })
 }
 
 // report logs the start and the end of trouble, but not each retry.
 func (s *Syncer) report(err error) {
-	var halt *Halt
-	switch {
-	case errors.As(err, &halt):
-	case err != nil && !s.failing:
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch _, halts := errors.AsType[*Halt](err); {
+	case halts:
+	case err != nil && s.trouble == nil:
 		s.Log.Warn("cannot sync; retrying", "error", err.Error())
-	case err == nil && s.failing:
+	case err == nil && s.trouble != nil:
 		s.Log.Info("syncing again")
 	}
-	s.failing = err != nil
+	s.trouble = err
 }
 
 func (s *Syncer) signal() {
@@ -168,7 +179,7 @@ func (s *Syncer) Recover(ctx context.Context) error {
 func (s *Syncer) Cursor() journal.Cursor {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.cursor
+	return s.seen
 }
 
 // Halted returns why the partition must take no writes, or nil.
@@ -176,4 +187,29 @@ func (s *Syncer) Halted() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.halted
+}
+
+// Trouble returns why the journal cannot be synced at present, or nil.
+func (s *Syncer) Trouble() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.trouble
+}
+
+// Busy returns how long the commit that is under way has taken.
+func (s *Syncer) Busy() time.Duration {
+	if since := s.committingSince.Load(); since != 0 {
+		return time.Since(time.Unix(0, since))
+	}
+	return 0
+}
+
+// committing gives a write to the database its time limit, and notes that it is under way.
+func (s *Syncer) committing(ctx context.Context) (_ context.Context, done func()) {
+	s.committingSince.Store(time.Now().UnixNano())
+	ctx, cancel := context.WithTimeout(ctx, commitTimeout)
+	return ctx, func() {
+		cancel()
+		s.committingSince.Store(0)
+	}
 }

@@ -1,0 +1,87 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/hotledger/hotledger/cache"
+	"github.com/hotledger/hotledger/internal/journal"
+	"github.com/hotledger/hotledger/persist"
+)
+
+// read takes Redis's copy where there is one, and the rest from SQL. If either
+// store is away, the other answers what it can. rows has nil for what Redis
+// lacks; found has no cursor if SQL did not answer.
+func (p *Partition) read(ctx context.Context, wanted journal.Wanted) (found journal.Found, rows cache.Rows, err error) {
+	for range maxCalls {
+		offline, cursor := true, p.syncer.Cursor()
+		if !p.engine.outage.Load() {
+			if found, err = p.readDatabase(ctx, wanted); err == nil {
+				offline, cursor = false, found.Cursor
+			}
+		}
+		brief, cancel := Briefly(ctx)
+		rows, _ = p.redis.Read(brief, &cursor, wanted, offline)
+		cancel()
+		if rows.Relation == cache.Stale {
+			continue
+		}
+		if rows.Relation != cache.OK {
+			rows.Accounts, rows.Keys = make([]*journal.State, len(wanted.Accounts)), make([]*journal.Entry, len(wanted.Keys))
+		}
+		if offline && (slices.Contains(rows.Accounts, nil) || slices.Contains(rows.Keys, nil)) {
+			break
+		}
+		return found, rows, nil
+	}
+	return found, rows, noDatabase
+}
+
+// readDatabase tries once more after a broken connection.
+func (p *Partition) readDatabase(ctx context.Context, wanted journal.Wanted) (journal.Found, error) {
+	ctx, cancel := Briefly(ctx)
+	defer cancel()
+	found, err := p.engine.DB.Read(ctx, p.Index, wanted)
+	if err != nil && persist.Away(err) && ctx.Err() == nil {
+		return p.engine.DB.Read(ctx, p.Index, wanted)
+	}
+	return found, err
+}
+
+// Live is an account's present state, which is nil if there is no such account.
+type Live struct {
+	*journal.State
+	// Committed says that SQL has the account, though perhaps an older state of it.
+	Committed bool
+	// Offline says that SQL did not answer, so that Committed is false for want of knowing.
+	Offline bool
+}
+
+// maxRead keeps a script call that reads short.
+const maxRead = 1000
+
+// States reads accounts of the partition.
+func (p *Partition) States(ctx context.Context, ids []string) ([]Live, error) {
+	states := make([]Live, 0, len(ids))
+	for some := range slices.Chunk(ids, maxRead) {
+		found, rows, err := p.read(ctx, journal.Wanted{Accounts: some})
+		if err != nil {
+			return nil, err
+		}
+		for i, id := range some {
+			stored := found.Accounts[id]
+			states = append(states, Live{cmp.Or(rows.Accounts[i], stored), stored != nil, found.Cursor.Database == ""})
+		}
+	}
+	return states, nil
+}
+
+// Key reads the entry that a key stands for, which may be none. SQL has its first use.
+func (p *Partition) Key(ctx context.Context, id journal.KeyID) (entry *journal.Entry, committed bool, err error) {
+	found, rows, err := p.read(ctx, journal.Wanted{Keys: []journal.KeyID{id}})
+	if err != nil {
+		return nil, false, err
+	}
+	return cmp.Or(found.Keys[id], rows.Keys[0]), found.Keys[id] != nil, nil
+}

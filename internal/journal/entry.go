@@ -1,0 +1,131 @@
+package journal
+
+import (
+	"encoding/json"
+
+	"github.com/hotledger/hotledger/ledger"
+)
+
+// Entry is an entry as the stores hold it.
+type Entry struct {
+	Account, Key string
+	// Fingerprint is that of the request in base 36, or one of the marks below.
+	Fingerprint                               string
+	Type                                      ledger.Type
+	Version, At, Delta, Balance, Held, Amount int64
+	// Inflow + Laps * 2^53 is the sum of the positive deltas so far.
+	Inflow, Laps int64
+	// Retired says that the entry is no longer in the ledger. Only its key, its
+	// fingerprint and its version are sure to be left.
+	Retired bool
+	Details
+}
+
+// Details are the columns that not every entry has. The tag is the column's
+// name in Lua, in SQL, and in ledger.Entry and ledger.Result if they show it.
+// Rows in Redis have the columns in this order, so a new one comes last.
+type Details struct {
+	// ShownKey is the sender's key, on an entry that came from another partition.
+	ShownKey     string `column:"shown_key"`
+	Requested    int64  `column:"requested"`
+	Ref          string `column:"ref"`
+	Counterparty string `column:"counterparty"`
+	Code         string `column:"code"`
+	ExpiresAt    int64  `column:"expires_at"`
+	// Covered is the part of a capture that its hold had reserved, at CoveredAt.
+	Covered     int64 `column:"covered"`
+	CoveredAt   int64 `column:"covered_at"`
+	FromVersion int64 `column:"from_version"`
+	ToVersion   int64 `column:"to_version"`
+	// PeerVersion is the counterparty's entry, if one script call wrote both.
+	PeerVersion int64  `column:"peer_version"`
+	Metadata    string `column:"metadata,object"`
+	Actor       string `column:"actor"`
+	Forced      int64  `column:"forced"`
+	OccurredAt  int64  `column:"occurred_at"`
+	Changes     string `column:"changes,object"`
+}
+
+// The marks that stand in place of a fingerprint.
+const (
+	// Unnamed marks an entry whose key names an operation of another account, or none.
+	Unnamed = ""
+	// Voided marks a key that can never apply.
+	Voided = "0"
+	// Implied marks a plain debit, whose entry has all of its request.
+	Implied = "="
+	// Own goes with the service's own keys, which say all there is to say.
+	Own = "1"
+	// Lost marks a key that has applied, but whose entry cannot be read.
+	Lost = "?"
+)
+
+var historyFields, replyFields = fieldsOf[ledger.Entry](), fieldsOf[ledger.Result]()
+
+// Named reports whether the entry is the one that its key stands for on its account.
+func (e *Entry) Named() bool { return e.Fingerprint != Unnamed }
+
+// ID names the entry's operation.
+func (e *Entry) ID() KeyID { return KeyID{e.Account, e.Key} }
+
+// Request returns the fingerprint of the entry's request, also where it is implied.
+func (e *Entry) Request() string {
+	if e.Fingerprint != Implied {
+		return e.Fingerprint
+	}
+	op := ledger.Operation{Type: e.Type, Amount: e.Amount}
+	if e.Metadata != "" {
+		// The text was encoded from a Metadata, so it decodes.
+		_ = json.Unmarshal([]byte(e.Metadata), &op.Metadata)
+	}
+	return Base36(Fingerprint(&op))
+}
+
+// Shown is the key that the entry shows.
+func (e *Entry) Shown() string {
+	if e.ShownKey != "" {
+		return e.ShownKey
+	}
+	return e.Key
+}
+
+// Flown reports whether the entry sent its money by a flight.
+func (e *Entry) Flown() bool {
+	sent := e.Type == ledger.TransferOut || e.Type == ledger.Posted && IsPostingOf(e.Account, e.Shown())
+	return sent && e.PeerVersion == 0 && !e.Retired
+}
+
+// History gives the entry as history shows it.
+func (e *Entry) History() ledger.Entry {
+	shown := ledger.Entry{Account: e.Account, Version: e.Version, Key: e.Shown(), Type: e.Type, Delta: e.Delta,
+		Amount: e.Amount, Balance: e.Balance, Held: e.Held, At: Time(e.At)}
+	historyFields.fill(&shown, &e.Details)
+	return shown
+}
+
+// Reply makes a result of the entry. metadata saves decoding the entry's own, and may be nil.
+func (e *Entry) Reply(result *ledger.Result, metadata ledger.Metadata) {
+	*result = ledger.Result{Account: e.Account, Key: e.Key, Type: e.Type, Amount: e.Amount, Balance: e.Balance,
+		Held: e.Held, Available: e.Balance - e.Held, Version: e.Version, At: Time(e.At), Metadata: metadata}
+	replyFields.fill(result, &e.Details)
+	if e.Type == ledger.TransferOut {
+		result.Type, result.To = ledger.Transfer, e.Counterparty
+	}
+}
+
+// Before returns the running figures that the entry started from, but for Held.
+func (e *Entry) Before() *Entry {
+	before := &Entry{Account: e.Account, Version: e.Version, At: e.At, Delta: e.Delta, Balance: e.Balance, Inflow: e.Inflow, Laps: e.Laps}
+	before.undo()
+	return before
+}
+
+func (e *Entry) undo() {
+	e.Version, e.Balance = e.Version-1, e.Balance-e.Delta
+	for e.Inflow -= max(0, e.Delta); e.Inflow < 0; e.Laps-- {
+		e.Inflow += lap
+	}
+}
+
+// lap is where the running total of money in starts again, since Lua counts in doubles.
+const lap = 1 << 53

@@ -1,0 +1,29 @@
+package journal
+
+import (
+	"strconv"
+	"strings"
+)
+
+// The service's own keys start with a sign that callers cannot spell. Stored
+// keys depend on these forms, so they never change.
+
+// OpeningKey is the key under which every account is created.
+const OpeningKey = "§opening"
+
+// ExpiryKey is the key that expires a hold.
+func ExpiryKey(hold string) string { return "§expiry/" + hold }
+
+// AcceptKey is the key of the receiver's verdict on a flight.
+func AcceptKey(sender, key string) string { return "§in/" + sender + "/" + key }
+
+// SettleKey is the key that ends a flight on its sender.
+func SettleKey(key string) string { return "§settle/" + key }
+
+// PostingKey is the key of the posting that follows a source's watermark.
+func PostingKey(source string, after int64) string {
+	return "§posting/" + source + "/" + strconv.FormatInt(after, 10)
+}
+
+// IsPostingOf reports whether key is that of one of the source's own postings.
+func IsPostingOf(source, key string) bool { return strings.HasPrefix(key, "§posting/"+source+"/") }

@@ -1,0 +1,78 @@
+package reads
+
+import (
+	"context"
+	"strconv"
+	"time"
+
+	"github.com/hotledger/hotledger/internal/journal"
+	"github.com/hotledger/hotledger/ledger"
+	"github.com/hotledger/hotledger/persist"
+)
+
+// stored reads an account's committed state.
+func (r *Reader) stored(ctx context.Context, id string) (*journal.State, journal.StoredTerms, error) {
+	state, err := r.DB.Account(ctx, id)
+	if err != nil {
+		return nil, journal.StoredTerms{}, r.ProblemOf(err)
+	}
+	if state == nil {
+		return nil, journal.StoredTerms{}, ledger.NoAccount(id)
+	}
+	terms, err := state.Terms()
+	return state, terms, err
+}
+
+// subject reads the account, or the shard, whose history a query is about.
+func (r *Reader) subject(ctx context.Context, q ledger.HistoryQuery) (*journal.State, journal.StoredTerms, error) {
+	state, terms, err := r.stored(ctx, q.Account)
+	switch {
+	case err != nil || q.Shard == nil && terms.Shards == 0:
+		return state, terms, err
+	case terms.Shards == 0:
+		return nil, terms, ledger.Invalid("shard is only for an account with shards, which %q is not", q.Account)
+	case q.Shard == nil || *q.Shard < 0 || *q.Shard >= terms.Shards:
+		return nil, terms, ledger.Invalid("the history of %q is per shard: give shard, from 0 to %d", q.Account, terms.Shards-1)
+	default:
+		return r.stored(ctx, ledger.ShardID(q.Account, *q.Shard))
+	}
+}
+
+// milliseconds rounds up, since entries are stamped in whole ones.
+func milliseconds(t time.Time) int64 { return t.Add(time.Millisecond - 1).UnixMilli() }
+
+// Entries returns a page of committed history.
+func (r *Reader) Entries(ctx context.Context, q ledger.HistoryQuery) (page ledger.Page[ledger.Entry], err error) {
+	state, _, err := r.subject(ctx, q)
+	if err != nil {
+		return page, err
+	}
+	after, before := persist.Start, persist.End
+	if !q.From.IsZero() {
+		after = persist.Place{At: milliseconds(q.From)}
+	}
+	if !q.To.IsZero() {
+		before = persist.Place{At: milliseconds(q.To)}
+	}
+	if q.After != "" {
+		at, name, err := parseBookmark(q.After)
+		version, _ := strconv.ParseInt(name, 10, 64)
+		switch {
+		case err != nil || version <= 0:
+			return page, badBookmark
+		case q.Descending && at < before.At:
+			before = persist.Place{At: at, Version: version}
+		case !q.Descending && at >= after.At:
+			after = persist.Place{At: at, Version: version}
+		}
+	}
+	entries, err := r.DB.Entries(ctx, state.ID, after, before, q.Descending, q.Limit+1)
+	if err != nil {
+		return page, r.ProblemOf(err)
+	}
+	return pageOf(entries, q.Paging, func(entry *journal.Entry) (ledger.Entry, string) {
+		shown := entry.History()
+		shown.Account = q.Account
+		return shown, bookmark(entry.At, strconv.FormatInt(entry.Version, 10))
+	}), nil
+}
