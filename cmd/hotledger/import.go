@@ -25,7 +25,9 @@ func (*importAccountsCommand) Help() string {
 	return `The columns are the API's field names, and only id is required. It is safe to run again.
 
     id,currency,opening_balance
-    acme,USD,100.00`
+    acme,USD,100.00
+
+    hotledger import accounts accounts.csv`
 }
 
 func (c *importAccountsCommand) Run(ctx context.Context) error {
@@ -38,7 +40,9 @@ func (*importOperationsCommand) Help() string {
 	return `The columns are the API's field names. Each row needs a key, which makes it safe to run again.
 
     type,account,key,amount
-    debit,acme,invoice-17,12.50`
+    debit,acme,invoice-17,12.50
+
+    hotledger import operations day.csv`
 }
 
 func (c *importOperationsCommand) Run(ctx context.Context) error {

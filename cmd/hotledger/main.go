@@ -11,21 +11,28 @@ import (
 	"syscall"
 
 	"github.com/alecthomas/kong"
+	"github.com/willabides/kongplete"
 )
 
-// errDifferences ends a check or an import that ran and has reported
-// differences or refused rows.
+// errDifferences ends a command that ran and has reported differences or a refusal.
 var errDifferences = errors.New("differences found")
 
 type commands struct {
+	Version kong.VersionFlag `env:"-" help:"Print the version."`
+
 	Serve       serveCommand       `cmd:"" help:"Run the service."`
 	Demo        demoCommand        `cmd:"" help:"Serve a scratch ledger with simulated ad campaigns, to try the dashboard."`
 	Reconcile   reconcileCommand   `cmd:"" help:"Audit the stores, while traffic runs."`
 	Repartition repartitionCommand `cmd:"" help:"Change the number of partitions, with every instance stopped."`
+	Status      statusCommand      `cmd:"" help:"Show the health of a running service."`
+	Account     accountCommands    `cmd:"" help:"List, show, create and change accounts."`
+	Lookup      lookupCommand      `cmd:"" help:"Show the operation of a key, with what was refunded or captured."`
 	Import      importCommand      `cmd:"" help:"Import accounts or operations from a CSV file."`
 	Export      exportCommand      `cmd:"" help:"Write an account's entries to standard output as CSV."`
+	Statement   statementCommand   `cmd:"" help:"Show how a bank's or a provider's statement is read."`
 	Match       matchCommand       `cmd:"" help:"Match an outside statement against an account's entries."`
 	Bench       benchCommands      `cmd:"" help:"Measure a running service, or serve a baseline to compare it with."`
+	Completion  completionCommand  `cmd:"" help:"Print the script that completes commands and flags in a shell."`
 }
 
 func main() {
@@ -46,15 +53,18 @@ func run(args []string) error {
 	// A second signal ends the process at once.
 	context.AfterFunc(ctx, stop)
 
-	parser, err := kong.New(&commands{},
+	parser, err := kong.New(&commands{Account: newAccountCommands()}, append(operationCommands(),
 		kong.Name("hotledger"),
 		kong.Description("A balance service for hot accounts."),
 		kong.DefaultEnvars("HOTLEDGER"),
 		kong.BindTo(ctx, (*context.Context)(nil)),
-	)
+		kong.Vars{"version": describeVersion()},
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+	)...)
 	if err != nil {
 		return err
 	}
+	kongplete.Complete(parser)
 	if len(args) == 0 {
 		args = []string{"--help"}
 	}

@@ -15,16 +15,43 @@ import (
 	"github.com/hotledger/hotledger/ledger"
 )
 
-// remoteFlags are those of the commands that call a running service.
-type remoteFlags struct {
-	URL        string `default:"http://127.0.0.1:8080" help:"Address of the service."`
-	APIKey     string `name:"api-key" placeholder:"SECRET" help:"Secret of an API key, if the service needs one."`
-	MinorUnits bool   `help:"Amounts are integers of minor units: 1250, not 12.50."`
+// serviceFlags are those of the commands that call a running service.
+type serviceFlags struct {
+	URL    string `default:"http://127.0.0.1:8080" help:"Address of the service."`
+	APIKey string `name:"api-key" placeholder:"SECRET" help:"Secret of an API key, if the service needs one."`
 }
 
-func (f *remoteFlags) client() (*client.Client, error) {
+// remoteFlags are those of the commands that also read or print amounts.
+type remoteFlags struct {
+	serviceFlags
+	unitFlags
+}
+
+type unitFlags struct {
+	MinorUnits bool `help:"Amounts are integers of minor units: 1250, not 12.50."`
+}
+
+// shown gives the scale at which to print amounts.
+func (f *unitFlags) shown(scale int) int {
+	if f.MinorUnits {
+		return 0
+	}
+	return scale
+}
+
+func (f *serviceFlags) client() (*client.Client, error) {
 	// A row that is reported as imported must not be lost, whatever the service's default.
 	return client.New(f.URL, client.Config{APIKey: f.APIKey, Ack: ledger.AckDatabase})
+}
+
+// open reads the account that a command is about, whose scale its amounts have.
+func (f *serviceFlags) open(ctx context.Context, id string) (*client.Client, *ledger.Account, error) {
+	service, err := f.client()
+	if err != nil {
+		return nil, nil, err
+	}
+	account, err := service.Account(ctx, id)
+	return service, account, err
 }
 
 // rangeFlags select part of an account's history.
@@ -69,22 +96,24 @@ func readRangeEnd(flag, text string, zone *time.Location) (time.Time, error) {
 	return start, nil
 }
 
-// inputFlags name a CSV file and say how to read it.
+// inputFlags name a file and say how to read it.
 type inputFlags struct {
-	File     string `arg:"" help:"The CSV file, or - for standard input."`
-	Decimal  string `enum:"auto,point,comma" default:"auto" help:"The decimal mark, where the file leaves it unclear: point or comma."`
-	Encoding string `default:"utf-8" help:"Encoding of a file with no byte-order mark, such as windows-1252."`
+	File      string `arg:"" help:"The file, or - for standard input."`
+	Decimal   string `enum:"auto,point,comma" default:"auto" help:"The decimal mark, where the file leaves it unclear: point or comma."`
+	DateOrder string `enum:"auto,dmy,mdy" default:"auto" help:"How to read 03/04/2026, where the file leaves it unclear: dmy or mdy."`
+	Encoding  string `default:"utf-8" help:"Encoding of a file with no byte-order mark, such as windows-1252 or gb18030."`
 }
 
 func (f *inputFlags) options(minorUnits bool, bar *rowBar) files.Options {
 	return files.Options{
 		MinorUnits: minorUnits,
 		Decimal:    map[string]byte{"point": '.', "comma": ','}[f.Decimal],
+		DateOrder:  map[string]files.DateOrder{"dmy": files.DayFirst, "mdy": files.MonthFirst}[f.DateOrder],
 		Encoding:   f.Encoding,
 		Progress:   bar.show,
 		Note: func(note string) {
 			bar.clear()
-			fmt.Fprintln(os.Stderr, "hotledger:", note)
+			warn(note)
 		},
 	}
 }

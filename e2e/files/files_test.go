@@ -1,4 +1,4 @@
-// Package files tests import, export and match through the built binary.
+// Package files tests imports, exports, statements and the commands of operators through the built binary.
 package files
 
 import (

@@ -138,3 +138,20 @@ func TestWhatCannotRunExitsWith2(t *testing.T) {
 	s.run([]string{"export", "acme", "--api-key", secret, "--from", "2026-03-04", "--to", "2026-03-04"}, 2, "must be later")
 	service{T: t, url: "http://" + testbed.FreeAddr(t)}.run(s.accounts(file), 2, "connection refused")
 }
+
+func TestImportsWarn(t *testing.T) {
+	s := start(t)
+	s.run(s.accounts("id,currency,scale\nacme,USD,\nyen,JPY,\ndinar,KWD,3\nacme,USD,\n"), 0,
+		"warning: line 3: JPY has 0 decimals", `warning: line 5: the id "acme" stands twice, first on line 2`)
+	if scale := s.account("yen").Scale; scale != 2 {
+		t.Errorf("the default scale is %d", scale)
+	}
+	file := s.file("type,account,key,amount\ncredit,acme,k,1\ncredit,yen,k,1\ncredit,acme,k,1\n")
+	want := testbed.Result{
+		Stdout: "2 applied, 1 already there, 0 refused\n",
+		Stderr: `hotledger: warning: line 4: the key "k" of "acme" stands twice, first on line 2; only one of its rows can apply` + "\n",
+	}
+	if got := testbed.Run(t, "import", "operations", file, "--url", s.url); got != want {
+		t.Errorf("got %+v", got)
+	}
+}

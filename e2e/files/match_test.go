@@ -100,5 +100,5 @@ func TestASplitAccountMatchesAsOne(t *testing.T) {
 	// No one shard can pay the first debit.
 	s.run(s.operations("type,account,key,amount\ndebit,acme,big,9\ncredit,acme,a,1\ncredit,acme,b,2\n"), 0)
 	s.run(s.match("key,amount\nbig,-9\na,1\nb,2\n"), 0, "3 matched, 0 different")
-	s.run(s.match(s.run([]string{"export", "acme"}, 0, ",metadata,shard\n")), 0, "3 matched, 0 different")
+	s.run(s.match(s.run([]string{"export", "acme"}, 0, ",metadata,shard")), 0, "3 matched, 0 different")
 }

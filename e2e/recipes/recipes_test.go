@@ -35,6 +35,10 @@ func TestReadme(t *testing.T) { play(t, "", page(t, "README.md")) }
 
 func TestFilesPage(t *testing.T) { play(t, "", page(t, "docs/files.md")) }
 
+func TestStatementsPage(t *testing.T) { play(t, "", page(t, "docs/statements.md")) }
+
+func TestCommandLinePage(t *testing.T) { play(t, "", page(t, "docs/cli.md")) }
+
 func page(t *testing.T, path string) string {
 	t.Helper()
 	text, err := os.ReadFile("../../" + path)

@@ -8,27 +8,45 @@ import (
 	"strings"
 
 	"github.com/hotledger/hotledger/client"
+	"github.com/hotledger/hotledger/internal/declared"
 	"github.com/hotledger/hotledger/ledger"
 )
 
-var accountLayout = &layout{
-	required: []string{"id"},
-	optional: append([]string{"currency", "scale", "opening_balance", "kind", "parent", "shards"}, ledger.SettingNames...),
-	amounts:  []string{"opening_balance", "overdraft", "low_balance"},
-}
+var (
+	newAccountFields = declared.Of[ledger.NewAccount]()
+	accountLayout    = layoutOf(newAccountFields.Fields, "id")
+)
 
 // ImportAccounts creates an account for each row, and calls refused for each
 // that it cannot. Running it again changes nothing. The counts hold even when
 // an error stops it.
 func ImportAccounts(ctx context.Context, c *client.Client, source io.ReadSeeker, options Options, refused func(Refusal)) (Imported, error) {
-	f, err := survey(ctx, source, accountLayout, options)
+	f, err := openImport(ctx, source, accountLayout, options)
 	if err != nil {
 		return Imported{}, err
 	}
 	if err := checkOpeningColumn(f.header); err != nil {
 		return Imported{}, atLine(f.header.line, err)
 	}
-	im := importer[ledger.NewAccount]{file: f, parse: f.account, refused: refused}
+	im := importer[ledger.NewAccount]{file: f, refused: refused}
+	im.identity = func(r row) string {
+		if r.get("id") == "" {
+			return ""
+		}
+		return fmt.Sprintf("the id %q", r.get("id"))
+	}
+	warned := map[string]bool{"": true}
+	im.parse = func(r row) (ledger.NewAccount, error) {
+		if r.line == f.totalsLine {
+			return ledger.NewAccount{}, errors.New("this looks like a row of totals; delete it or, if it is an account, move it up")
+		}
+		account, err := f.cells(r).account()
+		if warning := ScaleWarning(&account); !warned[warning] {
+			warned[warning] = true
+			f.note("warning: line %d: %s", r.line, warning)
+		}
+		return account, err
+	}
 	im.send = func(ctx context.Context, accounts []ledger.NewAccount) []verdict {
 		verdicts := make([]verdict, len(accounts))
 		for i, creation := range c.CreateAccounts(ctx, accounts) {
@@ -51,34 +69,16 @@ func checkOpeningColumn(h *header) error {
 	return nil
 }
 
-func (f *file) account(r row) (ledger.NewAccount, error) {
-	c := f.cells(r)
-	if r.line == f.totalsLine {
-		c.fail(errors.New("this looks like a row of totals; delete it or, if it is an account, move it up"))
-	}
-	account := ledger.NewAccount{
-		ID:       c.get("id"),
-		Currency: strings.ToUpper(c.get("currency")),
-		Scale:    c.integer("scale"),
-		Kind:     ledger.Kind(c.word("kind")),
-		Parent:   c.get("parent"),
-		Shards:   orZero(c.integer("shards")),
-	}
+func (c *cells) account() (ledger.NewAccount, error) {
+	var account ledger.NewAccount
+	// These say how the others are read.
+	first := newAccountFields.Named("currency", "scale", "timezone")
+	fill(c, newAccountFields, &account, first, locale{})
 	terms := account.Terms()
 	if terms.Scale < 0 || terms.Scale > ledger.MaxScale {
-		return account, account.Check()
+		return account, ledger.Invalid("scale must be from 0 to %d, not %d", ledger.MaxScale, terms.Scale)
 	}
-	d := denomination{terms.Currency, terms.Scale}
-	account.OpeningBalance = orZero(c.amount("opening_balance", d))
-	account.Settings = ledger.Settings{
-		Status:     ledger.AccountStatus(c.word("status")),
-		Overdraft:  orZero(c.amount("overdraft", d)),
-		Timezone:   c.get("timezone"),
-		RateLimit:  int64(orZero(c.integer("rate_limit"))),
-		LowBalance: c.amount("low_balance", d),
-		Metadata:   c.metadata(),
-	}
-	c.json("caps", &account.Caps)
-	c.json("posting", &account.Posting)
+	fill(c, newAccountFields, &account, ^first, localeOf(&terms))
+	account.Metadata = c.metadata(account.Metadata)
 	return account, c.err
 }

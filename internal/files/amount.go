@@ -7,38 +7,16 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/text/currency"
-	"golang.org/x/text/width"
-
 	"github.com/hotledger/hotledger/ledger"
 )
-
-// denomination is what an account's amounts are counted in.
-type denomination struct {
-	currency string
-	scale    int
-}
-
-// allows reports whether a code or symbol beside a number names this currency.
-// Any other word, such as "DR" or "k", could change what the number means.
-func (d denomination) allows(unit string) bool {
-	if unit == "" || strings.EqualFold(unit, d.currency) {
-		return true
-	}
-	if d.currency == ledger.DefaultCurrency {
-		return strings.Contains("$ € £ ¥ ₹ ", unit+" ")
-	}
-	iso, err := currency.ParseISO(d.currency)
-	return err == nil && (unit == symbol(currency.NarrowSymbol(iso)) || unit == symbol(currency.Symbol(iso)))
-}
-
-func symbol(formatter any) string { return width.Narrow.String(fmt.Sprint(formatter)) }
 
 // amountStyle is how one file writes its amounts.
 type amountStyle struct {
 	minorUnits bool
 	given      byte
 	separator  rune
+	// plain refuses commas, where no other amount can say what they mean.
+	plain bool
 	// These say what the file's amounts have shown.
 	sawPoint, sawComma, sawUnclear bool
 }
@@ -101,6 +79,9 @@ func (s *amountStyle) read(column, text string, d denomination) (int64, error) {
 func (s *amountStyle) parse(text string, d denomination) (int64, error) {
 	if s.minorUnits {
 		d.scale = 0
+	}
+	if s.plain && strings.Contains(text, ",") {
+		return 0, errors.New("has a comma; write it like 1234.50")
 	}
 	f, err := readFigure(text)
 	if err != nil {

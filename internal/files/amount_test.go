@@ -1,10 +1,13 @@
 package files
 
 import (
+	"math/big"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
 
+	"golang.org/x/text/width"
 	"pgregory.net/rapid"
 
 	"github.com/hotledger/hotledger/ledger"
@@ -76,9 +79,44 @@ func TestWhatIsWrittenReadsBack(t *testing.T) {
 				t.Fatalf("%q has a formula", written)
 			}
 		}
-		c := cells{row: row{header: &header{columns: map[string]int{"key": 0}}, cells: []string{written}}}
-		if got := c.key("key"); got != key {
+		if got := undefuse(written); got != key {
 			t.Fatalf("%q read as %q", written, got)
+		}
+	})
+}
+
+// FuzzAmount holds every accepted amount to exact arithmetic on its own digits.
+func FuzzAmount(f *testing.F) {
+	for _, seed := range []string{"0", "1,234.50", "1.234,50", "(5)", "5-", "12,34,567.8", "1 234,5 €", "1.5e2", "５．５", "90071992547409.91", ".5"} {
+		f.Add(seed, uint8(2), false)
+		f.Add(seed, uint8(3), true)
+	}
+	f.Fuzz(func(t *testing.T, text string, scale uint8, comma bool) {
+		d, mark := denomination{"EUR", int(scale % 10)}, map[bool]rune{false: '.', true: ','}[comma]
+		style := amountStyle{given: byte(mark)}
+		got, err := style.parse(text, d)
+		if err != nil {
+			return
+		}
+		if again, err := (&amountStyle{given: '.'}).parse(FormatAmount(got, d.scale), d); again != got || err != nil {
+			t.Errorf("%q gave %d, which came back as %d, %v", text, got, again, err)
+		}
+		number := regexp.MustCompile(`[.,]?\d([\d.,' \x{a0}\x{202f}\x{2009}’]*\d)?([eE][-+−–]?\d+)?`).FindString(width.Narrow.String(text))
+		want, ok := new(big.Rat).SetString(strings.Map(func(r rune) rune {
+			switch {
+			case r == mark:
+				return '.'
+			case r == '−' || r == '–':
+				return '-'
+			case strings.ContainsRune("0123456789eE+-", r):
+				return r
+			default:
+				return -1
+			}
+		}, number))
+		unit := new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(d.scale)), nil)
+		if !ok || want.Cmp(new(big.Rat).SetFrac(big.NewInt(abs(got)), unit)) != 0 {
+			t.Errorf("%q at scale %d gave %d, not %v", text, d.scale, got, want)
 		}
 	})
 }

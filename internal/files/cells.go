@@ -3,10 +3,7 @@ package files
 import (
 	"fmt"
 	"regexp"
-	"strconv"
 	"strings"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/hotledger/hotledger/ledger"
 )
@@ -21,14 +18,26 @@ var (
 // defuse puts an apostrophe where a formula would start. Reading a key undoes it.
 func defuse(text string) string { return formula.ReplaceAllString(text, "$1'$2") }
 
+func undefuse(text string) string {
+	if !strings.Contains(text, "'") {
+		return text
+	}
+	return defused.ReplaceAllString(text, "$1$2")
+}
+
 // cells reads the values of one row, and keeps the first error.
 type cells struct {
 	row
-	style *amountStyle
+	amounts *amountStyle
+	dates   *dateStyle
+	// typed is set for a command line, whose keys no spreadsheet has touched.
+	typed bool
 	err   error
 }
 
-func (f *file) cells(r row) *cells { return &cells{row: r, style: &f.amounts, err: r.misaligned()} }
+func (f *file) cells(r row) *cells {
+	return &cells{row: r, amounts: &f.amounts, dates: &f.dates, err: r.misaligned()}
+}
 
 func (c *cells) fail(err error) {
 	if c.err == nil {
@@ -36,65 +45,10 @@ func (c *cells) fail(err error) {
 	}
 }
 
-func (c *cells) key(column string) string {
-	text := c.get(column)
-	if !strings.Contains(text, "'") {
-		return text
-	}
-	return defused.ReplaceAllString(text, "$1$2")
-}
-
 func (c *cells) word(column string) string { return strings.ToLower(c.get(column)) }
 
-// amount, like integer and boolean, is nil for an empty cell.
-func (c *cells) amount(column string, d denomination) *int64 {
-	text := c.get(column)
-	if text == "" || c.err != nil {
-		return nil
-	}
-	amount, err := c.style.read(column, text, d)
-	c.fail(err)
-	return &amount
-}
-
-func (c *cells) integer(column string) *int {
-	text := c.get(column)
-	if text == "" {
-		return nil
-	}
-	// A data frame writes 2.0 in a column that has gaps.
-	number, err := strconv.Atoi(strings.TrimSuffix(text, ".0"))
-	if err != nil {
-		c.fail(fmt.Errorf("%s %.40q is not a whole number in plain digits", column, text))
-	}
-	return &number
-}
-
-func (c *cells) boolean(column string) *bool {
-	switch c.word(column) {
-	case "":
-	case "true", "yes", "y", "1":
-		return new(true)
-	case "false", "no", "n", "0":
-		return new(false)
-	default:
-		c.fail(fmt.Errorf("%s %.40q is not true or false", column, c.get(column)))
-	}
-	return nil
-}
-
-func (c *cells) json(column string, into any) {
-	if text := c.get(column); text != "" {
-		if err := json.Unmarshal([]byte(text), into, json.RejectUnknownMembers(true)); err != nil {
-			c.fail(fmt.Errorf("%s %.40q is not JSON as the API takes it: %w", column, text, err))
-		}
-	}
-}
-
-// metadata joins the JSON column with the metadata.NAME columns.
-func (c *cells) metadata() ledger.Metadata {
-	var metadata ledger.Metadata
-	c.json("metadata", &metadata)
+// metadata adds the metadata.NAME columns to what the JSON column gave.
+func (c *cells) metadata(metadata ledger.Metadata) ledger.Metadata {
 	for name, i := range c.header.metadata {
 		value := c.cell(i)
 		if value == "" {

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/hotledger/hotledger/ledger"
 )
 
 // DateOrder says which of a date's first two numbers is the day.
@@ -25,14 +27,14 @@ var (
 
 	dateLayouts = []string{
 		"2006-1-2", "2006/1/2", "2006.1.2", "20060102",
-		"2 Jan 2006", "2 January 2006", "2-Jan-2006", "2-Jan-06", "Jan 2, 2006", "January 2, 2006",
+		"2 Jan 2006", "2 January 2006", "2-Jan-2006", "2-Jan-06", "Jan 2, 2006", "January 2, 2006", "2006年1月2日",
 	}
 )
 
 // dateStyle is how one file writes its dates.
 type dateStyle struct {
-	given                      DateOrder
-	sawDayFirst, sawMonthFirst bool
+	given                                  DateOrder
+	sawDayFirst, sawMonthFirst, sawUnclear bool
 }
 
 // readings gives a date as it reads day first and month first. One that cannot
@@ -67,6 +69,39 @@ func (s *dateStyle) learn(text string) {
 	dayFirst, monthFirst := readings(text)
 	s.sawDayFirst = s.sawDayFirst || (dayFirst != "" && monthFirst == "")
 	s.sawMonthFirst = s.sawMonthFirst || (monthFirst != "" && dayFirst == "")
+	s.sawUnclear = s.sawUnclear || (dayFirst != "" && monthFirst != "" && dayFirst != monthFirst)
+}
+
+// doubtful reports whether some date will turn out to be ambiguous.
+func (s *dateStyle) doubtful() bool {
+	return s.sawUnclear && s.given == "" && s.sawDayFirst == s.sawMonthFirst
+}
+
+// readTime takes a time with no offset as one on the clock of a zone, and a
+// bare date as the start of that day.
+func (s *dateStyle) readTime(text string, zone *time.Location) (time.Time, error) {
+	date, err := s.read(text)
+	if err != nil {
+		return time.Time{}, err
+	}
+	clock := strings.ToUpper(strings.TrimLeft(clockTime.FindString(text), "T, "))
+	if parts := serialDay.FindStringSubmatch(text); parts != nil && parts[2] != "" {
+		share, _ := strconv.ParseFloat("0."+parts[2][1:], 64)
+		clock = time.Unix(min(int64(share*secondsPerDay+0.5), secondsPerDay-1), 0).UTC().Format(time.TimeOnly)
+	}
+	if clock == "" {
+		// Noon exists on every date, which midnight does not.
+		noon, _ := time.ParseInLocation(time.DateTime, date+" 12:00:00", zone)
+		start, _ := ledger.Day.Window(noon, zone)
+		return start.UTC(), nil
+	}
+	clock = strings.NewReplacer(" ", "", "UTC", "Z").Replace(clock)
+	for _, layout := range []string{"15:04:05Z07:00", "15:04:05Z0700", "15:04:05Z07", "15:04Z07:00", "15:04:05", "15:04", "3:04:05PM", "3:04PM"} {
+		if at, err := time.ParseInLocation("2006-01-02 "+layout, date+" "+clock, zone); err == nil {
+			return at.UTC(), nil
+		}
+	}
+	return time.Time{}, fmt.Errorf("time %.40q is not a time such as 2026-03-04T09:30:00Z", text)
 }
 
 // read gives a date as 2026-03-04. An empty cell stays empty.

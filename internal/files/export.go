@@ -3,18 +3,30 @@ package files
 import (
 	"context"
 	"encoding/csv"
+	"fmt"
 	"io"
+	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json"
 
 	"github.com/hotledger/hotledger/client"
+	"github.com/hotledger/hotledger/internal/declared"
 	"github.com/hotledger/hotledger/ledger"
 )
 
 // exportTime has a fixed width, so that the column sorts as text.
 const exportTime = "2006-01-02T15:04:05.000Z07:00"
+
+var (
+	entryFields = declared.Of[ledger.Entry]()
+	// firstColumns keep their places, for programs that count cells. A split
+	// account's shard comes next, and then every other field but the unexported.
+	firstColumns = []string{"version", "at", "key", "type", "delta", "balance", "held", "ref", "counterparty", "code", "metadata"}
+	unexported   = []string{"account", "copy", "amount", "requested", "expires_at", "from_version", "to_version"}
+)
 
 // ExportOptions says what to export, and how.
 type ExportOptions struct {
@@ -25,47 +37,68 @@ type ExportOptions struct {
 }
 
 // Export writes an account's committed entries, oldest first. [Match] reads the
-// result as a statement.
+// result as a statement. If the first page is refused, it writes nothing.
 func Export(ctx context.Context, c *client.Client, account *ledger.Account, to io.Writer, options ExportOptions) error {
 	scale := account.Scale
 	if options.MinorUnits {
 		scale = 0
 	}
-	out := csv.NewWriter(to)
-	write := func(shard string, cells ...string) error {
-		if account.Shards > 0 {
-			cells = append(cells, shard)
-		}
-		return out.Write(cells)
+	titles := slices.Clone(firstColumns)
+	if account.Shards > 0 {
+		titles = append(titles, "shard")
 	}
-	if err := write("shard", "version", "at", "key", "type", "delta", "balance", "held", "ref", "counterparty", "code", "metadata"); err != nil {
+	for _, f := range entryFields.Fields {
+		if !slices.Contains(titles, f.Name) && !slices.Contains(unexported, f.Name) {
+			titles = append(titles, f.Name)
+		}
+	}
+	columns := make([]*declared.Field, len(titles))
+	for i, title := range titles {
+		columns[i] = entryFields.Field(title)
+	}
+
+	out := csv.NewWriter(to)
+	if err := out.Write(titles); err != nil {
 		return err
 	}
-	var done int64
-	err := eachEntry(ctx, c, account, options.Range, func(shard int, e *ledger.Entry) error {
-		metadata, err := metadataCell(e.Metadata)
-		if err != nil {
-			return err
+	var written, done int64
+	cells := make([]string, len(columns))
+	err := eachEntry(ctx, c, account, options.Range, func(shard int, e *ledger.Entry) (err error) {
+		for i, f := range columns {
+			if titles[i] == "shard" {
+				cells[i] = strconv.Itoa(shard)
+			} else if cells[i], err = exportCell(f, reflect.ValueOf(e).Elem(), scale); err != nil {
+				return err
+			}
 		}
 		// Versions count the entries before the range too.
-		done = max(done+1, e.Version)
+		written, done = written+1, max(done+1, e.Version)
 		options.Progress.report(done, account.Version)
-		return write(strconv.Itoa(shard), strconv.FormatInt(e.Version, 10), e.At.UTC().Format(exportTime), defuse(e.Key), string(e.Type),
-			FormatAmount(e.Delta, scale), FormatAmount(e.Balance, scale), FormatAmount(e.Held, scale),
-			defuse(e.Ref), e.Counterparty, defuse(e.Code), metadata)
+		return out.Write(cells)
 	})
-	if err != nil {
+	if err != nil && written == 0 {
 		return err
 	}
-	out.Flush()
+	if out.Flush(); err != nil {
+		return fmt.Errorf("the export is incomplete, and stops after %d entries: %w", written, err)
+	}
 	return out.Error()
 }
 
-// metadataCell starts with a brace and has no semicolon, so no part of it can be a formula.
-func metadataCell(metadata ledger.Metadata) (string, error) {
-	if len(metadata) == 0 {
+func exportCell(f *declared.Field, entry reflect.Value, scale int) (string, error) {
+	value, set := f.In(entry)
+	switch {
+	case !set && !alwaysGiven(f):
 		return "", nil
+	case f.Kind == declared.Text:
+		return defuse(value.String()), nil
+	case f.Kind == declared.Time:
+		return declared.TimeOf(value).UTC().Format(exportTime), nil
+	case f.Kind < declared.List:
+		return describeValue(f, value, scale), nil
+	default:
+		// JSON starts with a bracket, so with no semicolon no part of it can be a formula.
+		text, err := json.Marshal(value.Interface(), json.Deterministic(true))
+		return strings.ReplaceAll(string(text), ";", `\u003b`), err
 	}
-	text, err := json.Marshal(metadata, json.Deterministic(true))
-	return strings.ReplaceAll(string(text), ";", `\u003b`), err
 }

@@ -1,5 +1,5 @@
 // Package files imports accounts and operations from CSV, exports an
-// account's history, and matches an outside statement against it.
+// account's history, reads statements, and matches them against the ledger.
 //
 // It reads files as banks and spreadsheets save them, in flat memory. A file is
 // read through once before anything is sent: that finds broken quoting early,
@@ -12,7 +12,6 @@ import (
 	"fmt"
 	"io"
 	"regexp"
-	"slices"
 	"strings"
 )
 
@@ -45,24 +44,10 @@ func (p Progress) report(done, total int64) {
 // ErrAmbiguous marks a value with two readings. Nothing was sent.
 var ErrAmbiguous = errors.New("is ambiguous")
 
-// layout is the columns of one kind of file.
-type layout struct {
-	required, optional []string
-	// aliases maps another name to the column that it stands in for.
-	aliases map[string]string
-	// amounts are the columns that hold money.
-	amounts []string
-}
-
-func (l *layout) knows(name string) bool {
-	return slices.Contains(l.required, name) || slices.Contains(l.optional, name)
-}
-
 // file is a source, with what a first reading has shown about it.
 type file struct {
 	Options
 	source io.ReadSeeker
-	layout *layout
 	header *header
 	rows   int64
 	// totalsLine is the line of a closing row of totals, or zero.
@@ -73,24 +58,31 @@ type file struct {
 
 var totalsLabel = regexp.MustCompile(`(?i)^((grand |sub)?totals?|sum):?$`)
 
-func survey(ctx context.Context, source io.ReadSeeker, l *layout, options Options) (*file, error) {
-	f := &file{Options: options, source: source, layout: l}
-	f.amounts = amountStyle{minorUnits: options.MinorUnits, given: options.Decimal}
-	f.dates = dateStyle{given: options.DateOrder}
+func newFile(source io.ReadSeeker, options Options) *file {
+	return &file{
+		Options: options,
+		source:  source,
+		amounts: amountStyle{minorUnits: options.MinorUnits, given: options.Decimal},
+		dates:   dateStyle{given: options.DateOrder},
+	}
+}
+
+// survey is the first reading, once the header is known. It shows each row to learn.
+func (f *file) survey(ctx context.Context, learn func(row)) error {
 	var last row
 	err := f.each(ctx, func(r row) error {
 		f.rows++
 		last = r
 		if r.misaligned() == nil {
-			for _, column := range l.amounts {
+			for _, column := range f.header.amounts {
 				f.amounts.learn(r.get(column))
 			}
-			f.dates.learn(r.get("date"))
+			learn(r)
 		}
 		return nil
 	})
 	if err != nil {
-		return nil, err
+		return err
 	}
 	f.amounts.separator = f.header.separator
 	if isTotals(last) {
@@ -99,7 +91,24 @@ func survey(ctx context.Context, source io.ReadSeeker, l *layout, options Option
 	if len(f.header.ignored) > 0 {
 		f.note("ignoring the columns %.40q", f.header.ignored)
 	}
-	return f, nil
+	return nil
+}
+
+// openImport finds the header of a file to import, and surveys its rows.
+func openImport(ctx context.Context, source io.ReadSeeker, l *layout, options Options) (*file, error) {
+	f := newFile(source, options)
+	top, err := f.top()
+	if err != nil {
+		return nil, err
+	}
+	if f.header, err = l.findHeader(top); err != nil {
+		return nil, err
+	}
+	return f, f.survey(ctx, func(r row) {
+		for _, column := range l.times {
+			f.dates.learn(r.get(column))
+		}
+	})
 }
 
 // isTotals reports whether a row holds a label such as "Total" and otherwise only numbers.

@@ -2,11 +2,12 @@ package files
 
 import (
 	"encoding/csv"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
+
+	"github.com/hotledger/hotledger/internal/declared"
 )
 
 const (
@@ -19,7 +20,6 @@ const (
 
 // header is the line that names the columns.
 type header struct {
-	layout    *layout
 	separator rune
 	// line counts from 1, and offset is where the line starts in the text.
 	line, offset int
@@ -31,6 +31,10 @@ type header struct {
 	metadata map[string]int
 	ignored  []string
 	repeated string
+	// amounts are the columns that hold money.
+	amounts []string
+	// looseQuotes is set for a file whose writer may not escape its quotes.
+	looseQuotes bool
 }
 
 func newReader(text io.Reader, separator rune) *csv.Reader {
@@ -42,13 +46,9 @@ func newReader(text io.Reader, separator rune) *csv.Reader {
 	return reader
 }
 
-// findHeader picks the line and separator that give the most known columns, so
-// that a title such as "Account;acme" is passed over.
-func findHeader(top string, l *layout) (*header, error) {
-	if strings.TrimSpace(top) == "" {
-		return nil, errors.New("the file is empty")
-	}
-	best := &header{layout: l}
+// candidates reads each of the first lines with each separator.
+func candidates(top string) []*header {
+	var all []*header
 	number, offset := 0, 0
 	for line := range strings.Lines(top) {
 		if number++; number > headerLines {
@@ -56,53 +56,98 @@ func findHeader(top string, l *layout) (*header, error) {
 		}
 		for _, separator := range ",;\t|" {
 			titles, err := newReader(strings.NewReader(line), separator).Read()
-			if h := readHeader(titles, l); err == nil && h.score() > best.score() {
-				best = h
-				best.separator, best.line, best.offset = separator, number, offset
+			if err != nil {
+				continue
 			}
+			h := &header{separator: separator, line: number, offset: offset, titles: titles, columns: map[string]int{}}
+			for i := range titles {
+				if titles[i] = strings.TrimSpace(titles[i]); titles[i] != "" {
+					h.named = i + 1
+				}
+			}
+			all = append(all, h)
 		}
 		offset += len(line)
+	}
+	return all
+}
+
+// layout is the columns of one kind of import.
+type layout struct {
+	required, optional []string
+	// amounts and times are the columns that hold money and times.
+	amounts, times []string
+}
+
+// layoutOf gives a column to each field that a request can have.
+func layoutOf(fields []*declared.Field, required ...string) *layout {
+	l := &layout{required: required}
+	for _, f := range fields {
+		if f.ReadOnly || slices.Contains(required, f.Name) {
+			continue
+		}
+		if l.optional = append(l.optional, f.Name); f.Money() {
+			l.amounts = append(l.amounts, f.Name)
+		} else if f.Kind == declared.Time {
+			l.times = append(l.times, f.Name)
+		}
+	}
+	return l
+}
+
+// findHeader picks the line and separator that give the most known columns, so
+// that a title such as "Account;acme" is passed over.
+func (l *layout) findHeader(top string) (*header, error) {
+	best := &header{}
+	for _, h := range candidates(top) {
+		if l.place(h); l.score(h) > l.score(best) {
+			best = h
+		}
 	}
 	if len(best.columns) == 0 {
 		return nil, fmt.Errorf("found no header that names the columns %s; the file must be CSV text, and starts with %.40q", list(l.required), top)
 	}
-	if err := best.check(); err != nil {
-		return nil, atLine(best.line, err)
+	if best.repeated != "" {
+		return nil, best.repetition()
+	}
+	for _, name := range l.required {
+		if !best.has(name) {
+			return nil, atLine(best.line, fmt.Errorf("the header has no column %q; it needs %s", name, list(l.required)))
+		}
 	}
 	return best, nil
 }
 
-func readHeader(titles []string, l *layout) *header {
-	h := &header{layout: l, titles: titles, columns: map[string]int{}, metadata: map[string]int{}}
-	names := make([]string, len(titles))
-	for i := range titles {
-		titles[i] = strings.TrimSpace(titles[i])
-		names[i] = columnName(titles[i])
-	}
+func (l *layout) place(h *header) {
+	h.amounts, h.metadata = l.amounts, map[string]int{}
 	place := func(in map[string]int, name string, i int) {
 		if _, taken := in[name]; taken {
-			h.repeated = titles[i]
+			h.repeated = h.titles[i]
 		}
 		in[name] = i
 	}
-	for i, name := range names {
-		if name == "" {
-			continue
-		}
-		h.named = i + 1
-		switch column := l.aliases[name]; {
-		case l.knows(name):
+	for i, title := range h.titles {
+		switch name := columnName(title); {
+		case name == "":
+		case slices.Contains(l.required, name) || slices.Contains(l.optional, name):
 			place(h.columns, name, i)
-		case column != "" && !slices.Contains(names, column):
-			place(h.columns, column, i)
-		case l.knows("metadata") && strings.HasPrefix(name, metadataPrefix):
-			_, label, _ := strings.Cut(titles[i], ".")
+		case strings.HasPrefix(name, metadataPrefix):
+			_, label, _ := strings.Cut(title, ".")
 			place(h.metadata, label, i)
 		default:
-			h.ignored = append(h.ignored, titles[i])
+			h.ignored = append(h.ignored, title)
 		}
 	}
-	return h
+}
+
+// score ranks any line with all the required columns above any without.
+func (l *layout) score(h *header) int {
+	for _, name := range l.required {
+		if !h.has(name) {
+			return len(h.columns)
+		}
+	}
+	return len(h.columns) + len(l.optional)
 }
 
 // columnName turns "Opening Balance" into opening_balance.
@@ -110,26 +155,8 @@ func columnName(title string) string {
 	return strings.Join(strings.Fields(strings.ReplaceAll(strings.ToLower(title), "-", " ")), "_")
 }
 
-func (h *header) check() error {
-	if h.repeated != "" {
-		return fmt.Errorf("the header names the column %.40q twice", h.repeated)
-	}
-	for _, name := range h.layout.required {
-		if !h.has(name) {
-			return fmt.Errorf("the header has no column %q; it needs %s", name, list(h.layout.required))
-		}
-	}
-	return nil
-}
-
-// score ranks any line with all the required columns above any without.
-func (h *header) score() int {
-	for _, name := range h.layout.required {
-		if !h.has(name) {
-			return len(h.columns)
-		}
-	}
-	return len(h.columns) + len(h.layout.optional)
+func (h *header) repetition() error {
+	return atLine(h.line, fmt.Errorf("the header names the column %.40q twice", h.repeated))
 }
 
 func (h *header) has(column string) bool {

@@ -39,18 +39,23 @@ type importer[T any] struct {
 	*file
 	// prepare, if set, fetches what parse will need for these rows.
 	prepare func(context.Context, []row) error
-	parse   func(row) (T, error)
-	send    func(context.Context, []T) []verdict
-	refused func(Refusal)
-	count   Imported
+	// identity names what a row may share with no other, or is empty.
+	identity func(row) string
+	parse    func(row) (T, error)
+	send     func(context.Context, []T) []verdict
+	refused  func(Refusal)
+	count    Imported
 }
 
 func (im *importer[T]) run(ctx context.Context) (Imported, error) {
-	if im.amounts.doubtful() {
+	if im.amounts.doubtful() || im.dates.doubtful() {
 		// That depends on each row's scale, and must be known before any is sent.
 		if err := im.batches(ctx, im.rehearse); err != nil {
 			return im.count, err
 		}
+	}
+	if err := im.warnOfRepeats(ctx, im.identity); err != nil {
+		return im.count, err
 	}
 	err := im.batches(ctx, im.submit)
 	return im.count, err
@@ -117,7 +122,7 @@ func (im *importer[T]) submit(ctx context.Context, rows []row) error {
 		case v.err == nil:
 			im.count.Applied++
 		case errors.Is(v.err, errTotals) && im.skipsTotals(r):
-		case unread[i] != nil || aboutRow(v.err):
+		case unread[i] != nil || Refused(v.err):
 			im.count.Refused++
 			im.refused(Refusal{r.line, v.err})
 		case stopped == nil:
@@ -131,8 +136,8 @@ func (im *importer[T]) submit(ctx context.Context, rows []row) error {
 // errTotals is what parse returns for a row that is to be passed over.
 var errTotals = errors.New("a row of totals")
 
-// aboutRow tells a refusal of one row from a failure that the next would meet too.
-func aboutRow(err error) bool {
+// Refused tells a refusal of one request from a failure that the next would meet too.
+func Refused(err error) bool {
 	problem, ok := errors.AsType[*ledger.Problem](err)
 	if !ok {
 		return false

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/hotledger/hotledger/client"
+	"github.com/hotledger/hotledger/internal/declared"
 	"github.com/hotledger/hotledger/ledger"
 )
 
@@ -21,24 +22,35 @@ const (
 	lookups = 16
 )
 
-var operationLayout = &layout{
-	required: []string{"type", "account", "key"},
-	optional: []string{"amount", "currency", "to", "ref", "code", "partial", "force", "final", "expires_in", "metadata"},
-	amounts:  []string{"amount"},
-}
+var (
+	operationFields = declared.Of[ledger.Operation]()
+	// The currency is no field of an operation, and is only checked.
+	operationLayout = layoutOf(append([]*declared.Field{{Name: "currency"}}, operationFields.Fields...), "type", "account", "key")
+)
 
 // ImportOperations applies each row in order, and calls refused for each that
 // does not apply. A second run replays the rows that applied, and tries the
 // refused ones again. The counts hold even when an error stops it.
 func ImportOperations(ctx context.Context, c *client.Client, source io.ReadSeeker, options Options, refused func(Refusal)) (Imported, error) {
-	f, err := survey(ctx, source, operationLayout, options)
+	f, err := openImport(ctx, source, operationLayout, options)
 	if err != nil {
 		return Imported{}, err
 	}
-	known := denominations{}
+	known := locales{}
 	im := importer[ledger.Operation]{file: f, refused: refused}
+	im.identity = func(r row) string {
+		if r.get("key") == "" {
+			return ""
+		}
+		return fmt.Sprintf("the key %q of %q", undefuse(r.get("key")), r.get("account"))
+	}
 	im.prepare = func(ctx context.Context, rows []row) error { return known.fetch(ctx, c, rows) }
-	im.parse = func(r row) (ledger.Operation, error) { return f.operation(r, known[r.get("account")]) }
+	im.parse = func(r row) (ledger.Operation, error) {
+		if r.line == f.totalsLine {
+			return ledger.Operation{}, errTotals
+		}
+		return f.cells(r).operation(known[r.get("account")])
+	}
 	im.send = func(ctx context.Context, operations []ledger.Operation) []verdict {
 		verdicts := make([]verdict, len(operations))
 		for i, outcome := range c.Batch(ctx, operations) {
@@ -49,10 +61,10 @@ func ImportOperations(ctx context.Context, c *client.Client, source io.ReadSeeke
 	return im.run(ctx)
 }
 
-// denominations holds nil for an account that does not exist.
-type denominations map[string]*denomination
+// locales holds nil for an account that does not exist.
+type locales map[string]*locale
 
-func (known denominations) fetch(ctx context.Context, c *client.Client, rows []row) error {
+func (known locales) fetch(ctx context.Context, c *client.Client, rows []row) error {
 	if len(known) > knownAccounts {
 		clear(known)
 	}
@@ -79,56 +91,49 @@ func (known denominations) fetch(ctx context.Context, c *client.Client, rows []r
 			}
 			mu.Lock()
 			defer mu.Unlock()
-			known[id] = &denomination{account.Currency, account.Scale}
+			known[id] = new(localeOf(&account.Terms))
 			return nil
 		})
 	}
 	return group.Wait()
 }
 
-func (f *file) operation(r row, d *denomination) (ledger.Operation, error) {
-	if r.line == f.totalsLine {
-		return ledger.Operation{}, errTotals
-	}
-	c := f.cells(r)
-	op := ledger.Operation{
-		Type:     ledger.Type(c.word("type")),
-		Account:  c.get("account"),
-		Key:      c.key("key"),
-		To:       c.get("to"),
-		Ref:      c.key("ref"),
-		Code:     c.key("code"),
-		Partial:  orZero(c.boolean("partial")),
-		Force:    orZero(c.boolean("force")),
-		Metadata: c.metadata(),
-	}
-	// A spreadsheet's tick box is FALSE, not empty, on rows where it means nothing.
-	if final := c.boolean("final"); op.Type == ledger.Capture {
-		op.Final = final
-	}
-	if text := c.get("expires_in"); text != "" {
-		if err := op.ExpiresIn.UnmarshalText([]byte(text)); err != nil {
-			c.fail(fmt.Errorf("expires_in %w", err))
-		}
-	}
+// operation takes nil for the locale of an account that does not exist.
+func (c *cells) operation(at *locale) (ledger.Operation, error) {
+	var op ledger.Operation
+	naming := operationFields.Named("type", "account", "key")
+	fill(c, operationFields, &op, naming, locale{})
+	op.Type = ledger.Type(strings.ToLower(string(op.Type)))
 	if op.Key == "" {
 		c.fail(errors.New("key is empty; it is what keeps a second run from applying the row again"))
 	}
 	if problem := ledger.CheckID("account", op.Account); problem != nil {
 		c.fail(problem)
 	}
-	if d == nil {
+	if at == nil {
 		c.fail(ledger.NoAccount(op.Account))
 		return op, c.err
 	}
-	c.currency(*d)
-	// A zero must not get through: on a capture or refund it means all that is left.
-	if amount := c.amount("amount", *d); amount != nil {
-		if op.Amount = *amount; op.Amount <= 0 {
-			c.fail(fmt.Errorf("amount %.40q must be above zero; the type says which way it goes", c.get("amount")))
+	c.currency(at.denomination)
+	fill(c, operationFields, &op, ^naming, *at)
+	op.Metadata = c.metadata(op.Metadata)
+	// A spreadsheet's tick box is FALSE, not empty, on rows where it means nothing.
+	if !op.Type.Takes("final") {
+		op.Final = nil
+	}
+
+	declaration := op.Type.Declaration()
+	if declaration == nil {
+		return op, c.err
+	}
+	for amount := range declaration.Each(declaration.Taken & operationFields.Named("amount")) {
+		if text := c.get("amount"); text != "" && op.Amount < amount.Min && amount.Min == 1 {
+			c.fail(fmt.Errorf("amount %.40q must be above zero; the type says which way it goes", text))
 		}
-	} else if !r.header.has("amount") && len(r.header.ignored) > 0 && op.Type.Takes("amount") {
-		c.fail(fmt.Errorf("there is no column named amount; if it is one of %.40q, rename it, or else add an empty one", r.header.ignored))
+		// On a capture or refund, no amount means all that is left.
+		if !c.header.has("amount") && len(c.header.ignored) > 0 {
+			c.fail(fmt.Errorf("there is no column named amount; if it is one of %.40q, rename it, or else add an empty one", c.header.ignored))
+		}
 	}
 	return op, c.err
 }

@@ -2,7 +2,6 @@ package files
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"encoding/csv"
 	"errors"
@@ -11,11 +10,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/htmlindex"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 // maxRowBytes keeps a quote that never closes from drawing the file into memory.
@@ -54,7 +48,7 @@ func (r row) misaligned() error {
 	surplus := len(r.cells) > h.named && !blank(r.cells[h.named:])
 	if len(r.cells) > len(h.titles) && h.separator == ',' {
 		// An empty last cell may be a trailing separator, or pushed there by such an amount.
-		for _, column := range h.layout.amounts {
+		for _, column := range h.amounts {
 			i, ok := h.columns[column]
 			surplus = surplus || (ok && !strings.Contains(r.cell(i), ".") && splitAmount.MatchString(r.cell(i)+","+r.cell(i+1)))
 		}
@@ -76,18 +70,14 @@ func (f *file) each(ctx context.Context, visit func(row) error) error {
 		return err
 	}
 	buffered := bufio.NewReaderSize(text, headerBytes)
-	top, err := buffered.Peek(headerBytes)
-	if err != nil && !errors.Is(err, io.EOF) {
-		return err
-	}
-	if f.header, err = findHeader(string(top), f.layout); err != nil {
-		return err
-	}
 	if _, err := buffered.Discard(f.header.offset); err != nil {
 		return err
 	}
-
 	reader := newReader(buffered, f.header.separator)
+	if f.header.looseQuotes {
+		reader = newReader(newUnpadded(buffered, f.header.separator), f.header.separator)
+		reader.LazyQuotes = true
+	}
 	above, line := f.header.line-1, f.header.line
 	for ctx.Err() == nil {
 		text.unparsed = 0
@@ -109,6 +99,9 @@ func (f *file) each(ctx context.Context, visit func(row) error) error {
 		}
 		line, _ = reader.FieldPos(0)
 		line += above
+		if f.header.looseQuotes && f.header.swallowed(cells) {
+			return atLine(line, errors.New(`a quote is not closed; a value with a quote in it is written "like ""this"""`))
+		}
 		// The header comes again on each page of a report, and where files were joined.
 		if blank(cells) || slices.Equal(cells, f.header.titles) {
 			continue
@@ -120,45 +113,12 @@ func (f *file) each(ctx context.Context, visit func(row) error) error {
 	return ctx.Err()
 }
 
-func (f *file) rewind() (*lineFeed, error) {
-	// UTF-8 passes undecoded, so that a bad byte is refused and not replaced.
-	charset := encoding.Nop
-	named, err := htmlindex.Get(cmp.Or(f.Encoding, "utf-8"))
-	if err != nil {
-		return nil, fmt.Errorf("encoding %q is not a name such as windows-1252 or utf-16le", f.Encoding)
-	}
-	if named != unicode.UTF8 {
-		charset = named
-	}
-	if _, err := f.source.Seek(0, io.SeekStart); err != nil {
-		return nil, err
-	}
-	return &lineFeed{text: transform.NewReader(f.source, unicode.BOMOverride(charset.NewDecoder()))}, nil
-}
-
-// lineFeed ends every line with LF, because encoding/csv would take a file with
-// CR line ends for one long header. It also bounds a row.
-type lineFeed struct {
-	text     io.Reader
-	afterCR  bool
-	unparsed int
-}
-
-func (l *lineFeed) Read(p []byte) (int, error) {
-	if l.unparsed > maxRowBytes {
-		return 0, errLongRow
-	}
-	n, err := l.text.Read(p)
-	kept := p[:0]
-	for _, b := range p[:n] {
-		switch {
-		case b == '\r':
-			kept = append(kept, '\n')
-		case b != '\n' || !l.afterCR:
-			kept = append(kept, b)
-		}
-		l.afterCR = b == '\r'
-	}
-	l.unparsed += len(kept)
-	return len(kept), err
+// swallowed reports whether a quote that never closed has drawn other cells, or
+// other rows, into its own.
+func (h *header) swallowed(cells []string) bool {
+	return slices.ContainsFunc(cells, func(cell string) bool {
+		separators := strings.Count(cell, string(h.separator))
+		return separators > 0 && (len(cells) < h.named && strings.ContainsAny(cell, "\"\n") ||
+			separators >= h.named-1 && strings.Contains(cell, "\n"))
+	})
 }

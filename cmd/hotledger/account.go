@@ -1,0 +1,189 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/hotledger/hotledger/internal/declared"
+	"github.com/hotledger/hotledger/internal/files"
+	"github.com/hotledger/hotledger/ledger"
+)
+
+type accountCommands struct {
+	List     accountListCommand     `cmd:"" help:"List accounts with their balances."`
+	Show     accountShowCommand     `cmd:"" help:"Show an account's settings and figures."`
+	Create   accountCreateCommand   `cmd:"" help:"Create an account."`
+	Set      accountSetCommand      `cmd:"" help:"Change some of an account's settings."`
+	Freeze   accountFreezeCommand   `cmd:"" help:"Refuse new spending from an account."`
+	Unfreeze accountUnfreezeCommand `cmd:"" help:"Let a frozen account spend again."`
+}
+
+func newAccountCommands() (c accountCommands) {
+	terms := declared.Of[ledger.NewAccount]()
+	c.Create.fieldFlags = newFieldFlags(slices.DeleteFunc(terms.Fields, func(f *declared.Field) bool { return f.Name == "id" }), "")
+	c.Set.fieldFlags = newFieldFlags(declared.Of[ledger.Settings]().Fields, "")
+	return c
+}
+
+// accountFlags are those of the commands about one account.
+type accountFlags struct {
+	Account string `arg:"" help:"The account's id."`
+	jsonFlags
+	remoteFlags
+}
+
+func (f *accountFlags) showAccount(account *ledger.Account, err error) error {
+	if err != nil {
+		return reportRefusal(err)
+	}
+	return f.show(account, f.shown(account.Scale))
+}
+
+type accountListCommand struct {
+	Prefix string `placeholder:"TEXT" help:"List only the ids that start with this."`
+	Limit  uint   `placeholder:"N" help:"Stop after this many."`
+	jsonFlags
+	remoteFlags
+}
+
+func (*accountListCommand) Help() string { return "    hotledger account list --prefix acme~" }
+
+func (c *accountListCommand) Run(ctx context.Context) error {
+	service, err := c.client()
+	if err != nil {
+		return err
+	}
+	rows, array := newTable("id", "status", "currency", "balance", "held", "available"), bufio.NewWriter(os.Stdout)
+	var count uint
+	for a, err := range service.Accounts(ctx, c.Prefix) {
+		switch {
+		case err != nil:
+		case c.JSON:
+			text, _ := json.Marshal(a)
+			_, err = fmt.Fprintf(array, "%c\n%s", "[,"[min(count, 1)], text)
+		default:
+			amount := func(n int64) string { return files.FormatAmount(n, c.shown(a.Scale)) }
+			err = rows.add(a.ID, string(a.Status), a.Currency, amount(a.Balance), amount(a.Held), amount(a.Available))
+		}
+		if err != nil {
+			return err
+		}
+		if count++; count == c.Limit {
+			break
+		}
+	}
+	switch {
+	case c.JSON && count == 0:
+		fmt.Fprintln(array, "[]")
+	case c.JSON:
+		fmt.Fprintln(array, "]")
+	case count == 0:
+		warn("no accounts found")
+	}
+	return errors.Join(rows.flush(), array.Flush())
+}
+
+type accountShowCommand struct{ accountFlags }
+
+func (*accountShowCommand) Help() string { return "    hotledger account show acme" }
+
+func (c *accountShowCommand) Run(ctx context.Context) error {
+	_, account, err := c.open(ctx, c.Account)
+	return c.showAccount(account, err)
+}
+
+type accountCreateCommand struct {
+	accountFlags
+	fieldFlags
+}
+
+func (*accountCreateCommand) Help() string {
+	return `The flags are the API's fields. It is safe to run again.
+
+    hotledger account create acme --currency USD --opening-balance 100.00`
+}
+
+func (c *accountCreateCommand) Run(ctx context.Context) error {
+	typed, err := c.typed(map[string]string{"id": c.Account}, c.MinorUnits)
+	if err != nil {
+		return err
+	}
+	request, err := typed.NewAccount()
+	if err != nil {
+		return err
+	}
+	service, err := c.client()
+	if err != nil {
+		return err
+	}
+	if warning := files.ScaleWarning(&request); warning != "" {
+		warn("warning: " + warning)
+	}
+	return c.showAccount(service.CreateAccount(ctx, request))
+}
+
+type accountSetCommand struct {
+	accountFlags
+	Clear []string `placeholder:"SETTING" env:"-" help:"Put these settings back to their defaults."`
+	fieldFlags
+}
+
+func (*accountSetCommand) Help() string {
+	return `Each setting that is named is replaced whole, and the others stay.
+
+    hotledger account set acme --overdraft 20.00 --caps period=day,amount=50.00 --clear low-balance`
+}
+
+func (c *accountSetCommand) Run(ctx context.Context) error {
+	typed, err := c.typed(map[string]string{}, c.MinorUnits)
+	if err != nil {
+		return err
+	}
+	service, account, err := c.open(ctx, c.Account)
+	if err != nil {
+		return reportRefusal(err)
+	}
+	settings, names, err := typed.Settings(account)
+	if err != nil {
+		return err
+	}
+	for _, name := range c.Clear {
+		if name = strings.ReplaceAll(name, "-", "_"); slices.Contains(names, name) {
+			return fmt.Errorf("%s is named twice", name)
+		}
+		names = append(names, name)
+	}
+	return c.showAccount(service.Change(ctx, c.Account, settings, names...))
+}
+
+type accountFreezeCommand struct{ accountFlags }
+
+func (*accountFreezeCommand) Help() string {
+	return `Credits, refunds, releases and captures within a live hold still apply.
+
+    hotledger account freeze acme`
+}
+
+func (c *accountFreezeCommand) Run(ctx context.Context) error { return c.setStatus(ctx, ledger.Frozen) }
+
+type accountUnfreezeCommand struct{ accountFlags }
+
+func (*accountUnfreezeCommand) Help() string { return "    hotledger account unfreeze acme" }
+
+func (c *accountUnfreezeCommand) Run(ctx context.Context) error {
+	return c.setStatus(ctx, ledger.Active)
+}
+
+func (f *accountFlags) setStatus(ctx context.Context, status ledger.AccountStatus) error {
+	service, err := f.client()
+	if err != nil {
+		return err
+	}
+	return f.showAccount(service.Change(ctx, f.Account, ledger.Settings{Status: status}, "status"))
+}

@@ -1,0 +1,75 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/hotledger/hotledger/client"
+	"github.com/hotledger/hotledger/internal/declared"
+	"github.com/hotledger/hotledger/internal/files"
+	"github.com/hotledger/hotledger/ledger"
+)
+
+// operationCommand sends one operation. There is one for each declared type.
+type operationCommand struct {
+	accountFlags
+	Key *string `env:"-" placeholder:"KEY" help:"Names the operation, so that running the command again is safe. By default a new one."`
+	fieldFlags
+	declaration *declared.Operation
+}
+
+func operationCommands() (options []kong.Option) {
+	for _, t := range ledger.OperationTypes {
+		d := t.Declaration()
+		command := &operationCommand{fieldFlags: newFieldFlags(slices.Collect(d.Each(d.Taken)), "amount"), declaration: d}
+		options = append(options, kong.DynamicCommand(d.Type, d.Summary+".", "Operations", command))
+	}
+	return options
+}
+
+func (c *operationCommand) Help() string {
+	example := "hotledger " + c.declaration.Type + " acme"
+	for _, f := range c.fields {
+		if placeholder, _ := describeFlag(f); f.Name == "amount" {
+			example += " 12.50"
+		} else if f.Required {
+			example += " --" + flagName(f) + " " + placeholder
+		}
+	}
+	return c.declaration.Description + "\n\n    " + example + " --key ticket-4711"
+}
+
+func (c *operationCommand) Run(ctx context.Context) error {
+	key := client.NewKey()
+	if c.Key != nil {
+		key = *c.Key
+	}
+	typed, err := c.typed(map[string]string{"type": c.declaration.Type, "account": c.Account, "key": key}, c.MinorUnits)
+	if err != nil {
+		return err
+	}
+	service, account, err := c.open(ctx, c.Account)
+	if err != nil {
+		return reportRefusal(err)
+	}
+	op, err := typed.Operation(account)
+	if err != nil {
+		return err
+	}
+	// It is printed first, so that it survives whatever happens to this process.
+	if c.Key == nil {
+		warn("to retry safely, add --key " + key)
+	}
+	result, err := service.Apply(ctx, op)
+	if problem, ok := errors.AsType[*ledger.Problem](err); ok && problem.Available != nil && !c.MinorUnits {
+		err = fmt.Errorf("%w (in minor units; %s is available)", err, files.FormatAmount(*problem.Available, account.Scale))
+	}
+	if err != nil {
+		return reportRefusal(err)
+	}
+	return c.show(result, c.shown(account.Scale))
+}

@@ -1,0 +1,141 @@
+package files
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/aclindsa/ofxgo"
+)
+
+// maxOFXBytes bounds a file, which the library reads whole.
+const maxOFXBytes = 32 << 20
+
+// ofxHeader stands in for the file's own, which banks often get wrong. Under it
+// the library takes values with and without closing tags.
+const ofxHeader = "OFXHEADER:100 DATA:OFXSGML VERSION:102 SECURITY:NONE ENCODING:UTF-8 CHARSET:NONE COMPRESSION:NONE OLDFILEUID:NONE NEWFILEUID:NONE "
+
+var ofxTransaction = regexp.MustCompile(`<STMTTRN\s*>`)
+
+// ofxStatement is what the statements of a bank account and of a card share.
+type ofxStatement struct {
+	account  ofxgo.String
+	currency ofxgo.CurrSymbol
+	list     *ofxgo.TransactionList
+	balance  *ofxgo.Amount
+	asOf     ofxgo.Date
+}
+
+func (s *statementReader) readOFX(ctx context.Context, source *lineFeed) error {
+	source.limit = maxOFXBytes
+	whole, err := io.ReadAll(source)
+	if errors.Is(err, errLongRow) {
+		return fmt.Errorf("an OFX file may have %d MiB; download a shorter period", maxOFXBytes>>20)
+	} else if err != nil {
+		return err
+	}
+	// Only names and memos have letters beyond ASCII, and they are not read.
+	text := strings.ToValidUTF8(string(whole), "\ufffd")
+	statements, err := decodeOFX(text)
+	if err != nil {
+		return err
+	}
+
+	// The library gives no positions, and passes over what it does not know.
+	lines, count := ofxLines(text), 0
+	for _, statement := range statements {
+		count += len(statement.list.Transactions)
+	}
+	if count != len(lines) {
+		return fmt.Errorf("the OFX file has %d transactions, but only %d stand in a statement of a bank account or a card", len(lines), count)
+	}
+	if amounts := strings.Count(text, "<TRNAMT>"); amounts < count {
+		return fmt.Errorf("the OFX file has %d transactions, but only %d with a TRNAMT", count, amounts)
+	}
+	for _, statement := range statements {
+		if err := errors.Join(ctx.Err(), s.ofxStatement(statement, lines)); err != nil {
+			return err
+		}
+		lines = lines[len(statement.list.Transactions):]
+	}
+	return nil
+}
+
+func decodeOFX(text string) ([]ofxStatement, error) {
+	start := strings.Index(text, "<OFX>")
+	if start < 0 {
+		return nil, errors.New("the file has an OFX header, but no <OFX>")
+	}
+	if strings.Count(text, "<OFX>") > 1 {
+		return nil, errors.New("the file is several OFX files joined; read them one at a time")
+	}
+	// The line ends keep the lines of the library's errors true.
+	response, err := ofxgo.DecodeResponse(strings.NewReader(ofxHeader + "<OFX>" + strings.Repeat("\n", strings.Count(text[:start], "\n")) + text[start+len("<OFX>"):]))
+	if err != nil {
+		return nil, fmt.Errorf("the OFX is broken: %w", err)
+	}
+	var statements []ofxStatement
+	for _, message := range append(response.Bank, response.CreditCard...) {
+		var s ofxStatement
+		switch m := message.(type) {
+		case *ofxgo.StatementResponse:
+			s = ofxStatement{m.BankAcctFrom.AcctID, m.CurDef, m.BankTranList, &m.BalAmt, m.DtAsOf}
+		case *ofxgo.CCStatementResponse:
+			s = ofxStatement{m.CCAcctFrom.AcctID, m.CurDef, m.BankTranList, &m.BalAmt, m.DtAsOf}
+		}
+		if s.list == nil {
+			s.list = &ofxgo.TransactionList{}
+		}
+		statements = append(statements, s)
+	}
+	if statements == nil {
+		return nil, errors.New("the OFX file holds no statement of a bank account or a card")
+	}
+	return statements, nil
+}
+
+func ofxLines(text string) []int {
+	var lines []int
+	line, counted := 1, 0
+	for _, at := range ofxTransaction.FindAllStringIndex(text, -1) {
+		line, counted = line+strings.Count(text[counted:at[0]], "\n"), at[0]
+		lines = append(lines, line)
+	}
+	return lines
+}
+
+func (s *statementReader) ofxStatement(statement ofxStatement, lines []int) error {
+	s.enter(string(statement.account))
+	d := s.denomination("")
+	if named, _ := statement.currency.Valid(); named {
+		d = s.denomination(statement.currency.String())
+	}
+	style := amountStyle{given: '.'}
+	for i, t := range statement.list.Transactions {
+		in := d
+		if t.Currency != nil {
+			in = s.denomination(t.Currency.CurSym.String())
+		}
+		amount, err := style.read("TRNAMT", t.TrnAmt.String(), in)
+		if t.DtPosted.IsZero() {
+			err = errors.New("the transaction has no DTPOSTED")
+		}
+		if err != nil {
+			return atLine(lines[i], err)
+		}
+		r := Row{Line: lines[i], Amount: amount, Currency: in.currency, Date: t.DtPosted.Format(time.DateOnly)}
+		if err := s.add(r, string(t.FiTID), string(t.RefNum), string(t.CheckNum)); err != nil {
+			return err
+		}
+	}
+	if statement.asOf.IsZero() {
+		return nil
+	}
+	balance, err := style.read("BALAMT", statement.balance.String(), d)
+	s.closes(d.currency, statedBalance{balance, statement.asOf.Format(time.DateOnly)})
+	return err
+}
