@@ -41,6 +41,7 @@ func Database(t testing.TB) string {
 	if shared.server == nil {
 		addr, release := reserve(t)
 		server := newPostgres(t, addr, "max_connections=400")
+		server.initialize()
 		server.Start()
 		shared.server, shared.release = server, release
 	}
@@ -68,6 +69,7 @@ func Postgres(t testing.TB, settings ...string) *PostgresServer {
 	t.Helper()
 	p := newPostgres(t, FreeAddr(t), settings...)
 	p.own()
+	p.initialize()
 	p.Start()
 	return p
 }
@@ -78,17 +80,40 @@ func newPostgres(t testing.TB, addr string, settings ...string) *PostgresServer 
 	p.Process = newProcess(t, Need(t, "postgres"), func() bool { return execute(p.URL, "SELECT 1") == nil })
 	p.fatal = syscall.SIGQUIT
 	p.dropRoot()
-
-	initdb := exec.Command(Need(t, "initdb"), "-D", "data", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
-	initdb.Dir, initdb.SysProcAttr = p.dir, attributes(p.user, syscall.SIGKILL)
-	if output, err := initdb.CombinedOutput(); err != nil {
-		t.Fatalf("initdb: %v\n%s", err, output)
-	}
 	p.Args = []string{"-D", "data", "-h", "127.0.0.1", "-p", Port(addr), "-k", "", "-c", "fsync=off"}
 	for _, setting := range settings {
 		p.Args = append(p.Args, "-c", setting)
 	}
 	return p
+}
+
+// pristine holds the files of a server that has never run.
+var pristine struct {
+	sync.Mutex
+	dir string
+}
+
+// initialize gives the server its files. A copy takes a tenth of the time of initdb.
+func (p *PostgresServer) initialize() {
+	p.t.Helper()
+	pristine.Lock()
+	defer pristine.Unlock()
+	if pristine.dir == "" {
+		maker := newPostgres(p.t, p.Addr)
+		maker.tool("initdb", "-D", "data", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
+		pristine.dir = filepath.Join(maker.dir, "data")
+	}
+	p.tool("cp", "-a", pristine.dir, "data")
+}
+
+// tool runs a program in the server's directory, as the server's user.
+func (p *PostgresServer) tool(program string, args ...string) {
+	p.t.Helper()
+	cmd := exec.Command(Need(p.t, program), args...)
+	cmd.Dir, cmd.SysProcAttr = p.dir, attributes(p.user, syscall.SIGKILL)
+	if output, err := cmd.CombinedOutput(); err != nil {
+		p.t.Fatalf("%s: %v\n%s", program, err, output)
+	}
 }
 
 // Stop is a fast shutdown: SIGTERM would wait for every client to leave.
