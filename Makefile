@@ -1,14 +1,15 @@
 SHELL := bash
 .DEFAULT_GOAL := help
-.PHONY: help run build install test lint chaos bench measure clean
+.PHONY: help run build install test race lint chaos bench measure release clean
 
-# Nothing here needs C, so every binary is static and all targets share one build cache.
+# Only the race detector needs C, so every binary is static and all targets share one build cache.
 export CGO_ENABLED ?= 0
 export HOTLEDGER_TEST_BINARY := $(CURDIR)/bin/hotledger
 # Where `go install` puts tools, and where Debian puts servers.
 export PATH := $(PATH):$(shell go env GOPATH)/bin:/usr/sbin:$(lastword /sbin $(sort $(wildcard /usr/lib/postgresql/*/bin)))
 
 PACKAGES ?= ./...
+IN_PROCESS ?= $(shell go list ./... | grep -Ev '/(e2e|deploy|cmd|testbed|baseline)(/|$$)')
 # A benchmark runs in its package's folder, where a relative path would mean another place.
 override BENCH_PROFILES := $(abspath $(BENCH_PROFILES))
 export BENCH_PROFILES
@@ -29,12 +30,16 @@ test: build ## Test on the embedded stores, and on Redis, Postgres and Chromium 
 	set -o pipefail; go test -count=1 -timeout 14m -v $(PACKAGES) | { grep --line-buffered -Ev '^=== |^ +--- PASS|^PASS$$|no test files' || true; }
 	@missing() { command -v "$$1" >/dev/null || echo "Skipped the tests that need $$1: it is not installed (Debian package $$2)."; }; \
 	missing redis-server redis-server; missing postgres postgresql; missing chromium chromium; \
-	missing pgbouncer pgbouncer; missing promtool prometheus
+	missing pgbouncer pgbouncer; missing promtool prometheus; missing nginx nginx-light; missing systemd-analyze systemd
 
-lint: ## Run go vet, golangci-lint and luacheck
+race: build ## Run the tests that hold the service in their own process under the race detector; needs a C compiler
+	CGO_ENABLED=1 go test -race -short -count=1 -timeout 8m $(IN_PROCESS)
+
+lint: ## Run go vet, golangci-lint and luacheck, and check the Kubernetes manifest
 	go vet ./...
 	golangci-lint run ./...
 	luacheck --quiet lua internal
+	go -C deploy/kubernetes test -vet=off .
 
 chaos: build ## Inject faults for a long time, and count what was lost or doubled
 	HOTLEDGER_TEST_CHAOS=1 go test ./e2e/faults -run Chaos -v -timeout 60m
@@ -44,6 +49,9 @@ bench: build ## Compare with the last release and the baselines, or run one row:
 
 measure: build ## Run every benchmark of docs/performance.md, or those that B=NAME matches
 	go test ./e2e/measure -run '^$$' -bench '$(or $(B),.)' -benchtime 1x -timeout 0
+
+release: ## Build the archives of a release in bin/dist, and publish nothing; needs GoReleaser
+	goreleaser release --snapshot --clean
 
 clean: ## Remove bin/
 	rm -rf bin

@@ -4,7 +4,9 @@ WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
-RUN CGO_ENABLED=0 go build -trimpath -o /out/hotledger ./cmd/hotledger && mkdir /out/data
+# The build has no .git to take a version from.
+ARG VERSION
+RUN CGO_ENABLED=0 go build -trimpath -ldflags "-X main.version=$VERSION" -o /out/hotledger ./cmd/hotledger && mkdir /out/data
 
 # The binary is static and carries its time zones, so it needs only certificates.
 FROM scratch

@@ -1,5 +1,5 @@
 // Package deploy tests what can be known of the deployment files with no
-// container engine: that they parse, and that they agree with the binary.
+// container engine, and runs the commands that the manual gives to operators.
 package deploy
 
 import (
