@@ -147,10 +147,10 @@ func execute(tb testing.TB, url, statement string, args ...any) {
 }
 
 // number runs a query that gives one.
-func (s *stack) number(tb testing.TB, query string, args ...any) (n float64) {
+func (s *stack) number(tb testing.TB, query string) (n float64) {
 	tb.Helper()
 	must(tb, withConn(tb.Context(), s.database, func(conn *pgx.Conn) error {
-		return conn.QueryRow(tb.Context(), query, args...).Scan(&n)
+		return conn.QueryRow(tb.Context(), query).Scan(&n)
 	}))
 	return n
 }
