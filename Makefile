@@ -10,6 +10,8 @@ export PATH := $(PATH):$(shell go env GOPATH)/bin:/usr/sbin:$(lastword /sbin $(s
 
 PACKAGES ?= ./...
 IN_PROCESS ?= $(shell go list ./... | grep -Ev '/(e2e|deploy|cmd|testbed|baseline)(/|$$)')
+# SQLite and the embedded Lua would take most of the race detector's time, and each of their instances has one user.
+UNWATCHED := modernc.org github.com/yuin/gopher-lua
 # A benchmark runs in its package's folder, where a relative path would mean another place.
 override BENCH_PROFILES := $(abspath $(BENCH_PROFILES))
 export BENCH_PROFILES
@@ -32,8 +34,9 @@ test: build ## Test on the embedded stores, and on Redis, Postgres and Chromium 
 	missing redis-server redis-server; missing postgres postgresql; missing chromium chromium; \
 	missing pgbouncer pgbouncer; missing promtool prometheus; missing nginx nginx-light; missing systemd-analyze systemd
 
+# The stories on flushed servers run all the Go code that those on plain servers do.
 race: build ## Run the tests that hold the service in their own process under the race detector; needs a C compiler
-	CGO_ENABLED=1 go test -race -short -count=1 -timeout 8m $(IN_PROCESS)
+	CGO_ENABLED=1 go test -race $(UNWATCHED:%=-gcflags=%/...=-race=false) -short -skip '/^servers$$' -count=1 -timeout 8m $(IN_PROCESS)
 
 lint: ## Run go vet, golangci-lint and luacheck, and check the Kubernetes manifest
 	go vet ./...
