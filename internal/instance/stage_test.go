@@ -46,6 +46,7 @@ type stage struct {
 	// redis and postgres are unset on the embedded stores.
 	redis    *testbed.RedisServer
 	postgres string
+	dir      string
 
 	// applied is every operation that has succeeded, with its first reply.
 	applied []receipt
@@ -87,7 +88,8 @@ func (s *stage) openStores() {
 	s.must(err)
 	s.t.Cleanup(s.cache.Close)
 	if s.stores == embedded {
-		s.db, err = persist.OpenEmbedded(s.ctx, s.t.TempDir())
+		s.dir = s.t.TempDir()
+		s.db, err = persist.OpenEmbedded(s.ctx, s.dir)
 	} else {
 		s.db, err = persist.Open(s.ctx, s.postgres, persist.MinPoolSize)
 	}
