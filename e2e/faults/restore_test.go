@@ -128,6 +128,6 @@ func TestReconcileNamesTheDamageAndRepairsABalance(t *testing.T) {
 	r.stores("acme", 65, 4)
 	r.stores("other", 99, 1)
 
-	r.number("DELETE FROM entries WHERE account = 'acme' AND version = 3 RETURNING 0")
+	r.number("DELETE FROM runs WHERE account = 'acme' AND version = 3 RETURNING 0")
 	finds(`"account":"acme"`, `"version":`)
 }

@@ -12,14 +12,17 @@ import (
 
 // read takes Redis's copy where there is one, and the rest from SQL. If either
 // store is away, the other answers what it can. rows has nil for what Redis
-// lacks; found has no cursor if SQL did not answer.
-func (p *Partition) read(ctx context.Context, wanted journal.Wanted) (found journal.Found, rows cache.Rows, err error) {
+// lacks; found has no cursor if SQL did not answer. With needsSQL, only SQL's answer will do.
+func (p *Partition) read(ctx context.Context, wanted journal.Wanted, needsSQL bool) (found journal.Found, rows cache.Rows, err error) {
 	for range maxCalls {
 		offline, cursor := true, p.syncer.Cursor()
 		if !p.engine.outage.Load() {
-			if found, err = p.readDatabase(ctx, wanted); err == nil {
+			if found, err = p.readDatabase(ctx, wanted, needsSQL); err == nil {
 				offline, cursor = false, found.Cursor
 			}
+		}
+		if offline && needsSQL {
+			break
 		}
 		brief, cancel := Briefly(ctx)
 		rows, _ = p.redis.Read(brief, &cursor, wanted, offline)
@@ -31,17 +34,22 @@ func (p *Partition) read(ctx context.Context, wanted journal.Wanted) (found jour
 			rows.Accounts, rows.Keys = make([]*journal.State, len(wanted.Accounts)), make([]*journal.Entry, len(wanted.Keys))
 		}
 		if offline && (slices.Contains(rows.Accounts, nil) || slices.Contains(rows.Keys, nil)) {
-			break
+			// A database that was only slow gets the rest of the time.
+			needsSQL = true
+			continue
 		}
 		return found, rows, nil
 	}
 	return found, rows, noDatabase
 }
 
-// readDatabase tries once more after a broken connection.
-func (p *Partition) readDatabase(ctx context.Context, wanted journal.Wanted) (journal.Found, error) {
-	ctx, cancel := Briefly(ctx)
-	defer cancel()
+// readDatabase tries once more after a broken connection. Unless it is patient, it leaves time to turn to Redis.
+func (p *Partition) readDatabase(ctx context.Context, wanted journal.Wanted, patient bool) (journal.Found, error) {
+	if !patient {
+		var cancel context.CancelFunc
+		ctx, cancel = Briefly(ctx)
+		defer cancel()
+	}
 	found, err := p.engine.DB.Read(ctx, p.Index, wanted)
 	if err != nil && persist.Away(err) && ctx.Err() == nil {
 		return p.engine.DB.Read(ctx, p.Index, wanted)
@@ -54,8 +62,6 @@ type Live struct {
 	*journal.State
 	// Committed says that SQL has the account, though perhaps an older state of it.
 	Committed bool
-	// Offline says that SQL did not answer, so that Committed is false for want of knowing.
-	Offline bool
 }
 
 // maxRead keeps a script call that reads short.
@@ -63,15 +69,24 @@ const maxRead = 1000
 
 // States reads accounts of the partition.
 func (p *Partition) States(ctx context.Context, ids []string) ([]Live, error) {
+	return p.states(ctx, ids, false)
+}
+
+// SureStates is States, but fails unless SQL answers, so that an account that is not Committed is sure not to be.
+func (p *Partition) SureStates(ctx context.Context, ids []string) ([]Live, error) {
+	return p.states(ctx, ids, true)
+}
+
+func (p *Partition) states(ctx context.Context, ids []string, needsSQL bool) ([]Live, error) {
 	states := make([]Live, 0, len(ids))
 	for some := range slices.Chunk(ids, maxRead) {
-		found, rows, err := p.read(ctx, journal.Wanted{Accounts: some})
+		found, rows, err := p.read(ctx, journal.Wanted{Accounts: some}, needsSQL)
 		if err != nil {
 			return nil, err
 		}
 		for i, id := range some {
 			stored := found.Accounts[id]
-			states = append(states, Live{cmp.Or(rows.Accounts[i], stored), stored != nil, found.Cursor.Database == ""})
+			states = append(states, Live{cmp.Or(rows.Accounts[i], stored), stored != nil})
 		}
 	}
 	return states, nil
@@ -79,7 +94,7 @@ func (p *Partition) States(ctx context.Context, ids []string) ([]Live, error) {
 
 // Key reads the entry that a key stands for, which may be none. SQL has its first use.
 func (p *Partition) Key(ctx context.Context, id journal.KeyID) (entry *journal.Entry, committed bool, err error) {
-	found, rows, err := p.read(ctx, journal.Wanted{Keys: []journal.KeyID{id}})
+	found, rows, err := p.read(ctx, journal.Wanted{Keys: []journal.KeyID{id}}, false)
 	if err != nil {
 		return nil, false, err
 	}

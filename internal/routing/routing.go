@@ -72,14 +72,18 @@ func (r *Router) submit(ctx context.Context, commands []journal.Command, durable
 
 // States reads accounts of any partitions as they are now.
 func (r *Router) States(ctx context.Context, ids []string) ([]engine.Live, error) {
+	return r.gather(ctx, ids, (*engine.Partition).States)
+}
+
+func (r *Router) gather(ctx context.Context, ids []string, read func(*engine.Partition, context.Context, []string) ([]engine.Live, error)) ([]engine.Live, error) {
 	if len(ids) == 1 {
-		return r.Of(ids[0]).States(ctx, ids)
+		return read(r.Of(ids[0]), ctx, ids)
 	}
 	states, failures := make([]engine.Live, len(ids)), make([]error, r.Partitions)
 	var reads sync.WaitGroup
 	for p, s := range divide(r, ids, func(id *string) string { return *id }) {
 		reads.Go(func() {
-			own, err := p.States(ctx, s.items)
+			own, err := read(p, ctx, s.items)
 			failures[p.Index] = err
 			for i := range own {
 				states[s.places[i]] = own[i]
@@ -116,11 +120,8 @@ func (r *Router) committed(ctx context.Context, ids []string) (map[string]*journ
 			found[id], distinct = nil, append(distinct, id)
 		}
 	}
-	states, err := r.States(ctx, distinct)
+	states, err := r.gather(ctx, distinct, (*engine.Partition).SureStates)
 	for i, state := range states {
-		if state.Offline {
-			return nil, engine.Unavailable("the database is unavailable")
-		}
 		if state.Committed {
 			found[distinct[i]] = state.State
 		}
