@@ -96,6 +96,44 @@ linters:
             - github.com/hotledger/hotledger/persist
             - github.com/hotledger/hotledger/ledger
           deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
+        retire:
+          list-mode: lax
+          files: ["**/internal/retire/*.go", "!$test"]
+          allow:
+            - github.com/hotledger/hotledger/internal/syncer
+            - github.com/hotledger/hotledger/internal/journal
+            - github.com/hotledger/hotledger/cache
+            - github.com/hotledger/hotledger/persist
+            - github.com/hotledger/hotledger/ledger
+          deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
+        doctor:
+          list-mode: lax
+          files: ["**/internal/doctor/*.go", "!$test"]
+          allow:
+            - github.com/hotledger/hotledger/internal/syncer
+            - github.com/hotledger/hotledger/internal/journal
+            - github.com/hotledger/hotledger/cache
+            - github.com/hotledger/hotledger/persist
+            - github.com/hotledger/hotledger/ledger
+          deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
+        mend:
+          list-mode: lax
+          files: ["**/internal/mend/*.go", "!$test"]
+          allow:
+            - github.com/hotledger/hotledger/internal/syncer
+            - github.com/hotledger/hotledger/internal/journal
+            - github.com/hotledger/hotledger/cache
+            - github.com/hotledger/hotledger/persist
+            - github.com/hotledger/hotledger/ledger
+          deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
+        move:
+          list-mode: lax
+          files: ["**/internal/move/*.go", "!$test"]
+          allow:
+            - github.com/hotledger/hotledger/internal/journal
+            - github.com/hotledger/hotledger/cache
+            - github.com/hotledger/hotledger/persist
+          deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
         syncer:
           list-mode: lax
           files: ["**/internal/syncer/*.go", "!$test"]

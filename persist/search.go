@@ -169,14 +169,19 @@ func (db *DB) follow(ctx context.Context, aside bool, leads []Lead) (uses []*jou
 	}
 	// A lead to no run is another account's, unless the run's month is gone.
 	keptFrom, err := db.KeptFrom(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var gone []Lead
 	for _, leads := range unread {
 		for _, lead := range leads {
 			if lead.fingerprint != "" || lead.At < keptFrom {
-				uses = append(uses, lead.retired())
+				gone = append(gone, lead)
 			}
 		}
 	}
-	return uses, err
+	retired, err := db.followRetired(ctx, aside, gone)
+	return append(uses, retired...), err
 }
 
 func (db *DB) runsQuery(ids []runID, visit func(*journal.Run)) query {

@@ -24,6 +24,7 @@ type commands struct {
 	Demo        demoCommand        `cmd:"" help:"Serve a scratch ledger with simulated ad campaigns, to try the dashboard."`
 	Reconcile   reconcileCommand   `cmd:"" help:"Audit the stores, while traffic runs."`
 	Repartition repartitionCommand `cmd:"" help:"Change the number of partitions, with every instance stopped."`
+	Retire      retireCommand      `cmd:"" help:"Move old months of entries out of Postgres and into files."`
 	Status      statusCommand      `cmd:"" help:"Show the health of a running service."`
 	Account     accountCommands    `cmd:"" help:"List, show, create and change accounts."`
 	Lookup      lookupCommand      `cmd:"" help:"Show the operation of a key, with what was refunded or captured."`

@@ -74,15 +74,17 @@ func TestAMonthOfEntriesCanBeRetired(t *testing.T) {
 	onEach(t, 1, func(s *stage) {
 		s.play(newYear)
 		s.play([]step{
-			{sql("DROP TABLE entries_2030_12"), ok},
+			{retireBefore("2031-01"), ok},
 			{entries("a"), lists("version=4", "version=5", "version=6")},
 			{entries("idle"), lists()},
 			// Keys are kept for ever, though not their replies.
 			{debit("d1", 10), refused("already_applied")},
+			{debit("d1", 11), refused("key_reused")},
 			{void("v1", "d1"), refused("already_applied")},
 			{refund("r1", "d1", 1), refused("operation_not_found")},
 			{debit("d2", 1), replayed},
 			{open("a", 100), replayed},
+			{open("a", 5), refused("account_exists")},
 			{capture("k1", "h1", rest), shows("balance=70 held=0 version=7")},
 			{readAt("idle", "2031-01-02T00:00:00Z"), balance(7)},
 			{debit("d1", 7).on("idle"), balance(0)},

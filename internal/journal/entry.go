@@ -92,7 +92,7 @@ func (e *Entry) Shown() string {
 // Flown reports whether the entry sent its money by a flight.
 func (e *Entry) Flown() bool {
 	sent := e.Type == ledger.TransferOut || e.Type == ledger.Posted && IsPostingOf(e.Account, e.Shown())
-	return sent && e.PeerVersion == 0 && !e.Retired
+	return sent && e.PeerVersion == 0
 }
 
 // History gives the entry as history shows it.

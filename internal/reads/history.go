@@ -70,6 +70,9 @@ func (r *Reader) Entries(ctx context.Context, q ledger.HistoryQuery) (page ledge
 	if err != nil {
 		return page, r.ProblemOf(err)
 	}
+	if err := r.checkKept(ctx, state, after, before, entries); err != nil {
+		return page, err
+	}
 	return pageOf(entries, q.Paging, func(entry *journal.Entry) (ledger.Entry, string) {
 		shown := entry.History()
 		shown.Account = q.Account

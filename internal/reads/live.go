@@ -125,8 +125,6 @@ func (r *Reader) Operation(ctx context.Context, account, key string) (*ledger.Re
 		return nil, ledger.Refuse(ledger.OperationNotFound, "account %q has no operation with the key %q", account, key).On(account)
 	case entry.Fingerprint == journal.Voided:
 		return nil, ledger.Refuse(ledger.OperationNotFound, "key %q of account %q was voided, and can never apply", key, account).On(account)
-	case entry.Retired:
-		return nil, routing.Retired(entry)
 	case entry.Flown():
 		var verdict *journal.Entry
 		if verdict, committed, err = r.key(ctx, entry.Counterparty, journal.AcceptKey(account, key)); err != nil {
@@ -135,6 +133,9 @@ func (r *Reader) Operation(ctx context.Context, account, key string) (*ledger.Re
 		if committed && routing.Rejection(verdict) != nil {
 			return nil, routing.Rejection(verdict)
 		}
+	}
+	if entry.Retired {
+		return nil, routing.Retired(entry)
 	}
 	var result ledger.Result
 	routing.Reply(&result, entry, nil)

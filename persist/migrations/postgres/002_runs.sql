@@ -39,6 +39,27 @@ CREATE TABLE commits (
     CONSTRAINT commits_in_order PRIMARY KEY (epoch, partition, sequence)
 );
 
+-- What "hotledger retire" leaves of the runs that it drops; journal/retired.go has the format.
+-- Of their commits it leaves the last of each partition, so a place in the order has lost
+-- entries after it exactly if the next row's first_at is before the oldest month of runs.
+CREATE TABLE retired_keys (
+    account text COLLATE "C" NOT NULL,
+    version bigint NOT NULL,
+    lines   bytea NOT NULL,
+    CONSTRAINT retired_keys_by_account PRIMARY KEY (account, version)
+);
+ALTER TABLE retired_keys ALTER COLUMN lines SET STORAGE EXTERNAL;
+
+CREATE TABLE retired_months (
+    month   timestamptz NOT NULL,
+    entries bigint NOT NULL,
+    file    text NOT NULL,
+    CONSTRAINT retired_months_in_order PRIMARY KEY (month)
+);
+
+-- While "hotledger copy" is unfinished this names its ledger, and no other can begin.
+CREATE TABLE unfinished_copy (ledger text NOT NULL);
+
 -- A view follows a table through a renaming. Those that analysts have built on
 -- "entries" are noted here, and put back on it below.
 CREATE TEMPORARY TABLE views_of_entries ON COMMIT DROP AS
@@ -109,7 +130,8 @@ BEGIN
     -- Whoever could read entries still can, and whoever could write can write the new tables.
     FOR item IN
         SELECT a.privilege_type, CASE a.grantee WHEN 0 THEN 'PUBLIC' ELSE a.grantee::regrole::text END AS role, t.name
-        FROM (VALUES ('runs', 'entries'), ('operations', 'keys'), ('operations', 'commits')) t (old, name),
+        FROM (VALUES ('runs', 'entries'), ('operations', 'keys'), ('operations', 'commits'),
+            ('operations', 'retired_keys'), ('operations', 'retired_months'), ('operations', 'unfinished_copy')) t (old, name),
             pg_class c, aclexplode(c.relacl) a
         WHERE c.oid = t.old::regclass AND a.grantee <> c.relowner
     LOOP

@@ -1,0 +1,103 @@
+package journal
+
+import (
+	"bytes"
+	"compress/flate"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/hotledger/hotledger/ledger"
+)
+
+// Remains is what stays of some consecutive runs of an account once they are retired.
+type Remains struct {
+	Account string
+	// Version is that of the last entry.
+	Version int64
+	// Lines has a line for each entry, its key and then its row, deflated.
+	Lines []byte
+}
+
+// remnant returns what the replay of an entry's key needs. An entry keeps its type
+// only where that decides an answer, so a retired debit is nothing to refund.
+func (e *Entry) remnant() Entry {
+	left := Entry{Key: e.Key, Fingerprint: e.Fingerprint}
+	switch {
+	case e.Fingerprint == Implied && e.Metadata == "":
+		// These are shorter than the fingerprint that they imply.
+		left.Type, left.Amount = e.Type, e.Amount
+	case e.Fingerprint == Implied:
+		left.Fingerprint = e.Request()
+	case e.Type == ledger.Hold:
+		left.Type = e.Type
+	case e.Type == ledger.Void:
+		left.Type, left.Ref = e.Type, e.Ref
+	case e.Type == ledger.Rejection:
+		left.Type, left.Ref = e.Type, e.Ref
+	case e.Type == ledger.TransferOut, e.Type == ledger.TransferIn, e.Type == ledger.Posted, e.Type == ledger.Return:
+		left.Type, left.Delta, left.Counterparty, left.PeerVersion = e.Type, e.Delta, e.Counterparty, min(1, e.PeerVersion)
+	}
+	if !e.Named() {
+		// Either no key stands for it, or it is of format 1 and the table operations has its key.
+		left.Key = ""
+	}
+	return left
+}
+
+// Retirer makes remains. Its zero value is ready.
+type Retirer struct{ deflater *flate.Writer }
+
+// Remains takes all entries of consecutive runs. described says which of them keep their metadata.
+func (r *Retirer) Remains(entries []Entry, described func(*Entry) bool) Remains {
+	var lines bytes.Buffer
+	// The level is valid, and a buffer takes every write.
+	if r.deflater == nil {
+		r.deflater, _ = flate.NewWriter(nil, flate.DefaultCompression)
+	}
+	r.deflater.Reset(&lines)
+	for i := range entries {
+		left := entries[i].remnant()
+		if described(&entries[i]) {
+			left.Metadata = entries[i].Metadata
+		}
+		_, _ = io.WriteString(r.deflater, left.Key+"\t"+left.Row()+"\n")
+	}
+	_ = r.deflater.Close()
+	last := &entries[len(entries)-1]
+	return Remains{Account: last.Account, Version: last.Version, Lines: lines.Bytes()}
+}
+
+// Entries returns the entries, which are all marked as retired and have no time.
+func (r *Remains) Entries() ([]Entry, error) {
+	text, err := io.ReadAll(flate.NewReader(bytes.NewReader(r.Lines)))
+	lines := strings.Split(strings.TrimSuffix(string(text), "\n"), "\n")
+	entries := make([]Entry, len(lines))
+	for i := 0; i < len(lines) && err == nil; i++ {
+		e := &entries[i]
+		key, row, _ := strings.Cut(lines[i], "\t")
+		err = e.Parse(KeyID{r.Account, key}.Field(), row)
+		e.Version, e.Retired = r.Version-int64(len(lines)-1-i), true
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the retired keys of %q up to version %d are %w: %w", r.Account, r.Version, ErrDamagedRun, err)
+	}
+	return entries, nil
+}
+
+// RetiredUse returns the entry that a key stands for among an account's retired ones, or nil.
+func RetiredUse(entries []Entry, key string) *Entry {
+	for i := range entries {
+		switch e := &entries[i]; {
+		case e.Named() && e.Key == key:
+			use := *e
+			if use.Fingerprint == Implied {
+				use.Fingerprint, use.Type = use.Request(), ""
+			}
+			return &use
+		case e.Type == ledger.Void && e.Ref == key:
+			return &Entry{Account: e.Account, Key: key, Fingerprint: Voided, Type: e.Type, Version: e.Version}
+		}
+	}
+	return nil
+}

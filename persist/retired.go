@@ -1,0 +1,87 @@
+package persist
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/hotledger/hotledger/internal/journal"
+	"github.com/hotledger/hotledger/ledger"
+)
+
+// followRetired returns the entries that leads stand for whose runs are gone. Where a month
+// was dropped by hand nothing says whose key a lead is for, so it counts as applied.
+func (db *DB) followRetired(ctx context.Context, aside bool, leads []Lead) (uses []*journal.Entry, err error) {
+	if len(leads) == 0 {
+		return nil, nil
+	}
+	retired, remains := map[int64]bool{}, map[string][]journal.Remains{}
+	if db.Kind() == "postgres" {
+		if err := db.dialect.lookUp(ctx, aside, retiredMonthsQuery(retired), remainsQuery(leads, remains)); err != nil {
+			return nil, err
+		}
+	}
+	// In this order each row of remains is unpacked once.
+	slices.SortFunc(leads, func(a, b Lead) int {
+		return cmp.Or(cmp.Compare(a.Account, b.Account), cmp.Compare(a.Version, b.Version))
+	})
+	var unpacked *journal.Remains
+	var entries []journal.Entry
+	var damage error
+	for _, lead := range leads {
+		month, _ := ledger.Month.Window(journal.Time(lead.At), time.UTC)
+		rows := remains[lead.Account]
+		i := slices.IndexFunc(rows, func(r journal.Remains) bool { return r.Version >= lead.Version })
+		if i >= 0 && unpacked != &rows[i] {
+			unpacked = &rows[i]
+			entries, damage = unpacked.Entries()
+		}
+		switch covered := i >= 0 && damage == nil && entries[0].Version <= lead.Version; {
+		case !retired[month.UnixMilli()], i >= 0 && damage != nil, !covered && lead.fingerprint != "":
+			uses = append(uses, lead.retired())
+		case !covered:
+			// The lead is another account's.
+		case lead.fingerprint != "":
+			use := entries[lead.Version-entries[0].Version]
+			use.Key, use.Fingerprint, use.At = lead.Key, lead.fingerprint, lead.At
+			uses = append(uses, &use)
+		default:
+			if use := journal.RetiredUse(entries, lead.Key); use != nil {
+				use.At = lead.At
+				uses = append(uses, use)
+			}
+		}
+	}
+	return uses, nil
+}
+
+func retiredMonthsQuery(retired map[int64]bool) query {
+	return query{sql: "SELECT month FROM retired_months", scan: func(r row) error {
+		var month int64
+		err := scanMoment(r, &month)
+		retired[month] = true
+		return err
+	}}
+}
+
+// remainsQuery finds the row that may have each lead's run, and lists them by account and in order.
+func remainsQuery(leads []Lead, remains map[string][]journal.Remains) query {
+	ids := map[runID]bool{}
+	for _, lead := range leads {
+		ids[runID{lead.Account, lead.Place}] = true
+	}
+	return query{
+		`SELECT DISTINCT ON (t.account, t.version) t.account, t.version, t.lines FROM jsonb_array_elements($1::text::jsonb) w, LATERAL (
+			SELECT * FROM retired_keys t WHERE t.account = w.value->>0 AND t.version >= (w.value->>1)::bigint ORDER BY t.version LIMIT 1) t
+		ORDER BY t.account, t.version`,
+		tuples(slices.Collect(maps.Keys(ids)), func(id runID) []any { return []any{id.account, id.Version} }),
+		func(r row) error {
+			var one journal.Remains
+			err := r.Scan(&one.Account, &one.Version, &one.Lines)
+			remains[one.Account] = append(remains[one.Account], one)
+			return err
+		},
+	}
+}
