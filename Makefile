@@ -1,6 +1,6 @@
 SHELL := bash
 .DEFAULT_GOAL := help
-.PHONY: help run build install test race lint chaos bench measure release clean
+.PHONY: help run build install test race lint chaos safeguards bench measure release clean
 
 # Only the race detector needs C, so every binary is static and all targets share one build cache.
 export CGO_ENABLED ?= 0
@@ -44,8 +44,11 @@ lint: ## Run go vet, golangci-lint and luacheck, and check the Kubernetes manife
 	luacheck --quiet lua internal
 	go -C deploy/kubernetes test -vet=off .
 
-chaos: build ## Inject faults for a long time, and count what was lost or doubled
+chaos: build ## Inject over 10,000 faults, and count what was lost or doubled
 	HOTLEDGER_TEST_CHAOS=1 go test ./e2e/faults -run Chaos -v -timeout 60m
+
+safeguards: ## Take each safeguard out in turn, and see the fault tests fail
+	HOTLEDGER_TEST_SAFEGUARDS=1 go test ./e2e/faults -run Safeguards -v -timeout 60m
 
 bench: build ## Compare with the last release and the baselines, or run one row: B=Release/Single
 	go test ./e2e/measure -run '^$$' -bench '$(or $(B),Release|Compare)' -benchtime 1x -timeout 60m

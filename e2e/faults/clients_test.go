@@ -29,6 +29,8 @@ type crowd struct {
 	callers []model.Caller
 	began   time.Time
 	specs   []model.Spec
+	// now is about the ledger's time.
+	now func() time.Time
 	// split says that there is an account with shards to use.
 	split bool
 
@@ -71,7 +73,14 @@ func (c *crowd) run(seed uint64) (stop func()) {
 	return stop
 }
 
-func (c *crowd) newKey() string { return fmt.Sprint("k", c.keys.Add(1)) }
+// newKey gives two keys of three the form of a UUIDv7, which SQL indexes in another way.
+func (c *crowd) newKey() string {
+	n, at := c.keys.Add(1), c.now().UnixMilli()
+	if n%3 == 0 {
+		return fmt.Sprint("k", n)
+	}
+	return fmt.Sprintf("%08x-%04x-7000-8000-%012d", at>>16, at&0xffff, n)
+}
 
 func (c *crowd) timed(send func() model.Reply) model.Reply {
 	began := time.Now()
@@ -103,9 +112,14 @@ func (c *crowd) retry(first, attempts int, send func(model.Caller) model.Reply) 
 // perform does what the docs tell a caller to do: resend the same key, and end
 // any doubt that is left with a void.
 func (c *crowd) perform(op model.Op, first, attempts int) model.Reply {
-	made := call{op: op, start: time.Since(c.began)}
+	return c.resume(call{op: op, start: time.Since(c.began)}, first, attempts)
+}
+
+func (c *crowd) resume(made call, first, attempts int) model.Reply {
+	op := made.op
 	send := func(caller model.Caller) model.Reply { return caller.Send(op) }
-	made.reply, made.doubted = c.retry(first, attempts, send)
+	reply, doubted := c.retry(first, attempts, send)
+	made.reply, made.doubted = reply, made.doubted || doubted
 	if made.doubted && !made.reply.OK() && op.Type != "void" {
 		if c.perform(c.void(op), first, 0).Code == "already_applied" {
 			made.reply, _ = c.retry(first, 0, send)
@@ -145,6 +159,23 @@ func (c *crowd) do(draw *rand.Rand, op model.Op) model.Reply {
 		attempts = 1
 	}
 	return c.perform(op, draw.IntN(2), attempts)
+}
+
+// batch sends operations together, so that they share a run, and then resends alone each that got no answer.
+func (c *crowd) batch(draw *rand.Rand, ops []model.Op) {
+	start, caller := time.Since(c.began), pick(draw, c.callers...)
+	reply := c.timed(func() model.Reply { return caller.Batch(false, ops) })
+	for i, op := range ops {
+		result := reply
+		if reply.OK() {
+			result = reply.Results[i]
+		}
+		if result.Answered() {
+			c.record(call{op: op, start: start, reply: result})
+		} else {
+			c.resume(call{op: op, start: start, doubted: result.InDoubt()}, i, 0)
+		}
+	}
 }
 
 // race performs two operations at once, on different instances.

@@ -18,6 +18,7 @@ type score struct {
 	journalAcked, journalLost int
 	linearized                int
 	rebuilds                  int64
+	kinds                     map[string]int
 }
 
 func (s *score) add(other score) {
@@ -29,6 +30,12 @@ func (s *score) add(other score) {
 	s.journalLost += other.journalLost
 	s.linearized += other.linearized
 	s.rebuilds += other.rebuilds
+	if s.kinds == nil {
+		s.kinds = map[string]int{}
+	}
+	for kind, n := range other.kinds {
+		s.kinds[kind] += n
+	}
 }
 
 // judge holds what the clients were told against the model, SQL and reconcile.
@@ -160,7 +167,7 @@ func (r *rig) checkCalls(c *crowd, b books, s *score) {
 		kept := len(entries) >= sides(first.op)
 		for _, made := range acked {
 			kept = kept && slices.ContainsFunc(entries, func(e entry) bool { return e.records(made) })
-			if made.reply.Body != acked[0].reply.Body {
+			if strings.TrimSpace(made.reply.Body) != strings.TrimSpace(acked[0].reply.Body) {
 				r.Errorf("one key got two answers:\n%v\n%v", acked[0].reply, made.reply)
 			}
 		}

@@ -25,7 +25,7 @@ const (
 )
 
 func newCrowd(instances []*instance, split bool) *crowd {
-	c := &crowd{t: instances[0].t, began: time.Now(), split: split}
+	c := &crowd{t: instances[0].t, began: time.Now(), now: time.Now, split: split}
 	c.specs = []model.Spec{
 		{ID: "hot", Opening: 300}, {ID: "hot~budget", Parent: "hot", Opening: 200}, {ID: "hot~side", Opening: 100},
 		{ID: fast, Opening: 1_000_000}, {ID: clearing}, {ID: closingID(0)},
@@ -57,9 +57,15 @@ func (c *crowd) move(draw *rand.Rand) {
 	family := pick(draw, hotFamily, wallets)
 	op := debit(pick(draw, family...), c.newKey(), 1+draw.Int64N(40))
 	switch roll := draw.IntN(100); {
-	case roll < 14:
+	case roll < 10:
 		op.Partial = roll < 3
 		c.do(draw, op)
+	case roll < 14:
+		ops := make([]model.Op, 2+draw.IntN(5))
+		for i := range ops {
+			ops[i] = debit(op.Account, c.newKey(), 1+draw.Int64N(9))
+		}
+		c.batch(draw, ops)
 	case roll < 32:
 		c.do(draw, credit(op.Account, op.Key, 2*op.Amount))
 	case roll < 40:
@@ -116,7 +122,7 @@ func (c *crowd) refundTwice(draw *rand.Rand) {
 // holdAndEnd has two operations, and on a wallet the expiry job too, compete to
 // end one hold.
 func (c *crowd) holdAndEnd(draw *rand.Rand, hold model.Op) {
-	hold.Type, hold.ExpiresIn = "hold", "1h"
+	hold.Type, hold.ExpiresIn = "hold", "8000h"
 	short := !strings.HasPrefix(hold.Account, "hot")
 	if short {
 		hold.ExpiresIn = pick(draw, "1ms", "10ms", "500ms")

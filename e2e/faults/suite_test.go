@@ -3,6 +3,7 @@ package faults
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"slices"
@@ -52,6 +53,12 @@ func TestChaos(t *testing.T) {
 	}
 	scores := make(chan score, 100)
 	t.Run("runs", func(t *testing.T) {
+		for n := range uint64(chaosSeeds) {
+			t.Run(fmt.Sprint("Seeded/seed", baseSeed(t)+n), func(t *testing.T) {
+				t.Parallel()
+				scores <- playSeeded(t, baseSeed(t)+n, faultsPerSeed)
+			})
+		}
 		for _, s := range scenarios {
 			for n := range s.chaosRuns {
 				seed := baseSeed(t) + 1 + uint64(n)
@@ -66,6 +73,9 @@ func TestChaos(t *testing.T) {
 	var total score
 	for s := range scores {
 		total.add(s)
+	}
+	for _, kind := range slices.Sorted(maps.Keys(total.kinds)) {
+		fmt.Printf("%6d  %s\n", total.kinds[kind], kind)
 	}
 	fmt.Printf("faults injected: %d (Redis was rebuilt %d times)\n", total.faults, total.rebuilds)
 	fmt.Printf("database ack:    %d acknowledged, %d lost\n", total.acked, total.lost)
@@ -82,6 +92,8 @@ type trial struct {
 	instances []*instance
 	crowd     *crowd
 	injected  int
+	// kinds counts the faults by name.
+	kinds map[string]int
 
 	// primaries waits until Redis has settled after a fault.
 	primaries func() []*testbed.RedisServer
@@ -93,7 +105,7 @@ type trial struct {
 
 func newTrial(r *rig, seed uint64) *trial {
 	return &trial{
-		rig: r, seed: seed, draw: rand.New(rand.NewPCG(seed, 1<<32)),
+		rig: r, seed: seed, draw: rand.New(rand.NewPCG(seed, 1<<32)), kinds: map[string]int{},
 		primaries: func() []*testbed.RedisServer { return []*testbed.RedisServer{r.redis} },
 	}
 }
@@ -162,7 +174,7 @@ func (t *trial) play(faults []fault, rounds int, redisLoses bool) score {
 		for _, n := range t.draw.Perm(len(faults)) {
 			t.Logf("%5.1fs %s", time.Since(t.crowd.began).Seconds(), faults[n].name)
 			faults[n].inject(t)
-			t.injected++
+			t.count("real processes: " + faults[n].name)
 			t.progress()
 		}
 	}
@@ -172,9 +184,14 @@ func (t *trial) play(faults []fault, rounds int, redisLoses bool) score {
 	return t.finish(before, redisLoses)
 }
 
+func (t *trial) count(kind string) {
+	t.injected++
+	t.kinds[kind]++
+}
+
 func (t *trial) finish(generationsBefore int64, redisLost bool) score {
 	s := t.judge(t.crowd, t.instances[0], redisLost)
-	s.faults, s.rebuilds = t.injected, t.generations()-generationsBefore
+	s.faults, s.kinds, s.rebuilds = t.injected, t.kinds, t.generations()-generationsBefore
 	if (s.rebuilds > 0) != redisLost {
 		t.Errorf("Redis was rebuilt %d times; it lost data: %t", s.rebuilds, redisLost)
 	}
@@ -209,7 +226,7 @@ func playRestore(t *testing.T, seed uint64, rounds int) score {
 		tr.awaitJobs(tr.instances[0])
 		tr.awaitTrim()
 		restore()
-		tr.injected++
+		tr.count("real processes: Postgres is restored from a backup")
 		for _, i := range tr.instances {
 			i.awaitHalt()
 		}

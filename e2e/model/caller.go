@@ -32,7 +32,10 @@ type Reply struct {
 	Replayed bool    `json:"replayed"`
 	Shard    *int    `json:"shard"`
 	Results  []Reply `json:"results"`
-	Error    *Reply  `json:"error"`
+	Error    *struct {
+		Status int
+		Code   string
+	} `json:"error"`
 }
 
 // OK reports a success.
@@ -56,11 +59,14 @@ func (c Caller) Send(op Op) Reply {
 // Batch sends operations together. Each result is shaped as a reply of its own.
 func (c Caller) Batch(atomic bool, ops any) Reply {
 	reply := c.Do(http.MethodPost, "/v1/batch", "", map[string]any{"atomic": atomic, "operations": ops})
+	var texts struct{ Results []json.RawMessage }
+	// A body that is no JSON has no results.
+	_ = json.Unmarshal([]byte(reply.Body), &texts)
 	for i := range reply.Results {
 		result := &reply.Results[i]
-		result.Status, result.Body = http.StatusCreated, reply.Body
+		result.Status, result.Body = http.StatusCreated, string(texts.Results[i])
 		if result.Error != nil {
-			result.Status, result.Code = http.StatusConflict, result.Error.Code
+			result.Status, result.Code = result.Error.Status, result.Error.Code
 		}
 	}
 	return reply
