@@ -2,15 +2,22 @@ package api
 
 import (
 	"net/http"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/hotledger/hotledger/ledger"
 )
 
-func withKeys(t *testing.T) Config {
+func withKeys(t *testing.T, more ...string) Config {
 	t.Helper()
-	keys, err := parseKeys("board read s-read\nbidder spend s-spend\nops admin s-admin\n")
+	path := filepath.Join(t.TempDir(), "keys")
+	lines := append([]string{"board read s-read", "bidder spend s-spend", "ops admin s-admin"}, more...)
+	if err := os.WriteFile(path, []byte(strings.Join(lines, "\n")), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	keys, err := ReadKeys(path)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -36,7 +43,7 @@ func TestEveryRouteRefusesARoleBelowItsOwn(t *testing.T) {
 			continue
 		case r.Method == http.MethodGet && strings.HasPrefix(r.Path, "/debug"):
 			refused = []string{"s-read", "s-spend"}
-		case r.Method == http.MethodGet:
+		case r.Method == http.MethodGet || last == "tokens":
 		case strings.Contains(spending, " "+last+" "):
 			refused = []string{"s-read"}
 			wantProblem(t, do(server, line, "", "Authorization", "Bearer s-spend"), ledger.InvalidRequest, "")

@@ -1,7 +1,7 @@
 package api
 
 import (
-	"bytes"
+	"cmp"
 	"maps"
 	"net/http"
 	"slices"
@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/hotledger/hotledger/internal/declared"
 	"github.com/hotledger/hotledger/ledger"
 )
 
@@ -21,18 +22,24 @@ func (s *Server) readChange(c *call, kind bodyKind) *ledger.Problem {
 	return c.readBody(kind)
 }
 
-func decodeAccount(value jsontext.Value) (account ledger.NewAccount, problem *ledger.Problem) {
-	if problem = unmarshal("an account", value, &account); problem != nil {
+var (
+	accountFields  = declared.Of[ledger.NewAccount]()
+	changeFields   = declared.Of[accountChange]()
+	accountRequest = strictly[ledger.NewAccount]()
+)
+
+func (c *call) decodeAccount(value jsontext.Value) (account ledger.NewAccount, problem *ledger.Problem) {
+	if problem = unmarshal("an account", value, &account, accountRequest); problem != nil {
 		return account, problem
 	}
-	return account, account.Check()
+	return account, cmp.Or(account.Check(), allWithin(c, accountFields, &account))
 }
 
 func (s *Server) createAccount(c *call) error {
 	if problem := s.readChange(c, singleBody); problem != nil {
 		return problem
 	}
-	account, problem := decodeAccount(c.buffer.Bytes())
+	account, problem := c.decodeAccount(c.buffer.Bytes())
 	if problem != nil {
 		return problem
 	}
@@ -50,8 +57,9 @@ func (s *Server) createAccount(c *call) error {
 
 // newAccounts reads the body of POST /v1/batch/accounts: every item, and what
 // is wrong with some, by index.
-func (d *decoder) newAccounts(body *bytes.Buffer) (accounts []ledger.NewAccount, problems map[int]*ledger.Problem, err error) {
-	err = d.object(body, func(name string) error {
+func (c *call) newAccounts() (accounts []ledger.NewAccount, problems map[int]*ledger.Problem, err error) {
+	d := &c.decoder
+	err = d.object(c.buffer, func(name string) error {
 		if name != "accounts" {
 			return unknownField(name)
 		}
@@ -61,7 +69,7 @@ func (d *decoder) newAccounts(body *bytes.Buffer) (accounts []ledger.NewAccount,
 			if err != nil {
 				return err
 			}
-			account, problem := decodeAccount(value)
+			account, problem := c.decodeAccount(value)
 			if problem != nil {
 				problems[len(accounts)] = problem
 			}
@@ -79,7 +87,7 @@ func (s *Server) createAccounts(c *call) error {
 	if problem := s.readChange(c, accountsBody); problem != nil {
 		return problem
 	}
-	accounts, problems, err := c.decoder.newAccounts(c.buffer)
+	accounts, problems, err := c.newAccounts()
 	if err != nil {
 		return err
 	}
@@ -89,6 +97,11 @@ func (s *Server) createAccounts(c *call) error {
 	var created []ledger.Created
 	if sound := without(accounts, problems); len(sound) > 0 {
 		created = s.ledger.CreateAccounts(c.ctx, sound)
+	}
+	for i := range created {
+		if created[i].Error != nil {
+			created[i].Error = c.screen(created[i].Error)
+		}
 	}
 	c.acknowledge(ledger.AckDatabase, false)
 	return c.reply(http.StatusOK, map[string]any{
@@ -117,7 +130,9 @@ func (s *Server) accounts(c *call) error {
 		// It is what someone typed into a search box, and no id starts so.
 		return c.reply(http.StatusOK, ledger.Page[ledger.Account]{})
 	}
-	return c.found(s.ledger.Accounts(c.ctx, prefix, paging))
+	return c.found(c.listWithin(prefix, paging, func(prefix string, paging ledger.Paging) (ledger.Page[ledger.Account], error) {
+		return s.ledger.Accounts(c.ctx, prefix, paging)
+	}))
 }
 
 // accountChange is the body of a PATCH. Each named setting is replaced whole; null clears it.
@@ -130,7 +145,7 @@ func (s *Server) changeAccount(c *call) error {
 	// The names are read apart from the values, since null clears a setting
 	// and a missing name leaves it.
 	var given map[string]jsontext.Value
-	if problem := unmarshal("the body", c.buffer.Bytes(), &given); problem != nil {
+	if problem := unmarshal("the body", c.buffer.Bytes(), &given, accountRequest); problem != nil {
 		return problem
 	}
 	names := slices.Sorted(maps.Keys(given))
@@ -143,7 +158,10 @@ func (s *Server) changeAccount(c *call) error {
 		return c.found(s.ledger.Account(c.ctx, c.account))
 	}
 	var change accountChange
-	if problem := unmarshal("the body", c.buffer.Bytes(), &change); problem != nil {
+	if problem := unmarshal("the body", c.buffer.Bytes(), &change, accountRequest); problem != nil {
+		return problem
+	}
+	if problem := allWithin(c, changeFields, &change); problem != nil {
 		return problem
 	}
 	account, err := s.ledger.Change(c.ctx, c.account, names, change.Settings)

@@ -3,15 +3,14 @@ package api
 import (
 	"bytes"
 	"context"
-	"errors"
 	"io"
 	"net/http"
 	"net/url"
-	"os"
 	"strconv"
 	"sync"
 	"time"
 
+	"github.com/hotledger/hotledger/internal/access"
 	"github.com/hotledger/hotledger/ledger"
 )
 
@@ -44,16 +43,16 @@ type call struct {
 	// ctx ends at the request's deadline. A caller that hangs up does not end
 	// it: the work goes on, and must keep counting against the limits.
 	ctx     context.Context
-	cancel  context.CancelFunc
 	started time.Time
 	timeout time.Duration
 
 	route   *route
 	account string
 	query   url.Values
-	role    role
+	caller  *access.Principal
 
 	limits   *limits
+	admitted bool
 	reserved int64
 	bodySize int64
 	// unread says that the caller may still be sending a body.
@@ -83,9 +82,8 @@ func (s *Server) begin(w http.ResponseWriter, r *http.Request) *call {
 	if !c.changes() {
 		c.limits = s.reads
 	}
-	// Work stops a little early, so that the reply too is within the timeout.
-	deadline := c.started.Add(c.timeout - c.timeout/50)
-	c.ctx, c.cancel = context.WithDeadline(context.Background(), deadline)
+	c.ctx, c.caller = s.deadlines.of(c.started), access.Nobody
+	deadline, _ := c.ctx.Deadline()
 
 	// These fail only on a connection that is gone, which the next read or write reports.
 	connection := http.NewResponseController(w)
@@ -97,7 +95,7 @@ func (s *Server) begin(w http.ResponseWriter, r *http.Request) *call {
 }
 
 func (c *call) end() {
-	c.cancel()
+	c.leave()
 	c.release(0)
 	if c.buffer != &c.small {
 		c.decoder = decoder{} // It still points into the large buffer.
@@ -137,58 +135,27 @@ func (c *call) room(size int) *bytes.Buffer {
 	return c.buffer
 }
 
-// readBody reads the whole body into the call's buffer. It ignores the content
-// type, so that a plain "curl -d" works.
-func (c *call) readBody(kind bodyKind) *ledger.Problem {
-	length := c.r.ContentLength
-	if length > kind.bytes {
-		return ledger.Refuse(ledger.TooLarge, "the body is %d bytes; the limit is %d", length, kind.bytes)
+// enlarge makes the buffer able to hold size bytes in all, and keeps what it has.
+func (c *call) enlarge(size int) {
+	if c.buffer == &c.small && size > smallBuffer {
+		c.room(size).Write(c.small.Bytes())
+	} else if size > c.buffer.Cap() {
+		// Grow would double it.
+		*c.buffer = *bytes.NewBuffer(append(make([]byte, 0, size), c.buffer.Bytes()...))
 	}
-	source, most := c.r.Body, length
-	if length < 0 {
-		source, most = http.MaxBytesReader(c.w, source, kind.bytes), kind.bytes
-	}
-	if problem := c.reserve(kind.cost(most)); problem != nil {
-		return problem
-	}
-	size, err := c.room(int(length) + bytes.MinRead).ReadFrom(source)
-	if err != nil {
-		return c.bodyProblem(err)
-	}
-	c.unread, c.bodySize = false, size
-	c.release(kind.cost(size))
-
-	if bytes.HasPrefix(c.buffer.Bytes(), []byte(byteOrderMark)) {
-		c.buffer.Next(len(byteOrderMark))
-	}
-	if len(bytes.TrimSpace(c.buffer.Bytes())) == 0 {
-		return ledger.Invalid("the body is empty; it must be a JSON object")
-	}
-	return nil
-}
-
-// byteOrderMark starts the files that some Windows tools save.
-const byteOrderMark = "\ufeff"
-
-func (c *call) bodyProblem(err error) *ledger.Problem {
-	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		return ledger.Refuse(ledger.TooLarge, "the body is over the limit of %d bytes", tooLarge.Limit)
-	}
-	if !errors.Is(err, os.ErrDeadlineExceeded) {
-		return ledger.Invalid("the body could not be read: %v", err)
-	}
-	problem := ledger.Invalid("the body did not arrive within %v", c.timeout)
-	problem.Status, problem.Title = http.StatusRequestTimeout, http.StatusText(http.StatusRequestTimeout)
-	return problem
 }
 
 // reply sends any value as JSON.
 func (c *call) reply(status int, value any) error {
 	body, err := appendJSON(c.room(0).AvailableBuffer(), value)
-	if err == nil {
-		c.send(status, jsonType, body)
+	if err != nil {
+		return err
 	}
-	return err
+	if c.caller.Token() {
+		body = withoutMetadata(body)
+	}
+	c.send(status, jsonType, body)
+	return nil
 }
 
 // found sends what a read of the ledger gave.
@@ -223,6 +190,7 @@ func (c *call) send(status int, contentType []string, body []byte) {
 // discardBody lets a caller that reads only after it has sent everything see
 // the reply, where closing at once would show it a reset connection.
 func (c *call) discardBody() {
+	c.leave()
 	c.release(0)
 	if http.NewResponseController(c.w).Flush() == nil {
 		_, _ = io.CopyN(io.Discard, c.r.Body, maxDiscard)

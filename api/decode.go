@@ -158,28 +158,29 @@ func addPair(m ledger.Metadata, name string, value jsontext.Value) *ledger.Probl
 	return nil
 }
 
-// strict decodes the bodies that are not operations. Metadata is read as it is
-// for those, and the items of lists are counted as they come: 8 MiB of "{}," must
+// strictly gives the options that decode a T. Metadata is read as it is for a
+// batch, and the items of lists are counted as they come: 8 MiB of "{}," must
 // not become millions of caps.
-var strict = json.JoinOptions(json.RejectUnknownMembers(true), json.WithUnmarshalers(json.JoinUnmarshalers(
-	json.UnmarshalFromFunc(func(d *jsontext.Decoder, m *ledger.Metadata) error {
-		problem, err := metadata(d, m)
-		if problem != nil {
-			return problem
-		}
-		return err
-	}),
-	json.UnmarshalFromFunc(func(d *jsontext.Decoder, _ any) error {
-		if kind, before := d.StackIndex(d.StackDepth()); kind == '[' && before > longestList {
-			return ledger.Invalid("%s has too many items", fieldAt(d.StackPointer().Parent()))
-		}
-		return errors.ErrUnsupported // The default decoding does the rest.
-	}),
-)))
+func strictly[T any]() json.Options {
+	longest := mostItems(declared.Of[T]().Fields)
+	return json.JoinOptions(json.RejectUnknownMembers(true), json.WithUnmarshalers(json.JoinUnmarshalers(
+		json.UnmarshalFromFunc(func(d *jsontext.Decoder, m *ledger.Metadata) error {
+			problem, err := metadata(d, m)
+			if problem != nil {
+				return problem
+			}
+			return err
+		}),
+		json.UnmarshalFromFunc(func(d *jsontext.Decoder, _ any) error {
+			if kind, before := d.StackIndex(d.StackDepth()); kind == '[' && before > longest {
+				return ledger.Invalid("%s has too many items", fieldAt(d.StackPointer().Parent()))
+			}
+			return errors.ErrUnsupported // The default decoding does the rest.
+		}),
+	)))
+}
 
-// longestList is the most items that any list in an account may have.
-var longestList = mostItems(declared.Of[ledger.NewAccount]().Fields)
-
+// mostItems is the most that any list among the fields may have.
 func mostItems(fields []*declared.Field) (most int64) {
 	for _, f := range fields {
 		if most = max(most, mostItems(f.Fields)); f.Kind == declared.List {
@@ -190,7 +191,7 @@ func mostItems(fields []*declared.Field) (most int64) {
 }
 
 // unmarshal decodes one JSON object into a struct or map.
-func unmarshal(what string, value jsontext.Value, into any) *ledger.Problem {
+func unmarshal(what string, value jsontext.Value, into any, strict json.Options) *ledger.Problem {
 	if kind := value.Kind(); kind != '{' && value.IsValid() {
 		return wrongType(what, "a JSON object", value)
 	}

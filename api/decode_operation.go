@@ -17,7 +17,8 @@ import (
 // a null or a field of another type must be refused rather than dropped.
 
 var (
-	operationFields = declared.Of[ledger.Operation]()
+	operationFields  = declared.Of[ledger.Operation]()
+	operationRequest = strictly[ledger.Operation]()
 
 	typeField, accountField = operationFields.Field("type"), operationFields.Field("account")
 	keyField, amountField   = operationFields.Field("key"), operationFields.Field("amount")
@@ -190,7 +191,7 @@ func setField[T any](s *declared.Struct[T], into *T, f *declared.Field, value js
 	case declared.Text, declared.Duration, declared.Time:
 		parsed, problem = parseText(f, value)
 	default:
-		if value.Kind() == 'n' || json.Unmarshal(value, s.Pointer(into, f), strict) != nil {
+		if value.Kind() == 'n' || json.Unmarshal(value, s.Pointer(into, f), operationRequest) != nil {
 			return wrongType(f.Name, describe(f.Type)+" as /openapi.json describes it", value)
 		}
 		return nil

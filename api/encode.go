@@ -2,7 +2,6 @@ package api
 
 import (
 	"bytes"
-	"maps"
 	"slices"
 	"strconv"
 	"time"
@@ -29,7 +28,7 @@ func appendJSON(b []byte, value any) ([]byte, error) {
 const resultSize = 224
 
 // appendResult appends a result's JSON several times faster than reflection,
-// and with no allocation unless it has metadata.
+// and with no allocation.
 func appendResult(b []byte, r *ledger.Result) []byte {
 	b = appendText(b, `{"account":`, r.Account)
 	b = appendText(b, `,"key":`, r.Key)
@@ -93,7 +92,12 @@ func appendProblem(b []byte, p *ledger.Problem) []byte {
 
 func appendMetadata(b []byte, m ledger.Metadata) []byte {
 	before := `,"metadata":{`
-	for _, name := range slices.Sorted(maps.Keys(m)) {
+	names := make([]string, 0, ledger.MaxMetadataPairs)
+	for name := range m {
+		names = append(names, name)
+	}
+	slices.Sort(names)
+	for _, name := range names {
 		b = appendText(appendText(b, before, name), ":", m[name])
 		before = ","
 	}

@@ -9,16 +9,21 @@ import (
 	"github.com/hotledger/hotledger/ledger"
 )
 
-// These bound the memory of requests, whatever callers send. Open connections add to it.
+// These bound the memory of requests, whatever callers send. Open connections add to it, up to their own limit.
 const (
 	maxWrites = 4096
 	maxReads  = 1024
 
 	// writeMemory has room for the largest batch, or some thirty of 1,000 debits.
-	// That is less than the engine takes, so an excess waits here, unread,
+	// That is less than the engine takes, so an excess waits here,
 	// instead of being decoded and then refused item by item.
 	writeMemory = 56 << 20
 	readMemory  = 16 << 20
+
+	// arrivingMemory is the size of each pool for bodies that are on their way.
+	arrivingMemory = 24 << 20
+	// ordinaryBody is more than a batch of 1,000 debits takes.
+	ordinaryBody = 128 << 10
 
 	// itemCost is about what an item of a batch holds in all layers, text apart.
 	itemCost = 1536
@@ -53,10 +58,11 @@ func (k bodyKind) cost(size int64) int64 { return cost(size, min(size/k.itemByte
 type limits struct {
 	most             int64
 	requests, memory *semaphore.Weighted
+	arriving         [2]*semaphore.Weighted
 }
 
 func newLimits(requests, memory int64) *limits {
-	return &limits{most: requests, requests: semaphore.NewWeighted(requests), memory: semaphore.NewWeighted(memory)}
+	return &limits{most: requests, requests: semaphore.NewWeighted(requests), memory: semaphore.NewWeighted(memory), arriving: newArrivalPools()}
 }
 
 // acquire waits briefly and in order. That absorbs a burst, and keeps small
@@ -75,10 +81,18 @@ func (c *call) admit() *ledger.Problem {
 	if !c.acquire(c.limits.requests, 1, c.timeout/20) {
 		return ledger.Refuse(ledger.Unavailable, "this instance is at its limit of %d requests at once", c.limits.most)
 	}
+	c.admitted = true
 	return nil
 }
 
-func (c *call) leave() { c.limits.requests.Release(1) }
+func (c *call) leave() {
+	if c.admitted {
+		c.admitted = false
+		c.limits.requests.Release(1)
+	}
+}
+
+var errNoMemory = ledger.Refuse(ledger.Unavailable, "this instance is at its limit of memory for large requests; send fewer at once")
 
 // reserve sets the memory that the call holds, until it is called again or the
 // call ends.
@@ -89,7 +103,7 @@ func (c *call) reserve(total int64) *ledger.Problem {
 		return nil
 	}
 	if !c.acquire(c.limits.memory, more, c.timeout/5) {
-		return ledger.Refuse(ledger.Unavailable, "this instance is at its limit of memory for large requests; send fewer at once")
+		return errNoMemory
 	}
 	c.reserved = total
 	return nil

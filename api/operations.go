@@ -43,25 +43,21 @@ func (c *call) acknowledge(given ledger.Ack, replayed bool) {
 	}
 }
 
-func (c *call) key() (string, *ledger.Problem) {
-	key, problem := c.header(keyHeader)
-	if problem != nil {
-		return "", problem
-	}
-	key = ledger.Unquote(key)
-	return key, ledger.CheckKey("the "+keyHeader+" header", key)
-}
-
 // readOperation fills in an operation from the headers and the body.
-func (c *call) readOperation(op *ledger.Operation) error {
-	var problem *ledger.Problem
-	if op.Key, problem = c.key(); problem != nil {
-		return problem
-	}
+func (s *Server) readOperation(c *call, op *ledger.Operation) (err error) {
 	if problem := c.readBody(singleBody); problem != nil {
 		return problem
 	}
-	return c.decoder.single(c.buffer, op)
+	if op.Key, err = s.key(c); err != nil {
+		return err
+	}
+	if err := c.decoder.single(c.buffer, op); err != nil {
+		return err
+	}
+	if problem := c.maySend(op); problem != nil {
+		return problem
+	}
+	return nil
 }
 
 // operate serves one operation.
@@ -72,7 +68,7 @@ func (s *Server) operate(c *call) error {
 		return problem
 	}
 	operations := []ledger.Operation{{Type: t, Account: c.account}}
-	if err := c.readOperation(&operations[0]); err != nil {
+	if err := s.readOperation(c, &operations[0]); err != nil {
 		s.metrics.refused(t, s.problemOf(c, err))
 		return err
 	}
@@ -88,7 +84,7 @@ func (s *Server) operate(c *call) error {
 	return nil
 }
 
-// batch serves many operations, each checked against the caller's role.
+// batch serves many operations, each checked against the caller's role and scope.
 func (s *Server) batch(c *call) error {
 	ack, problem := s.askedAck(c)
 	if problem != nil {
@@ -104,11 +100,12 @@ func (s *Server) batch(c *call) error {
 	if problem := c.reserve(cost(c.bodySize, int64(len(b.operations)))); problem != nil {
 		return problem
 	}
-	if c.role != admin {
-		for i := range b.operations {
-			if t := b.operations[i].Type; b.problems[i] == nil && c.role < t.Declaration().Role {
-				b.problems[i] = forbidden(c.role, "a "+string(t), t.Declaration().Role)
-			}
+	for i := range b.operations {
+		if b.problems[i] != nil {
+			continue
+		}
+		if problem := c.maySend(&b.operations[i]); problem != nil {
+			b.problems[i] = problem
 		}
 	}
 
@@ -162,7 +159,7 @@ func (s *Server) replyToBatch(c *call, b batch, outcomes []ledger.Outcome) {
 			body = append(body, ',')
 		}
 		if outcome.Problem != nil {
-			body = append(appendProblem(append(body, `{"error":`...), outcome.Problem), '}')
+			body = append(appendProblem(append(body, `{"error":`...), c.screen(outcome.Problem)), '}')
 			continue
 		}
 		body = appendResult(body, &outcome.Result)

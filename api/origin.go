@@ -1,13 +1,45 @@
 package api
 
 import (
+	"fmt"
 	"net/http"
 	"net/netip"
 	"net/url"
+	"slices"
 	"strings"
+
+	"github.com/go-chi/cors"
 
 	"github.com/hotledger/hotledger/ledger"
 )
+
+const allowOriginHeader = "Access-Control-Allow-Origin"
+
+// allowOrigins is the middleware that lets pages of these origins read with a token.
+func allowOrigins(origins []string) func(http.Handler) http.Handler {
+	return cors.Handler(cors.Options{
+		AllowedOrigins: origins,
+		AllowedMethods: []string{http.MethodGet, http.MethodHead},
+		AllowedHeaders: []string{"Authorization", "Content-Type", "Cache-Control", "Last-Event-ID"},
+		ExposedHeaders: []string{"Retry-After"},
+		MaxAge:         600,
+	})
+}
+
+// CheckCORSOrigin refuses an origin that no browser would send, and so would never match.
+func CheckCORSOrigin(origin string) error {
+	u, err := url.Parse(strings.Replace(origin, "://*.", "://any.", 1))
+	switch {
+	case origin == "*":
+		return nil
+	case err != nil || u.Hostname() == "" || strings.Contains(u.Host, "*") || strings.Count(origin, "/") != 2 || strings.ContainsAny(origin, "@?#"):
+		return fmt.Errorf("%q is not an origin such as https://app.example.com or https://*.example.com, with no path", origin)
+	case u.Scheme == "https" && u.Port() == "443" || u.Scheme == "http" && u.Port() == "80":
+		return fmt.Errorf("%q has its scheme's own port, which browsers leave out", origin)
+	default:
+		return nil
+	}
+}
 
 // guardOrigin is the middleware that applies checkOrigin.
 func (s *Server) guardOrigin(next http.Handler) http.Handler {
@@ -30,8 +62,6 @@ var (
 // there it could read the reply too.
 func (s *Server) checkOrigin(r *http.Request) *ledger.Problem {
 	switch {
-	case s.config.Keys != nil:
-		return nil
 	case s.config.NoAuth:
 		// Any host name goes, and browsers hide replies from other origins
 		// themselves. That leaves the writes that a page can send blind.
@@ -57,11 +87,16 @@ func isLoopback(hostPort string) bool {
 	return err == nil && address.IsLoopback()
 }
 
+func otherOrigin(r *http.Request) bool {
+	return slices.ContainsFunc(r.Header["Origin"], func(origin string) bool {
+		_, host, _ := strings.Cut(origin, "://")
+		return !strings.EqualFold(host, r.Host)
+	})
+}
+
 func fromElsewhere(r *http.Request) bool {
-	for _, origin := range r.Header["Origin"] {
-		if _, host, _ := strings.Cut(origin, "://"); !strings.EqualFold(host, r.Host) {
-			return true
-		}
+	if otherOrigin(r) {
+		return true
 	}
 	for _, site := range r.Header["Sec-Fetch-Site"] {
 		if site != "same-origin" && site != "none" {

@@ -15,7 +15,12 @@ import (
 
 func (s *Server) newRouter() *chi.Mux {
 	router := chi.NewRouter()
-	router.Use(s.guardOrigin, middleware.GetHead)
+	if s.config.Keys == nil {
+		router.Use(s.guardOrigin)
+	} else if len(s.config.CORSOrigins) > 0 {
+		router.Use(allowOrigins(s.config.CORSOrigins))
+	}
+	router.Use(middleware.GetHead)
 	for _, r := range s.routes() {
 		router.Method(r.Method, r.Path, s.endpoint(r))
 	}
@@ -36,7 +41,7 @@ func (s *Server) endpoint(r *route) http.HandlerFunc {
 		defer c.end()
 		c.route = r
 		if err := s.dispatch(c); err != nil {
-			c.refuse(s.problemOf(c, err))
+			c.refuse(c.screen(s.problemOf(c, err)))
 		}
 		if duration != nil {
 			duration.Observe(time.Since(c.started).Seconds())
@@ -55,11 +60,15 @@ func (s *Server) dispatch(c *call) error {
 	if problem := c.readQuery(); problem != nil {
 		return problem
 	}
-	if c.route.Role != anyone && !c.route.Endless {
+	if c.route.Endless {
+		ctx, cancel := c.caller.During(c.r.Context())
+		defer cancel()
+		c.r = c.r.WithContext(ctx)
+	} else if c.route.Role != anyone && !c.changes() {
+		// A write is admitted once its body has come.
 		if problem := c.admit(); problem != nil {
 			return problem
 		}
-		defer c.leave()
 	}
 	return c.route.Handle(c)
 }

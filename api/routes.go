@@ -104,8 +104,14 @@ func (s *Server) routes() []*route {
 			ID: "stream", Tag: "Service", Summary: "Watch accounts",
 			Description: "Server-sent `balance` events whose data is an Account: its state now, then its changes, " +
 				"merged to at most ten a second. A comment is sent every 5 seconds.",
-			Parameters: parameters{{Name: "account", Value: []string{}, Tags: `is:"id" required:"true" min:"1" max:"100"`, Description: "Repeat for each account."}},
+			Parameters: parameters{{Name: "account", Value: []string{}, Tags: `is:"id" required:"true" min:"1" max:"100"`, Description: "Repeat for each account."}, tokenParameter},
 			Replies:    text("The stream.", "text/event-stream"), Refusals: []int{404},
+		},
+		{
+			Method: post, Path: "/v1/tokens", Role: read, Scope: byHandler, Handle: s.createToken,
+			ID: "createToken", Tag: "Service", Summary: "Make a token for a browser", Body: ledger.NewToken{},
+			Description: "It reads within the scope of the key that made it, on any instance, until it expires or that key is removed.",
+			Replies:     replies{{Status: 201, Description: "The token.", Body: ledger.Token{}}},
 		},
 		{
 			Method: get, Path: "/v1/status", Role: read, Scope: byHandler, Handle: s.status,
@@ -164,6 +170,7 @@ var (
 	ackParameter = declared.Parameter{Name: ackHeader, Header: true, Tags: `enum:"database,journal"`,
 		Description: "Overrides the server's default. `database`: committed in SQL. `journal`: in the Redis journal."}
 
+	tokenParameter  = declared.Parameter{Name: "access_token", Description: "A token, for an EventSource, which can send no header. It takes no API key."}
 	prefixParameter = declared.Parameter{Name: "prefix", MayBeEmpty: true, Description: "Only ids that start with this."}
 	limitParameter  = declared.Parameter{Name: "limit", Value: 0, Tags: `min:"1" max:"1000" default:"100"`, Description: "Rows in the page."}
 	afterParameter  = declared.Parameter{Name: "after", MayBeEmpty: true, Description: "The `next` of the page before."}

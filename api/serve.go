@@ -1,12 +1,12 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
-	"sync"
 	"time"
 )
 
@@ -19,57 +19,38 @@ const (
 	maxHeaderBytes = 64 << 10
 )
 
-// Serve answers on l until ctx ends. Then it calls h's Drain method, if it has
-// one, and gives the requests in flight up to grace to finish.
+// Serve answers on l until ctx ends. Then it drains h, if that is a *Server, and
+// gives the requests in flight up to grace to finish.
 func Serve(ctx context.Context, l net.Listener, h http.Handler, grace time.Duration) error {
-	var unused unusedConnections
+	most, drain := DefaultMaxConnections, func() {}
+	if s, ok := h.(*Server); ok {
+		most, drain = cmp.Or(s.config.MaxConnections, most), s.Drain
+	}
+	limited := limitConnections(l, most)
 	server := &http.Server{
-		Handler:           h,
+		Handler:           limited.takeTurns(h),
 		ReadHeaderTimeout: headerTimeout,
 		IdleTimeout:       idleTimeout,
 		MaxHeaderBytes:    maxHeaderBytes,
-		ConnState:         unused.track,
+		ConnState:         limited.track,
 		ErrorLog:          slog.NewLogLogger(slog.Default().Handler(), slog.LevelWarn),
 	}
-	server.RegisterOnShutdown(unused.close)
+	server.RegisterOnShutdown(limited.closeUnused)
 	defer server.Close()
 
 	stopped := make(chan error, 1)
-	go func() { stopped <- server.Serve(l) }()
+	go func() { stopped <- server.Serve(limited) }()
 	select {
 	case err := <-stopped:
 		return fmt.Errorf("serving on %s: %w", l.Addr(), err)
 	case <-ctx.Done():
 	}
 
-	if drainer, ok := h.(interface{ Drain() }); ok {
-		drainer.Drain()
-	}
+	drain()
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), grace)
 	defer cancel()
 	if err := server.Shutdown(ctx); err != nil {
 		return fmt.Errorf("requests were still running after %v: %w", grace, err)
 	}
 	return nil
-}
-
-// unusedConnections holds those that have sent no request yet. Browsers and
-// connection pools open them ahead of need, and Shutdown would wait five
-// seconds for each, though it would no longer serve what they sent.
-type unusedConnections struct{ set sync.Map }
-
-func (u *unusedConnections) track(connection net.Conn, state http.ConnState) {
-	switch state {
-	case http.StateNew:
-		u.set.Store(connection, nil)
-	case http.StateIdle:
-	default:
-		u.set.Delete(connection)
-	}
-}
-
-func (u *unusedConnections) close() {
-	for connection := range u.set.Range {
-		connection.(net.Conn).Close()
-	}
 }

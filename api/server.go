@@ -49,6 +49,10 @@ type Config struct {
 	RequestTimeout time.Duration
 	// Keys, unless nil, are the API keys that callers must present.
 	Keys *Keys
+	// CORSOrigins are those of the pages that may use a token.
+	CORSOrigins []string
+	// MaxConnections bounds the open connections under Serve.
+	MaxConnections int
 	// NoAuth serves callers with no key under any host name.
 	NoAuth bool
 	// Pprof serves Go's profiles under /debug/pprof/ to admins.
@@ -69,6 +73,7 @@ type Server struct {
 	streams *streams
 	// Reads have their own limits, so that a flood of writes can be watched.
 	reads, writes *limits
+	deadlines     deadlines
 	draining      atomic.Bool
 }
 
@@ -85,6 +90,7 @@ func New(l Ledger, c Config) *Server {
 		reads:   newLimits(maxReads, readMemory),
 		writes:  newLimits(maxWrites, writeMemory),
 	}
+	s.deadlines.timeout = c.RequestTimeout
 	s.metrics.registry.MustRegister(&gauges{ledger: l, streams: s.streams, timeout: c.RequestTimeout})
 	s.router = s.newRouter()
 	return s
@@ -123,6 +129,6 @@ func (s *Server) status(c *call) error {
 	status := s.ledger.Status(c.ctx)
 	// A ledger that always gives the stronger ack has said so itself.
 	status.Ack = cmp.Or(status.Ack, s.config.Ack)
-	status.Role = c.role.String()
-	return c.reply(http.StatusOK, status)
+	status.Role = c.caller.Role.String()
+	return c.reply(http.StatusOK, c.screenStatus(status))
 }

@@ -2,6 +2,7 @@ package api
 
 import (
 	"bytes"
+	"cmp"
 	"net/http"
 	"slices"
 	"time"
@@ -16,7 +17,7 @@ const heartbeatInterval = 5 * time.Second
 func (c *call) streamed() ([]string, *ledger.Problem) {
 	var ids []string
 	for _, id := range c.query["account"] {
-		if problem := ledger.CheckID("account", id); problem != nil {
+		if problem := cmp.Or(ledger.CheckID("account", id), c.within(id)); problem != nil {
 			return nil, problem
 		}
 		if !slices.Contains(ids, id) {
@@ -111,6 +112,9 @@ func (c *call) push(events ...[]byte) bool {
 	}
 	c.allowWriting(c.timeout)
 	for _, event := range events {
+		if c.caller.Token() {
+			event = eventWithoutMetadata(event)
+		}
 		if _, err := c.w.Write(event); err != nil {
 			return false
 		}

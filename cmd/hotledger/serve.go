@@ -29,15 +29,17 @@ type serveCommand struct {
 	FlushInterval    time.Duration `default:"100ms" help:"How often the syncer runs when nobody waits."`
 	MaxBacklog       int64         `default:"1000000" help:"Unsynced operations per partition before writes get 503."`
 	RequestTimeout   time.Duration `default:"5s" help:"Longest that a request waits."`
+	MaxConnections   int           `default:"5000" help:"Most connections that are open at once. Further callers take turns."`
 	ShutdownTimeout  time.Duration `default:"20s" help:"Longest that finishing requests and flushing take after SIGTERM."`
 	Partitions       int           `default:"1" help:"Number of partitions, stored at first start."`
 	KeyRetention     time.Duration `default:"2m" help:"Least time that Redis keeps a key. SQL keeps it for ever."`
 	AccountRetention time.Duration `default:"24h" help:"Least time that Redis keeps an idle account."`
 
-	APIKeys       string `name:"api-keys" placeholder:"FILE" help:"File with a line for each key: NAME ROLE SECRET."`
-	NoAuth        bool   `help:"Take requests from anyone who can reach the address."`
-	WebhookURL    string `name:"webhook-url" placeholder:"URL" help:"Where events go."`
-	WebhookSecret string `placeholder:"SECRET" help:"Signs events: whsec_ and then base64. During a rotation, give two with a comma between."`
+	APIKeys       string   `name:"api-keys" placeholder:"FILE" help:"File with a line for each key: NAME ROLE SECRET, and any of accounts=, allow= and deny=. SIGHUP reloads it."`
+	CORSOrigins   []string `name:"cors-origins" placeholder:"ORIGIN" help:"Origins of the pages that may use a token, with commas between."`
+	NoAuth        bool     `help:"Take requests from anyone who can reach the address."`
+	WebhookURL    string   `name:"webhook-url" placeholder:"URL" help:"Where events go."`
+	WebhookSecret string   `placeholder:"SECRET" help:"Signs events: whsec_ and then base64. During a rotation, give two with a comma between."`
 
 	LogLevel slog.Level `default:"info" help:"Least level to log: debug, info, warn or error."`
 	Pprof    bool       `help:"Serve Go's profiles under /debug/pprof."`
@@ -70,6 +72,11 @@ func (c *serveCommand) check() error {
 			return fmt.Errorf("%s must be at least 1ms", flag)
 		}
 	}
+	for _, origin := range c.CORSOrigins {
+		if err := api.CheckCORSOrigin(origin); err != nil {
+			return fmt.Errorf("--cors-origins: %w", err)
+		}
+	}
 	_, _, err := net.SplitHostPort(c.Listen)
 	switch {
 	case err != nil:
@@ -78,6 +85,10 @@ func (c *serveCommand) check() error {
 		return errors.New("--max-backlog must be at least 1")
 	case c.Partitions < 1 || c.Partitions > ledger.MaxPartitions:
 		return fmt.Errorf("--partitions must be from 1 to %d", ledger.MaxPartitions)
+	case c.MaxConnections < 1:
+		return errors.New("--max-connections must be at least 1")
+	case len(c.CORSOrigins) > 0 && c.APIKeys == "":
+		return errors.New("--cors-origins needs --api-keys, since a key makes the tokens that pages use")
 	case c.NoAuth && c.APIKeys != "":
 		return errors.New("give --api-keys or --no-auth, not both")
 	case (c.WebhookURL == "") != (c.WebhookSecret == ""):
@@ -107,11 +118,13 @@ func (c *serveCommand) serve(ctx context.Context, ready func(url string)) (err e
 	tuneRuntime()
 
 	config := api.Config{Ack: c.Ack, RequestTimeout: c.RequestTimeout, NoAuth: c.NoAuth, Pprof: c.Pprof, Log: log}
+	config.CORSOrigins, config.MaxConnections = c.CORSOrigins, c.MaxConnections
 	if c.APIKeys != "" {
 		if config.Keys, err = api.ReadKeys(c.APIKeys); err != nil {
 			return err
 		}
 	}
+	defer reloadOnHangUp(config.Keys, log)()
 	var webhooks *jobs.Webhooks
 	if c.WebhookURL != "" {
 		if webhooks, err = jobs.NewWebhooks(c.WebhookURL, c.WebhookSecret, log); err != nil {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -57,8 +58,8 @@ type tab struct {
 }
 
 // open shows a page in a new browser. Any exception, or anything that the
-// content security policy blocks, fails the test.
-func open(t *testing.T, url string) tab {
+// content security policy blocks, fails the test, unless its text has an expected phrase.
+func open(t *testing.T, url string, expected ...string) tab {
 	t.Helper()
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
 		chromedp.ExecPath(testbed.Need(t, "chromium")), chromedp.WindowSize(1280, 900), chromedp.WSURLReadTimeout(testbed.Patience),
@@ -74,6 +75,9 @@ func open(t *testing.T, url string) tab {
 		for message, err := range messages {
 			if err != nil {
 				return
+			}
+			if slices.ContainsFunc(expected, func(phrase string) bool { return strings.Contains(fmt.Sprint(message), phrase) }) {
+				continue
 			}
 			// Refusals and outages are logged as network errors, and tests cause those.
 			if message.IsException() || message.Type == "error" && message.Source != "network" {

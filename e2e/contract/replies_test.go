@@ -28,6 +28,7 @@ func TestEveryRouteAnswersAsDocumented(t *testing.T) {
 	moveMoney(c)
 	readHistory(c)
 	getRefusals(c)
+	c.call("POST /v1/tokens", `{"accounts": ["acme", "team-*"], "expires_in": "10m"}`, 201)
 	for _, path := range []string{"/", "/healthz", "/readyz", "/metrics", "/v1/status"} {
 		c.call("GET "+path, "", 200)
 	}

@@ -1,21 +1,64 @@
-// Package access says who a caller is, and what it may do.
+// Package access says who a caller is, and what it may do: API keys, their
+// scopes, and the tokens that they make.
 package access
 
 import (
 	"context"
+	"slices"
+	"time"
 
 	"github.com/hotledger/hotledger/internal/declared"
+	"github.com/hotledger/hotledger/ledger"
 )
 
-// Principal is a caller.
+// Principal is a caller. It never changes.
 type Principal struct {
 	// Name is that of the caller's API key, and empty on a service with no keys.
-	Name string
-	Role declared.Role
+	Name  string
+	Role  declared.Role
+	Scope Scope
+	// Allow lists the operations that it may send though its role is too low.
+	Allow     []ledger.Type
+	DenyForce bool
+	// Expires is zero but for a token.
+	Expires time.Time
+
+	key *key
 }
 
-// Unrestricted is the caller of a service with no keys, and the service itself.
-var Unrestricted = &Principal{Role: declared.Admin}
+var (
+	// Unrestricted is the caller of a service with no keys, and the service itself.
+	Unrestricted = &Principal{Role: declared.Admin, Scope: Everything}
+	// Nobody is a caller that has shown no key.
+	Nobody = &Principal{}
+)
+
+// Token reports whether the caller has a token, which only reads and sees no metadata.
+func (p *Principal) Token() bool { return !p.Expires.IsZero() }
+
+// Sends reports whether the caller may send operations of a type.
+func (p *Principal) Sends(o *declared.Operation) bool {
+	return p.Role >= o.Role || slices.Contains(p.Allow, ledger.Type(o.Type))
+}
+
+// During returns a context that also ends when the caller's key is removed or
+// changed, or its token expires.
+func (p *Principal) During(ctx context.Context) (context.Context, context.CancelFunc) {
+	var cancel context.CancelFunc
+	if p.Token() {
+		ctx, cancel = context.WithDeadline(ctx, p.Expires)
+	} else {
+		ctx, cancel = context.WithCancel(ctx)
+	}
+	if p.key == nil {
+		return ctx, cancel
+	}
+	stop := context.AfterFunc(p.key.inForce, cancel)
+	return ctx, func() {
+		stop()
+		cancel()
+	}
+}
 
 type contextKey struct{}
 

@@ -33,6 +33,7 @@ const (
 	shapeInt
 	shapeBool
 	shapePointer
+	shapeMap
 	shapeTime
 	shapeOther
 )
@@ -41,7 +42,7 @@ const (
 func Of[T any]() *Struct[T] {
 	s := &Struct[T]{Fields: FieldsOf(reflect.TypeFor[T]())}
 	shapes := map[reflect.Kind]shape{reflect.String: shapeString, reflect.Int64: shapeInt64, reflect.Int: shapeInt,
-		reflect.Bool: shapeBool, reflect.Pointer: shapePointer}
+		reflect.Bool: shapeBool, reflect.Pointer: shapePointer, reflect.Map: shapeMap}
 	for _, f := range s.Fields {
 		shape, known := shapes[f.Go.Type.Kind()]
 		if !known {
@@ -76,14 +77,43 @@ func (s *Struct[T]) Given(v *T) (given Set) {
 			set = *(*unsafe.Pointer)(at) != nil
 		case shapeTime:
 			set = !(*time.Time)(at).IsZero()
+		case shapeMap:
+			set = *(*unsafe.Pointer)(at) != nil && s.isSet(v, p.bit)
 		default:
-			_, set = s.First(p.bit).In(reflect.ValueOf(v).Elem())
+			set = s.isSet(v, p.bit)
 		}
 		if set {
 			given |= p.bit
 		}
 	}
 	return given
+}
+
+func (s *Struct[T]) isSet(v *T, field Set) bool {
+	_, set := s.First(field).In(reflect.ValueOf(v).Elem())
+	return set
+}
+
+// IDs returns the account ids that v names, at any depth.
+func (s *Struct[T]) IDs(v *T) []string {
+	return (&Field{Kind: Object, Fields: s.Fields}).appendIDs(nil, reflect.ValueOf(v).Elem())
+}
+
+func (f *Field) appendIDs(ids []string, value reflect.Value) []string {
+	switch {
+	case f.Kind == List:
+		for i := range value.Len() {
+			ids = f.Item.appendIDs(ids, value.Index(i))
+		}
+	case f.Is == "id":
+		ids = append(ids, value.String())
+	}
+	for _, member := range f.Fields {
+		if inner, set := member.In(value); set {
+			ids = member.appendIDs(ids, inner)
+		}
+	}
+	return ids
 }
 
 // Stated returns the fields of v that are set to something else than their default.

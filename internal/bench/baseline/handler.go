@@ -36,3 +36,8 @@ type unserved struct{ api.Ledger }
 func (served) ApplyAtomic(context.Context, []ledger.Operation, ledger.Ack) ([]ledger.Outcome, error) {
 	return nil, ledger.Invalid("a baseline takes no atomic batch")
 }
+
+// Operation is asked only about a key with escapes.
+func (served) Operation(context.Context, string, string) (*ledger.Result, error) {
+	return nil, ledger.Refuse(ledger.OperationNotFound, "a baseline looks up no key")
+}
