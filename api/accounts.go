@@ -24,7 +24,7 @@ func (s *Server) readChange(c *call, kind bodyKind) *ledger.Problem {
 
 var (
 	accountFields  = declared.Of[ledger.NewAccount]()
-	changeFields   = declared.Of[accountChange]()
+	changeFields   = declared.Of[ledger.AccountChange]()
 	accountRequest = strictly[ledger.NewAccount]()
 )
 
@@ -135,9 +135,6 @@ func (s *Server) accounts(c *call) error {
 	}))
 }
 
-// accountChange is the body of a PATCH. Each named setting is replaced whole; null clears it.
-type accountChange struct{ ledger.Settings }
-
 func (s *Server) changeAccount(c *call) error {
 	if problem := s.readChange(c, singleBody); problem != nil {
 		return problem
@@ -148,6 +145,8 @@ func (s *Server) changeAccount(c *call) error {
 	if problem := unmarshal("the body", c.buffer.Bytes(), &given, accountRequest); problem != nil {
 		return problem
 	}
+	_, conditional := given["settings_version"]
+	delete(given, "settings_version")
 	names := slices.Sorted(maps.Keys(given))
 	for _, name := range names {
 		if !slices.Contains(ledger.AllSettingNames, name) {
@@ -157,14 +156,17 @@ func (s *Server) changeAccount(c *call) error {
 	if len(names) == 0 {
 		return c.found(s.ledger.Account(c.ctx, c.account))
 	}
-	var change accountChange
+	var change ledger.AccountChange
 	if problem := unmarshal("the body", c.buffer.Bytes(), &change, accountRequest); problem != nil {
 		return problem
 	}
 	if problem := allWithin(c, changeFields, &change); problem != nil {
 		return problem
 	}
-	account, err := s.ledger.Change(c.ctx, c.account, names, change.Settings)
+	if problem := ledger.CheckRange("settings_version", change.SettingsVersion, 1); conditional && problem != nil {
+		return problem
+	}
+	account, err := s.ledger.Change(c.ctx, c.account, names, change)
 	if err != nil {
 		return err
 	}

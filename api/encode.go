@@ -34,6 +34,9 @@ func appendResult(b []byte, r *ledger.Result) []byte {
 	b = appendText(b, `,"key":`, r.Key)
 	b = appendText(b, `,"type":`, string(r.Type))
 	b = appendInteger(b, `,"amount":`, r.Amount)
+	if r.Delta != nil {
+		b = appendInteger(b, `,"delta":`, *r.Delta)
+	}
 	if r.Requested != 0 {
 		b = appendInteger(b, `,"requested":`, r.Requested)
 	}
@@ -47,6 +50,17 @@ func appendResult(b []byte, r *ledger.Result) []byte {
 	b = appendOptional(b, `,"code":`, r.Code)
 	if !r.ExpiresAt.IsZero() {
 		b = appendTime(b, `,"expires_at":`, r.ExpiresAt)
+	}
+	if r.Reserved != nil {
+		b = appendInteger(b, `,"reserved":`, *r.Reserved)
+	}
+	b = appendUnlessZero(b, `,"used":`, r.Used)
+	if len(r.Grants) > 0 {
+		b = appendGrants(b, r.Grants)
+	}
+	b = appendUnlessZero(b, `,"lapsed":`, r.Lapsed)
+	if !r.OccurredAt.IsZero() {
+		b = appendTime(b, `,"occurred_at":`, r.OccurredAt)
 	}
 	if r.Shard != nil {
 		b = appendInteger(b, `,"shard":`, int64(*r.Shard))
@@ -88,6 +102,26 @@ func appendProblem(b []byte, p *ledger.Problem) []byte {
 		b = appendResult(append(b, `,"operation":`...), p.Operation)
 	}
 	return append(b, '}')
+}
+
+func appendGrants(b []byte, parts []ledger.GrantPart) []byte {
+	before := `,"grants":[{"grant":`
+	for _, part := range parts {
+		b = appendInteger(appendText(b, before, part.Grant), `,"amount":`, part.Amount)
+		b = appendOptional(b, `,"account":`, part.Account)
+		b = appendUnlessZero(b, `,"held":`, part.Held)
+		b = appendUnlessZero(b, `,"carried":`, part.Carried)
+		b = appendUnlessZero(b, `,"repaid":`, part.Repaid)
+		before = `},{"grant":`
+	}
+	return append(b, "}]"...)
+}
+
+func appendUnlessZero(b []byte, before string, n int64) []byte {
+	if n == 0 {
+		return b
+	}
+	return appendInteger(b, before, n)
 }
 
 func appendMetadata(b []byte, m ledger.Metadata) []byte {

@@ -73,9 +73,9 @@ func (f *fakeLedger) CreateAccounts(_ context.Context, accounts []ledger.NewAcco
 	return created
 }
 
-func (f *fakeLedger) Change(_ context.Context, id string, names []string, to ledger.Settings) (*ledger.Account, error) {
+func (f *fakeLedger) Change(_ context.Context, id string, names []string, to ledger.AccountChange) (*ledger.Account, error) {
 	f.with(func() { f.changed = names })
-	return &ledger.Account{ID: id, Terms: ledger.Terms{Settings: to}}, nil
+	return &ledger.Account{ID: id, Terms: ledger.Terms{Settings: to.Settings}}, nil
 }
 
 func (f *fakeLedger) Account(_ context.Context, id string) (*ledger.Account, error) {

@@ -55,6 +55,14 @@ func (s *Server) summary(c *call) error {
 	return c.found(s.ledger.Summaries(c.ctx, query))
 }
 
+func (s *Server) grants(c *call) error {
+	at, problem := c.timeParameter("at")
+	if problem != nil {
+		return problem
+	}
+	return c.found(s.ledger.Grants(c.ctx, c.account, at))
+}
+
 func (s *Server) holds(c *call) error {
 	paging, problem := c.paging()
 	if problem != nil {

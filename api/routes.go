@@ -57,7 +57,7 @@ func (s *Server) routes() []*route {
 		},
 		{
 			Method: patch, Path: "/v1/accounts/{id}", Role: admin, Scope: inPath, Handle: s.changeAccount,
-			ID: "changeAccount", Tag: "Accounts", Summary: "Change settings", Body: accountChange{}, Refusals: []int{409},
+			ID: "changeAccount", Tag: "Accounts", Summary: "Change settings", Body: ledger.AccountChange{}, Refusals: []int{409},
 			Replies: ok("The account after the change.", ledger.Account{}),
 		},
 		{
@@ -88,6 +88,12 @@ func (s *Server) routes() []*route {
 			Parameters: parameters{fromParameter, toParameter, {Name: "period", Tags: `enum:"minute,hour,day,month" default:"day"`, Description: "The length of a row."},
 				shardParameter, limitParameter, afterParameter},
 			Replies: ok("A page, oldest first.", ledger.Page[ledger.Summary]{}),
+		},
+		{
+			Method: get, Path: "/v1/accounts/{id}/grants", Role: read, Scope: inPath, Handle: s.grants,
+			ID: "listGrants", Tag: "Accounts", Summary: "List live grants",
+			Parameters: parameters{{Name: "at", Value: time.Time{}, Description: "Gives them as they were at this past time."}},
+			Replies:    ok("All of them, in spending order.", ledger.Page[ledger.Grant]{}),
 		},
 		{
 			Method: get, Path: "/v1/accounts/{id}/holds", Role: read, Scope: inPath, Handle: s.holds,

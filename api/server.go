@@ -26,7 +26,7 @@ type Ledger interface {
 	// ApplyAtomic applies all the operations, or returns the first refusal with its Index.
 	ApplyAtomic(ctx context.Context, operations []ledger.Operation, ack ledger.Ack) ([]ledger.Outcome, error)
 	// Change replaces the named settings, and checks the settings that result.
-	Change(ctx context.Context, id string, names []string, to ledger.Settings) (*ledger.Account, error)
+	Change(ctx context.Context, id string, names []string, to ledger.AccountChange) (*ledger.Account, error)
 	// Live reads accounts in one round trip. An unknown id gives nil.
 	Live(ctx context.Context, ids []string) ([]*ledger.Account, error)
 	Accounts(ctx context.Context, prefix string, paging ledger.Paging) (ledger.Page[ledger.Account], error)
@@ -34,6 +34,7 @@ type Ledger interface {
 	Operation(ctx context.Context, account, key string) (*ledger.Result, error)
 	Entries(ctx context.Context, query ledger.HistoryQuery) (ledger.Page[ledger.Entry], error)
 	Summaries(ctx context.Context, query ledger.HistoryQuery) (ledger.Page[ledger.Summary], error)
+	Grants(ctx context.Context, account string, at time.Time) (ledger.Page[ledger.Grant], error)
 	Holds(ctx context.Context, account string, paging ledger.Paging) (ledger.Page[ledger.OpenHold], error)
 	Items(ctx context.Context, account string, paging ledger.Paging) (ledger.Page[ledger.OpenItem], error)
 	// Status leaves Ack and Role for this package to fill in.

@@ -10,7 +10,6 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/hotledger/hotledger/internal/journal"
-	"github.com/hotledger/hotledger/ledger"
 	"github.com/hotledger/hotledger/lua"
 )
 
@@ -28,7 +27,7 @@ type Group struct {
 	Wanted journal.Wanted
 	// Offline says that there was no look-up: Found has only the last cursor seen.
 	Offline bool
-	// Zones are given with their windows at ZonesAt.
+	// Zones are names of zones and other questions of the calendar, which are answered as of ZonesAt.
 	Zones   []string
 	ZonesAt time.Time
 	// Now is this instance's clock, against which Redis's is checked.
@@ -109,13 +108,8 @@ func (p *Partition) encodeCall(group *Group) ([]byte, error) {
 	if p.Clock != nil {
 		call.Clock = p.Clock().UnixMilli()
 	}
-	for _, name := range group.Zones {
-		zone, windows := (&ledger.Settings{Timezone: name}).Location(), "{"
-		for _, period := range ledger.CapPeriods {
-			start, end := period.Window(group.ZonesAt, zone)
-			windows += fmt.Sprintf("%q:[%d,%d],", period, start.UnixMilli(), end.UnixMilli())
-		}
-		call.Zones[name] = windows[:len(windows)-1] + "}"
+	for _, question := range group.Zones {
+		call.Zones[question] = answer(question, group.ZonesAt)
 	}
 	return json.Marshal(&call)
 }
@@ -176,13 +170,13 @@ func decodeApplied(group *Group, order []int, reply []any) (Applied, error) {
 	return applied, assignEntries(group.Commands, order, applied.Verdicts, entries)
 }
 
-// assignEntries gives each command that applied its entry. Each wrote exactly one
-// named entry, in the order in which they were decided.
+// assignEntries gives each command that applied its entry. Each but an upkeep wrote
+// exactly one named entry, in the order in which they were decided.
 func assignEntries(commands []*journal.Command, order []int, verdicts []journal.Verdict, entries []journal.Entry) error {
 	for len(order) > 0 {
 		first, count := order[0], max(1, commands[order[0]].Unit)
 		order = order[count:]
-		if !applied(verdicts[first : first+count]) {
+		if !applied(verdicts[first:first+count]) || commands[first].Type == journal.Upkeep {
 			continue
 		}
 		for i := first; i < first+count; i++ {

@@ -1,6 +1,7 @@
 package cache
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -69,8 +70,20 @@ func refusal(command *journal.Command, code ledger.Code, account string, figure 
 func explain(command *journal.Command, code ledger.Code, account string, figure int64, note string) string {
 	switch code {
 	case ledger.InsufficientFunds:
+		if note != "" {
+			return fmt.Sprintf("account %q has %d of plain money available, and a %s cannot take its grants", account, figure, command.Type)
+		}
 		return fmt.Sprintf("account %q has %d available, which is not enough", account, figure)
+	case ledger.OutsideSchedule:
+		return fmt.Sprintf("account %q is outside its schedule", account)
+	case ledger.SettingsChanged:
+		return fmt.Sprintf("the settings of account %q were changed at version %d; read them again", account, figure)
+	case ledger.TooManyGrants:
+		return fmt.Sprintf("account %q has %d live grants, which is the limit", account, figure)
 	case ledger.CapExceeded:
+		if ledger.Period(note) == ledger.Paced {
+			return fmt.Sprintf("the paced schedule of account %q allows %d more for now, which is not enough", account, figure)
+		}
 		return fmt.Sprintf("the %s cap of account %q has %d left, which is not enough", note, account, figure)
 	case ledger.RateLimited:
 		return fmt.Sprintf("account %q is limited to %d spending operations a second", account, figure)
@@ -83,17 +96,21 @@ func explain(command *journal.Command, code ledger.Code, account string, figure 
 	case ledger.AccountNotEmpty:
 		return fmt.Sprintf("account %q has a balance, an open hold, item or transfer, or money not yet posted", account)
 	case ledger.OperationNotFound:
-		if command.Type == ledger.Refund {
-			return fmt.Sprintf("account %q has no debit or capture with the key %q", account, command.Ref)
-		}
-		return fmt.Sprintf("account %q has no hold with the key %q", account, command.Ref)
+		wanted := map[ledger.Type]string{ledger.Refund: "debit, capture or renewal", ledger.Revocation: "credit"}[command.Type]
+		return fmt.Sprintf("account %q has no %s with the key %q", account, cmp.Or(wanted, "hold"), command.Ref)
 	case ledger.CodeNotFound:
 		return fmt.Sprintf("register %q has no item with the code %q", account, command.Code)
 	case ledger.CodeInUse:
 		return fmt.Sprintf("register %q has already used the code %q", account, command.Code)
 	case ledger.HoldClosed:
-		return fmt.Sprintf("hold %q was released or finally captured", command.Ref)
+		if note != "" {
+			return fmt.Sprintf("hold %q has expired; a renewal with amount 0 can still close it", command.Ref)
+		}
+		return fmt.Sprintf("hold %q was released, closed or finally captured", command.Ref)
 	case ledger.ExceedsRemaining:
+		if command.Type == ledger.Revocation {
+			return fmt.Sprintf("credit %q has already been revoked", command.Ref)
+		}
 		return fmt.Sprintf("only %d is left of %q", figure, command.Ref+command.Code)
 	case ledger.CurrencyMismatch:
 		return fmt.Sprintf("accounts %q and %q differ in currency or scale", command.Account, account)

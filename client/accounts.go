@@ -57,6 +57,19 @@ func (c *Client) CreateAccounts(ctx context.Context, accounts []ledger.NewAccoun
 // Change replaces the named settings of an account with those of to. The names
 // are those of ledger.AllSettingNames; naming a setting that to leaves empty clears it.
 func (c *Client) Change(ctx context.Context, id string, to ledger.Settings, names ...string) (*ledger.Account, error) {
+	return c.change(ctx, id, ledger.AccountChange{Settings: to}, names)
+}
+
+// ChangeIf is [Client.Change] for settings that are still those of an account's SettingsVersion,
+// and otherwise fails with ledger.SettingsChanged. So does a resend whose first reply was lost.
+func (c *Client) ChangeIf(ctx context.Context, id string, settingsVersion int64, to ledger.Settings, names ...string) (*ledger.Account, error) {
+	if problem := ledger.CheckRange("settings_version", settingsVersion, 1); problem != nil {
+		return nil, problem
+	}
+	return c.change(ctx, id, ledger.AccountChange{Settings: to, SettingsVersion: settingsVersion}, names)
+}
+
+func (c *Client) change(ctx context.Context, id string, to ledger.AccountChange, names []string) (*ledger.Account, error) {
 	if problem := cmp.Or(ledger.CheckID("id", id), to.Metadata.Check()); problem != nil {
 		return nil, problem
 	}
@@ -68,6 +81,9 @@ func (c *Client) Change(ctx context.Context, id string, to ledger.Settings, name
 		return nil, err
 	}
 	named := map[string]json.RawMessage{}
+	if to.SettingsVersion != 0 {
+		named["settings_version"] = all["settings_version"]
+	}
 	for _, name := range names {
 		if !slices.Contains(ledger.AllSettingNames, name) {
 			return nil, ledger.Invalid("setting %q is not one of %v", name, ledger.AllSettingNames)

@@ -38,6 +38,21 @@ func ExpiresIn(d time.Duration) Option {
 // Code names an item of a suspense register.
 func Code(code string) Option { return func(op *ledger.Operation) { op.Code = code } }
 
+// OccurredAt says when the operation really happened. With [Force], it counts in the cap periods of that time.
+func OccurredAt(t time.Time) Option { return func(op *ledger.Operation) { op.OccurredAt = t } }
+
+// ExpiresAt makes a credit a grant, which cannot be spent from then on.
+func ExpiresAt(t time.Time) Option { return func(op *ledger.Operation) { op.ExpiresAt = t } }
+
+// Priority makes a credit a grant. The lowest, from 0 to 100, is spent first.
+func Priority(priority int) Option { return func(op *ledger.Operation) { op.Priority = &priority } }
+
+// CaptureOnExpiry has a hold charged in full when it expires.
+func CaptureOnExpiry() Option { return func(op *ledger.Operation) { op.OnExpiry = ledger.Capture } }
+
+// Reserve sets what a renewal leaves reserved. Zero closes the hold.
+func Reserve(amount int64) Option { return func(op *ledger.Operation) { op.Reserves(amount) } }
+
 // Metadata labels the operation's entries.
 func Metadata(m ledger.Metadata) Option { return func(op *ledger.Operation) { op.Metadata = m } }
 
@@ -75,6 +90,27 @@ func (c *Client) CaptureAll(ctx context.Context, account, hold string, options .
 // Release frees all that is left of a hold.
 func (c *Client) Release(ctx context.Context, account, hold string, options ...Option) (*ledger.Result, error) {
 	return c.Apply(ctx, ledger.Operation{Type: ledger.Release, Account: account, Ref: hold}, options...)
+}
+
+// Renew books what is new of used, the total spent from a hold so far, and reserves
+// what is left, or the amount of [Reserve], as a new hold of the same name.
+func (c *Client) Renew(ctx context.Context, account, hold string, used int64, options ...Option) (*ledger.Result, error) {
+	return c.Apply(ctx, ledger.Operation{Type: ledger.Renewal, Account: account, Ref: hold, Used: &used}, options...)
+}
+
+// Adjust changes the balance of one account by a signed amount. It is not spending.
+func (c *Client) Adjust(ctx context.Context, account string, amount int64, options ...Option) (*ledger.Result, error) {
+	return c.Apply(ctx, ledger.Operation{Type: ledger.Adjustment, Account: account, Amount: amount}, options...)
+}
+
+// AdjustTo is [Client.Adjust] by whatever reaches a balance.
+func (c *Client) AdjustTo(ctx context.Context, account string, balance int64, options ...Option) (*ledger.Result, error) {
+	return c.Apply(ctx, ledger.Operation{Type: ledger.Adjustment, Account: account, Balance: &balance}, options...)
+}
+
+// Revoke takes back the credit whose key is ref: the whole, or of a grant what is neither spent nor held.
+func (c *Client) Revoke(ctx context.Context, account, ref string, options ...Option) (*ledger.Result, error) {
+	return c.Apply(ctx, ledger.Operation{Type: ledger.Revocation, Account: account, Ref: ref}, options...)
 }
 
 // Refund gives back an amount of the debit or capture whose key is ref.

@@ -64,6 +64,24 @@ func (c *Client) Summaries(ctx context.Context, query ledger.HistoryQuery) iter.
 	return list[ledger.Summary](ctx, c, accountPath(query.Account)+"/summary", values)
 }
 
+// Grants reads an account's live grants, in spending order.
+func (c *Client) Grants(ctx context.Context, account string) ([]ledger.Grant, error) {
+	return c.grants(ctx, account, nil)
+}
+
+// GrantsAt reads them as they were at a past time.
+func (c *Client) GrantsAt(ctx context.Context, account string, at time.Time) ([]ledger.Grant, error) {
+	return c.grants(ctx, account, url.Values{"at": {timeText(at)}})
+}
+
+func (c *Client) grants(ctx context.Context, account string, query url.Values) ([]ledger.Grant, error) {
+	page, err := readAccount[ledger.Page[ledger.Grant]](ctx, c, account, "/grants", query)
+	if err != nil {
+		return nil, err
+	}
+	return page.Data, nil
+}
+
 // Holds lists an account's open holds.
 func (c *Client) Holds(ctx context.Context, account string) iter.Seq2[ledger.OpenHold, error] {
 	return list[ledger.OpenHold](ctx, c, accountPath(account)+"/holds", nil)

@@ -28,6 +28,8 @@ const (
 	Standard Kind = "standard"
 	// Suspense is a register: money leaves only against the code that parked it.
 	Suspense Kind = "suspense"
+	// Unfunded is a budget with no money of its own. Its balance is minus what it has spent.
+	Unfunded Kind = "unfunded"
 )
 
 const (
@@ -44,9 +46,9 @@ type Terms struct {
 	// Scale is the digits that people see after the decimal point.
 	Scale int `json:"scale" min:"0" max:"9"`
 	// Kind is suspense for a register, which has no funds check: money leaves
-	// only against the code that parked it.
-	Kind Kind `json:"kind" required:"true" enum:"standard,suspense"`
-	// Parent is the wallet that this budget also spends from.
+	// only against the code that parked it. An unfunded budget has no money of its own.
+	Kind Kind `json:"kind" required:"true" enum:"standard,suspense,unfunded"`
+	// Parent is the wallet or budget that this budget also spends from, to five levels.
 	Parent string `json:"parent,omitempty" is:"id"`
 	// Shards splits the account over this many partitions.
 	Shards int `json:"shards,omitempty" min:"1" max:"64"`
@@ -66,6 +68,13 @@ type Account struct {
 	Version int64 `json:"version" min:"0"`
 	// UpdatedAt is the time of the last entry.
 	UpdatedAt time.Time `json:"updated_at"`
+	// SettingsVersion is the version of the last settings or opening entry.
+	SettingsVersion int64 `json:"settings_version,omitempty"`
+	// Spendable is the largest debit that would pass now, but for the rate limit. It is absent
+	// where no verdict can be had: in the past, on a register, and while Redis is away.
+	Spendable *int64 `json:"spendable,omitempty"`
+	// BlockedBy is the refusal that a debit would get when spendable is 0, and otherwise null.
+	BlockedBy *Blocked `json:"blocked_by,omitempty" nullable:"true"`
 }
 
 // NewAccount is the request that creates an account. Only ID is required.
@@ -76,9 +85,9 @@ type NewAccount struct {
 	Scale          *int  `json:"scale,omitempty" min:"0" max:"9" default:"2"`
 	OpeningBalance int64 `json:"opening_balance,omitempty" is:"balance"`
 	// Kind is suspense for a register, which has no funds check: money leaves
-	// only against the code that parked it.
-	Kind Kind `json:"kind,omitempty" enum:"standard,suspense" default:"standard"`
-	// Parent is the wallet that this budget also spends from.
+	// only against the code that parked it. An unfunded budget has no money of its own.
+	Kind Kind `json:"kind,omitempty" enum:"standard,suspense,unfunded" default:"standard"`
+	// Parent is the wallet or budget that this budget also spends from, to five levels.
 	Parent string `json:"parent,omitempty" is:"id"`
 	// Shards splits the account over this many partitions.
 	Shards int `json:"shards,omitempty" min:"1" max:"64"`
@@ -130,6 +139,8 @@ func (n *NewAccount) Check() *Problem {
 		return Invalid("status of a new account must be active or frozen")
 	case terms.Kind == Suspense && n.OpeningBalance != 0:
 		return Invalid("opening_balance of a suspense register must be 0, since no code could pay it out; credit it instead")
+	case terms.Kind == Unfunded && n.OpeningBalance != 0:
+		return Invalid("opening_balance of an unfunded budget must be 0; bring in what it has spent with a forced debit")
 	case terms.Shards > 0 && n.OpeningBalance < 0:
 		return Invalid("opening_balance of an account with shards must not be negative")
 	default:
@@ -147,7 +158,21 @@ func (t *Terms) checkTogether(id string) *Problem {
 	if t.Posting != nil && t.Posting.To == id {
 		return Invalid("posting from %q to itself is a cycle", id)
 	}
-	return cmp.Or(checkCaps(t.Caps), t.checkParent(id), t.checkShards())
+	return cmp.Or(checkCaps(t.Caps), t.checkParent(id), t.checkShards(), t.checkFunding())
+}
+
+func (t *Terms) checkFunding() *Problem {
+	paced := t.Schedule != nil && t.Schedule.Paced
+	switch {
+	case t.Kind == Unfunded && t.Parent == "":
+		return Invalid("an unfunded budget needs a parent")
+	case t.Kind != Standard && (t.Allowance != nil || paced):
+		return Invalid("an account of kind %s has no funds of its own, and takes no allowance or paced schedule", t.Kind)
+	case t.Allowance != nil && t.Posting != nil:
+		return Invalid("an account with posting takes no allowance")
+	default:
+		return nil
+	}
 }
 
 func (t *Terms) checkParent(id string) *Problem {

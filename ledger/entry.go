@@ -1,6 +1,9 @@
 package ledger
 
-import "time"
+import (
+	"encoding/json"
+	"time"
+)
 
 // The types that only entries have.
 const (
@@ -17,6 +20,14 @@ const (
 	Rejection Type = "rejection"
 	// Return gives a rejected transfer back to its sender.
 	Return Type = "return"
+	// Lapse writes off what was left of the grant that its ref names.
+	Lapse Type = "lapse"
+	// Allowed gives the grant of an allowance, which its key names.
+	Allowed Type = "allowance"
+	// Rollover carries what is left of an allowance into the grant that its key names.
+	Rollover Type = "rollover"
+	// Reminder goes with an available.low that is sent at the end of a cooldown.
+	Reminder Type = "reminder"
 )
 
 // Entry is one immutable line of one account's history.
@@ -45,6 +56,25 @@ type Entry struct {
 	FromVersion int64    `json:"from_version,omitempty"`
 	ToVersion   int64    `json:"to_version,omitempty"`
 	Metadata    Metadata `json:"metadata,omitempty"`
+	// Forced says that the operation had force.
+	Forced bool `json:"forced,omitempty"`
+	// OccurredAt is when it really happened, if that is not At.
+	OccurredAt time.Time `json:"occurred_at,omitzero"`
+	// Changes has each setting that a settings entry changed.
+	Changes map[string]SettingChange `json:"changes,omitempty"`
+	// Grants is what the entry did to each grant, on the account and its ancestors.
+	Grants []GrantPart `json:"grants,omitempty"`
+	// OnExpiry is capture on a hold that is charged when it expires.
+	OnExpiry Type `json:"on_expiry,omitempty"`
+	// Reserved is what a renewal left its hold, and Used the total that had been charged to it.
+	Reserved int64 `json:"reserved,omitempty"`
+	Used     int64 `json:"used,omitempty"`
+}
+
+// SettingChange has a setting's values as JSON, with null for none.
+type SettingChange struct {
+	From json.RawMessage `json:"from"`
+	To   json.RawMessage `json:"to"`
 }
 
 // OpenHold is a hold that still reserves funds.

@@ -43,6 +43,11 @@ const (
 	// MaxHold bounds how long a hold may last.
 	MaxHold = 366 * 24 * time.Hour
 
+	// MaxGrants bounds the live grants that credits give an account, whose row holds them all.
+	MaxGrants = 100
+	// MaxAllowancePeriod bounds an allowance's period that is a duration.
+	MaxAllowancePeriod = 10 * 366 * 24 * time.Hour
+
 	// MaxPartitions bounds the partitions, each of which runs its own syncer.
 	MaxPartitions = 256
 	// MaxShards bounds the shards of an account, all of which a read visits.

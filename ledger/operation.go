@@ -22,34 +22,38 @@ const (
 	Release  Type = "release"
 	Refund   Type = "refund"
 	Void     Type = "void"
+
+	Renewal    Type = "renewal"
+	Adjustment Type = "adjustment"
+	Revocation Type = "revocation"
 )
 
 // operations declares each type. Whatever can add to a balance is kept from the
 // keys that spend.
 var operations = declared.Bind(operationFields, []*declared.Operation{
 	{
-		Type: string(Debit), Path: "debits", Role: declared.Spend, Needs: "amount", May: "partial force code",
+		Type: string(Debit), Path: "debits", Role: declared.Spend, Needs: "amount", May: "partial force code occurred_at",
 		Summary:     "Take money out",
 		Description: "May take `available` down to minus `overdraft`. Out of a suspense register it needs a `code`.",
 	},
 	{
-		Type: string(Credit), Path: "credits", Role: declared.Admin, Needs: "amount", May: "code",
+		Type: string(Credit), Path: "credits", Role: declared.Admin, Needs: "amount", May: "code expires_at priority occurred_at",
 		Summary:     "Put money in",
-		Description: "Into a suspense register it opens an item and returns its `code`.",
+		Description: "With `expires_at` or `priority` it is a grant. Into a suspense register it opens an item and returns its `code`.",
 	},
 	{
-		Type: string(Transfer), Path: "transfers", Role: declared.Admin, Needs: "to amount", May: "code",
+		Type: string(Transfer), Path: "transfers", Role: declared.Admin, Needs: "to amount", May: "code occurred_at",
 		Summary:     "Move money to another account",
 		Description: "Applies to both accounts or neither.",
 	},
 	{
-		Type: string(Hold), Path: "holds", Role: declared.Spend, Needs: "amount", May: "partial expires_in",
-		Defaults:    map[string]string{"expires_in": DefaultHold.String()},
+		Type: string(Hold), Path: "holds", Role: declared.Spend, Needs: "amount", May: "partial expires_in on_expiry",
+		Defaults:    map[string]string{"expires_in": DefaultHold.String(), "on_expiry": string(Release)},
 		Summary:     "Reserve funds",
 		Description: "The funds are reserved until they are captured or released, or until `expires_at`.",
 	},
 	{
-		Type: string(Capture), Path: "captures", Role: declared.Spend, Needs: "ref", May: "amount final partial force",
+		Type: string(Capture), Path: "captures", Role: declared.Spend, Needs: "ref", May: "amount final partial force occurred_at",
 		Defaults: map[string]string{"final": "true"},
 		Summary:  "Take money from a hold",
 		Description: "`amount` defaults to all that is left. Within a live hold it always succeeds; " +
@@ -62,13 +66,32 @@ var operations = declared.Bind(operationFields, []*declared.Operation{
 	},
 	{
 		Type: string(Refund), Path: "refunds", Role: declared.Admin, Needs: "ref", May: "amount",
-		Summary:     "Give back a debit or capture",
+		Summary:     "Give back a debit, capture or renewal",
 		Description: "In parts, and never more than it took. `amount` defaults to all that is left.",
 	},
 	{
 		Type: string(Void), Path: "voids", Role: declared.Spend, Needs: "ref",
 		Summary:     "Make sure that a key never applies",
 		Description: "If the key has applied, the reply is 409 `already_applied` with that `operation`.",
+	},
+	{
+		Type: string(Renewal), Path: "renewals", Role: declared.Spend, Needs: "ref", May: "used amount expires_in partial",
+		Min:     map[string]int64{"amount": 0},
+		Summary: "Book what a hold has used, and reserve anew",
+		Description: "Charges what is new of `used`, frees the rest, and checks all of `amount` as a new hold under the same name. " +
+			"`amount` defaults to what is left, and 0 closes the hold.",
+	},
+	{
+		Type: string(Adjustment), Path: "adjustments", Role: declared.Admin, May: "amount balance partial occurred_at",
+		Min:         map[string]int64{"amount": -MaxAmount},
+		Summary:     "Change the balance of one account",
+		Description: "By a signed `amount`, or to `balance`. It is not spending, and takes only plain money that is not held.",
+	},
+	{
+		Type: string(Revocation), Path: "revocations", Role: declared.Admin, Needs: "ref", May: "force",
+		Summary: "Take a credit back",
+		Description: "Once. Of a grant it takes what is neither spent nor held. " +
+			"Of a plain credit it takes the whole, which needs the funds or `force`.",
 	},
 })
 
@@ -89,13 +112,25 @@ type Operation struct {
 	Code string `json:"code,omitempty" is:"key"`
 	// Partial takes what funds and caps allow, if that is above zero.
 	Partial bool `json:"partial,omitempty"`
-	// Force books a cost already incurred: it skips funds, caps, the rate limit and a freeze.
+	// Force books a cost already incurred: it skips funds, caps, the rate limit, the schedule and a freeze.
 	Force bool `json:"force,omitempty"`
 	// Final, unless it is false, makes a capture free the rest of its hold.
 	Final *bool `json:"final,omitempty"`
 	// ExpiresIn is how long a hold lasts.
 	ExpiresIn Duration `json:"expires_in,omitempty" min:"1ms" max:"8784h"`
 	Metadata  Metadata `json:"metadata,omitempty"`
+	// OccurredAt is when it really happened, up to 35 days back. With force, the cost counts in the cap periods that hold it.
+	OccurredAt time.Time `json:"occurred_at,omitzero"`
+	// ExpiresAt makes a credit a grant, which cannot be spent from then on.
+	ExpiresAt time.Time `json:"expires_at,omitzero"`
+	// Priority makes a credit a grant. The lowest is spent first; a grant that has none has 50.
+	Priority *int `json:"priority,omitempty" min:"0" max:"100"`
+	// OnExpiry is capture for a hold that is charged in full when it expires.
+	OnExpiry Type `json:"on_expiry,omitempty" enum:"release,capture"`
+	// Used is the total that has been spent from a hold so far.
+	Used *int64 `json:"used,omitempty" is:"sum"`
+	// Balance is the figure that an adjustment reaches.
+	Balance *int64 `json:"balance,omitempty" is:"balance"`
 
 	// ZeroAmount says that an Amount of 0 is meant, and not left out, for the
 	// types that tell the two apart. AppendJSON heeds it; encoding/json cannot.
@@ -144,6 +179,9 @@ func (o *Operation) Lifetime() time.Duration {
 	return cmp.Or(time.Duration(o.ExpiresIn), DefaultHold)
 }
 
+// Reserves sets what a renewal should leave reserved, where 0 closes the hold.
+func (o *Operation) Reserves(amount int64) { o.Amount, o.ZeroAmount = amount, amount == 0 }
+
 // AppendJSON appends the fields that are set, as a JSON object.
 func (o *Operation) AppendJSON(b []byte) []byte {
 	return declared.Enclose(operationFields.AppendMembers(b, o, ^declared.Set(0)), len(b), '{', '}')
@@ -177,6 +215,8 @@ func (o *Operation) checkTogether() *Problem {
 		return Invalid("to must be another account than %q", o.Account)
 	case o.Ref == o.Key:
 		return Invalid("ref must name another operation; this one needs a key of its own")
+	case o.Type == Adjustment && ((o.Amount != 0) == (o.Balance != nil) || o.ZeroAmount && o.Amount == 0):
+		return Invalid("an adjustment takes either an amount other than 0, or a balance")
 	default:
 		return nil
 	}

@@ -39,6 +39,9 @@ const (
 	RateLimited       Code = "rate_limited"
 	Unavailable       Code = "unavailable"
 	OutcomeUnknown    Code = "outcome_unknown"
+	OutsideSchedule   Code = "outside_schedule"
+	SettingsChanged   Code = "settings_changed"
+	TooManyGrants     Code = "too_many_grants"
 )
 
 func (c Code) Error() string { return string(c) }

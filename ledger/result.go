@@ -8,8 +8,10 @@ type Result struct {
 	Account string `json:"account" is:"id"`
 	Key     string `json:"key"`
 	Type    Type   `json:"type"`
-	// Amount is what was taken, given, reserved or freed.
+	// Amount is what was taken, given, reserved or freed. A renewal's is what it charged.
 	Amount int64 `json:"amount" is:"sum"`
+	// Delta is the signed change of the balance by an adjustment.
+	Delta *int64 `json:"delta,omitempty" is:"balance"`
 	// Requested is the amount that a partial operation asked for.
 	Requested int64 `json:"requested,omitempty" is:"amount"`
 	Balance   int64 `json:"balance" is:"balance"`
@@ -25,6 +27,14 @@ type Result struct {
 	// Code is the suspense item opened or drawn.
 	Code      string    `json:"code,omitempty"`
 	ExpiresAt time.Time `json:"expires_at,omitzero"`
+	// Reserved is what a renewal leaves its hold, and Used the total that has been charged to it.
+	Reserved *int64 `json:"reserved,omitempty"`
+	Used     int64  `json:"used,omitempty"`
+	// Grants is what the operation did to each grant, on the account and its ancestors.
+	Grants []GrantPart `json:"grants,omitempty"`
+	// Lapsed is what went back to expired grants of the account, and lapsed at once. The figures are after that.
+	Lapsed     int64     `json:"lapsed,omitempty"`
+	OccurredAt time.Time `json:"occurred_at,omitzero"`
 	// Shard is the shard of a split account whose figures these are.
 	Shard    *int     `json:"shard,omitempty" min:"0"`
 	Metadata Metadata `json:"metadata,omitempty"`

@@ -14,7 +14,7 @@ type Settings struct {
 	Status AccountStatus `json:"status,omitempty" enum:"active,frozen,closed" default:"active"`
 	// Overdraft is how far below zero spending may take the available funds.
 	Overdraft int64 `json:"overdraft" is:"balance" min:"0"`
-	// Timezone is the IANA zone of caps, posting and summaries.
+	// Timezone is the IANA zone of caps, the schedule, the allowance, posting and summaries.
 	Timezone string `json:"timezone,omitempty" is:"zone" default:"UTC"`
 	// Caps has at most one for each period.
 	Caps []Cap `json:"caps,omitempty" max:"4"`
@@ -24,6 +24,17 @@ type Settings struct {
 	LowBalance *int64   `json:"low_balance,omitempty" is:"balance"`
 	Posting    *Posting `json:"posting,omitempty"`
 	Metadata   Metadata `json:"metadata,omitempty"`
+
+	Schedule     *Schedule     `json:"schedule,omitempty"`
+	Allowance    *Allowance    `json:"allowance,omitempty"`
+	LowAvailable *LowAvailable `json:"low_available,omitempty"`
+}
+
+// AccountChange is the body of a PATCH, in which each named setting is replaced whole; null clears it.
+type AccountChange struct {
+	Settings
+	// SettingsVersion has the change refused if the account's is newer.
+	SettingsVersion int64 `json:"settings_version,omitempty" min:"1"`
 }
 
 var settingsFields = declared.Of[Settings]()
@@ -76,12 +87,21 @@ type Posting struct {
 // reads give left out.
 func (s Settings) WithDefaults() Settings {
 	settingsFields.FillDefaults(&s)
+	if s.Schedule != nil {
+		s.Schedule.StartsAt, s.Schedule.EndsAt = stored(s.Schedule.StartsAt), stored(s.Schedule.EndsAt)
+	}
+	if s.Allowance != nil {
+		s.Allowance.Anchor = stored(s.Allowance.Anchor)
+	}
 	return s
 }
 
+// stored gives a time as the ledger keeps it.
+func stored(t time.Time) time.Time { return t.UTC().Truncate(time.Millisecond) }
+
 // Replace returns a copy in which the named settings are those of other.
 func (s Settings) Replace(names []string, other Settings) Settings {
-	was := s.Timezone
+	was, allowance := s.Timezone, s.Allowance
 	for _, name := range names {
 		settingsFields.Copy(&s, &other, name)
 	}
@@ -89,7 +109,11 @@ func (s Settings) Replace(names []string, other Settings) Settings {
 	if s.Timezone == was {
 		s.Timezone = s.Location().String()
 	}
-	return s.WithDefaults()
+	s = s.WithDefaults()
+	if allowance != nil && s.Allowance != nil && s.Allowance.Anchor.IsZero() {
+		s.Allowance.Anchor = allowance.Anchor
+	}
+	return s
 }
 
 func checkCaps(caps []Cap) *Problem {

@@ -16,7 +16,7 @@
 --
 -- verdicts has a place and then a text for each operation that wrote nothing, and
 -- texts what the rows of known keys point to. The caller tells a replay from a reused key.
--- luacheck: read globals draft head merged source store rules_accounts rules_holds rules_money rules_transfers
+-- luacheck: read globals draft head merged source store rules_accounts rules_grants rules_holds rules_money rules_transfers
 
 local call = source.call
 local relation = head.relation_for_rows(call.offline)
@@ -39,9 +39,20 @@ local function say(text)
   verdicts[#verdicts + 1] = text
 end
 
+local OLDEST = 35 * 24 * 60 * 60 * 1000
+
+-- check_occurrence is here and not at the door, so that a replay is answered however old it is.
+local function check_occurrence(op)
+  local age = source.at - op.occurred_at
+  if (age > OLDEST or -age > call.max_skew) and op.type ~= "accept" and op.type ~= "posting" then
+    draft.refuse("invalid_request", op.account, 0, "occurred_at must be within the last 35 days, and not in the future")
+  end
+end
+
 local function run(op)
   local type = op.type
-  local rule = rules_money[type] or rules_holds[type] or rules_transfers[type] or rules_accounts[type]
+  local rule = rules_money[type] or rules_holds[type] or rules_transfers[type] or rules_accounts[type] or rules_grants[type]
+  if op.occurred_at then check_occurrence(op) end
   rule(op)
 end
 

@@ -3,19 +3,19 @@
 
 local claims = {}
 
--- count adds to the open claims of an account and its ancestors, which keep them from closing.
-local function count(account, change)
+-- count adds to an account's open claims, which keep it from closing. A hold keeps its ancestors too.
+local function count(account, kind, change)
   while account do
     account.claims = account.claims + change
-    account = account.parent
+    account = kind == "hold" and account.parent
   end
 end
 
-function claims.open(account, kind, name, amount, expires_at, counterparty)
-  count(account, 1)
+function claims.open(account, kind, name, amount, expires_at, counterparty, more)
+  count(account, kind, 1)
   draft.put_claim({
     field = draft.claim_field(account, kind, name), state = "open", amount = amount, remaining = amount,
-    at = source.at, expires_at = expires_at or 0, counterparty = counterparty or "",
+    at = source.at, expires_at = expires_at or 0, counterparty = counterparty or "", more = more,
   })
 end
 
@@ -27,7 +27,7 @@ end
 
 -- close leaves a claim "closed" or "expired".
 function claims.close(account, claim, state)
-  if claim.state == "open" then count(account, -1) end
+  if claim.state == "open" then count(account, string.match(claim.field, "\t(%l+)\t"), -1) end
   claim.state = state
   draft.put_claim(claim)
 end

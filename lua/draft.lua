@@ -3,7 +3,7 @@
 --
 -- The first refusal sticks. A rule may carry on after one, since all that it
 -- then does is dropped.
--- luacheck: read globals rows source
+-- luacheck: read globals rows source upkeep
 
 local draft = { refusal = false }
 
@@ -65,28 +65,30 @@ local COPY = {
 }
 
 local function assign(to, from)
-  to.terms, to.balance, to.held, to.version, to.inflow, to.laps, to.spending =
-    from.terms, from.balance, from.held, from.version, from.inflow, from.laps, from.spending
+  to.terms, to.balance, to.held, to.version, to.inflow, to.laps, to.spending, to.more =
+    from.terms, from.balance, from.held, from.version, from.inflow, from.laps, from.spending, from.more
 end
 
 local copies, touched, touches = {}, {}, 0
 
 -- account returns the unit's copy of an account, or refuses. With new, it is one to open.
+-- What time has done to the account is written first, so no rule meets an expired grant.
 function draft.account(id, new)
   local account = copies[id]
   if not account then
     local o = new and source.blank(id) or source.account(id)
     if not o then return draft.absent("account_not_found", id) end
     account = setmetatable({
-      id = id, original = o, rare = false, touched = false, parent = false,
+      id = id, original = o, rare = false, touched = false, parent = false, notes = false,
       terms = o.terms, balance = o.balance, held = o.held, version = o.version, inflow = o.inflow, laps = o.laps,
-      spending = o.spending,
+      spending = o.spending, more = o.more,
     }, COPY)
     copies[id] = account
   end
   if not account.touched then
     touches = touches + 1
     touched[touches], account.touched = account, true
+    if account.original.overdue then upkeep.catch_up(account) end
   end
   if account.version == 0 and not new then return draft.absent("account_not_found", id) end
   return account
@@ -130,7 +132,7 @@ function draft.drop()
   for i = 1, touches do
     local account = touched[i]
     assign(account, account.original)
-    account.rare, account.touched = false, false
+    account.rare, account.touched, account.notes = false, false, false
   end
   for place = n, merged + 2, -2 do
     local field = writes[place - 1]

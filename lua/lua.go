@@ -23,25 +23,34 @@ var (
 
 // Apply is the script that decides. columns names an entry's details, in their stored order.
 func Apply(columns []string) string {
+	return withVerbs(columns, "claims?", "items?", "holds?", "rules_money", "rules_accounts?", "rules_holds?",
+		"rules_transfers?", "rules_grants?", "merged?", "store", "apply")
+}
+
+// Outlook is the script that says what accounts can spend, with the verbs that Apply refuses by.
+func Outlook(columns []string) string { return withVerbs(columns, "outlook") }
+
+func withVerbs(columns []string, names ...string) string {
 	return `local COLUMNS = { "` + strings.Join(columns, `", "`) + "\" }\n" +
-		link("lazy", "head", "shards?", "rows", "source", "draft", "caps?", "verbs", "claims?", "items?",
-			"rules_money", "rules_accounts?", "rules_holds?", "rules_transfers?", "merged?", "store", "apply")
+		link(append([]string{"lazy", "head", "shards?", "rows", "source", "draft", "schedule?", "pacing?", "caps?",
+			"verbs", "alerts?", "parts?", "grants?", "allowance?", "upkeep?"}, names...)...)
 }
 
 // link joins files into one script, since Redis has no require. What each file
-// returns is known to the later ones by the file's name; the last one replies.
+// returns is known to the others by the file's name; the last one replies.
 // A name that ends in ? runs only in the calls that use it.
 func link(names ...string) string {
 	var script strings.Builder
+	fmt.Fprintf(&script, "local %s\n", strings.ReplaceAll(strings.Join(names, ", "), "?", ""))
 	for _, name := range names {
 		name, lazy := strings.CutSuffix(name, "?")
 		text, err := files.ReadFile(name + ".lua")
 		if err != nil {
 			panic(err)
 		}
-		form := "local %s = (function()\n%send)()\n"
+		form := "%s = (function()\n%send)()\n"
 		if lazy {
-			form = "local %s = lazy(function()\n%send)\n"
+			form = "%s = lazy(function()\n%send)\n"
 		}
 		fmt.Fprintf(&script, form, name, text)
 	}

@@ -1,13 +1,14 @@
 -- merged decides the plain debits of one root by their sums, with the rule of a
 -- single debit. Every check is passed by each debit if it is passed by the sum.
 -- journal/merged.go describes their text, and works out the entries from it.
--- luacheck: read globals draft rows rules_money source verbs
+-- luacheck: read globals draft head parts rows rules_money source verbs
 
 local merged = {}
 
 local function start_of(account)
   return account.id .. "\t" .. (account.terms.parent or "")
     .. string.format("\t%d\t%d\t%d\t%d\t%d", account.version, account.balance, account.held, account.inflow, account.laps)
+    .. (account.more.grants and "\t" .. rows.grants(account.more.grants) or "")
 end
 
 -- starts returns the figures of each account before the debits, and then of each ancestor.
@@ -49,6 +50,48 @@ function merged.one_by_one(debits)
     op.amount, op.actor, op.metadata = tonumber(amounts[i] or amounts[1]), actors[i] or actors[1], metadata[i] or metadata[1]
     return op
   end
+end
+
+-- shares works out which grants paid the debit in a place, from what the debits before it drew.
+local function shares(lines, amounts, place)
+  local places, levels, by_id = rows.split(lines[2], "\t"), {}, {}
+  for i = 6, #lines do
+    local c = rows.split(lines[i], "\t")
+    levels[i - 5] = { id = c[1], parent = c[2], grants = c[8] and cjson.decode(c[8]) or {}, drawn = 0 }
+    by_id[c[1]] = levels[i - 5]
+  end
+  local own, amount
+  for i = 1, place do
+    own, amount = levels[tonumber(places[i] or places[1]) + 1], tonumber(amounts[i] or amounts[1])
+    local level = own
+    while level do
+      level.drawn = level.drawn + amount
+      level = by_id[level.parent]
+    end
+  end
+  local all, level = {}, own
+  while level do
+    local free = {}
+    for i, grant in ipairs(level.grants) do
+      free[i] = { account = level ~= own and level.id or nil, grant = grant.grant, amount = grant.remaining - grant.held }
+    end
+    parts.slice(free, level.drawn - amount, level.drawn, all)
+    level = by_id[level.parent]
+  end
+  return all[1] and rows.json(all)
+end
+
+-- entry reads the debit that a key's pointer names, as rows.entry does a row.
+function merged.entry(pointer)
+  local name, place = string.match(pointer, "^(.*):(%d+)$")
+  local text = head.find(head.recent, name)
+  local lines = rows.split(text, "\n")
+  local amounts = rows.split(lines[1], "\t")
+  local amount = tonumber(amounts[tonumber(place)] or amounts[1])
+  return {
+    type = "debit", at = tonumber(lines[5]), delta = -amount, amount = amount,
+    grants = string.find(text, "\t[{", 1, true) and shares(lines, amounts, tonumber(place)),
+  }
 end
 
 return merged

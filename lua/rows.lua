@@ -3,10 +3,10 @@
 -- contains. Package journal is the other reader and writer of these formats.
 --
 -- Numbers go through %d, since tostring keeps only 14 digits.
--- luacheck: read globals COLUMNS head shards
+-- luacheck: read globals COLUMNS merged shards upkeep
 
 local rows = {}
-local format, match = string.format, string.match
+local format = string.format
 
 -- VOIDED is the fingerprint of a key that can never apply.
 rows.VOIDED = "0"
@@ -14,28 +14,49 @@ rows.VOIDED = "0"
 local decoded = {}
 
 -- terms decodes an account's terms. Many accounts have the same. It adds
--- refusal, the code with which the account refuses every operation, if it does.
+-- refusal, the code with which the account refuses every operation, if it does,
+-- and watched, which says that some setting must see each entry.
 function rows.terms(settings)
   local terms = decoded[settings]
   if not terms then
     terms = cjson.decode(settings)
     terms.refusal = terms.status == "closed" and "account_closed"
+    terms.paced = terms.schedule and terms.schedule.paced
+    terms.watched = terms.low_balance or terms.low_available or terms.paced
     if terms.shards or terms.ceiling then shards.adapt(terms) end
     decoded[settings] = terms
   end
   return terms
 end
 
--- json encodes a table of numbers, strings and such tables.
+-- quote writes an id or a key as Go does. Each Redis's own JSON has other escapes.
+local function quote(text)
+  return '"' .. string.gsub(text, '["\\]', "\\%0") .. '"'
+end
+
+-- grants writes an account's grants. Every call that spends from them pays for this.
+function rows.grants(list)
+  local texts = {}
+  for i, g in ipairs(list) do
+    texts[i] = '{"grant":' .. quote(g.grant)
+      .. format(',"amount":%d,"remaining":%d,"held":%d,"priority":%d,"expires_at":%d,"version":%d}',
+        g.amount, g.remaining, g.held, g.priority, g.expires_at, g.version)
+  end
+  return "[" .. table.concat(texts, ",") .. "]"
+end
+
+-- json encodes a table of numbers, ids, keys and such tables.
 local function json(value)
   if type(value) == "number" then return format("%d", value) end
-  if type(value) ~= "table" then return cjson.encode(value) end
+  if type(value) == "string" then return quote(value) end
   local parts = {}
   if value[1] ~= nil then
     for i, item in ipairs(value) do parts[i] = json(item) end
     return "[" .. table.concat(parts, ",") .. "]"
   end
-  for name, item in pairs(value) do parts[#parts + 1] = '"' .. name .. '":' .. json(item) end
+  for name, item in pairs(value) do
+    parts[#parts + 1] = '"' .. name .. '":' .. (name == "grants" and rows.grants(item) or json(item))
+  end
   table.sort(parts)
   return "{" .. table.concat(parts, ",") .. "}"
 end
@@ -50,10 +71,16 @@ function rows.changed(original, name, value)
   return copy
 end
 
+-- keep sets one value of the state that few accounts have.
+function rows.keep(account, name, value)
+  account.more = rows.changed(account.more, name, value)
+end
+
 local NOTHING = {}
+rows.NOTHING = NOTHING
 
 -- account reads "[figures]<tab>settings". The last figure, more, is an object of
--- the state that few accounts have.
+-- the state that few accounts have. The one before it is only for the upkeep job.
 function rows.account(id, row)
   local tab = string.find(row, "\t", 1, true)
   local f, settings = cjson.decode(string.sub(row, 1, tab - 1)), string.sub(row, tab + 1)
@@ -62,7 +89,7 @@ function rows.account(id, row)
     balance = f[1], held = f[2], version = f[3], at = f[4], inflow = f[5], laps = f[6], claims = f[7], rate = f[8],
     hour = f[9], day = f[10], week = f[11], month = f[12], lent = f[13] or 0,
     posted_version = f[14] or 0, posted_at = f[15] or 0, posting_base = f[16] or 0, posting_entry = f[17] or 0,
-    moved_version = f[18] or 0, more = f[19] or NOTHING,
+    moved_version = f[18] or 0, settings_version = f[19] or 0, holds_expire = f[20] or 0, more = f[22] or NOTHING,
     spending = 0, loaded_version = f[3], loaded_settings = settings, uncached = false,
   }
 end
@@ -81,9 +108,9 @@ rows.spent = spent
 -- accounts use are left off where they are zero.
 function rows.figures(a, at)
   local rare, more = "", next(a.more) and "," .. json(a.more)
-  if more or a.lent ~= 0 or a.posted_version ~= 0 then
-    rare = format(",%d,%d,%d,%d,%d,%d",
-      a.lent, a.posted_version, a.posted_at, a.posting_base, a.posting_entry, a.moved_version) .. (more or "")
+  if more or a.lent ~= 0 or a.posted_version ~= 0 or a.settings_version ~= 0 or a.held ~= 0 then
+    rare = format(",%d,%d,%d,%d,%d,%d,%d,%d,%d", a.lent, a.posted_version, a.posted_at, a.posting_base, a.posting_entry,
+      a.moved_version, a.settings_version, a.held ~= 0 and a.holds_expire or 0, more and upkeep.due(a) or 0) .. (more or "")
   end
   return format("[%d,%d,%d,%d,%d,%d,%d,%d,%d,%d,%d,%d",
     a.balance, a.held, a.version, at, a.inflow, a.laps, a.claims, a.rate,
@@ -145,23 +172,15 @@ local function split(text, separator)
 end
 rows.split = split
 
--- merged_debit reads what a pointer names; see merged.lua.
-local function merged_debit(pointer)
-  local name, place = match(pointer, "^(.*):(%d+)$")
-  local lines = split(head.find(head.recent, name), "\n")
-  local amounts = split(lines[1], "\t")
-  return { type = "debit", at = tonumber(lines[5]), amount = tonumber(amounts[tonumber(place)] or amounts[1]) }
-end
-
 -- entry reads what a rule needs from a key's row. No row, or a void, has no type.
 function rows.entry(row)
   if not row or rows.voided(row) then return {} end
   local entry
   if string.sub(row, 1, 1) == "@" then
-    entry = merged_debit(row)
+    entry = merged.entry(row)
   else
     local c = split(row, "\t")
-    entry = { type = c[2], at = tonumber(c[3]), amount = tonumber(c[7]) }
+    entry = { type = c[2], at = tonumber(c[3]), delta = tonumber(c[6]), amount = tonumber(c[7]) }
     for i, name in ipairs(COLUMNS) do entry[name] = c[10 + i] ~= "" and c[10 + i] or nil end
   end
   entry.covered, entry.covered_at = tonumber(entry.covered or 0), tonumber(entry.covered_at or 0)
@@ -172,7 +191,7 @@ function rows.claim(field, row)
   local c = split(row, "\t")
   return {
     field = field, state = c[1], amount = tonumber(c[2]), remaining = tonumber(c[3]), at = tonumber(c[4]),
-    expires_at = tonumber(c[5]), counterparty = c[6], more = c[7] and c[7] ~= "" and cjson.decode(c[7]) or nil,
+    expires_at = tonumber(c[5]), counterparty = c[6], more = c[7] and c[7] ~= "" and cjson.decode(c[7]) or {},
   }
 end
 

@@ -1,6 +1,5 @@
--- The rules for holds. A hold is open, then expired or closed. An expired one
--- reserves nothing, and can still be captured as a debit would be.
--- luacheck: read globals claims draft items rows source verbs
+-- The rules for holds. An expired hold can still be captured, as a debit would be.
+-- luacheck: read globals claims draft holds items parts source verbs
 
 local rules = {}
 
@@ -10,78 +9,81 @@ function rules.hold(op)
   local account = verbs.family(op.account)
   if not account then return end
   items.refuse_register(account, op)
-  local amount = verbs.spend(account, op, op.amount, 1)
-  op = verbs.with(op, { expires_at = source.at + (op.expires_in or DEFAULT_LIFETIME) })
-  claims.open(account, "hold", op.key, amount, op.expires_at)
-  verbs.book(account, op, "hold", 0, amount, amount)
-end
-
-local function reserved(hold)
-  return hold.state == "open" and hold.remaining or 0
-end
-
--- free ends what a hold reserves, in an entry of that type.
-local function free(account, op, hold, type, state)
-  local amount = reserved(hold)
-  verbs.unspend(account, amount, hold.at)
-  claims.close(account, hold, state)
-  verbs.book(account, op, type, 0, -amount, amount)
-end
-
-local function due(hold)
-  return hold.state == "open" and hold.expires_at <= source.at
-end
-
--- find returns the hold that an operation refers to, or refuses. One that is
--- past its time expires first, so the verdict does not depend on the job.
-local function find(op)
-  local account = verbs.family(op.account)
-  if not account then return nil end
-  local hold = draft.claim(account, "hold", op.ref)
-  -- SQL drops the claim of a closed hold, which leaves only its entry.
-  if not hold and rows.entry(draft.key(account, op.ref)).type ~= "hold" then
-    return draft.absent("operation_not_found", account.id)
-  end
-  if not hold and source.call.offline then return draft.absent("hold_closed", account.id) end
-  if not hold or hold.state == "closed" then return draft.refuse("hold_closed", account.id) end
-  if due(hold) and op.type ~= "expiry" then
-    local expiry = { field = account.id .. "\t§expiry/" .. op.ref, ref = op.ref, fingerprint = "" }
-    free(account, expiry, hold, "expiry", "expired")
-  end
-  return hold, account
+  local change, more = holds.change(), { on_expiry = op.on_expiry == "capture" and op.on_expiry or nil }
+  local amount, granted = verbs.spend(account, op, op.amount, 1)
+  holds.reserve(account, more, amount, granted, source.at + (op.expires_in or DEFAULT_LIFETIME), change)
+  claims.open(account, "hold", op.key, amount, change.expires_at, nil, more)
+  change.amount = amount
+  holds.book(account, op, "hold", change)
 end
 
 function rules.capture(op)
-  local hold, account = find(op)
+  local hold, account = holds.find(op)
   if not hold then return end
-  local wanted = op.amount > 0 and op.amount or hold.remaining
-  local held = reserved(hold)
-  local covered, excess = math.min(wanted, held), 0
-  if wanted > covered then excess = verbs.spend(account, op, wanted - covered, covered > 0 and 0 or 1) end
-  local amount, freed = covered + excess, 0
-
-  hold.remaining = math.max(0, hold.remaining - amount)
+  local change, wanted = holds.change(), op.amount > 0 and op.amount or hold.remaining
+  holds.charge(account, op, hold, wanted, change)
   if op.final == false then
     draft.put_claim(hold)
   else
-    freed = held - covered
-    verbs.unspend(account, freed, hold.at)
+    holds.free(account, hold, change)
     claims.close(account, hold, "closed")
   end
-  op = verbs.with(op, { covered = covered, covered_at = hold.at, requested = op.partial and wanted })
-  verbs.book(account, op, "capture", -amount, -covered - freed, amount)
+  change.requested = op.partial and wanted
+  holds.book(account, op, "capture", change)
 end
 
 function rules.release(op)
-  local hold, account = find(op)
-  if hold then free(account, op, hold, "release", "closed") end
+  local hold, account = holds.find(op)
+  if not hold then return end
+  local change = holds.change()
+  change.amount = holds.free(account, hold, change)
+  claims.close(account, hold, "closed")
+  holds.book(account, op, "release", change)
 end
 
 function rules.expiry(op)
-  local hold, account = find(op)
+  local hold, account = holds.find(op)
   if not hold then return end
-  if not due(hold) then return draft.refuse("outdated", account.id) end
-  free(account, op, hold, "expiry", "expired")
+  if not holds.due(hold) then return draft.refuse("outdated", account.id) end
+  holds.expire(account, op, hold)
+end
+
+-- reserve_again checks wanted as a new hold, on the funds that the change leaves each level.
+local function reserve_again(account, op, hold, wanted, change)
+  local ahead, level = {}, account
+  while level do
+    ahead[level] = change.delta - change.reserve - (level.notes and parts.lapsing(level) or 0)
+    level = level.parent
+  end
+  local amount = wanted
+  if wanted > 0 then
+    amount = op.partial and verbs.room(account, op, wanted, ahead) or verbs.check(account, op, wanted, wanted, ahead)
+  end
+  hold.more.lifetime = hold.more.lifetime or hold.expires_at - hold.at
+  hold.amount, hold.remaining, hold.at = amount, amount, source.at
+  hold.expires_at = source.at + (op.expires_in or hold.more.lifetime)
+  holds.reserve(account, hold.more, amount, verbs.count(account, op, amount), hold.expires_at, change)
+  change.reserved, change.requested = amount, op.partial and wanted
+  draft.put_claim(hold)
+end
+
+-- A renewal books op.used, frees the rest of its hold, and then closes it or reserves anew.
+function rules.renewal(op)
+  local hold, account = holds.find(op)
+  if not hold then return end
+  local live = hold.state == "open"
+  if not live and not op.zero_amount then return draft.refuse("hold_closed", account.id, 0, "expired") end
+  local change = holds.change()
+  holds.charge(account, op, hold, math.max(0, (op.used or 0) - holds.used(hold)), change, live and op.partial)
+  change.used = holds.used(hold)
+  local left = holds.free(account, hold, change)
+  if op.zero_amount then
+    claims.close(account, hold, "closed")
+  else
+    hold.more.used = change.used
+    reserve_again(account, op, hold, op.amount > 0 and op.amount or left, change)
+  end
+  holds.book(account, op, "renewal", change)
 end
 
 return rules

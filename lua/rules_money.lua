@@ -1,25 +1,34 @@
 -- The rules for money that enters or leaves one account.
--- luacheck: read globals claims draft items rows source verbs
+-- luacheck: read globals claims draft grants items parts rows rules_grants source verbs
 
 local rules = {}
 
 function rules.debit(op)
   local account = verbs.family(op.account)
   if not account then return end
-  local amount
+  local amount, granted
   if account.terms.kind == "suspense" then
     amount = items.take(account, op)
   else
     if op.code then items.refuse_code(account, op) end
-    amount = verbs.spend(account, op, op.amount, 1)
+    amount, granted = verbs.spend(account, op, op.amount, 1)
+    if granted then grants.draw(account, amount) end
   end
   verbs.book(account, op, "debit", -amount, 0, amount)
+end
+
+local function refuse_unfunded(account, op)
+  if account.terms.kind == "unfunded" then
+    draft.refuse("invalid_request", account.id, 0, "an unfunded budget has no money of its own, and takes no " .. op.type)
+  end
 end
 
 -- A credit to a budget raises only the budget.
 function rules.credit(op)
   local account = verbs.account(op.account)
   if not account then return end
+  refuse_unfunded(account, op)
+  if op.expires_at or op.priority then rules_grants.give(account, op) end
   if items.is_register(account) then
     op = items.name(op)
     items.park(account, op, op.amount)
@@ -29,7 +38,22 @@ function rules.credit(op)
   verbs.post(account, op, "credit", op.amount, 0, op.amount)
 end
 
--- refundable returns the claim on a debit or capture, which exists only from
+-- An adjustment changes one account alone, by op.amount or to op.balance. It is not spending.
+function rules.adjustment(op)
+  local account = verbs.account(op.account)
+  if not account then return end
+  items.refuse_register(account, op)
+  refuse_unfunded(account, op)
+  local wanted = op.balance and op.balance - account.balance or op.amount
+  if math.abs(wanted) >= 2 ^ 53 then return draft.refuse("balance_overflow", account.id) end
+  local delta = wanted < 0 and -verbs.take_plain(account, -wanted, op.partial and 1 or -wanted) or wanted
+  op = verbs.with(op, { requested = op.partial and math.abs(wanted) or false })
+  verbs.post(account, op, "adjustment", delta, 0, math.abs(delta))
+end
+
+local REFUNDABLE = { debit = true, capture = true, renewal = true }
+
+-- refundable returns the claim on what an entry took, which exists only from
 -- its first refund. It never keeps the account from closing.
 local function refundable(account, op, entry)
   return draft.claim(account, "refund", op.ref) or {
@@ -45,7 +69,7 @@ function rules.refund(op)
   local row = draft.key(account, op.ref)
   if not row then return draft.absent("operation_not_found", account.id) end
   local entry = rows.entry(row)
-  if entry.type ~= "debit" and entry.type ~= "capture" then return draft.refuse("operation_not_found", account.id) end
+  if not REFUNDABLE[entry.type or ""] then return draft.refuse("operation_not_found", account.id) end
 
   local claim = refundable(account, op, entry)
   local amount = op.amount > 0 and op.amount or claim.remaining
@@ -54,8 +78,11 @@ function rules.refund(op)
   -- part is given back last.
   local uncovered = math.min(amount, math.max(0, claim.remaining - entry.covered))
   claims.reduce(account, claim, amount)
-  verbs.unspend(account, uncovered, entry.at)
-  verbs.unspend(account, amount - uncovered, entry.covered_at)
+  if draft.refusal then return end
+  verbs.recount(account, -uncovered, verbs.counted_at(entry, entry.at))
+  verbs.recount(account, uncovered - amount, entry.covered_at)
+  local paid = entry.paid or entry.delta < 0 and entry.grants
+  if paid then grants.refund(account, parts.slice(cjson.decode(paid), claim.remaining, claim.remaining + amount), amount) end
   verbs.book(account, op, "refund", amount, 0, amount)
 end
 

@@ -22,7 +22,7 @@ local function move(from, to, op, out_type, in_type, amount)
   if op.remote then
     claims.open(from, "flight", op.key, amount, source.at + GRACE, to.id)
   else
-    verbs.post_beside(to, from, op, in_type, amount, 0, math.abs(amount))
+    verbs.post_beside(to, from, from.version, op, in_type, amount, 0, math.abs(amount))
   end
 end
 
@@ -91,7 +91,7 @@ function rules.settle(op)
   claims.close(account, flight, "closed")
   local returned = op.entry_type == "return" and flight.amount or 0
   if returned ~= 0 then
-    if op.spent then verbs.unspend(account, returned, flight.at) end
+    if op.spent then verbs.recount(account, -returned, flight.at) end
     if op.code and items.is_register(account) then items.reopen(account, items.find(account, op), returned) end
   end
   verbs.post(account, op, op.entry_type, returned, 0, math.abs(flight.amount))

@@ -1,6 +1,6 @@
 -- source finds what the rules read: in Redis, or else in what the caller looked
 -- up in SQL. What was not looked up goes in source.need, and is never taken as absent.
--- luacheck: read globals head rows
+-- luacheck: read globals head rows upkeep
 
 local source = {}
 
@@ -29,34 +29,45 @@ local function fetched(kind, field)
   return row ~= "" and row or nil
 end
 
--- accounts holds every account that was read, and new_zones the windows to keep.
+-- accounts holds every account that was read, and new_zones the answers to keep.
 source.accounts, source.new_zones = {}, {}
 
 local PERIODS = { "hour", "day", "week", "month" }
 source.PERIODS = PERIODS
 
-local zones = {}
+local answers = {}
 
+-- current decodes an answer, if it still holds: in its period, or else for an hour.
 local function current(text)
-  local windows = text and cjson.decode(text)
-  return windows and windows.hour[1] <= at and at < windows.hour[2] and windows
+  local answer = text and cjson.decode(text)
+  local span = answer and (answer.period or answer.hour)
+  return span and span[1] <= at and at < span[2] and answer
+end
+
+-- calendar returns Go's answer to a question, or nil if it is needed; see cache/calendar.go.
+-- An answer that is shared by all accounts of a zone is kept for later calls.
+function source.calendar(question, shared)
+  local answer = answers[question]
+  if answer == nil then
+    answer = shared and current(redis.call("HGET", head.key, "zone:" .. question))
+    if not answer then
+      answer = current(call.zones[question]) or false
+      if not answer then lack("zones", question) elseif shared then source.new_zones[question] = call.zones[question] end
+    end
+    answers[question] = answer
+  end
+  return answer
 end
 
 -- windows gives the start and end of each period that holds now, in a zone.
 function source.windows(zone)
-  local windows = zones[zone] or current(redis.call("HGET", head.key, "zone:" .. zone))
+  local windows = answers[zone] or source.calendar(zone, true)
   if not windows then
-    windows = current(call.zones[zone])
-    if windows then
-      source.new_zones[zone] = call.zones[zone]
-    else
-      lack("zones", zone)
-      -- Nothing will be stored; carrying on finds the call's other needs.
-      local any = { 0, at + 1 }
-      windows = { hour = any, day = any, week = any, month = any }
-    end
+    -- Nothing will be stored; carrying on finds the call's other needs.
+    local any = { at - at % 60000, at - at % 60000 + 60000 }
+    windows = { hour = any, day = any, week = any, month = any }
+    answers[zone] = windows
   end
-  zones[zone] = windows
   return windows
 end
 
@@ -82,7 +93,7 @@ local function roll(account)
       if account.at < periods[period][1] then account[period] = 0 end
     end
   end
-  if differ == false then account.more = rows.changed(account.more, "periods", nil) end
+  if differ == false then rows.keep(account, "periods", nil) end
   if account.at < at - at % 1000 then account.rate = 0 end
 end
 
@@ -100,6 +111,7 @@ function source.account(id)
   local account = rows.account(id, row)
   account.uncached = not cached and row
   roll(account)
+  if account.more ~= rows.NOTHING then account.overdue = upkeep.next_change(account) <= at end
   source.accounts[id] = account
   return account
 end

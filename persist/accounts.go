@@ -34,6 +34,19 @@ func (db *DB) Unposted(ctx context.Context, afterTarget, afterID string, limit i
 		Order("t.posting_to, t.id").Limit(limit), scanState)
 }
 
+// Due is an account that the upkeep job has entries to write for, from a time on.
+type Due struct {
+	At      int64
+	Account string
+}
+
+// DueAccounts returns those whose time has come, earliest first, after the given one.
+func (db *DB) DueAccounts(ctx context.Context, after Due, now int64, limit int) ([]Due, error) {
+	return collect(db.from(ctx, "accounts", "due_at, id").
+		Where("due_at IS NOT NULL AND (due_at, id) > (?, ?) AND due_at <= ?", db.at(after.At), after.Account, db.at(now)).
+		Order("due_at, id").Limit(limit), func(r row, d *Due) error { return r.Scan((*moment)(&d.At), &d.Account) })
+}
+
 // PostingSource returns an account that posts to the target and is not closed, or nil.
 func (db *DB) PostingSource(ctx context.Context, target string) (*string, error) {
 	return first(collect(db.from(ctx, "accounts", "id").Where("posting_to = ? AND status <> 'closed'", target).Limit(1), scanText))

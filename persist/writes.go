@@ -153,15 +153,16 @@ func accountFigures(accounts []*change) []*column {
 		times("updated_at", accounts, func(a *change) int64 { return a.At }),
 		values("counters", accounts, func(a *change) string { return a.Counters }),
 		values("unposted", accounts, func(a *change) int64 { c := a.Count(); return c.MovedVersion - c.PostedVersion }),
+		times("due_at", accounts, func(a *change) int64 { return a.Due() }),
 		values("settings", accounts, func(a *change) string { return a.Settings }).orNull().as("json"),
 	}
 }
 
 func openAccounts(accounts []*change) write {
 	return write{
-		sql: `INSERT INTO accounts (id, balance, held, version, created_at, updated_at, counters, unposted, settings,
+		sql: `INSERT INTO accounts (id, balance, held, version, created_at, updated_at, counters, unposted, due_at, settings,
 				currency, scale, status, parent, posting_to)
-			SELECT id, balance, held, version, created_at, updated_at, counters, unposted > 0, settings, settings->>'currency',
+			SELECT id, balance, held, version, created_at, updated_at, counters, unposted > 0, due_at, settings, settings->>'currency',
 				CAST(settings->>'scale' AS integer), settings->>'status', settings->>'parent', settings->'posting'->>'to'
 			FROM {rows} WHERE {moved} ON CONFLICT DO NOTHING`,
 		rows: len(accounts), checked: true,
@@ -172,7 +173,7 @@ func openAccounts(accounts []*change) write {
 func changeAccounts(accounts []*change) write {
 	return write{
 		sql: `UPDATE accounts SET balance = u.balance, held = u.held, version = u.version, updated_at = u.updated_at,
-				counters = u.counters, unposted = u.unposted > 0, settings = COALESCE(u.settings, accounts.settings),
+				counters = u.counters, unposted = u.unposted > 0, due_at = u.due_at, settings = COALESCE(u.settings, accounts.settings),
 				status = COALESCE(u.settings->>'status', accounts.status),
 				posting_to = CASE WHEN u.settings IS NULL THEN accounts.posting_to ELSE u.settings->'posting'->>'to' END
 			FROM {rows} WHERE {moved} AND accounts.id = u.id

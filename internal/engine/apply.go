@@ -160,7 +160,8 @@ func (p *Partition) deliver(g *group, applied *cache.Applied) {
 func awaitsCommit(r *request, found *journal.Found) bool {
 	for i := range r.verdicts {
 		verdict := &r.verdicts[i]
-		if !needsProof(verdict) {
+		// An upkeep has no entry of its own, and its job must not run ahead of the commits.
+		if !needsProof(verdict) && (verdict.Problem != nil || r.commands[i].Type != journal.Upkeep) {
 			continue
 		}
 		id := r.commands[i].ID()

@@ -76,6 +76,9 @@ func (p *Partition) foreseeClaims(wanted *journal.Wanted, c *journal.Command) {
 	case ledger.Debit, ledger.Credit, ledger.Transfer, ledger.Posted, journal.Accept:
 	case journal.Settle:
 		claim(c.Account, journal.ClaimFlight, c.Ref)
+	case ledger.Revocation:
+		claim(c.Account, journal.ClaimCredit, c.Ref)
+		wanted.Keys = append(wanted.Keys, journal.KeyID{Account: c.Account, Key: c.Ref})
 	case ledger.Refund:
 		claim(c.Account, journal.ClaimRefund, c.Ref)
 		fallthrough

@@ -100,3 +100,21 @@ func (p *Partition) Key(ctx context.Context, id journal.KeyID) (entry *journal.E
 	}
 	return cmp.Or(found.Keys[id], rows.Keys[0]), found.Keys[id] != nil, nil
 }
+
+// Keys is Key for many, and leaves out those that stand for nothing.
+func (p *Partition) Keys(ctx context.Context, ids []journal.KeyID) (map[journal.KeyID]*journal.Entry, error) {
+	if len(ids) == 0 {
+		return nil, nil
+	}
+	found, rows, err := p.read(ctx, journal.Wanted{Keys: ids}, false)
+	if err != nil {
+		return nil, err
+	}
+	entries := make(map[journal.KeyID]*journal.Entry, len(ids))
+	for i, id := range ids {
+		if entry := cmp.Or(found.Keys[id], rows.Keys[i]); entry != nil {
+			entries[id] = entry
+		}
+	}
+	return entries, nil
+}

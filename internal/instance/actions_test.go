@@ -147,7 +147,7 @@ const (
 
 func change(id, members string) deed {
 	return deed{"change " + id + " " + members, func(s *stage) (any, error) {
-		var settings ledger.Settings
+		var settings ledger.AccountChange
 		var named map[string]any
 		s.decode(members, &settings)
 		s.decode(members, &named)

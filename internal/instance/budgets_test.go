@@ -75,7 +75,6 @@ func TestWhatCanBeABudget(t *testing.T) {
 		{open("b~x", 0, underA), refused("invalid_request")},
 		{open("a~x", 0, underA, `"currency":"EUR"`), refused("currency_mismatch")},
 		{open("a~x", 10, underA), shows("parent=a")},
-		{open("a~x~y", 0, `"parent":"a~x"`), refused("invalid_request")},
 		{open("a~r", 0, register), ok},
 		{open("a~r~y", 0, `"parent":"a~r"`), refused("invalid_request")},
 		{transfer("t1", "a~x", 1), refused("invalid_request", "account=a~x")},

@@ -80,7 +80,7 @@ func (in *Instance) CreateAccounts(ctx context.Context, accounts []ledger.NewAcc
 }
 
 // Change replaces the named settings of an account, and returns the account.
-func (in *Instance) Change(ctx context.Context, id string, names []string, to ledger.Settings) (*ledger.Account, error) {
+func (in *Instance) Change(ctx context.Context, id string, names []string, to ledger.AccountChange) (*ledger.Account, error) {
 	if err := in.Router.Change(ctx, id, names, to); err != nil {
 		return nil, err
 	}

@@ -29,6 +29,7 @@ func Run(ctx context.Context, r *routing.Router, webhooks *Webhooks) {
 		all.Go(func() { repeat(ctx, r.Log.With("job", name), pause, step) })
 	}
 	start("claims", every, NewClaims(r).Step)
+	start("upkeep", every, func(ctx context.Context) error { return Upkeep(ctx, r) })
 	start("posting", every, NewPosting(r).Step)
 	start("months", time.Minute, func(ctx context.Context) error { return addMonths(ctx, r) })
 	start("sweep", every, (&sweeper{r.DB, &journal.ClaimID{}}).step)

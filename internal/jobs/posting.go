@@ -200,7 +200,8 @@ type postingArgs struct {
 }
 
 func (s *source) command(watermark, fromVersion int64, last *journal.Entry, amount int64) journal.Command {
-	c := journal.OwnCommand(ledger.Operation{Type: ledger.Posted, Account: s.id, Key: journal.PostingKey(s.id, watermark), To: s.to, Amount: amount},
+	c := journal.OwnCommand(ledger.Operation{Type: ledger.Posted, Account: s.id, Key: journal.PostingKey(s.id, watermark), To: s.to, Amount: amount,
+		OccurredAt: journal.Time(s.due - 1)},
 		postingArgs{watermark, fromVersion, last.Version, last.At})
 	c.Fingerprint = journal.Base36(uint64(last.Version))
 	return c

@@ -12,7 +12,7 @@ import (
 type column struct {
 	name string
 	text bool
-	// object says that the text is a JSON object.
+	// object says that the text is a JSON object or array.
 	object bool
 	// offset reaches the field at a tenth of what reflection costs, for every column of every entry.
 	offset uintptr
@@ -61,7 +61,8 @@ func fieldsOf[T any]() (pairs shownFields) {
 	for _, field := range reflect.VisibleFields(reflect.TypeFor[T]()) {
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 		for _, c := range columns {
-			if c.name == name {
+			// Entry.Parts reads the grants faster.
+			if c.name == name && name != "grants" {
 				pairs = append(pairs, shownField{c, field.Index})
 			}
 		}

@@ -14,6 +14,8 @@ const (
 	Accept ledger.Type = "accept"
 	// Settle tells the sender the receiver's verdict.
 	Settle ledger.Type = "settle"
+	// Upkeep writes what time has done to an account. It has no entry of its own.
+	Upkeep ledger.Type = "upkeep"
 )
 
 // The refusals that the rules give and callers never see.

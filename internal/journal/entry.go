@@ -44,6 +44,17 @@ type Details struct {
 	Forced      int64  `column:"forced"`
 	OccurredAt  int64  `column:"occurred_at"`
 	Changes     string `column:"changes,object"`
+	// Grants is a JSON array of ledger.GrantPart.
+	Grants string `column:"grants,object"`
+	// Lapsed is the sum of the lapses that the entry causes, which follow it.
+	Lapsed int64 `column:"lapsed"`
+	// GrantsAfter is a JSON array of Grant: all that the entry leaves its account. See GrantsThrough.
+	GrantsAfter string `column:"grants_after,object"`
+	// Paid has the grants that a refund goes back to, where an expiry had charged them already.
+	Paid     string `column:"paid,object"`
+	OnExpiry string `column:"on_expiry"`
+	Reserved int64  `column:"reserved"`
+	Used     int64  `column:"used"`
 }
 
 // The marks that stand in place of a fingerprint.
@@ -98,18 +109,23 @@ func (e *Entry) Flown() bool {
 // History gives the entry as history shows it.
 func (e *Entry) History() ledger.Entry {
 	shown := ledger.Entry{Account: e.Account, Version: e.Version, Key: e.Shown(), Type: e.Type, Delta: e.Delta,
-		Amount: e.Amount, Balance: e.Balance, Held: e.Held, At: Time(e.At)}
+		Amount: e.Amount, Balance: e.Balance, Held: e.Held, At: Time(e.At), Grants: e.Parts()}
 	historyFields.fill(&shown, &e.Details)
 	return shown
 }
 
 // Reply makes a result of the entry. metadata saves decoding the entry's own, and may be nil.
 func (e *Entry) Reply(result *ledger.Result, metadata ledger.Metadata) {
-	*result = ledger.Result{Account: e.Account, Key: e.Key, Type: e.Type, Amount: e.Amount, Balance: e.Balance,
-		Held: e.Held, Available: e.Balance - e.Held, Version: e.Version, At: Time(e.At), Metadata: metadata}
+	*result = ledger.Result{Account: e.Account, Key: e.Key, Type: e.Type, Amount: e.Amount, Balance: e.Balance - e.Lapsed,
+		Held: e.Held, Available: e.Balance - e.Lapsed - e.Held, Version: e.Version, At: Time(e.At), Metadata: metadata, Grants: e.Parts()}
 	replyFields.fill(result, &e.Details)
-	if e.Type == ledger.TransferOut {
+	switch e.Type {
+	case ledger.TransferOut:
 		result.Type, result.To = ledger.Transfer, e.Counterparty
+	case ledger.Adjustment:
+		result.Delta = new(e.Delta)
+	case ledger.Renewal:
+		result.Reserved = new(e.Reserved)
 	}
 }
 

@@ -11,6 +11,9 @@ import (
 // OpeningKey is the key under which every account is created.
 const OpeningKey = "§opening"
 
+// UpkeepKey goes with the command Upkeep, and is never stored.
+const UpkeepKey = "§upkeep"
+
 // ExpiryKey is the key that expires a hold.
 func ExpiryKey(hold string) string { return "§expiry/" + hold }
 

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/hotledger/hotledger/ledger"
@@ -18,7 +19,7 @@ import (
 // The text has a line for each of: the amounts, the places of the accounts, the
 // actors and the metadata. A line has a value for each debit, split by tabs, or
 // one value for all. lua/merged.lua adds a line for the time, and one for each
-// account and then each of their ancestors.
+// account and then each of their ancestors, which ends in its grants if it has any.
 
 // Merged gathers such debits.
 type Merged struct {
@@ -147,6 +148,9 @@ type level struct {
 	id, parentID                         string
 	parent                               *level
 	version, balance, held, inflow, laps int64
+	purse
+	// parts is the last entry's column of grants, which the next is likely to have again.
+	parts string
 }
 
 // expansion gives the entries of merged debits, one debit after another.
@@ -156,6 +160,9 @@ type expansion struct {
 	levels                            []level
 	// depth is the most entries that one debit makes.
 	depth int
+	// granted says that some level has grants.
+	granted bool
+	scratch []byte
 }
 
 func newExpansion(text string) (*expansion, error) {
@@ -166,6 +173,9 @@ func newExpansion(text string) (*expansion, error) {
 	for lines.rest != "" {
 		c := cells{rest: lines.until('\n')}
 		l := level{id: c.text(), parentID: c.text(), version: c.number(), balance: c.number(), held: c.number(), inflow: c.number(), laps: c.number()}
+		if c.rest != "" {
+			x.granted, c.bad = true, c.bad || json.Unmarshal([]byte(c.rest), &l.grants) != nil
+		}
 		places[l.id], x.levels, lines.bad = len(x.levels), append(x.levels, l), lines.bad || c.bad
 	}
 	for i := range x.levels {
@@ -195,6 +205,9 @@ func (x *expansion) debit(entries []Entry, key string) ([]Entry, error) {
 		return nil, errMerged
 	}
 	own, actor, metadata := &x.levels[place], x.actors.next(), x.metadata.next()
+	for l := own; x.granted && l != nil; l = l.parent {
+		l.draw(amount)
+	}
 	for l := own; l != nil; l = l.parent {
 		l.version, l.balance = l.version+1, l.balance-amount
 		entries = append(entries, Entry{})
@@ -206,8 +219,29 @@ func (x *expansion) debit(entries []Entry, key string) ([]Entry, error) {
 		} else {
 			e.Counterparty, e.PeerVersion = own.id, own.version
 		}
+		if x.granted {
+			x.describe(e, l)
+		}
 	}
 	return entries, nil
+}
+
+// describe gives a level's entry its columns for grants.
+func (x *expansion) describe(e *Entry, l *level) {
+	b := l.appendDrawn(x.scratch[:0], "")
+	for above := l.parent; above != nil; above = above.parent {
+		b = above.appendDrawn(b, above.id)
+	}
+	if len(b) > 0 {
+		b[0] = '['
+		if b = append(b, ']'); l.parts != string(b) {
+			l.parts = string(b)
+		}
+		e.Grants = l.parts
+	}
+	if x.scratch = b; l.version%GrantsEvery == 0 {
+		e.GrantsAfter = l.list()
+	}
 }
 
 func expandWithKeys(entries []Entry, text, fields string) ([]Entry, error) {

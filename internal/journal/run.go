@@ -2,6 +2,7 @@ package journal
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -71,12 +72,12 @@ func NewRun(entries []*Entry) Run {
 	b := appendColumn(nil, "type", entries, string(last.Type), appendText, func(e *Entry) string { return string(e.Type) })
 	b = appendColumn(b, "delta", entries, last.Delta, appendNumber, func(e *Entry) int64 { return e.Delta })
 	b = appendColumn(b, "held", entries, last.Held, appendNumber, func(e *Entry) int64 { return e.Held })
-	// A zero stands for the size of the delta.
+	// A zero stands for the size of the delta, and -1 for a zero that is not.
 	b = appendColumn(b, "amount", entries, 0, appendNumber, func(e *Entry) int64 {
 		if e.Amount == max(e.Delta, -e.Delta) {
 			return 0
 		}
-		return e.Amount
+		return cmp.Or(e.Amount, -1)
 	})
 	b = appendColumn(b, "fingerprint", entries, Implied, appendText, func(e *Entry) string { return e.Fingerprint })
 	if slices.ContainsFunc(entries, func(e *Entry) bool { return e.Details != Details{} }) {
@@ -169,6 +170,7 @@ func (r *Run) Entries(from, to int64) ([]Entry, error) {
 			if e.Amount == 0 {
 				e.Amount = max(e.Delta, -e.Delta)
 			}
+			e.Amount = max(0, e.Amount)
 		}
 		after.undo()
 	}

@@ -38,6 +38,13 @@ func (s *State) Terms() (terms StoredTerms, err error) {
 	return terms, nil
 }
 
+// Zone returns the name of the account's zone, without decoding its settings. Metadata comes after it.
+func (s *State) Zone() string {
+	_, rest, _ := strings.Cut(s.Settings, `"timezone":"`)
+	zone, _, _ := strings.Cut(rest, `"`)
+	return zone
+}
+
 // Counters are the figures that the rules keep beside an account's balance.
 type Counters struct {
 	Inflow, Laps int64
@@ -54,6 +61,12 @@ type Counters struct {
 	// PostingEntry is posting's own last entry, and MovedVersion the last other
 	// one that moved money.
 	PostingEntry, MovedVersion int64
+	// SettingsVersion is the last settings entry, or 0.
+	SettingsVersion int64
+	// HoldsExpire is no later than the first expiry of a hold, while any is held.
+	HoldsExpire int64
+	// Due is when the upkeep job will have an entry to write, or 0.
+	Due int64
 	// More is a JSON object of the state that few accounts have, or empty.
 	More string
 }
@@ -63,7 +76,7 @@ func (s *State) Count() (c Counters) {
 	rest := s.Counters
 	for _, figure := range []*int64{
 		&c.Inflow, &c.Laps, &c.Claims, &c.Rate, &c.Spent[0], &c.Spent[1], &c.Spent[2], &c.Spent[3], &c.Lent,
-		&c.PostedVersion, &c.PostedAt, &c.PostingBase, &c.PostingEntry, &c.MovedVersion,
+		&c.PostedVersion, &c.PostedAt, &c.PostingBase, &c.PostingEntry, &c.MovedVersion, &c.SettingsVersion, &c.HoldsExpire, &c.Due,
 	} {
 		if rest == "" {
 			break
@@ -74,6 +87,14 @@ func (s *State) Count() (c Counters) {
 	}
 	c.More = rest
 	return c
+}
+
+// Due is Counters.Due, at no cost for an account that has no More.
+func (s *State) Due() int64 {
+	if !strings.HasSuffix(s.Counters, "}") {
+		return 0
+	}
+	return s.Count().Due
 }
 
 // Window returns the period that holds a time, as the account counts it: that of its
@@ -94,12 +115,30 @@ func (c *Counters) Window(period ledger.Period, at time.Time, zone *time.Locatio
 	}
 }
 
+// Outlook is an account as it stands now, with what the rules would let it spend.
+type Outlook struct {
+	// State is as it is stored.
+	State State
+	// At is the time of the verdict, or 0 while Redis is away.
+	At int64
+	// Balance and More allow for the lapses and allowances that are not yet written.
+	Balance int64
+	More    string
+	// Spendable and BlockedBy are as in ledger.Account.
+	Spendable *int64
+	BlockedBy *ledger.Blocked
+	// Lasts is the first time, other than BlockedBy.RetryAt, at which the clock alone may change BlockedBy, or 0.
+	Lasts int64
+}
+
 // The kinds of claim.
 const (
 	ClaimHold   = "hold"
 	ClaimRefund = "refund"
 	ClaimItem   = "item"
 	ClaimFlight = "flight"
+	// ClaimCredit has a grant's terms, or says that a credit was revoked.
+	ClaimCredit = "credit"
 )
 
 // ClaimID names a claim. Name is the key that made it, or an item's code.

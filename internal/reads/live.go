@@ -2,6 +2,7 @@
 package reads
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -29,27 +30,34 @@ func (r *Reader) Account(ctx context.Context, id string) (*ledger.Account, error
 
 // Live returns accounts as they are now, with nil for an id that is unknown.
 func (r *Reader) Live(ctx context.Context, ids []string) ([]*ledger.Account, error) {
-	states, err := r.States(ctx, ids)
+	outlooks, err := r.Outlooks(ctx, ids)
 	if err != nil {
 		return nil, r.ProblemOf(err)
 	}
 	accounts := make([]*ledger.Account, len(ids))
-	for i, state := range states {
-		if state.State == nil {
+	for i, outlook := range outlooks {
+		if outlook == nil {
 			continue
 		}
-		if accounts[i], err = r.view(ctx, *state.State); err != nil {
+		if accounts[i], err = r.view(ctx, outlook); err != nil {
 			return nil, r.ProblemOf(err)
 		}
 	}
 	return accounts, nil
 }
 
-func (r *Reader) view(ctx context.Context, state journal.State) (*ledger.Account, error) {
+// timeOf is when an outlook holds: by Redis's clock, or while that is away by this instance's.
+func (r *Reader) timeOf(o *journal.Outlook) time.Time {
+	return time.UnixMilli(max(o.State.At, cmp.Or(o.At, r.Now().UnixMilli())))
+}
+
+func (r *Reader) view(ctx context.Context, o *journal.Outlook) (*ledger.Account, error) {
+	state := o.State
 	terms, err := state.Terms()
 	if err != nil {
 		return nil, engine.Unavailable("%v", err)
 	}
+	state.Balance = o.Balance
 	if terms.Shards > 0 {
 		t, err := r.Total(ctx, routing.SplitOf(state.ID, terms))
 		if err != nil {
@@ -57,13 +65,31 @@ func (r *Reader) view(ctx context.Context, state journal.State) (*ledger.Account
 		}
 		state.Balance, state.Version, state.At = t.Least, state.Version+t.Version, max(state.At, t.At)
 	}
-	return present(&state, terms.Terms, state.Count(), time.UnixMilli(max(state.At, r.Now().UnixMilli()))), nil
+	if a := terms.Allowance; a != nil {
+		more, err := journal.ParseMore(o.More)
+		if err != nil {
+			return nil, engine.Unavailable("%v", err)
+		}
+		a.Anchor, a.RenewsAt = journal.Time(more.Allowance.Anchor), journal.Time(more.Allowance.Ends)
+	}
+	account := present(&state, terms.Terms, state.Count(), r.timeOf(o))
+	account.Spendable, account.BlockedBy = o.Spendable, o.BlockedBy
+	if terms.Shards > 0 && o.Spendable != nil {
+		if account.Spendable = new(state.Balance); state.Balance == 0 {
+			account.BlockedBy = &ledger.Blocked{Account: state.ID, Code: ledger.InsufficientFunds}
+		}
+	}
+	return account, nil
 }
 
-// Opened shows a new account as its opening left it.
+// Opened shows a new account as its opening, and the first grant of its allowance, left it.
 func Opened(account *ledger.NewAccount, opening *journal.Entry) *ledger.Account {
-	state := journal.State{ID: account.ID, Balance: account.OpeningBalance, Version: 1, At: opening.At}
-	return present(&state, account.Terms(), journal.Counters{PostedVersion: 1}, time.UnixMilli(state.At))
+	state, terms := journal.State{ID: account.ID, Balance: account.OpeningBalance, Version: 1, At: opening.At}, account.Terms()
+	if a := terms.Allowance; a != nil {
+		state.Balance, state.Version = min(ledger.MaxAmount, state.Balance+a.Amount), 2
+		a.Anchor = cmp.Or(a.Anchor, journal.Time(state.At))
+	}
+	return present(&state, terms, journal.Counters{PostedVersion: 1}, time.UnixMilli(state.At))
 }
 
 // figures shows an account with its settings as they were given.
@@ -86,7 +112,9 @@ func present(state *journal.State, terms ledger.Terms, counters journal.Counters
 	if terms.Posting != nil {
 		terms.Posting.PostedVersion = counters.PostedVersion
 	}
-	return figures(state, terms)
+	account := figures(state, terms)
+	account.SettingsVersion = max(1, counters.SettingsVersion)
+	return account
 }
 
 // Accounts returns a page of the accounts whose ids have a prefix.

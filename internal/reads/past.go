@@ -67,9 +67,12 @@ func undone(entry *journal.Entry, at int64) *journal.Entry {
 	switch entry.Type {
 	case ledger.Hold:
 		before.Held -= entry.Amount
-	case ledger.Release, ledger.Expiry:
+	case ledger.Expiry:
 		before.Held += entry.Amount
-	case ledger.Capture:
+	case ledger.Release:
+		// One that corrects the charge of an expiry gives money back, and frees nothing.
+		before.Held += entry.Amount - entry.Delta
+	case ledger.Capture, ledger.Renewal:
 		before.Held = unknown
 	}
 	return before

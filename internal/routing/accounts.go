@@ -3,7 +3,6 @@ package routing
 import (
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"slices"
 
@@ -16,18 +15,15 @@ import (
 type termsArgs struct {
 	Settings string `json:"settings"`
 	Previous string `json:"previous"`
+	// Changes is the entry's column. SettingsVersion is the caller's, if it named one.
+	Changes         string `json:"changes"`
+	SettingsVersion int64  `json:"settings_version"`
 }
 
-func (a termsArgs) Size() int { return len(a.Settings) }
-
-func encode(terms journal.StoredTerms) string {
-	// Terms that have passed their Check always encode.
-	text, _ := json.Marshal(terms)
-	return string(text)
-}
+func (a termsArgs) Size() int { return len(a.Settings) + len(a.Changes) }
 
 func opening(id string, balance int64, terms journal.StoredTerms, actor string) journal.Command {
-	c := journal.OwnCommand(ledger.Operation{Type: ledger.Opening, Account: id, Key: journal.OpeningKey, Amount: balance}, termsArgs{Settings: encode(terms)})
+	c := journal.OwnCommand(ledger.Operation{Type: ledger.Opening, Account: id, Key: journal.OpeningKey, Amount: balance}, termsArgs{Settings: terms.Encode()})
 	c.Fingerprint, c.Actor = journal.Base36(journal.OpeningFingerprint(balance, terms)), actor
 	return c
 }
@@ -118,7 +114,7 @@ func (r *Router) openTogether(ctx context.Context, accounts []ledger.NewAccount,
 }
 
 // Change replaces the named settings of an account.
-func (r *Router) Change(ctx context.Context, id string, names []string, to ledger.Settings) error {
+func (r *Router) Change(ctx context.Context, id string, names []string, to ledger.AccountChange) error {
 	for {
 		if err := r.change(ctx, id, names, to); err == nil {
 			return nil
@@ -129,19 +125,19 @@ func (r *Router) Change(ctx context.Context, id string, names []string, to ledge
 }
 
 // change makes the new settings from the present ones, on which they then depend.
-func (r *Router) change(ctx context.Context, id string, names []string, to ledger.Settings) error {
+func (r *Router) change(ctx context.Context, id string, names []string, to ledger.AccountChange) error {
 	state, terms, err := r.State(ctx, id)
 	if err != nil {
 		return err
 	}
 	was := terms.Settings
-	terms.Settings = was.Replace(names, to)
+	terms.Settings = was.Replace(names, to.Settings)
 	if problem := terms.Check(id); problem != nil {
 		return problem
 	}
 	store := func() error {
 		command := journal.OwnCommand(ledger.Operation{Type: ledger.Changed, Account: id, Key: "§settings/" + rand.Text()},
-			termsArgs{Settings: encode(terms), Previous: state.Settings})
+			termsArgs{Settings: terms.Encode(), Previous: state.Settings, Changes: journal.Changes(was, terms.Settings), SettingsVersion: to.SettingsVersion})
 		command.Actor = access.From(ctx).Name
 		if problem := r.submit(ctx, []journal.Command{command}, true)[0].Problem; problem != nil {
 			return problem

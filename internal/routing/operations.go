@@ -112,6 +112,9 @@ func (r *Router) ApplyAtomic(ctx context.Context, ops []ledger.Operation, ack le
 			// Its already_applied would tell of an operation that falls with the batch.
 			return nil, ledger.Invalid("an atomic batch cannot void %q, which is one of its own keys", ops[i].Ref).At(i)
 		}
+		if ops[i].Type == ledger.Adjustment && ops[i].Partial {
+			return nil, ledger.Invalid("an atomic batch takes no partial adjustment, since the halves of a move could differ").At(i)
+		}
 		commands[i] = journal.NewCommand(&ops[i], actor)
 		keys[commands[i].ID()] = true
 	}

@@ -72,21 +72,26 @@ func (r *Router) submit(ctx context.Context, commands []journal.Command, durable
 
 // States reads accounts of any partitions as they are now.
 func (r *Router) States(ctx context.Context, ids []string) ([]engine.Live, error) {
-	return r.gather(ctx, ids, (*engine.Partition).States)
+	return readEach(ctx, r, ids, (*engine.Partition).States)
 }
 
-func (r *Router) gather(ctx context.Context, ids []string, read func(*engine.Partition, context.Context, []string) ([]engine.Live, error)) ([]engine.Live, error) {
+// Outlooks reads accounts of any partitions with what they can spend now, and nil for an id that is unknown.
+func (r *Router) Outlooks(ctx context.Context, ids []string) ([]*journal.Outlook, error) {
+	return readEach(ctx, r, ids, (*engine.Partition).Outlooks)
+}
+
+func readEach[T any](ctx context.Context, r *Router, ids []string, read func(*engine.Partition, context.Context, []string) ([]T, error)) ([]T, error) {
 	if len(ids) == 1 {
 		return read(r.Of(ids[0]), ctx, ids)
 	}
-	states, failures := make([]engine.Live, len(ids)), make([]error, r.Partitions)
+	all, failures := make([]T, len(ids)), make([]error, r.Partitions)
 	var reads sync.WaitGroup
 	for p, s := range divide(r, ids, func(id *string) string { return *id }) {
 		reads.Go(func() {
 			own, err := read(p, ctx, s.items)
 			failures[p.Index] = err
 			for i := range own {
-				states[s.places[i]] = own[i]
+				all[s.places[i]] = own[i]
 			}
 		})
 	}
@@ -94,7 +99,7 @@ func (r *Router) gather(ctx context.Context, ids []string, read func(*engine.Par
 	if err := errors.Join(failures...); err != nil {
 		return nil, err
 	}
-	return states, nil
+	return all, nil
 }
 
 // State reads one account, which must exist.
@@ -120,7 +125,7 @@ func (r *Router) committed(ctx context.Context, ids []string) (map[string]*journ
 			found[id], distinct = nil, append(distinct, id)
 		}
 	}
-	states, err := r.gather(ctx, distinct, (*engine.Partition).SureStates)
+	states, err := readEach(ctx, r, distinct, (*engine.Partition).SureStates)
 	for i, state := range states {
 		if state.Committed {
 			found[distinct[i]] = state.State

@@ -14,6 +14,11 @@ ALTER TABLE partitions
 
 ALTER TABLE claims ADD COLUMN more text;
 
+-- When the upkeep job next has a lapse, an allowance or a reminder to write. It seldom
+-- changes, so a hot row is still rewritten in place.
+ALTER TABLE accounts ADD COLUMN due_at timestamptz;
+CREATE INDEX accounts_due ON accounts (due_at, id) WHERE due_at IS NOT NULL;
+
 -- The index of keys; journal/stem.go says what a stem is. A row names a run, and
 -- under a shared stem it has a mark for each of that run's keys. It is not unique:
 -- a duplicate that an offline write let through must not stall the syncer.
@@ -75,7 +80,7 @@ CREATE VIEW entries AS
 SELECT r.version - COALESCE(r.count, 1) + e.n AS version, r.at, e.delta,
     r.balance - e.later AS balance,
     COALESCE(e.held, c.held[1], r.held) AS held,
-    CASE WHEN r.count IS NULL THEN r.amount ELSE COALESCE(NULLIF(COALESCE(e.amount, c.amount[1]), 0), abs(e.delta)) END AS amount,
+    CASE WHEN r.count IS NULL THEN r.amount ELSE greatest(0, COALESCE(NULLIF(COALESCE(e.amount, c.amount[1]), 0), abs(e.delta))) END AS amount,
     mod(r.laps * 9007199254740992.0 + r.inflow - e.later_in, 9007199254740992)::bigint AS inflow,
     div(r.laps * 9007199254740992.0 + r.inflow - e.later_in, 9007199254740992)::integer AS laps,
     r.account,
@@ -95,12 +100,14 @@ SELECT r.version - COALESCE(r.count, 1) + e.n AS version, r.at, e.delta,
     NULLIF(COALESCE(e.actor, c.actor[1]), '') AS actor,
     COALESCE(e.forced, c.forced[1], 0) <> 0 AS forced,
     to_timestamp(NULLIF(COALESCE(e.occurred_at, c.occurred_at[1]), 0) / 1000.0)::timestamptz(3) AS occurred_at,
-    NULLIF(COALESCE(e.changes, c.changes[1]), '{}') AS changes
+    NULLIF(COALESCE(e.changes, c.changes[1]), '{}') AS changes,
+    NULLIF(COALESCE(c.grants -> (e.n::integer - 1), c.grants -> 0), '{}') AS grants
 FROM runs r,
     jsonb_to_record(r.columns::jsonb) c (
         type text[], delta bigint[], held bigint[], amount bigint[], shown_key text[], requested bigint[], ref text[],
         counterparty text[], code text[], expires_at bigint[], covered bigint[], covered_at bigint[], from_version bigint[],
-        to_version bigint[], peer_version bigint[], metadata jsonb[], actor text[], forced bigint[], occurred_at bigint[], changes jsonb[]),
+        to_version bigint[], peer_version bigint[], metadata jsonb[], actor text[], forced bigint[], occurred_at bigint[], changes jsonb[],
+        grants jsonb),
     LATERAL (
         -- The row has the figures after its last entry, so the others are found backwards.
         SELECT u.*, COALESCE(u.own_delta, r.delta) AS delta,

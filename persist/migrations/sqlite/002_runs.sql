@@ -9,6 +9,9 @@ ALTER TABLE partitions ADD COLUMN refusal text NOT NULL DEFAULT '';
 
 ALTER TABLE claims ADD COLUMN more text;
 
+ALTER TABLE accounts ADD COLUMN due_at text;
+CREATE INDEX accounts_due ON accounts (due_at, id) WHERE due_at IS NOT NULL;
+
 CREATE TABLE keys (
     stem    integer NOT NULL,
     at      text NOT NULL,
@@ -53,9 +56,9 @@ END;
 -- The keys are split by making a JSON array of them. "place" is a path into a
 -- column's array, and the first value stands in where there is only one.
 CREATE VIEW entries AS
-SELECT account, version, at, key, type, delta, COALESCE(amount, abs(delta)) AS amount,
+SELECT account, version, at, key, type, delta, max(0, COALESCE(amount, abs(delta))) AS amount,
     last_balance - COALESCE(sum(delta) OVER (PARTITION BY account, at, run ORDER BY version DESC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING), 0) AS balance,
-    held, requested, ref, counterparty, code, expires_at, from_version, to_version, peer_version, metadata, actor, forced, occurred_at, changes
+    held, requested, ref, counterparty, code, expires_at, from_version, to_version, peer_version, metadata, actor, forced, occurred_at, changes, grants
 FROM (
     SELECT account, at, version AS run, version - COALESCE(count, 1) + 1 + n AS version, balance AS last_balance,
         COALESCE(NULLIF(COALESCE(c ->> ('$.shown_key' || place), c ->> '$.shown_key[0]'), ''), own_key) AS key,
@@ -75,7 +78,8 @@ FROM (
         NULLIF(COALESCE(c ->> ('$.actor' || place), c ->> '$.actor[0]'), '') AS actor,
         COALESCE(c ->> ('$.forced' || place), c ->> '$.forced[0]', 0) AS forced,
         strftime('%Y-%m-%dT%H:%M:%fZ', NULLIF(COALESCE(c ->> ('$.occurred_at' || place), c ->> '$.occurred_at[0]'), 0) / 1000.0, 'unixepoch') AS occurred_at,
-        NULLIF(COALESCE(c ->> ('$.changes' || place), c ->> '$.changes[0]'), '{}') AS changes
+        NULLIF(COALESCE(c ->> ('$.changes' || place), c ->> '$.changes[0]'), '{}') AS changes,
+        NULLIF(COALESCE(c ->> ('$.grants' || place), c ->> '$.grants[0]'), '{}') AS grants
     FROM (
         SELECT r.*, r.columns AS c, k.key AS n, '[' || k.key || ']' AS place, k.value AS own_key
         FROM runs r, json_each('[' || replace(replace(json_quote(COALESCE(r.keys, r.key)), '\\', '\u005c'), '\t', '","') || ']') k

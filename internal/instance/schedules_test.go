@@ -1,0 +1,78 @@
+package instance_test
+
+import (
+	"testing"
+	"time"
+)
+
+func TestNewSpendingKeepsToTheSchedule(t *testing.T) {
+	play(t, []step{
+		{open("a", 100, `"timezone":"America/New_York","schedule":{"starts_at":"2030-01-16T00:00:00Z","ends_at":"2030-01-22T15:00:00Z",
+			"hours":[{"days":["tue","wed"],"from":"09:00","to":"17:00"},{"days":["sun"],"from":"22:00","to":"02:00"}]}`), ok},
+		{open("a~x", 100, underA), ok},
+		{debit("d1", 1).on("a~x"), refused("outside_schedule", "account=a retry_at=2030-01-16T14:00:00Z")},
+		{at("2030-01-16T21:59:59Z"), ok},
+		{hold("h1", 10), ok},
+		{wait(time.Second), ok},
+		{read("a~x"), shows("spendable=0 blocked_by.code=outside_schedule blocked_by.retry_at=2030-01-21T03:00:00Z")},
+		{capture("k1", "h1", 11), refused("outside_schedule")},
+		{batch(capture("k1", "h1", 10), credit("c1", 1), debit("d1", 1).force(), refund("r1", "d1", 1)), lists("balance=90", "balance=91", "balance=90", "balance=91")},
+		{at("2030-01-21T06:59:00Z"), ok},
+		{debit("d2", 1), ok},
+		{wait(time.Minute), ok},
+		{debit("d3", 1), refused("outside_schedule", "retry_at=2030-01-22T14:00:00Z")},
+		{at("2030-01-22T15:00:00Z"), ok},
+		{debit("d3", 1), refused("outside_schedule", "retry_at=")},
+	})
+}
+
+func TestAPacedScheduleSpreadsTheFunds(t *testing.T) {
+	play(t, []step{
+		{open("a", 0, `"schedule":{"paced":true}`), refused("invalid_request")},
+		// Three days of 100 minutes.
+		{open("a", 3000, `"schedule":{"ends_at":"2030-01-18T00:00:00Z","hours":[{"from":"12:00","to":"13:40"}],"paced":true}`), ok},
+		{debit("d1", 11), refused("cap_exceeded", "period=schedule remaining=10 retry_at=2030-01-15T12:01:00Z")},
+		{debit("d1", 10), ok},
+		{change("a", `"metadata":{"k":"v"}`), shows("spendable=0 blocked_by.code=cap_exceeded")},
+		// A shortfall is made up within the day.
+		{wait(50 * time.Minute), ok},
+		{read("a"), shows("spendable=500")},
+		{debit("d2", 190), ok},
+		// What is left of it at midnight is spread over the other two.
+		{at("2030-01-16T12:00:00Z"), ok},
+		{read("a"), shows("spendable=14")},
+		{debit("d3", 14), ok},
+		{credit("c1", 200), ok},
+		{read("a"), shows("spendable=1")},
+		{debit("d4", 400).force().occurred("2030-01-15T13:00:00Z"), ok},
+		{wait(time.Minute), ok},
+		{read("a"), shows("spendable=12")},
+		{at("2030-01-17T13:39:00Z"), ok},
+		{debit("d5", 2586), balance(0)},
+	})
+}
+
+func TestPacingCountsTheMinutesOfAClockChange(t *testing.T) {
+	const nights = `"timezone":"Europe/Berlin","schedule":{"hours":[{"from":"01:00","to":"04:00"}],"paced":true,"ends_at":`
+	play(t, []step{
+		// The night of 31 March has 120 of these minutes, and that of 27 October 240.
+		{at("2030-03-30T00:00:00Z"), ok},
+		{open("a", 3000, nights+`"2030-03-31T12:00:00Z"}`), ok},
+		{debit("d1", 11), refused("cap_exceeded", "remaining=10")},
+		{at("2030-03-31T00:59:00Z"), ok},
+		{debit("d1", 1501), refused("cap_exceeded", "remaining=1500 retry_at=2030-03-31T01:00:00Z")},
+		{at("2030-10-26T23:00:00Z"), ok},
+		{open("b", 2400, nights+`"2030-10-27T12:00:00Z"}`), ok},
+		{debit("d1", 2400).on("b"), refused("cap_exceeded", "remaining=10 retry_at=2030-10-27T02:59:00Z")},
+	})
+}
+
+func TestAPacedCapCountsOnlyOpenMinutes(t *testing.T) {
+	play(t, []step{
+		{open("a", 9999, `"schedule":{"starts_at":"2030-01-15T18:00:00Z"},"caps":[{"period":"day","amount":1440,"paced":true}]`), ok},
+		{at("2030-01-15T18:00:00Z"), ok},
+		{debit("d1", 9), refused("cap_exceeded", "period=day remaining=4 retry_at=2030-01-15T18:02:00Z")},
+		{at("2030-01-16T00:00:00Z"), ok},
+		{read("a"), shows("spendable=1")},
+	})
+}
