@@ -147,6 +147,7 @@ func (s *Server) routes() []*route {
 		},
 		{Method: get, Path: "/assets/*", Role: anyone, Handle: page},
 	}
+	routes = append(routes, s.reportRoutes()...)
 	for _, t := range ledger.OperationTypes {
 		routes = append(routes, s.operationRoute(t.Declaration()))
 	}

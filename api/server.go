@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/go-chi/chi/v5"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/hotledger/hotledger/ledger"
 )
@@ -37,6 +38,7 @@ type Ledger interface {
 	Grants(ctx context.Context, account string, at time.Time) (ledger.Page[ledger.Grant], error)
 	Holds(ctx context.Context, account string, paging ledger.Paging) (ledger.Page[ledger.OpenHold], error)
 	Items(ctx context.Context, account string, paging ledger.Paging) (ledger.Page[ledger.OpenItem], error)
+	Reports
 	// Status leaves Ack and Role for this package to fill in.
 	Status(ctx context.Context) ledger.Status
 	Load(ctx context.Context) (ledger.Load, error)
@@ -75,6 +77,7 @@ type Server struct {
 	// Reads have their own limits, so that a flood of writes can be watched.
 	reads, writes *limits
 	deadlines     deadlines
+	reports       *semaphore.Weighted
 	draining      atomic.Bool
 }
 
@@ -87,6 +90,7 @@ func New(l Ledger, c Config) *Server {
 		ledger:  l,
 		config:  c,
 		metrics: newMetrics(),
+		reports: semaphore.NewWeighted(maxReports),
 		streams: newStreams(l, c.RequestTimeout),
 		reads:   newLimits(maxReads, readMemory),
 		writes:  newLimits(maxWrites, writeMemory),

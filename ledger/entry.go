@@ -33,6 +33,12 @@ const (
 // Entry is one immutable line of one account's history.
 type Entry struct {
 	Account string `json:"account"`
+	// Shard is set on the entries of a split account's shards, each of which has its own versions and balance.
+	Shard *int `json:"shard,omitempty"`
+	// Copy marks, in the feed, the entry that an operation leaves on an ancestor of its account.
+	Copy bool `json:"copy,omitempty"`
+	// Actor is the name of the API key that sent the operation.
+	Actor string `json:"actor,omitempty"`
 	// Version counts 1, 2, 3… with no gap.
 	Version int64 `json:"version" min:"1"`
 	// Key is the key of the operation that wrote the entry. Keys that the

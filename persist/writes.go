@@ -138,6 +138,7 @@ func addCommit(b *batch) write {
 		values("epoch", one, func(b *batch) int64 { return b.to.Epoch }),
 		values("partition", one, func(b *batch) int64 { return int64(b.partition) }),
 		values("sequence", one, func(b *batch) int64 { return b.to.Sequence }),
+		values("previous", one, func(b *batch) int64 { return b.from.Sequence }),
 		times("first_at", one, func(b *batch) int64 { return b.firstAt }),
 		times("at", one, func(b *batch) int64 { return b.to.At }),
 		values("runs", one, (*batch).spans),

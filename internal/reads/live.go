@@ -14,7 +14,10 @@ import (
 )
 
 // Reader reads one ledger.
-type Reader struct{ *routing.Router }
+type Reader struct {
+	*routing.Router
+	lookout lookout
+}
 
 // Account returns an account as it is now.
 func (r *Reader) Account(ctx context.Context, id string) (*ledger.Account, error) {

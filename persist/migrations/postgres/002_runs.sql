@@ -33,10 +33,12 @@ ALTER TABLE keys ALTER COLUMN marks SET STORAGE PLAIN;
 CREATE INDEX keys_by_stem ON keys (stem);
 
 -- The order of commits, for the feed. "runs" is a JSON array that has, for each
--- account, its id and its first and last version.
+-- account, its id and its first and last version. "previous" is the sequence of
+-- the commit before, by which a reader knows that it has missed none.
 CREATE TABLE commits (
     epoch     bigint NOT NULL,
     sequence  bigint NOT NULL,
+    previous  bigint NOT NULL,
     first_at  timestamptz NOT NULL,
     at        timestamptz NOT NULL,
     partition integer NOT NULL,

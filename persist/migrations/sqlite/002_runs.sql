@@ -23,6 +23,7 @@ CREATE INDEX keys_by_stem ON keys (stem);
 CREATE TABLE commits (
     epoch     integer NOT NULL,
     sequence  integer NOT NULL,
+    previous  integer NOT NULL,
     first_at  text NOT NULL,
     at        text NOT NULL,
     partition integer NOT NULL,

@@ -1,0 +1,33 @@
+package journal
+
+import (
+	"encoding/json"
+	"errors"
+	"testing"
+
+	"github.com/hotledger/hotledger/ledger"
+)
+
+func FuzzArraysAgreeWithTheirEntries(f *testing.F) {
+	f.Add("model", `a "b", {c}: [d] \`, `{"delta":[1,`)
+	f.Add(`":[`, "<\u2028>", `{"metadata":[{"a`)
+	f.Fuzz(func(t *testing.T, name, value, damaged string) {
+		var deltas, refs, metadata Array
+		arrays := map[string]*Array{"delta": &deltas, "ref": &refs, "metadata": &metadata}
+		if err := (&Run{Count: 2, Columns: damaged}).Split(arrays); err != nil && !errors.Is(err, ErrDamagedRun) {
+			t.Errorf("%q gave %v", damaged, err)
+		}
+		Member(damaged, name)
+		if !ledger.Storable(name) || !ledger.Storable(value) {
+			return
+		}
+		object, _ := json.Marshal(ledger.Metadata{"!" + name: "before", name: value, name + "~": "after"})
+		run := NewRun([]*Entry{{Delta: -3, Details: Details{Ref: value}}, {Delta: 4, Details: Details{Metadata: string(object)}}})
+		if err := run.Split(arrays); err != nil {
+			t.Fatal(err)
+		}
+		if deltas.Number(0, 0) != -3 || refs.Text(0) != value || refs.Text(1) != "" || metadata.Raw(0) != "" || Member(metadata.Raw(1), name) != value {
+			t.Errorf("%s was split into %q, %q and %q", run.Columns, deltas, refs, metadata)
+		}
+	})
+}

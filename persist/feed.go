@@ -1,0 +1,144 @@
+package persist
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/hotledger/hotledger/internal/journal"
+)
+
+// Commit is a row of the order of commits.
+type Commit struct {
+	Partition int
+	// Previous is the sequence of the partition's commit before this one.
+	Previous, Sequence int64
+	// FirstAt and At are the times of its first and last record.
+	FirstAt, At int64
+	stretches   string
+}
+
+// Stretch is some consecutive entries of an account, and bounds on their times.
+type Stretch struct {
+	Account     string
+	First, Last int64
+	From, To    int64
+}
+
+// Stretches returns the entries that the commit added to each account.
+func (c *Commit) Stretches() (stretches []Stretch, err error) {
+	// Ids have no comma, quote or bracket, so the JSON splits as plain text, and much faster.
+	for item := range strings.SplitSeq(strings.TrimSuffix(strings.TrimPrefix(c.stretches, `[["`), "]]"), `],["`) {
+		stretch := Stretch{From: min(c.FirstAt, c.At), To: max(c.FirstAt, c.At)}
+		account, versions, _ := strings.Cut(item, `",`)
+		first, last, _ := strings.Cut(versions, ",")
+		stretch.Account, stretch.First, stretch.Last = account, number(first), number(last)
+		if stretch.First < 1 || stretch.Last < stretch.First {
+			return nil, fmt.Errorf("commit %d of partition %d is %w: it lists %.200q", c.Sequence, c.Partition, journal.ErrDamagedRun, item)
+		}
+		stretches = append(stretches, stretch)
+	}
+	return stretches, nil
+}
+
+// number is zero for text that is none.
+func number(text string) int64 {
+	n, _ := strconv.ParseInt(text, 10, 64)
+	return n
+}
+
+const commitColumns = "t.partition, t.previous, t.sequence, t.first_at, t.at"
+
+func commitFields(c *Commit) []any {
+	return []any{&c.Partition, &c.Previous, &c.Sequence, (*moment)(&c.FirstAt), (*moment)(&c.At)}
+}
+
+// commitTextAtOnce bounds one read of commits. The first is read whatever its size.
+const commitTextAtOnce = 128 << 10
+
+// CommitsAfter returns about so many commits of an epoch, after a sequence in each of some
+// partitions. They are in each partition's order, and as far as that allows in that of time.
+// The next of the partition lead comes first.
+func (db *DB) CommitsAfter(ctx context.Context, epoch int64, after map[int]int64, lead, limit int) ([]Commit, error) {
+	if len(after) == 0 {
+		return nil, nil
+	}
+	var parts []string
+	for partition, sequence := range after {
+		parts = append(parts, fmt.Sprintf(`SELECT * FROM (SELECT * FROM commits WHERE epoch = %d AND partition = %d AND sequence > %d
+			ORDER BY sequence LIMIT %d) t`, epoch, partition, sequence, max(2, limit/len(after))))
+	}
+	order := fmt.Sprintf(" ORDER BY (t.partition = %d AND t.previous <= %d) DESC, t.latest, t.partition, t.sequence", lead, after[lead])
+	return collect(db.reads.WithContext(ctx).Raw("SELECT "+commitColumns+`, t.runs FROM (
+		SELECT t.*, sum(octet_length(t.runs)) OVER (`+order+` ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS earlier FROM (
+			SELECT t.*, max(t.at) OVER (PARTITION BY t.partition ORDER BY t.sequence) AS latest FROM (`+strings.Join(parts, " UNION ALL ")+`) t
+		) t) t WHERE COALESCE(t.earlier, 0) < ?`+order, commitTextAtOnce),
+		func(r row, c *Commit) error { return r.Scan(append(commitFields(c), &c.stretches)...) })
+}
+
+// CommitFrom returns a partition's first commit at or after a sequence, without its stretches, or nil.
+func (db *DB) CommitFrom(ctx context.Context, epoch int64, partition int, sequence int64) (*Commit, error) {
+	return db.oneCommit(ctx, "t.sequence", "t.epoch = ? AND t.partition = ? AND t.sequence >= ?", epoch, partition, sequence)
+}
+
+// LastCommit returns the last commit of the highest partition, up to the given one, that has any in an epoch, or nil.
+func (db *DB) LastCommit(ctx context.Context, epoch int64, partition int) (*Commit, error) {
+	return db.oneCommit(ctx, "t.partition DESC, t.sequence DESC", "t.epoch = ? AND t.partition <= ?", epoch, partition)
+}
+
+func (db *DB) oneCommit(ctx context.Context, order, condition string, args ...any) (*Commit, error) {
+	return first(collect(db.from(ctx, "commits", commitColumns).Where(condition, args...).Order(order).Limit(1),
+		func(r row, c *Commit) error { return r.Scan(commitFields(c)...) }))
+}
+
+// RunsOf returns the runs that hold some stretches, in no order.
+func (db *DB) RunsOf(ctx context.Context, stretches []Stretch) (runs []journal.Run, err error) {
+	if len(stretches) == 0 {
+		return nil, nil
+	}
+	from, to, wanted := int64(math.MaxInt64), int64(0), make([][]any, len(stretches))
+	for i, s := range stretches {
+		from, to = min(from, s.From), max(to, s.To)
+		wanted[i] = []any{s.Account, timeText(time.UnixMilli(s.From)), timeText(time.UnixMilli(s.To)), s.First, s.Last}
+	}
+	// Text and integers always encode.
+	text, _ := json.Marshal(wanted)
+	// Postgres skips months only by a plain comparison.
+	condition := "t.account = w.value->>0 AND t.at BETWEEN " + db.dialect.timeIn("w.value->>1") + " AND " + db.dialect.timeIn("w.value->>2") +
+		` AND t.version >= CAST(w.value->>3 AS bigint) AND t.version - t.count < CAST(w.value->>4 AS bigint) AND t.at >= $2 AND t.at <= $3`
+	err = db.scan(ctx, query{"SELECT " + runColumns + db.dialect.each("runs", condition), []any{string(text), db.at(from), db.at(to)}, func(r row) error {
+		runs = append(runs, journal.Run{})
+		return scanRun(r, &runs[len(runs)-1])
+	}})
+	return runs, err
+}
+
+// scan runs a query on an ordinary connection.
+func (db *DB) scan(ctx context.Context, q query) error {
+	rows, err := db.reads.ConnPool.QueryContext(ctx, q.sql, q.args...)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		if err := q.scan(rows); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}
+
+// Upgraded reports whether the ledger has had entries of format 1.
+func (db *DB) Upgraded() bool { return db.oldKeys }
+
+// RowsAfter returns the rows of runs that follow a place in an account, by account and
+// version, up to an id that is not included. Those of format 2 come without their arrays.
+func (db *DB) RowsAfter(ctx context.Context, account string, after Place, below string, limit int) ([]journal.Run, error) {
+	columns := strings.NewReplacer("t.keys", "''", "t.columns", "''").Replace(runColumns)
+	return collect(db.from(ctx, "runs", columns).Where("(t.account, t.at, t.version) > (?, ?, ?) AND t.account < ?", account, db.at(after.At), after.Version, below).
+		Order("t.account, t.at, t.version").Limit(limit), scanRun)
+}
