@@ -32,7 +32,8 @@ type crowd struct {
 	// now is about the ledger's time.
 	now func() time.Time
 	// split says that there is an account with shards to use.
-	split bool
+	split    bool
+	follower follower
 
 	acks    atomic.Int64
 	keys    atomic.Int64
@@ -62,6 +63,12 @@ func (c *crowd) run(seed uint64) (stop func()) {
 			}
 		})
 	}
+	clients.Go(func() {
+		for n := 0; !stopping.Load(); n++ {
+			c.follower.read(c.t, c.callers[n%len(c.callers)])
+			time.Sleep(50 * time.Millisecond)
+		}
+	})
 	stop = func() {
 		stopping.Store(true)
 		clients.Wait()
@@ -155,7 +162,7 @@ func (c *crowd) record(made call) {
 // do performs an operation, now and then with no patience for a resend.
 func (c *crowd) do(draw *rand.Rand, op model.Op) model.Reply {
 	attempts := 0
-	if draw.IntN(4) == 0 && op.Account != "split" { // a split account takes no void
+	if draw.IntN(4) == 0 {
 		attempts = 1
 	}
 	return c.perform(op, draw.IntN(2), attempts)

@@ -46,6 +46,7 @@ func (r *rig) judge(c *crowd, i *instance, redisLost bool) (s score) {
 	r.awaitJobs(i)
 	b := r.readBooks()
 	b.checkHistories(r.T)
+	c.follower.check(r.T, i.Caller, b)
 	for id, a := range b {
 		if id != clearing && !slices.Contains(registers, id) { // posting is forced
 			a.checkFunds(r.T)

@@ -110,7 +110,7 @@ func (c *crowd) journalMove(draw *rand.Rand) {
 
 func (c *crowd) refundTwice(draw *rand.Rand) {
 	taken, found := c.recall(draw, "debit", "capture")
-	if !found || taken.Account == "split" {
+	if !found {
 		return
 	}
 	refund := func() model.Op {
@@ -152,12 +152,15 @@ func (c *crowd) parkAndPayOut(draw *rand.Rand, amount int64) {
 	}
 }
 
-// useSplit credits more than it debits on one move, so that no refusal leaves a
-// doubt which only a void could end. Uneven shards still have to draw on each other.
+// useSplit moves amounts so large that the shards must draw on each other, and
+// races a void against a debit or a refund, which may each be on any shard.
 func (c *crowd) useSplit(draw *rand.Rand, amount int64) {
-	if c.do(draw, credit("split", c.newKey(), 20*amount)).OK() {
-		c.do(draw, debit("split", c.newKey(), 20*amount))
+	c.do(draw, credit("split", c.newKey(), 10*amount))
+	op := debit("split", c.newKey(), 20*amount)
+	if draw.IntN(2) == 0 && c.do(draw, op).OK() {
+		op = model.Op{Type: "refund", Account: "split", Key: c.newKey(), Ref: op.Key, Amount: amount}
 	}
+	c.race(op, c.void(op))
 }
 
 // emptyAndClose tries to close the account that the other clients are paying into.

@@ -231,7 +231,7 @@ func playRestore(t *testing.T, seed uint64, rounds int) score {
 			i.awaitHalt()
 		}
 		tr.reconciles("--repair", "--discard-redis")
-		tr.crowd.calls = tr.crowd.calls[:calls]
+		tr.crowd.calls, tr.crowd.follower = tr.crowd.calls[:calls], follower{}
 		tr.crowd.closing.Store(closing)
 	}
 	work()

@@ -1,0 +1,62 @@
+package faults
+
+import (
+	"encoding/json"
+	"slices"
+	"strconv"
+	"testing"
+
+	"github.com/hotledger/hotledger/e2e/model"
+	"github.com/hotledger/hotledger/internal/testbed"
+)
+
+// follower reads the feed throughout a run, from each instance in turn.
+type follower struct {
+	after   string
+	entries map[string][]entry
+}
+
+// read takes one page, and reports whether that reached the end.
+func (f *follower) read(t testing.TB, caller model.Caller) (ended bool) {
+	reply := caller.Get("/v1/entries?limit=200&after=" + f.after)
+	if !reply.Answered() {
+		return false
+	}
+	var page struct {
+		Data []struct {
+			entry
+			Shard *int
+			From  int64 `json:"from_version"`
+			To    int64 `json:"to_version"`
+		}
+		Next string
+		More bool
+	}
+	if err := json.Unmarshal([]byte(reply.Body), &page); err != nil || !reply.OK() {
+		t.Errorf("the feed answered %v", reply)
+		return true
+	}
+	if f.after = page.Next; f.entries == nil {
+		f.entries = map[string][]entry{}
+	}
+	for _, e := range page.Data {
+		if e.FromVersion, e.ToVersion = e.From, e.To; e.Shard != nil {
+			e.Account += "#" + strconv.Itoa(*e.Shard)
+		}
+		f.entries[e.Account] = append(f.entries[e.Account], e.entry)
+	}
+	return !page.More
+}
+
+// check wants the feed to have given just what SQL has, in each account's order.
+func (f *follower) check(t testing.TB, caller model.Caller, b books) {
+	testbed.Eventually(t, "the end of the feed", func() bool { return f.read(t, caller) })
+	for id, a := range b {
+		if !slices.Equal(f.entries[id], a.entries) {
+			t.Errorf("the feed gave %d entries of %s, which are not the %d in SQL", len(f.entries[id]), id, len(a.entries))
+		}
+	}
+	if len(f.entries) != len(b) {
+		t.Errorf("the feed has %d accounts, and SQL %d", len(f.entries), len(b))
+	}
+}
