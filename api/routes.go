@@ -183,7 +183,7 @@ var (
 	afterParameter  = declared.Parameter{Name: "after", MayBeEmpty: true, Description: "The `next` of the page before."}
 	fromParameter   = declared.Parameter{Name: "from", Value: time.Time{}, Description: "Included."}
 	toParameter     = declared.Parameter{Name: "to", Value: time.Time{}, Description: "Excluded."}
-	shardParameter  = declared.Parameter{Name: "shard", Value: 0, Tags: `min:"0" max:"63"`, Description: "Required for a split account, whose history is per shard."}
+	shardParameter  = declared.Parameter{Name: "shard", Value: 0, Tags: `min:"0" max:"63"`, Description: "Of a split account, only this shard, with its own versions and balance."}
 )
 
 func ok(description string, body any) replies {

@@ -98,7 +98,7 @@ var (
 	termsFields      = declared.Of[Terms]()
 	newAccountFields = declared.Of[NewAccount]()
 	// shardSettings are the settings that an account with shards may have.
-	shardSettings = settingsFields.Named("metadata")
+	shardSettings = settingsFields.Named("metadata", "status")
 )
 
 // Created is one result of creating accounts in a batch: the account, or the
@@ -189,8 +189,8 @@ func (t *Terms) checkParent(id string) *Problem {
 }
 
 func (t *Terms) checkShards() *Problem {
-	if t.Shards > 0 && (t.Kind != Standard || t.Parent != "" || settingsFields.Stated(&t.Settings)&^shardSettings != 0) {
-		return Invalid("an account with shards takes no other setting but metadata")
+	if t.Shards > 0 && (t.Kind != Standard || t.Status == Closed || t.Parent != "" || settingsFields.Stated(&t.Settings)&^shardSettings != 0) {
+		return Invalid("an account with shards takes no other setting but metadata, and a status of active or frozen")
 	}
 	return nil
 }

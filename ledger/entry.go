@@ -33,7 +33,7 @@ const (
 // Entry is one immutable line of one account's history.
 type Entry struct {
 	Account string `json:"account"`
-	// Shard is set on the entries of a split account's shards, each of which has its own versions and balance.
+	// Shard is set on the entries of a split account's shards. In the feed, version and balance are then the shard's.
 	Shard *int `json:"shard,omitempty"`
 	// Copy marks, in the feed, the entry that an operation leaves on an ancestor of its account.
 	Copy bool `json:"copy,omitempty"`

@@ -23,8 +23,8 @@ func PartitionOf(id string, partitions int) int {
 	return (spread(Root(id), partitions) + shard) % partitions
 }
 
-// HomeShard gives the one shard on which a key can apply. Stored keys depend on
-// this function, so it never changes.
+// HomeShard gives the one shard on which a debit or a credit can apply. Stored keys
+// depend on this function, so it never changes.
 func HomeShard(key string, shards int) int { return spread(key, shards) }
 
 // ShardID is the id of the ordinary account that holds one shard of a split

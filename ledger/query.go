@@ -20,7 +20,7 @@ type Paging struct {
 // end of the range open.
 type HistoryQuery struct {
 	Account string
-	// Shard picks one shard of a split account, whose history is per shard.
+	// Shard picks one shard of a split account, in place of the whole.
 	Shard    *int
 	From, To time.Time
 	// Descending lists entries newest first.

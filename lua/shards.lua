@@ -14,7 +14,8 @@ local LOAN = { transfer_out = true, transfer_in = true, ["return"] = true }
 -- has lent, so that balance plus lent is the same before, during and after a loan.
 local function watch_shard(account, type, delta)
   if LOAN[type] then account.lent = account.lent - delta end
-  if type == "credit" and account.balance + delta > account.terms.ceiling then return "balance_overflow" end
+  if (type == "credit" or type == "refund")
+    and account.balance + delta > account.terms.ceiling then return "balance_overflow" end
 end
 
 -- adapt adds to the terms of a split account or a shard. watch sees each entry

@@ -16,6 +16,8 @@ type Sweep struct {
 	From, To, Late int64
 	// Holds asks for the keys of the runs that may have holds. Other runs come without theirs.
 	Holds bool
+	// Transfers leaves out most runs that have no transfer.
+	Transfers bool
 
 	account string
 	after   Place
@@ -47,6 +49,9 @@ func (db *DB) SweepRuns(ctx context.Context, s *Sweep, limit int, visit func(*jo
 	} else {
 		// This lets Postgres skip the months that are done.
 		args[3] = args[1]
+	}
+	if s.Transfers {
+		where += ` AND (t.type IN ('transfer_in', 'transfer_out', 'return') OR substr(t.columns, 1, 7) = '{"type"')`
 	}
 	err = db.scan(ctx, query{`SELECT t.account, t.at, t.version, t.type, t.delta, COALESCE(t.count, 0), ` + keys + `, COALESCE(t.columns, ''), ` + money + `,
 			COALESCE(t.ref, ''), COALESCE(t.counterparty, ''), COALESCE(t.peer_version, 0), COALESCE(CAST(t.metadata AS text), '')

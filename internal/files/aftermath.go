@@ -23,15 +23,11 @@ var errAllFound = errors.New("nothing more can follow")
 // AftermathOf reads an account's committed entries from the time of an operation on.
 func AftermathOf(ctx context.Context, c *client.Client, account *ledger.Account, op *ledger.Result, progress Progress) (Aftermath, error) {
 	after := Aftermath{Entries: []ledger.Entry{}}
-	// A split account takes no operation that refers to another.
-	if account.Shards > 0 {
-		return after, nil
-	}
 	keys := map[string]bool{op.Key: true}
-	err := eachEntry(ctx, c, account, Range{From: op.At}, func(_ int, e *ledger.Entry) error {
+	err := eachEntry(ctx, c, account, Range{From: op.At}, func(e *ledger.Entry) error {
 		progress.report(e.Version-op.Version, account.Version-op.Version)
 		// An entry with another counterparty refers to a key of that account.
-		if e.Version <= op.Version || !keys[e.Ref] || e.Counterparty != op.To {
+		if e.Version <= op.Version && op.Shard == nil || !keys[e.Ref] || e.Counterparty != op.To {
 			return nil
 		}
 		after.Entries = append(after.Entries, *e)

@@ -25,7 +25,7 @@ var (
 	// firstColumns keep their places, for programs that count cells. A split
 	// account's shard comes next, and then every other field but the unexported.
 	firstColumns = []string{"version", "at", "key", "type", "delta", "balance", "held", "ref", "counterparty", "code", "metadata"}
-	unexported   = []string{"account", "copy", "amount", "requested", "expires_at", "from_version", "to_version"}
+	unexported   = []string{"account", "shard", "copy", "amount", "requested", "expires_at", "from_version", "to_version"}
 )
 
 // ExportOptions says what to export, and how.
@@ -47,15 +47,7 @@ func Export(ctx context.Context, c *client.Client, account *ledger.Account, to i
 	if account.Shards > 0 {
 		titles = append(titles, "shard")
 	}
-	for _, f := range entryFields.Fields {
-		if !slices.Contains(titles, f.Name) && !slices.Contains(unexported, f.Name) {
-			titles = append(titles, f.Name)
-		}
-	}
-	columns := make([]*declared.Field, len(titles))
-	for i, title := range titles {
-		columns[i] = entryFields.Field(title)
-	}
+	titles, columns := exportColumns(titles, unexported)
 
 	out := csv.NewWriter(to)
 	if err := out.Write(titles); err != nil {
@@ -63,13 +55,9 @@ func Export(ctx context.Context, c *client.Client, account *ledger.Account, to i
 	}
 	var written, done int64
 	cells := make([]string, len(columns))
-	err := eachEntry(ctx, c, account, options.Range, func(shard int, e *ledger.Entry) (err error) {
-		for i, f := range columns {
-			if titles[i] == "shard" {
-				cells[i] = strconv.Itoa(shard)
-			} else if cells[i], err = exportCell(f, reflect.ValueOf(e).Elem(), scale); err != nil {
-				return err
-			}
+	err := eachEntry(ctx, c, account, options.Range, func(e *ledger.Entry) error {
+		if err := exportCells(cells, columns, e, scale); err != nil {
+			return err
 		}
 		// Versions count the entries before the range too.
 		written, done = written+1, max(done+1, e.Version)
@@ -83,6 +71,27 @@ func Export(ctx context.Context, c *client.Client, account *ledger.Account, to i
 		return fmt.Errorf("the export is incomplete, and stops after %d entries: %w", written, err)
 	}
 	return out.Error()
+}
+
+// exportColumns adds to the first titles every other field of an entry but those left out.
+func exportColumns(titles, leftOut []string) ([]string, []*declared.Field) {
+	for _, f := range entryFields.Fields {
+		if !slices.Contains(titles, f.Name) && !slices.Contains(leftOut, f.Name) {
+			titles = append(titles, f.Name)
+		}
+	}
+	columns := make([]*declared.Field, len(titles))
+	for i, title := range titles {
+		columns[i] = entryFields.Field(title)
+	}
+	return titles, columns
+}
+
+func exportCells(cells []string, columns []*declared.Field, e *ledger.Entry, scale int) (err error) {
+	for i := 0; i < len(columns) && err == nil; i++ {
+		cells[i], err = exportCell(columns[i], reflect.ValueOf(e).Elem(), scale)
+	}
+	return err
 }
 
 func exportCell(f *declared.Field, entry reflect.Value, scale int) (string, error) {

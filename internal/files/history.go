@@ -11,21 +11,14 @@ import (
 // Range includes From and excludes To. A zero time leaves that end open.
 type Range struct{ From, To time.Time }
 
-// eachEntry visits an account's entries in a range, oldest first. Those of a
-// split account come shard by shard.
-func eachEntry(ctx context.Context, c *client.Client, account *ledger.Account, within Range, visit func(shard int, entry *ledger.Entry) error) error {
-	for shard := range max(account.Shards, 1) {
-		query := ledger.HistoryQuery{Account: account.ID, From: within.From, To: within.To}
-		if account.Shards > 0 {
-			query.Shard = &shard
+// eachEntry visits an account's entries in a range, oldest first.
+func eachEntry(ctx context.Context, c *client.Client, account *ledger.Account, within Range, visit func(*ledger.Entry) error) error {
+	for entry, err := range c.Entries(ctx, ledger.HistoryQuery{Account: account.ID, From: within.From, To: within.To}) {
+		if err == nil {
+			err = visit(&entry)
 		}
-		for entry, err := range c.Entries(ctx, query) {
-			if err == nil {
-				err = visit(shard, &entry)
-			}
-			if err != nil {
-				return err
-			}
+		if err != nil {
+			return err
 		}
 	}
 	return nil

@@ -178,7 +178,7 @@ func (m *matcher) counts(t ledger.Type) bool {
 }
 
 func (m *matcher) addEntries(ctx context.Context, within Range, outside bool) error {
-	return eachEntry(ctx, m.client, m.account, within, func(_ int, e *ledger.Entry) error {
+	return eachEntry(ctx, m.client, m.account, within, func(e *ledger.Entry) error {
 		m.entries++
 		m.Progress.report(m.entries, m.account.Version)
 		if e.Delta == 0 || !m.counts(e.Type) {

@@ -140,7 +140,7 @@ func TestASplitAccountRefusesOnlyWhenTheSumIsShort(t *testing.T) {
 	})
 }
 
-func TestASplitAccountTakesOnlyDebitsAndCredits(t *testing.T) {
+func TestASplitAccountTakesNoHoldTransferOrLimit(t *testing.T) {
 	shard := func(n int) deed { return history(ledger.HistoryQuery{Account: "a", Shard: &n}) }
 	playAcross(t, 4, []step{
 		{open("a", 100, `"shards":5`), refused("invalid_request")},
@@ -149,15 +149,13 @@ func TestASplitAccountTakesOnlyDebitsAndCredits(t *testing.T) {
 		{open("b", 100), ok},
 		{open("till", 100), ok},
 		{debit("d1", 5), ok},
-		{batch(debit("d2", 1).force(), hold("h1", 1), refund("r1", "d1", 1), void("v1", "d9"), transfer("t1", "b", 1),
+		{batch(debit("d2", 1).force(), hold("h1", 1), transfer("t1", "b", 1),
 			transfer("t1", "a", 1).on("b"), transfer("t1", "a", 1).on("till")),
-			lists("error=invalid_request", "error=invalid_request", "error=invalid_request", "error=invalid_request",
-				"error=invalid_request", "error=invalid_request", "error=invalid_request")},
+			lists("error=invalid_request", "error=invalid_request", "error=invalid_request", "error=invalid_request", "error=invalid_request")},
 		{atomically(debit("d2", 1)), refused("invalid_request")},
-		{change("a", frozen), refused("invalid_request")},
+		{change("a", `"status":"closed"`), refused("invalid_request")},
 		{open("a~x", 0, underA), refused("invalid_request")},
 		{change("a", `"metadata":{"x":"1"}`), shows("balance=95 metadata.x=1")},
-		{entries("a"), refused("invalid_request")},
 		{shard(4), refused("invalid_request")},
 		{shard(3), lists("account=a type=opening delta=25", "key=d1 balance=20")},
 		{wait(time.Second), ok},

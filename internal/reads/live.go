@@ -146,7 +146,7 @@ func (r *Reader) Operation(ctx context.Context, account, key string) (*ledger.Re
 	if err == nil && entry == nil {
 		var terms journal.StoredTerms
 		if _, terms, err = r.State(ctx, account); terms.Shards > 0 {
-			entry, committed, err = r.key(ctx, routing.SplitOf(account, terms).Home(key), key)
+			entry, committed, err = r.KeyOf(ctx, routing.SplitOf(account, terms), key)
 		}
 	}
 	switch {

@@ -114,35 +114,59 @@ func (r *Reader) Summaries(ctx context.Context, q ledger.HistoryQuery) (page led
 	if err != nil {
 		return page, err
 	}
-	bounds, more, err := r.periodBounds(ctx, state, terms.Location(), q)
+	parts, err := r.parts(ctx, state, routing.SplitOf(state.ID, terms))
 	if err != nil {
 		return page, err
 	}
-	page.Data = make([]ledger.Summary, max(0, len(bounds)-1))
-	var closing *journal.Entry
-	for i := len(bounds) - 1; i >= 0; i-- {
-		opening := closing
-		if closing == nil || closing.At >= bounds[i].UnixMilli() {
-			if opening, err = r.lastBefore(ctx, state, bounds[i].UnixMilli()); err != nil {
-				return ledger.Page[ledger.Summary]{}, err
-			}
-		}
-		if closing != nil {
-			// A lap is 2^53, and the rest and the balances add fewer than four.
-			if closing.Laps-opening.Laps > 1<<10-4 {
-				return ledger.Page[ledger.Summary]{}, ledger.Refuse(ledger.BalanceOverflow,
-					"more money moved in the period from %s than a 64-bit integer holds; ask for a shorter period", bounds[i].Format(time.RFC3339)).On(q.Account)
-			}
-			in := (closing.Laps-opening.Laps)<<53 + closing.Inflow - opening.Inflow
-			page.Data[i] = ledger.Summary{Start: bounds[i], Opening: opening.Balance, In: in,
-				Out: in - (closing.Balance - opening.Balance), Count: closing.Version - opening.Version, Closing: closing.Balance}
-		}
-		closing = opening
+	latest := *state
+	for _, part := range parts {
+		latest.At = max(latest.At, part.At)
+	}
+	bounds, more, err := r.periodBounds(ctx, &latest, terms.Location(), q)
+	switch {
+	case err != nil:
+	case terms.Shards > 0:
+		page.Data, err = r.wholeSummaries(ctx, parts, bounds)
+	default:
+		page.Data, err = r.summaries(ctx, state, bounds)
 	}
 	if more {
 		page.Next = new(bookmark(bounds[len(bounds)-1].UnixMilli(), ""))
 	}
-	return page, nil
+	return page, err
+}
+
+// summaries totals an account's entries from each bound to the next.
+func (r *Reader) summaries(ctx context.Context, state *journal.State, bounds []time.Time) (rows []ledger.Summary, err error) {
+	rows = make([]ledger.Summary, max(0, len(bounds)-1))
+	var closing *journal.Entry
+	for i := len(bounds) - 1; i >= 0 && err == nil; i-- {
+		opening := closing
+		if closing == nil || closing.At >= bounds[i].UnixMilli() {
+			opening, err = r.lastBefore(ctx, state, bounds[i].UnixMilli())
+		}
+		if closing != nil && err == nil {
+			rows[i], err = summarize(state.ID, bounds[i], opening, closing)
+		}
+		closing = opening
+	}
+	return rows, err
+}
+
+func summarize(account string, start time.Time, opening, closing *journal.Entry) (ledger.Summary, error) {
+	// A lap is 2^53, and the rest and the balances add fewer than four.
+	if closing.Laps-opening.Laps > 1<<10-4 {
+		return ledger.Summary{}, tooMuchMoved(account, start)
+	}
+	in := (closing.Laps-opening.Laps)<<53 + closing.Inflow - opening.Inflow
+	return ledger.Summary{Start: start, Opening: opening.Balance, In: in,
+		Out: in - (closing.Balance - opening.Balance), Count: closing.Version - opening.Version, Closing: closing.Balance}, nil
+}
+
+func tooMuchMoved(account string, start time.Time) error {
+	account, _, _ = ledger.SplitShardID(account)
+	return ledger.Refuse(ledger.BalanceOverflow,
+		"more money moved in the period from %s than a 64-bit integer holds; ask for a shorter period", start.Format(time.RFC3339)).On(account)
 }
 
 // periodBounds returns the start of each period on a page, and the end of the last.

@@ -114,8 +114,8 @@ func (t *tally) addRun(run *journal.Run, money persist.Money) error {
 		if it.figure, it.amount = classify(kind, t.deltas.Number(i, run.Delta)); it.amount == 0 || !t.place(&it, cmp.Or(t.occurred.Number(i, 0), run.At)) {
 			continue
 		}
-		switch moves := kind == ledger.TransferIn || kind == ledger.TransferOut || kind == ledger.Return; {
-		case moves && isShard, kind == ledger.Return && journal.IsPostingOf(account, t.refs.Text(i)):
+		switch {
+		case isShard && isTransfer(kind), kind == ledger.Return && journal.IsPostingOf(account, t.refs.Text(i)):
 			continue
 		case kind == ledger.Return, kind == ledger.TransferIn && t.scope.Has(t.counterparties.Text(i)):
 			// The transfer was counted on its way out.
@@ -246,7 +246,7 @@ func (t *tally) add(it item) error {
 	}
 	sum := [...]*int64{spent: &row.Spent, refunded: &row.Refunded, credited: &row.Credited, lapsed: &row.Lapsed}[it.figure]
 	if *sum+it.amount < *sum != (it.amount < 0) {
-		return ledger.Refuse(ledger.BalanceOverflow, "more money moved from %s than a 64-bit integer holds; ask for a shorter period", row.Start.Format(time.RFC3339))
+		return tooMuchMoved(t.Account, row.Start)
 	}
 	*sum, row.Count = *sum+it.amount, row.Count+it.count
 	return nil

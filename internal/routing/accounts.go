@@ -115,6 +115,13 @@ func (r *Router) openTogether(ctx context.Context, accounts []ledger.NewAccount,
 
 // Change replaces the named settings of an account.
 func (r *Router) Change(ctx context.Context, id string, names []string, to ledger.AccountChange) error {
+	if err := r.changeOne(ctx, id, names, to); err != nil {
+		return err
+	}
+	return r.spreadStatus(ctx, id, names)
+}
+
+func (r *Router) changeOne(ctx context.Context, id string, names []string, to ledger.AccountChange) error {
 	for {
 		if err := r.change(ctx, id, names, to); err == nil {
 			return nil

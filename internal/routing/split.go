@@ -3,6 +3,7 @@ package routing
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -31,13 +32,13 @@ func SplitOf(id string, terms journal.StoredTerms) *Split {
 	return s
 }
 
-// share is a shard's part of the opening balance.
-func (s *Split) share(shard int) int64 {
+// Share is a shard's part of the opening balance.
+func (s *Split) Share(shard int) int64 {
 	n := int64(len(s.Shards))
 	return (s.terms.Opening + n - 1 - int64(shard)) / n
 }
 
-// Home is the one shard on which a key can apply.
+// Home is the one shard on which a debit or a credit with a key can apply.
 func (s *Split) Home(key string) string { return s.Shards[ledger.HomeShard(key, len(s.Shards))] }
 
 func (r *Router) knownSplit(id string) *Split {
@@ -59,8 +60,8 @@ func (r *Router) holder(account, key string) string {
 	return account
 }
 
-// learnSplit reads a split account, and opens any shard that an interrupted
-// creation left unopened.
+// learnSplit reads a split account, and finishes what an interrupted creation
+// or freeze left undone on its shards.
 func (r *Router) learnSplit(ctx context.Context, id string) error {
 	if r.knownSplit(id) != nil {
 		return nil
@@ -80,12 +81,15 @@ func (r *Router) learnSplit(ctx context.Context, id string) error {
 	settings := journal.StoredTerms{Terms: shard, Ceiling: ledger.MaxAmount / int64(terms.Shards)}
 	commands := make([]journal.Command, len(s.Shards))
 	for i, id := range s.Shards {
-		commands[i] = opening(id, s.share(i), settings, "")
+		commands[i] = opening(id, s.Share(i), settings, "")
 	}
 	for _, verdict := range r.submit(ctx, commands, true) {
 		if verdict.Problem != nil {
 			return verdict.Problem
 		}
+	}
+	if err := r.alignShards(ctx, s); err != nil {
+		return err
 	}
 	r.splits.Store(id, s)
 	return nil
@@ -112,7 +116,7 @@ func (r *Router) openShardsOf(ctx context.Context, accounts []ledger.NewAccount,
 }
 
 func splitTakes(op *ledger.Operation) bool {
-	return (op.Type == ledger.Debit || op.Type == ledger.Credit) && !op.Force
+	return (op.Type == ledger.Debit || op.Type == ledger.Credit || refers(op)) && !op.Force
 }
 
 // wholeArgs has what a partial debit asked for. On a shard it first asks for all,
@@ -128,15 +132,26 @@ func (r *Router) runSplit(ctx context.Context, commands []journal.Command, durab
 		return r.run(ctx, commands, durable)
 	}
 	splits := make([]*Split, len(commands))
+	var referring []int
 	for i, c := range commands {
 		if s := r.knownSplit(c.Account); s != nil && splitTakes(c.Operation) {
 			splits[i], commands[i] = s, c.With(func(op *ledger.Operation) { op.Account, op.Partial = s.Home(op.Key), false })
 			if c.Partial {
 				commands[i].Args = wholeArgs{c.Amount}
+			} else if refers(c.Operation) {
+				referring = append(referring, i)
 			}
 		}
 	}
-	verdicts := r.run(ctx, commands, durable)
+	if len(referring) > 0 {
+		if err := r.aim(ctx, splits, commands, referring); err != nil {
+			problem := engine.Unavailable("not every shard has answered: %s", r.ProblemOf(err).Detail)
+			return slices.Repeat([]journal.Verdict{{Problem: problem}}, len(commands))
+		}
+	}
+	// A pointer must not outlive what it points to.
+	verdicts := r.run(ctx, commands, durable || len(referring) > 0)
+	r.point(ctx, splits, verdicts, referring)
 	r.borrowForShortShards(ctx, splits, commands, verdicts, durable)
 	return verdicts
 }
@@ -178,9 +193,13 @@ func Reply(result *ledger.Result, e *journal.Entry, metadata ledger.Metadata) {
 func public(problem *ledger.Problem) *ledger.Problem {
 	account, _, _ := ledger.SplitShardID(problem.Account)
 	if problem.Code == journal.Split {
-		problem = ledger.Invalid("account %q has shards, and takes only debits and credits: unforced, and in no atomic batch", account)
+		problem = ledger.Invalid("account %q has shards, and takes only debits, credits, refunds and voids: unforced, and in no atomic batch", account)
 	}
-	return problem.On(account)
+	named := problem.On(account)
+	if account != problem.Account {
+		named.Detail = strings.ReplaceAll(named.Detail, problem.Account, account)
+	}
+	return named
 }
 
 // Total is a split account's shards, and bounds on their sum at one moment.
@@ -207,7 +226,7 @@ func (r *Router) Total(ctx context.Context, s *Split) (t Total, err error) {
 	}
 	for i, after := range t.shards {
 		if after.State == nil || before[i].State == nil {
-			t.Least, t.most = t.Least+s.share(i), t.most+s.share(i)
+			t.Least, t.most = t.Least+s.Share(i), t.most+s.Share(i)
 			continue
 		}
 		was, is := before[i].Count(), after.Count()
@@ -231,6 +250,8 @@ type splitPlans map[*Split]*splitPlan
 type splitPlan struct {
 	room           int64
 	moved, refused bool
+	// named has the keys and refs so far, and is true for those of refunds and voids.
+	named map[string]bool
 }
 
 func (plans splitPlans) admit(ctx context.Context, r *Router, op *ledger.Operation) bool {
@@ -241,9 +262,17 @@ func (plans splitPlans) admit(ctx context.Context, r *Router, op *ledger.Operati
 	if plans[s] == nil {
 		// After an error the room is zero, which is only slower.
 		t, _ := r.Total(ctx, s)
-		plans[s] = &splitPlan{room: t.Least}
+		plans[s] = &splitPlan{room: t.Least, named: map[string]bool{}}
 	}
 	p := plans[s]
+	_, keySeen := p.named[op.Key]
+	_, refSeen := p.named[op.Ref]
+	if p.named[op.Key] || refers(op) && (keySeen || refSeen) {
+		return false
+	}
+	if p.named[op.Key] = refers(op); refers(op) {
+		p.named[op.Ref] = true
+	}
 	if op.Type == ledger.Debit && op.Amount > p.room {
 		p.refused = true
 		return !p.moved

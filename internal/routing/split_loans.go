@@ -100,6 +100,12 @@ func (b *borrower) step(ctx context.Context, mayMove bool) (verdict journal.Verd
 	case b.partial && home.Balance >= t.most:
 		verdict = b.try(ctx, b.debit.With(func(op *ledger.Operation) { op.Partial = true }))
 		return verdict, !isShort(&verdict)
+	case slices.ContainsFunc(t.shards, func(shard engine.Live) bool { return statusOf(shard) == ledger.Frozen }):
+		// A freeze is on its way to the home shard, and a frozen one lends nothing.
+		if verdict = b.try(ctx, b.debit); isShort(&verdict) {
+			verdict.Problem = ledger.Refuse(ledger.AccountFrozen, "account %q is frozen", b.split.ID).On(b.split.ID)
+		}
+		return verdict, true
 	case !mayMove:
 	case t.inFlight != 0:
 		b.landUnfinishedLoans(ctx)
