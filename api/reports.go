@@ -13,6 +13,7 @@ type Reports interface {
 	Feed(ctx context.Context, query ledger.FeedQuery) (ledger.FeedPage, error)
 	AwaitFeed(ctx context.Context, after string)
 	Usage(ctx context.Context, query ledger.UsageQuery) (ledger.Page[ledger.Usage], error)
+	Balances(ctx context.Context, query ledger.BalancesQuery) (ledger.BalancesPage, error)
 }
 
 func (s *Server) reportRoutes() []*route {
@@ -44,6 +45,13 @@ func (s *Server) reportRoutes() []*route {
 				{Name: "group_by", Description: "`account`, `type`, `grant` or `metadata.NAME`."},
 			},
 			Replies: ok("The rows that have any operation, by start and group, in one page.", ledger.Page[ledger.Usage]{}), Refusals: []int{404, 409},
+		},
+		{
+			Method: get, Path: "/v1/balances", Role: read, Scope: byHandler, Handle: s.balances,
+			ID: "listBalances", Tag: "History", Summary: "List each account's figures over a period",
+			Description: "A `to` that is absent or in the future is the present. A page may be short before the last.",
+			Parameters:  parameters{prefixParameter, fromParameter, toParameter, limitParameter, afterParameter},
+			Replies:     ok("A page, by id.", ledger.BalancesPage{}), Refusals: []int{409},
 		},
 	}
 }

@@ -52,7 +52,7 @@ func (s *Server) routes() []*route {
 		{
 			Method: get, Path: "/v1/accounts/{id}", Role: read, Scope: inPath, Handle: s.account,
 			ID: "getAccount", Tag: "Accounts", Summary: "Read an account",
-			Parameters: parameters{{Name: "at", Value: time.Time{}, Description: "Gives the figures at this past time."}},
+			Parameters: parameters{{Name: "at", Value: time.Time{}, Description: "Gives the figures and the settings at this past time."}},
 			Replies:    ok("The account.", ledger.Account{}),
 		},
 		{

@@ -75,6 +75,8 @@ type Account struct {
 	Spendable *int64 `json:"spendable,omitempty"`
 	// BlockedBy is the refusal that a debit would get when spendable is 0, and otherwise null.
 	BlockedBy *Blocked `json:"blocked_by,omitempty" nullable:"true"`
+	// SettingsRecorded comes with a read of a past time. If it is false, the settings of that time are unknown, and these are the present ones.
+	SettingsRecorded *bool `json:"settings_recorded,omitempty"`
 }
 
 // NewAccount is the request that creates an account. Only ID is required.

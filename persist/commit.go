@@ -66,6 +66,8 @@ type batch struct {
 	opened, changed []*change
 	claims          []*journal.Claim
 	events          []Event
+	flights         []*Flight
+	settings        []pastSetting
 
 	byAccount map[string]*change
 	byClaim   map[journal.ClaimID]int
@@ -88,6 +90,7 @@ func (b *batch) add(record *journal.Record) error {
 				return fmt.Errorf("%w: version %d of %q", ErrMismatch, e.Version, e.Account)
 			}
 			account.Version, account.Balance = e.Version, e.Balance
+			b.noteChanges(e)
 		}
 		run := journal.NewRun(entries)
 		b.runs = append(b.runs, &run)
@@ -114,6 +117,7 @@ func (b *batch) add(record *journal.Record) error {
 	}
 	for i := range record.Claims {
 		b.addClaim(&record.Claims[i])
+		b.noteFlight(&record.Claims[i], record.At)
 	}
 	for _, event := range record.Events {
 		b.events = append(b.events, accountEvent(b.from.Database, record.At, event))

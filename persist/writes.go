@@ -98,6 +98,12 @@ func (b *batch) writes() (all []write) {
 	if len(obsolete) > 0 {
 		all = append(all, dropClaims(obsolete))
 	}
+	if len(b.flights) > 0 {
+		all = append(all, addFlights(b.flights))
+	}
+	if len(b.settings) > 0 {
+		all = append(all, addPastSettings(b.settings))
+	}
 	if len(b.events) > 0 {
 		all = append(all, addEvents(b.events))
 	}

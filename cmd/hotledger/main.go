@@ -29,7 +29,8 @@ type commands struct {
 	Account     accountCommands    `cmd:"" help:"List, show, create and change accounts."`
 	Lookup      lookupCommand      `cmd:"" help:"Show the operation of a key, with what was refunded or captured."`
 	Import      importCommand      `cmd:"" help:"Import accounts or operations from a CSV file."`
-	Export      exportCommand      `cmd:"" help:"Write an account's entries to standard output as CSV."`
+	Export      exportCommand      `cmd:"" help:"Write an account's entries, or the whole ledger's, to standard output."`
+	Balances    balancesCommand    `cmd:"" help:"Write each account's opening, in, out and closing for a period, with totals."`
 	Statement   statementCommand   `cmd:"" help:"Show how a bank's or a provider's statement is read."`
 	Match       matchCommand       `cmd:"" help:"Match an outside statement against an account's entries."`
 	Bench       benchCommands      `cmd:"" help:"Measure a running service, or serve a baseline to compare it with."`

@@ -62,22 +62,25 @@ type rangeFlags struct {
 
 // resolve reads the account, whose time zone says when a date begins.
 func (f *rangeFlags) resolve(ctx context.Context, c *client.Client, id string) (*ledger.Account, files.Range, error) {
-	var within files.Range
 	account, err := c.Account(ctx, id)
 	if err != nil {
-		return nil, within, err
+		return nil, files.Range{}, err
 	}
-	zone := account.Location()
+	within, err := f.in(account.Location())
+	return account, within, err
+}
+
+func (f *rangeFlags) in(zone *time.Location) (within files.Range, err error) {
 	if within.From, err = readRangeEnd("--from", f.From, zone); err != nil {
-		return nil, within, err
+		return within, err
 	}
 	if within.To, err = readRangeEnd("--to", f.To, zone); err != nil {
-		return nil, within, err
+		return within, err
 	}
 	if f.To != "" && !within.From.Before(within.To) {
-		return nil, within, fmt.Errorf("--to %s must be later than --from %s; the range does not include its end", f.To, f.From)
+		return within, fmt.Errorf("--to %s must be later than --from %s; the range does not include its end", f.To, f.From)
 	}
-	return account, within, nil
+	return within, nil
 }
 
 func readRangeEnd(flag, text string, zone *time.Location) (time.Time, error) {

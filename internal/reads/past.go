@@ -78,7 +78,7 @@ func undone(entry *journal.Entry, at int64) *journal.Entry {
 	return before
 }
 
-// AccountAt returns an account's figures as they were at a time, with its present settings.
+// AccountAt returns an account as it was at a time.
 func (r *Reader) AccountAt(ctx context.Context, id string, at time.Time) (*ledger.Account, error) {
 	state, terms, err := r.stored(ctx, id)
 	if err != nil {
@@ -104,7 +104,7 @@ func (r *Reader) AccountAt(ctx context.Context, id string, at time.Time) (*ledge
 		}
 		past.Balance, past.Version, past.At = past.Balance+entry.Balance, past.Version+max(0, entry.Version-1), max(past.At, entry.At)
 	}
-	return figures(&past, terms.Terms), nil
+	return r.settingsAt(ctx, figures(&past, terms.Terms), at.UnixMilli())
 }
 
 // Summaries returns a page of the periods that overlap the query's range. Each

@@ -67,6 +67,30 @@ CREATE TABLE retired_months (
 -- While "hotledger copy" is unfinished this names its ledger, and no other can begin.
 CREATE TABLE unfinished_copy (ledger text NOT NULL);
 
+-- The flights that have ended, which say what was between partitions at a past time.
+-- "slow" is 1 for the few that took long; the others need be searched only near that time.
+CREATE TABLE flights (
+    amount   bigint NOT NULL,
+    sent_at  timestamptz NOT NULL,
+    ended_at timestamptz NOT NULL,
+    slow     integer NOT NULL,
+    account  text COLLATE "C" NOT NULL,
+    name     text NOT NULL,
+    receiver text NOT NULL
+);
+CREATE INDEX flights_by_end ON flights (slow, ended_at);
+
+-- The value, as JSON, that a setting had until an entry changed it. It repeats
+-- the entries' "changes", so that a past setting costs one probe.
+CREATE TABLE past_settings (
+    at      timestamptz NOT NULL,
+    version bigint NOT NULL,
+    account text COLLATE "C" NOT NULL,
+    name    text COLLATE "C" NOT NULL,
+    was     text NOT NULL,
+    CONSTRAINT past_settings_by_name PRIMARY KEY (account, name, at, version)
+);
+
 -- A view follows a table through a renaming. Those that analysts have built on
 -- "entries" are noted here, and put back on it below.
 CREATE TEMPORARY TABLE views_of_entries ON COMMIT DROP AS
@@ -140,6 +164,7 @@ BEGIN
     FOR item IN
         SELECT a.privilege_type, CASE a.grantee WHEN 0 THEN 'PUBLIC' ELSE a.grantee::regrole::text END AS role, t.name
         FROM (VALUES ('runs', 'entries'), ('operations', 'keys'), ('operations', 'commits'),
+            ('operations', 'flights'), ('operations', 'past_settings'),
             ('operations', 'retired_keys'), ('operations', 'retired_months'), ('operations', 'unfinished_copy')) t (old, name),
             pg_class c, aclexplode(c.relacl) a
         WHERE c.oid = t.old::regclass AND a.grantee <> c.relowner

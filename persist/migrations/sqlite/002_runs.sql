@@ -31,6 +31,26 @@ CREATE TABLE commits (
     CONSTRAINT commits_in_order PRIMARY KEY (epoch, partition, sequence)
 ) STRICT;
 
+CREATE TABLE flights (
+    amount   integer NOT NULL,
+    sent_at  text NOT NULL,
+    ended_at text NOT NULL,
+    slow     integer NOT NULL,
+    account  text NOT NULL,
+    name     text NOT NULL,
+    receiver text NOT NULL
+) STRICT;
+CREATE INDEX flights_by_end ON flights (slow, ended_at);
+
+CREATE TABLE past_settings (
+    at      text NOT NULL,
+    version integer NOT NULL,
+    account text NOT NULL,
+    name    text NOT NULL,
+    was     text NOT NULL,
+    CONSTRAINT past_settings_by_name PRIMARY KEY (account, name, at, version)
+) STRICT;
+
 -- A run is in two tables here. Adding a column to the first would read all of it,
 -- and large rows would slow every search of its key.
 ALTER TABLE entries RENAME TO run_figures;

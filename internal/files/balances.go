@@ -1,0 +1,117 @@
+package files
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/hotledger/hotledger/client"
+	"github.com/hotledger/hotledger/ledger"
+)
+
+// BalanceRow is a row of a period's close.
+type BalanceRow struct {
+	// Row is account, suspense, subtotal, in_flight or total.
+	Row string `json:"row"`
+	ledger.Balance
+	// Age is a range of days, and Items counts the open items of that age. Closing is what remains of them.
+	Age   string `json:"age,omitempty"`
+	Items int64  `json:"items,omitempty"`
+}
+
+// Balances gives each account's row, with those of its open items if it is a register, and then three rows for each currency.
+func Balances(ctx context.Context, c *client.Client, query ledger.BalancesQuery, write func(*BalanceRow) error) error {
+	books := books{}
+	for page, err := range c.Balances(ctx, query) {
+		for i := 0; i < len(page.Data) && err == nil; i++ {
+			b := &page.Data[i]
+			if err = write(&BalanceRow{Row: "account", Balance: *b}); err == nil && !b.Nested {
+				err = addBalance(&books.of(b.Currency, b.Scale).accounts, b)
+			}
+			if err == nil && b.Kind == ledger.Suspense {
+				err = ageItems(ctx, c, b, page.To, write)
+			}
+		}
+		if err != nil {
+			return err
+		}
+		for _, f := range page.InFlight {
+			row := &books.of(f.Currency, f.Scale).inFlight
+			row.Opening, row.In, row.Out, row.Closing = f.Opening, max(0, f.Closing-f.Opening), max(0, f.Opening-f.Closing), f.Closing
+		}
+	}
+	return books.write(write)
+}
+
+// books has the sums of each currency and scale.
+type books map[ledger.Balance]*sums
+
+type sums struct{ accounts, inFlight ledger.Balance }
+
+func (b books) of(currency string, scale int) *sums {
+	money := ledger.Balance{Currency: currency, Scale: scale}
+	if b[money] == nil {
+		b[money] = &sums{money, money}
+	}
+	return b[money]
+}
+
+func (b books) write(write func(*BalanceRow) error) error {
+	byCurrency := func(x, y ledger.Balance) int {
+		return cmp.Or(cmp.Compare(x.Currency, y.Currency), cmp.Compare(x.Scale, y.Scale))
+	}
+	for _, money := range slices.SortedFunc(maps.Keys(b), byCurrency) {
+		s := b[money]
+		total := s.accounts
+		err := addBalance(&total, &s.inFlight)
+		for _, row := range []BalanceRow{{Row: "subtotal", Balance: s.accounts}, {Row: "in_flight", Balance: s.inFlight}, {Row: "total", Balance: total}} {
+			if err == nil {
+				err = write(&row)
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func addBalance(sum, b *ledger.Balance) error {
+	for total, amount := range map[*int64]int64{&sum.Opening: b.Opening, &sum.In: b.In, &sum.Out: b.Out, &sum.Closing: b.Closing} {
+		if *total+amount < *total != (amount < 0) {
+			return fmt.Errorf("the total of %s is more than a 64-bit integer holds; ask for fewer accounts or a shorter period", sum.Currency)
+		}
+		*total += amount
+	}
+	return nil
+}
+
+// ages are the ranges of days by which open items are counted, each a month of 30 but the last.
+var ages = [...]string{"0-30", "31-60", "61-90", "91+"}
+
+// ageItems counts a register's items that are older than the cut-off and still open.
+func ageItems(ctx context.Context, c *client.Client, register *ledger.Balance, to time.Time, write func(*BalanceRow) error) error {
+	var rows [len(ages)]BalanceRow
+	for item, err := range c.Items(ctx, register.Account) {
+		if err != nil {
+			return err
+		} else if !item.At.Before(to) {
+			break
+		}
+		days := int(to.Sub(item.At) / (24 * time.Hour))
+		row := &rows[min(max(0, days-1)/30, len(ages)-1)]
+		row.Items, row.Closing = row.Items+1, row.Closing+item.Remaining
+	}
+	for i, row := range rows {
+		if row.Items > 0 {
+			row.Row, row.Age, row.Account, row.Currency, row.Scale = "suspense", ages[i], register.Account, register.Currency, register.Scale
+			if err := write(&row); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
