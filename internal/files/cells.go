@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strings"
 
+	"golang.org/x/text/width"
+
 	"github.com/hotledger/hotledger/ledger"
 )
 
@@ -45,7 +47,7 @@ func (c *cells) fail(err error) {
 	}
 }
 
-func (c *cells) word(column string) string { return strings.ToLower(c.get(column)) }
+func (c *cells) word(column string) string { return strings.ToLower(width.Fold.String(c.get(column))) }
 
 // metadata adds the metadata.NAME columns to what the JSON column gave.
 func (c *cells) metadata(metadata ledger.Metadata) ledger.Metadata {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
+	"golang.org/x/text/width"
 
 	"github.com/hotledger/hotledger/internal/declared"
 	"github.com/hotledger/hotledger/ledger"
@@ -70,9 +71,9 @@ func (c *cells) scalar(f *declared.Field, text string, at locale) (any, error) {
 		}
 		return t, nil
 	case f.Enum != nil:
-		return strings.ToLower(text), nil
+		return strings.ToLower(width.Fold.String(text)), nil
 	case f.Is == "currency":
-		return strings.ToUpper(text), nil
+		return strings.ToUpper(width.Fold.String(text)), nil
 	case f.Is == "key" && !c.typed:
 		return undefuse(text), nil
 	default:

@@ -46,7 +46,8 @@ func newReader(text io.Reader, separator rune) *csv.Reader {
 	return reader
 }
 
-// candidates reads each of the first lines with each separator.
+// candidates reads a row from each of the first lines with each separator. A
+// wrapped title takes it into the next line.
 func candidates(top string) []*header {
 	var all []*header
 	number, offset := 0, 0
@@ -55,8 +56,8 @@ func candidates(top string) []*header {
 			break
 		}
 		for _, separator := range ",;\t|" {
-			titles, err := newReader(strings.NewReader(line), separator).Read()
-			if err != nil {
+			titles, err := newReader(strings.NewReader(top[offset:]), separator).Read()
+			if err != nil || line == "\n" {
 				continue
 			}
 			h := &header{separator: separator, line: number, offset: offset, titles: titles, columns: map[string]int{}}

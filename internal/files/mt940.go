@@ -15,7 +15,7 @@ var (
 	mt940Tag = regexp.MustCompile(`^(?:\{.*\{4:)?:(20|21|25P?|28C?|6[02][FM]|61|64|65|86|NS):`)
 	// mt940Movement is the value date, the booking day, the direction, a letter
 	// of the currency, the amount, the type and the references.
-	mt940Movement = regexp.MustCompile(`^(\d{6})(\d{4}| {4})?(R?[CD])[A-Z]? ?([\d,]+)[A-Z][A-Z0-9 ]{3}(.*)$`)
+	mt940Movement = regexp.MustCompile(`^(\d{6})(\d{4}| {4})?(R?[CD])[A-Z]? ?([\d,]+)[A-Z][A-Z0-9 ]{0,3}(.*)$`)
 	mt940Balance  = regexp.MustCompile(`^([CD])(\d{6})([A-Z]{3})([\d,]+)$`)
 
 	// German banks cut the text of a payment into numbered parts, wherever they fall.
@@ -147,6 +147,8 @@ func (m *mt940Reader) movement(value string, line int) error {
 	}
 	m.pending = &Row{Line: line, Amount: amount, Currency: m.currency, Date: date}
 	m.customer, m.bank, _ = strings.Cut(parts[5], "//")
+	// Some banks pad the reference, and put the other party's name after it.
+	m.customer, _, _ = strings.Cut(strings.TrimSpace(m.customer), "  ")
 	return nil
 }
 

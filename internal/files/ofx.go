@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -19,7 +20,13 @@ const maxOFXBytes = 32 << 20
 // the library takes values with and without closing tags.
 const ofxHeader = "OFXHEADER:100 DATA:OFXSGML VERSION:102 SECURITY:NONE ENCODING:UTF-8 CHARSET:NONE COMPRESSION:NONE OLDFILEUID:NONE NEWFILEUID:NONE "
 
-var ofxTransaction = regexp.MustCompile(`<STMTTRN\s*>`)
+var (
+	ofxTransaction = regexp.MustCompile(`<STMTTRN\s*>`)
+	// ofxValue is a tag, the text after it, and any closing tag that comes next.
+	ofxValue = regexp.MustCompile(`<([\w.]+)>([^<]*)(</[\w.]+>)?`)
+	// ofxRead are the values that a statement is made of.
+	ofxRead = []string{"ACCTID", "CURDEF", "CURSYM", "DTPOSTED", "TRNAMT", "FITID", "REFNUM", "CHECKNUM", "BALAMT", "DTASOF"}
+)
 
 // ofxStatement is what the statements of a bank account and of a card share.
 type ofxStatement struct {
@@ -38,8 +45,7 @@ func (s *statementReader) readOFX(ctx context.Context, source *lineFeed) error {
 	} else if err != nil {
 		return err
 	}
-	// Only names and memos have letters beyond ASCII, and they are not read.
-	text := strings.ToValidUTF8(string(whole), "\ufffd")
+	text := pruneOFX(strings.ToValidUTF8(string(whole), "\ufffd"))
 	statements, err := decodeOFX(text)
 	if err != nil {
 		return err
@@ -63,6 +69,32 @@ func (s *statementReader) readOFX(ctx context.Context, source *lineFeed) error {
 		lines = lines[len(statement.list.Transactions):]
 	}
 	return nil
+}
+
+// pruneOFX drops the values that are empty or not read, and the times of dates.
+// The library would refuse the file for a fault in any of them. Lines keep their numbers.
+func pruneOFX(text string) string {
+	var previous string
+	return ofxValue.ReplaceAllStringFunc(text, func(element string) string {
+		parts := ofxValue.FindStringSubmatch(element)
+		tag, value, closing := parts[1], strings.TrimSpace(parts[2]), parts[3]
+		closed := closing == "</"+tag+">"
+		if closed {
+			closing = ""
+		} else if value == "" {
+			return element
+		}
+		rest := strings.Repeat("\n", strings.Count(element, "\n")) + closing
+		// A date with no balance before it would stand for a balance of zero.
+		if value == "" || !slices.Contains(ofxRead, tag) || tag == "DTASOF" && previous != "BALAMT" {
+			previous = ""
+			return rest
+		}
+		if previous = tag; strings.HasPrefix(tag, "DT") {
+			value = value[:min(len(value), len("20060102"))]
+		}
+		return "<" + tag + ">" + value + "</" + tag + ">" + rest
+	})
 }
 
 func decodeOFX(text string) ([]ofxStatement, error) {

@@ -103,7 +103,7 @@ func (c *cells) operation(at *locale) (ledger.Operation, error) {
 	var op ledger.Operation
 	naming := operationFields.Named("type", "account", "key")
 	fill(c, operationFields, &op, naming, locale{})
-	op.Type = ledger.Type(strings.ToLower(string(op.Type)))
+	op.Type = ledger.Type(c.word("type"))
 	if op.Key == "" {
 		c.fail(errors.New("key is empty; it is what keeps a second run from applying the row again"))
 	}

@@ -42,6 +42,8 @@ type Row struct {
 
 	// entryType is set on the rows of an export.
 	entryType ledger.Type
+	// exact marks a row under the title "key", which is a key whatever it says.
+	exact bool
 }
 
 // Statement is what a whole file says, apart from its rows.
@@ -158,7 +160,7 @@ func (s *statementReader) denomination(currency string) denomination {
 }
 
 // noReference is what banks and providers write in place of a reference.
-var noReference = []string{"", "/", "NONREF", "NOTPROVIDED"}
+var noReference = []string{"/", "0", "NONREF", "NOTPROVIDED", "EREF", "KREF+", "MARF", "PREF"}
 
 // add takes a row with its references, the likeliest first.
 func (s *statementReader) add(r Row, references ...string) error {
@@ -171,7 +173,7 @@ func (s *statementReader) add(r Row, references ...string) error {
 	}
 	for _, reference := range references {
 		switch reference = strings.TrimSpace(reference); {
-		case slices.Contains(noReference, reference), reference == r.Key, slices.Contains(r.OtherKeys, reference):
+		case slices.Contains(noReference, reference) && !r.exact, reference == "", reference == r.Key, slices.Contains(r.OtherKeys, reference):
 		case r.Key == "":
 			r.Key = reference
 		default:

@@ -110,7 +110,7 @@ func TestStatementsWithAChange(t *testing.T) {
 	for _, c := range []struct {
 		text    string
 		options files.StatementOptions
-		// want is part of what is told, or else of the error.
+		// want is part of what is told, with $ for its end, and fails part of the error.
 		want, fails string
 	}{
 		{text: gb18030, options: files.StatementOptions{Options: files.Options{Encoding: "gb18030"}}, want: samples["alipay.csv"]},
@@ -135,6 +135,10 @@ func TestStatementsWithAChange(t *testing.T) {
 		{text: giro, options: columns(files.Columns{Amount: "Betrag", Date: "Tag", Key: "Text", Direction: "S/H", In: []string{"H"}, Out: []string{"S"}}),
 			want: "4 2026-03-25 -120000 EUR Miete\n5 2026-03-26 250050 EUR Lohn\nCSV map[EUR:130050], 1 left out"},
 		{text: giro, options: columns(files.Columns{Debit: "Betrag"}), fails: "go together"},
+		{text: "\"Transaction\nDate\",Reference,Amount\n2026-03-14,=\"007\",5\n", want: "3 2026-03-14 500 XXX 007\n"},
+		{text: "Reference,Amount\nNONREF,5\n", want: "XXX\nCSV"},
+		{text: "key,amount\nNONREF,5\n", want: "XXX NONREF\n"},
+		{text: "Amount,Currency\n5,Euro €\n", fails: `line 2: currency "Euro €" is not a code`},
 		{text: "Amount,DR/CR\n5,DR\n7,CR\n", want: "map[XXX:200]"},
 		{text: "Text,Amount\na,5.00 DR\nb,7.00 CR\n", want: "map[XXX:200]"},
 		{text: "Amount,Type\n5,Debit\n7,Credit\n", fails: "name it with --direction-column"},
@@ -152,6 +156,7 @@ func TestStatementsWithAChange(t *testing.T) {
 		{text: twoAccounts, options: files.StatementOptions{BankAccount: "third"}, fails: "not among the file's accounts"},
 		{text: with("bank.sta", ":62F:C260107EUR2489,01\n-\n", ""), fails: "cut short"},
 		{text: with("bank.sta", "D14,5N", "D14.5N"), fails: "line 9: movement"},
+		{text: with("bank.sta", "NDDTNONREF//B2", "NDDTEREF            SOME SHOP"), want: "-1450 EUR order-2026-18\n"},
 		{text: with("bank.sta", "260105D", "260230D"), want: "9 2026-02-28 -1450"},
 		{text: with("bank.sta", "2601060106", "2601021231"), want: "18 2025-12-31 1450"},
 		{text: with("bank.sta"), options: columns(files.Columns{Key: "x"}), fails: "MT940, which has no columns"},
@@ -168,11 +173,13 @@ func TestStatementsWithAChange(t *testing.T) {
 		{text: `<?xml version="1.0"?><?OFX OFXHEADER="200" VERSION="220"?>` + strings.Split(with("bank.ofx", "F1", "F1</FITID>", "-14.5", "-14,5</TRNAMT>"), "\n\n")[1], want: "-1450 USD F2"},
 		{text: with("bank.ofx", "-14.5", "-14.505"), fails: `line 23: TRNAMT "-14.505"`},
 		{text: with("bank.ofx", "<TRNAMT>-14.5", ""), fails: "only 1 with a TRNAMT"},
-		{text: with("bank.ofx", "<DTEND>20260331", "<DTEND>20260331<BANK.NOTE>x"), fails: "has 2 transactions, but only 0"},
+		{text: with("bank.ofx", "<DTEND>20260331", "<DTEND></DTEND><BANK.NOTE>x", "20260401", "20260401093914:014", "CREDIT", "Credit", "Sons", "\x1b"), want: samples["bank.ofx"]},
+		{text: with("bank.ofx", "2585.50", " </BALAMT>"), want: "0 left out$"},
+		{text: with("bank.ofx", "BANKTRANLIST", "OTHERLIST"), fails: "has 2 transactions, but only 0"},
 		{text: with("bank.ofx", "</OFX>", ""), fails: "the OFX is broken"},
 	} {
 		got, err := told(t, c.text, c.options)
-		if c.fails != "" && (err == nil || !strings.Contains(err.Error(), c.fails)) || c.fails == "" && (err != nil || !strings.Contains(got, c.want)) {
+		if c.fails != "" && (err == nil || !strings.Contains(err.Error(), c.fails)) || c.fails == "" && (err != nil || !strings.Contains(got+"$", c.want)) {
 			t.Errorf("%.60q: want %q, got %v and\n%s", c.text, c.want+c.fails, err, got)
 		}
 	}

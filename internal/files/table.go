@@ -24,6 +24,7 @@ type table struct {
 	outSigns struct{ plain, minus int }
 	// sawMinus and typedOut show a file that may keep its directions under "Type".
 	sawMinus, typedOut bool
+	sawRounded         bool
 	// ends are the top and bottom rows of each currency, while every row has a balance.
 	ends map[string]*[2]runningBalance
 }
@@ -140,14 +141,31 @@ func (t *table) take(r row) error {
 		return atLine(r.line, c.err)
 	}
 	if t.head.dialect == ownDialect {
-		movement.entryType = ledger.Type(c.word("type"))
+		movement.entryType, movement.exact = ledger.Type(c.word("type")), true
 	}
 	t.follow(movement, signed(r.get("balance")), d)
 	references := make([]string, len(t.head.references))
 	for i, at := range t.head.references {
-		references[i] = undefuse(r.cell(at))
+		references[i] = reference(r.cell(at))
+		if !t.sawRounded && roundedNumber.MatchString(references[i]) {
+			t.sawRounded = true
+			t.note("warning: line %d: the reference %q looks like a long number that a spreadsheet has rounded; use the file as it was downloaded", r.line, references[i])
+		}
 	}
 	return t.add(movement, references...)
+}
+
+var (
+	roundedNumber = regexp.MustCompile(`^\d[.,]\d+[eE]\+\d+$`)
+	// keptAsText is how some banks keep a spreadsheet from taking a reference for a number.
+	keptAsText = regexp.MustCompile(`^="(\w*)"$`)
+)
+
+func reference(cell string) string {
+	if parts := keptAsText.FindStringSubmatch(cell); parts != nil {
+		return parts[1]
+	}
+	return undefuse(cell)
 }
 
 var currencyCode = regexp.MustCompile(`^[A-Za-z0-9_]{1,16}$`)
