@@ -66,7 +66,8 @@ Total;;;1.047,23
 	}
 	s.run(s.operations("type,account,key,amount\ndebit,acme,m1,50\n", "--minor-units"), 0, "1 applied")
 	s.run(s.operations("type,account,key,ref,amuont\ncapture,acme,c2,h1,1\n"), 1, "no column named amount")
-	s.has("acme", 9300)
+	s.run(s.operations("type,account,key,amount,balance\ndebit,acme,b1,1,92.00\n"), 0, "ignoring the column", "1 applied")
+	s.has("acme", 9200)
 }
 
 func TestAnAmbiguousAmountStopsTheImportUntilAFlagSettlesIt(t *testing.T) {

@@ -21,7 +21,7 @@ var (
 // that it cannot. Running it again changes nothing. The counts hold even when
 // an error stops it.
 func ImportAccounts(ctx context.Context, c *client.Client, source io.ReadSeeker, options Options, refused func(Refusal)) (Imported, error) {
-	f, err := openImport(ctx, source, accountLayout, options)
+	f, err := openImport(ctx, source, accountLayout, options, func(row) {})
 	if err != nil {
 		return Imported{}, err
 	}

@@ -13,7 +13,7 @@ import (
 )
 
 // figures are the amounts of replies, which need no tag because nothing checks them.
-var figures = []string{"amount", "requested", "delta", "balance", "held", "available", "spendable", "remaining", "reserved", "lapsed"}
+var figures = []string{"amount", "requested", "delta", "balance", "held", "available", "spendable", "remaining", "reserved", "lapsed", "used", "carried", "repaid"}
 
 // Describe gives the name and the value of each field that a reply has, with
 // amounts at a scale, in the form that a command line takes.

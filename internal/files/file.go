@@ -94,8 +94,8 @@ func (f *file) survey(ctx context.Context, learn func(row)) error {
 	return nil
 }
 
-// openImport finds the header of a file to import, and surveys its rows.
-func openImport(ctx context.Context, source io.ReadSeeker, l *layout, options Options) (*file, error) {
+// openImport finds the header of a file to import, and shows each row to learn.
+func openImport(ctx context.Context, source io.ReadSeeker, l *layout, options Options, learn func(row)) (*file, error) {
 	f := newFile(source, options)
 	top, err := f.top()
 	if err != nil {
@@ -108,6 +108,7 @@ func openImport(ctx context.Context, source io.ReadSeeker, l *layout, options Op
 		for _, column := range l.times {
 			f.dates.learn(r.get(column))
 		}
+		learn(r)
 	})
 }
 

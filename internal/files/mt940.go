@@ -87,7 +87,7 @@ func (m *mt940Reader) take(f mt940Field) error {
 		m.enter(value)
 	case "60F", "60M":
 		if m.currency != "" {
-			return atLine(f.line, errors.New("a page starts, but the one before has no closing balance, :62F:"))
+			return atLine(f.line, errors.New("a page starts before the closing balance, :62F:, of the one above"))
 		}
 		m.currency, err = m.balance(value, m.opens)
 	case "62F", "62M":

@@ -32,9 +32,17 @@ var (
 // does not apply. A second run replays the rows that applied, and tries the
 // refused ones again. The counts hold even when an error stops it.
 func ImportOperations(ctx context.Context, c *client.Client, source io.ReadSeeker, options Options, refused func(Refusal)) (Imported, error) {
-	f, err := openImport(ctx, source, operationLayout, options)
+	var setsBalance bool
+	f, err := openImport(ctx, source, operationLayout, options, func(r row) {
+		setsBalance = setsBalance || ledger.Type(strings.ToLower(r.get("type"))).Takes("balance")
+	})
 	if err != nil {
 		return Imported{}, err
+	}
+	// Beside debits and credits it is a running balance, and no part of a request.
+	if f.header.has("balance") && !setsBalance {
+		f.note(`ignoring the column "balance"`)
+		delete(f.header.columns, "balance")
 	}
 	known := locales{}
 	im := importer[ledger.Operation]{file: f, refused: refused}
@@ -131,7 +139,7 @@ func (c *cells) operation(at *locale) (ledger.Operation, error) {
 			c.fail(fmt.Errorf("amount %.40q must be above zero; the type says which way it goes", text))
 		}
 		// On a capture or refund, no amount means all that is left.
-		if !c.header.has("amount") && len(c.header.ignored) > 0 {
+		if (amount.Required || op.Type.Refers()) && !c.header.has("amount") && len(c.header.ignored) > 0 {
 			c.fail(fmt.Errorf("there is no column named amount; if it is one of %.40q, rename it, or else add an empty one", c.header.ignored))
 		}
 	}

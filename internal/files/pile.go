@@ -12,7 +12,7 @@ import (
 
 const (
 	// pileItems is about how many items of a pile are in memory at once.
-	pileItems = 50_000
+	pileItems = 25_000
 	// maxBuckets stays within a small limit on open files.
 	maxBuckets = 900
 )
