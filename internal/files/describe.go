@@ -16,7 +16,7 @@ import (
 var figures = []string{"amount", "requested", "delta", "balance", "held", "available", "spendable", "remaining", "reserved", "lapsed", "used", "carried", "repaid"}
 
 // Describe gives the name and the value of each field that a reply has, with
-// amounts at a scale, in the form that a command line takes.
+// amounts at a scale.
 func Describe(reply any, scale int) (lines [][2]string) {
 	value := reflect.Indirect(reflect.ValueOf(reply))
 	return describeFields(declared.FieldsOf(value.Type()), value, scale)
@@ -45,6 +45,9 @@ func describeValue(f *declared.Field, value reflect.Value, scale int) string {
 		return declared.TimeOf(value).UTC().Format(time.RFC3339Nano)
 	case f.Kind == declared.Object:
 		for _, line := range describeFields(f.Fields, value, scale) {
+			if slices.ContainsFunc(f.Fields, func(member *declared.Field) bool { return member.Name == line[0] && member.Kind >= declared.List }) {
+				line[1] = "[" + line[1] + "]"
+			}
 			parts = append(parts, line[0]+"="+line[1])
 		}
 		return strings.Join(parts, ",")

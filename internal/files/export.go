@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 
 	"github.com/hotledger/hotledger/client"
 	"github.com/hotledger/hotledger/internal/declared"
@@ -107,7 +108,7 @@ func exportCell(f *declared.Field, entry reflect.Value, scale int) (string, erro
 		return describeValue(f, value, scale), nil
 	default:
 		// JSON starts with a bracket, so with no semicolon no part of it can be a formula.
-		text, err := json.Marshal(value.Interface(), json.Deterministic(true))
+		text, err := json.Marshal(value.Interface(), json.Deterministic(true), jsonv1.OmitEmptyWithLegacySemantics(true))
 		return strings.ReplaceAll(string(text), ";", `\u003b`), err
 	}
 }
