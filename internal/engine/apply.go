@@ -3,8 +3,6 @@ package engine
 import (
 	"context"
 	"errors"
-	"fmt"
-	"time"
 
 	"github.com/hotledger/hotledger/cache"
 	"github.com/hotledger/hotledger/internal/journal"
@@ -91,15 +89,6 @@ func (p *Partition) supply(ctx context.Context, g *group, reply *cache.Applied) 
 	default:
 		return p.recover(ctx, g) && p.lookUp(g)
 	}
-}
-
-// skew says how the clocks disagree, if that is by too much to write.
-func skew(redis, own time.Time) string {
-	if redis.Sub(own).Abs() <= cache.MaxSkew {
-		return ""
-	}
-	return fmt.Sprintf("this instance's clock says %s and Redis's says %s; they must be within %s of each other",
-		own.UTC().Format(time.RFC3339), redis.UTC().Format(time.RFC3339), cache.MaxSkew)
 }
 
 // recover has the syncer bring the stores in step, or fails the group.

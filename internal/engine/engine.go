@@ -7,6 +7,7 @@ import (
 	"errors"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/hotledger/hotledger/cache"
@@ -35,6 +36,7 @@ type Engine struct {
 	partitions []*Partition
 	outage     outage
 	cached     accountSet
+	clock      atomic.Pointer[reading]
 
 	running context.Context
 	stop    context.CancelFunc

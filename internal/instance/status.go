@@ -3,6 +3,7 @@ package instance
 import (
 	"context"
 	"errors"
+	"sync"
 	"time"
 
 	"github.com/hotledger/hotledger/internal/engine"
@@ -22,6 +23,9 @@ const (
 func (in *Instance) report(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, persist.ReportEvery)
 	defer cancel()
+	var reading sync.WaitGroup
+	defer reading.Wait()
+	reading.Go(func() { in.ReadClock(ctx) })
 	err := in.DB.Report(ctx, persist.Instance{ID: in.traffic.instance, SeenAt: in.Now().UnixMilli(), Traffic: in.traffic.roll()})
 	if err == nil || persist.Away(err) {
 		// A database that is away or slow shows in other ways.

@@ -5,7 +5,6 @@ package jobs
 
 import (
 	"context"
-	"log/slog"
 	"sync"
 	"time"
 
@@ -26,23 +25,27 @@ const (
 func Run(ctx context.Context, r *routing.Router, webhooks *Webhooks) {
 	var all sync.WaitGroup
 	start := func(name string, pause time.Duration, step func(context.Context) error) {
-		all.Go(func() { repeat(ctx, r.Log.With("job", name), pause, step) })
+		all.Go(func() { repeat(ctx, r, name, pause, step) })
 	}
 	start("claims", every, NewClaims(r).Step)
 	start("upkeep", every, func(ctx context.Context) error { return Upkeep(ctx, r) })
 	start("posting", every, NewPosting(r).Step)
 	start("months", time.Minute, func(ctx context.Context) error { return addMonths(ctx, r) })
 	start("sweep", every, (&sweeper{r.DB, &journal.ClaimID{}}).step)
-	all.Go(func() { RunOutbox(ctx, r.DB, r.Now, r.Log, webhooks) })
+	all.Go(func() { runOutbox(ctx, r, webhooks) })
 	all.Wait()
 }
 
-// repeat logs the first failure of a run of them.
-func repeat(ctx context.Context, log *slog.Logger, pause time.Duration, step func(context.Context) error) {
+// repeat logs the first failure of a run of them. It takes no step by a wrong
+// clock, which would drop events as too old or bring retired months back.
+func repeat(ctx context.Context, r *routing.Router, name string, pause time.Duration, step func(context.Context) error) {
 	for failing := false; ; {
-		err := step(ctx)
+		err := r.CheckClock()
+		if err == nil {
+			err = step(ctx)
+		}
 		if err != nil && !failing && ctx.Err() == nil {
-			log.Warn("a job failed; retrying", "error", err.Error())
+			r.Log.Warn("a job failed; retrying", "job", name, "error", err.Error())
 		}
 		failing = err != nil
 		select {

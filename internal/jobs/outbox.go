@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"github.com/hotledger/hotledger/internal/routing"
 	"github.com/hotledger/hotledger/persist"
 )
 
@@ -42,16 +43,16 @@ type outbox struct {
 	quietUntil atomic.Int64
 }
 
-// RunOutbox sends events, and drops those that are too old, until the context
+// runOutbox sends events, and drops those that are too old, until the context
 // ends. receiver is nil if there is none.
-func RunOutbox(ctx context.Context, db *persist.DB, now func() time.Time, log *slog.Logger, receiver *Webhooks) {
-	o := &outbox{db: db, now: now, log: log, receiver: receiver,
+func runOutbox(ctx context.Context, r *routing.Router, receiver *Webhooks) {
+	o := &outbox{db: r.DB, now: r.Now, log: r.Log, receiver: receiver,
 		turns: make(chan struct{}, eventsAtOnce), room: semaphore.NewWeighted(mostAttempts)}
 	var sending sync.WaitGroup
 	if receiver != nil {
-		sending.Go(func() { repeat(ctx, log.With("job", "webhooks"), every, o.sendDue) })
+		sending.Go(func() { repeat(ctx, r, "webhooks", every, o.sendDue) })
 	}
-	repeat(ctx, log.With("job", "outbox"), time.Minute, o.dropOld)
+	repeat(ctx, r, "outbox", time.Minute, o.dropOld)
 	sending.Wait()
 	o.attempts.Wait()
 }
