@@ -22,6 +22,7 @@ type commands struct {
 
 	Serve       serveCommand       `cmd:"" help:"Run the service."`
 	Demo        demoCommand        `cmd:"" help:"Serve a scratch ledger with simulated ad campaigns, to try the dashboard."`
+	Migrate     migrateCommand     `cmd:"" help:"Create or upgrade the tables, for a service whose role may not."`
 	Reconcile   reconcileCommand   `cmd:"" help:"Audit the stores, while traffic runs."`
 	Repartition repartitionCommand `cmd:"" help:"Change the number of partitions, with every instance stopped."`
 	Retire      retireCommand      `cmd:"" help:"Move old months of entries out of Postgres and into files."`

@@ -145,6 +145,7 @@ func (c *serveCommand) serve(ctx context.Context, ready func(url string)) (err e
 	if err != nil {
 		return err
 	}
+	config.Ready = running.Ready
 	c.warnAboutRedis(ctx, stores.redis, log)
 
 	// One time limit covers the last requests and the flush after them.
