@@ -12,6 +12,15 @@ ALTER TABLE partitions
     ADD COLUMN bytes   bigint NOT NULL DEFAULT 0,
     ADD COLUMN refusal text NOT NULL DEFAULT '';
 
+-- An error would look to it like an outage, in which it takes journal writes without
+-- looking up their keys. It refuses them when it finds that its partition is gone.
+CREATE VIEW cursors AS
+SELECT partition, partitions, ledger, generation, sequence, token, fenced, at, operations, recent FROM partitions WHERE false
+WITH CHECK OPTION;
+
+-- The flag changes twice in a period of posting, so most updates still leave the indexes alone.
+CREATE INDEX accounts_unposted ON accounts (posting_to, id) WHERE posting_to IS NOT NULL AND unposted;
+
 ALTER TABLE claims ADD COLUMN more text;
 
 -- When the upkeep job next has a lapse, an allowance or a reminder to write. It seldom
@@ -163,7 +172,7 @@ BEGIN
     -- Whoever could read entries still can, and whoever could write can write the new tables.
     FOR item IN
         SELECT a.privilege_type, CASE a.grantee WHEN 0 THEN 'PUBLIC' ELSE a.grantee::regrole::text END AS role, t.name
-        FROM (VALUES ('runs', 'entries'), ('operations', 'keys'), ('operations', 'commits'),
+        FROM (VALUES ('runs', 'entries'), ('partitions', 'cursors'), ('operations', 'keys'), ('operations', 'commits'),
             ('operations', 'flights'), ('operations', 'past_settings'),
             ('operations', 'retired_keys'), ('operations', 'retired_months'), ('operations', 'unfinished_copy')) t (old, name),
             pg_class c, aclexplode(c.relacl) a

@@ -7,6 +7,8 @@ ALTER TABLE partitions ADD COLUMN epoch integer NOT NULL DEFAULT 0;
 ALTER TABLE partitions ADD COLUMN bytes integer NOT NULL DEFAULT 0;
 ALTER TABLE partitions ADD COLUMN refusal text NOT NULL DEFAULT '';
 
+CREATE INDEX accounts_unposted ON accounts (posting_to, id) WHERE posting_to IS NOT NULL AND unposted;
+
 ALTER TABLE claims ADD COLUMN more text;
 
 ALTER TABLE accounts ADD COLUMN due_at text;
