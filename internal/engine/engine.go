@@ -55,6 +55,12 @@ func Start(ctx context.Context, db *persist.DB, redis *cache.Cache, config Confi
 	if config.Log == nil {
 		config.Log = slog.Default()
 	}
+	// Any other error is a Redis that is away, which an instance outlasts.
+	brief, cancel := context.WithTimeout(ctx, startWait)
+	defer cancel()
+	if err := redis.Partition(0, config.Partitions).CheckRights(brief); errors.Is(err, cache.ErrDenied) {
+		return nil, err
+	}
 	if err := db.Begin(ctx, config.Partitions); err != nil {
 		return nil, err
 	}
@@ -63,7 +69,7 @@ func Start(ctx context.Context, db *persist.DB, redis *cache.Cache, config Confi
 	for index := range config.Partitions {
 		e.partitions = append(e.partitions, startPartition(e, redis, index))
 	}
-	ctx, cancel := context.WithTimeout(ctx, startWait)
+	ctx, cancel = context.WithTimeout(ctx, startWait)
 	defer cancel()
 	// The syncers log what goes wrong, and keep trying.
 	e.Each(func(p *Partition) { _ = p.Sync(ctx) })

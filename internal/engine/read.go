@@ -7,6 +7,7 @@ import (
 
 	"github.com/hotledger/hotledger/cache"
 	"github.com/hotledger/hotledger/internal/journal"
+	"github.com/hotledger/hotledger/internal/syncer"
 	"github.com/hotledger/hotledger/persist"
 )
 
@@ -98,7 +99,27 @@ func (p *Partition) Key(ctx context.Context, id journal.KeyID) (entry *journal.E
 	if err != nil {
 		return nil, false, err
 	}
-	return cmp.Or(found.Keys[id], rows.Keys[0]), found.Keys[id] != nil, nil
+	return cmp.Or(found.Keys[id], rows.Keys[0]), found.Keys[id] != nil && (!found.Cursor.Replicated || p.provesDurable(ctx)), nil
+}
+
+// provesDurable reports whether the standby soon has all that SQL shows at present.
+func (p *Partition) provesDurable(ctx context.Context) bool {
+	ctx, cancel := Briefly(ctx)
+	defer cancel()
+	found, err := p.engine.DB.Read(ctx, p.Index, journal.Wanted{})
+	if err != nil {
+		return false
+	}
+	fate := make(chan syncer.Fate, 1)
+	deadline, _ := ctx.Deadline()
+	p.syncer.Saw(found.Cursor)
+	p.syncer.Await(found.Cursor.Position, deadline, func(f syncer.Fate) { fate <- f })
+	select {
+	case f := <-fate:
+		return f != syncer.Expired
+	case <-ctx.Done():
+		return false
+	}
 }
 
 // Keys is Key for many, and leaves out those that stand for nothing.

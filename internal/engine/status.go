@@ -36,7 +36,7 @@ func (p *Partition) Status(ctx context.Context, cursors []journal.Cursor) (ledge
 	case errors.Is(err, cache.ErrDenied):
 		status.Problem = err.Error()
 	case err != nil:
-		status.Problem = noRedis.Detail
+		status.Problem = noRedis.Detail + ": " + err.Error()
 	case len(cursors) == 0 || p.engine.outage.Load():
 		status.Problem = noDatabase.Detail
 	case head.Relation != cache.OK:

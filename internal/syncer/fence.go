@@ -101,7 +101,11 @@ func (s *Syncer) keepOrphansOf(ctx context.Context, generation int64, records []
 				orphaned++
 			}
 		}
-		if orphaned > before || record.Fault != nil {
+		if record.Fault != nil {
+			// It held at least one.
+			orphaned++
+		}
+		if orphaned > before {
 			orphans = append(orphans, record)
 		}
 	}
