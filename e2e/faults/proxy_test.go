@@ -4,8 +4,11 @@ import (
 	"bytes"
 	"encoding/binary"
 	"net"
+	"regexp"
 	"sync"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/hotledger/hotledger/internal/testbed"
 )
@@ -23,6 +26,8 @@ type proxy struct {
 	trap     *trap
 	// hearing is locked while replies are held back.
 	hearing sync.RWMutex
+	// latency is added to each piece either way, and perByte to each byte of it.
+	latency, perByte atomic.Int64
 }
 
 // request is some bytes on their way to the store.
@@ -112,6 +117,16 @@ func (p *proxy) deafen() (release func()) {
 	return p.hearing.Unlock
 }
 
+// slow makes the link a distant or a narrow one. Zeros mend it.
+func (p *proxy) slow(latency, perByte time.Duration) {
+	p.latency.Store(int64(latency))
+	p.perByte.Store(int64(perByte))
+}
+
+func (p *proxy) carry(bytes int) {
+	time.Sleep(time.Duration(p.latency.Load() + p.perByte.Load()*int64(bytes)))
+}
+
 // refuse breaks every connection and, while on, each new one.
 func (p *proxy) refuse(on bool) {
 	p.mu.Lock()
@@ -176,6 +191,7 @@ func (p *proxy) forwardRequests(l *link) {
 			delay.spring()
 			<-delay.released
 		}
+		p.carry(n)
 		if _, err := l.store.Write(buffer[:n]); err != nil {
 			return
 		}
@@ -209,6 +225,7 @@ func (p *proxy) forwardReplies(l *link) {
 			<-t.released
 			return
 		}
+		p.carry(n)
 		p.hearing.RLock()
 		_, werr := l.client.Write(buffer[:n])
 		p.hearing.RUnlock()
@@ -217,6 +234,9 @@ func (p *proxy) forwardReplies(l *link) {
 		}
 	}
 }
+
+// movesCursor finds the statement in format 1 and in format 2.
+var movesCursor = regexp.MustCompile(`UPDATE (cursors|partitions) SET sequence`)
 
 // postgresWire follows what a client sends. A statement's text crosses once, in
 // its Parse message; each Bind then gives only its name.
@@ -243,7 +263,7 @@ func (w *postgresWire) executesCommit(more []byte) (found bool) {
 		fields := bytes.SplitN(w.pending[header:end], []byte{0}, 3)
 		switch w.pending[0] {
 		case 'P':
-			w.commits[string(fields[0])] = bytes.Contains(fields[1], []byte("UPDATE partitions SET sequence"))
+			w.commits[string(fields[0])] = movesCursor.Match(fields[1])
 		case 'B':
 			found = found || w.commits[string(fields[1])]
 		}

@@ -18,10 +18,7 @@ func (r *rig) awaitTrim() {
 // awaitHalt waits until the instance says what the operator has to do.
 func (i *instance) awaitHalt() {
 	i.t.Helper()
-	testbed.Eventually(i.t, "the service to halt", func() bool {
-		s := i.status()
-		return !s.Writable && len(s.Partitions) > 0 && strings.Contains(s.Partitions[0].Problem, "--discard-redis")
-	})
+	i.awaitProblem("--discard-redis")
 }
 
 func TestRestoredBackupHaltsUntilAnOperatorDecides(t *testing.T) {

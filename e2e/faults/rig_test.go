@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -67,6 +68,19 @@ type instance struct {
 // serve starts an instance. A later flag overrides an earlier one.
 func (r *rig) serve(flags ...[]string) *instance {
 	r.Helper()
+	return r.serveBinary(testbed.Binary(r.T), flags...)
+}
+
+func (r *rig) serveBinary(binary string, flags ...[]string) *instance {
+	r.Helper()
+	i := r.prepare(flags...)
+	i.Use(binary).Start()
+	return i
+}
+
+// prepare is serve without the start.
+func (r *rig) prepare(flags ...[]string) *instance {
+	r.Helper()
 	database, err := url.Parse(r.databaseURL)
 	must(r, err)
 	toSQL := newProxy(r.T, database.Host, true)
@@ -77,7 +91,7 @@ func (r *rig) serve(flags ...[]string) *instance {
 		toRedis = newProxy(r.T, r.redis.Addr, false)
 		redisURL = "redis://" + toRedis.addr
 	}
-	i := start(r.T, slices.Concat([]string{"--redis", redisURL, "--postgres", database.String()}, patient, slices.Concat(flags...))...)
+	i := prepare(r.T, slices.Concat([]string{"--redis", redisURL, "--postgres", database.String()}, patient, slices.Concat(flags...))...)
 	i.toRedis, i.toSQL = toRedis, toSQL
 	return i
 }
@@ -189,6 +203,22 @@ func (i *instance) hadIncidents(kinds ...string) {
 	}
 }
 
+// awaitProblem waits until the status and the gauge say that writes fail, and why.
+func (i *instance) awaitProblem(reason string) {
+	i.t.Helper()
+	var last status
+	defer func() {
+		if i.t.Failed() {
+			i.t.Logf("the last status was %+v", last)
+		}
+	}()
+	testbed.Eventually(i.t, "a status that mentions "+reason, func() bool {
+		last = i.status()
+		return !last.Writable && len(last.Partitions) > 0 && strings.Contains(last.Partitions[0].Problem, reason) &&
+			strings.Contains(i.Get("/metrics").Body, `hotledger_writable{partition="0"} 0`)
+	})
+}
+
 func (i *instance) postedVersion(id string) int64 {
 	i.t.Helper()
 	var account struct {
@@ -215,6 +245,14 @@ func (r *rig) connect() *pgx.Conn {
 	return conn
 }
 
+func (r *rig) exec(statements string) {
+	r.Helper()
+	conn := r.connect()
+	defer conn.Close(context.Background())
+	_, err := conn.Exec(r.Context(), statements)
+	must(r, err)
+}
+
 // number runs a statement that gives one number.
 func (r *rig) number(query string, args ...any) (n int64) {
 	r.Helper()
@@ -224,7 +262,12 @@ func (r *rig) number(query string, args ...any) (n int64) {
 	return n
 }
 
-func (r *rig) generations() int64 { return r.number("SELECT sum(generation)::bigint FROM partitions") }
+func (r *rig) generations() int64 {
+	if r.number("SELECT count(to_regclass('partitions'))") == 0 { // format 1
+		return r.number("SELECT sum(generation)::bigint FROM cursors")
+	}
+	return r.number("SELECT sum(generation)::bigint FROM partitions")
+}
 
 // stores waits until SQL has the given count of entries after the opening one,
 // and then wants the balance, a sound history and a clean reconcile.

@@ -27,6 +27,8 @@ var scenarios = []struct {
 	{"Cluster", playCluster, 2},
 	{"RedisKeepsItsData", playHarmless, 1},
 	{"OneRedisLosesData", playDestructive, 3},
+	{"Surroundings", playSurroundings, 3},
+	{"Upgrade", playUpgrade, 3},
 	{"SlotsMove", playResharding, 1},
 	{"RestoredBackup", playRestore, 1},
 }
@@ -127,7 +129,7 @@ func playHarmless(t *testing.T, seed uint64, rounds int) score {
 }
 
 func playDestructive(t *testing.T, seed uint64, rounds int) score {
-	return newSingleTrial(t, seed).play(destructive, 2*rounds, true)
+	return newSingleTrial(t, seed).play(slices.Concat(destructive, destructive, []fault{damagedRecord}), rounds, true)
 }
 
 func playSentinel(t *testing.T, seed uint64, rounds int) score {
