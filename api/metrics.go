@@ -81,6 +81,10 @@ var (
 	streamsGauge    = gauge("streams", "Open balance streams.")
 	outboxGauge     = gauge("outbox_events", "Webhooks not yet delivered.")
 	overdueGauge    = gauge("overdue_claims", "Holds past their expiry, and transfers stuck in flight.")
+	monthsGauge     = gauge("months_left_seconds", "Time until a month that has no partition of entries.")
+	aheadGauge      = gauge("time_ahead_seconds", "How far the ledger's time is ahead of this instance's clock.")
+	skewGauge       = gauge("clock_skew_seconds", "How far Redis's clock is from this instance's.")
+	fullnessGauge   = gauge("redis_memory_ratio", "The share of Redis's maxmemory that is used, or 0 with no limit.")
 )
 
 func gauge(name, help string, labels ...string) *prometheus.Desc {
@@ -95,7 +99,8 @@ type gauges struct {
 }
 
 func (g *gauges) Describe(out chan<- *prometheus.Desc) {
-	for _, d := range []*prometheus.Desc{backlogGauge, lagGauge, generationGauge, writableGauge, storeGauge, streamsGauge, outboxGauge, overdueGauge} {
+	for _, d := range []*prometheus.Desc{backlogGauge, lagGauge, generationGauge, writableGauge, storeGauge, streamsGauge, outboxGauge, overdueGauge,
+		monthsGauge, aheadGauge, skewGauge, fullnessGauge} {
 		out <- d
 	}
 }
@@ -122,6 +127,10 @@ func (g *gauges) Collect(out chan<- prometheus.Metric) {
 	if load, err := g.ledger.Load(ctx); err == nil {
 		set(outboxGauge, float64(load.Events))
 		set(overdueGauge, float64(load.OverdueClaims))
+		set(monthsGauge, load.MonthsLeft.Seconds())
+		set(aheadGauge, load.TimeAhead.Seconds())
+		set(skewGauge, load.ClockSkew.Seconds())
+		set(fullnessGauge, load.RedisFullness)
 	}
 }
 

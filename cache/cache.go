@@ -120,30 +120,6 @@ func connect(address *url.URL) (redis.UniversalClient, error) {
 // Embedded reports whether this Redis lives in the process.
 func (c *Cache) Embedded() bool { return c.embedded != nil }
 
-// Durability reports the settings on which unsynced writes depend. It reads
-// INFO, since managed services block CONFIG; a node that says nothing passes.
-func (c *Cache) Durability(ctx context.Context) (evicts, appendOnly bool) {
-	infos := make(chan string, 1024)
-	ask := func(ctx context.Context, node *redis.Client) error {
-		infos <- node.Info(ctx, "memory", "persistence").Val()
-		return nil
-	}
-	switch client := c.client.(type) {
-	case *redis.ClusterClient:
-		_ = client.ForEachMaster(ctx, ask)
-	case *redis.Client:
-		_ = ask(ctx, client)
-	}
-	close(infos)
-	appendOnly = true
-	for info := range infos {
-		// The volatile policies evict only keys with a TTL, which ours never have.
-		evicts = evicts || strings.Contains(info, "maxmemory_policy:allkeys")
-		appendOnly = appendOnly && !strings.Contains(info, "aof_enabled:0")
-	}
-	return evicts, appendOnly
-}
-
 // Close ends the connections, and the embedded Redis.
 func (c *Cache) Close() {
 	_ = c.client.Close()

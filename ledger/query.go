@@ -30,10 +30,18 @@ type HistoryQuery struct {
 	Paging
 }
 
-// Load counts work that waits in SQL for the background jobs.
+// Load counts work that waits in SQL for the background jobs, and tells how near writes are to failing.
 type Load struct {
 	// Events counts the webhooks not yet delivered.
 	Events int64
 	// OverdueClaims counts holds past their expiry and transfers stuck in flight.
 	OverdueClaims int64
+	// MonthsLeft is the time until a month that has no partition of entries. It is the longest Duration where none is needed.
+	MonthsLeft time.Duration
+	// TimeAhead is how far the ledger's time is ahead of the instance's clock.
+	TimeAhead time.Duration
+	// ClockSkew is how far Redis's clock is from the instance's, and RedisFullness the share
+	// of its maxmemory that is used. They are of the worst node that answers.
+	ClockSkew     time.Duration
+	RedisFullness float64
 }

@@ -24,7 +24,7 @@ var ErrNewerSchema = errors.New("run a later release")
 // Option changes how a database is opened.
 type Option func(*options)
 
-type options struct{ spareInstances bool }
+type options struct{ spareInstances, unmigrated bool }
 
 // SpareInstances refuses to migrate under running instances, which could then no
 // longer commit. It is for commands that are not themselves the upgrade.
@@ -50,6 +50,9 @@ func (db *DB) migrate(ctx context.Context, dialect goose.Dialect, pool *sql.DB, 
 	var o options
 	for _, choose := range chosen {
 		choose(&o)
+	}
+	if o.unmigrated {
+		return nil
 	}
 	files, err := fs.Sub(migrations, "migrations/"+db.Kind())
 	if err != nil {

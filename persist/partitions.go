@@ -52,6 +52,9 @@ func (db *DB) Begin(ctx context.Context, partitions int) error {
 		case err != nil:
 			return err
 		case len(cursors) == 0:
+			if err := db.refuseUnfinishedCopy(ctx); err != nil {
+				return err
+			}
 			return db.write(ctx, func(tx *gorm.DB) error {
 				return addCursors(tx, partitions, journal.Cursor{Database: rand.Text(), Position: journal.Position{Generation: 1}})
 			})

@@ -118,10 +118,10 @@ func (p *postgres) inspect(ctx context.Context, config *pgx.ConnConfig) error {
 		return err
 	// SQL_ASCII stores bytes as they come, so a ledger that is already in one goes on.
 	case encoding != "UTF8" && (encoding != "SQL_ASCII" || !present):
-		return fmt.Errorf("the database's encoding is %s, which cannot hold all text; create one with ENCODING 'UTF8'", encoding)
+		return &Unfit{"encoding", "the database's encoding is " + encoding + ", which cannot hold all text", "create one with ENCODING 'UTF8'"}
 	case !present && elsewhere != "" && !named:
-		return fmt.Errorf("the database has a ledger in schema %q, but the role's search_path starts with %q; "+
-			"mend that, or put search_path=SCHEMA in the URL to choose a schema", elsewhere, here)
+		return &Unfit{"schema", fmt.Sprintf("the database has a ledger in schema %q, but the role's search_path starts with %q", elsewhere, here),
+			"mend that, or put search_path=SCHEMA in the URL to choose a schema"}
 	}
 	p.beginCommit = beginCommit(compresses)
 	return nil

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -9,28 +10,52 @@ import (
 )
 
 type migrateCommand struct {
-	Postgres string `required:"" placeholder:"URL" help:"Postgres, as a role that may create tables."`
+	storeFlags `embed:""`
+	Grant      string `placeholder:"ROLE" help:"Give this Postgres role the rights that the service needs."`
 }
 
 func (*migrateCommand) Help() string {
-	return `serve does this by itself if its role may. Instances of an earlier release take no writes afterwards.
+	return `Brings the schema up to date, and makes the coming months. It needs no Redis, and is safe to repeat.
+Instances of an earlier release can no longer write afterwards. Example:
 
-Example:
+    hotledger migrate --postgres postgres://owner@localhost/hotledger --grant hotledger`
+}
 
-    hotledger migrate --postgres postgres://owner@localhost/hotledger`
+func (c *migrateCommand) open(ctx context.Context) (*persist.DB, error) {
+	switch {
+	case c.Postgres != "" && c.DataDir != "":
+		return nil, errors.New("give --postgres or --data-dir, not both")
+	case c.Postgres != "":
+		return persist.Open(ctx, c.Postgres, c.PoolSize)
+	case c.DataDir == "" || c.Grant != "":
+		return nil, errors.New("give --postgres, as a role that may create tables")
+	default:
+		return persist.OpenEmbedded(ctx, c.DataDir)
+	}
 }
 
 func (c *migrateCommand) Run(ctx context.Context) error {
-	db, err := persist.Open(ctx, c.Postgres, persist.MinPoolSize)
+	db, err := c.open(ctx)
 	if err != nil {
 		return err
 	}
 	defer db.Close()
-	now := time.Now().UTC()
-	last := now.AddDate(0, persist.MonthsAhead, 0)
-	if err := db.AddMonths(ctx, now, last); err != nil {
-		return err
+	fmt.Printf("The database has schema %d.\n", persist.Schema)
+	now := time.Now()
+	if err := db.AddMonths(ctx, now, now.AddDate(0, persist.MonthsAhead, 0)); err != nil {
+		return fmt.Errorf("cannot add the coming months: %w", err)
 	}
-	fmt.Printf("The database has schema %d, and its months up to %s.\n", persist.Schema, last.Format("2006-01"))
+	if end, err := db.MonthsEnd(ctx, now); err != nil {
+		return err
+	} else if !end.IsZero() {
+		fmt.Printf("It has partitions until %s.\n", end.Format(time.DateOnly))
+	}
+	if c.Grant == "" {
+		return nil
+	}
+	if err := db.Grant(ctx, c.Grant); err != nil {
+		return fmt.Errorf("cannot grant the rights: %w", err)
+	}
+	fmt.Printf("The role %s can serve it.\n", c.Grant)
 	return nil
 }

@@ -136,6 +136,9 @@ func (c *serveCommand) serve(ctx context.Context, ready func(url string)) (err e
 		return fmt.Errorf("%w; choose another address with --listen", err)
 	}
 	defer listener.Close()
+	if err := c.checkDeployment(ctx, log); err != nil {
+		return err
+	}
 	stores, err := c.open(ctx)
 	if err != nil {
 		return err
@@ -146,7 +149,6 @@ func (c *serveCommand) serve(ctx context.Context, ready func(url string)) (err e
 		return err
 	}
 	config.Ready = running.Ready
-	c.warnAboutRedis(ctx, stores.redis, log)
 
 	// One time limit covers the last requests and the flush after them.
 	closing, giveUp := context.WithCancel(context.WithoutCancel(ctx))
@@ -180,19 +182,4 @@ func (c *serveCommand) engineConfig(log *slog.Logger) engine.Config {
 	}
 	return engine.Config{MaxBacklog: c.MaxBacklog,
 		Config: syncer.Config{Partitions: c.Partitions, FlushInterval: c.FlushInterval, Retention: retention, Log: log}}
-}
-
-func (c *serveCommand) warnAboutRedis(ctx context.Context, redis *cache.Cache, log *slog.Logger) {
-	if c.embedded() {
-		return
-	}
-	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
-	defer cancel()
-	evicts, appendOnly := redis.Durability(ctx)
-	if evicts {
-		log.Warn("Redis may evict keys, which forces a rebuild and loses unsynced writes; set maxmemory-policy noeviction")
-	}
-	if !appendOnly && c.Ack == ledger.AckJournal {
-		log.Warn("Redis has no AOF, so a restart of it loses unsynced writes that the journal ack has acknowledged; set appendonly yes")
-	}
 }

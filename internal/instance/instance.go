@@ -21,6 +21,7 @@ import (
 // Instance serves one ledger. Every call returns by its context's deadline.
 type Instance struct {
 	reads.Reader
+	redis   *cache.Cache
 	traffic traffic
 	// unwritten is why the last report could not be written, and outdated that the schema is a later release's.
 	unwritten, outdated atomic.Pointer[error]
@@ -35,7 +36,7 @@ func Start(ctx context.Context, db *persist.DB, redis *cache.Cache, config engin
 	if err != nil {
 		return nil, err
 	}
-	in := &Instance{Reader: reads.Reader{Router: routing.New(e)}, traffic: traffic{instance: instanceID()}}
+	in := &Instance{Reader: reads.Reader{Router: routing.New(e)}, redis: redis, traffic: traffic{instance: instanceID()}}
 	in.report(ctx)
 	ctx, in.stop = context.WithCancel(context.WithoutCancel(ctx))
 	in.reporting.Go(func() { in.reportEverySecond(ctx) })

@@ -12,11 +12,7 @@ import (
 	"github.com/hotledger/hotledger/persist"
 )
 
-const (
-	incidentsShown = 20
-	// overdueAfter is how late a job may be before it counts as behind.
-	overdueAfter = 5 * time.Second
-)
+const incidentsShown = 20
 
 // report says that the instance runs. It is a real write, so on an idle ledger
 // too it finds a database that is read-only or full.
@@ -109,11 +105,4 @@ func (in *Instance) askDatabase(ctx context.Context, status *ledger.Status) ([]j
 	}
 	cursors, err := in.DB.Cursors(ctx)
 	return cursors, instances, err
-}
-
-// Load counts the work that waits for the background jobs.
-func (in *Instance) Load(ctx context.Context) (ledger.Load, error) {
-	ctx, cancel := engine.Briefly(ctx)
-	defer cancel()
-	return in.DB.Load(ctx, in.Now().Add(-overdueAfter))
 }

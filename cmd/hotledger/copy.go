@@ -1,0 +1,87 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/hotledger/hotledger/cache"
+	"github.com/hotledger/hotledger/internal/move"
+	"github.com/hotledger/hotledger/internal/reconcile"
+	"github.com/hotledger/hotledger/persist"
+)
+
+type copyCommand struct {
+	DataDir  string `default:"./hotledger-data" placeholder:"DIR" help:"Folder of the embedded ledger, whose server must be stopped."`
+	Postgres string `required:"" placeholder:"URL" help:"An empty Postgres database: postgres://."`
+	Redis    string `placeholder:"URL" help:"The Redis that will serve the copy, to check that it is empty."`
+}
+
+func (*copyCommand) Help() string {
+	return `Copies everything in one transaction, and then reconciles the copy. It is safe to interrupt and repeat. Example:
+
+    hotledger copy --data-dir ./hotledger-data --postgres postgres://hotledger@localhost/hotledger`
+}
+
+func (c *copyCommand) openRedis(ctx context.Context) (*cache.Cache, error) {
+	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
+	defer cancel()
+	if c.Redis == "" {
+		return cache.OpenEmbedded(ctx)
+	}
+	return cache.Open(ctx, c.Redis)
+}
+
+func (c *copyCommand) Run(ctx context.Context) error {
+	if _, err := os.Stat(persist.DataFile(c.DataDir)); err != nil {
+		return fmt.Errorf("there is no ledger in %s; give --data-dir", c.DataDir)
+	}
+	redis, err := c.openRedis(ctx)
+	if err != nil {
+		return err
+	}
+	defer redis.Close()
+	source, err := persist.OpenEmbedded(ctx, c.DataDir)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	if err := c.refuseEarlierLedger(ctx); err != nil {
+		return err
+	}
+	target, err := persist.Open(ctx, c.Postgres, persist.MinPoolSize)
+	if err != nil {
+		return err
+	}
+	defer target.Close()
+
+	partitions, err := move.Copy(ctx, source, target, redis, func(table string, rows int64) { fmt.Printf("%s: %d rows\n", table, rows) })
+	if err != nil {
+		return err
+	}
+	bar := newRowBar("entries")
+	report, err := (&reconcile.Auditor{DB: target, Redis: redis, Syncer: toolSyncer(partitions), Progress: bar.show}).Audit(ctx)
+	if bar.clear(); err != nil {
+		return fmt.Errorf("the copy is made, but not reconciled; run this again: %w", err)
+	}
+	if printAudit(&report); len(report.Findings) > 0 {
+		return errDifferences
+	}
+	fmt.Printf("Serve the copy with --redis, --postgres and --partitions %d, and never serve %s again.\n", partitions, c.DataDir)
+	return nil
+}
+
+// refuseEarlierLedger keeps a mistaken --postgres from upgrading the ledger that it names.
+func (c *copyCommand) refuseEarlierLedger(ctx context.Context) error {
+	db, err := persist.Open(ctx, c.Postgres, persist.MinPoolSize, persist.Unmigrated)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	schema, err := db.StoredSchema(ctx)
+	if schema > 0 && schema < persist.Schema {
+		return errors.New("that Postgres database has the tables of an earlier release, and perhaps another ledger; give an empty database, or run hotledger migrate on it")
+	}
+	return err
+}

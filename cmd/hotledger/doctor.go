@@ -1,0 +1,90 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/hotledger/hotledger/internal/doctor"
+	"github.com/hotledger/hotledger/ledger"
+	"github.com/hotledger/hotledger/persist"
+)
+
+type doctorCommand struct {
+	storeFlags `embed:""`
+	Ack        ledger.Ack `default:"database" enum:"database,journal" help:"The --ack of the instances."`
+	JSON       bool       `name:"json" help:"Print the findings as JSON."`
+}
+
+func (*doctorCommand) Help() string {
+	return `Run it on an instance's host, with that instance's stores. It changes nothing, and also reads a ledger of an
+earlier release. Exits with 0 when there is nothing to mend, 1 on findings, and 2 when it could not run. Example:
+
+    hotledger doctor --redis redis://localhost:6379 --postgres postgres://hotledger@localhost/hotledger`
+}
+
+func (c *doctorCommand) Run(ctx context.Context) error {
+	if _, err := os.Stat(persist.DataFile(c.dataDir())); err != nil && c.embedded() && c.Postgres == "" {
+		return fmt.Errorf("there is no ledger in %s; give --data-dir, or --redis and --postgres", c.dataDir())
+	}
+	findings, err := c.examine(ctx, doctor.Deployment{Ack: c.Ack})
+	if unfit, is := errors.AsType[*persist.Unfit](err); is {
+		findings, err = []doctor.Finding{{Level: doctor.Fatal, Check: unfit.Check, Problem: unfit.Problem, Mend: unfit.Mend}}, nil
+	}
+	if err != nil {
+		return err
+	}
+	toMend := slices.ContainsFunc(findings, func(f doctor.Finding) bool { return f.Level != doctor.Note })
+	if c.JSON {
+		err = json.NewEncoder(os.Stdout).Encode(map[string]any{"findings": findings})
+	} else {
+		for _, f := range findings {
+			fmt.Printf("%-7s  %s: %s\n         To mend: %s\n", f.Level, f.Check, f.Problem, f.Mend)
+		}
+		if !toMend {
+			fmt.Println("Nothing needs mending.")
+		}
+	}
+	if err == nil && toMend {
+		return errDifferences
+	}
+	return err
+}
+
+// examineTimeout lets an instance start although a store hangs or a table is locked.
+const examineTimeout = 10 * time.Second
+
+// examine checks the stores as they are, on connections of its own.
+func (f *storeFlags) examine(ctx context.Context, deployment doctor.Deployment) ([]doctor.Finding, error) {
+	stores, err := f.openWith(ctx, persist.OpenUnmigrated, persist.Unmigrated)
+	if err != nil {
+		return nil, err
+	}
+	defer stores.close()
+	ctx, cancel := context.WithTimeout(ctx, examineTimeout)
+	defer cancel()
+	deployment.DB, deployment.Redis = stores.db, stores.redis
+	return deployment.Check(ctx), nil
+}
+
+// checkDeployment comes before the migration, so that an instance which cannot run does not stop those of an earlier release.
+func (c *serveCommand) checkDeployment(ctx context.Context, log *slog.Logger) error {
+	if _, err := os.Stat(persist.DataFile(c.dataDir())); err != nil && c.embedded() {
+		return nil //nolint:nilerr // A new data directory has nothing to check, and opening it names any other fault.
+	}
+	findings, err := c.examine(ctx, doctor.Deployment{Ack: c.Ack, Starting: true})
+	if fatal := slices.DeleteFunc(slices.Clone(findings), func(f doctor.Finding) bool { return f.Level != doctor.Fatal }); len(fatal) > 0 {
+		return errors.New(fatal[0].String())
+	}
+	for _, f := range findings {
+		if f.Level == doctor.Warning {
+			log.Warn(f.String(), "check", f.Check)
+		}
+	}
+	return err
+}
