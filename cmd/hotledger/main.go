@@ -22,12 +22,12 @@ type commands struct {
 
 	Serve       serveCommand       `cmd:"" help:"Run the service."`
 	Demo        demoCommand        `cmd:"" help:"Serve a scratch ledger with simulated ad campaigns, to try the dashboard."`
-	Migrate     migrateCommand     `cmd:"" help:"Create or upgrade the tables, for a service whose role may not."`
 	Reconcile   reconcileCommand   `cmd:"" help:"Audit the stores, while traffic runs."`
 	Repartition repartitionCommand `cmd:"" help:"Change the number of partitions, with every instance stopped."`
 	Doctor      doctorCommand      `cmd:"" help:"Check the stores' settings, rights and clocks, and say how to mend them."`
 	Migrate     migrateCommand     `cmd:"" help:"Set up or upgrade the tables, for a service whose role may not."`
 	Copy        copyCommand        `cmd:"" help:"Move a stopped embedded ledger to an empty Postgres."`
+	MendTime    mendTimeCommand    `cmd:"" help:"Bring back the time of a stopped ledger that a wrong clock moved into the future."`
 	Retire      retireCommand      `cmd:"" help:"Move old months of entries out of Postgres and into files."`
 	Status      statusCommand      `cmd:"" help:"Show the health of a running service."`
 	Account     accountCommands    `cmd:"" help:"List, show, create and change accounts."`
