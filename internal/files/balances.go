@@ -24,12 +24,12 @@ type BalanceRow struct {
 
 // Balances gives each account's row, with those of its open items if it is a register, and then three rows for each currency.
 func Balances(ctx context.Context, c *client.Client, query ledger.BalancesQuery, write func(*BalanceRow) error) error {
-	books := books{}
+	totals := byCurrency{}
 	for page, err := range c.Balances(ctx, query) {
 		for i := 0; i < len(page.Data) && err == nil; i++ {
 			b := &page.Data[i]
 			if err = write(&BalanceRow{Row: "account", Balance: *b}); err == nil && !b.Nested {
-				err = addBalance(&books.of(b.Currency, b.Scale).accounts, b)
+				err = addBalance(&totals.of(b.Currency, b.Scale).accounts, b)
 			}
 			if err == nil && b.Kind == ledger.Suspense {
 				err = ageItems(ctx, c, b, page.To, write)
@@ -39,19 +39,19 @@ func Balances(ctx context.Context, c *client.Client, query ledger.BalancesQuery,
 			return err
 		}
 		for _, f := range page.InFlight {
-			row := &books.of(f.Currency, f.Scale).inFlight
+			row := &totals.of(f.Currency, f.Scale).inFlight
 			row.Opening, row.In, row.Out, row.Closing = f.Opening, max(0, f.Closing-f.Opening), max(0, f.Opening-f.Closing), f.Closing
 		}
 	}
-	return books.write(write)
+	return totals.write(write)
 }
 
-// books has the sums of each currency and scale.
-type books map[ledger.Balance]*sums
+// byCurrency has the sums of each currency and scale.
+type byCurrency map[ledger.Balance]*sums
 
 type sums struct{ accounts, inFlight ledger.Balance }
 
-func (b books) of(currency string, scale int) *sums {
+func (b byCurrency) of(currency string, scale int) *sums {
 	money := ledger.Balance{Currency: currency, Scale: scale}
 	if b[money] == nil {
 		b[money] = &sums{money, money}
@@ -59,7 +59,7 @@ func (b books) of(currency string, scale int) *sums {
 	return b[money]
 }
 
-func (b books) write(write func(*BalanceRow) error) error {
+func (b byCurrency) write(write func(*BalanceRow) error) error {
 	byCurrency := func(x, y ledger.Balance) int {
 		return cmp.Or(cmp.Compare(x.Currency, y.Currency), cmp.Compare(x.Scale, y.Scale))
 	}

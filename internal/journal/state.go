@@ -71,13 +71,27 @@ type Counters struct {
 	More string
 }
 
+// figures lists the counters in their stored order.
+func (c *Counters) figures() [17]*int64 {
+	return [...]*int64{
+		&c.Inflow, &c.Laps, &c.Claims, &c.Rate, &c.Spent[0], &c.Spent[1], &c.Spent[2], &c.Spent[3], &c.Lent,
+		&c.PostedVersion, &c.PostedAt, &c.PostingBase, &c.PostingEntry, &c.MovedVersion, &c.SettingsVersion, &c.HoldsExpire, &c.Due,
+	}
+}
+
+// Text is the counters as State holds them.
+func (c *Counters) Text() string {
+	var parts []string
+	for _, figure := range c.figures() {
+		parts = append(parts, strconv.FormatInt(*figure, 10))
+	}
+	return strings.TrimSuffix(strings.Join(append(parts, c.More), ","), ",")
+}
+
 // Count decodes the counters.
 func (s *State) Count() (c Counters) {
 	rest := s.Counters
-	for _, figure := range []*int64{
-		&c.Inflow, &c.Laps, &c.Claims, &c.Rate, &c.Spent[0], &c.Spent[1], &c.Spent[2], &c.Spent[3], &c.Lent,
-		&c.PostedVersion, &c.PostedAt, &c.PostingBase, &c.PostingEntry, &c.MovedVersion, &c.SettingsVersion, &c.HoldsExpire, &c.Due,
-	} {
+	for _, figure := range c.figures() {
 		if rest == "" {
 			break
 		}

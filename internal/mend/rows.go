@@ -109,7 +109,7 @@ func mendRun(ctx context.Context, tx *persist.DB, run *journal.Run, now int64) e
 	for i := range entries {
 		e := &entries[i]
 		// A grant's expiry is a date that its giver chose, and a hold's the end of a lifetime.
-		if e.Type != ledger.Credit && e.Type != ledger.AllowanceEntry && e.ExpiresAt > e.At {
+		if e.Type != ledger.Credit && e.Type != ledger.Allowed && e.ExpiresAt > e.At {
 			e.ExpiresAt -= e.At - now
 		}
 		e.CoveredAt, e.OccurredAt, mended[i] = min(e.CoveredAt, now), min(e.OccurredAt, now), e

@@ -29,7 +29,7 @@ func (r *Reader) Usage(ctx context.Context, q ledger.UsageQuery) (page ledger.Pa
 		t.bounds, err = usageBounds(q, zone, r.Now())
 	}
 	if err == nil {
-		err = r.checkKept(ctx, sources, t.bounds[0])
+		err = r.checkRangeKept(ctx, sources, t.bounds[0])
 	}
 	for i := 0; i < len(sources) && err == nil; i++ {
 		err = r.sweep(ctx, sources[i], t)
@@ -99,8 +99,8 @@ func usageBounds(q ledger.UsageQuery, zone *time.Location, now time.Time) ([]int
 	return append(bounds, milliseconds(to)), nil
 }
 
-// checkKept refuses a report that would silently lack retired entries.
-func (r *Reader) checkKept(ctx context.Context, sources []persist.IDs, from int64) error {
+// checkRangeKept refuses a report that would silently lack retired entries.
+func (r *Reader) checkRangeKept(ctx context.Context, sources []persist.IDs, from int64) error {
 	keptFrom, err := r.DB.KeptFrom(ctx)
 	for i := 0; i < len(sources) && from < keptFrom && err == nil; i++ {
 		var older bool
