@@ -3,8 +3,10 @@ package ledger
 // EventData gives a zero value of the Data of each type of event.
 func EventData() map[string]any {
 	return map[string]any{
-		EventBalanceLow: LowBalance{},
-		EventIncident:   Incident{},
+		EventBalanceLow:   LowBalance{},
+		EventAvailableLow: AvailableLow{},
+		EventGrantLapsed:  GrantLapsed{},
+		EventIncident:     Incident{},
 	}
 }
 
@@ -12,4 +14,16 @@ func EventData() map[string]any {
 type LowBalance struct {
 	Balance    int64 `json:"balance" is:"balance"`
 	LowBalance int64 `json:"low_balance" is:"balance"`
+}
+
+// AvailableLow is the data of the event available.low.
+type AvailableLow struct {
+	Available    int64 `json:"available" is:"balance"`
+	LowAvailable int64 `json:"low_available" is:"balance"`
+}
+
+// GrantLapsed is the data of the event grant.lapsed.
+type GrantLapsed struct {
+	Grant  string `json:"grant" is:"key"`
+	Amount int64  `json:"amount" is:"amount"`
 }
