@@ -30,7 +30,7 @@ func withKeys(t *testing.T, more ...string) Config {
 func TestEveryRouteRefusesARoleBelowItsOwn(t *testing.T) {
 	server := New(newFake(), withKeys(t))
 	open := " /healthz /readyz /openapi.json / /assets/* "
-	spending := " debits holds captures releases voids batch "
+	spending := " debits holds captures releases renewals voids batch "
 	for _, r := range server.routes() {
 		line := r.Method + " " + strings.NewReplacer("{id}", "a", "*", "").Replace(r.Path)
 		last := r.Path[strings.LastIndex(r.Path, "/")+1:]

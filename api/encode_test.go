@@ -22,6 +22,9 @@ func fill(v reflect.Value) {
 		v.SetInt(-ledger.MaxAmount)
 	case v.Kind() == reflect.Map:
 		v.Set(reflect.ValueOf(ledger.Metadata{"z": "\t", "a": "", `"`: "é"}))
+	case v.Kind() == reflect.Slice:
+		v.Set(reflect.MakeSlice(v.Type(), 2, 2))
+		fill(v.Index(0))
 	case v.Kind() == reflect.Pointer:
 		v.Set(reflect.New(v.Type().Elem()))
 		fill(v.Elem())
