@@ -40,6 +40,9 @@ func Document[H any](routes []*declared.Route[H], events map[string]any, folders
 			document.AddOperation(r.Path, r.Method, operation(s, r))
 		}
 	}
+	if len(s.clashes) > 0 {
+		return nil, fmt.Errorf("two different schemas have the same name: %v", s.clashes)
+	}
 	s.refine()
 	return write(document)
 }

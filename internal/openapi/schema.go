@@ -35,6 +35,8 @@ type schema = openapi3.Schema
 type schemas struct {
 	*source
 	named openapi3.Schemas
+	// clashes are the names that were given to two different schemas.
+	clashes []string
 }
 
 func ref(name string) *openapi3.SchemaRef {
@@ -44,6 +46,9 @@ func ref(name string) *openapi3.SchemaRef {
 func typed(name string) *schema { return &schema{Type: &openapi3.Types{name}} }
 
 func (s *schemas) define(name string, value *schema) *openapi3.SchemaRef {
+	if earlier := s.named[name]; earlier != nil && !reflect.DeepEqual(earlier.Value, value) {
+		s.clashes = append(s.clashes, name)
+	}
 	s.named[name] = value.NewRef()
 	return ref(name)
 }
@@ -61,6 +66,9 @@ func (s *schemas) of(body any, d direction) *openapi3.SchemaRef {
 
 // nameOf gives Page[ledger.Entry] the name EntryPage.
 func nameOf(t reflect.Type) string {
+	if t == reflect.TypeFor[ledger.Balance]() {
+		return "AccountBalance" // The schema Balance is a number.
+	}
 	name, argument, generic := strings.Cut(strings.TrimSuffix(t.Name(), "]"), "[")
 	if generic {
 		name = argument[strings.LastIndex(argument, ".")+1:] + name
