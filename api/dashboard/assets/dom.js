@@ -54,15 +54,17 @@ export function show(target, ...children) {
 function morph(target, model) {
   const wanted = [...model.childNodes];
   while (target.childNodes.length > wanted.length) target.lastChild?.remove();
-  wanted.forEach((next, i) => {
+  for (const [i, next] of wanted.entries()) {
     const present = target.childNodes[i];
-    if (!present) return target.append(next);
-    if (present.isEqualNode(next)) return;
-    if (!(present instanceof Element && next instanceof Element) || present.tagName !== next.tagName) return present.replaceWith(next);
-    for (const name of present.getAttributeNames()) if (!next.hasAttribute(name)) present.removeAttribute(name);
-    for (const { name, value } of next.attributes) if (present.getAttribute(name) !== value) present.setAttribute(name, value);
-    morph(present, next);
-  });
+    if (!present) target.append(next);
+    else if (present.isEqualNode(next)) continue;
+    else if (!(present instanceof Element && next instanceof Element) || present.tagName !== next.tagName) present.replaceWith(next);
+    else {
+      for (const name of present.getAttributeNames()) if (!next.hasAttribute(name)) present.removeAttribute(name);
+      for (const { name, value } of next.attributes) if (present.getAttribute(name) !== value) present.setAttribute(name, value);
+      morph(present, next);
+    }
+  }
 }
 
 /**
