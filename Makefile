@@ -8,6 +8,10 @@ export HOTLEDGER_TEST_BINARY := $(CURDIR)/bin/hotledger
 # Where `go install` puts tools, and where Debian puts servers.
 export PATH := $(PATH):$(shell go env GOPATH)/bin:/usr/sbin:$(lastword /sbin $(sort $(wildcard /usr/lib/postgresql/*/bin)))
 
+NODE_TOOLS := sdk/typescript/node_modules
+export REDOCLY_TELEMETRY := off
+export REDOCLY_SUPPRESS_UPDATE_NOTICE := true
+
 PACKAGES ?= ./...
 IN_PROCESS ?= $(shell go list ./... | grep -Ev '/(e2e|deploy|cmd|testbed|baseline)(/|$$)')
 # SQLite and the embedded Lua would take most of the race detector's time, and each of their instances has one user.
@@ -38,10 +42,16 @@ test: build ## Test on the embedded stores, and on Redis, Postgres and Chromium 
 race: build ## Run the tests that hold the service in their own process under the race detector; needs a C compiler
 	CGO_ENABLED=1 go test -race $(UNWATCHED:%=-gcflags=%/...=-race=false) -short -skip '/^servers$$' -count=1 -timeout 8m $(IN_PROCESS)
 
-lint: ## Run go vet, golangci-lint and luacheck, and check the Kubernetes manifest
+$(NODE_TOOLS): sdk/typescript/package-lock.json
+	npm --prefix sdk/typescript ci --ignore-scripts --no-audit --no-fund
+	touch $@
+
+lint: $(NODE_TOOLS) ## Run each language's linter and type checker, and check the OpenAPI document and the Kubernetes manifest
 	go vet ./...
 	golangci-lint run ./...
 	luacheck --quiet lua internal
+	$(NODE_TOOLS)/.bin/biome ci --error-on-warnings
+	$(NODE_TOOLS)/.bin/redocly lint --config api/redocly.yaml api/openapi.json
 	go -C deploy/kubernetes test -vet=off .
 
 chaos: build ## Inject over 10,000 faults, and count what was lost or doubled

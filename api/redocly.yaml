@@ -1,4 +1,4 @@
-# For "redocly lint openapi.json", run in this folder.
+# For Redocly, which `make lint` runs.
 extends: [recommended-strict]
 rules:
   # The project states no licence.
