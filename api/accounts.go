@@ -125,13 +125,24 @@ func (s *Server) accounts(c *call) error {
 	if problem != nil {
 		return problem
 	}
-	prefix := c.query.Get("prefix")
-	if prefix != "" && ledger.CheckID("prefix", prefix) != nil {
-		// It is what someone typed into a search box, and no id starts so.
+	q := ledger.AccountQuery{Prefix: c.query.Get("prefix"), Parent: c.query.Get("parent"), Contains: c.query.Get("contains")}
+	switch attention := c.query.Get("attention"); attention {
+	case "true":
+		q.Attention = true
+	case "false", "":
+	default:
+		return ledger.Invalid("attention must be true or false, not %.40q", attention)
+	}
+	if problem := cmp.Or(ledger.CheckID("parent", q.Parent), c.within(q.Parent)); q.Parent != "" && problem != nil {
+		return problem
+	}
+	if q.Prefix != "" && ledger.CheckID("prefix", q.Prefix) != nil || len(q.Contains) > ledger.MaxIDLength {
+		// It is what someone typed into a search box, and no id is so.
 		return c.reply(http.StatusOK, ledger.Page[ledger.Account]{})
 	}
-	return c.found(c.listWithin(prefix, paging, func(prefix string, paging ledger.Paging) (ledger.Page[ledger.Account], error) {
-		return s.ledger.Accounts(c.ctx, prefix, paging)
+	return c.found(c.listWithin(q.Prefix, paging, func(prefix string, paging ledger.Paging) (ledger.Page[ledger.Account], error) {
+		q.Prefix, q.Paging = prefix, paging
+		return s.ledger.Accounts(c.ctx, q)
 	}))
 }
 

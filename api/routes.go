@@ -46,8 +46,13 @@ func (s *Server) routes() []*route {
 		{
 			Method: get, Path: "/v1/accounts", Role: read, Scope: byHandler, Handle: s.accounts,
 			ID: "listAccounts", Tag: "Accounts", Summary: "List live accounts",
-			Parameters: parameters{prefixParameter, limitParameter, afterParameter},
-			Replies:    ok("A page, by id.", ledger.Page[ledger.Account]{}),
+			Parameters: parameters{prefixParameter,
+				{Name: "parent", Tags: `is:"id"`, Description: "Only the budgets directly under this account."},
+				{Name: "contains", MayBeEmpty: true, Description: "Only ids that have this anywhere, in any case."},
+				{Name: "attention", Value: false, Description: "Only accounts that are blocked, or below their `low_balance` or `low_available`. " +
+					"A page ends after 200,000 accounts were examined, so it may be short and still have a `next`."},
+				limitParameter, afterParameter},
+			Replies: ok("A page, by id.", ledger.Page[ledger.Account]{}),
 		},
 		{
 			Method: get, Path: "/v1/accounts/{id}", Role: read, Scope: inPath, Handle: s.account,
@@ -108,10 +113,13 @@ func (s *Server) routes() []*route {
 		{
 			Method: get, Path: "/v1/stream", Role: read, Scope: byHandler, Handle: s.stream, Endless: true,
 			ID: "stream", Tag: "Service", Summary: "Watch accounts",
-			Description: "Server-sent `balance` events whose data is an Account: its state now, then its changes, " +
-				"merged to at most ten a second. A comment is sent every 5 seconds.",
-			Parameters: parameters{{Name: "account", Value: []string{}, Tags: `is:"id" required:"true" min:"1" max:"100"`, Description: "Repeat for each account."}, tokenParameter},
-			Replies:    text("The stream.", "text/event-stream"), Refusals: []int{404},
+			Description: "Server-sent events, and a comment every 5 seconds. Give either `account` or `prefix`.\n\n" +
+				"With `account`: `balance` events whose data is an Account: its state now, then its changes, merged to at most ten a second.\n\n" +
+				"With `prefix`: `eligibility` events whose data is an Eligibility: one for every account under the prefix, then the event `ready`, " +
+				"then one for each new account and whenever `blocked_by` changes.",
+			Parameters: parameters{{Name: "account", Value: []string{}, Tags: `is:"id" min:"1" max:"100"`, Description: "Repeat for each account."},
+				{Name: "prefix", MayBeEmpty: true, Description: "Watches the eligibility of the ids that start with this. If it is empty, of all."}, tokenParameter},
+			Replies: text("The stream.", "text/event-stream"), Refusals: []int{404},
 		},
 		{
 			Method: post, Path: "/v1/tokens", Role: read, Scope: byHandler, Handle: s.createToken,

@@ -30,7 +30,7 @@ type Ledger interface {
 	Change(ctx context.Context, id string, names []string, to ledger.AccountChange) (*ledger.Account, error)
 	// Live reads accounts in one round trip. An unknown id gives nil.
 	Live(ctx context.Context, ids []string) ([]*ledger.Account, error)
-	Accounts(ctx context.Context, prefix string, paging ledger.Paging) (ledger.Page[ledger.Account], error)
+	Accounts(ctx context.Context, query ledger.AccountQuery) (ledger.Page[ledger.Account], error)
 	AccountAt(ctx context.Context, id string, at time.Time) (*ledger.Account, error)
 	Operation(ctx context.Context, account, key string) (*ledger.Result, error)
 	Entries(ctx context.Context, query ledger.HistoryQuery) (ledger.Page[ledger.Entry], error)

@@ -38,11 +38,21 @@ func readAccount[T any](ctx context.Context, c *Client, id, path string, query u
 // Accounts lists the live accounts whose ids start with prefix. Like every
 // list, it fetches a page at a time and ends after the first error.
 func (c *Client) Accounts(ctx context.Context, prefix string) iter.Seq2[ledger.Account, error] {
-	query := url.Values{}
-	if prefix != "" {
-		query.Set("prefix", prefix)
+	return c.FindAccounts(ctx, ledger.AccountQuery{Prefix: prefix})
+}
+
+// FindAccounts lists the live accounts that a query selects. Its Limit is the size of a page, not of the list.
+func (c *Client) FindAccounts(ctx context.Context, query ledger.AccountQuery) iter.Seq2[ledger.Account, error] {
+	values := historyValues(ledger.HistoryQuery{Paging: query.Paging})
+	for name, text := range map[string]string{"prefix": query.Prefix, "parent": query.Parent, "contains": query.Contains} {
+		if text != "" {
+			values.Set(name, text)
+		}
 	}
-	return list[ledger.Account](ctx, c, "/v1/accounts", query)
+	if query.Attention {
+		values.Set("attention", "true")
+	}
+	return list[ledger.Account](ctx, c, "/v1/accounts", values)
 }
 
 // Entries lists an account's committed history. The query's Limit is the size

@@ -2,16 +2,50 @@ package persist
 
 import (
 	"context"
+	"strings"
+
+	"gorm.io/gorm"
 
 	"github.com/hotledger/hotledger/internal/journal"
+	"github.com/hotledger/hotledger/ledger"
 )
 
-// AccountIDs returns the ids that have a prefix, in order, after the given one.
+// AccountIDs returns the ids that a query selects, but for its Attention and Paging, in order, after the given one.
 // The shards of split accounts are left out.
-func (db *DB) AccountIDs(ctx context.Context, prefix, after string, limit int) ([]string, error) {
+func (db *DB) AccountIDs(ctx context.Context, q ledger.AccountQuery, after string, limit int) ([]string, error) {
+	return collect(db.selected(ctx, "id", q, after).Limit(limit), scanText)
+}
+
+// AccountsAfter is AccountIDs with the committed states.
+func (db *DB) AccountsAfter(ctx context.Context, q ledger.AccountQuery, after string, limit int) ([]journal.State, error) {
+	return collect(db.selected(ctx, stateColumns, q, after).Limit(limit), scanState)
+}
+
+var likeEscaper = strings.NewReplacer("!", "!!", "%", "!%", "_", "!_")
+
+func (db *DB) selected(ctx context.Context, columns string, q ledger.AccountQuery, after string) *gorm.DB {
 	// No character of an id is as high as DEL, or as low as "!".
-	return collect(db.from(ctx, "accounts", "id").Where("id >= ? AND id < ? AND id NOT LIKE '%#%'", max(prefix, after+"!"), prefix+"\x7f").
-		Order("id").Limit(limit), scanText)
+	rows := db.from(ctx, "accounts", columns).Where("id >= ? AND id < ? AND id NOT LIKE '%#%'", max(q.Prefix, after+"!"), q.Prefix+"\x7f")
+	if q.Parent != "" {
+		rows = rows.Where("parent = ?", q.Parent)
+	}
+	if q.Contains != "" {
+		rows = rows.Where("lower(id) LIKE ? ESCAPE '!'", "%"+likeEscaper.Replace(strings.ToLower(q.Contains))+"%")
+	}
+	return rows.Order("id")
+}
+
+// Accounts returns the committed states of those of some accounts that exist, in no order.
+func (db *DB) Accounts(ctx context.Context, ids []string) (states []journal.State, err error) {
+	if len(ids) == 0 {
+		return nil, nil
+	}
+	var found journal.Found
+	err = db.dialect.lookUp(ctx, true, db.accountsQuery(ids, &found))
+	for _, state := range found.Accounts {
+		states = append(states, *state)
+	}
+	return states, err
 }
 
 // Account returns an account's committed state, or nil.

@@ -46,8 +46,11 @@ func (f *accountFlags) showAccount(account *ledger.Account, err error) error {
 }
 
 type accountListCommand struct {
-	Prefix string `placeholder:"TEXT" help:"List only the ids that start with this."`
-	Limit  uint   `placeholder:"N" help:"Stop after this many."`
+	Prefix    string `placeholder:"TEXT" help:"List only the ids that start with this."`
+	Contains  string `placeholder:"TEXT" help:"List only the ids that have this anywhere, in any case."`
+	Parent    string `placeholder:"ID" help:"List only the budgets directly under this account."`
+	Attention bool   `help:"List only the accounts that are blocked or low, and say why."`
+	Limit     uint   `placeholder:"N" help:"Stop after this many."`
 	jsonFlags
 	remoteFlags
 }
@@ -59,9 +62,13 @@ func (c *accountListCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	rows, array := newTable("id", "status", "currency", "balance", "held", "available"), bufio.NewWriter(os.Stdout)
+	columns := []string{"id", "status", "currency", "balance", "held", "available"}
+	if c.Attention {
+		columns = append(columns, "reason")
+	}
+	rows, array := newTable(columns...), bufio.NewWriter(os.Stdout)
 	var count uint
-	for a, err := range service.Accounts(ctx, c.Prefix) {
+	for a, err := range service.FindAccounts(ctx, ledger.AccountQuery{Prefix: c.Prefix, Parent: c.Parent, Contains: c.Contains, Attention: c.Attention}) {
 		switch {
 		case err != nil:
 		case c.JSON:
@@ -69,7 +76,7 @@ func (c *accountListCommand) Run(ctx context.Context) error {
 			_, err = fmt.Fprintf(array, "%c\n%s", "[,"[min(count, 1)], text)
 		default:
 			amount := func(n int64) string { return files.FormatAmount(n, c.shown(a.Scale)) }
-			err = rows.add(a.ID, string(a.Status), a.Currency, amount(a.Balance), amount(a.Held), amount(a.Available))
+			err = rows.add([]string{a.ID, string(a.Status), a.Currency, amount(a.Balance), amount(a.Held), amount(a.Available), reason(&a)}[:len(columns)]...)
 		}
 		if err != nil {
 			return err
@@ -87,6 +94,18 @@ func (c *accountListCommand) Run(ctx context.Context) error {
 		warn("no accounts found")
 	}
 	return errors.Join(rows.flush(), array.Flush())
+}
+
+// reason says why an account needs attention.
+func reason(a *ledger.Account) string {
+	switch {
+	case !a.Blocked():
+		return "low"
+	case a.BlockedBy.Account == a.ID:
+		return string(a.BlockedBy.Code)
+	default:
+		return string(a.BlockedBy.Code) + " on " + a.BlockedBy.Account
+	}
 }
 
 type accountShowCommand struct{ accountFlags }

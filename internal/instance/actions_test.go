@@ -213,7 +213,9 @@ func items(id string) deed {
 
 func accounts(prefix string) deed {
 	return deed{"accounts from " + prefix, func(s *stage) (any, error) {
-		return everyPage(func(p ledger.Paging) (ledger.Page[ledger.Account], error) { return s.Accounts(s.ctx, prefix, p) })
+		return everyPage(func(p ledger.Paging) (ledger.Page[ledger.Account], error) {
+			return s.Accounts(s.ctx, ledger.AccountQuery{Prefix: prefix, Paging: p})
+		})
 	}}
 }
 

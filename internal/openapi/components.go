@@ -51,6 +51,7 @@ func (s *schemas) defineValues() {
 func (s *schemas) defineBatches() {
 	s.of(ledger.Problem{}, received)
 	s.of(ledger.NewAccount{}, sent)
+	s.of(ledger.Eligibility{}, received) // Only a stream sends it.
 	s.define("Refusal", object(received, map[string]*schema{"error": like("Problem")}, "error"))
 	list := func(name string) *schema { return typed("array").WithItems(like(name)).WithMaxItems(ledger.MaxBatch) }
 	results := func(name string) *schema {

@@ -78,7 +78,9 @@ func (r *Reader) view(ctx context.Context, o *journal.Outlook) (*ledger.Account,
 	account := present(&state, terms.Terms, state.Count(), r.timeOf(o))
 	account.Spendable, account.BlockedBy = o.Spendable, o.BlockedBy
 	if terms.Shards > 0 && o.Spendable != nil {
-		if account.Spendable = new(state.Balance); state.Balance == 0 {
+		if account.Spendable = new(state.Balance); terms.Status == ledger.Frozen {
+			account.Spendable, account.BlockedBy = new(int64), &ledger.Blocked{Account: state.ID, Code: ledger.AccountFrozen}
+		} else if state.Balance == 0 {
 			account.BlockedBy = &ledger.Blocked{Account: state.ID, Code: ledger.InsufficientFunds}
 		}
 	}
@@ -118,21 +120,6 @@ func present(state *journal.State, terms ledger.Terms, counters journal.Counters
 	account := figures(state, terms)
 	account.SettingsVersion = max(1, counters.SettingsVersion)
 	return account
-}
-
-// Accounts returns a page of the accounts whose ids have a prefix.
-func (r *Reader) Accounts(ctx context.Context, prefix string, paging ledger.Paging) (page ledger.Page[ledger.Account], err error) {
-	_, after, err := parseBookmark(paging.After)
-	if err != nil {
-		return page, err
-	}
-	ids, err := r.DB.AccountIDs(ctx, prefix, after, paging.Limit+1)
-	if err != nil {
-		return page, r.ProblemOf(err)
-	}
-	accounts, err := r.Live(ctx, ids)
-	accounts = slices.DeleteFunc(accounts, func(a *ledger.Account) bool { return a == nil })
-	return pageOf(accounts, paging, func(a **ledger.Account) (ledger.Account, string) { return **a, bookmark(0, (*a).ID) }), err
 }
 
 func (r *Reader) key(ctx context.Context, account, key string) (entry *journal.Entry, committed bool, err error) {
