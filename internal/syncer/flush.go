@@ -3,7 +3,6 @@ package syncer
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/hotledger/hotledger/internal/journal"
 	"github.com/hotledger/hotledger/persist"
@@ -12,55 +11,6 @@ import (
 // maxCommitSize bounds the journal bytes of one read and of one commit, and so
 // their time and memory. It is about 20,000 merged debits.
 const maxCommitSize = 1 << 20
-
-// Offer hands over a record that this process wrote. Past a commit's worth,
-// records are left to be read back from the journal.
-func (s *Syncer) Offer(record *journal.Record) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.offeredSize < maxCommitSize {
-		s.offered = append(s.offered, record)
-		s.offeredSize += record.Size()
-	}
-}
-
-// catchUp commits this process's own records, and those of others that come between
-// them. It does not compare the stores: it reports whether the cursor moved, and if
-// it did not, a pass finds out why.
-func (s *Syncer) catchUp(ctx context.Context) (moved bool, err error) {
-	s.mu.Lock()
-	cursor, offered := s.seen, s.offered
-	s.offered, s.offeredSize = nil, 0
-	s.mu.Unlock()
-
-	for {
-		offered = slices.DeleteFunc(offered, func(r *journal.Record) bool { return cursor.Reached(r.Position) })
-		if len(offered) == 0 {
-			return moved, nil
-		}
-		records := continuing(cursor.Position, offered, s.commitSize)
-		if len(records) < len(offered) && s.commitSize == maxCommitSize {
-			// Another instance wrote in between.
-			if records, err = s.read(ctx, cursor.Position, s.commitSize); err != nil {
-				return moved, err
-			}
-		}
-		before := cursor.Position
-		if len(records) > 0 {
-			cursor, err = s.commit(ctx, cursor, records)
-		}
-		if len(records) == 0 || errors.Is(err, persist.ErrMoved) {
-			cursor, err = s.readCursor(ctx)
-		}
-		if err != nil || cursor.Position == before {
-			return false, err
-		}
-		if err = s.prove(ctx); err != nil {
-			return false, err
-		}
-		moved = true
-	}
-}
 
 // continuing returns as many of the records as form a chain from a position: at
 // least one, if there is one, and then more until they pass a size.

@@ -50,7 +50,9 @@ type Syncer struct {
 	// offered are this process's own records, which need not be read back.
 	offered     []*journal.Record
 	offeredSize int
-	waiters     []waiter
+	// lastOffered is the sequence of the latest, and sharedUntil the one from which this process counts as alone.
+	lastOffered, sharedUntil int64
+	waiters                  []waiter
 	// askers wait for the result of the next pass.
 	askers []chan error
 	// halted is why writes must stop, and trouble why the last pass failed.
@@ -61,6 +63,8 @@ type Syncer struct {
 
 	// Only the goroutine that syncs uses these.
 	commitSize int
+	// commitTime is what a commit that callers wait for usually takes.
+	commitTime time.Duration
 	trimmedAt  time.Time
 	trimming   sync.WaitGroup
 	// moving says that a commit has served a caller since the last flush.
