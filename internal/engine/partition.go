@@ -104,7 +104,7 @@ func (p *Partition) mergeAndLookUp() {
 			return
 		case <-p.queue.ripe:
 		}
-		g := &group{requests: p.queue.take()}
+		g := &group{requests: p.queue.take(p.syncer.Shared())}
 		if !p.keep(g, tooLate, func(r *request) bool { return r.state.Load() != abandoned }) {
 			continue
 		}

@@ -3,14 +3,20 @@ package engine
 import (
 	"slices"
 	"sync"
+	"time"
 )
 
-// overlapWeight is the least that is worth a group of its own while another is
-// under way. A round of the stores costs about as much as that many debits.
-const overlapWeight = 32
+const (
+	// overlapWeight is the least that is worth a group of its own while another is
+	// under way. A round of the stores costs about as much as that many debits.
+	overlapWeight = 32
+	// maxLinger bounds the wait for callers who have just been answered.
+	maxLinger = 10 * time.Millisecond
+)
 
-// queue merges the requests that wait for a partition into groups. It has no
-// timer: on an idle partition a lone request leaves at once.
+// queue merges the requests that wait for a partition into groups. A round of the
+// stores costs the same for one debit as for dozens, so on a busy partition a group
+// stays to grow. On an idle one a lone request leaves at once.
 type queue struct {
 	// ripe holds a signal whenever take may have something.
 	ripe chan struct{}
@@ -19,16 +25,33 @@ type queue struct {
 	requests []*request
 	// weight is that of the requests, and journalAcks counts those that need no commit.
 	weight, journalAcks int
-	// underWay is the weight of the requests that were taken and are not done.
-	underWay int
+	// taken counts the requests that have left and are not done, and takenWeight weighs them.
+	taken, takenWeight int
+	// crowd is how many requests the partition has lately had at one time.
+	crowd int
+	// shared says that other instances write to the partition too.
+	shared bool
+	// leftAt is when the last group left. linger runs for a while after all are done.
+	leftAt    time.Time
+	linger    *time.Timer
+	lingering bool
 }
 
-// canLeave reports whether a group should leave now. While earlier groups wait for
-// their commit, a small one would only wait behind them, so it stays to grow: until
-// they are done, or it is as large as they are.
+// canLeave reports whether a group should leave now.
 func (q *queue) canLeave() bool {
-	enough := min(max(overlapWeight, q.underWay), maxGroupWeight)
-	return len(q.requests) > 0 && (q.underWay == 0 || q.journalAcks > 0 || q.weight >= enough)
+	// Two groups of half the crowd keep the stores busy in turn, unless other instances do.
+	gathered := len(q.requests) >= q.crowd || !q.shared && len(q.requests) >= q.crowd/2
+	switch {
+	case len(q.requests) == 0:
+		return false
+	case q.journalAcks > 0 || q.weight >= maxGroupWeight:
+		return true
+	case q.taken > 0:
+		// A small group would only wait behind the commit of those before it.
+		return gathered && q.weight >= max(overlapWeight, q.takenWeight)
+	default:
+		return gathered || !q.lingering
+	}
 }
 
 func (q *queue) unlock() {
@@ -56,27 +79,45 @@ func (q *queue) add(requests []*request) {
 	for _, r := range requests {
 		q.count(r, 1)
 	}
+	q.crowd = max(q.crowd, len(q.requests)+q.taken)
 }
 
 // take returns up to a group's worth of requests. The caller must call done for each.
-func (q *queue) take() []*request {
+func (q *queue) take(shared bool) []*request {
 	q.mu.Lock()
 	defer q.unlock()
-	if !q.canLeave() {
+	if q.shared = shared; !q.canLeave() {
 		return nil
 	}
+	q.crowd, q.leftAt = max(q.crowd*7/8, len(q.requests)+q.taken), time.Now()
 	n, total := 0, 0
 	for ; n < len(q.requests) && (n == 0 || total+q.requests[n].weight <= maxGroupWeight); n++ {
 		total += q.requests[n].weight
 		q.count(q.requests[n], -1)
 	}
-	taken := slices.Clone(q.requests[:n])
-	q.requests, q.underWay = slices.Delete(q.requests, 0, n), q.underWay+total
-	return taken
+	group := slices.Clone(q.requests[:n])
+	q.requests, q.taken, q.takenWeight = slices.Delete(q.requests, 0, n), q.taken+n, q.takenWeight+total
+	return group
 }
 
+// done notes that a request is answered. Its caller will probably be back, so
+// after the last one the next group may wait for half as long as a round took.
 func (q *queue) done(r *request) {
 	q.mu.Lock()
 	defer q.unlock()
-	q.underWay -= r.weight
+	if q.taken, q.takenWeight = q.taken-1, q.takenWeight-r.weight; q.taken > 0 || q.crowd == 1 {
+		return
+	}
+	wait := min(time.Since(q.leftAt)/2, maxLinger)
+	if q.lingering = true; q.linger == nil {
+		q.linger = time.AfterFunc(wait, q.stopLingering)
+	} else {
+		q.linger.Reset(wait)
+	}
+}
+
+func (q *queue) stopLingering() {
+	q.mu.Lock()
+	defer q.unlock()
+	q.lingering = false
 }

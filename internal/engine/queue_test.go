@@ -4,6 +4,8 @@ import (
 	"context"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/hotledger/hotledger/internal/journal"
 	"github.com/hotledger/hotledger/ledger"
@@ -17,27 +19,82 @@ func debits(n int, metadata ledger.Metadata, durable bool) []*request {
 	return cut(context.Background(), commands, durable)
 }
 
-func TestASmallGroupGathersWhileAnotherIsUnderWay(t *testing.T) {
-	q := queue{ripe: make(chan struct{}, 1)}
-	expect := func(what string, want int) []*request {
-		t.Helper()
-		taken := q.take()
-		if len(taken) != want {
-			t.Fatalf("%s: %d requests left, want %d", what, len(taken), want)
-		}
-		return taken
+// testQueue is a queue in a bubble of fake time.
+type testQueue struct {
+	queue
+	t *testing.T
+}
+
+func withQueue(t *testing.T, story func(*testQueue)) {
+	synctest.Test(t, func(t *testing.T) { story(&testQueue{queue{ripe: make(chan struct{}, 1)}, t}) })
+}
+
+func (q *testQueue) arrive(callers int) {
+	for range callers {
+		q.add(debits(1, nil, true))
 	}
-	q.add(debits(1, nil, true))
-	first := expect("on an idle partition", 1)
-	q.add(debits(1, nil, true))
-	q.add(debits(1, nil, true))
-	expect("behind a commit", 0)
-	q.done(first[0])
-	expect("after that commit", 2)
-	q.add(debits(1, nil, false))
-	expect("under the journal ack", 1)
-	q.add(debits(overlapWeight, nil, true))
-	expect("large enough to overlap", 1)
+}
+
+func (q *testQueue) expect(what string, shared bool, want int) []*request {
+	q.t.Helper()
+	taken := q.take(shared)
+	if len(taken) != want {
+		q.t.Fatalf("%s: %d requests left, want %d", what, len(taken), want)
+	}
+	return taken
+}
+
+// answer ends a round of 4 ms.
+func (q *testQueue) answer(group []*request) {
+	time.Sleep(4 * time.Millisecond)
+	for _, r := range group {
+		q.done(r)
+	}
+}
+
+func TestASmallGroupGathersWhileAnotherIsUnderWay(t *testing.T) {
+	withQueue(t, func(q *testQueue) {
+		q.arrive(1)
+		first := q.expect("on an idle partition", false, 1)
+		q.arrive(2)
+		q.expect("behind a commit", false, 0)
+		q.answer(first)
+		q.expect("after that commit", false, 2)
+		q.add(debits(1, nil, false))
+		q.expect("under the journal ack", false, 1)
+		q.arrive(overlapWeight)
+		q.expect("large enough to overlap", false, overlapWeight)
+	})
+}
+
+func TestALoneCallerNeverWaits(t *testing.T) {
+	withQueue(t, func(q *testQueue) {
+		for _, shared := range []bool{false, false, true, true} {
+			q.arrive(1)
+			q.answer(q.expect("a lone caller", shared, 1))
+		}
+	})
+}
+
+func TestAGroupWaitsBrieflyForTheCallersJustAnswered(t *testing.T) {
+	withQueue(t, func(q *testQueue) {
+		q.arrive(20)
+		q.answer(q.expect("the first crowd", false, 20))
+		q.arrive(9)
+		q.expect("under half of them", false, 0)
+		q.arrive(1)
+		q.expect("half of them, beside other instances", true, 0)
+		q.answer(q.expect("half of them", false, 10))
+
+		q.arrive(1)
+		q.expect("the only one to come back", false, 0)
+		<-q.ripe
+		started := time.Now()
+		<-q.ripe
+		if q.expect("after the wait", false, 1); time.Since(started) != 2*time.Millisecond {
+			t.Errorf("it waited %v, want half a round", time.Since(started))
+		}
+	})
 }
 
 func TestARequestIsBoundedInBytesAsWellAsInOperations(t *testing.T) {
