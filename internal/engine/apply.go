@@ -111,13 +111,8 @@ func (p *Partition) deliver(g *group, applied *cache.Applied) {
 	if applied.Record != nil {
 		p.denial.Store(nil)
 		p.syncer.Offer(applied.Record)
-		for i := range applied.Record.Accounts {
-			p.engine.cached.add(applied.Record.Accounts[i].ID)
-		}
 	}
-	for id := range g.Found.Accounts {
-		p.engine.cached.add(id)
-	}
+	p.noteCached(&g.Found, applied.Record)
 	verdicts, waiting := applied.Verdicts, g.requests[:0]
 	deadline := g.deadline()
 	for _, r := range g.requests {

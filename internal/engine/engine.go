@@ -35,7 +35,7 @@ type Engine struct {
 
 	partitions []*Partition
 	outage     outage
-	cached     accountSet
+	cached     rowSet
 	clock      atomic.Pointer[reading]
 
 	running context.Context

@@ -3,97 +3,11 @@ package engine
 import (
 	"context"
 	"errors"
-	"hash/maphash"
-	"strings"
-	"sync/atomic"
 	"time"
 
 	"github.com/hotledger/hotledger/internal/journal"
-	"github.com/hotledger/hotledger/ledger"
 	"github.com/hotledger/hotledger/persist"
 )
-
-// accountSet has the accounts that Redis probably holds. A wrong guess costs
-// only a row that was not needed, or a second script call.
-type accountSet struct{ slots [1 << 19]atomic.Uint32 }
-
-var accountSeed = maphash.MakeSeed()
-
-func (s *accountSet) slot(id string) (*atomic.Uint32, uint32) {
-	hash := maphash.String(accountSeed, id)
-	return &s.slots[hash%uint64(len(s.slots))], uint32(hash>>32) | 1
-}
-
-func (s *accountSet) has(id string) bool {
-	slot, mark := s.slot(id)
-	return slot.Load() == mark
-}
-
-func (s *accountSet) add(id string) {
-	slot, mark := s.slot(id)
-	slot.Store(mark)
-}
-
-// foresee asks for the rows that the rules are likely to read, so that one script
-// call is enough. The script names any others.
-func (p *Partition) foresee(g *group) {
-	var last string
-	var listed map[string]bool
-	account := func(id string) {
-		if id == last || p.engine.cached.has(id) || p.engine.Of(id) != p {
-			last = id
-			return
-		}
-		if last = id; listed == nil {
-			listed = map[string]bool{}
-		}
-		// An ancestor's id is the start of its budget's.
-		for ; id != "" && !listed[id]; id = id[:max(0, strings.LastIndexByte(id, '~'))] {
-			listed[id], g.Wanted.Accounts = true, append(g.Wanted.Accounts, id)
-		}
-	}
-	for _, r := range g.requests {
-		for i := range r.commands {
-			c := &r.commands[i]
-			if c.Type != ledger.Opening {
-				account(c.Account)
-			}
-			if c.To != "" {
-				account(c.To)
-			}
-			if c.Ref != "" || c.Code != "" {
-				p.foreseeClaims(&g.Wanted, c)
-			}
-		}
-	}
-}
-
-func (p *Partition) foreseeClaims(wanted *journal.Wanted, c *journal.Command) {
-	claim := func(account, kind, name string) {
-		wanted.Claims = append(wanted.Claims, journal.ClaimID{Account: account, Kind: kind, Name: name})
-	}
-	switch c.Type {
-	case ledger.Debit, ledger.Credit, ledger.Transfer, ledger.Posted, journal.Accept:
-	case journal.Settle:
-		claim(c.Account, journal.ClaimFlight, c.Ref)
-	case ledger.Revocation:
-		claim(c.Account, journal.ClaimCredit, c.Ref)
-		wanted.Keys = append(wanted.Keys, journal.KeyID{Account: c.Account, Key: c.Ref})
-	case ledger.Refund:
-		claim(c.Account, journal.ClaimRefund, c.Ref)
-		fallthrough
-	case ledger.Void:
-		wanted.Keys = append(wanted.Keys, journal.KeyID{Account: c.Account, Key: c.Ref})
-	default:
-		claim(c.Account, journal.ClaimHold, c.Ref)
-	}
-	if c.Code != "" {
-		claim(c.Account, journal.ClaimItem, c.Code)
-		if c.To != "" && p.engine.Of(c.To) == p {
-			claim(c.To, journal.ClaimItem, c.Code)
-		}
-	}
-}
 
 // lookUp gives a group the cursor and its rows from SQL. While the database is away
 // the group goes on offline, with only the requests that may. It reports whether any are left.

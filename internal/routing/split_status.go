@@ -40,7 +40,9 @@ func (r *Router) alignShards(ctx context.Context, s *Split) error {
 		for _, shard := range states[1:] {
 			if status := statusOf(states[0]); statusOf(shard) != status {
 				aligned = false
-				changes.Go(func() error { return r.changeOne(ctx, shard.ID, []string{"status"}, ledger.AccountChange{Settings: ledger.Settings{Status: status}}) })
+				changes.Go(func() error {
+					return r.changeOne(ctx, shard.ID, []string{"status"}, ledger.AccountChange{Settings: ledger.Settings{Status: status}})
+				})
 			}
 		}
 		if err := changes.Wait(); err != nil || aligned {
