@@ -114,7 +114,7 @@ end
 
 -- point_at adds the text that a key's row points to, if it does, to a list of names and texts.
 function head.point_at(row, texts)
-  local name = string.byte(row) == 64 and string.match(row, "^@[^:]*")
+  local name = string.sub(row, 1, 1) == "@" and string.match(row, "^@[^:]*")
   if name and not texts[name] then
     texts[name] = true
     texts[#texts + 1] = name

@@ -25,7 +25,7 @@ func TestACapBoundsAllSpending(t *testing.T) {
 		{open("a", 1000, capped("day:100")), shows("caps.0.spent=0 caps.0.resets_at=2030-01-16T00:00:00Z")},
 		{open("b", 0), ok},
 		{batch(debit("d1", 40), hold("h1", 30), transfer("t1", "b", 20), credit("c1", 500)), ok},
-		{debit("d2", 11), refused("cap_exceeded", "account=a period=day remaining=10 retry_at=2030-01-16T00:00:00Z")},
+		{debit("d2", 11), refused("cap_exceeded", "account=a period=day remaining=10 retry_at=2030-01-15T12:15:00Z")},
 		{hold("h2", 11), refused("cap_exceeded")},
 		{transfer("t2", "b", 11), refused("cap_exceeded")},
 		{capture("k1", "h1", 41), refused("cap_exceeded")},
@@ -174,5 +174,29 @@ func TestCapsInAZoneThatIsOffByThreeQuartersOfAnHour(t *testing.T) {
 		{at("2030-01-31T18:15:00Z"), ok},
 		{batch(debit("d3", 99).partial(), debit("d3", 99).partial().on("b")), lists("amount=1", "error=cap_exceeded")},
 		{read("a"), shows("caps.0.resets_at=2030-01-31T19:15:00Z caps.1.spent=1 caps.1.resets_at=2030-02-28T18:15:00Z")},
+	})
+}
+
+func TestARequestCannotSetWhatACapHasSpent(t *testing.T) {
+	const caps = `"caps":[{"period":"day","amount":50,"spent":45,"resets_at":"2031-01-01T00:00:00Z"}]`
+	play(t, []step{
+		{open("a", 100, caps), shows("caps.0.spent=0 caps.0.resets_at=2030-01-16T00:00:00Z")},
+		{debit("d1", 10), ok},
+		{change("a", caps), shows("caps.0.spent=10 spendable=40")},
+	})
+}
+
+func TestRetryAtAllowsForShortHolds(t *testing.T) {
+	play(t, []step{
+		{open("a", 1000, capped("day:60")), ok},
+		{open("b", 100), ok},
+		{batch(debit("d1", 10), hold("long", 20).lasting(2*day), hold("short", 30).lasting(2*time.Second), hold("h", 90).lasting(time.Minute).on("b")), ok},
+		{debit("d2", 30), refused("cap_exceeded", "retry_at=2030-01-15T12:00:02Z")},
+		{debit("d2", 51), refused("cap_exceeded", "retry_at=2030-01-16T00:00:00Z")},
+		{debit("d2", 100).on("b"), refused("insufficient_funds", "retry_at=2030-01-15T12:01:00Z")},
+		{debit("d2", 101).on("b"), refused("insufficient_funds", "retry_at=")},
+		{wait(2 * time.Second), ok},
+		{claimsJob, ok},
+		{debit("d2", 30), ok},
 	})
 }
