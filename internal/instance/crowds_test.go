@@ -1,10 +1,13 @@
 package instance_test
 
 import (
+	"fmt"
 	"maps"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"go.uber.org/goleak"
 
@@ -104,4 +107,38 @@ func TestCloseLeavesNoGoroutine(t *testing.T) {
 			s.crowd(debitsOfOne(60), map[string]int{"applied": 50, "insufficient_funds": 10})
 		})
 	}
+}
+
+func TestDebitsThatRaceAnExpirySpendOrLapseEachUnitOnce(t *testing.T) {
+	onEach(t, 1, func(s *stage) {
+		s.play([]step{{open("a", 500), ok}, {grant("g", 100, time.Minute), ok}})
+		s.forget()
+		var callers sync.WaitGroup
+		var done, drawn atomic.Int64
+		for caller := range 8 {
+			callers.Go(func() {
+				for i := range 15 {
+					outcome := s.Apply(s.ctx, []ledger.Operation{ledger.Operation(debit(fmt.Sprint(caller, "-", i), 1))}, ledger.AckDatabase)[0]
+					if outcome.Problem != nil {
+						s.t.Error(outcome.Problem)
+					}
+					drawn.Add(int64(len(outcome.Result.Grants)))
+					if done.Add(1) == 40 {
+						s.clock.Add(time.Minute.Milliseconds())
+						callers.Go(func() { _, _ = upkeepJob.do(s) })
+					}
+				}
+			})
+		}
+		callers.Wait()
+		spent := drawn.Load()
+		if spent < 40 || spent >= 100 {
+			s.t.Fatalf("the debits drew %d of the grant, so they did not race its expiry", spent)
+		}
+		s.play([]step{
+			{usageOf("a", "grant"), lists(fmt.Sprint("group= lapsed=0 spent=", 120-spent), fmt.Sprint("group=g spent=", spent, " lapsed=", 100-spent))},
+			{read("a"), shows(fmt.Sprint("version=123 balance=", 500-(120-spent)))},
+		})
+		s.finish()
+	})
 }

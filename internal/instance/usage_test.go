@@ -61,3 +61,44 @@ func TestUsageCountsEachOperationOnceInATreeAndAcrossPartitions(t *testing.T) {
 		{usage(ledger.UsageQuery{Account: "a", From: moment("2029-11-01T00:00:00Z"), Period: ledger.Minute}), refused(ledger.InvalidRequest)},
 	})
 }
+
+func TestUsageByGrant(t *testing.T) {
+	const seat = "a~seat"
+	play(t, []step{
+		{open("a", 100), ok},
+		{open(seat, 0, underA, `"kind":"unfunded"`), ok},
+		{open("a~team", 50, underA), ok},
+		{batch(grant("promo", 10, time.Hour), grant("pack", 30, day), grant("own", 2, day).on("a~team")), ok},
+		{batch(debit("d1", 4).on(seat), debit("d2", 3).on("a~team"), hold("h", 9).on(seat)), ok},
+		{renew("n1", "h", 5).reserving(40).on(seat), ok},
+		{capture("k1", "h", 33).on(seat), ok},
+		{wait(time.Hour), ok},
+		{batch(refund("r1", "d1", rest).on(seat), refund("r2", "k1", 11).on(seat), revoke("v1", "pack")), ok},
+		{usageOf("a", "grant"), lists("group= count=0 spent=5 refunded=5", "group=pack count=4 spent=30 refunded=6 credited=24",
+			"group=promo count=6 spent=10 refunded=4 credited=10 lapsed=4")},
+		{usageOf(seat, "grant"), lists("group= spent=5", "group=pack spent=30", "group=promo spent=7")},
+		// The team's debit drew on its own grant, and on its customer's.
+		{usageOf("a~team", "grant"), lists("group= spent=1", "group=own spent=2 credited=2")},
+		{usageOf("a", ""), lists("count=10 spent=45 refunded=15 credited=34 lapsed=4")},
+	})
+}
+
+func TestUsageCountsEachEntryInOneMonth(t *testing.T) {
+	month := func(from, to string) deed {
+		return usage(ledger.UsageQuery{Account: "a", From: moment(from + "-01T00:00:00Z"), To: moment(to + "-01T00:00:00Z"), Period: ledger.Month})
+	}
+	play(t, []step{
+		{open("a", 100), ok},
+		{batch(grant("g", 50, 16*day).noting("pack", "s"), debit("d1", 20)), ok},
+		{at("2030-02-03T00:00:00Z"), ok},
+		{debit("late", 7).occurred("2030-01-31T23:59:59Z"), ok},
+		{month("2030-01", "2030-02"), lists("spent=27 lapsed=30")},
+		{month("2030-02", "2030-03"), lists()},
+		{usage(ledger.UsageQuery{Account: "a", To: moment("2030-02-01T00:00:00Z"), GroupBy: "metadata.pack"}), lists("group= spent=27", "group=s credited=50 lapsed=30")},
+		// This lapse carries January's expiry, but January's report is final by now.
+		{at("2030-06-10T00:00:00Z"), ok},
+		{refund("r1", "d1", rest), shows("lapsed=20")},
+		{month("2030-06", "2030-07"), lists("refunded=20 lapsed=20")},
+		{month("2030-01", "2030-07"), lists("spent=27 lapsed=30", "start=2030-06-01T00:00:00Z lapsed=20")},
+	})
+}

@@ -76,15 +76,15 @@ func newTally(q ledger.UsageQuery) *tally {
 // classify says which sum an entry adds to, and how much. Openings, adjustments and postings are not usage.
 func classify(kind ledger.Type, delta int64) (figure, int64) {
 	switch kind {
-	case ledger.Debit, ledger.Capture, "renewal", ledger.Expiry, ledger.Release, ledger.Refund, ledger.TransferOut, ledger.Return:
+	case ledger.Debit, ledger.Capture, ledger.Renewal, ledger.Expiry, ledger.Release, ledger.Refund, ledger.TransferOut, ledger.Return:
 		// A hold that was charged when it expired gives money back when it is corrected.
 		if delta > 0 {
 			return refunded, delta
 		}
 		return spent, -delta
-	case ledger.Credit, ledger.TransferIn, "allowance", "revocation":
+	case ledger.Credit, ledger.TransferIn, ledger.Allowed, ledger.Revocation:
 		return credited, delta
-	case "lapse":
+	case ledger.Lapse:
 		return lapsed, -delta
 	default:
 		return none, 0
@@ -111,7 +111,7 @@ func (t *tally) addRun(run *journal.Run, money persist.Money) error {
 			t.noteHold(journal.KeyID{Account: owner, Key: key}, t.metadata.Raw(i))
 		}
 		it.count = 1
-		if it.figure, it.amount = classify(kind, t.deltas.Number(i, run.Delta)); it.amount == 0 || !t.place(&it, cmp.Or(t.occurred.Number(i, 0), run.At)) {
+		if it.figure, it.amount = classify(kind, t.deltas.Number(i, run.Delta)); it.amount == 0 || !t.place(&it, countsAt(t.occurred.Number(i, 0), run.At)) {
 			continue
 		}
 		switch {
@@ -126,6 +126,15 @@ func (t *tally) addRun(run *journal.Run, money persist.Money) error {
 		}
 	}
 	return nil
+}
+
+// countsAt is the time under which an entry is reported. The lapse of a grant that expired long ago
+// counts when it was written, since the report of that older range looks no further and is final.
+func countsAt(occurredAt, at int64) int64 {
+	if at-occurredAt > longAgo.Milliseconds() {
+		return at
+	}
+	return occurredAt
 }
 
 // place sets an item's period, and reports whether the time is in the range.
@@ -166,14 +175,32 @@ func (t *tally) addEntry(it item, i int, kind ledger.Type, owner string) error {
 }
 
 // addByGrant divides an item among the grants of the nearest level that drew on any. The rest is plain money.
+// The operation counts once, under the first of them.
 func (t *tally) addByGrant(it item, grants string) error {
+	var entry journal.Entry
+	entry.Grants = grants
+	parts := slices.DeleteFunc(entry.Parts(), func(part ledger.GrantPart) bool { return part.Amount == 0 })
+	plain, sign := it.amount, int64(cmp.Compare(it.amount, 0))
+	for _, part := range parts {
+		if part.Account != parts[0].Account {
+			break
+		}
+		it.group, it.amount = part.Grant, sign*part.Amount
+		if err := t.add(it); err != nil {
+			return err
+		}
+		plain, it.count = plain-it.amount, 0
+	}
+	if it.group, it.amount = "", plain; plain == 0 {
+		return nil
+	}
 	return t.add(it)
 }
 
 // inherits reports whether an entry with no metadata takes that of the entry which its ref names.
 func inherits(kind ledger.Type) bool {
 	switch kind {
-	case ledger.Capture, "renewal", ledger.Expiry, ledger.Release, ledger.Refund, ledger.Return, "revocation", "lapse":
+	case ledger.Capture, ledger.Renewal, ledger.Expiry, ledger.Release, ledger.Refund, ledger.Return, ledger.Revocation, ledger.Lapse:
 		return true
 	default:
 		return false
@@ -213,7 +240,7 @@ func (t *tally) inherit(ctx context.Context, db *persist.DB) error {
 }
 
 func (t *tally) bequeath(e *journal.Entry, heirs []item) error {
-	if e.Metadata == "" && (e.Type == ledger.Capture || e.Type == "renewal") {
+	if e.Metadata == "" && (e.Type == ledger.Capture || e.Type == ledger.Renewal) {
 		hold := journal.KeyID{Account: e.Account, Key: e.Ref}
 		t.heirs[hold] = append(t.heirs[hold], heirs...)
 		return nil
