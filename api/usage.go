@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"github.com/hotledger/hotledger/internal/access"
@@ -44,6 +45,9 @@ func (c *call) usageQuery() (query ledger.UsageQuery, problem *ledger.Problem) {
 	}
 	if query.To, problem = c.timeParameter("to"); problem != nil {
 		return query, problem
+	}
+	if c.caller.Token() && strings.HasPrefix(query.GroupBy, "metadata.") {
+		return query, ledger.Refuse(ledger.Forbidden, "a token sees no metadata, and cannot group by it")
 	}
 	if problem = query.Check(); problem != nil || query.Account == "" {
 		return query, problem
