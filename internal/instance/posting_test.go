@@ -29,7 +29,7 @@ func TestPostingASummary(t *testing.T) {
 		{wait(time.Hour), ok},
 		{postingJob, ok},
 		{read("a"), shows("balance=500 posting.posted_version=6")},
-		{entries("bank"), lists("type=opening", "type=posting delta=-70 counterparty=a from_version=2 to_version=4",
+		{entries("bank"), lists("type=opening", "type=posting delta=-70 counterparty=a from_version=2 to_version=4 occurred_at=2030-01-15T12:59:59.999Z",
 			"type=posting delta=7 from_version=5 to_version=6")},
 	})
 }

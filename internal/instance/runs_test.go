@@ -80,38 +80,91 @@ func anonymous(root string, value any) string {
 	return fmt.Sprint(facts)
 }
 
+// sendBothWays sends operations as one batch under the root x and one by one under y, and wants the same replies.
+func (s *stage) sendBothWays(x, y string, ops []op) {
+	together := make([]op, len(ops))
+	for i, o := range ops {
+		together[i] = o.on(x + o.Account)
+	}
+	merged, err := s.send(together, false)
+	s.must(err)
+	for i, o := range ops {
+		single, err := s.send([]op{o.on(y + o.Account)}, false)
+		s.must(err)
+		if got, want := anonymous(x, merged[i]), anonymous(y, single[0]); got != want {
+			s.t.Fatalf("%s:\nin a batch %s\nalone      %s", encode(o), got, want)
+		}
+	}
+}
+
+func (s *stage) compareHistories(x, y, budget string) {
+	page := func(root string) string {
+		page, err := s.Entries(s.ctx, ledger.HistoryQuery{Account: root + budget, Paging: ledger.Paging{Limit: ledger.MaxPage}})
+		s.must(err)
+		return anonymous(root, page.Data)
+	}
+	if got, want := page(x), page(y); got != want {
+		s.t.Fatalf("the histories of %q differ:\n%s\n%s", budget, got, want)
+	}
+	s.compareView(x + budget)
+}
+
+func TestMergedDebitsDrawOnGrantsInDeepTreesAsSingleOnesDo(t *testing.T) {
+	onEach(t, 1, func(s *stage) {
+		drew := 0
+		for seed, roots := range [][2]string{{"p", "q"}, {"r", "s"}, {"t", "u"}} {
+			var g *grove
+			for _, root := range roots {
+				g = &grove{Rand: rand.New(rand.NewPCG(15, uint64(seed)))}
+				s.play(g.plant(root, s.Now()))
+			}
+			// From here on an id is what follows the root.
+			for i := range g.ids {
+				g.ids[i] = g.ids[i][1:]
+			}
+			for range 10 {
+				ops := g.operations(s.Now())
+				for range 3 {
+					g.made = append(g.made, grant(uuidAt(s.Now(), g.Rand), 1+g.Int64N(40), s.Now().Add(time.Hour).Sub(curtain)).on(oneOf(g, g.ids[:3]...)))
+					ops = append(ops, g.made[len(g.made)-1])
+				}
+				for range 2 + g.IntN(8) {
+					g.made = append(g.made, debit(uuidAt(s.Now(), g.Rand), 1+g.Int64N(25)).on(oneOf(g, g.ids...)))
+					ops = append(ops, g.made[len(g.made)-1])
+				}
+				before := len(s.applied)
+				s.sendBothWays(roots[0], roots[1], ops)
+				for _, r := range s.applied[before:] {
+					if r.operation.Type == ledger.Debit && len(r.result.Grants) > 1 {
+						drew++
+					}
+				}
+				s.clock.Add(g.pause().Milliseconds())
+			}
+			for _, budget := range g.ids {
+				s.compareHistories(roots[0], roots[1], budget)
+			}
+		}
+		if drew < 20 {
+			s.t.Errorf("only %d debits drew on several grants", drew)
+		}
+		s.finish()
+	}, embedded, servers)
+}
+
 func TestMergedDebitsGiveWhatSingleOnesDo(t *testing.T) {
 	onEach(t, 1, func(s *stage) {
 		random := rand.New(rand.NewPCG(12, 1))
 		s.play(append(openTree("x"), openTree("y")...))
 		var earlier []op
-		for round := range 40 {
+		for range 40 {
 			ops := anyOps(random, s.Now(), earlier)
 			earlier = append(earlier, ops...)
-			together := make([]op, len(ops))
-			for i, o := range ops {
-				together[i] = o.on("x" + o.Account)
-			}
-			merged, err := s.send(together, false)
-			s.must(err)
-			for i, o := range ops {
-				single, err := s.send([]op{o.on("y" + o.Account)}, false)
-				s.must(err)
-				if got, want := anonymous("x", merged[i]), anonymous("y", single[0]); got != want {
-					s.t.Fatalf("round %d, %s:\nin a batch %s\nalone      %s", round, encode(o), got, want)
-				}
-			}
+			s.sendBothWays("x", "y", ops)
 			s.clock.Add([]int64{0, 1, 1000, 1000, 1_200_000}[random.IntN(5)])
 		}
 		for _, budget := range []string{"", "~capped", "~poor", "~slow"} {
-			merged, err := entries("x" + budget).do(s)
-			s.must(err)
-			single, err := entries("y" + budget).do(s)
-			s.must(err)
-			if got, want := anonymous("x", merged), anonymous("y", single); got != want {
-				s.t.Fatalf("the histories of %q differ:\n%s\n%s", budget, got, want)
-			}
-			s.compareView("x" + budget)
+			s.compareHistories("x", "y", budget)
 		}
 		if runs, all := s.count("runs WHERE account = 'x'"), s.count("entries WHERE account = 'x'"); 2*runs > all {
 			s.t.Errorf("%d entries took %d runs", all, runs)

@@ -76,3 +76,20 @@ func TestAPacedCapCountsOnlyOpenMinutes(t *testing.T) {
 		{read("a"), shows("spendable=1")},
 	})
 }
+
+func TestHoursFollowTheClockOnTheWall(t *testing.T) {
+	play(t, []step{
+		{at("2030-03-30T12:00:00Z"), ok},
+		{open("a", 100, zone("Europe/Berlin"), `"schedule":{"hours":[{"from":"02:15","to":"02:45"}]}`), ok},
+		// The clocks skip these hours on 31 March, and repeat them on 27 October.
+		{debit("d1", 1), refused("outside_schedule", "retry_at=2030-04-01T00:15:00Z")},
+		{at("2030-10-27T00:44:59Z"), ok},
+		{debit("d1", 1), ok},
+		{wait(time.Second), ok},
+		{debit("d2", 1), refused("outside_schedule", "retry_at=2030-10-27T01:15:00Z")},
+		{at("2030-10-27T01:15:00Z"), ok},
+		{debit("d2", 1), ok},
+		{wait(30 * time.Minute), ok},
+		{debit("d3", 1), refused("outside_schedule", "retry_at=2030-10-28T01:15:00Z")},
+	})
+}

@@ -38,7 +38,9 @@ func TestAnUnfundedBudgetHasNoMoneyOfItsOwn(t *testing.T) {
 		{adjust("j1", 1).on("a~x"), refused("invalid_request")},
 		{change("a~x", `"allowance":{"amount":1,"every":"day"}`), refused("invalid_request")},
 		{change("a~x", `"schedule":{"ends_at":"2031-01-01T00:00:00Z","paced":true}`), refused("invalid_request")},
+		{open("till", 0, posting("a~x", "1h", "summary")), refused("invalid_request")},
 		{open("r", 0, register), ok},
+		{adjust("j1", 1).on("r"), refused("invalid_request")},
 		{read("r"), shows("spendable= blocked_by=")},
 		{readAt("a", "2030-01-15T12:00:00Z"), shows("balance=100 spendable=")},
 	})
@@ -68,6 +70,7 @@ func TestAChangeCanNameTheSettingsThatItRead(t *testing.T) {
 		{debit("d1", 1), ok},
 		{change("a", `"overdraft":5,"low_balance":1,"settings_version":1`), shows("settings_version=3")},
 		{change("a", `"overdraft":6,"settings_version":1`), refused("settings_changed")},
+		{change("a", `"overdraft":5,"settings_version":2`), refused("settings_changed")},
 		{change("a", `"overdraft":5,"low_balance":null,"settings_version":3`), shows("settings_version=4")},
 		{latest("a", 2), lists("changes.overdraft.from=0 changes.overdraft.to=5 changes.low_balance.from= changes.low_balance.to=1",
 			"changes.overdraft= changes.low_balance.from=1 changes.low_balance.to=")},

@@ -1,0 +1,85 @@
+package instance_test
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"testing"
+	"time"
+
+	"github.com/hotledger/hotledger/ledger"
+)
+
+func TestSpendableIsTheLargestDebitThatPasses(t *testing.T) {
+	onEach(t, 1, func(s *stage) {
+		seen := map[ledger.Code]int{}
+		for seed := range uint64(8) {
+			// Each tree starts a day before a change of the clocks, in Berlin or on Lord Howe Island.
+			s.clock.Store(moment([]string{"2030-03-30T09:00:00Z", "2030-04-05T21:00:00Z"}[seed%2]).AddDate(0, 0, 364*int(seed)).UnixMilli())
+			g := &grove{Rand: rand.New(rand.NewPCG(14, seed))}
+			s.play(g.plant(fmt.Sprint("t", seed), s.Now()))
+			for round := range 16 {
+				s.play([]step{{batch(g.operations(s.Now())...), ok}, {wait(g.pause()), ok}})
+				seen[s.probe(g, oneOf(g, g.ids...), fmt.Sprint("probe", round))]++
+			}
+		}
+		for _, code := range []ledger.Code{"", ledger.InsufficientFunds, ledger.CapExceeded, ledger.OutsideSchedule} {
+			if seen[code] < 5 {
+				s.t.Errorf("too few probes met %q: %v", code, seen)
+			}
+		}
+		s.finish()
+	}, embedded, servers)
+}
+
+// probe holds an account's spendable and blocked_by to the verdicts on debits, and returns the code that blocks it in the end.
+func (s *stage) probe(g *grove, id, key string) ledger.Code {
+	s.t.Helper()
+	account, err := s.Account(s.ctx, id)
+	s.must(err)
+	most := *account.Spendable
+	if account.Blocked() != (most == 0) {
+		s.t.Fatalf("spendable and blocked_by disagree in %s", encode(account))
+	}
+	if most > 0 {
+		s.refusalOf(debit(key, most+1).on(id))
+		if g.IntN(2) == 0 {
+			// The batch is refused by its second debit, and so leaves the money for later rounds.
+			if problem := s.refusalOf(debit(key, most).on(id), debit(key+"+", 1).on(id)); *problem.Index != 1 {
+				s.t.Fatalf("a debit of %d got %s, from %s", most, encode(problem), encode(account))
+			}
+			return ""
+		}
+		s.play([]step{{debit(key, most).on(id), ok}, {read(id), shows("spendable=0")}})
+		account, err = s.Account(s.ctx, id)
+		s.must(err)
+	}
+
+	blocked, problem := *account.BlockedBy, s.refusalOf(debit(key+"+", 1).on(id))
+	if got := (ledger.Blocked{Account: problem.Account, Code: problem.Code, RetryAt: problem.RetryAt}); encode(got) != encode(blocked) {
+		s.t.Fatalf("a debit got %s, from %s", encode(problem), encode(account))
+	}
+	// Time alone must not end the refusal before retry_at.
+	later := s.Now().Add(g.pause())
+	if !blocked.RetryAt.IsZero() && blocked.RetryAt.Before(later.Add(time.Hour)) {
+		later = blocked.RetryAt.Add(-time.Millisecond)
+	}
+	if later.After(s.Now()) {
+		s.clock.Store(later.UnixMilli())
+		if fault := s.take(step{claimsJob, ok}) + s.take(step{read(id), shows("spendable=0")}); fault != "" {
+			s.t.Fatalf("at %s, after %s: %s", later, encode(blocked), fault)
+		}
+	}
+	return blocked.Code
+}
+
+// refusalOf sends an atomic batch that must be refused.
+func (s *stage) refusalOf(ops ...op) *ledger.Problem {
+	s.t.Helper()
+	outcomes, err := s.send(ops, true)
+	problem, is := errors.AsType[*ledger.Problem](err)
+	if !is || problem.Status != 402 && problem.Code != ledger.OutsideSchedule {
+		s.t.Fatalf("%s gave %s, error %v", encode(ops), encode(outcomes), err)
+	}
+	return problem
+}
