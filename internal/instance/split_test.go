@@ -42,10 +42,11 @@ func TestAFreezeReachesEveryShard(t *testing.T) {
 		{debit("d1", 1), refused("account_frozen", "account=a")},
 		{change("a", `"status":"active"`), ok},
 		{debit("d1", 60), ok},
-		{change("a", frozen), shows("status=frozen balance=40")},
+		{change("a", frozen), shows("status=frozen balance=40 spendable=0 blocked_by.account=a blocked_by.code=account_frozen")},
 		{batch(debit("d2", 1), debit("d3", 39), credit("c1", 1), refund("r1", "d1", 1)),
 			lists("error=account_frozen", "error=account_frozen", "amount=1", "amount=1")},
-		{change("a", `"status":null`), ok},
+		{change("a", `"status":null`), shows("spendable=42 blocked_by=")},
+		{batch(adjust("j1", 1), revoke("v1", "c1"), renew("n1", "h1", 1)), lists("error=invalid_request", "error=invalid_request", "error=invalid_request")},
 		{debit("d2", 42), ok},
 	})
 }
