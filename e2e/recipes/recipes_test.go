@@ -5,8 +5,12 @@
 package recipes
 
 import (
+	"io"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -29,6 +33,17 @@ func TestRecipes(t *testing.T) {
 			play(t, functions, section)
 		})
 	}
+}
+
+func TestGuideToAds(t *testing.T) { playGuide(t, "docs/guide-ads.md") }
+
+func TestGuideToBilling(t *testing.T) { playGuide(t, "docs/guide-billing.md") }
+
+// playGuide plays a whole page as one session.
+func playGuide(t *testing.T, path string) {
+	t.Parallel()
+	text := page(t, path)
+	play(t, blocks(text, "sh"), text)
 }
 
 func TestReadme(t *testing.T) { play(t, "", page(t, "README.md")) }
@@ -77,6 +92,30 @@ func (s step) shows(output string) bool {
 	return regexp.MustCompile("^" + pattern + "$").MatchString(strings.TrimSpace(output))
 }
 
+// receiveEvents gives the flags for a webhook receiver that appends each event to a file.
+func receiveEvents(t *testing.T, path string) []string {
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
+	if err != nil {
+		t.Fatal(err)
+	}
+	receiver := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		event, err := io.ReadAll(r.Body)
+		if err == nil {
+			_, err = file.Write(append(event, '\n'))
+		}
+		if err != nil {
+			w.WriteHeader(http.StatusInternalServerError)
+		}
+	}))
+	t.Cleanup(func() {
+		receiver.Close()
+		file.Close()
+	})
+	return []string{"--webhook-url", receiver.URL, "--webhook-secret", "whsec_" + strings.Repeat("A", 32)}
+}
+
+var read = regexp.MustCompile(`^(get|usage|grep) `)
+
 func play(t *testing.T, functions, text string) {
 	t.Helper()
 	bash := testbed.Need(t, "bash")
@@ -85,7 +124,8 @@ func play(t *testing.T, functions, text string) {
 	if len(session) == 0 {
 		t.Fatal("there is no console session to play")
 	}
-	server, dir := testbed.Serve(t), t.TempDir()
+	dir := t.TempDir()
+	server := testbed.Serve(t, receiveEvents(t, filepath.Join(dir, "events.jsonl"))...)
 	functions += `hotledger() { "$BINARY" "$@"; }` + "\n"
 
 	for _, s := range session {
@@ -103,7 +143,7 @@ func play(t *testing.T, functions, text string) {
 				break
 			}
 			// Only a read is repeated, as its reader would while a background job catches up.
-			if !strings.HasPrefix(s.command, "get ") || time.Now().After(deadline) {
+			if !read.MatchString(s.command) || time.Now().After(deadline) {
 				t.Fatalf("$ %s\ngave (%v)\n%s\nbut the page shows\n%s", s.command, err, output, s.output)
 			}
 		}
