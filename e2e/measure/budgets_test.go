@@ -1,0 +1,113 @@
+package measure
+
+import (
+	"fmt"
+	"net/http"
+	"testing"
+	"time"
+
+	"github.com/hotledger/hotledger/internal/bench"
+	"github.com/hotledger/hotledger/ledger"
+)
+
+func BenchmarkTree(b *testing.B) {
+	begin(b)
+	s := startLedger(b, startPostgres(b))
+	capped := ledger.Settings{Timezone: "Europe/Berlin", Caps: []ledger.Cap{{Period: "day", Amount: plenty}, {Period: "month", Amount: plenty}}}
+	s.create(b, ledger.NewAccount{ID: "brand", Settings: capped})
+	s.create(b, ledger.NewAccount{ID: "brand~order", Parent: "brand", Settings: capped})
+	lines := make([]string, 10)
+	for i := range lines {
+		lines[i] = fmt.Sprint("brand~order~line", i)
+		s.create(b, ledger.NewAccount{ID: lines[i], Parent: "brand~order"})
+	}
+	s.againstPlain(b, "ten line items", 50, lines...)
+	var spent int64
+	for _, line := range lines {
+		spent += plenty - s.account(b, line).Balance
+	}
+	for _, id := range []string{"brand", "brand~order"} {
+		if got := plenty - s.account(b, id).Balance; got != spent {
+			b.Fatalf("%s spent %d, and the line items %d", id, got, spent)
+		}
+	}
+}
+
+func BenchmarkGrants(b *testing.B) {
+	begin(b)
+	s := startLedger(b, startPostgres(b))
+	s.create(b, ledger.NewAccount{ID: "customer"})
+	for i := range 10 {
+		grant := ledger.Operation{Amount: plenty, ExpiresAt: time.Now().AddDate(0, 1+i, 0)}
+		s.call(b, http.MethodPost, "/v1/accounts/customer/credits", grant, &struct{}{})
+	}
+	s.againstPlain(b, "ten grants", 70, "customer")
+	var grants ledger.Page[ledger.Grant]
+	s.call(b, http.MethodGet, "/v1/accounts/customer/grants", nil, &grants)
+	if spent := 11*plenty - s.account(b, "customer").Balance; len(grants.Data) != 10 || grants.Data[0].Remaining != plenty-spent {
+		b.Fatalf("%d was spent, and the grants are %+v", spent, grants.Data)
+	}
+}
+
+// BenchmarkAllowances has quiet accounts whose periods all end at one instant. It
+// compares callers while the job catches up with the same callers before and after.
+func BenchmarkAllowances(b *testing.B) {
+	begin(b)
+	const amount, rollover = 1000, 300
+	s, accounts := startLedger(b, startPostgres(b)), scaled(1_000_000)
+	callers := s.load(b, "single debits", bench.Options{Keys: bench.OrderedKeys})
+	measure := func(name string) series {
+		all := series{name: name}
+		callers.warmUp(b)
+		for range rounds {
+			all.samples = append(all.samples, callers.round(b))
+		}
+		return all
+	}
+	due := func() float64 { return s.number(b, "SELECT count(*) FROM accounts WHERE due_at <= now()") }
+	before := measure("before")
+
+	// The service is stopped before the template's day ends, and started after that of all its copies has.
+	midnight := time.Now().Add(5 * time.Second)
+	s.create(b, ledger.NewAccount{ID: "template", Settings: ledger.Settings{
+		Allowance: &ledger.Allowance{Amount: amount, Every: "day", Anchor: midnight.Add(-day), RolloverMax: rollover}}})
+	s.service.Stop()
+	execute(b, s.database, `INSERT INTO accounts SELECT copy.* FROM accounts a, generate_series(1, $1::bigint) n,
+		jsonb_populate_record(a, jsonb_build_object('id', 'seeded-' || n)) copy WHERE a.id = 'template'`, accounts)
+	execute(b, s.database, "VACUUM ANALYZE accounts")
+	execute(b, s.database, "CHECKPOINT")
+	time.Sleep(time.Until(midnight))
+	if got := due(); got != float64(accounts+1) {
+		b.Fatalf("%.0f accounts are due, want %d", got, accounts+1)
+	}
+	s.service.Start()
+
+	during := measure("while they turn")
+	for n := accounts; n > max(0, accounts-20); n-- {
+		if got := s.debit(b, seededAccount(n)); got.Balance != plenty+rollover+amount-1 {
+			b.Fatalf("the first debit after the turn gave %+v", got)
+		}
+	}
+	left, quiet := due(), time.Now()
+	for was := left; was > 0; {
+		time.Sleep(max(duration, time.Second))
+		now := due()
+		if now == was {
+			b.Fatalf("the job is stuck with %.0f accounts due", now)
+		}
+		was = now
+	}
+	say("the job turned %.0f accounts beside the callers, and the other %.0f alone in %.0f s", float64(accounts+1)-left, left, time.Since(quiet).Seconds())
+	// Each has its opening and first grant, and then a lapse, a rollover and a new grant.
+	if turned := s.number(b, "SELECT count(*) FROM accounts WHERE id LIKE 'seeded-%' AND version = 5"); turned != float64(max(0, accounts-20)) {
+		b.Fatalf("%.0f of %d accounts turned once", turned, accounts-20)
+	}
+	after := measure("after")
+	callers.check(b)
+	printSeries([]series{before, during, after})
+	if left == 0 {
+		say("the job ended before the rounds did, so they understate its cost")
+	}
+	atMost(english.Sprintf("callers slowed by the turn of %d allowances", accounts),
+		100-200*during.throughput()/(before.throughput()+after.throughput()), 20, "%")
+}
