@@ -78,7 +78,7 @@ var (
 	generationGauge = gauge("generation", "Rises each time that Redis is rebuilt from SQL.", "partition")
 	writableGauge   = gauge("writable", "Whether the partition takes writes.", "partition")
 	storeGauge      = gauge("store_up", "Whether the store answers.", "store")
-	streamsGauge    = gauge("streams", "Open balance streams.")
+	streamsGauge    = gauge("streams", "Open streams.")
 	outboxGauge     = gauge("outbox_events", "Webhooks not yet delivered.")
 	overdueGauge    = gauge("overdue_claims", "Holds past their expiry, and transfers stuck in flight.")
 	monthsGauge     = gauge("months_left_seconds", "Time until a month that has no partition of entries.")

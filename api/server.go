@@ -5,6 +5,7 @@ package api
 import (
 	"cmp"
 	"context"
+	"iter"
 	"log/slog"
 	"net/http"
 	"sync/atomic"
@@ -30,6 +31,9 @@ type Ledger interface {
 	Change(ctx context.Context, id string, names []string, to ledger.AccountChange) (*ledger.Account, error)
 	// Live reads accounts in one round trip. An unknown id gives nil.
 	Live(ctx context.Context, ids []string) ([]*ledger.Account, error)
+	// Eligibility has no deadline. It gives batches of ledger.Eligibility as JSON: first all the caller's accounts
+	// under the prefix, then the changes. Empty batches say that there are none.
+	Eligibility(ctx context.Context, prefix string) iter.Seq2[[][]byte, error]
 	Accounts(ctx context.Context, query ledger.AccountQuery) (ledger.Page[ledger.Account], error)
 	AccountAt(ctx context.Context, id string, at time.Time) (*ledger.Account, error)
 	Operation(ctx context.Context, account, key string) (*ledger.Result, error)

@@ -13,6 +13,8 @@ import (
 // heartbeatInterval is well below the idle timeouts of common proxies.
 const heartbeatInterval = 5 * time.Second
 
+const heartbeatComment = ": heartbeat\n\n"
+
 // streamed gives the distinct accounts that the request names, in its order.
 func (c *call) streamed() ([]string, *ledger.Problem) {
 	var ids []string
@@ -28,7 +30,7 @@ func (c *call) streamed() ([]string, *ledger.Problem) {
 		}
 	}
 	if len(ids) == 0 {
-		return nil, ledger.Invalid("the query parameter account is required, once for each account to watch")
+		return nil, ledger.Invalid("the query parameter account is required, once for each account to watch, or else prefix")
 	}
 	return ids, nil
 }
@@ -54,6 +56,9 @@ func (s *Server) present(c *call, ids []string) (snapshot, error) {
 
 // stream sends the state of some accounts now, and again whenever it changes.
 func (s *Server) stream(c *call) error {
+	if c.query.Has("prefix") {
+		return s.eligibility(c)
+	}
 	ids, problem := c.streamed()
 	if problem != nil {
 		return problem
@@ -68,11 +73,7 @@ func (s *Server) stream(c *call) error {
 	}
 	defer s.streams.leave(w)
 
-	header := c.w.Header()
-	header.Set("Content-Type", "text/event-stream")
-	header.Set("X-Accel-Buffering", "no") // nginx would hold events back.
-	header["Cache-Control"] = noStore
-	if c.r.Method == http.MethodHead {
+	if c.beginStream(); c.r.Method == http.MethodHead {
 		return nil
 	}
 	heartbeat := time.NewTicker(heartbeatInterval)
@@ -83,7 +84,7 @@ func (s *Server) stream(c *call) error {
 		case state := <-w.latest:
 			open = c.push(sent.update(ids, state)...)
 		case <-heartbeat.C:
-			open = c.push([]byte(": heartbeat\n\n"))
+			open = c.push([]byte(heartbeatComment))
 		case <-c.r.Context().Done():
 			open = false
 		case <-s.streams.ctx.Done():
@@ -92,6 +93,13 @@ func (s *Server) stream(c *call) error {
 	}
 	c.allowWriting(replyGrace) // The last deadline may have passed, and the end of the reply is still to send.
 	return nil
+}
+
+func (c *call) beginStream() {
+	header := c.w.Header()
+	header.Set("Content-Type", "text/event-stream")
+	header.Set("X-Accel-Buffering", "no") // nginx would hold events back.
+	header["Cache-Control"] = noStore
 }
 
 // update takes over the events of ids that differ in state, and returns them.
@@ -112,7 +120,7 @@ func (c *call) push(events ...[]byte) bool {
 	}
 	c.allowWriting(c.timeout)
 	for _, event := range events {
-		if c.caller.Token() {
+		if c.caller.Token() && bytes.HasPrefix(event, []byte(balanceEvent)) {
 			event = eventWithoutMetadata(event)
 		}
 		if _, err := c.w.Write(event); err != nil {

@@ -21,6 +21,8 @@ const (
 	maxWatched = 5000
 )
 
+const balanceEvent = "event: balance\ndata: "
+
 // snapshot is the event for each watched account at one poll. Streams share
 // it, so it never changes.
 type snapshot map[string][]byte
@@ -150,7 +152,7 @@ func (s snapshot) add(accounts []*ledger.Account) {
 		if account == nil {
 			continue
 		}
-		if event, err := appendJSON([]byte("event: balance\ndata: "), account); err == nil {
+		if event, err := appendJSON([]byte(balanceEvent), account); err == nil {
 			s[account.ID] = append(event, '\n')
 		}
 	}

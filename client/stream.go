@@ -23,12 +23,45 @@ var errSilent = errors.New("no heartbeat")
 // the loop does, or with an error: the context's, a refusal, or the last of
 // Config.Attempts failures in a row.
 func (c *Client) Stream(ctx context.Context, accounts ...string) iter.Seq2[ledger.Account, error] {
-	r := get("/v1/stream", url.Values{"account": accounts})
-	return func(yield func(ledger.Account, error) bool) {
+	return follow(ctx, c, url.Values{"account": accounts}, func(event, data string) (account ledger.Account, known bool, err error) {
+		if event == "balance" {
+			err = json.Unmarshal([]byte(data), &account)
+		}
+		return account, event == "balance", err
+	})
+}
+
+// EligibilityEvent is an account's eligibility, unless it is Ready.
+type EligibilityEvent struct {
+	ledger.Eligibility
+	// Ready says that every account under the prefix has had its event.
+	Ready bool
+}
+
+// Eligibility tells which of the accounts under a prefix can spend: an event for each, then one that is Ready,
+// and then one for each new account and whenever BlockedBy changes. It reconnects and ends as [Client.Stream]
+// does, and after reconnecting starts again with them all.
+func (c *Client) Eligibility(ctx context.Context, prefix string) iter.Seq2[EligibilityEvent, error] {
+	return follow(ctx, c, url.Values{"prefix": {prefix}}, func(event, data string) (e EligibilityEvent, known bool, err error) {
+		if e.Ready = event == "ready"; event == "eligibility" {
+			err = json.Unmarshal([]byte(data), &e.Eligibility)
+		}
+		return e, e.Ready || event == "eligibility", err
+	})
+}
+
+// follow gives those events of a stream that decode knows, over as many connections as it takes.
+func follow[T any](ctx context.Context, c *Client, query url.Values, decode func(event, data string) (T, bool, error)) iter.Seq2[T, error] {
+	r := get("/v1/stream", query)
+	return func(yield func(T, error) bool) {
 		for tries := 1; ; tries++ {
-			failed := c.listen(ctx, r, func(account ledger.Account) bool {
+			failed := c.listen(ctx, r, func(event, data string) (more bool, err error) {
+				value, known, err := decode(event, data)
+				if !known || err != nil {
+					return true, err
+				}
 				tries = 1
-				return yield(account, nil)
+				return yield(value, nil), nil
 			})
 			if failed == nil {
 				return
@@ -40,14 +73,14 @@ func (c *Client) Stream(ctx context.Context, accounts ...string) iter.Seq2[ledge
 				}
 				failed = failed.interrupted(err)
 			}
-			yield(ledger.Account{}, failed.err)
+			yield(*new(T), failed.err)
 			return
 		}
 	}
 }
 
 // listen reads one connection until it fails, or until deliver declines more.
-func (c *Client) listen(ctx context.Context, r request, deliver func(ledger.Account) bool) *failure {
+func (c *Client) listen(ctx context.Context, r request, deliver func(event, data string) (more bool, err error)) *failure {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	watchdog := time.AfterFunc(c.config.Timeout, func() { cancel(errSilent) })
@@ -69,14 +102,10 @@ func (c *Client) listen(ctx context.Context, r request, deliver func(ledger.Acco
 		case field == "data":
 			data += value + "\n"
 		case lines.Text() == "":
-			if event == "balance" {
-				var account ledger.Account
-				if err := json.Unmarshal([]byte(data), &account); err != nil {
-					return &failure{err: fmt.Errorf("reading the stream: %w", err)}
-				}
-				if !deliver(account) {
-					return nil
-				}
+			if more, err := deliver(event, data); err != nil {
+				return &failure{err: fmt.Errorf("reading the stream: %w", err)}
+			} else if !more {
+				return nil
 			}
 			event, data = "", ""
 		}

@@ -17,6 +17,7 @@ import (
 type Reader struct {
 	*routing.Router
 	lookout lookout
+	watcher watcher
 }
 
 // Account returns an account as it is now.
