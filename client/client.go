@@ -55,6 +55,7 @@ type Client struct {
 	config Config
 	http   *http.Client
 	merger merger
+	keeper *keeper
 }
 
 // New returns a client of the service at an address such as
@@ -78,7 +79,7 @@ func New(address string, config Config) (*Client, error) {
 			IdleConnTimeout:     30 * time.Second,
 		}
 	}
-	return &Client{
+	c := &Client{
 		base:   strings.TrimRight(address, "/"),
 		config: config,
 		http: &http.Client{
@@ -86,7 +87,9 @@ func New(address string, config Config) (*Client, error) {
 			// Following a redirect turns a POST into a GET, whose 200 would pass for success.
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		},
-	}, nil
+	}
+	c.keeper = newKeeper(c)
+	return c, nil
 }
 
 // Close releases idle connections. The client remains usable.
