@@ -169,6 +169,7 @@ func (c *call) found(value any, err error) error {
 func (c *call) send(status int, contentType []string, body []byte) {
 	header := c.w.Header()
 	header["Content-Type"] = contentType
+	body = c.screenGrants(body)
 	if !c.changes() {
 		header["Cache-Control"], header["X-Content-Type-Options"] = noStore, noSniff
 	}

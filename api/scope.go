@@ -1,8 +1,13 @@
 package api
 
 import (
+	"bytes"
 	"encoding/base64"
+	"slices"
 	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/hotledger/hotledger/internal/access"
 	"github.com/hotledger/hotledger/internal/declared"
@@ -43,6 +48,33 @@ func (c *call) screen(p *ledger.Problem) *ledger.Problem {
 	screened := ledger.Refuse(p.Code, "account %q, which is outside the scope of this API key, refused it", p.Account)
 	screened.Account, screened.Period, screened.RetryAt, screened.Index = p.Account, p.Period, p.RetryAt, p.Index
 	return screened
+}
+
+// screenGrants takes out of a reply what its operations did to the grants of ancestors outside
+// the caller's scope. It works on the text, so that it holds for every reply that has entries.
+func (c *call) screenGrants(body []byte) []byte {
+	if c.caller.Scope.Whole() {
+		return body
+	}
+	// In a string its quotes would be escaped, so this is always a member. It is never an object's first.
+	const member = `,"grants":[`
+	var kept []byte
+	for at := bytes.Index(body, []byte(member)); at >= 0; at = bytes.Index(body, []byte(member)) {
+		var parts []ledger.GrantPart
+		list := jsontext.NewDecoder(bytes.NewBuffer(body[at+len(member)-1:]))
+		if json.UnmarshalDecode(list, &parts) != nil {
+			return nil
+		}
+		kept, body = append(kept, body[:at]...), body[at+len(member)-1+int(list.InputOffset()):]
+		parts = slices.DeleteFunc(parts, func(p ledger.GrantPart) bool { return p.Account != "" && !c.caller.Scope.Has(p.Account) })
+		if len(parts) > 0 {
+			kept = appendGrants(kept, parts)
+		}
+	}
+	if kept == nil {
+		return body
+	}
+	return append(kept, body...)
 }
 
 // screenStatus leaves a caller with a scope the service's health and its own

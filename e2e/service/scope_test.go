@@ -72,10 +72,13 @@ func TestNoRouteShowsOrChangesWhatIsOutsideAScope(t *testing.T) {
 	for id, amount := range map[string]string{"mine": "5", "theirs": theirFigure} {
 		ops.create(fmt.Sprintf(`{"id":%q,"opening_balance":%s,"overdraft":9999999,"metadata":{"a":%q}}`, id, amount, label))
 		ops.send("PATCH /v1/accounts/"+id, fmt.Sprintf(`{"metadata":{"b":%q}}`, label)).is(http.StatusOK)
-		for _, path := range []string{"credits", "debits", "holds"} {
-			ops.post(id+"/"+path, path, fmt.Sprintf(`{"amount":%s,"metadata":{"a":%q}}`, amount, label)).is(http.StatusCreated)
+		for _, op := range [][3]string{{"credits", "gift", `"priority":9,"amount":` + amount}, {"debits", "debits", `"amount":` + amount},
+			{"credits", "kept", `"priority":9,"amount":` + amount}, {"holds", "lease", `"amount":1`}, {"renewals", "again", `"ref":"lease"`},
+			{"adjustments", "more", `"amount":1`}, {"credits", "slip", `"amount":2`}, {"revocations", "undo", `"ref":"slip"`}} {
+			ops.post(id+"/"+op[0], op[1], fmt.Sprintf(`{%s,"metadata":{"a":%q}}`, op[2], label)).is(http.StatusCreated)
 		}
 	}
+	before := get[ledger.Account](ops, "/v1/accounts/theirs")
 	document, err := openapi3.NewLoader().LoadFromData([]byte(anonymous.send("GET /openapi.json", "").body))
 	must(t, err)
 
@@ -104,7 +107,49 @@ func TestNoRouteShowsOrChangesWhatIsOutsideAScope(t *testing.T) {
 			}
 		}
 	}
-	ops.wantAccount("theirs", 777123, 5)
+	ops.wantAccount("theirs", before.Balance, before.Version)
+
+	for _, kind := range ledger.OperationTypes {
+		page.post("mine/"+kind.Declaration().Path, "walk", "{}").refuses(ledger.Forbidden, "a token only reads")
+	}
+	// The walk would prove nothing about a report that is empty.
+	for _, path := range []string{"accounts?", "entries?", "balances?", "usage?group_by=account&"} {
+		all, own := ops.send("GET /v1/"+path+"prefix=", "").body, page.send("GET /v1/"+path+"prefix=", "").body
+		if !strings.Contains(all, `"theirs"`) || !strings.Contains(own, `"mine"`) {
+			t.Errorf("%s gives ops %s, and the token %s", path, all, own)
+		}
+	}
+}
+
+func TestTheGrantsOfAnAncestorOutsideAScopeAreLeftOut(t *testing.T) {
+	t.Parallel()
+	anonymous, _ := serveWithKeys(t, "tenant admin s-tenant accounts=acme~io\n")
+	ops, tenant := anonymous.bearing("s-ops"), anonymous.bearing("s-tenant")
+	ops.create(`{"id":"acme"}`)
+	ops.create(`{"id":"acme~io","parent":"acme"}`)
+	ops.create(`{"id":"acme~io~x","parent":"acme~io","kind":"unfunded"}`)
+	ops.post("acme/credits", "agency-deal", `{"amount":90,"priority":1}`).is(http.StatusCreated)
+	ops.post("acme~io/credits", "own-deal", `{"amount":5,"priority":1}`).is(http.StatusCreated)
+	ops.post("acme~io/credits", "plain", `{"amount":50}`).is(http.StatusCreated)
+	tenant.move("acme~io~x/debits", "d1", 5)
+	tenant.move("acme~io~x/debits", "d2", 5)
+
+	for _, ask := range []func(caller) reply{
+		func(c caller) reply { return c.post("acme~io~x/debits", "d1", `{"amount":5}`) },
+		func(c caller) reply { return c.post("acme~io~x/voids", "v", `{"ref":"d1"}`) },
+		func(c caller) reply {
+			return c.send("POST /v1/batch", `{"operations":[{"type":"debit","account":"acme~io~x","key":"d1","amount":5},
+				{"type":"debit","account":"acme~io~x","key":"d2","amount":5}]}`)
+		},
+		func(c caller) reply { return c.send("GET /v1/accounts/acme~io~x/operations?key=d1", "") },
+		func(c caller) reply { return c.send("GET /v1/accounts/acme~io~x/entries", "") },
+		func(c caller) reply { return c.send("GET /v1/entries?prefix=acme~", "") },
+	} {
+		all, own := ask(ops), ask(tenant)
+		if as[any](own); !strings.Contains(all.body, "agency-deal") || strings.Contains(own.body, "agency-deal") || !strings.Contains(own.body, "own-deal") {
+			t.Errorf("%s gives ops %s, and the tenant %s", own.line, all.body, own.body)
+		}
+	}
 }
 
 // walkRead tries a read with each parameter that could select accounts or show metadata.
@@ -112,7 +157,8 @@ func (c caller) walkRead(line string, operation *openapi3.Operation, unseen []st
 	c.t.Helper()
 	understood := false
 	for _, query := range []string{"", "key=debits", "account=mine", "account=theirs", "account=mine&account=theirs", "prefix=", "prefix=m", "prefix=t",
-		"prefix=theirs", "parent=theirs", "contains=e", "prefix=m&group_by=metadata.a", "prefix=t&group_by=account"} {
+		"prefix=theirs", "parent=theirs", "contains=e", "attention=true", "prefix=&group_by=grant", "prefix=&group_by=account",
+		"prefix=m&group_by=metadata.a", "prefix=t&group_by=account"} {
 		if name, _, _ := strings.Cut(query, "="); name != "" && operation.Parameters.GetByInAndName("query", name) == nil {
 			continue
 		}
