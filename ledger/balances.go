@@ -17,7 +17,7 @@ type Balance struct {
 	Scale    int    `json:"scale"`
 	Kind     Kind   `json:"kind"`
 	Parent   string `json:"parent,omitempty"`
-	// Nested says that its parent is listed too. That has the same spending, so totals leave this account out.
+	// Nested says that an ancestor is listed too. That has the same spending, so totals leave this account out.
 	Nested  bool  `json:"nested,omitempty"`
 	Opening int64 `json:"opening"`
 	In      int64 `json:"in"`

@@ -108,3 +108,38 @@ func TestTheBooksBalanceAtAnyCutOffUnderTraffic(t *testing.T) {
 		}
 	}
 }
+
+func TestAPeriodsCloseCountsADeepTreeOnceAndALapseAsMoneyOut(t *testing.T) {
+	t.Parallel()
+	server := testbed.Serve(t)
+	c := connect(t, server, "")
+	open(t, c, ledger.NewAccount{ID: "acme", OpeningBalance: 1000}, ledger.NewAccount{ID: "acme~io", Parent: "acme", OpeningBalance: 500},
+		ledger.NewAccount{ID: "acme~line", Parent: "acme~io", Kind: ledger.Unfunded},
+		ledger.NewAccount{ID: "acme~io-ad", Parent: "acme~line", Kind: ledger.Unfunded})
+	must(t, apply(t.Context(), c, ledger.Operation{Type: ledger.Debit, Account: "acme~io-ad", Key: "d", Amount: 120},
+		ledger.Operation{Type: ledger.Refund, Account: "acme~io-ad", Ref: "d", Amount: 20},
+		ledger.Operation{Type: ledger.Adjustment, Account: "acme~io", Amount: -50}))
+	testbed.Eventually(t, "a grant to arrive before it expires", func() bool {
+		return apply(t.Context(), c, ledger.Operation{Type: ledger.Credit, Account: "acme", Amount: 7, ExpiresAt: time.Now().Add(time.Second)}) == nil
+	})
+
+	want := `row,account,parent,currency,opening,in,out,closing,age,items
+account,acme,,XXX,0,1027,127,900,,
+account,acme~io,acme,XXX,0,520,170,350,,
+account,acme~io-ad,acme~line,XXX,0,20,120,-100,,
+account,acme~line,acme~io,XXX,0,20,120,-100,,
+subtotal,,,XXX,0,1027,127,900,,
+in_flight,,,XXX,0,0,0,0,,
+total,,,XXX,0,1027,127,900,,
+`
+	testbed.Eventually(t, "the lapse to be written", func() bool { return strings.Contains(run(t, server, "export", "acme"), ",lapse,") })
+	if got := run(t, server, "balances", "--minor-units"); got != want {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+	// The second prefix has a budget and its grandchild, but not the level between.
+	for _, prefix := range []string{"acme~", "acme~io"} {
+		if got := run(t, server, "balances", "--minor-units", "--prefix", prefix); !strings.HasSuffix(got, "\ntotal,,,XXX,0,520,170,350,,\n") {
+			t.Errorf("under %s:\n%s", prefix, got)
+		}
+	}
+}

@@ -41,11 +41,14 @@ func (r *Reader) Balances(ctx context.Context, q ledger.BalancesQuery) (page led
 		standings = append(standings, some...)
 	}
 	page.To, page.Data = time.UnixMilli(to).UTC(), make([]ledger.Balance, min(len(standings), q.Limit))
+	parents := map[string]string{}
 	for i, started := 0, time.Now(); i < len(page.Data); i++ {
 		if page.Data[i], err = r.balance(ctx, &standings[i], times); err != nil {
 			return page, err
 		}
-		page.Data[i].Nested = page.Data[i].Parent != "" && scope.Has(page.Data[i].Parent)
+		if page.Data[i].Nested, err = r.reaches(ctx, page.Data[i].Parent, scope, parents); err != nil {
+			return page, err
+		}
 		// Split accounts and retired months take queries of their own.
 		if time.Since(started) > searchTime {
 			page.Data = page.Data[:i+1]
@@ -60,6 +63,21 @@ func (r *Reader) Balances(ctx context.Context, q ledger.BalancesQuery) (page led
 		}
 	}
 	return page, nil
+}
+
+// reaches reports whether an account or any ancestor of it is in a scope. Ids need not
+// nest as their accounts do, so a scope can skip a level. parents has those that were read.
+func (r *Reader) reaches(ctx context.Context, id string, scope access.Scope, parents map[string]string) (bool, error) {
+	for ; id != "" && !scope.Has(id); id = parents[id] {
+		if _, read := parents[id]; !read {
+			_, terms, err := r.stored(ctx, id)
+			if err != nil {
+				return false, err
+			}
+			parents[id] = terms.Parent
+		}
+	}
+	return id != "", nil
 }
 
 // idsAfter is the part of a span that follows an id.
