@@ -94,7 +94,7 @@ func (s *Server) authenticate(c *call) *ledger.Problem {
 func (c *call) maySend(op *ledger.Operation) *ledger.Problem {
 	switch o := op.Type.Declaration(); {
 	case !c.caller.Sends(o):
-		return forbidden(c.caller.Role, "a "+o.Type, o.Role)
+		return forbidden(c.caller.Role, o.WithArticle(), o.Role)
 	case op.Force && c.caller.DenyForce:
 		return ledger.Refuse(ledger.Forbidden, "this API key may not use force")
 	default:

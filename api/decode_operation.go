@@ -112,7 +112,7 @@ func (d *decoder) operation(op *ledger.Operation, extra declared.Set) (problem *
 	// Check cannot see a stray field that is false.
 	if declaration := op.Type.Declaration(); declaration != nil {
 		if stray := given &^ (declaration.Taken | extra); stray != 0 {
-			return ledger.Invalid("a %s does not take the field %q", op.Type, operationFields.First(stray).Name), nil
+			return ledger.Invalid("%s does not take the field %q", declaration.WithArticle(), operationFields.First(stray).Name), nil
 		}
 	}
 	return op.Check(), nil

@@ -71,7 +71,7 @@ func explain(command *journal.Command, code ledger.Code, account string, figure 
 	switch code {
 	case ledger.InsufficientFunds:
 		if note != "" {
-			return fmt.Sprintf("account %q has %d of plain money available, and a %s cannot take its grants", account, figure, command.Type)
+			return fmt.Sprintf("account %q has %d of plain money available, and this %s cannot take its grants", account, figure, command.Type)
 		}
 		return fmt.Sprintf("account %q has %d available, which is not enough", account, figure)
 	case ledger.OutsideSchedule:

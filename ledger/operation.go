@@ -198,7 +198,7 @@ func (o *Operation) Check() *Problem {
 	}
 	given := operationFields.Given(o) & bodyFields
 	if stray := given &^ declaration.Taken; stray != 0 {
-		return Invalid("a %s does not take the field %q", o.Type, operationFields.First(stray).Name)
+		return Invalid("%s does not take the field %q", declaration.WithArticle(), operationFields.First(stray).Name)
 	}
 	for f := range declaration.Each(given | declaration.Needed) {
 		if problem := checkField("", f, reflect.ValueOf(o).Elem()); problem != nil {

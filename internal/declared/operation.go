@@ -74,3 +74,11 @@ func Bind[T any](s *Struct[T], table []*Operation) []*Operation {
 
 // Each yields the fields of a set as this type has them.
 func (o *Operation) Each(set Set) iter.Seq[*Field] { return each(o.Fields, set) }
+
+// WithArticle names the type in a message: "a debit", "an adjustment".
+func (o *Operation) WithArticle() string {
+	if strings.ContainsAny(o.Type[:1], "aeiou") {
+		return "an " + o.Type
+	}
+	return "a " + o.Type
+}
