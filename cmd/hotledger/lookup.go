@@ -47,7 +47,7 @@ func (c *lookupCommand) Run(ctx context.Context) error {
 	if result.Type == ledger.Hold {
 		lines = append(lines, [2]string{"captured", files.FormatAmount(after.Captured, scale)})
 	}
-	if result.Type == ledger.Debit || result.Type == ledger.Capture || after.Refunded != 0 {
+	if result.Type == ledger.Debit || result.Type == ledger.Capture || result.Type == ledger.Renewal || after.Refunded != 0 {
 		lines = append(lines, [2]string{"refunded", files.FormatAmount(after.Refunded, scale)})
 	}
 	if err := printFields(lines); err != nil || len(after.Entries) == 0 {

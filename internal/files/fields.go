@@ -70,7 +70,7 @@ func (c *cells) scalar(f *declared.Field, text string, at locale) (any, error) {
 			return nil, fmt.Errorf("%s: %w", f.Name, err)
 		}
 		return t, nil
-	case f.Enum != nil:
+	case f.Enum != nil, f.Name == "every":
 		return strings.ToLower(width.Fold.String(text)), nil
 	case f.Is == "currency":
 		return strings.ToUpper(width.Fold.String(text)), nil
