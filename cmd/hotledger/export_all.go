@@ -49,7 +49,8 @@ func (f *feedFlags) export(ctx context.Context, service *client.Client) error {
 			return err
 		}
 	}
-	options := files.FeedOptions{JSON: f.JSON, Titles: toFile && info.Size() == 0 || !toFile && !resumed}
+	continues := resumed || toFile && f.After != ""
+	options := files.FeedOptions{JSON: f.JSON, Titles: toFile && info.Size() == 0 || !continues}
 	if options.Prefix, options.After = f.Prefix, at.Next; f.Follow {
 		options.Wait = ledger.MaxFeedWait
 	}

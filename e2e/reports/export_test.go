@@ -57,6 +57,11 @@ func TestAnExportOfTheLedgerFollowsAndResumesAfterAKill(t *testing.T) {
 	}) {
 		t.Errorf("in three goes it wrote\n%s\nand in one\n%s", text, whole)
 	}
+	cursor += "-of-a-new-export"
+	must(t, export().Run())
+	if both, _ := os.ReadFile(path); string(both) != string(text)+string(text) {
+		t.Errorf("a new export into the same file left\n%s", both)
+	}
 	if export("--json").Run() == nil {
 		t.Error("it went on in another format")
 	}
