@@ -41,8 +41,6 @@ func (c *call) readQuery() *ledger.Problem {
 			return ledger.Invalid("the query parameter %s is given %d times", name, len(values))
 		case values[0] == "" && !taken[i].MayBeEmpty:
 			return ledger.Invalid("the query parameter %s is empty", name)
-		case c.caller.Token() && name == "group_by" && strings.HasPrefix(values[0], "metadata"):
-			return ledger.Refuse(ledger.Forbidden, "a token sees no metadata")
 		case !ledger.Storable(values[0]):
 			return ledger.Invalid("the query parameter %s contains NUL or invalid UTF-8", name)
 		}

@@ -144,6 +144,7 @@ func TestTheGrantsOfAnAncestorOutsideAScopeAreLeftOut(t *testing.T) {
 		func(c caller) reply { return c.send("GET /v1/accounts/acme~io~x/operations?key=d1", "") },
 		func(c caller) reply { return c.send("GET /v1/accounts/acme~io~x/entries", "") },
 		func(c caller) reply { return c.send("GET /v1/entries?prefix=acme~", "") },
+		func(c caller) reply { return c.send("GET /v1/usage?prefix=acme~&group_by=grant", "") },
 	} {
 		all, own := ask(ops), ask(tenant)
 		if as[any](own); !strings.Contains(all.body, "agency-deal") || strings.Contains(own.body, "agency-deal") || !strings.Contains(own.body, "own-deal") {

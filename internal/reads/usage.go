@@ -23,6 +23,7 @@ const (
 // Usage totals the caller's committed operations by period and group.
 func (r *Reader) Usage(ctx context.Context, q ledger.UsageQuery) (page ledger.Page[ledger.Usage], err error) {
 	t := newTally(q)
+	t.visible = access.From(ctx).Scope
 	sources, zone, err := r.usageSources(ctx, t)
 	if err == nil {
 		t.zone = zone

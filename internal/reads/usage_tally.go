@@ -27,6 +27,9 @@ type tally struct {
 	zone   *time.Location
 	bounds []int64
 
+	// visible is the caller's whole scope. The grants of an ancestor outside it count as plain money.
+	visible access.Scope
+
 	rows map[rowID]*ledger.Usage
 	// groupBytes is the size of the rows' groups.
 	groupBytes int
@@ -179,7 +182,9 @@ func (t *tally) addEntry(it item, i int, kind ledger.Type, owner string) error {
 func (t *tally) addByGrant(it item, grants string) error {
 	var entry journal.Entry
 	entry.Grants = grants
-	parts := slices.DeleteFunc(entry.Parts(), func(part ledger.GrantPart) bool { return part.Amount == 0 })
+	parts := slices.DeleteFunc(entry.Parts(), func(part ledger.GrantPart) bool {
+		return part.Amount == 0 || part.Account != "" && !t.visible.Has(part.Account)
+	})
 	plain, sign := it.amount, int64(cmp.Compare(it.amount, 0))
 	for _, part := range parts {
 		if part.Account != parts[0].Account {
