@@ -4,7 +4,7 @@
 -- more.grants lists the unexpired ones in spending order. remaining includes held, and an
 -- expires_at of 0 is never. more.pinned is the money of expired ones that has not lapsed, since
 -- holds reserve it. The rest of the balance is plain money.
--- luacheck: read globals allowance draft parts rows source verbs
+-- luacheck: read globals allowance draft pacing parts rows source verbs
 
 local grants = {}
 
@@ -245,6 +245,8 @@ function grants.finish(account)
   local lapses = account.notes and account.notes.lapses or NONE
   account.notes = false
   for _, lapse in ipairs(lapses) do grants.lapse(account, lapse.grant, lapse.amount, lapse.expired_at) end
+  -- These change the funds now, however long ago their grants expired.
+  if lapses[1] and account.terms.paced then pacing.adopt(account) end
 end
 
 -- first_expiry is the earliest of the grants that count, or MAX.

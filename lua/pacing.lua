@@ -37,9 +37,10 @@ end
 
 -- adopt plans afresh, or drops the plan of an account that is not paced. What this minute has
 -- spent stays counted, or each small credit would open the minute again.
-function pacing.adopt(account)
-  local recent = account.more.plan and current(account).recent or 0
-  rows.keep(account, "plan", account.terms.paced and { from = minute, spent = recent, minute = minute, recent = recent } or nil)
+function pacing.adopt(account, time)
+  local old, from = account.more.plan or {}, time and time - time % MINUTE or minute
+  local plan = { from = from, spent = old.minute == from and old.recent or 0, minute = old.minute, recent = old.recent }
+  rows.keep(account, "plan", account.terms.paced and plan or nil)
 end
 
 -- The entries that spend, or give spending back.
@@ -47,9 +48,10 @@ local SPENDING = {
   debit = true, capture = true, renewal = true, release = true, expiry = true, refund = true, transfer_out = true,
 }
 
--- see plans afresh after any other entry that changes the funds.
-function pacing.see(account, type, delta)
-  if delta ~= 0 and not SPENDING[type] then pacing.adopt(account) end
+-- see plans afresh after any other entry that changes the funds. What time has done counts
+-- from when it fell due, so that the plan does not depend on when that is written.
+function pacing.see(account, type, delta, op)
+  if delta ~= 0 and not SPENDING[type] then pacing.adopt(account, op.quiet and op.occurred_at) end
 end
 
 return pacing

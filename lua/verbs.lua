@@ -78,7 +78,7 @@ local function post(account, op, type, delta, reserve, amount)
   end
   if granted then grants.finish(account) end
   if terms.watched then
-    if terms.paced then pacing.see(account, type, delta) end
+    if terms.paced then pacing.see(account, type, delta, op) end
     if not op.quiet then alerts.check(account, op, before) end
   end
   return version

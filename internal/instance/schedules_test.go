@@ -52,6 +52,22 @@ func TestAPacedScheduleSpreadsTheFunds(t *testing.T) {
 	})
 }
 
+func TestPacingPlansFromALapseHoweverLateItIsWritten(t *testing.T) {
+	play(t, []step{
+		{open("a", 900, `"schedule":{"ends_at":"2030-01-15T13:40:00Z","paced":true}`), ok},
+		{grant("g", 1000, 10*time.Minute), ok},
+		{hold("h1", 9).lasting(time.Hour), ok},
+		{wait(20 * time.Minute), ok},
+		// 900 over the 90 minutes from 12:10, of which 11 have begun.
+		{read("a"), shows("spendable=110")},
+		{upkeepJob, ok},
+		{read("a"), shows("spendable=110")},
+		// What the hold frees lapses now: 900 over 80 minutes.
+		{release("x1", "h1"), shows("lapsed=9")},
+		{read("a"), shows("spendable=11")},
+	})
+}
+
 func TestPacingCountsTheMinutesOfAClockChange(t *testing.T) {
 	const nights = `"timezone":"Europe/Berlin","schedule":{"hours":[{"from":"01:00","to":"04:00"}],"paced":true,"ends_at":`
 	play(t, []step{
