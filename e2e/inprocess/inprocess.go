@@ -22,8 +22,9 @@ import (
 // Options is how a server is set up.
 type Options struct {
 	Addr string
-	// Redis and Postgres are URLs. Without them the stores are embedded.
+	// Redis and Postgres are URLs. Without them the stores are embedded, in DataDir.
 	Redis, Postgres string
+	DataDir         string
 	Partitions      int
 	Now, RedisClock func() time.Time
 	RequestTimeout  time.Duration
@@ -34,7 +35,8 @@ type Options struct {
 // Server is an instance with its HTTP API.
 type Server struct {
 	*instance.Instance
-	URL string
+	Cache *cache.Cache
+	URL   string
 	// Kill breaks the callers' connections and frees the address. It flushes nothing.
 	Kill func()
 }
@@ -88,13 +90,13 @@ func Start(t testing.TB, o Options) *Server {
 		kill()
 		closing.Wait()
 	})
-	return &Server{Instance: running, URL: "http://" + o.Addr, Kill: kill}
+	return &Server{Instance: running, Cache: redis, URL: "http://" + o.Addr, Kill: kill}
 }
 
 func open(ctx context.Context, t testing.TB, o Options) (*persist.DB, *cache.Cache) {
 	t.Helper()
 	if o.Redis == "" {
-		db, err := persist.OpenEmbedded(ctx, t.TempDir())
+		db, err := persist.OpenEmbedded(ctx, o.DataDir)
 		must(t, err)
 		redis, err := cache.OpenEmbedded(ctx)
 		must(t, err)
