@@ -36,6 +36,14 @@ type Reply struct {
 		Status int
 		Code   string
 	} `json:"error"`
+
+	Account  string `json:"account"`
+	Reserved int64  `json:"reserved"`
+	Lapsed   int64  `json:"lapsed"`
+	Grants   []struct {
+		Account, Grant string
+		Amount         int64
+	} `json:"grants"`
 }
 
 // OK reports a success.

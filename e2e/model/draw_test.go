@@ -1,52 +1,41 @@
 package model_test
 
 import (
-	"fmt"
 	"slices"
-
-	"pgregory.net/rapid"
+	"time"
 
 	"github.com/hotledger/hotledger/e2e/model"
 )
 
-// roll draws evenly below n. rapid's own ranges favour their ends, which would
-// upset the weights of the moves.
-func (g *game) roll(n int) int {
-	bits := 0
-	for _, bit := range rapid.SliceOfN(rapid.Bool(), 12, 12).Draw(g.T, "roll") {
-		bits *= 2
-		if bit {
-			bits++
-		}
-	}
-	return bits % n
-}
+func (g *game) roll(n int) int { return g.draw.IntN(n) }
 
 func pick[T any](g *game, from ...T) T { return from[g.roll(len(from))] }
 
 func (g *game) between(low, high int64) int64 { return low + int64(g.roll(int(high-low+1))) }
 
-func (g *game) caps() []model.Cap { return []model.Cap{{Period: "day", Amount: g.between(20, 250)}} }
-
 // amount is mostly round, so that it often meets a balance or a remainder exactly.
 func (g *game) amount() int64 {
-	if g.roll(40) == 39 {
+	if g.theme == wallets && g.roll(30) == 29 {
 		return pick[int64](g, model.Max, model.Max-7, 123456789012345)
 	}
 	return pick(g, 10, 20, 30, 50, g.between(1, 9), g.between(1, 120))
 }
 
-func (g *game) newKey() string { return fmt.Sprint("k", len(g.sent)) }
+var types = [][]string{
+	wallets: {"debit", "debit", "credit", "credit", "transfer", "transfer", "transfer", "hold", "hold", "capture", "capture",
+		"release", "refund", "refund", "void", "renewal", "adjustment", "revocation"},
+	credits: {"debit", "debit", "debit", "credit", "credit", "credit", "transfer", "hold", "hold", "hold", "capture", "capture",
+		"release", "refund", "refund", "void", "renewal", "renewal", "adjustment", "revocation"},
+	campaign: {"debit", "debit", "debit", "credit", "hold", "hold", "hold", "capture", "capture",
+		"release", "refund", "renewal", "renewal", "renewal", "adjustment", "revocation"},
+}
 
 func (g *game) operation() model.Op {
-	op := model.Op{
-		Type:    pick(g, "debit", "debit", "credit", "credit", "transfer", "transfer", "hold", "hold", "capture", "capture", "release", "refund", "refund", "void"),
-		Account: g.account(), Key: g.newKey(), Ref: "unknown",
-	}
+	op := model.Op{Type: pick(g, types[g.theme]...), Account: g.account(), Key: g.newKey(), Ref: "unknown"}
 	if len(g.sent) > 0 {
 		earlier := pick(g, g.sent...)
-		switch roll := g.roll(20); {
-		case roll == 19 && earlier.ExpiresIn == "":
+		switch roll := g.roll(25); {
+		case roll == 19:
 			return earlier
 		case roll == 18:
 			op.Account, op.Key = earlier.Account, earlier.Key
@@ -56,54 +45,123 @@ func (g *game) operation() model.Op {
 			g.aim(&op)
 		}
 	}
-	return g.fill(op)
+	return g.note(g.fill(op))
+}
+
+func (g *game) note(op model.Op) model.Op {
+	g.sent = append(g.sent, op)
+	return op
+}
+
+func (g *game) operations() (ops []model.Op) {
+	for range 1 + g.roll(4) {
+		op := g.operation()
+		if !slices.ContainsFunc(ops, func(o model.Op) bool { return o.Key == op.Key }) {
+			ops = append(ops, op)
+		}
+	}
+	return ops
+}
+
+// debits are plain ones, which the service decides together.
+func (g *game) debits() (ops []model.Op) {
+	for range 2 + g.roll(4) {
+		ops = append(ops, g.note(model.Op{Type: "debit", Account: pick(g, g.ids[:3]...), Key: g.newKey(), Amount: g.between(1, 15)}))
+	}
+	return ops
+}
+
+func (g *game) manyGrants() (ops []model.Op) {
+	for range 101 {
+		ops = append(ops, g.note(model.Op{Type: "credit", Account: "a", Key: g.newKey(), Amount: 2, ExpiresAt: g.now().Add(time.Minute)}))
+	}
+	return ops
 }
 
 func (g *game) account() string {
-	if g.roll(40) == 39 {
-		return g.root + "~absent"
+	if g.roll(60) == 39 {
+		return "a~absent"
 	}
-	return pick(g, append(g.ids[:4:4], g.ids...)...)
+	return pick(g, slices.Concat(g.ids[:2], g.ids)...)
 }
 
-// aim points an operation at one that it can refer to, or at a voided key.
+// aim points an operation at one that it can refer to, mostly a recent one, or at a voided key.
 func (g *game) aim(op *model.Op) {
 	wanted := map[string][]string{
-		"capture": {"hold"}, "release": {"hold"}, "refund": {"debit", "capture"}, "debit": {"void"},
+		"capture": {"hold"}, "release": {"hold"}, "renewal": {"hold"}, "refund": {"debit", "capture", "renewal"},
+		"revocation": {"credit"}, "debit": {"void"},
 	}[op.Type]
 	targets := slices.DeleteFunc(slices.Clone(g.applied), func(o model.Op) bool { return !slices.Contains(wanted, o.Type) })
+	if g.roll(8) > 0 {
+		targets = slices.DeleteFunc(targets, g.closed)
+	}
 	if len(targets) == 0 {
+		if slices.Contains(wanted, "hold") && g.roll(8) > 0 {
+			op.Type = "hold"
+		}
 		return
 	}
-	if target := pick(g, targets...); op.Type != "debit" {
+	if target := pick(g, targets[max(0, len(targets)-pick(g, 2, 4, 100)):]...); op.Type != "debit" {
 		op.Account, op.Ref = target.Account, target.Key
 	} else if g.roll(5) == 4 {
 		op.Account, op.Key = target.Account, target.Ref
 	}
 }
 
+func (g *game) closed(hold model.Op) bool {
+	return slices.ContainsFunc(g.applied, func(op model.Op) bool {
+		return op.Account == hold.Account && op.Ref == hold.Key && (op.Type == "release" || op.Closing || op.Type == "capture" && op.Final == nil)
+	})
+}
+
 // fill draws the fields that the operation's type takes.
 func (g *game) fill(op model.Op) model.Op {
 	is := func(types ...string) bool { return slices.Contains(types, op.Type) }
-	if !is("capture", "release", "refund", "void") {
+	if !is("capture", "release", "refund", "void", "renewal", "revocation") {
 		op.Ref, op.Amount = "", g.amount()
 	}
-	if is("capture", "refund") && g.roll(3) > 0 {
+	if is("capture", "refund", "renewal") && g.roll(3) > 0 {
 		op.Amount = g.amount()
 	}
-	op.Partial = is("debit", "hold", "capture") && g.roll(4) == 3
-	op.Force = is("debit", "capture") && g.roll(8) == 7
-	if is("capture") && g.roll(2) == 1 {
-		op.Final = false
+	op.Partial = is("debit", "hold", "capture", "adjustment") && g.roll(4) == 3 || is("renewal") && g.roll(2) == 1
+	op.Force = is("debit", "capture", "revocation") && g.roll(6) == 5
+	if is("debit", "credit", "capture", "transfer", "adjustment") && (g.roll(10) == 9 || op.Force && g.roll(2) == 1) {
+		op.OccurredAt = g.now().Add(-pick(g, time.Second, 2*time.Minute, time.Hour, g.span(), 35*24*time.Hour, 36*24*time.Hour))
 	}
-	if is("transfer") {
-		if op.To = g.account(); op.To == op.Account {
-			op.To = g.root + "~nowhere"
-		}
+	if is("hold", "renewal") {
+		op.ExpiresIn = pick(g, "", "", "2s", "3h", "100h")
 	}
-	if register := g.root + "~register"; is("debit", "credit", "transfer") && (op.Account == register || op.To == register) {
+	g.fillByType(&op)
+	if is("debit", "credit", "transfer") && (op.Account == register || op.To == register) {
 		op.Code, op.Partial = pick(g, "a", "b", "c"), false
 	}
-	g.sent = append(g.sent, op)
 	return op
+}
+
+func (g *game) fillByType(op *model.Op) {
+	switch op.Type {
+	case "credit":
+		if g.roll(4) < []int{wallets: 0, credits: 3, campaign: 1}[g.theme] || g.roll(20) == 0 {
+			op.Priority = pick[any](g, nil, nil, 0, 50, 70)
+			if op.Priority == nil || g.roll(2) == 0 {
+				op.ExpiresAt = g.now().Add(pick(g, 0, 30*time.Second, 10*time.Minute, time.Hour, g.span(), g.span()))
+			}
+		}
+	case "transfer":
+		if op.To = g.account(); op.To == op.Account {
+			op.To = "a~nowhere"
+		}
+	case "hold":
+		op.OnExpiry = pick(g, "", "capture")
+	case "capture":
+		op.Final = pick[any](g, nil, false)
+	case "renewal":
+		if op.Used = pick(g, 0, g.between(1, 15), g.amount()); g.roll(4) == 0 {
+			op.Amount, op.Closing = 0, true
+		}
+	case "adjustment":
+		if op.Amount *= pick[int64](g, 1, -1); g.roll(3) == 0 {
+			op.Amount, op.Balance = 0, g.between(-20, 200)
+		}
+	}
 }

@@ -2,86 +2,18 @@
 // documentation and sharing no code with the product, and a plain HTTP caller.
 // Tests play the same operations on both and compare the verdicts.
 //
-// The model has no clock. A test says when a hold lapses, and keeps within one
-// period of any cap.
+// The model takes no short cut: it turns an allowance's periods one by one, and
+// counts open minutes one by one. A test moves its clock, and says when the job
+// expires a hold. An account keeps its first time zone.
 package model
 
 import (
 	"cmp"
+	"encoding/json"
 	"hash/maphash"
 	"slices"
+	"time"
 )
-
-// Max bounds amounts and balances.
-const Max = 1<<53 - 1
-
-// Op is an operation; in JSON, an item of a batch.
-type Op struct {
-	Type      string `json:"type,omitempty"`
-	Account   string `json:"account,omitempty"`
-	Key       string `json:"key,omitempty"`
-	Amount    int64  `json:"amount,omitempty"`
-	To        string `json:"to,omitempty"`
-	Ref       string `json:"ref,omitempty"`
-	Code      string `json:"code,omitempty"`
-	Partial   bool   `json:"partial,omitempty"`
-	Force     bool   `json:"force,omitempty"`
-	Final     any    `json:"final,omitempty"` // nil or false
-	ExpiresIn string `json:"expires_in,omitempty"`
-}
-
-// Spec is the request that creates an account.
-type Spec struct {
-	ID        string   `json:"id"`
-	Opening   int64    `json:"opening_balance,omitempty"`
-	Currency  string   `json:"currency,omitempty"`
-	Kind      string   `json:"kind,omitempty"`
-	Parent    string   `json:"parent,omitempty"`
-	Shards    int      `json:"shards,omitempty"`
-	Overdraft int64    `json:"overdraft,omitempty"`
-	Timezone  string   `json:"timezone,omitempty"`
-	Caps      []Cap    `json:"caps,omitempty"`
-	Posting   *Posting `json:"posting,omitempty"`
-}
-
-// Cap bounds spending in a period.
-type Cap struct {
-	Period string `json:"period"`
-	Amount int64  `json:"amount"`
-}
-
-// Posting is the setting of that name. The model does not post.
-type Posting struct {
-	To    string `json:"to"`
-	Every string `json:"every"`
-	Mode  string `json:"mode"`
-}
-
-// Figures are the numbers in a reply.
-type Figures struct {
-	Amount  int64 `json:"amount"`
-	Balance int64 `json:"balance"`
-	Held    int64 `json:"held"`
-	Version int64 `json:"version"`
-}
-
-// Verdict is what the ledger must answer.
-type Verdict struct {
-	Figures
-	Replayed bool
-	// Refusals is empty for a success. Where several rules refuse and the
-	// contract puts them in no order, any of their codes is right.
-	Refusals []string
-}
-
-// Admits reports whether a reply is the verdict, leaving aside whether it was
-// a replay.
-func (v Verdict) Admits(r Reply) bool {
-	if r.OK() {
-		return len(v.Refusals) == 0 && v.Figures == r.Figures
-	}
-	return slices.Contains(v.Refusals, r.Code)
-}
 
 // Entry is a line of history.
 type Entry struct {
@@ -95,16 +27,29 @@ type Entry struct {
 // Account is the state of one account.
 type Account struct {
 	Spec
-	Status                 string
+	Status string `json:"status"`
+	// Version does not count the entries of lapses and allowances.
 	Balance, Held, Version int64
+	// Granted says that the account has had a grant. Allowed and Lapsed are what allowances gave and lapses took.
+	Granted         bool
+	Allowed, Lapsed int64
 
-	spent     int64
+	zone      *time.Location
 	openItems int
 	openHolds int
 	history   *link[Entry]
+	// counts has all spending, and paced that since the schedule has been paced.
+	counts, paced *link[count]
+	// planned is when the funds or the settings last changed.
+	planned time.Time
+
+	// grants is in spending order. It keeps an expired one while holds reserve of it.
+	grants []Grant
+	// anchor is the allowance's, and allowedUntil the end of the period that was last granted.
+	anchor, allowedUntil time.Time
 }
 
-// Entries returns the account's history, oldest first.
+// Entries returns the account's history, oldest first, without lapses and allowances.
 func (a Account) Entries() []Entry {
 	var entries []Entry
 	for l := a.history; l != nil; l = l.next {
@@ -114,9 +59,18 @@ func (a Account) Entries() []Entry {
 	return entries
 }
 
+// Figures returns those of a reply.
+func (a Account) Figures() Figures {
+	if a.Granted {
+		return Figures{Balance: a.Balance, Held: a.Held}
+	}
+	return Figures{Balance: a.Balance, Held: a.Held, Version: a.Version}
+}
+
 // Ledger is a value: a copy is an independent ledger, and the zero value is an
 // empty one. A linearizability checker depends on both.
 type Ledger struct {
+	now      time.Time
 	accounts []Account
 	keys     table[use]
 	items    table[int64]
@@ -127,11 +81,11 @@ type Ledger struct {
 // use is what became of a key.
 type use struct {
 	op      Op
-	figures Figures
-	voided  bool
-	// left is what remains of a hold, or what can still be refunded.
-	left           int64
-	lapsed, closed bool
+	verdict Verdict
+	// paid is what can still be refunded.
+	paid            stake
+	hold            hold
+	voided, revoked bool
 }
 
 // Same reports whether two ledgers have the same histories.
@@ -154,42 +108,78 @@ func (l *Ledger) find(id string) *Account {
 	return nil
 }
 
+// chain returns an account and its ancestors.
+func (l *Ledger) chain(a *Account) (chain []*Account) {
+	for ; a != nil; a = l.find(a.Parent) {
+		chain = append(chain, a)
+	}
+	return chain
+}
+
 // draft returns a copy whose accounts can be changed in place.
 func (l *Ledger) draft() *Ledger {
 	d := *l
 	d.accounts = slices.Clone(l.accounts)
+	for i := range d.accounts {
+		d.accounts[i].grants = slices.Clone(d.accounts[i].grants)
+	}
 	return &d
+}
+
+// Advance moves the clock, and lapses and gives all that falls due on the way.
+func (l *Ledger) Advance(to time.Time) {
+	*l = *l.draft()
+	l.now = to
+	for i := range l.accounts {
+		l.accounts[i].catchUp(to)
+	}
 }
 
 // Create opens an account whose id is unused.
 func (l *Ledger) Create(spec Spec) {
 	*l = *l.draft()
 	spec.Currency = cmp.Or(spec.Currency, "XXX")
-	l.accounts = append(l.accounts, Account{Spec: spec, Status: "active"})
-	l.post(l.find(spec.ID), "opening", "", spec.Opening, 0)
+	zone, err := time.LoadLocation(spec.Timezone)
+	if err != nil {
+		panic(err)
+	}
+	l.accounts = append(l.accounts, Account{Spec: spec, Status: "active", zone: zone})
+	a := l.find(spec.ID)
+	l.fund(a, "opening", "", spec.Opening)
+	a.startAllowance(l.now)
 }
 
-// Change edits an account's settings.
-func (l *Ledger) Change(id string, edit func(*Account)) Verdict {
+// Change replaces one setting with a value of its JSON form.
+func (l *Ledger) Change(id, setting string, value any) Verdict {
 	d := l.draft()
 	a := d.find(id)
 	if a.Status == "closed" {
 		return refuse("account_closed")
 	}
-	edit(a)
-	if a.Status == "closed" && (a.Balance != 0 || a.openHolds > 0 || a.openItems > 0) {
+	if !a.Schedule.paces() {
+		a.paced = nil
+	}
+	// Decoding into the old value would change the ledgers that share it.
+	for _, v := range []any{nil, value} {
+		text, err := json.Marshal(map[string]any{setting: v})
+		if err = cmp.Or(err, json.Unmarshal(text, a)); err != nil {
+			panic(err)
+		}
+	}
+	switch {
+	case a.Kind != "" && (a.Allowance != nil || a.Schedule.paces()):
+		return refuse("invalid_request")
+	case a.Status == "closed" && (a.Balance != 0 && a.Kind != "unfunded" || a.openHolds > 0 || a.openItems > 0):
 		return refuse("account_not_empty")
 	}
-	d.post(a, "settings", "", 0, 0)
+	d.fund(a, "settings", "", 0)
+	a.startAllowance(d.now)
 	*l = *d
-	return Verdict{Figures: Figures{Balance: a.Balance, Held: a.Held, Version: a.Version}}
+	return Verdict{Figures: a.Figures()}
 }
 
 // Apply decides one operation. A refusal changes nothing.
 func (l *Ledger) Apply(op Op) Verdict {
-	if l.find(op.Account) == nil {
-		return refuse("account_not_found")
-	}
 	if earlier, used := l.keys.get(op.Account, op.Key); used {
 		switch {
 		case earlier.voided:
@@ -197,22 +187,27 @@ func (l *Ledger) Apply(op Op) Verdict {
 		case earlier.op != op:
 			return refuse("key_reused")
 		default:
-			return Verdict{Figures: earlier.figures, Replayed: true}
+			earlier.verdict.Replayed = true
+			return earlier.verdict
 		}
 	}
-	d := l.draft()
-	a := d.find(op.Account)
-	amount, refusals := d.decide(a, op)
+	d := decision{Ledger: l.draft(), use: use{op: op}}
+	if !op.OccurredAt.IsZero() && l.now.Sub(op.OccurredAt) > 35*day {
+		d.refuse("invalid_request")
+	}
+	if l.find(op.Account) == nil {
+		return refuse(append(d.refusals, "account_not_found")...)
+	}
+	d.decide()
 	if slices.ContainsFunc(d.accounts, overflows) {
-		refusals = append(refusals, "balance_overflow")
+		d.refuse("balance_overflow")
 	}
-	if len(refusals) > 0 {
-		return refuse(refusals...)
+	if len(d.refusals) > 0 {
+		return refuse(d.refusals...)
 	}
-	figures := Figures{Amount: amount, Balance: a.Balance, Held: a.Held, Version: a.Version}
-	d.keys.put(op.Account, op.Key, use{op: op, figures: figures, left: amount})
-	*l = *d
-	return Verdict{Figures: figures}
+	d.keys.put(op.Account, op.Key, d.use)
+	*l = *d.Ledger
+	return d.verdict
 }
 
 // Atomic applies all the operations or none. A refusal is the only verdict.
@@ -227,6 +222,9 @@ func (l *Ledger) Atomic(ops []Op) []Verdict {
 			v := before.Apply(op)
 			refusals = append(refusals, v.Refusals...)
 			replays++
+		}
+		if op.Type == "adjustment" && op.Partial {
+			refusals = append(refusals, "invalid_request")
 		}
 	}
 	if replays > 0 && replays < len(ops) {
@@ -247,18 +245,16 @@ func (l *Ledger) Atomic(ops []Op) []Verdict {
 	return verdicts
 }
 
-// Lapse expires a live hold.
-func (l *Ledger) Lapse(id, key string) {
-	*l = *l.draft()
-	hold, _ := l.keys.get(id, key)
-	l.spend(l.find(id), "expiry", key, 0, -hold.left, -1)
-	hold.lapsed = true
-	l.keys.put(id, key, hold)
+// fund changes one account's balance by something that is not spending. With no key it is a change of settings.
+func (l *Ledger) fund(a *Account, kind, key string, delta int64) {
+	if a.Balance += delta; delta != 0 || key == "" {
+		a.planned = l.now
+	}
+	l.write(a, kind, key, delta)
 }
 
-func (l *Ledger) post(a *Account, kind, key string, delta, held int64) {
-	a.Balance += delta
-	a.Held += held
+// write adds an entry for a change that has been made.
+func (l *Ledger) write(a *Account, kind, key string, delta int64) {
 	a.Version++
 	entry := Entry{Type: kind, Delta: delta, Balance: a.Balance, Held: a.Held, Version: a.Version}
 	a.history = &link[Entry]{value: entry, next: a.history}
@@ -268,8 +264,13 @@ func (l *Ledger) post(a *Account, kind, key string, delta, held int64) {
 	}{name{a.ID, key}, entry})
 }
 
+// writeAll adds the entry to an account and to each ancestor.
+func (l *Ledger) writeAll(a *Account, kind, key string, delta int64) {
+	for _, level := range l.chain(a) {
+		l.write(level, kind, key, delta)
+	}
+}
+
 func overflows(a Account) bool {
 	return a.Balance > Max || a.Held > Max || a.Balance-a.Held < -Max
 }
-
-func refuse(codes ...string) Verdict { return Verdict{Refusals: codes} }

@@ -1,61 +1,51 @@
 package model_test
 
 import (
-	"encoding/json"
+	"cmp"
 	"flag"
 	"fmt"
-	"slices"
+	"math/rand/v2"
+	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
-	"pgregory.net/rapid"
-
+	"github.com/hotledger/hotledger/e2e/inprocess"
 	"github.com/hotledger/hotledger/e2e/model"
 	"github.com/hotledger/hotledger/internal/testbed"
 )
 
-func TestMain(m *testing.M) {
-	// Defaults: -rapid.seed=0 -rapid.checks=1000 on the command line explores further.
-	for name, value := range map[string]string{
-		"rapid.seed": "1", "rapid.checks": "40", "rapid.steps": "80", "rapid.nofailfile": "true", "rapid.shrinktime": "10s",
-	} {
-		if err := flag.Set(name, value); err != nil {
-			panic(err)
-		}
-	}
-	testbed.Main(m)
-}
+const stepsPerGame = 200
 
-// Redis forgets quickly here, so that many refs and replays must come from SQL.
-var forgetful = []string{"--key-retention", "100ms", "--account-retention", "200ms"}
+// The first game is that of -seed, so `-run Real -seed 7 -games 1` plays one again, and -games 1000 explores further.
+var (
+	firstSeed = flag.Uint64("seed", 1, "the seed of the first game")
+	games     = flag.Uint64("games", 0, "how many games to play, if not the usual")
+)
+
+func TestMain(m *testing.M) { testbed.Main(m) }
 
 func TestEmbeddedStoresAgreeWithTheModel(t *testing.T) {
 	t.Parallel()
-	compare(t, testbed.Serve(t, forgetful...), nil)
+	play(t, 4, func(g *game) inprocess.Options { return inprocess.Options{DataDir: g.TempDir()} })
 }
 
 func TestRealStoresAgreeWithTheModel(t *testing.T) {
 	t.Parallel()
-	redis := testbed.Redis(t)
-	compare(t, testbed.Serve(t, append([]string{"--redis", redis.URL, "--postgres", testbed.Database(t)}, forgetful...)...), redis)
-}
-
-func compare(t *testing.T, server *testbed.Server, redis *testbed.RedisServer) {
-	games, seen := 0, map[string]int{}
-	rapid.Check(t, func(t *rapid.T) {
-		games++
-		g := &game{T: t, service: model.Caller{URL: server.URL}, redis: redis, root: fmt.Sprint("g", games), seen: seen}
-		g.open()
-		t.Repeat(map[string]func(*rapid.T){"step": func(*rapid.T) { g.step() }})
-		for _, id := range g.ids {
-			g.compareHistory(id)
-		}
+	seen := play(t, 16, func(g *game) inprocess.Options {
+		g.redis = testbed.Redis(g.T)
+		return inprocess.Options{Redis: g.redis.URL, Postgres: testbed.Database(g.T)}
 	})
+	if len(seen) == 0 || t.Failed() || *games != 0 {
+		return
+	}
 	t.Log(seen)
 	for _, outcome := range []string{
-		"debit", "credit", "transfer", "hold", "capture", "release", "refund", "void", "replay", "atomic", "lapse",
-		"insufficient_funds", "cap_exceeded", "account_not_found", "operation_not_found", "code_not_found", "code_in_use",
-		"account_frozen", "account_closed", "account_not_empty", "hold_closed", "exceeds_remaining",
+		"debit", "credit", "transfer", "hold", "capture", "release", "refund", "void", "renewal", "adjustment", "revocation",
+		"replay", "atomic", "expiry", "charged at expiry", "corrected after expiry", "drew on grants", "lapsed at once",
+		"refunded to grants", "repaid debt", "rolled over", "backdated", "five levels", "paced",
+		"insufficient_funds", "cap_exceeded", "outside_schedule", "account_not_found", "operation_not_found", "code_not_found", "code_in_use",
+		"account_frozen", "account_closed", "account_not_empty", "hold_closed", "exceeds_remaining", "too_many_grants",
 		"currency_mismatch", "balance_overflow", "key_voided", "key_reused", "already_applied",
 	} {
 		if seen[outcome] == 0 {
@@ -64,13 +54,41 @@ func compare(t *testing.T, server *testbed.Server, redis *testbed.RedisServer) {
 	}
 }
 
-// game plays one sequence on accounts of its own.
+// play gives each game a ledger of its own, whose clock only the game moves. It counts the outcomes.
+func play(t *testing.T, usual uint64, stores func(*game) inprocess.Options) map[string]int {
+	seen := map[string]int{}
+	for n := range cmp.Or(*games, usual) {
+		t.Run(fmt.Sprint("seed", *firstSeed+n), func(t *testing.T) {
+			g := &game{T: t, draw: rand.New(rand.NewPCG(*firstSeed+n, 0)), seen: seen}
+			// Each start is shortly before the end of a month or a change of the clocks.
+			start, _ := time.Parse(time.DateTime, pick(g, "2030-01-30 22:10:00", "2030-03-09 12:00:30", "2030-03-29 01:30:00", "2030-10-25 00:30:00"))
+			g.setClock(start)
+			o := stores(g)
+			o.Addr, o.Partitions, o.Now, o.RedisClock, o.RequestTimeout = testbed.FreeAddr(t), 1, g.now, g.now, testbed.Patience
+			g.server = inprocess.Start(t, o)
+			g.service = model.Caller{URL: g.server.URL}
+			defer g.explainFailure()
+			g.open()
+			for range stepsPerGame {
+				g.step()
+			}
+			g.compareBooks()
+		})
+	}
+	return seen
+}
+
+// game plays one sequence on the service and on the model.
 type game struct {
-	*rapid.T
+	*testing.T
+	draw    *rand.Rand
+	told    []string
+	server  *inprocess.Server
 	service model.Caller
 	redis   *testbed.RedisServer
+	clock   atomic.Int64
 	model   model.Ledger
-	root    string
+	theme   theme
 	ids     []string
 	// sent holds every operation drawn, and applied those that succeeded.
 	sent, applied []model.Op
@@ -79,20 +97,29 @@ type game struct {
 	seen map[string]int
 }
 
+// tell notes a move, for the report of a failure.
+func (g *game) tell(words ...any) { g.told = append(g.told, fmt.Sprintln(words...)) }
+
+func (g *game) explainFailure() {
+	if g.Failed() {
+		g.Log("the game was:\n" + strings.Join(g.told, ""))
+	}
+}
+
+func (g *game) now() time.Time { return time.UnixMilli(g.clock.Load()).UTC() }
+
+func (g *game) setClock(to time.Time) {
+	g.clock.Store(to.UnixMilli())
+	g.model.Advance(to)
+}
+
 func (g *game) open() {
-	// A zone where it is about noon keeps the game inside one day's cap.
-	zone := fmt.Sprintf("Etc/GMT%+d", time.Now().UTC().Hour()-12)
-	for _, spec := range []model.Spec{
-		{ID: g.root, Opening: g.between(0, 400), Overdraft: g.between(0, 30)},
-		{ID: g.root + "~budget", Parent: g.root, Opening: g.between(0, 200), Caps: g.caps()},
-		{ID: g.root + "~capped", Opening: 300, Caps: g.caps()},
-		{ID: g.root + "~register", Kind: "suspense"},
-		{ID: g.root + "~empty"},
-		{ID: g.root + "~euro", Currency: "EUR", Opening: model.Max - g.between(0, 60)},
-	} {
-		spec.Timezone = zone
+	g.theme = pick(g, wallets, credits, credits, campaign, campaign)
+	for _, spec := range g.accounts() {
+		spec.Timezone = pick(g, "UTC", "Europe/Berlin", "Europe/Berlin", "America/New_York", "Asia/Kathmandu")
+		g.tell(g.now(), "create", text(spec))
 		if reply := g.service.Create(spec); !reply.OK() {
-			g.Fatalf("creating %+v: %v", spec, reply)
+			g.Fatalf("creating %s: %v", text(spec), reply)
 		}
 		g.model.Create(spec)
 		g.ids = append(g.ids, spec.ID)
@@ -101,155 +128,36 @@ func (g *game) open() {
 
 func (g *game) step() {
 	switch roll := g.roll(200); {
-	case roll < 150:
+	case roll < 110:
 		g.single(g.operation())
-	case roll < 160:
-		g.batch()
-	case roll < 175:
+	case roll < 120:
+		g.batch(g.operations())
+	case roll < 124:
+		g.batch(g.debits())
+	case roll < 132:
 		g.atomic()
-	case roll < 190:
+	case roll < 144:
 		g.patch()
-	case roll < 192:
-		g.lapse()
-	case roll < 195 && g.redis != nil:
-		g.Log("FLUSHALL")
-		g.redis.Do("FLUSHALL")
+	case roll < 166:
+		g.wait()
+	case roll < 172:
+		g.runJobs()
+	case roll < 174:
+		g.flush()
+	case roll < 179:
+		g.spendAll()
+	case roll < 180 && g.theme == credits:
+		g.batch(g.manyGrants())
 	default:
 		g.compareAccount(pick(g, g.ids...))
 	}
 }
 
-func (g *game) judge(op model.Op, want model.Verdict, got model.Reply) {
-	g.Logf("%+v: %+v", op, want)
-	if !want.Admits(got) || want.Replayed != got.Replayed {
-		g.Fatalf("%+v\nmodel:   %+v\nservice: %v (replayed: %t)", op, want, got, got.Replayed)
-	}
-	switch {
-	case !got.OK():
-		g.seen[got.Code]++
-	case got.Replayed:
-		g.seen["replay"]++
-	case op.Key != "":
-		g.seen[op.Type]++
-		g.applied = append(g.applied, op)
+func (g *game) flush() {
+	if g.redis != nil {
+		g.tell("FLUSHALL")
+		g.redis.Do("FLUSHALL")
 	}
 }
 
-func (g *game) single(op model.Op) bool {
-	reply := g.service.Send(op)
-	g.judge(op, g.model.Apply(op), reply)
-	return reply.OK()
-}
-
-func (g *game) operations() (ops []model.Op) {
-	for range 1 + g.roll(4) {
-		op := g.operation()
-		if !slices.ContainsFunc(ops, func(o model.Op) bool { return o.Key == op.Key }) {
-			ops = append(ops, op)
-		}
-	}
-	return ops
-}
-
-func (g *game) batch() {
-	ops := g.operations()
-	reply := g.service.Batch(false, ops)
-	if len(reply.Results) != len(ops) {
-		g.Fatalf("batch %+v: %v", ops, reply)
-	}
-	for i, op := range ops {
-		g.judge(op, g.model.Apply(op), reply.Results[i])
-	}
-}
-
-func (g *game) atomic() {
-	ops := g.operations()
-	if len(g.atomics) > 0 && g.roll(4) == 0 {
-		ops = pick(g, g.atomics...)
-	}
-	g.atomics = append(g.atomics, ops)
-	g.Logf("atomic %+v", ops)
-	reply, want := g.service.Batch(true, ops), g.model.Atomic(ops)
-	if !reply.OK() {
-		g.judge(model.Op{Type: "atomic"}, want[0], reply)
-		return
-	}
-	if len(reply.Results) != len(want) {
-		g.Fatalf("atomic %+v\nmodel:   %+v\nservice: %v", ops, want, reply)
-	}
-	g.seen["atomic"]++
-	for i, op := range ops {
-		g.judge(op, want[i], reply.Results[i])
-	}
-}
-
-// patch always changes something: the contract does not say whether an empty
-// change writes an entry.
-func (g *game) patch() {
-	id := pick(g, g.ids...)
-	before, _ := g.model.Account(id)
-	after := before
-	var value any
-	setting := pick(g, "status", "status", "status", "overdraft", "caps")
-	switch setting {
-	case "status":
-		after.Status = pick(g, "active", "active", "frozen", "closed")
-		value = after.Status
-	case "overdraft":
-		after.Overdraft = g.between(0, 50)
-		value = after.Overdraft
-	case "caps":
-		after.Caps = g.caps()
-		value = after.Caps
-	}
-	if after.Status == before.Status && after.Overdraft == before.Overdraft && slices.Equal(after.Caps, before.Caps) {
-		return
-	}
-	want := g.model.Change(id, func(a *model.Account) { *a = after })
-	g.judge(model.Op{Type: fmt.Sprint("patch ", setting, " ", value), Account: id}, want, g.service.Patch(id, setting, value))
-}
-
-// lapse takes a hold that expires at once. Its expiry entry is the same whether
-// the job or the next operation on the hold writes it.
-func (g *game) lapse() {
-	hold := model.Op{Type: "hold", Account: pick(g, g.ids[:3]...), Key: g.newKey(), Amount: g.amount(), ExpiresIn: "1ms"}
-	g.sent = append(g.sent, hold)
-	if !g.single(hold) {
-		return
-	}
-	time.Sleep(2 * time.Millisecond) // the hold's lifetime
-	g.model.Lapse(hold.Account, hold.Key)
-	g.seen["lapse"]++
-	if g.roll(4) > 0 {
-		g.single(g.fill(model.Op{Type: pick(g, "capture", "release"), Account: hold.Account, Key: g.newKey(), Ref: hold.Key}))
-	}
-	want, _ := g.model.Account(hold.Account)
-	for deadline := time.Now().Add(testbed.Patience); g.service.Read(hold.Account).Version < want.Version; time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			g.Fatalf("%+v never expired", hold)
-		}
-	}
-}
-
-func (g *game) compareAccount(id string) {
-	want, _ := g.model.Account(id)
-	got := g.service.Read(id)
-	if got.Figures != (model.Figures{Balance: want.Balance, Held: want.Held, Version: want.Version}) {
-		g.Fatalf("%s\nmodel:   %+v\nservice: %v", id, want, got)
-	}
-}
-
-func (g *game) compareHistory(id string) {
-	g.compareAccount(id)
-	account, _ := g.model.Account(id)
-	var page struct{ Data []model.Entry }
-	// An expiry that a read has shown may not be committed yet.
-	for deadline := time.Now().Add(testbed.Patience); int64(len(page.Data)) < account.Version && time.Now().Before(deadline); {
-		if err := json.Unmarshal([]byte(g.service.Get("/v1/accounts/"+id+"/entries?limit=1000").Body), &page); err != nil {
-			g.Fatal(err)
-		}
-	}
-	if want := account.Entries(); !slices.Equal(page.Data, want) {
-		g.Fatalf("history of %s\nmodel:   %+v\nservice: %+v", id, want, page.Data)
-	}
-}
+func (g *game) newKey() string { return fmt.Sprint("k", len(g.sent)) }

@@ -1,231 +1,238 @@
 package model
 
-import "cmp"
+import (
+	"cmp"
+	"slices"
+)
 
-// A rule changes the draft as if the operation succeeded, and returns its
-// amount and every reason to refuse it.
+// A decision is one operation on a draft. Its rule changes the draft as if the
+// operation succeeded, and gathers every reason to refuse it.
+type decision struct {
+	*Ledger
+	use
+	a        *Account
+	refusals []string
+}
 
-func (l *Ledger) decide(a *Account, op Op) (amount int64, refusals []string) {
-	switch op.Type {
-	case "debit":
-		amount, refusals = l.debit(a, op)
-	case "credit":
-		amount, refusals = op.Amount, l.receive(a, "credit", op)
-	case "transfer":
-		amount, refusals = op.Amount, l.transfer(a, op)
-	case "hold":
-		amount, refusals = l.hold(a, op)
-	case "capture":
-		amount, refusals = l.capture(a, op)
-	case "release":
-		amount, refusals = l.release(a, op)
-	case "refund":
-		amount, refusals = l.refund(a, op)
-	case "void":
-		return 0, l.void(a, op)
+var rules = map[string]func(*decision){
+	"debit": (*decision).debit, "credit": (*decision).credit, "transfer": (*decision).transfer, "refund": (*decision).refund,
+	"hold": (*decision).takeHold, "capture": (*decision).capture, "release": (*decision).release, "renewal": (*decision).renew,
+	"adjustment": (*decision).adjust, "revocation": (*decision).revoke, "void": (*decision).void,
+}
+
+func (d *decision) refuse(codes ...string) { d.refusals = append(d.refusals, codes...) }
+
+func (d *decision) is(types ...string) bool { return slices.Contains(types, d.op.Type) }
+
+func (d *decision) decide() {
+	d.a = d.find(d.op.Account)
+	if d.is("capture", "release", "renewal") && d.Overdue(d.a.ID, d.op.Ref) {
+		d.expire(d.a, d.op.Ref)
 	}
-	for _, party := range l.withParents(a) {
-		if party.Status == "closed" && (party == a || op.Type != "credit") {
-			refusals = append(refusals, "account_closed")
+	lapsedBefore := d.a.Lapsed
+	rules[d.op.Type](d)
+	for _, level := range d.chain(d.a) {
+		level.settle()
+		if level.Status == "closed" && !d.is("void") && (level == d.a || !d.is("credit", "adjustment", "revocation")) {
+			d.refuse("account_closed")
 		}
 	}
-	if a.Kind == "suspense" && (op.Type == "hold" || op.Type == "refund") {
-		refusals = append(refusals, "invalid_request")
+	if d.a.Kind == "suspense" && d.is("hold", "refund", "adjustment", "revocation") ||
+		d.a.Kind == "unfunded" && d.is("credit", "adjustment") {
+		d.refuse("invalid_request")
 	}
-	return amount, refusals
+	figures := d.a.Figures()
+	figures.Amount = d.verdict.Amount
+	d.verdict.Figures, d.verdict.Lapsed = figures, d.a.Lapsed-lapsedBefore
 }
 
-func (l *Ledger) withParents(a *Account) (chain []*Account) {
-	for ; a != nil; a = l.find(a.Parent) {
-		chain = append(chain, a)
+// allow says how much new spending there may be of an amount. A partial operation needs no more than least.
+func (d *decision) allow(amount, least int64) int64 {
+	if d.op.Force || amount == 0 {
+		return amount
 	}
-	return chain
+	if !d.op.Partial {
+		least = amount
+	}
+	most, refusals := d.room(d.a, least)
+	d.refuse(refusals...)
+	return max(least, min(amount, most))
 }
 
-// allow says how much of an amount the account and its parents may spend,
-// where the first `covered` of it is already reserved.
-func (l *Ledger) allow(a *Account, op Op, amount, covered int64) (int64, []string) {
-	if op.Force || amount <= covered {
-		return amount, nil
+// allowAny is allow for a live hold's renewal, which goes ahead with nothing if it is partial.
+func (d *decision) allowAny(amount int64) int64 {
+	if !d.op.Partial {
+		return d.allow(amount, amount)
 	}
-	least := amount
-	if op.Partial {
-		least = max(covered, 1)
-	}
-	var refusals []string
-	for _, payer := range l.withParents(a) {
-		funds, headroom := covered+max(0, payer.Balance-payer.Held+payer.Overdraft), amount
-		if payer.Kind == "suspense" {
-			funds = amount
-		}
-		for _, c := range payer.Caps {
-			headroom = min(headroom, covered+max(0, c.Amount-payer.spent))
-		}
-		switch {
-		case payer.Status == "frozen":
-			refusals = append(refusals, "account_frozen")
-		case funds < least:
-			refusals = append(refusals, "insufficient_funds")
-		case headroom < least:
-			refusals = append(refusals, "cap_exceeded")
-		}
-		amount = max(least, min(amount, funds, headroom))
-	}
-	return amount, refusals
+	most, _ := d.room(d.a, amount)
+	return min(amount, most)
 }
 
-// spend writes one entry to the account and to each parent. Whatever leaves
-// the available funds counts against the caps, and whatever returns is restored.
-func (l *Ledger) spend(a *Account, kind, key string, delta, held int64, holds int) {
-	for _, payer := range l.withParents(a) {
-		l.post(payer, kind, key, delta, held)
-		payer.openHolds += holds
-		payer.spent = min(max(0, payer.spent+held-delta), Max)
+// pay notes what the operation has paid, which a forced one counts when it occurred.
+func (d *decision) pay(s stake) {
+	if d.op.Force && !d.op.OccurredAt.IsZero() {
+		s = d.backdate(d.a, s, d.op.OccurredAt)
 	}
+	d.paid, d.verdict.Amount = s, s.total()
 }
 
-func (l *Ledger) debit(a *Account, op Op) (int64, []string) {
-	amount, refusals := l.allow(a, op, op.Amount, 0)
-	refusals = append(refusals, l.writeOff(a, op.Code, amount)...)
-	l.spend(a, "debit", op.Key, -amount, 0, 0)
-	return amount, refusals
+func (d *decision) debit() {
+	d.pay(d.spend(d.a, d.allow(d.op.Amount, 1)))
+	d.verdict.Grants = d.paid.byGrant()
+	d.writeOff(d.paid.total())
+	d.writeAll(d.a, "debit", d.op.Key, -d.paid.total())
 }
 
-func (l *Ledger) writeOff(a *Account, code string, amount int64) []string {
-	if (a.Kind == "suspense") != (code != "") {
-		return []string{"invalid_request"}
-	}
-	if code == "" {
-		return nil
-	}
-	left, found := l.items.get(a.ID, code)
+func (d *decision) writeOff(amount int64) {
+	code := d.op.Code
+	left, found := d.items.get(d.a.ID, code)
 	switch {
+	case (d.a.Kind == "suspense") != (code != ""):
+		d.refuse("invalid_request")
+	case code == "":
 	case !found:
-		return []string{"code_not_found"}
+		d.refuse("code_not_found")
 	case amount > left:
-		return []string{"exceeds_remaining"}
-	case amount == left:
-		a.openItems--
+		d.refuse("exceeds_remaining")
+	default:
+		if d.items.put(d.a.ID, code, left-amount); amount == left {
+			d.a.openItems--
+		}
 	}
-	l.items.put(a.ID, code, left-amount)
-	return nil
+}
+
+func (op Op) grants() bool { return op.Priority != nil || !op.ExpiresAt.IsZero() }
+
+func (d *decision) credit() {
+	op := d.op
+	if d.receive(d.a, "credit", op.Code); !op.grants() {
+		return
+	}
+	if d.a.Kind != "" || !op.ExpiresAt.IsZero() && !op.ExpiresAt.After(d.now) {
+		d.refuse("invalid_request")
+	}
+	if len(slices.DeleteFunc(d.a.Grants(), func(g Grant) bool { return ofAllowance(g.Grant) })) >= maxGrants {
+		d.refuse("too_many_grants")
+	}
+	priority := cmp.Or[any](op.Priority, defaultPriority).(int)
+	d.a.list(Grant{Grant: op.Key, Amount: op.Amount, Remaining: op.Amount, Priority: priority, ExpiresAt: op.ExpiresAt})
 }
 
 // receive needs a code for a register: the model cannot guess the service's.
-func (l *Ledger) receive(a *Account, kind string, op Op) []string {
-	l.post(a, kind, op.Key, op.Amount, 0)
+func (d *decision) receive(a *Account, kind, code string) {
+	d.verdict.Amount = d.op.Amount
+	d.fund(a, kind, d.op.Key, d.op.Amount)
 	switch {
-	case a.Kind != "suspense" && op.Code != "":
-		return []string{"invalid_request"}
+	case a.Kind != "suspense" && code != "":
+		d.refuse("invalid_request")
 	case a.Kind != "suspense":
-		return nil
-	case l.items.has(a.ID, op.Code):
-		return []string{"code_in_use"}
+	case d.items.has(a.ID, code):
+		d.refuse("code_in_use")
+	default:
+		d.items.put(a.ID, code, d.op.Amount)
+		a.openItems++
 	}
-	l.items.put(a.ID, op.Code, op.Amount)
-	a.openItems++
-	return nil
 }
 
-func (l *Ledger) transfer(from *Account, op Op) []string {
-	_, refusals := l.allow(from, op, op.Amount, 0)
-	to := l.find(op.To)
-	if from.Parent != "" || to != nil && to.Parent != "" {
-		refusals = append(refusals, "invalid_request")
+func (d *decision) transfer() {
+	from, to, amount, code := d.a, d.find(d.op.To), d.op.Amount, d.op.Code
+	if d.allow(amount, amount); from.Kind == "" && amount > from.plainFunds() {
+		d.refuse("insufficient_funds")
 	}
-	in := op
+	if from.Parent != "" || to != nil && to.Parent != "" {
+		d.refuse("invalid_request")
+	}
 	if from.Kind == "suspense" || to == nil || to.Kind != "suspense" {
-		refusals = append(refusals, l.writeOff(from, op.Code, op.Amount)...)
-		in.Code = ""
+		d.writeOff(amount)
+		code = ""
 	}
 	if to == nil {
-		return append(refusals, "account_not_found")
+		d.refuse("account_not_found")
+		return
 	}
 	if to.Currency != from.Currency {
-		refusals = append(refusals, "currency_mismatch")
+		d.refuse("currency_mismatch")
 	}
 	if to.Status == "closed" {
-		refusals = append(refusals, "account_closed")
+		d.refuse("account_closed")
 	}
-	l.spend(from, "transfer_out", op.Key, -op.Amount, 0, 0)
-	return append(refusals, l.receive(to, "transfer_in", in)...)
+	from.Balance -= amount
+	d.count(from, stake{counts: []count{{d.now, amount}}}, +1)
+	d.write(from, "transfer_out", d.op.Key, -amount)
+	d.receive(to, "transfer_in", code)
 }
 
-func (l *Ledger) hold(a *Account, op Op) (int64, []string) {
-	amount, refusals := l.allow(a, op, op.Amount, 0)
-	l.spend(a, "hold", op.Key, 0, amount, 1)
-	return amount, refusals
+// referred returns the use of the operation's ref, if it is of one of some types.
+func (d *decision) referred(types ...string) (use, bool) {
+	earlier, _ := d.keys.get(d.a.ID, d.op.Ref)
+	found := slices.Contains(types, earlier.op.Type)
+	if !found {
+		d.refuse("operation_not_found")
+	}
+	return earlier, found
 }
 
-func (l *Ledger) openHold(op Op) (hold use, reserved int64, refusals []string) {
-	hold, _ = l.keys.get(op.Account, op.Ref)
-	switch {
-	case hold.op.Type != "hold":
-		return hold, 0, []string{"operation_not_found"}
-	case hold.closed:
-		return hold, 0, []string{"hold_closed"}
-	case hold.lapsed:
-		return hold, 0, nil
-	default:
-		return hold, hold.left, nil
+func (d *decision) refund() {
+	taken, found := d.referred("debit", "capture", "renewal")
+	if !found {
+		return
 	}
+	left := taken.paid.total()
+	amount := cmp.Or(d.op.Amount, left)
+	if amount == 0 || amount > left {
+		d.refuse("exceeds_remaining")
+		return
+	}
+	var back stake
+	taken.paid, back = taken.paid.split(left - amount)
+	d.keys.put(d.a.ID, d.op.Ref, taken)
+	d.restore(d.a, back, false)
+	d.verdict.Amount, d.verdict.Grants = amount, back.byGrant()
+	d.writeAll(d.a, "refund", d.op.Key, amount)
 }
 
-// end closes a hold and returns the change in the count of open holds.
-func (u *use) end() int {
-	u.closed = true
-	if u.lapsed {
-		return 0
+func (d *decision) adjust() {
+	delta := d.op.Amount
+	if target, given := d.op.Balance.(int64); given {
+		delta = target - d.a.Balance
 	}
-	return -1
+	if funds := d.a.plainFunds(); -delta > funds {
+		if delta = -funds; !d.op.Partial || funds == 0 {
+			d.refuse("insufficient_funds")
+		}
+	}
+	if d.verdict.Amount = max(delta, -delta); d.verdict.Amount > Max {
+		d.refuse("balance_overflow")
+	}
+	d.fund(d.a, "adjustment", d.op.Key, delta)
 }
 
-func (l *Ledger) capture(a *Account, op Op) (int64, []string) {
-	hold, reserved, refusals := l.openHold(op)
-	if refusals != nil {
-		return 0, refusals
+func (d *decision) revoke() {
+	given, found := d.referred("credit")
+	if !found {
+		return
 	}
-	amount, refusals := l.allow(a, op, cmp.Or(op.Amount, hold.left), reserved)
-	freed, holds := min(amount, reserved), 0
-	hold.left = max(0, hold.left-amount)
-	if op.Final == nil {
-		freed, holds = reserved, hold.end()
+	var amount int64
+	switch g := d.a.grant(d.op.Ref); {
+	case given.revoked:
+		d.refuse("exceeds_remaining")
+	case g != nil:
+		amount = g.free()
+		g.Remaining, g.ended = g.Held, true
+	case !given.op.grants():
+		if amount = given.op.Amount; amount > d.a.plainFunds() && !d.op.Force {
+			d.refuse("insufficient_funds")
+		}
 	}
-	l.keys.put(a.ID, op.Ref, hold)
-	l.spend(a, "capture", op.Key, -amount, -freed, holds)
-	return amount, refusals
+	given.revoked, d.verdict.Amount = true, amount
+	d.keys.put(d.a.ID, d.op.Ref, given)
+	d.fund(d.a, "revocation", d.op.Key, -amount)
 }
 
-func (l *Ledger) release(a *Account, op Op) (int64, []string) {
-	hold, reserved, refusals := l.openHold(op)
-	if refusals != nil {
-		return 0, refusals
+func (d *decision) void() {
+	if earlier, used := d.keys.get(d.a.ID, d.op.Ref); used && !earlier.voided {
+		d.refuse("already_applied")
 	}
-	l.spend(a, "release", op.Key, 0, -reserved, hold.end())
-	l.keys.put(a.ID, op.Ref, hold)
-	return reserved, nil
-}
-
-func (l *Ledger) refund(a *Account, op Op) (int64, []string) {
-	taken, _ := l.keys.get(a.ID, op.Ref)
-	if taken.op.Type != "debit" && taken.op.Type != "capture" {
-		return 0, []string{"operation_not_found"}
-	}
-	amount := cmp.Or(op.Amount, taken.left)
-	if amount == 0 || amount > taken.left {
-		return 0, []string{"exceeds_remaining"}
-	}
-	taken.left -= amount
-	l.keys.put(a.ID, op.Ref, taken)
-	l.spend(a, "refund", op.Key, amount, 0, 0)
-	return amount, nil
-}
-
-func (l *Ledger) void(a *Account, op Op) []string {
-	if earlier, used := l.keys.get(a.ID, op.Ref); used && !earlier.voided {
-		return []string{"already_applied"}
-	}
-	l.keys.put(a.ID, op.Ref, use{voided: true})
-	l.post(a, "void", op.Key, 0, 0)
-	return nil
+	d.keys.put(d.a.ID, d.op.Ref, use{voided: true})
+	d.write(d.a, "void", d.op.Key, 0)
 }

@@ -1,0 +1,186 @@
+package model
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+)
+
+const (
+	defaultPriority = 50
+	maxGrants       = 100
+)
+
+// Grant is money with a priority, which may expire.
+type Grant struct {
+	Grant     string    `json:"grant"`
+	Amount    int64     `json:"amount"`
+	Remaining int64     `json:"remaining"`
+	Held      int64     `json:"held"`
+	Priority  int       `json:"priority"`
+	ExpiresAt time.Time `json:"expires_at"`
+	// ended says that it has expired, or was revoked.
+	ended bool
+	// gained is what has just been given or freed, and is yet to pay off debt.
+	gained int64
+}
+
+func (g *Grant) live() bool { return !g.ended && g.Remaining > 0 }
+
+func ofAllowance(grant string) bool { return strings.HasPrefix(grant, "§") }
+
+func (g *Grant) free() int64 {
+	if g.ended {
+		return 0
+	}
+	return g.Remaining - g.Held
+}
+
+// Grants returns the live grants in spending order.
+func (a Account) Grants() []Grant {
+	return slices.DeleteFunc(slices.Clone(a.grants), func(g Grant) bool { return !g.live() })
+}
+
+func (a *Account) grant(name string) *Grant {
+	if i := slices.IndexFunc(a.grants, func(g Grant) bool { return g.Grant == name }); i >= 0 {
+		return &a.grants[i]
+	}
+	return nil
+}
+
+// list puts a new grant in its place, which is behind its equals.
+func (a *Account) list(g Grant) {
+	never := time.Unix(1<<40, 0)
+	g.gained = g.Remaining
+	a.grants, a.Granted = append(a.grants, g), true
+	slices.SortStableFunc(a.grants, func(x, y Grant) int {
+		return cmp.Or(x.Priority-y.Priority, cmp.Or(x.ExpiresAt, never).Compare(cmp.Or(y.ExpiresAt, never)))
+	})
+}
+
+// plain returns the money that is no grant's, and how much of that is held.
+func (a *Account) plain() (balance, held int64) {
+	balance, held = a.Balance, a.Held
+	for _, g := range a.grants {
+		balance, held = balance-g.Remaining, held-g.Held
+	}
+	return balance, held
+}
+
+// plainFunds is what a transfer, an adjustment or a revocation may take.
+func (a *Account) plainFunds() int64 {
+	balance, held := a.plain()
+	if len(a.Grants()) > 0 {
+		return max(0, balance-held)
+	}
+	return max(0, balance-held+a.Overdraft)
+}
+
+// settle pays off debt with what grants have gained, and forgets those that are over.
+func (a *Account) settle() {
+	balance, _ := a.plain()
+	for i := range a.grants {
+		g := &a.grants[i]
+		part := min(max(0, -balance), g.gained, g.free())
+		g.Remaining, g.gained, balance = g.Remaining-part, 0, balance+part
+	}
+	a.grants = slices.DeleteFunc(a.grants, func(g Grant) bool { return g.ended && g.Remaining == 0 })
+}
+
+func (a *Account) lapse(amount int64, at time.Time) {
+	if amount > 0 {
+		a.Balance, a.Lapsed, a.planned = a.Balance-amount, a.Lapsed+amount, at
+	}
+}
+
+// clear takes from a grant that has ended all that no hold reserves.
+func (a *Account) clear(name string, at time.Time) {
+	g := a.grant(name)
+	if !g.ended {
+		return
+	}
+	left := g.Remaining - g.Held
+	g.Remaining = g.Held
+	a.writeOff(name, left, at)
+}
+
+// writeOff lapses money of a grant that has ended. An allowance's rolls over as far as it may.
+func (a *Account) writeOff(grant string, left int64, at time.Time) {
+	if ofAllowance(grant) && a.allows() && left > 0 && a.Allowance.RolloverMax > 0 {
+		left -= a.carry(left)
+	}
+	a.lapse(left, at)
+}
+
+// carry adds to the current period's rollover, and returns how much fitted.
+func (a *Account) carry(amount int64) int64 {
+	name := "§rollover " + a.allowedUntil.String()
+	if a.grant(name) == nil {
+		a.list(a.allowed(name, 0))
+	}
+	g := a.grant(name)
+	amount = max(0, min(amount, a.Allowance.RolloverMax-g.Amount))
+	g.Amount, g.Remaining, g.gained = g.Amount+amount, g.Remaining+amount, g.gained+amount
+	return amount
+}
+
+func (a *Account) allows() bool { return a.Allowance != nil && a.Status != "closed" }
+
+func (a *Account) allowed(name string, amount int64) Grant {
+	g := Grant{Grant: name, Amount: amount, Remaining: amount, Priority: defaultPriority, ExpiresAt: a.allowedUntil}
+	if a.Allowance.Priority != nil {
+		g.Priority = *a.Allowance.Priority
+	}
+	return g
+}
+
+// startAllowance follows a change of settings. A period that was granted runs to its end.
+func (a *Account) startAllowance(now time.Time) {
+	if !a.allows() {
+		return
+	}
+	if !a.allowedUntil.After(now) {
+		a.anchor, a.allowedUntil = now, now
+	}
+	a.anchor = cmp.Or(a.Allowance.Anchor, a.anchor)
+	a.catchUp(now)
+}
+
+// catchUp goes through each moment up to now at which a grant expires or a period turns.
+func (a *Account) catchUp(now time.Time) {
+	for {
+		at := now.Add(1)
+		if a.allows() && a.allowedUntil.Before(at) {
+			at = a.allowedUntil
+		}
+		for _, g := range a.grants {
+			if !g.ended && !g.ExpiresAt.IsZero() && g.ExpiresAt.Before(at) {
+				at = g.ExpiresAt
+			}
+		}
+		if at.After(now) {
+			return
+		}
+		a.pass(at)
+	}
+}
+
+func (a *Account) pass(at time.Time) {
+	turns := a.allows() && a.allowedUntil.Equal(at)
+	if turns {
+		a.allowedUntil = nextTurn(a.anchor.In(a.zone), a.Allowance.Every, at).UTC()
+	}
+	for _, g := range slices.Clone(a.grants) {
+		if !g.ended && g.ExpiresAt.Equal(at) {
+			a.grant(g.Grant).ended = true
+			a.clear(g.Grant, at)
+		}
+	}
+	if turns {
+		amount := a.Allowance.Amount
+		a.list(a.allowed("§allowance "+a.allowedUntil.String(), amount))
+		a.Balance, a.Allowed, a.planned = a.Balance+amount, a.Allowed+amount, at
+	}
+	a.settle()
+}

@@ -1,0 +1,154 @@
+package model_test
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/hotledger/hotledger/e2e/model"
+	"github.com/hotledger/hotledger/internal/jobs"
+)
+
+func text(value any) string {
+	encoded, _ := json.Marshal(value)
+	return string(encoded)
+}
+
+func (g *game) judge(op model.Op, want model.Verdict, got model.Reply) {
+	g.tell(text(op), want)
+	if !want.Admits(got) || want.Replayed != got.Replayed {
+		g.Fatalf("%s\nmodel:   %+v\nservice: %v (replayed: %t)", text(op), want, got, got.Replayed)
+	}
+	switch {
+	case !got.OK():
+		g.seen[got.Code]++
+		g.see("paced", strings.Contains(got.Body, `"period":"schedule"`))
+	case got.Replayed:
+		g.seen["replay"]++
+	case op.Key != "":
+		g.seen[op.Type]++
+		g.applied = append(g.applied, op)
+		g.see("drew on grants", op.Type == "debit" && len(got.Grants) > 0)
+		g.see("refunded to grants", op.Type == "refund" && len(got.Grants) > 0)
+		g.see("lapsed at once", got.Lapsed > 0)
+		g.see("repaid debt", strings.Contains(got.Body, `"repaid"`))
+		g.see("backdated", op.Force && !op.OccurredAt.IsZero())
+		g.see("five levels", op.Type == "debit" && strings.Count(op.Account, "~") == 4)
+	}
+}
+
+func (g *game) see(outcome string, happened bool) {
+	if happened {
+		g.seen[outcome]++
+	}
+}
+
+func (g *game) single(op model.Op) { g.judge(op, g.model.Apply(op), g.service.Send(op)) }
+
+func (g *game) batch(ops []model.Op) {
+	reply := g.service.Batch(false, ops)
+	if len(reply.Results) != len(ops) {
+		g.Fatalf("batch %s: %v", text(ops), reply)
+	}
+	for i, op := range ops {
+		g.judge(op, g.model.Apply(op), reply.Results[i])
+	}
+}
+
+func (g *game) atomic() {
+	ops := g.operations()
+	if len(g.atomics) > 0 && g.roll(4) == 0 {
+		ops = pick(g, g.atomics...)
+	}
+	g.atomics = append(g.atomics, ops)
+	g.tell("atomic", text(ops))
+	reply, want := g.service.Batch(true, ops), g.model.Atomic(ops)
+	if !reply.OK() {
+		g.judge(model.Op{Type: "atomic"}, want[0], reply)
+		return
+	}
+	if len(reply.Results) != len(want) {
+		g.Fatalf("atomic %s\nmodel:   %+v\nservice: %v", text(ops), want, reply)
+	}
+	g.seen["atomic"]++
+	for i, op := range ops {
+		g.judge(op, want[i], reply.Results[i])
+	}
+}
+
+// patch always changes something: the contract does not say whether an empty
+// change writes an entry.
+func (g *game) patch() {
+	id := pick(g, g.ids...)
+	account, _ := g.model.Account(id)
+	setting, was, value := g.setting(account)
+	if text(was) != text(value) {
+		g.judge(model.Op{Type: "patch " + setting + " " + text(value), Account: id}, g.model.Change(id, setting, value), g.service.Patch(id, setting, value))
+	}
+}
+
+// wait moves the clock, often to the very instant at which a grant or a hold ends, or just short of it.
+func (g *game) wait() {
+	now := g.now()
+	ends := []time.Time{now.Truncate(time.Minute).Add(time.Minute), now.Truncate(time.Hour).Add(time.Hour)}
+	account, _ := g.model.Account(pick(g, g.ids...))
+	for _, grant := range account.Grants() {
+		ends = append(ends, grant.ExpiresAt)
+	}
+	for _, op := range g.applied {
+		if due, open := g.model.Due(op.Account, op.Key); open {
+			ends = append(ends, due)
+		}
+	}
+	to := pick(g, ends...).Add(-pick[time.Duration](g, 0, 0, time.Millisecond))
+	if !to.After(now) || g.roll(2) == 0 {
+		to = now.Add(pick(g, time.Second, 40*time.Second, 3*time.Minute, 20*time.Minute, 5*time.Hour, g.span()))
+	}
+	g.tell("it is", to)
+	g.setClock(to)
+}
+
+func (g *game) overdue(l *model.Ledger) []model.Op {
+	holds := slices.DeleteFunc(slices.Clone(g.applied), func(op model.Op) bool { return !l.Overdue(op.Account, op.Key) })
+	slices.SortFunc(holds, func(x, y model.Op) int {
+		dueX, _ := l.Due(x.Account, x.Key)
+		dueY, _ := l.Due(y.Account, y.Key)
+		return cmp.Or(dueX.Compare(dueY), cmp.Compare(x.Account, y.Account), cmp.Compare(x.Key, y.Key))
+	})
+	return holds
+}
+
+// runJobs expires holds, or writes what time has done. The model has nothing to do for the second.
+func (g *game) runJobs() {
+	if g.roll(2) == 0 {
+		g.tell("the upkeep job runs")
+		g.must(jobs.Upkeep(g.Context(), g.server.Router))
+		return
+	}
+	g.must(jobs.NewClaims(g.server.Router).Step(g.Context()))
+	for _, hold := range g.overdue(&g.model) {
+		g.tell("the job expires", hold.Account, hold.Key)
+		g.model.Expire(hold.Account, hold.Key)
+		g.seen["expiry"]++
+	}
+}
+
+// spendAll wants one more than spendable to be refused, and spendable to pass.
+func (g *game) spendAll() {
+	id := pick(g, g.ids...)
+	spendable := g.compareAccount(id)
+	for _, amount := range []int64{spendable + 1, spendable} {
+		if spendable > 0 && spendable < model.Max {
+			op := g.note(model.Op{Type: "debit", Account: id, Key: g.newKey(), Amount: amount})
+			g.single(op)
+		}
+	}
+}
+
+func (g *game) must(err error) {
+	if err != nil {
+		g.Fatal(err)
+	}
+}
