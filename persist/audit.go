@@ -13,6 +13,7 @@ import (
 type Audited struct {
 	journal.State
 	CreatedAt int64
+	Parent    string
 	// Reserved is what is left of its open holds and those of all budgets under it.
 	Reserved int64
 	// LastVersion is that of its last entry.
@@ -36,13 +37,13 @@ func (db *DB) FirstOwnerless(ctx context.Context) (id string, err error) {
 // AuditAccounts returns the accounts after an id, shards included. What a budget
 // holds stands for all that is under it, and is checked in its own turn.
 func (db *DB) AuditAccounts(ctx context.Context, after string, limit int) ([]Audited, error) {
-	return collect(db.reads.WithContext(ctx).Raw("SELECT "+stateColumns+`, t.created_at,
+	return collect(db.reads.WithContext(ctx).Raw("SELECT "+stateColumns+`, t.created_at, COALESCE(t.parent, ''),
 		(SELECT CAST(COALESCE(sum(c.remaining), 0) AS bigint) FROM claims c WHERE c.state = 'open' AND c.kind = 'hold' AND c.account = t.id)
 			+ (SELECT CAST(COALESCE(sum(b.held), 0) AS bigint) FROM accounts b WHERE b.parent = t.id),
 		COALESCE((SELECT e.version FROM runs e WHERE e.account = t.id ORDER BY e.at DESC, e.version DESC LIMIT 1), 0),
 		`+ownerlessAfter("t.id")+" FROM (SELECT * FROM accounts WHERE id > ? ORDER BY id LIMIT ?) t ORDER BY t.id", after, limit),
 		func(r row, a *Audited) error {
-			return r.Scan(append(stateFields(&a.State), (*moment)(&a.CreatedAt), &a.Reserved, &a.LastVersion, &a.Ownerless)...)
+			return r.Scan(append(stateFields(&a.State), (*moment)(&a.CreatedAt), &a.Parent, &a.Reserved, &a.LastVersion, &a.Ownerless)...)
 		})
 }
 

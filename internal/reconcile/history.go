@@ -1,9 +1,11 @@
 package reconcile
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/hotledger/hotledger/internal/journal"
+	"github.com/hotledger/hotledger/ledger"
 	"github.com/hotledger/hotledger/persist"
 )
 
@@ -15,6 +17,27 @@ type walk struct {
 	started bool
 	// broken says that an entry is at fault. Those after it are not judged.
 	broken bool
+
+	purse    purse
+	reserves reserves
+	conduct  conduct
+	// misfit says that an entry breaks a rule. Its balance may still be repaired.
+	misfit bool
+	// Every entry of the partition from before settledBefore was committed when the audit began.
+	settledBefore int64
+	owed, copies  tally
+}
+
+func (a *audit) newWalk(account *persist.Audited) *walk {
+	partial := account.CreatedAt < a.retiredBefore
+	var terms journal.StoredTerms
+	if account.Parent != "" {
+		// Unreadable settings leave the kind blank.
+		terms, _ = account.Terms()
+	}
+	return &walk{account: account, conduct: conduct{unfunded: terms.Kind == ledger.Unfunded},
+		purse: purse{partial: partial}, reserves: reserves{partial: partial},
+		settledBefore: a.cursors[ledger.PartitionOf(account.ID, len(a.cursors))].At}
 }
 
 // checkHistories reads short histories many at a time, and long ones in pages.
@@ -43,7 +66,7 @@ func (a *audit) checkShort(ctx context.Context, accounts []persist.Audited) erro
 	}
 	var read page
 	for i := range accounts {
-		w := &walk{account: &accounts[i]}
+		w := a.newWalk(&accounts[i])
 		for ; len(runs) > 0 && runs[0].Account == w.account.ID; runs = runs[1:] {
 			a.walkRun(w, &runs[0], &read)
 		}
@@ -55,7 +78,7 @@ func (a *audit) checkShort(ctx context.Context, accounts []persist.Audited) erro
 }
 
 func (a *audit) checkLong(ctx context.Context, one []persist.Audited) error {
-	w := &walk{account: &one[0]}
+	w := a.newWalk(&one[0])
 	var read page
 	for after, more := persist.Start, true; more; {
 		runs, err := a.DB.Runs(ctx, w.account.ID, after, persist.End, false, entriesPerPage)
@@ -86,6 +109,9 @@ func (a *audit) checkPage(ctx context.Context, accounts []persist.Audited, read 
 	if err := a.checkSides(ctx, accounts, read.entries); err != nil {
 		return err
 	}
+	if err := a.checkRevocations(ctx, read.entries); err != nil {
+		return err
+	}
 	return a.checkKeys(ctx, read.keys)
 }
 
@@ -105,7 +131,7 @@ func (a *audit) walkRun(w *walk, run *journal.Run, read *page) {
 
 func (a *audit) step(w *walk, entry *journal.Entry) {
 	if !w.started && w.account.CreatedAt < a.retiredBefore {
-		w.last = journal.Entry{Version: entry.Version - 1, Balance: entry.Balance - entry.Delta}
+		w.last = journal.Entry{Version: entry.Version - 1, Balance: entry.Balance - entry.Delta, Held: entry.Held}
 	}
 	switch {
 	case w.broken:
@@ -117,15 +143,34 @@ func (a *audit) step(w *walk, entry *journal.Entry) {
 		a.find(BadEntry, entry.Account, entry.Version, "the entry's balance is %d, but %d%+d is %d",
 			entry.Balance, w.last.Balance, entry.Delta, w.last.Balance+entry.Delta)
 	}
+	a.checkRules(w, entry)
 	w.last, w.started = *entry, true
 	if a.Entries++; a.Progress != nil && a.Entries%1000 == 0 {
 		a.Progress(a.Entries, a.total)
 	}
 }
 
+// checkRules follows what an entry does to holds, to grants and to its tree.
+func (a *audit) checkRules(w *walk, entry *journal.Entry) {
+	change := entry.Held - w.last.Held
+	if a.tallyCopies(w, entry, change); w.broken || w.misfit {
+		return
+	}
+	parts := ownParts(entry)
+	wrong := cmp.Or(w.conduct.step(entry, parts), w.reserves.step(entry, change, parts))
+	if wrong == nil && (len(parts) > 0 || entry.GrantsAfter != "" || entry.Type == ledger.Lapse) {
+		wrong = w.purse.step(entry, parts)
+	}
+	if w.misfit = wrong != nil; w.misfit {
+		a.find(wrong.kind, entry.Account, entry.Version, "%s", wrong.detail)
+	}
+}
+
 func (a *audit) finish(ctx context.Context, w *walk) error {
 	account, last := w.account, &w.last
 	a.checkOwnerless(account.Ownerless)
+	a.addTally(account.ID, w.copies)
+	a.addTally(account.Parent, w.owed)
 	if !w.started && account.At < a.retiredBefore {
 		last = &journal.Entry{Version: account.Version, Balance: account.Balance, Held: account.Held}
 	}
@@ -141,6 +186,10 @@ func (a *audit) finish(ctx context.Context, w *walk) error {
 		}
 	case account.Held != account.Reserved:
 		a.find(BadHeld, account.ID, account.Version, "the account has %d held, but its open holds reserve %d", account.Held, account.Reserved)
+	case !w.misfit:
+		if wrong := w.purse.finish(&account.State); wrong != nil {
+			a.find(wrong.kind, account.ID, account.Version, "%s", wrong.detail)
+		}
 	}
 	return nil
 }

@@ -27,6 +27,8 @@ const (
 	BadEntry      = "bad_entry"
 	BadBalance    = "balance"
 	BadHeld       = "held"
+	BadGrant      = "grant"
+	BrokenRule    = "rule"
 	NoAccount     = "no_account"
 	OneSided      = "one_sided"
 	DuplicateKey  = "duplicate_key"
@@ -41,6 +43,13 @@ type Finding struct {
 	Account string `json:"account,omitempty"`
 	Version int64  `json:"version,omitempty"`
 	Detail  string `json:"detail"`
+}
+
+// fault is a finding that has yet to be given its place.
+type fault struct{ kind, detail string }
+
+func faultOf(kind, format string, args ...any) *fault {
+	return &fault{kind, fmt.Sprintf(format, args...)}
 }
 
 // Report is the result of an audit.
@@ -80,6 +89,9 @@ type audit struct {
 	total, retiredBefore int64
 	// duplicates are the keys that have been reported as used twice.
 	duplicates map[journal.KeyID]bool
+	// cursors are those at the start, and tallies has the parents whose copies have yet to come out even.
+	cursors []journal.Cursor
+	tallies map[string]tally
 	// repair writes recomputed balances back.
 	repair bool
 }
@@ -116,12 +128,12 @@ func (a *Auditor) Repair(ctx context.Context, discard bool) (Report, error) {
 }
 
 func (a *Auditor) run(ctx context.Context, repair bool) (Report, error) {
-	run := &audit{Auditor: a, repair: repair, duplicates: map[journal.KeyID]bool{},
+	run := &audit{Auditor: a, repair: repair, duplicates: map[journal.KeyID]bool{}, tallies: map[string]tally{},
 		Report: Report{InFlight: map[string]int64{}, Findings: []Finding{}}}
 	for partition := range a.Syncer.Partitions {
 		run.partitions = append(run.partitions, a.Redis.Partition(partition, a.Syncer.Partitions))
 	}
-	for _, step := range []func(context.Context) error{run.begin, run.checkPartitions, run.checkAccounts, run.checkOldKeys} {
+	for _, step := range []func(context.Context) error{run.begin, run.checkPartitions, run.checkAccounts, run.checkTallies, run.checkOldKeys} {
 		if err := step(ctx); err != nil {
 			return run.Report, err
 		}
@@ -133,6 +145,9 @@ func (a *Auditor) run(ctx context.Context, repair bool) (Report, error) {
 
 func (a *audit) begin(ctx context.Context) (err error) {
 	if a.total, err = a.DB.CountEntries(ctx); err != nil {
+		return err
+	}
+	if a.cursors, err = a.DB.Cursors(ctx); err != nil {
 		return err
 	}
 	if a.retiredBefore, err = a.DB.KeptFrom(ctx); err != nil {
