@@ -22,6 +22,9 @@ type entry struct {
 	Account, Key, Type, Ref, Counterparty, Code string
 	Version, Delta, Amount, Balance, Held       int64
 	FromVersion, ToVersion                      int64
+	// The feed has these two in another form.
+	AtMilli int64  `json:"-"`
+	Changes string `json:"-"`
 }
 
 // own reports whether the service wrote the entry by itself.
@@ -46,7 +49,8 @@ func (r *rig) readBooks() books {
 	must(r, err)
 	rows, _ = tx.Query(ctx, `
 		SELECT account, key, type, coalesce(ref, ''), coalesce(counterparty, ''), coalesce(code, ''),
-			version, delta, amount, balance, held, coalesce(from_version, 0), coalesce(to_version, 0)
+			version, delta, amount, balance, held, coalesce(from_version, 0), coalesce(to_version, 0),
+			(extract(epoch FROM at) * 1000)::bigint, coalesce(changes::text, '')
 		FROM entries ORDER BY version`)
 	entries, err := pgx.CollectRows(rows, pgx.RowToStructByPos[entry])
 	must(r, err)

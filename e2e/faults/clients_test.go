@@ -34,6 +34,8 @@ type crowd struct {
 	// split says that there is an account with shards to use.
 	split    bool
 	follower follower
+	// tree has the accounts of that name, once they exist.
+	tree atomic.Pointer[[]model.Spec]
 
 	acks    atomic.Int64
 	keys    atomic.Int64
@@ -148,7 +150,8 @@ var refusals = []string{
 
 func (c *crowd) record(made call) {
 	made.end = time.Since(c.began)
-	if reply := made.reply; reply.Answered() && !reply.OK() && !slices.Contains(refusals, reply.Code) {
+	if reply := made.reply; reply.Answered() && !reply.OK() && !slices.Contains(refusals, reply.Code) &&
+		(!inTree(made.op.Account) || !slices.Contains(treeRefusals, reply.Code)) {
 		c.t.Errorf("%+v: unexpected %v", made.op, reply)
 	}
 	if made.reply.OK() && !made.journal {

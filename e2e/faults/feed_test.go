@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"testing"
+	"time"
 
 	"github.com/hotledger/hotledger/e2e/model"
 	"github.com/hotledger/hotledger/internal/testbed"
@@ -28,6 +29,7 @@ func (f *follower) read(t testing.TB, caller model.Caller) (ended bool) {
 			Shard *int
 			From  int64 `json:"from_version"`
 			To    int64 `json:"to_version"`
+			At    time.Time
 		}
 		Next string
 		More bool
@@ -43,6 +45,7 @@ func (f *follower) read(t testing.TB, caller model.Caller) (ended bool) {
 		if e.FromVersion, e.ToVersion = e.From, e.To; e.Shard != nil {
 			e.Account += "#" + strconv.Itoa(*e.Shard)
 		}
+		e.AtMilli = e.At.UnixMilli()
 		f.entries[e.Account] = append(f.entries[e.Account], e.entry)
 	}
 	return !page.More
@@ -52,7 +55,10 @@ func (f *follower) read(t testing.TB, caller model.Caller) (ended bool) {
 func (f *follower) check(t testing.TB, caller model.Caller, b books) {
 	testbed.Eventually(t, "the end of the feed", func() bool { return f.read(t, caller) })
 	for id, a := range b {
-		if !slices.Equal(f.entries[id], a.entries) {
+		if !slices.EqualFunc(f.entries[id], a.entries, func(fed, stored entry) bool {
+			fed.Changes = stored.Changes
+			return fed == stored
+		}) {
 			t.Errorf("the feed gave %d entries of %s, which are not the %d in SQL", len(f.entries[id]), id, len(a.entries))
 		}
 	}

@@ -16,7 +16,7 @@ type score struct {
 	faults                    int
 	acked, lost, doubled      int
 	journalAcked, journalLost int
-	linearized                int
+	linearized, replayed      int
 	rebuilds                  int64
 	kinds                     map[string]int
 }
@@ -29,6 +29,7 @@ func (s *score) add(other score) {
 	s.journalAcked += other.journalAcked
 	s.journalLost += other.journalLost
 	s.linearized += other.linearized
+	s.replayed += other.replayed
 	s.rebuilds += other.rebuilds
 	if s.kinds == nil {
 		s.kinds = map[string]int{}
@@ -47,7 +48,11 @@ func (r *rig) judge(c *crowd, i *instance, redisLost bool) (s score) {
 	b := r.readBooks()
 	b.checkHistories(r.T)
 	c.follower.check(r.T, i.Caller, b)
+	s.replayed = r.checkTree(c, b)
 	for id, a := range b {
+		if inTree(id) {
+			continue
+		}
 		if id != clearing && !slices.Contains(registers, id) { // posting is forced
 			a.checkFunds(r.T)
 		}
@@ -192,6 +197,9 @@ func (s *score) count(journal, kept bool) {
 
 // sides is how many entries carry the operation's key.
 func sides(op model.Op) int {
+	if inTree(op.Account) && shared(op.Type) {
+		return 1 + slices.Index(tree, op.Account)
+	}
 	if op.Type == "transfer" || op.Account == "hot~budget" && op.Type != "credit" && op.Type != "void" {
 		return 2
 	}
@@ -201,11 +209,11 @@ func sides(op model.Op) int {
 func (e entry) records(made call) bool {
 	account, _, _ := strings.Cut(e.Account, "#") // a shard
 	return account == made.op.Account &&
-		made.reply.Figures == model.Figures{Amount: e.Amount, Balance: e.Balance, Held: e.Held, Version: e.Version}
+		made.reply.Figures == model.Figures{Amount: e.Amount, Balance: e.Balance - made.reply.Lapsed, Held: e.Held, Version: e.Version}
 }
 
 // checkConservation wants SQL to hold what the replies say came in and went out.
-// A budget's balance is an allowance, not money.
+// A budget's balance is a limit, not money, and checkTree accounts for the tree.
 func (r *rig) checkConservation(c *crowd, b books) {
 	var want, got int64
 	for _, spec := range c.specs {
@@ -215,13 +223,13 @@ func (r *rig) checkConservation(c *crowd, b books) {
 	}
 	counted := map[string]bool{}
 	for _, made := range c.calls {
-		if op := made.op; made.reply.OK() && !made.journal && !counted[op.Key] && (op.Type != "credit" || op.Account != "hot~budget") {
+		if op := made.op; made.reply.OK() && !made.journal && !inTree(op.Account) && !counted[op.Key] && (op.Type != "credit" || op.Account != "hot~budget") {
 			counted[op.Key] = true
 			want += made.reply.Amount * map[string]int64{"credit": 1, "refund": 1, "debit": -1, "capture": -1}[op.Type]
 		}
 	}
 	for id, a := range b {
-		if id != "hot~budget" && id != fast {
+		if id != "hot~budget" && id != fast && !inTree(id) {
 			got += a.balance
 		}
 	}

@@ -54,6 +54,10 @@ func closingID(n int64) string { return fmt.Sprint("closing-", n) }
 func pick[T any](draw *rand.Rand, from ...T) T { return from[draw.IntN(len(from))] }
 
 func (c *crowd) move(draw *rand.Rand) {
+	if c.tree.Load() != nil && draw.IntN(3) == 0 {
+		c.treeMove(draw)
+		return
+	}
 	family := pick(draw, hotFamily, wallets)
 	op := debit(pick(draw, family...), c.newKey(), 1+draw.Int64N(40))
 	switch roll := draw.IntN(100); {
@@ -73,7 +77,7 @@ func (c *crowd) move(draw *rand.Rand) {
 	case roll < 45:
 		c.race(op, c.void(op))
 	case roll < 55:
-		if old, found := c.recall(draw, "debit", "credit", "transfer", "hold", "capture", "refund"); found {
+		if old, found := c.recall(draw, "debit", "credit", "transfer", "hold", "capture", "refund", "renewal", "adjustment", "revocation"); found {
 			c.perform(old, draw.IntN(2), 0)
 		}
 	case roll < 61:
@@ -109,7 +113,7 @@ func (c *crowd) journalMove(draw *rand.Rand) {
 }
 
 func (c *crowd) refundTwice(draw *rand.Rand) {
-	taken, found := c.recall(draw, "debit", "capture")
+	taken, found := c.recall(draw, "debit", "capture", "renewal")
 	if !found {
 		return
 	}

@@ -78,6 +78,7 @@ func playSeeded(t *testing.T, seed uint64, faults int) score {
 	}
 	s.crowd = newCrowd(s.instances, s.partitions > 1)
 	s.crowd.now = s.now
+	s.crowd.plantTree(s.instances[0])
 	before, stop := s.generations(), s.crowd.run(seed)
 	for s.total() < faults && !t.Failed() {
 		s.inject(redisLoses)

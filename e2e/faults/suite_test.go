@@ -84,6 +84,7 @@ func TestChaos(t *testing.T) {
 	fmt.Printf("journal ack:     %d acknowledged, %d lost with Redis's data\n", total.journalAcked, total.journalLost)
 	fmt.Printf("doubled:         %d\n", total.doubled)
 	fmt.Printf("Porcupine:       %d calls checked\n", total.linearized)
+	fmt.Printf("the tree:        %d operations played again on the model\n", total.replayed)
 }
 
 // trial is a run in progress.
@@ -94,6 +95,8 @@ type trial struct {
 	instances []*instance
 	crowd     *crowd
 	injected  int
+	// upgrades says that the instances start as the release of format 1.
+	upgrades bool
 	// kinds counts the faults by name.
 	kinds map[string]int
 
@@ -170,6 +173,9 @@ func playResharding(t *testing.T, seed uint64, rounds int) score {
 
 func (t *trial) play(faults []fault, rounds int, redisLoses bool) score {
 	t.crowd = newCrowd(t.instances, t.cluster.RedisCluster != nil)
+	if !t.upgrades {
+		t.crowd.plantTree(t.instances[0])
+	}
 	before, stop := t.generations(), t.crowd.run(t.seed)
 	t.progress()
 	for range rounds {
@@ -213,6 +219,7 @@ func (t *trial) progress() {
 func playRestore(t *testing.T, seed uint64, rounds int) score {
 	tr := newSingleTrial(t, seed)
 	tr.crowd = newCrowd(tr.instances, false)
+	tr.crowd.plantTree(tr.instances[0])
 	before := tr.generations()
 	work := func() {
 		tr.seed++

@@ -34,6 +34,7 @@ func playSurroundings(t *testing.T, seed uint64, rounds int) score {
 func playUpgrade(t *testing.T, seed uint64, _ int) score {
 	redis := testbed.Redis(t)
 	tr := newTrial(&rig{T: t, redis: redis, redisURL: redis.URL, databaseURL: testbed.Database(t)}, seed)
+	tr.upgrades = true
 	for range 2 {
 		tr.instances = append(tr.instances, tr.serveBinary(format1(t), forgetful, impatient, partitions(3)))
 	}
@@ -50,6 +51,7 @@ func (t *trial) upgrade() {
 		t.progress()
 		t.dwell()
 	}
+	t.crowd.plantTree(t.instances[0])
 }
 
 func (t *trial) endure(mend func()) {
