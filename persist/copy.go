@@ -47,10 +47,9 @@ func (db *DB) BeginCopy(ctx context.Context, ledger string) error {
 	})
 }
 
-// TimeSpan returns the times of the first entry and the last, or zeros.
-func (db *DB) TimeSpan(ctx context.Context) (first, last int64, err error) {
-	err = db.from(ctx, "accounts", "min(created_at), max(updated_at)").Row().Scan((*moment)(&first), (*moment)(&last))
-	return first, last, err
+// MonthsUsed returns a time in each UTC month in which an embedded ledger has entries.
+func (db *DB) MonthsUsed(ctx context.Context) ([]int64, error) {
+	return collect(db.from(ctx, "run_figures", "min(at)").Group("substr(at, 1, 7)"), scanMoment)
 }
 
 // CopyFrom streams every table of an embedded ledger into this Postgres, and ends the
@@ -67,7 +66,7 @@ func (db *DB) CopyFrom(ctx context.Context, source *DB, copied func(table string
 		return err
 	}
 	defer conn.Close()
-	return conn.Raw(func(driver any) error {
+	err = conn.Raw(func(driver any) error {
 		return pgx.BeginTxFunc(ctx, driver.(*stdlib.Conn).Conn(), pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) error {
 			// The settings of a commit make this one durable, and compress as the service does.
 			if _, err := tx.Exec(ctx, db.dialect.(*postgres).beginCommit, true); err != nil {
@@ -85,6 +84,10 @@ func (db *DB) CopyFrom(ctx context.Context, source *DB, copied func(table string
 			return err
 		})
 	})
+	if err != nil {
+		return err
+	}
+	return db.findOldKeys(ctx)
 }
 
 // copyTable takes the columns from the source. Postgres reads each as its own type, and refuses one that it lacks.

@@ -84,7 +84,17 @@ func (db *DB) migrate(ctx context.Context, dialect goose.Dialect, pool *sql.DB, 
 	if err != nil {
 		return err
 	}
-	return db.reads.WithContext(ctx).Raw("SELECT EXISTS (SELECT 1 FROM operations)").Row().Scan(&db.oldKeys)
+	return db.findOldKeys(ctx)
+}
+
+// findOldKeys is called again wherever a copy may have ended since the database was opened.
+func (db *DB) findOldKeys(ctx context.Context) error {
+	var some bool
+	err := db.reads.WithContext(ctx).Raw("SELECT EXISTS (SELECT 1 FROM operations)").Row().Scan(&some)
+	if some && !db.oldKeys {
+		db.oldKeys = true
+	}
+	return err
 }
 
 func (db *DB) refuseInstances(ctx context.Context) error {

@@ -1,6 +1,7 @@
 package persist
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -59,7 +60,7 @@ func (db *DB) Begin(ctx context.Context, partitions int) error {
 				return addCursors(tx, partitions, journal.Cursor{Database: rand.Text(), Position: journal.Position{Generation: 1}})
 			})
 		default:
-			return CheckPartitions(len(cursors), partitions)
+			return cmp.Or(CheckPartitions(len(cursors), partitions), db.findOldKeys(ctx))
 		}
 	})
 }

@@ -22,20 +22,17 @@ func Copy(ctx context.Context, source, target *persist.DB, redis *cache.Cache, c
 	} else if len(cursors) == 0 {
 		return 0, errors.New("the data directory holds no ledger yet")
 	}
-	return len(cursors), target.Exclusive(ctx, "copy", func() error {
-		there, err := target.Cursors(ctx)
-		switch {
-		case err != nil:
-			return err
-		case len(there) == 0 || there[0].Database != cursors[0].Database:
-			return copyWhole(ctx, source, target, redis, cursors, copied)
-		case slices.EqualFunc(there, cursors, sameEntries):
-			return nil
-		default:
-			return errors.New("that Postgres database has a copy of this ledger, and one of the two has taken writes since; " +
-				"go on with that one, or give an empty database")
-		}
-	})
+	switch there, err := target.Cursors(ctx); {
+	case err != nil:
+		return 0, err
+	case len(there) == 0 || there[0].Database != cursors[0].Database:
+		return len(cursors), copyWhole(ctx, source, target, redis, cursors, copied)
+	case slices.EqualFunc(there, cursors, sameEntries):
+		return len(cursors), nil
+	default:
+		return 0, errors.New("that Postgres database has a copy of this ledger, and one of the two has taken writes since; " +
+			"go on with that one, or give an empty database")
+	}
 }
 
 func sameEntries(a, b journal.Cursor) bool {
@@ -54,9 +51,9 @@ func copyWhole(ctx context.Context, source, target *persist.DB, redis *cache.Cac
 	if err := target.BeginCopy(ctx, cursors[0].Database); err != nil {
 		return err
 	}
-	first, last, err := source.TimeSpan(ctx)
-	if err == nil && first != 0 {
-		err = target.AddMonths(ctx, time.UnixMilli(first), time.UnixMilli(last))
+	months, err := source.MonthsUsed(ctx)
+	for i := 0; i < len(months) && err == nil; i++ {
+		err = target.AddMonths(ctx, journal.Time(months[i]), journal.Time(months[i]))
 	}
 	if now := time.Now(); err == nil {
 		err = target.AddMonths(ctx, now, now.AddDate(0, persist.MonthsAhead, 0))
