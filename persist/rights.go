@@ -25,6 +25,8 @@ var rights = func() (all []Right) {
 		{"keys", "SELECT INSERT", ""},
 		{"operations", "SELECT", "INSERT"},
 		{"commits", "INSERT", "SELECT"},
+		{"flights", "INSERT", "SELECT"},
+		{"past_settings", "INSERT", "SELECT"},
 		{"claims", "SELECT INSERT UPDATE DELETE", ""},
 		{"outbox", "INSERT", "SELECT UPDATE DELETE"},
 		{"incidents", "", "SELECT INSERT"},
