@@ -71,8 +71,8 @@ type Incident struct {
 	// Generation is the one that began with the incident.
 	Generation int64 `json:"generation"`
 	// Kind is redis_empty, redis_behind, redis_diverged, redis_damaged,
-	// entry_mismatch, repair or redis_discarded.
-	Kind   string `json:"kind" open:"redis_empty,redis_behind,redis_diverged,redis_damaged,entry_mismatch,repair,redis_discarded"`
+	// entry_mismatch, repair, redis_discarded or time_mended.
+	Kind   string `json:"kind" open:"redis_empty,redis_behind,redis_diverged,redis_damaged,entry_mismatch,repair,redis_discarded,time_mended"`
 	Detail string `json:"detail"`
 	// Orphaned counts the operations found in Redis that could not be committed.
 	Orphaned int64 `json:"orphaned"`

@@ -31,8 +31,12 @@ func (db *DB) AccountsAhead(ctx context.Context, now int64, after string, limit 
 }
 
 // SetCounters replaces an account's counters.
-func (db *DB) SetCounters(ctx context.Context, id, counters string) error {
-	return db.writes.WithContext(ctx).Exec("UPDATE accounts SET counters = ? WHERE id = ?", counters, id).Error
+func (db *DB) SetCounters(ctx context.Context, id string, counters *journal.Counters) error {
+	var due any
+	if counters.Due != 0 {
+		due = db.at(counters.Due)
+	}
+	return db.writes.WithContext(ctx).Exec("UPDATE accounts SET counters = ?, due_at = ? WHERE id = ?", counters.Text(), due, id).Error
 }
 
 // RunsAhead returns an account's runs after a place that have a time among their columns.
@@ -68,6 +72,8 @@ func (db *DB) BringBack(ctx context.Context, now int64) (entries int64, err erro
 		"UPDATE keys SET at = @now WHERE at > @now",
 		"UPDATE operations SET at = @now WHERE at > @now",
 		"UPDATE commits SET at = @now, " + back("first_at") + " WHERE at > @now",
+		"UPDATE flights SET " + back("sent_at") + ", " + back("ended_at") + " WHERE sent_at > @now OR ended_at > @now",
+		"UPDATE past_settings SET at = @now WHERE at > @now",
 		"UPDATE accounts SET updated_at = @now, " + back("created_at") + " WHERE updated_at > @now",
 		"UPDATE claims SET at = @now, expires_at = CASE WHEN kind IN ('hold', 'flight') THEN " + expiry + " ELSE expires_at END WHERE at > @now",
 		"UPDATE outbox SET " + back("at") + ", " + back("due_at") + " WHERE at > @now OR due_at > @now",

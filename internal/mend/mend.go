@@ -19,6 +19,9 @@ import (
 type Mended struct {
 	Was, Now time.Time
 	Entries  int64
+	// Early lists the accounts that have had the allowance of a period that is still to come.
+	// Giving one for the periods before it would give those twice.
+	Early []string
 }
 
 // Time drains every journal, and then makes the present of each later time, in one transaction
@@ -112,7 +115,7 @@ func (m *Mended) store(ctx context.Context, tx *persist.DB, cursors []journal.Cu
 	for after, more := "", true; more; {
 		accounts, err := tx.AccountsAhead(ctx, now, after, page)
 		for i := 0; i < len(accounts) && err == nil; i++ {
-			if after, err = accounts[i].ID, mendCounters(ctx, tx, &accounts[i], now); err == nil {
+			if after, err = accounts[i].ID, m.mendCounters(ctx, tx, &accounts[i]); err == nil {
 				err = mendRuns(ctx, tx, after, now)
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"time"
 
 	"github.com/hotledger/hotledger/internal/journal"
 	"github.com/hotledger/hotledger/ledger"
@@ -15,12 +16,12 @@ import (
 
 const page = 200
 
-func mendCounters(ctx context.Context, tx *persist.DB, state *journal.State, now int64) error {
+func (m *Mended) mendCounters(ctx context.Context, tx *persist.DB, state *journal.State) error {
 	terms, err := state.Terms()
 	if err != nil {
 		return err
 	}
-	c := state.Count()
+	c, now := state.Count(), m.Now.UnixMilli()
 	for i, period := range ledger.CapPeriods {
 		// The jump ended the period, and forgot what had been spent in it.
 		if start, end := period.Window(journal.Time(now), terms.Location()); state.At >= end.UnixMilli() {
@@ -32,10 +33,23 @@ func mendCounters(ctx context.Context, tx *persist.DB, state *journal.State, now
 		}
 	}
 	c.Rate, c.PostedAt, c.HoldsExpire = 0, min(c.PostedAt, now), min(c.HoldsExpire, now)
-	if c.More, err = mendMore(c.More, now); err != nil {
+	var more struct {
+		Allowance struct{ Starts int64 }
+		Low       struct{ Sent, Owed int64 }
+	}
+	if c.More, err = mendMore(c.More, now); err == nil && c.More != "" {
+		err = json.Unmarshal([]byte(c.More), &more)
+	}
+	if err != nil {
 		return fmt.Errorf("the stored counters of %q are unreadable: %w", state.ID, err)
 	}
-	return tx.SetCounters(ctx, state.ID, c.Text())
+	if more.Allowance.Starts > now && terms.Allowance != nil {
+		m.Early = append(m.Early, state.ID)
+	}
+	if more.Low.Owed != 0 && terms.LowAvailable != nil {
+		c.Due = min(c.Due, more.Low.Sent+time.Duration(terms.LowAvailable.Cooldown).Milliseconds())
+	}
+	return tx.SetCounters(ctx, state.ID, &c)
 }
 
 // moneyOut is all that left an account from one time to another. It is found from the running
@@ -73,9 +87,9 @@ func mendMore(text string, now int64) (string, error) {
 		} else if err := json.Unmarshal(more[name], &figures); err != nil {
 			return "", err
 		}
-		for _, time := range times {
-			if figures[time] > now {
-				figures[time] = now - now%minute
+		for _, at := range times {
+			if figures[at] > now {
+				figures[at] = now - now%minute
 			}
 		}
 		// Numbers always encode.
