@@ -41,6 +41,9 @@ func (p *Partition) Status(ctx context.Context, cursors []journal.Cursor) (ledge
 		status.Problem = noDatabase.Detail
 	case head.Relation != cache.OK:
 		status.Problem = "Redis is " + string(head.Relation) + ", and is not yet rebuilt"
+		if trouble != nil {
+			status.Problem += ": " + trouble.Error()
+		}
 	case skewed != "":
 		status.Problem = skewed
 	case head.Sealed > 0:
