@@ -1,6 +1,6 @@
 SHELL := bash
 .DEFAULT_GOAL := help
-.PHONY: help run build install test race lint chaos safeguards bench measure release clean
+.PHONY: help run build install test race lint chaos safeguards bench measure pin release clean
 
 # Only the race detector needs C, so every binary is static and all targets share one build cache.
 export CGO_ENABLED ?= 0
@@ -65,6 +65,10 @@ bench: build ## Compare with the last release and the baselines, or run one row:
 
 measure: build ## Run every benchmark of docs/performance.md, or those that B=NAME matches
 	go test ./e2e/measure -run '^$$' -bench '$(or $(B),.)' -benchtime 1x -timeout 0
+
+pin: ## Before a release, store its formats and its contract for the tests of later ones
+	go generate ./api
+	go test ./e2e/formats -count=1 -run TestWrite -write
 
 release: ## Build the archives of a release in bin/dist, and publish nothing; needs GoReleaser
 	goreleaser release --snapshot --clean

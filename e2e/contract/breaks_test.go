@@ -3,6 +3,7 @@ package contract
 import (
 	"encoding/json"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -12,7 +13,7 @@ import (
 
 const (
 	currentFile = "../../api/openapi.json"
-	// releasedFile is replaced by a copy of currentFile at each release.
+	// releasedFile is that of the first release. `make pin` puts each later one beside it.
 	releasedFile = "testdata/released.json"
 )
 
@@ -26,8 +27,11 @@ func must[T any](value T, err error) T {
 func load(text []byte) *openapi3.T { return must(openapi3.NewLoader().LoadFromData(text)) }
 
 func TestDocumentKeepsWhatWasReleased(t *testing.T) {
-	for _, change := range Breaks(withUnions(load(must(os.ReadFile(releasedFile)))), load(must(os.ReadFile(currentFile)))) {
-		t.Error(change)
+	current := load(must(os.ReadFile(currentFile)))
+	for _, file := range append(must(filepath.Glob("testdata/released-*.json")), releasedFile) {
+		for _, change := range Breaks(withUnions(load(must(os.ReadFile(file)))), current) {
+			t.Errorf("%s: %s", file, change)
+		}
 	}
 }
 

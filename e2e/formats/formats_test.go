@@ -6,14 +6,12 @@
 //	journal.sql      a database, and in journal.jsonl the Redis that is ahead of it
 //	*.script.jsonl   requests to send to them, and what the replies must contain
 //
-// After a change to a stored format, add a set:
-//
-//	go test ./e2e/formats -run TestWrite -write NAME
+// `make pin` writes the set of this tree's schema, and its contract in e2e/contract.
+// After a release, a change to a stored format needs a new migration, and so a new set.
 package formats
 
 import (
 	"encoding/json"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strconv"
@@ -29,21 +27,15 @@ func TestMain(m *testing.M) { testbed.Main(m) }
 const partitions = 3
 
 func TestStoredLedgersStillOpen(t *testing.T) {
-	sets, _ := filepath.Glob("testdata/*")
-	if len(sets) == 0 {
-		t.Fatal("testdata has no set")
-	}
-	for _, set := range sets {
-		t.Run(filepath.Base(set)+"/embedded", func(t *testing.T) {
-			dir := t.TempDir()
-			must(t, os.CopyFS(dir, os.DirFS(filepath.Join(set, "embedded"))))
-			carryOn(t, filepath.Join(set, "embedded.script.jsonl"), "--data-dir", dir)
+	eachSet(t, func(t *testing.T, set string) {
+		t.Run("embedded", func(t *testing.T) {
+			carryOn(t, filepath.Join(set, "embedded.script.jsonl"), "--data-dir", dataDir(t, set))
 		})
-		t.Run(filepath.Base(set)+"/postgres", func(t *testing.T) {
+		t.Run("postgres", func(t *testing.T) {
 			database := restore(t, filepath.Join(set, "postgres.sql"))
 			carryOn(t, filepath.Join(set, "postgres.script.jsonl"), "--postgres", database, "--redis", testbed.Redis(t).URL)
 		})
-		t.Run(filepath.Base(set)+"/journal", func(t *testing.T) {
+		t.Run("journal", func(t *testing.T) {
 			database, redis := restore(t, filepath.Join(set, "journal.sql")), testbed.Redis(t)
 			for _, command := range readLines[[]any](t, filepath.Join(set, "journal.jsonl")) {
 				redis.Do(command...)
@@ -56,7 +48,7 @@ func TestStoredLedgersStillOpen(t *testing.T) {
 				t.Errorf("Redis was rebuilt rather than continued: %+v", report.Incidents)
 			}
 		})
-	}
+	})
 }
 
 // carryOn serves a stored ledger, plays its script, and audits the outcome.

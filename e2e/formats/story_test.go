@@ -37,10 +37,13 @@ type author struct {
 	script []exchange
 }
 
-// request reads "METHOD path [key]", where the path follows /v1/accounts.
+// request reads "METHOD path [key]", where a path that does not start with /v1 follows /v1/accounts.
 func (a *author) request(line, body string) exchange {
 	words := append(strings.Fields(strings.ReplaceAll(line, "$", a.era)), "")
-	return exchange{Method: words[0], Path: strings.TrimSuffix("/v1/accounts"+words[1], "/"), Key: words[2],
+	if !strings.HasPrefix(words[1], "/v1") {
+		words[1] = "/v1/accounts" + words[1]
+	}
+	return exchange{Method: words[0], Path: strings.TrimSuffix(words[1], "/"), Key: words[2],
 		Body: json.RawMessage(strings.ReplaceAll(body, "$", a.era))}
 }
 
@@ -149,6 +152,7 @@ func (a *author) followEveryKind(era string) {
 
 // past ends with work for each job: a hold, money in flight, and a posting whose target is full.
 func (a *author) past() {
+	a.clock.Store(past.UnixMilli())
 	a.everyKind("old")
 	a.open(`{"id":"sender","opening_balance":100}`)
 	a.open(`{"id":"recipient"}`)
@@ -156,6 +160,7 @@ func (a *author) past() {
 	a.open(`{"id":"full~till","opening_balance":2,"posting":{"to":"full","every":"1m"}}`)
 	a.apply("/full~till/credits sale", `{"amount":8}`)
 	a.apply("/sender/holds lapsed", `{"amount":10}`)
+	a.leaveUpkeep()
 
 	partition := ledger.PartitionOf("recipient", partitions)
 	cursor, err := a.db.Cursor(a.t.Context(), partition)
@@ -174,6 +179,10 @@ func (a *author) future() {
 	a.open(`{"id":"capped","opening_balance":1000,"caps":[{"period":"day","amount":100},{"period":"month","amount":9000,"paced":true}]}`)
 	a.apply("/capped/holds live", `{"amount":60,"expires_in":"24h"}`)
 	a.apply("/capped/captures part", `{"ref":"live","amount":25,"final":false}`)
+	a.runsAndStems()
+	a.grants()
+	a.treesAndSchedules()
+	a.followUpkeep()
 	a.read("/capped")
 	a.read("/capped/holds")
 	a.followEveryKind("old")

@@ -2,6 +2,7 @@ package formats
 
 import (
 	"flag"
+	"fmt"
 	"log/slog"
 	"net/http/httptest"
 	"os"
@@ -9,6 +10,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"testing"
 	"time"
 
@@ -24,14 +26,14 @@ import (
 	"github.com/hotledger/hotledger/persist"
 )
 
-var newSet = flag.String("write", "", "write this tree's formats into a new folder of testdata with this name")
+var write = flag.Bool("write", false, "write this tree's formats into the folder of testdata that has its schema's number")
 
 func TestWrite(t *testing.T) {
-	if *newSet == "" {
-		t.Skip("only with -write NAME")
+	if !*write {
+		t.Skip("only with -write")
 	}
-	set := filepath.Join("testdata", *newSet)
-	must(t, os.MkdirAll("testdata", 0o755))
+	set := filepath.Join("testdata", strconv.Itoa(persist.Schema))
+	must(t, os.RemoveAll(set))
 	must(t, os.Mkdir(set, 0o755))
 	defer func() {
 		if t.Failed() {
@@ -40,6 +42,9 @@ func TestWrite(t *testing.T) {
 	}()
 	writeEmbedded(t, set)
 	writeServers(t, set)
+	contract, err := os.ReadFile("../../api/openapi.json")
+	must(t, err)
+	must(t, os.WriteFile(fmt.Sprintf("../contract/testdata/released-%d.json", persist.Schema), contract, 0o644))
 }
 
 func writeEmbedded(t *testing.T, set string) {
@@ -69,6 +74,7 @@ func writeServers(t *testing.T, set string) {
 	defer db.Close()
 
 	a := startAuthor(t, db, client)
+	a.retired()
 	a.past()
 	dump(t, database, filepath.Join(set, "journal.sql"))
 	// Many operations wait for their commit. A Redis that cannot trim keeps their
@@ -85,7 +91,7 @@ func writeServers(t *testing.T, set string) {
 // startAuthor runs the service in this process, since the story sets its clock.
 func startAuthor(t *testing.T, db *persist.DB, redis *cache.Cache) *author {
 	a := &author{t: t, db: db, redis: redis}
-	a.clock.Store(past.UnixMilli())
+	a.clock.Store(past.AddDate(0, -1, 0).UnixMilli())
 	log := slog.New(slog.DiscardHandler)
 	var err error
 	a.engine, err = instance.Start(t.Context(), db, redis, engine.Config{MaxBacklog: 1000, Config: syncer.Config{
