@@ -56,3 +56,18 @@ func TestManualsCommandsRestoreADataDirectory(t *testing.T) {
 	spends(t, c, "kept", 90, true)
 	spends(t, c, "new", 80, false)
 }
+
+func TestManualsCommandMovesADataDirectoryToPostgres(t *testing.T) {
+	redis, database := testbed.Redis(t), testbed.Database(t)
+	term := newTerminal(t, "REDIS="+redis.URL, "POSTGRES="+database)
+	embedded := testbed.Serve(t, "--data-dir", filepath.Join(term.dir, "hotledger-data"))
+	c := clientOf(t, embedded.URL, client.Config{})
+	opens(t, c)
+	spends(t, c, "kept", 90, false)
+	embedded.Kill()
+	term.run(printed(t, "operations.md", "Moving from the embedded stores"))
+
+	c = clientOf(t, testbed.Serve(t, "--redis", redis.URL, "--postgres", database).URL, client.Config{})
+	spends(t, c, "kept", 90, true)
+	spends(t, c, "new", 80, false)
+}

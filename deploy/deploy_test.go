@@ -174,7 +174,7 @@ func TestComposeSettingsStartTheService(t *testing.T) {
 	url := password.ReplaceAllString(at(t, services, "hotledger.environment.HOTLEDGER_REDIS").(string), "secret")
 
 	// Under this ack the service warns of a Redis that evicts keys or has no AOF.
-	server := testbed.Serve(t, "--ack", "journal", "--redis", strings.Replace(url, "redis:6379", redis.Addr, 1), "--postgres", testbed.Database(t))
+	server := testbed.Serve(t, "--ack", "journal", "--redis", strings.Replace(url, "redis:6379", redis.Addr, 1), "--postgres", testbed.Postgres(t, "fsync=on").URL)
 	if _, status := get(t, server.URL+"/v1/status"); !strings.HasPrefix(status, `{"writable":true`) || strings.Contains(server.Log(), "WARN") {
 		t.Errorf("the status is %s, and the log:\n%s", status, server.Log())
 	}

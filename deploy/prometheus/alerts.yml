@@ -51,6 +51,36 @@ groups:
         annotations:
           summary: The backlog is nearing the limit at which writes get 503.
 
+      - alert: HotledgerMonthMissing
+        # Months are made three ahead, so two have been missed.
+        expr: max by (job) (hotledger_months_left_seconds) < 45 * 86400
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: The coming months have no partitions, and writes may stop when one begins. Run hotledger migrate.
+
+      - alert: HotledgerRedisNearlyFull
+        expr: max by (job) (hotledger_redis_memory_ratio) > 0.9
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: Redis is nearing maxmemory, at which writes get 503.
+
+      - alert: HotledgerClocksDiffer
+        expr: hotledger_clock_skew_seconds > 10
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: This instance's clock and Redis's are over 10 s apart. From a minute on, its writes get 503.
+
+      - alert: HotledgerTimeStandsStill
+        # The least, since one instance with a slow clock also sees the ledger ahead.
+        expr: min by (job) (hotledger_time_ahead_seconds) > 60
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: The ledger's time is in the future, so rate limits, caps and holds go wrong. Run hotledger doctor.
+
       - alert: HotledgerSlowDebits
         expr: >
           histogram_quantile(0.99, sum by (job, le)

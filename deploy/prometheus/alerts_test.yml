@@ -33,6 +33,16 @@ tests:
         values: 0x10 2 0x8 5x40
       - series: 'hotledger_overdue_claims{job="hotledger"}'
         values: 0x10 2 0x8 5x40
+      - series: 'hotledger_months_left_seconds{job="hotledger"}'
+        values: 7700000x20 3000000x40
+      - series: 'hotledger_redis_memory_ratio{job="hotledger"}'
+        values: 0.7x20 0.95x40
+      - series: 'hotledger_clock_skew_seconds{job="hotledger"}'
+        values: 0.5x20 30x40
+      - series: 'hotledger_time_ahead_seconds{job="hotledger", instance="right"}'
+        values: 0x20 31536000x40
+      - series: 'hotledger_time_ahead_seconds{job="hotledger", instance="slow"}'
+        values: 3600x20 31539600x40
     promql_expr_test:
       - expr: count(count_over_time(ALERTS{alertstate="firing"}[20m]))
         eval_time: 20m
@@ -50,3 +60,7 @@ tests:
           - {labels: '{alertname="HotledgerSlowDebits"}', value: 1}
           - {labels: '{alertname="HotledgerWebhooksStuck"}', value: 1}
           - {labels: '{alertname="HotledgerClaimsOverdue"}', value: 1}
+          - {labels: '{alertname="HotledgerMonthMissing"}', value: 1}
+          - {labels: '{alertname="HotledgerRedisNearlyFull"}', value: 1}
+          - {labels: '{alertname="HotledgerClocksDiffer"}', value: 1}
+          - {labels: '{alertname="HotledgerTimeStandsStill"}', value: 1}

@@ -172,7 +172,7 @@ func TestDeniedCommandIsNamedAndRebuildsNothing(t *testing.T) {
 }
 
 func TestCommandsThatTheManualListsAreEnough(t *testing.T) {
-	manual, err := os.ReadFile("../../docs/failures.md")
+	manual, err := os.ReadFile("../../docs/operations.md")
 	must(t, err)
 	rule := regexp.MustCompile(`(?s)ACL SETUSER hotledger .*?\n\x60`).Find(manual)
 	if rule == nil {
@@ -196,4 +196,38 @@ func TestCommandsThatTheManualListsAreEnough(t *testing.T) {
 	r.stores("acme", 100, 2)
 	r.reconciles("--repair")
 	equal(t, "denied commands", fmt.Sprint(r.redis.Do("ACL", "LOG")), "[]")
+}
+
+func TestRecoveryThatLosesEveryRaceSaysSo(t *testing.T) {
+	r := newRig(t)
+	i := r.serve(impatient)
+	i.open("acme", 100)
+	// A fence that changes no row looks like one that another instance was ahead of.
+	r.exec(`CREATE FUNCTION outrun() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RETURN NULL; END $$;
+		CREATE TRIGGER outrun BEFORE UPDATE OF generation ON partitions FOR EACH ROW EXECUTE FUNCTION outrun()`)
+	r.redis.Do("FLUSHALL")
+	equal(t, "status of a write", i.Send(debit("acme", "meanwhile", 10)).Status, http.StatusServiceUnavailable)
+	i.awaitProblem("changed during each attempt")
+	repair := r.run("reconcile", "--repair")
+	equal(t, "exit code of a repair", repair.Code, 2)
+	mentions(t, repair.Stderr, "changed during each attempt")
+
+	r.exec("DROP TRIGGER outrun ON partitions")
+	i.applies(debit("acme", "meanwhile", 10), 90)
+	r.stores("acme", 90, 1)
+}
+
+func TestAccountWhoseSettingsAreDamagedFailsNoOther(t *testing.T) {
+	r := newRig(t)
+	i := r.serve()
+	i.create(model.Spec{ID: "odd", Opening: 100, Caps: []model.Cap{{Period: "month", Amount: 50}}})
+	i.open("acme", 100)
+	r.exec(`UPDATE accounts SET settings = replace(settings::text, 'month', 'fortnight')::json`)
+	r.redis.Do("FLUSHALL")
+	i.applies(debit("acme", "warm", 1), 99)
+	results := i.Batch(false, []model.Op{debit("acme", "one", 10), debit("odd", "two", 10), debit("acme", "three", 10)}).Results
+	if len(results) != 3 || !results[0].OK() || results[1].OK() || !results[2].OK() {
+		t.Fatalf("want the damaged account alone to fail, got %v", results)
+	}
+	i.shows("acme", 79)
 }

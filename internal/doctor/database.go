@@ -118,7 +118,7 @@ func (c *checkup) checkDependents(ctx context.Context) error {
 	}
 	for _, d := range dependents {
 		if d.Kind == "publication" {
-			c.find(Note, "dependents", "its subscribers need the table runs and the view entries, which hotledger migrate makes; see docs/upgrade.md",
+			c.find(Note, "dependents", "give its subscribers the table runs and the view entries, as docs/upgrade.md shows",
 				"the publication %s %s the table runs, where a row has many entries", d.Name, when)
 		} else {
 			c.find(Warning, "dependents", "once the database is upgraded, create it again on the view entries",
