@@ -80,6 +80,7 @@ func TestUpgradeOpensPostgresAndItsJournal(t *testing.T) {
 			r.serve(partitions(3)).inherits(l)
 			r.stores("acme", 940, 9)
 			equal(t, "orphans", r.number("SELECT count(*) FROM orphans"), 0)
+			testbed.Eventually(t, "the rows of closed holds to go", func() bool { return r.number("SELECT count(*) FROM claims WHERE kind = 'hold'") == 0 })
 		})
 	}
 }

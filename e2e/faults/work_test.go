@@ -131,3 +131,44 @@ func TestStuckReadsLeaveConnectionsForWrites(t *testing.T) {
 		<-read
 	}
 }
+
+func TestLargestBatchOfTransfersBetweenPartitionsFinishes(t *testing.T) {
+	r := newRig(t)
+	i := r.serve(partitions(4), defaultTimeout)
+	const receivers = 20
+	i.open("payer", largestBatch)
+	i.createAll(receivers, nil)
+	ops := make([]model.Op, largestBatch)
+	for n := range ops {
+		ops[n] = model.Op{Type: "transfer", Account: "payer", Key: key(n), To: key(n % receivers), Amount: 1}
+	}
+	i.finishes("/v1/batch", map[string]any{"operations": ops})
+	equal(t, "receivers that were paid in full", r.number("SELECT count(*) FROM accounts WHERE balance = $1", largestBatch/receivers), receivers)
+	i.shows("payer", 0)
+}
+
+func TestCallerIsServedThroughAFloodOfExpiries(t *testing.T) {
+	r := newRig(t)
+	i := r.serve()
+	const holds = 6000
+	i.open("acme", 1_000_000)
+	ops := make([]model.Op, holds)
+	for n := range ops {
+		ops[n] = hold("acme", key(n), 1)
+		ops[n].ExpiresIn = "1ms"
+	}
+	// The job cannot look for them until all are due.
+	search := i.toSQL.delay(naming("expires_at <"))
+	search.await(t, "the job to look for holds")
+	i.finishes("/v1/batch", map[string]any{"operations": ops})
+	search.release()
+	sent := holds
+	testbed.Eventually(t, "the holds to expire", func() bool {
+		sent++
+		return i.answer(debit("acme", key(sent), 1)).Held == 0
+	})
+	longest := r.number(`SELECT max(gap) FROM (SELECT version - lag(version) OVER (ORDER BY version) AS gap FROM entries WHERE type <> 'expiry') t`)
+	if longest > holds/2 {
+		t.Fatalf("a debit waited for %d of %d expiries", longest, holds)
+	}
+}

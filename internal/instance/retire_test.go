@@ -113,7 +113,10 @@ func TestAMonthThatWasDroppedByHandStillKeepsItsKeysFromApplying(t *testing.T) {
 		s.play([]step{
 			{sql("DROP TABLE entries_2030_12"), ok},
 			{debit("d1", 10), refused("already_applied")},
+			// Only the run knew the request, so these cannot be told from a resend.
 			{debit("d1", 11), refused("already_applied")},
+			{open("a", 5), refused("account_exists")},
+			{read("a"), shows("balance=90 version=6")},
 		})
 		s.audit()
 	}, flushed)
