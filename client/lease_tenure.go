@@ -112,7 +112,7 @@ func (l *Lease) size() int64 {
 	size := max(l.slice/2, int64(min(needed, 2*float64(l.slice))))
 	// An unfunded budget, or one in its overdraft, does not show what it has left.
 	if l.available > 0 {
-		size = min(size, (l.available+l.slice)/8)
+		size = min(size, (l.available+l.slice)/32)
 	}
 	return min(l.config.Most, max(size, l.config.Least, l.missed.Load()))
 }

@@ -2,11 +2,14 @@ package client_test
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"io"
+	"math/rand/v2"
 	"net/http"
+	"slices"
 	"strconv"
 	"sync"
 	"testing"
@@ -17,9 +20,13 @@ import (
 	"github.com/hotledger/hotledger/ledger"
 )
 
-// lender is a service that gives every slice, after a delay, on the clock of a synctest bubble.
+// lender is a service on the clock of a synctest bubble. It gives every slice, unless it has a budget.
 type lender struct {
 	sync.Mutex
+	// budget is shown as available unless it is a cap. covered has what each hold has used and reserves.
+	budget  int64
+	isCap   bool
+	covered map[string]int64
 	delay   time.Duration
 	away    bool
 	batches [][]ledger.Operation
@@ -35,12 +42,32 @@ func (s *lender) RoundTrip(r *http.Request) (*http.Response, error) {
 	if time.Sleep(s.delay); away || r.Header.Get("Hotledger-Ack") != "database" {
 		return nil, errors.New("away")
 	}
-	var results []ledger.Result
+	var results []any
 	for _, op := range operations {
-		results = append(results, ledger.Result{Key: op.Key, Amount: op.Amount, Reserved: &op.Amount, At: at})
+		results = append(results, s.decide(op, at))
 	}
 	body, _ = json.Marshal(map[string]any{"results": results})
 	return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(bytes.NewReader(body))}, nil
+}
+
+func (s *lender) decide(op ledger.Operation, at time.Time) any {
+	s.Lock()
+	defer s.Unlock()
+	result := ledger.Result{Key: op.Key, Amount: op.Amount, Reserved: &op.Amount, At: at}
+	if s.covered == nil {
+		return result
+	}
+	hold, used := cmp.Or(op.Ref, op.Key), *cmp.Or(op.Used, new(int64))
+	room := s.budget + s.covered[hold] - used
+	if op.Amount > room && (!op.Partial || op.Type == ledger.Hold && room == 0) {
+		return map[string]any{"error": ledger.Refuse(ledger.InsufficientFunds, "scripted")}
+	}
+	op.Amount = min(op.Amount, room)
+	s.budget, s.covered[hold] = room-op.Amount, used+op.Amount
+	if result.Amount = op.Amount; !s.isCap {
+		result.Available = s.budget
+	}
+	return result
 }
 
 func (s *lender) goes(away bool) {
@@ -118,6 +145,37 @@ func TestASliceFollowsTheRate(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestTwentyBiddersShareASmallBudget(t *testing.T) {
+	// Each wants about 1,000 a second, so these last one second and ten.
+	for _, budget := range []int64{20_000, 200_000} {
+		for _, isCap := range []bool{false, true} {
+			synctest.Test(t, func(t *testing.T) {
+				s := &lender{delay: 5 * time.Millisecond, budget: budget, isCap: isCap, covered: map[string]int64{}}
+				leases, spent := make([]*client.Lease, 20), make([]int64, 20)
+				for i := range leases {
+					leases[i] = lease(t, s.client(t), "a", client.LeaseConfig{})
+				}
+				random, total := rand.New(rand.NewPCG(1, 2)), int64(0)
+				for range budget/10 + 6000 {
+					time.Sleep(500 * time.Microsecond)
+					if i, price := random.IntN(len(leases)), 5+random.Int64N(11); leases[i].Spend(price) {
+						spent[i], total = spent[i]+price, total+price
+					}
+				}
+				t.Logf("of %d (a cap: %t), %d was spent, from %d to %d each", budget, isCap, total, slices.Min(spent), slices.Max(spent))
+				// The auctions fall to the bidders by chance, and a cap does not show how much is left.
+				apart := map[int64]int64{20_000: 500, 200_000: 1500}[budget]
+				if isCap {
+					apart *= 2
+				}
+				if total > budget || total < budget*99/100 || slices.Max(spent)-slices.Min(spent) > apart {
+					t.Error("that is not a fair share of nearly all")
+				}
+			})
+		}
+	}
 }
 
 func TestLeasesRenewTogether(t *testing.T) {
