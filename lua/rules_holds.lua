@@ -60,7 +60,8 @@ local function reserve_again(account, op, hold, wanted, change)
     amount = op.partial and verbs.room(account, op, wanted, ahead) or verbs.check(account, op, wanted, wanted, ahead)
   end
   hold.more.lifetime = hold.more.lifetime or hold.expires_at - hold.at
-  hold.amount, hold.remaining, hold.at = amount, amount, source.at
+  -- The contract has no hold of amount 0, so one that gets nothing keeps its last amount.
+  hold.amount, hold.remaining, hold.at = amount > 0 and amount or hold.amount, amount, source.at
   hold.expires_at = source.at + (op.expires_in or hold.more.lifetime)
   holds.reserve(account, hold.more, amount, verbs.count(account, op, amount), hold.expires_at, change)
   change.reserved, change.requested = amount, op.partial and wanted

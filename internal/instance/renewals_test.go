@@ -37,6 +37,7 @@ func TestNoLeaseOutlastsAFreezeOrADaysCap(t *testing.T) {
 		{change("a", frozen), ok},
 		{renew("n2", "h", 15), refused("account_frozen")},
 		{renew("n2", "h", 15).partial(), shows("amount=5 reserved=0 held=0")},
+		{holds("a"), lists("amount=20 remaining=0")},
 		{change("a", active), shows("caps.0.spent=35")},
 		{renew("n3", "h", 15).reserving(15), shows("reserved=15")},
 		{wait(time.Hour), ok},
@@ -75,5 +76,17 @@ func TestAHoldThatIsChargedOnExpiryIsCorrectedOnce(t *testing.T) {
 		{renew("n2", "h2", 10).reserving(0), shows("amount=0 used=30 balance=170")},
 		{capture("k2", "h3", 110), shows("amount=110 balance=160" + parts("g:10"))},
 		{read("a"), shows("caps.0.spent=140")},
+	})
+}
+
+func TestARenewalKeepsToTheScheduleOfAnAncestor(t *testing.T) {
+	play(t, []step{
+		{open("a", 100, `"schedule":{"ends_at":"2030-01-15T12:01:00Z"}`), ok},
+		{open("a~x", 100, underA), ok},
+		{hold("h", 40).on("a~x"), ok},
+		{wait(time.Minute), ok},
+		{renew("n1", "h", 10).on("a~x"), refused("outside_schedule", "account=a")},
+		{renew("n1", "h", 10).on("a~x").partial(), shows("amount=10 reserved=0")},
+		{accounts("a"), lists("balance=90 held=0", "balance=90 held=0")},
 	})
 }
