@@ -52,7 +52,7 @@ func checkValue(name string, f *declared.Field, value reflect.Value) *Problem {
 		}
 	case declared.Time:
 		if t := declared.TimeOf(value); t.Before(earliestTime) || t.After(latestTime) {
-			return Invalid("%s must be between the years 1970 and 2200, not %s", name, t.Format(time.RFC3339))
+			return Invalid("%s must be after the start of 1970 and before 2200, not %s", name, t.Format(time.RFC3339))
 		}
 	case declared.List:
 		return checkList(name, f, value)

@@ -163,3 +163,24 @@ func TestWhatTakesNoGrants(t *testing.T) {
 		{grant("over", 1, day), balance(105)},
 	})
 }
+
+func TestPastGrantsAreFoundFarIntoALongHistory(t *testing.T) {
+	debits := func(prefix string) deed {
+		return batch(many(700, func(key string, _ int) op { return debit(prefix+key, 1) })...)
+	}
+	onEach(t, 1, func(s *stage) {
+		s.play([]step{
+			{open("a", 0), ok},
+			{batch(grant("g1", 900, day), grant("g2", 5000, 2*day), hold("h", 50).lasting(day)), ok},
+			{debits("x"), ok},
+			{wait(time.Minute), ok},
+			{debits("y"), ok},
+			{wait(time.Minute), ok},
+			{debits("z"), ok},
+			{grantsAt("a", "2030-01-15T12:00:30Z"), lists("grant=g1 remaining=200 held=50", "grant=g2 remaining=5000")},
+			{grantsAt("a", "2030-01-15T12:01:30Z"), lists("grant=g1 remaining=50 held=50", "grant=g2 remaining=4450")},
+			{grantsAt("a", "2030-01-15T12:02:30Z"), lists("grant=g1 remaining=50 held=50", "grant=g2 remaining=3750")},
+		})
+		s.audit()
+	}, embedded, servers)
+}

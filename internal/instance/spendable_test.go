@@ -14,14 +14,19 @@ func TestSpendableIsTheLargestDebitThatPasses(t *testing.T) {
 	onEach(t, 1, func(s *stage) {
 		seen := map[ledger.Code]int{}
 		for seed := range uint64(8) {
-			// Each tree starts a day before a change of the clocks, in Berlin or on Lord Howe Island.
-			s.clock.Store(moment([]string{"2030-03-30T09:00:00Z", "2030-04-05T21:00:00Z"}[seed%2]).AddDate(0, 0, 364*int(seed)).UnixMilli())
+			// Each tree lives through a change of the clocks in one of the zones that it may have.
+			zone, err := ledger.Zone([]string{"Europe/Berlin", "Australia/Lord_Howe"}[seed%2])
+			s.must(err)
+			_, shift := s.Now().Add(day).In(zone).ZoneBounds()
+			start := shift.Add(-12 * time.Hour)
+			s.clock.Store(start.UnixMilli())
 			g := &grove{Rand: rand.New(rand.NewPCG(14, seed))}
 			s.play(g.plant(fmt.Sprint("t", seed), s.Now()))
 			for round := range 16 {
 				s.play([]step{{batch(g.operations(s.Now())...), ok}, {wait(g.pause()), ok}})
 				seen[s.probe(g, oneOf(g, g.ids...), fmt.Sprint("probe", round))]++
 			}
+			s.compareUsage(ledger.UsageQuery{Account: g.ids[0], From: start.Add(-day)})
 		}
 		for _, code := range []ledger.Code{"", ledger.InsufficientFunds, ledger.CapExceeded, ledger.OutsideSchedule} {
 			if seen[code] < 5 {
@@ -82,4 +87,26 @@ func (s *stage) refusalOf(ops ...op) *ledger.Problem {
 		s.t.Fatalf("%s gave %s, error %v", encode(ops), encode(outcomes), err)
 	}
 	return problem
+}
+
+// compareUsage wants a report to have the same totals however it is grouped.
+func (s *stage) compareUsage(q ledger.UsageQuery) {
+	s.t.Helper()
+	totals := map[ledger.Usage]bool{}
+	for _, q.GroupBy = range []string{"", "account", "type", "grant", "metadata.none"} {
+		page, err := s.Usage(s.ctx, q)
+		s.must(err)
+		var all ledger.Usage
+		for _, row := range page.Data {
+			if min(row.Spent, row.Refunded, row.Lapsed) < 0 {
+				s.t.Errorf("by %s, usage has the row %+v", q.GroupBy, row)
+			}
+			all = ledger.Usage{Count: all.Count + row.Count, Spent: all.Spent + row.Spent, Refunded: all.Refunded + row.Refunded,
+				Credited: all.Credited + row.Credited, Lapsed: all.Lapsed + row.Lapsed}
+		}
+		totals[all] = true
+	}
+	if len(totals) > 1 {
+		s.t.Errorf("the totals of usage depend on its groups: %+v", totals)
+	}
 }

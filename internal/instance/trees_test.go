@@ -94,3 +94,24 @@ func TestAForcedCostCountsWhenItOccurred(t *testing.T) {
 		{debit("d1", 100).occurred(yesterday).force(), replayed},
 	})
 }
+
+func TestBothSidesOfATransferHaveTheTimeThatItOccurred(t *testing.T) {
+	const yesterday = "2030-01-14T23:00:00Z"
+	story := []step{{open("a", 100), ok}}
+	// Some of these are in a's partition, and some in the other.
+	for _, to := range []string{"a~near", "b", "c", "d", "e"} {
+		story = append(story, step{open(to, 0), ok},
+			step{transfer(to, to, 1).occurred(yesterday), shows("occurred_at=" + yesterday)},
+			step{latest(to, 1), lists("type=transfer_in occurred_at=" + yesterday)})
+	}
+	playAcross(t, 2, story)
+}
+
+func TestThereIsNoVerdictWhileRedisIsAway(t *testing.T) {
+	onEach(t, 1, func(s *stage) {
+		s.play([]step{{open("a", 100), shows("balance=100")}, {read("a"), shows("spendable=100")}})
+		s.redis.Kill()
+		s.play([]step{{read("a"), shows("balance=100 settings_version=1 spendable= blocked_by=")}})
+		s.redis.Start()
+	}, servers)
+}
