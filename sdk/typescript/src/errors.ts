@@ -1,0 +1,50 @@
+import type { ErrorCode, Problem } from "./generated/schemas.js";
+
+/** Every error of this package. A write that fails with any but a {@link DoubtError} was not applied by that call. */
+export class HotledgerError extends Error {
+  override name = "HotledgerError";
+}
+
+/** The service said no. Each code has a subclass, such as InsufficientFundsError. */
+export class RefusalError extends HotledgerError {
+  override name = "RefusalError";
+  readonly code: ErrorCode;
+  /** The whole reply, with figures such as `available` and `retry_at`. */
+  readonly problem: Problem;
+
+  constructor(problem: Problem) {
+    super(`${problem.code}: ${problem.detail}`);
+    this.code = problem.code;
+    this.problem = problem;
+  }
+}
+
+/** The service could not be reached, or something else answered in its place. */
+export class TransportError extends HotledgerError {
+  override name = "TransportError";
+}
+
+/**
+ * A write may or may not have been applied. Send it again under the same key, or end the doubt with `resolve`.
+ * `cause` is how the last attempt failed. It is no verdict, since an earlier attempt may still be on its way.
+ */
+export class DoubtError extends HotledgerError {
+  override name = "DoubtError";
+  readonly account: string;
+  /** The operation, or the first of an atomic batch. It is empty for the creation or change of an account. */
+  readonly key: string;
+
+  constructor(account: string, key: string, cause: unknown) {
+    const advice = key
+      ? `key ${JSON.stringify(key)} may have been applied to account "${account}"; resend or resolve it`
+      : `the request about account "${account}" may have been applied; send it again`;
+    super(`${advice} (last failure: ${cause})`, { cause });
+    this.account = account;
+    this.key = key;
+  }
+}
+
+/** A webhook is not signed with the secret, or is too old. */
+export class WebhookError extends HotledgerError {
+  override name = "WebhookError";
+}

@@ -1,0 +1,159 @@
+import { TransportError } from "./errors.js";
+import type { Problem } from "./generated/schemas.js";
+import { Failure, lost, type Policy, refused } from "./retry.js";
+import { MAX_TIMER, onAbort } from "./signals.js";
+
+export interface Config {
+  /** The secret of a line in the service's --api-keys file, or a token. */
+  apiKey?: string | undefined;
+  /** Overrides the service's default for this client's operations. */
+  ack?: "database" | "journal" | undefined;
+  /** Tries for each call. The default is 8; 1 turns retries off. */
+  attempts?: number | undefined;
+  /** The longest pause before the first retry, in milliseconds. It doubles up to 2 s. The default is 50. */
+  backoff?: number | undefined;
+  /** Bounds one attempt, the silence on a stream and a Retry-After worth waiting for. The default is 30,000 ms. */
+  timeout?: number | undefined;
+  /** Sends concurrent operations together. Each keeps its own verdict and retries, and a lone one leaves at once. */
+  merge?: boolean | undefined;
+  /** Replaces the global one. It must not resend requests itself. */
+  fetch?: typeof fetch | undefined;
+}
+
+export interface Request {
+  method: "GET" | "POST" | "PATCH";
+  path: string;
+  body?: string;
+  /** The Idempotency-Key header. */
+  key?: string;
+}
+
+/** Only a request that never got a connection is known not to have arrived. Node says so; browsers do not. */
+const UNCONNECTED = new Set(["ECONNREFUSED", "ENOTFOUND", "EAI_AGAIN", "UND_ERR_CONNECT_TIMEOUT"]);
+
+/** One request's signal, which aborts with the caller's, or when something that it waits for takes too long. */
+export class Watchdog {
+  readonly #controller = new AbortController();
+  /** Stops following the caller's signal. */
+  readonly release: () => void;
+
+  constructor(
+    readonly timeout: number,
+    readonly caller: AbortSignal | undefined,
+  ) {
+    this.release = onAbort(caller, () => this.#controller.abort(caller?.reason));
+  }
+
+  get signal(): AbortSignal {
+    return this.#controller.signal;
+  }
+
+  async watch<T>(pending: Promise<T>): Promise<T> {
+    const timer = setTimeout(() => this.#controller.abort(new Error(`no reply in ${this.timeout} ms`)), this.timeout);
+    try {
+      return await pending;
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  /** What became of a request that threw. */
+  failure(request: Request, error: unknown): Failure {
+    if (this.caller?.aborted) return new Failure(this.caller.reason, false, true);
+    const cause = (error as { cause?: { code?: string; message?: string } } | undefined)?.cause;
+    const what = `${request.method} ${request.path}: ${cause?.message || cause?.code || error}`;
+    return new Failure(new TransportError(what, { cause: error }), true, !UNCONNECTED.has(cause?.code ?? ""));
+  }
+
+  /** Ends the request, if its reply is still being read. */
+  hangUp(): void {
+    this.release();
+    this.#controller.abort();
+  }
+}
+
+/** Makes single attempts, and says how each one failed. */
+export class Transport implements Policy {
+  readonly attempts: number;
+  readonly backoff: number;
+  readonly timeout: number;
+  readonly #base: string;
+  readonly #config: Config;
+
+  constructor(url: string, config: Config) {
+    // Neither the address nor the key is repeated, because both may hold a secret.
+    if (!/^https?:\/\/[^/?#@\s]+(\/[^?#]*)?$/.test(url) || !URL.canParse(url)) {
+      throw new TypeError("the service's URL must look like http://127.0.0.1:8080");
+    }
+    if (/[^ -~]/.test(config.apiKey ?? "")) throw new TypeError("apiKey must be printable ASCII, with no line end");
+    this.#base = url.replace(/\/+$/, "");
+    this.#config = config;
+    this.attempts = config.attempts ?? 8;
+    this.backoff = config.backoff ?? 50;
+    this.timeout = config.timeout ?? 30_000;
+    if (!(this.attempts >= 1 && this.backoff >= 0 && this.timeout > 0 && this.timeout <= MAX_TIMER)) {
+      throw new RangeError("attempts must be at least 1, backoff at least 0, and timeout above 0 and below 2^31");
+    }
+  }
+
+  /** Returns a successful reply whose body is still to be read. It throws as fetch does. */
+  async open(request: Request, signal: AbortSignal): Promise<Response | Failure> {
+    const { apiKey, ack, fetch: send = fetch } = this.#config;
+    const { method, path, body = null, key } = request;
+    const headers: Record<string, string> = {};
+    if (apiKey) headers.Authorization = `Bearer ${apiKey}`;
+    if (body) headers["Content-Type"] = "application/json";
+    if (body && ack) headers["Hotledger-Ack"] = ack;
+    if (key) headers["Idempotency-Key"] = key;
+    // Following a redirect turns a POST into a GET, whose 200 would pass for success.
+    const reply = await send(this.#base + path, { method, headers, body, signal, redirect: "manual" });
+    return reply.ok ? reply : failureOf(request, reply, await reply.text());
+  }
+
+  /** Sends a request once. `accept` keeps a reply that is about something else from passing for success. */
+  async attempt<T>(
+    request: Request,
+    signal: AbortSignal | undefined,
+    accept: (value: T, headers: Headers) => boolean = () => true,
+  ): Promise<T | Failure> {
+    if (signal?.aborted) return new Failure(signal.reason);
+    const watchdog = new Watchdog(this.timeout, signal);
+    const exchange = async (): Promise<T | Failure> => {
+      const reply = await this.open(request, watchdog.signal);
+      if (reply instanceof Failure) return reply;
+      const value: T = await reply.json();
+      if (accept(value, reply.headers)) return value;
+      return lost(`${request.method} ${request.path}: the reply is about something else`);
+    };
+    try {
+      return await watchdog.watch(exchange());
+    } catch (error) {
+      return watchdog.failure(request, error);
+    } finally {
+      watchdog.release();
+    }
+  }
+}
+
+function failureOf(request: Request, reply: Response, body: string): Failure {
+  const wait = retryAfter(reply.headers.get("Retry-After") ?? "");
+  const problem = problemIn(body);
+  if (problem?.code && problem.status === reply.status) return refused(problem, wait);
+  // A proxy's 5xx, even a 503, says nothing about what the service did.
+  const doubt = reply.status >= 500;
+  const start = JSON.stringify(body.slice(0, 100));
+  const what = `${request.method} ${request.path}: the reply ${reply.status} is not from hotledger: ${start}`;
+  return new Failure(new TransportError(what), doubt || reply.status === 429, doubt, wait);
+}
+
+function problemIn(body: string): Problem | undefined {
+  try {
+    return JSON.parse(body);
+  } catch {
+    return undefined;
+  }
+}
+
+function retryAfter(header: string): number {
+  return /^\d+$/.test(header) ? Number(header) * 1000 : Math.max(0, Date.parse(header) - Date.now() || 0);
+}
