@@ -1,0 +1,1 @@
+"""The client itself. The blocking one is generated from the asyncio one."""

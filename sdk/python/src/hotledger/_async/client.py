@@ -1,0 +1,150 @@
+"""Accounts, lists and streams."""
+
+import json
+import math
+from collections.abc import AsyncGenerator, AsyncIterator, Iterable, Mapping
+from contextlib import aclosing
+from typing import Any, Literal, Protocol, TypeVar, Unpack
+
+import httpx
+
+from hotledger import types as api
+from hotledger._async.operations import Operations
+from hotledger._batch import ACCOUNTS
+from hotledger._decode import decode
+from hotledger._requests import account_path, encode
+from hotledger.errors import HotledgerError
+
+MAX_PAGE = 1000
+MAX_FEED_WAIT = 30
+
+T = TypeVar("T")
+T_co = TypeVar("T_co", covariant=True)
+P = TypeVar("P", bound="Page[Any]")
+
+
+class Page(Protocol[T_co]):
+    @property
+    def data(self) -> Iterable[T_co]: ...
+    @property
+    def next(self) -> str | None: ...
+
+
+class AsyncHotledger(Operations):
+    """A client of a hotledger service. Share one, so that connections are reused.
+
+    A list fetches a page at a time, and its `limit` is the size of a page, not of the list.
+    """
+
+    async def create_account(self, **fields: Unpack[api.NewAccount]) -> api.Account:
+        """The same request again succeeds and changes nothing. Another for the same id raises AccountExistsError."""
+        return await self._write_account(fields.get("id", ""), "POST", "/v1/accounts", fields)
+
+    async def create_accounts(self, accounts: Iterable[api.NewAccount]) -> list[api.Account | HotledgerError]:
+        """Creates any number of accounts in order, and gives each one or its error."""
+        return await self._each(ACCOUNTS, accounts, encode)
+
+    async def change_account(self, account: str, **settings: Unpack[api.AccountChange]) -> api.Account:
+        """Replaces each named setting whole, and clears one that is None."""
+        return await self._write_account(account, "PATCH", account_path(account), settings)
+
+    async def create_token(self, **fields: Unpack[api.NewToken]) -> api.Token:
+        """Makes a read-only token for a browser."""
+        return await self._transport.read(self._transport.request("POST", "/v1/tokens", encode(fields)), api.Token)
+
+    async def get_account(self, account: str, **query: Unpack[api.GetAccountQuery]) -> api.Account:
+        return await self._get(account_path(account), query, api.Account)
+
+    async def get_operation(self, account: str, key: str) -> api.Result:
+        """OperationNotFoundError does not end a doubt, since the operation may still be on its way. `resolve` does."""
+        return await self._get(account_path(account) + "/operations", {"key": key}, api.Result)
+
+    async def get_usage(self, **query: Unpack[api.GetUsageQuery]) -> list[api.Usage]:
+        """Totals committed operations by period and group."""
+        return (await self._get("/v1/usage", query, api.UsagePage)).data
+
+    async def get_status(self) -> api.Status:
+        return await self._get("/v1/status", {}, api.Status)
+
+    def list_accounts(self, **query: Unpack[api.ListAccountsQuery]) -> AsyncIterator[api.Account]:
+        return self._list("/v1/accounts", query, api.AccountPage)
+
+    def list_entries(self, account: str, **query: Unpack[api.ListEntriesQuery]) -> AsyncIterator[api.Entry]:
+        """An account's committed history."""
+        return self._list(account_path(account) + "/entries", query, api.EntryPage)
+
+    def list_summaries(self, account: str, **query: Unpack[api.ListSummariesQuery]) -> AsyncIterator[api.Summary]:
+        return self._list(account_path(account) + "/summary", query, api.SummaryPage)
+
+    def list_holds(self, account: str, **query: Unpack[api.ListHoldsQuery]) -> AsyncIterator[api.OpenHold]:
+        return self._list(account_path(account) + "/holds", query, api.OpenHoldPage)
+
+    def list_items(self, account: str, **query: Unpack[api.ListItemsQuery]) -> AsyncIterator[api.OpenItem]:
+        """The open items of a suspense register."""
+        return self._list(account_path(account) + "/items", query, api.OpenItemPage)
+
+    async def list_grants(self, account: str, **query: Unpack[api.ListGrantsQuery]) -> AsyncIterator[api.Grant]:
+        """An account's live grants, in spending order."""
+        page = await self._get(account_path(account) + "/grants", query, api.GrantPage)
+        for grant in page.data:
+            yield grant
+
+    def list_balances(self, **query: Unpack[api.ListBalancesQuery]) -> AsyncIterator[api.BalancesPage]:
+        """The figures of many accounts over one period, a page at a time."""
+        return self._pages("/v1/balances", query, api.BalancesPage)
+
+    async def feed(self, *, follow: bool = False, **query: Unpack[api.FeedQuery]) -> AsyncIterator[api.FeedPage]:
+        """Every committed entry of the ledger once, a page at a time.
+
+        Store a page's `next` together with what its entries did, and pass it as `after` to resume. With `follow` it
+        waits for new entries instead of ending, and gives a page, perhaps empty, at least every 30 seconds.
+        """
+        # The reply must come within an attempt's timeout.
+        wait = f"{math.ceil(min(self._transport.policy.timeout / 2, MAX_FEED_WAIT) * 1000)}ms" if follow else None
+        async for page in self._pages("/v1/entries", {**query, "wait": wait}, api.FeedPage):
+            yield page
+            if not page.more and not follow:
+                return
+
+    async def stream(self, *accounts: str) -> AsyncGenerator[api.Account, None]:
+        """The state of each account now, and again whenever it changes. It reconnects, and then repeats the states."""
+        async with aclosing(self._events({"account": accounts})) as events:
+            async for name, data in events:
+                if name == "balance":
+                    yield decode(api.Account, json.loads(data))
+
+    async def stream_eligibility(self, prefix: str) -> AsyncGenerator[api.Eligibility | Literal["ready"], None]:
+        """Whether each account under a prefix can spend, then "ready", then each change. A reconnection starts over."""
+        async with aclosing(self._events({"prefix": prefix})) as events:
+            async for name, data in events:
+                if name == "eligibility":
+                    yield decode(api.Eligibility, json.loads(data))
+                elif name == "ready":
+                    yield "ready"
+
+    def _events(self, query: Mapping[str, Any]) -> AsyncGenerator[tuple[str, str], None]:
+        return self._transport.events(self._transport.request("GET", "/v1/stream", query=query))
+
+    async def _write_account(self, account: str, method: str, path: str, body: Mapping[str, Any]) -> api.Account:
+        def read(reply: httpx.Response) -> api.Account:
+            return decode(api.Account, reply.json())
+
+        request = self._transport.request(method, path, encode(body))
+        return await self._transport.write(account, "", lambda: self._transport.attempt(request, read))
+
+    async def _get(self, path: str, query: Mapping[str, Any], kind: type[T]) -> T:
+        return await self._transport.read(self._transport.request("GET", path, query=query), kind)
+
+    async def _pages(self, path: str, query: Mapping[str, Any], kind: type[P]) -> AsyncIterator[P]:
+        query = {"limit": MAX_PAGE, **query}
+        while True:
+            page = await self._get(path, query, kind)
+            yield page
+            if not page.next:
+                return
+            query["after"] = page.next
+
+    async def _list(self, path: str, query: Mapping[str, Any], kind: type[Page[T]]) -> AsyncIterator[T]:
+        async for page in self._pages(path, query, kind):
+            for row in page.data:
+                yield row
