@@ -1,6 +1,6 @@
 SHELL := bash
 .DEFAULT_GOAL := help
-.PHONY: help run build install test race lint chaos safeguards bench measure pin release clean
+.PHONY: help run build install generate test race lint chaos safeguards bench measure pin release clean
 
 # Only the race detector needs C, so every binary is static and all targets share one build cache.
 export CGO_ENABLED ?= 0
@@ -9,6 +9,9 @@ export HOTLEDGER_TEST_BINARY := $(CURDIR)/bin/hotledger
 export PATH := $(PATH):$(shell go env GOPATH)/bin:/usr/sbin:$(lastword /sbin $(sort $(wildcard /usr/lib/postgresql/*/bin)))
 
 NODE_TOOLS := sdk/typescript/node_modules
+# The Python client's tests and linters need the packages of sdk/python/requirements-dev.txt.
+PYTHON ?= python3
+export HOTLEDGER_TEST_PYTHON := $(PYTHON)
 export REDOCLY_TELEMETRY := off
 export REDOCLY_SUPPRESS_UPDATE_NOTICE := true
 
@@ -32,25 +35,39 @@ build: ## Build bin/hotledger
 install: ## Install the static binary into Go's bin directory
 	go install ./cmd/hotledger
 
-test: build ## Test on the embedded stores, and on Redis, Postgres and Chromium where installed
+$(NODE_TOOLS): sdk/typescript/package-lock.json
+	npm --prefix sdk/typescript ci --ignore-scripts --no-audit --no-fund
+	touch $@
+
+generate: $(NODE_TOOLS) ## Write api/openapi.json, and what the TypeScript and Python clients take from it
+	go generate ./api
+	node sdk/typescript/generate.js
+	$(PYTHON) sdk/python/generate.py
+
+test: build ## Test on the embedded stores, and with Redis, Postgres, Chromium, Node and Python where installed
+	@if command -v npm >/dev/null; then $(MAKE) --silent $(NODE_TOOLS) || true; fi
 	set -o pipefail; go test -count=1 -timeout 14m -v $(PACKAGES) | { grep --line-buffered -Ev '^=== |^ +--- PASS|^PASS$$|no test files' || true; }
 	@missing() { command -v "$$1" >/dev/null || echo "Skipped the tests that need $$1: it is not installed (Debian package $$2)."; }; \
 	missing redis-server redis-server; missing postgres postgresql; missing chromium chromium; \
 	missing pgbouncer pgbouncer; missing promtool prometheus; missing nginx nginx-light; missing systemd-analyze systemd
+	@node -e 'process.exit(parseInt(process.versions.node) < 20 ? 1 : 0)' 2>/dev/null && test -e $(NODE_TOOLS)/.bin/tsc || \
+	echo "Skipped the TypeScript client's tests: they need Node 20, and npm ci in sdk/typescript."
+	@$(PYTHON) -c 'import sys, httpx, build, setuptools, pip; assert sys.version_info >= (3, 11)' 2>/dev/null || \
+	echo "Skipped the Python client's tests: they need Python 3.11 with sdk/python/requirements-dev.txt (make test PYTHON=...)."
 
 # The stories on flushed servers run all the Go code that those on plain servers do.
 race: build ## Run the tests that hold the service in their own process under the race detector; needs a C compiler
 	CGO_ENABLED=1 go test -race $(UNWATCHED:%=-gcflags=%/...=-race=false) -short -skip '/^servers$$' -count=1 -timeout 8m $(IN_PROCESS)
-
-$(NODE_TOOLS): sdk/typescript/package-lock.json
-	npm --prefix sdk/typescript ci --ignore-scripts --no-audit --no-fund
-	touch $@
 
 lint: $(NODE_TOOLS) ## Run each language's linter and type checker, and check the OpenAPI document and the Kubernetes manifest
 	go vet ./...
 	golangci-lint run ./...
 	luacheck --quiet lua internal
 	$(NODE_TOOLS)/.bin/biome ci --error-on-warnings
+	$(NODE_TOOLS)/.bin/tsc --project sdk/typescript --noEmit
+	$(PYTHON) -m ruff check
+	$(PYTHON) -m ruff format --check
+	cd sdk/python && $(PYTHON) -m mypy
 	$(NODE_TOOLS)/.bin/redocly lint --config api/redocly.yaml api/openapi.json
 	go -C deploy/kubernetes test -vet=off .
 

@@ -69,7 +69,7 @@ class AccountBalance:
     in_: int
     kind: str
     nested: bool | None = None
-    """`nested` says that its parent is listed too. That has the same spending, so totals leave this account out."""
+    """`nested` says that an ancestor is listed too. That has the same spending, so totals leave this account out."""
     opening: int
     out: int
     parent: str | None = None
@@ -564,7 +564,7 @@ class Incident:
     """The one that began with the incident."""
     id: str
     kind: str
-    """`kind` is redis_empty, redis_behind, redis_diverged, redis_damaged, entry_mismatch, repair or redis_discarded."""
+    """`kind` is redis_empty, redis_behind, redis_diverged, redis_damaged, entry_mismatch, repair, redis_discarded or time_mended."""
     orphaned: int
     """`orphaned` counts the operations found in Redis that could not be committed."""
     partition: int

@@ -704,7 +704,7 @@ export interface components {
             /** Format: int64 */
             in: number;
             kind: string;
-            /** @description `nested` says that its parent is listed too. That has the same spending, so totals leave this account out. */
+            /** @description `nested` says that an ancestor is listed too. That has the same spending, so totals leave this account out. */
             nested?: boolean;
             /** Format: int64 */
             opening: number;
@@ -1334,7 +1334,7 @@ export interface components {
              */
             generation: number;
             id: string;
-            /** @description `kind` is redis_empty, redis_behind, redis_diverged, redis_damaged, entry_mismatch, repair or redis_discarded. */
+            /** @description `kind` is redis_empty, redis_behind, redis_diverged, redis_damaged, entry_mismatch, repair, redis_discarded or time_mended. */
             kind: string;
             /**
              * Format: int64

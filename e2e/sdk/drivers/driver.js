@@ -1,0 +1,75 @@
+// Carries out the commands of the conformance suite with the TypeScript client. driver_test.go describes them.
+import { createInterface } from "node:readline";
+import { Hotledger, verifyWebhook } from "hotledger";
+
+let client, iterator, started, canceller, holding;
+
+function shown(value) {
+  if (Array.isArray(value)) return value.map(shown);
+  if (!(value instanceof Error)) return value ?? null;
+  const error = value.name.replace(/Error$/, "").replace(/\B[A-Z]/g, "_$&");
+  return {
+    account: value.account,
+    key: value.key,
+    ...value.problem,
+    error: error.toLowerCase(),
+    message: value.message,
+  };
+}
+
+function invoke({ method, args, fields }, ...more) {
+  const name = method.replace(/_(.)/g, (_, letter) => letter.toUpperCase());
+  return client[name](...(method === "stream" ? [args] : args), ...(fields ? [fields] : []), ...more);
+}
+
+const commands = {
+  connect({ url, attempts, timeout_ms, merge, api_key, ack }) {
+    client = new Hotledger(url, { attempts, timeout: timeout_ms, merge, apiKey: api_key, ack, backoff: 2 });
+  },
+  call: (call) => invoke(call),
+  start(calls) {
+    canceller = new AbortController();
+    const { signal } = canceller;
+    started = Promise.all(calls.map((call) => invoke(call, { signal }).catch((error) => error)));
+  },
+  cancel: () => canceller.abort(),
+  finish: () => started,
+  async open(call) {
+    await iterator?.return();
+    iterator = call && invoke(call);
+  },
+  next: async () => (await iterator.next()).value,
+  begin(call) {
+    return new Promise((begun, refused) => {
+      const work = (hold) =>
+        new Promise((end, fail) => {
+          holding = { hold, end, fail, worked };
+          begun({ key: hold.key, amount: hold.amount });
+        });
+      const worked = invoke(call, work);
+      worked.catch(refused);
+    });
+  },
+  async stopped() {
+    const { signal } = holding.hold;
+    if (!signal.aborted) await new Promise((resolve) => signal.addEventListener("abort", resolve));
+    return signal.reason;
+  },
+  async end(cost) {
+    if (cost !== null) holding.hold.cost = cost;
+    holding.end("the work's value");
+    const { value, result } = await holding.worked;
+    return value === "the work's value" ? result : new Error(`withHold gave the value ${value}`);
+  },
+  fail() {
+    holding.fail(Object.assign(new Error(), { name: "WorkError" }));
+    return holding.worked;
+  },
+  verify: ({ body, headers, secret }) => verifyWebhook(Buffer.from(body), new Headers(headers), secret),
+};
+
+for await (const line of createInterface({ input: process.stdin })) {
+  const [name, argument] = JSON.parse(line);
+  const answer = await (async () => commands[name](argument))().catch((error) => error);
+  console.log(JSON.stringify(shown(answer)));
+}

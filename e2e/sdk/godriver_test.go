@@ -1,0 +1,192 @@
+package sdk
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"iter"
+	"maps"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/hotledger/hotledger/client"
+	"github.com/hotledger/hotledger/ledger"
+)
+
+// goDriver is the driver of the Go client.
+type goDriver struct {
+	*client.Client
+	next    func() (any, bool)
+	stop    func()
+	cancel  func()
+	started sync.WaitGroup
+	answers []any
+}
+
+func (d *goDriver) do(t *testing.T, command string, argument any) []byte {
+	var answer any
+	switch command {
+	case "connect":
+		c := argument.(config)
+		d.Client = must(client.New(c.URL, client.Config{APIKey: c.APIKey, Ack: c.Ack, Attempts: c.Attempts, Merge: c.Merge,
+			Timeout: time.Duration(c.TimeoutMS) * time.Millisecond, Backoff: 2 * time.Millisecond}))
+		t.Cleanup(d.Close)
+	case "call":
+		answer = d.call(t.Context(), argument.(call))
+	case "start":
+		d.start(t.Context(), argument.([]call))
+	case "cancel":
+		d.cancel()
+	case "finish":
+		d.started.Wait()
+		answer = d.answers
+	case "open":
+		if d.stop != nil {
+			d.stop()
+		}
+		if c, ok := argument.(call); ok {
+			d.next, d.stop = iter.Pull(d.open(t.Context(), c))
+		}
+	case "next":
+		answer, _ = d.next()
+	default:
+		t.Fatalf("the Go client has no %s", command)
+	}
+	return must(json.Marshal(answer))
+}
+
+func (d *goDriver) start(ctx context.Context, calls []call) {
+	ctx, d.cancel = context.WithCancel(ctx)
+	d.answers = make([]any, len(calls))
+	for i, c := range calls {
+		d.started.Go(func() { d.answers[i] = d.call(ctx, c) })
+	}
+}
+
+func as[T any](text []byte) (value T) {
+	if text != nil {
+		must(0, json.Unmarshal(text, &value))
+	}
+	return value
+}
+
+func shown[T any](value T, err error) any {
+	if doubt, ok := errors.AsType[*client.DoubtError](err); ok {
+		return map[string]string{"error": "doubt", "account": doubt.Account, "key": doubt.Key, "message": err.Error()}
+	}
+	if problem, ok := errors.AsType[*ledger.Problem](err); ok {
+		return struct {
+			*ledger.Problem
+			Error ledger.Code `json:"error"`
+		}{problem, problem.Code}
+	}
+	if err != nil {
+		return map[string]string{"error": "transport", "message": err.Error()}
+	}
+	return value
+}
+
+func (c call) text(i int) string { return as[string](c.Args[i]) }
+
+func (d *goDriver) call(ctx context.Context, c call) any {
+	var each []any
+	switch c.Method {
+	case "create_account":
+		return shown(d.CreateAccount(ctx, as[ledger.NewAccount](c.Fields)))
+	case "create_accounts":
+		for _, created := range d.CreateAccounts(ctx, as[[]ledger.NewAccount](c.Args[0])) {
+			each = append(each, shown(created.Account, created.Err))
+		}
+		return each
+	case "change_account":
+		names := slices.Collect(maps.Keys(as[map[string]any](c.Fields)))
+		return shown(d.Change(ctx, c.text(0), as[ledger.Settings](c.Fields), names...))
+	case "get_account":
+		return shown(d.Account(ctx, c.text(0)))
+	case "get_operation":
+		return shown(d.Operation(ctx, c.text(0), c.text(1)))
+	case "get_status":
+		return shown(d.Status(ctx))
+	case "get_usage":
+		return shown(d.Usage(ctx, as[ledger.UsageQuery](c.Fields)))
+	case "resolve":
+		return shown(d.Resolve(ctx, c.text(0), c.text(1)))
+	case "atomic":
+		return shown(d.Atomic(ctx, as[[]ledger.Operation](c.Args[0])))
+	case "batch":
+		for _, outcome := range d.Batch(ctx, as[[]ledger.Operation](c.Args[0])) {
+			each = append(each, shown(outcome.Result, outcome.Err))
+		}
+		return each
+	}
+	op := as[ledger.Operation](c.Fields)
+	if c.Method == "capture" && as[map[string]any](c.Fields)["amount"] != nil {
+		return shown(d.Capture(ctx, c.text(0), op.Ref, op.Amount, client.Key(op.Key)))
+	}
+	verbs := map[string]ledger.Type{"renew": ledger.Renewal, "adjust": ledger.Adjustment, "revoke": ledger.Revocation}
+	op.Type, op.Account = cmp.Or(verbs[c.Method], ledger.Type(c.Method)), c.text(0)
+	return shown(d.Apply(ctx, op))
+}
+
+func showing[T any](values iter.Seq2[T, error]) iter.Seq[any] {
+	return func(yield func(any) bool) {
+		for value, err := range values {
+			if !yield(shown(value, err)) {
+				return
+			}
+		}
+	}
+}
+
+func (d *goDriver) open(ctx context.Context, c call) iter.Seq[any] {
+	query := as[struct {
+		Order  string
+		From   time.Time
+		Limit  int
+		Follow bool
+	}](c.Fields)
+	history := ledger.HistoryQuery{From: query.From, Descending: query.Order == "desc", Paging: ledger.Paging{Limit: query.Limit}}
+	if len(c.Args) > 0 {
+		history.Account = c.text(0)
+	}
+	switch c.Method {
+	case "list_accounts":
+		return showing(d.FindAccounts(ctx, as[ledger.AccountQuery](c.Fields)))
+	case "list_entries":
+		return showing(d.Entries(ctx, history))
+	case "list_summaries":
+		return showing(d.Summaries(ctx, history))
+	case "list_holds":
+		return showing(d.Holds(ctx, history.Account))
+	case "list_items":
+		return showing(d.Items(ctx, history.Account))
+	case "list_grants":
+		return showing(func(yield func(ledger.Grant, error) bool) {
+			for _, grant := range must(d.Grants(ctx, history.Account)) {
+				yield(grant, nil)
+			}
+		})
+	case "list_balances":
+		return showing(d.Balances(ctx, as[ledger.BalancesQuery](c.Fields)))
+	case "feed":
+		feed := as[ledger.FeedQuery](c.Fields)
+		if query.Follow {
+			feed.Wait = time.Minute
+		}
+		return showing(d.Feed(ctx, feed))
+	case "stream_eligibility":
+		return func(yield func(any) bool) {
+			for event, err := range d.Eligibility(ctx, c.text(0)) {
+				if !yield(shown(map[bool]any{false: event.Eligibility, true: "ready"}[event.Ready], err)) {
+					return
+				}
+			}
+		}
+	case "stream":
+		return showing(d.Stream(ctx, as[[]string](must(json.Marshal(c.Args)))...))
+	}
+	panic("the Go client has no " + c.Method)
+}

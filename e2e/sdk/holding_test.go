@@ -1,0 +1,75 @@
+package sdk
+
+import (
+	"strings"
+
+	"github.com/hotledger/hotledger/internal/testbed"
+	"github.com/hotledger/hotledger/ledger"
+)
+
+func (s *story) begin(fields string) answer {
+	s.Helper()
+	return s.do("begin", s.parseCall(`with_hold "$" %s`, fields))
+}
+
+func withHoldCapturesOrReleases(s *story) {
+	s.plan(loseReply)
+	s.begin(`{"amount": 500}`).is(`{"amount": 500}`)
+	s.has(1000, 500)
+	s.plan(loseReply)
+	s.do("end", 120).is(`{"type": "capture", "amount": 120}`)
+	s.has(880, 0)
+
+	s.begin(`{"amount": 80}`).is("{}")
+	s.do("end", nil).is(`{"type": "capture", "amount": 80}`)
+	s.begin(`{"amount": 500}`).is("{}")
+	s.do("end", 0).is(`{"type": "release"}`)
+	s.begin(`{"amount": 5000}`).is(`{"error": "insufficient_funds"}`)
+	s.begin(`{"amount": 5000, "partial": true, "key": "job"}`).is(`{"key": "job", "amount": 800}`)
+	s.plan(loseReply)
+	s.do("fail", nil).is(`{"error": "work"}`)
+	s.has(800, 0)
+
+	// The job is run again under its key, whose hold is gone. The work must not start unpaid.
+	s.begin(`{"amount": 5000, "partial": true, "key": "job"}`).is(`{"error": "hold_closed"}`)
+
+	s.begin(`{"amount": 100, "key": "dear"}`).is("{}")
+	s.do("end", 900).is(`{"error": "insufficient_funds"}`)
+	s.has(800, 100)
+	s.begin(`{"amount": 100, "force": true}`).is("{}")
+	s.do("end", 900).is(`{"amount": 900}`)
+	s.has(-100, 100)
+
+	// A release that fails does not hide the work's error.
+	must(s.direct.Credit(s.Context(), s.id, 1100))
+	s.begin(`{"amount": 100}`).is("{}")
+	s.always(loseRequest)
+	s.do("fail", nil).is(`{"error": "work"}`)
+}
+
+func withHoldRenewsAndSaysWhenToStop(s *story) {
+	s.connect(config{Attempts: 2})
+	s.begin(`{"amount": 500, "key": "long", "expires_in": "9s"}`).is("{}")
+	first := must(s.direct.Operation(s.Context(), s.id, "long")).ExpiresAt
+	s.plan(loseReply)
+	testbed.Eventually(s, "a renewal", func() bool {
+		for hold, err := range s.direct.Holds(s.Context(), s.id) {
+			return must(hold, err).ExpiresAt.After(first)
+		}
+		return false
+	})
+	must(s.direct.Change(s.Context(), s.id, ledger.Settings{Status: ledger.Frozen}, "status"))
+	s.do("stopped", nil).is(`{"error": "account_frozen"}`)
+	must(s.direct.Change(s.Context(), s.id, ledger.Settings{Status: ledger.Active}, "status"))
+	s.do("end", 300).is(`{"balance": 700, "held": 0}`)
+
+	// No renewal gets through, and the work is paid for after the hold has expired.
+	s.plan(pass)
+	s.always(loseRequest)
+	s.begin(`{"amount": 500, "expires_in": "300ms"}`).is("{}")
+	s.do("stopped", nil).is(`{"error": "transport"}`)
+	testbed.Eventually(s, "more renewals", func() bool { return len(s.seen()) > 4 && strings.HasSuffix(s.seen()[4].URL.Path, "/renewals") })
+	s.always(pass)
+	s.do("end", 200).is(`{"amount": 200}`)
+	s.has(500, 0)
+}
