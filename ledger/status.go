@@ -53,7 +53,7 @@ type PartitionStatus struct {
 type Traffic struct {
 	OperationsPerSecond float64 `json:"operations_per_second" min:"0"`
 	RefusalsPerSecond   float64 `json:"refusals_per_second" min:"0"`
-	// Busiest lists up to ten accounts, busiest first.
+	// Busiest lists up to ten accounts, busiest first. Their rates are those of the last 30 seconds.
 	Busiest []Busy `json:"busiest"`
 }
 
@@ -61,6 +61,8 @@ type Traffic struct {
 type Busy struct {
 	Account             string  `json:"account"`
 	OperationsPerSecond float64 `json:"operations_per_second" min:"0"`
+	// RefusalsPerSecond is how many of them were refused.
+	RefusalsPerSecond float64 `json:"refusals_per_second" min:"0"`
 }
 
 // Incident records that Redis was out of step with SQL and was rebuilt.

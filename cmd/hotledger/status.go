@@ -65,7 +65,7 @@ func describeStatus(s *ledger.Status) (lines [][2]string) {
 	add("backlog", "%d operations, the oldest %d ms", s.Backlog, s.LagMS)
 	add("traffic", "%.0f operations and %.0f refusals a second", s.Traffic.OperationsPerSecond, s.Traffic.RefusalsPerSecond)
 	for _, busy := range s.Traffic.Busiest {
-		add("busy", "%s, %.0f a second", busy.Account, busy.OperationsPerSecond)
+		add("busy", "%s, %.1f a second, %.1f refused", busy.Account, busy.OperationsPerSecond, busy.RefusalsPerSecond)
 	}
 	for _, i := range s.Incidents {
 		add("incident", "%s, partition %d, %s: %s%s", i.At.UTC().Format(time.RFC3339), i.Partition, i.Kind, i.Detail, ifAny(i.Orphaned, "orphaned"))

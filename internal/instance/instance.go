@@ -22,7 +22,7 @@ import (
 type Instance struct {
 	reads.Reader
 	redis   *cache.Cache
-	traffic traffic
+	traffic *traffic
 	// unwritten is why the last report could not be written, and outdated that the schema is a later release's.
 	unwritten, outdated atomic.Pointer[error]
 
@@ -36,7 +36,7 @@ func Start(ctx context.Context, db *persist.DB, redis *cache.Cache, config engin
 	if err != nil {
 		return nil, err
 	}
-	in := &Instance{Reader: reads.Reader{Router: routing.New(e)}, redis: redis, traffic: traffic{instance: instanceID()}}
+	in := &Instance{Reader: reads.Reader{Router: routing.New(e)}, redis: redis, traffic: newTraffic()}
 	in.report(ctx)
 	ctx, in.stop = context.WithCancel(context.WithoutCancel(ctx))
 	in.reporting.Go(func() { in.reportEverySecond(ctx) })
@@ -65,8 +65,12 @@ func (in *Instance) Apply(ctx context.Context, ops []ledger.Operation, ack ledge
 // ApplyAtomic applies all the operations, replays them all, or returns the first refusal.
 func (in *Instance) ApplyAtomic(ctx context.Context, ops []ledger.Operation, ack ledger.Ack) ([]ledger.Outcome, error) {
 	outcomes, err := in.Router.ApplyAtomic(ctx, ops, ack)
+	if err != nil {
+		in.traffic.countRefused(ops, err)
+		return nil, err
+	}
 	in.traffic.count(ops, outcomes)
-	return outcomes, err
+	return outcomes, nil
 }
 
 // CreateAccounts creates accounts that have passed their Check, in their order.

@@ -22,7 +22,7 @@ func (in *Instance) report(ctx context.Context) {
 	var reading sync.WaitGroup
 	defer reading.Wait()
 	reading.Go(func() { in.ReadClock(ctx) })
-	err := in.DB.Report(ctx, persist.Instance{ID: in.traffic.instance, SeenAt: in.Now().UnixMilli(), Traffic: in.traffic.roll()})
+	err := in.DB.Report(ctx, persist.Instance{ID: in.traffic.instance, SeenAt: in.Now().UnixMilli(), Traffic: in.traffic.roll(time.Now())})
 	if err == nil || persist.Away(err) {
 		// A database that is away or slow shows in other ways.
 		in.unwritten.Store(nil)

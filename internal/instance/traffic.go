@@ -1,23 +1,17 @@
 package instance
 
 import (
-	"cmp"
 	"crypto/rand"
+	"errors"
 	"fmt"
+	"hash/maphash"
+	"net/http"
 	"os"
-	"slices"
 	"sync"
 	"time"
 
 	"github.com/hotledger/hotledger/ledger"
 	"github.com/hotledger/hotledger/persist"
-)
-
-const (
-	busiestShown = 10
-	// maxCounted bounds the accounts that are counted in one second. A busy one
-	// is all but certain to be among the first so many.
-	maxCounted = 1024
 )
 
 // traffic counts this instance's operations, and reports them through SQL, so
@@ -28,58 +22,74 @@ type traffic struct {
 	mu                   sync.Mutex
 	since                time.Time
 	operations, refusals int
-	byAccount            map[string]int
+	busiest              busiest
 	last                 ledger.Traffic
 }
 
-func instanceID() string {
+func newTraffic() *traffic {
 	host, _ := os.Hostname()
-	return fmt.Sprintf("%s/%d/%s", host, os.Getpid(), rand.Text()[:6])
+	return &traffic{
+		instance: fmt.Sprintf("%s/%d/%s", host, os.Getpid(), rand.Text()[:6]),
+		since:    time.Now(),
+		busiest:  busiest{seed: maphash.MakeSeed()},
+	}
 }
 
-// count takes no outcomes for operations that were all refused.
+// judged reports whether a refusal shows that the operation's account exists.
+func judged(p *ledger.Problem) bool {
+	switch p.Status {
+	case http.StatusPaymentRequired, http.StatusConflict, http.StatusUnprocessableEntity, http.StatusTooManyRequests, http.StatusNotFound:
+		return p.Code != ledger.AccountNotFound && p.Code != ledger.CrossPartition
+	default:
+		return false
+	}
+}
+
 func (t *traffic) count(ops []ledger.Operation, outcomes []ledger.Outcome) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.operations += len(ops)
 	for i := 0; i < len(ops); {
-		id, from := ops[i].Account, i
-		for ; i < len(ops) && ops[i].Account == id; i++ {
-			if outcomes == nil || outcomes[i].Problem != nil {
-				t.refusals++
+		run, exists := tally{account: ops[i].Account}, false
+		for ; i < len(ops) && ops[i].Account == run.account; i++ {
+			run.operations++
+			problem := outcomes[i].Problem
+			if problem != nil {
+				run.refusals++
 			}
+			exists = exists || problem == nil || judged(problem)
 		}
-		if len(t.byAccount) < maxCounted || t.byAccount[id] > 0 {
-			t.byAccount[id] += i - from
+		if t.refusals += run.refusals; exists {
+			t.busiest.count(run)
 		}
 	}
 }
 
-// roll ends one second's count and starts the next.
-func (t *traffic) roll() ledger.Traffic {
+// countRefused counts an atomic batch that was refused. Only the account at fault is known to exist.
+func (t *traffic) countRefused(ops []ledger.Operation, err error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	seconds := time.Since(t.since).Seconds()
-	rates := make(map[string]float64, len(t.byAccount))
-	for id, count := range t.byAccount {
-		rates[id] = float64(count) / seconds
+	t.operations, t.refusals = t.operations+len(ops), t.refusals+len(ops)
+	if p, ok := errors.AsType[*ledger.Problem](err); ok && p.Index != nil && judged(p) {
+		t.busiest.count(tally{ops[*p.Index].Account, 1, 1})
 	}
-	t.last = ledger.Traffic{
-		OperationsPerSecond: float64(t.operations) / seconds, RefusalsPerSecond: float64(t.refusals) / seconds, Busiest: busiest(rates),
-	}
-	t.since, t.operations, t.refusals, t.byAccount = time.Now(), 0, 0, map[string]int{}
-	return t.last
 }
 
-func busiest(rates map[string]float64) []ledger.Busy {
-	all := make([]ledger.Busy, 0, len(rates))
-	for id, rate := range rates {
-		all = append(all, ledger.Busy{Account: id, OperationsPerSecond: rate})
-	}
-	slices.SortFunc(all, func(a, b ledger.Busy) int {
-		return cmp.Or(cmp.Compare(b.OperationsPerSecond, a.OperationsPerSecond), cmp.Compare(a.Account, b.Account))
-	})
-	return all[:min(len(all), busiestShown)]
+// roll ends one second's count and starts the next. It has one caller at a time.
+func (t *traffic) roll(now time.Time) ledger.Traffic {
+	t.mu.Lock()
+	length := max(now.Sub(t.since), time.Millisecond)
+	last := ledger.Traffic{OperationsPerSecond: float64(t.operations) / length.Seconds(), RefusalsPerSecond: float64(t.refusals) / length.Seconds()}
+	tallies := t.busiest.take()
+	t.since, t.operations, t.refusals = now, 0, 0
+	t.mu.Unlock()
+
+	// Writes wait for the lock, so the sorting is done without it.
+	last.Busiest = t.busiest.rank(tallies, length)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.last = last
+	return last
 }
 
 // with adds the other instances' traffic to this one's, and counts the instances.
@@ -92,14 +102,14 @@ func (t *traffic) with(instances []persist.Instance) (sum ledger.Traffic, count 
 			all = append(all, instance.Traffic)
 		}
 	}
-	rates := map[string]float64{}
+	byAccount := rates{}
 	for _, one := range all {
 		sum.OperationsPerSecond += one.OperationsPerSecond
 		sum.RefusalsPerSecond += one.RefusalsPerSecond
 		for _, busy := range one.Busiest {
-			rates[busy.Account] += busy.OperationsPerSecond
+			byAccount.add(busy)
 		}
 	}
-	sum.Busiest = busiest(rates)
+	sum.Busiest = byAccount.top()
 	return sum, len(all)
 }
