@@ -39,6 +39,11 @@ func (s *Server) entries(c *call) error {
 		return problem
 	}
 	query.Descending = order == "desc"
+	if query.Ref = c.query.Get("ref"); query.Ref != "" {
+		if problem := ledger.CheckKey("ref", query.Ref); problem != nil {
+			return problem
+		}
+	}
 	return c.found(s.ledger.Entries(c.ctx, query))
 }
 

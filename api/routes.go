@@ -83,6 +83,7 @@ func (s *Server) routes() []*route {
 			Method: get, Path: "/v1/accounts/{id}/entries", Role: read, Scope: inPath, Handle: s.entries,
 			ID: "listEntries", Tag: "History", Summary: "List committed entries",
 			Parameters: parameters{fromParameter, toParameter, {Name: "order", Tags: `enum:"asc,desc" default:"asc"`, Description: "By version."},
+				{Name: "ref", Tags: `is:"key"`, Description: "Only those about this key. A page searches 20,000 entries, so it may be empty and still have a `next`."},
 				shardParameter, limitParameter, afterParameter},
 			Replies: ok("A page.", ledger.Page[ledger.Entry]{}),
 		},

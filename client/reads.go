@@ -130,6 +130,9 @@ func historyValues(query ledger.HistoryQuery) url.Values {
 	if !query.To.IsZero() {
 		values.Set("to", timeText(query.To))
 	}
+	if query.Ref != "" {
+		values.Set("ref", query.Ref)
+	}
 	if query.Shard != nil {
 		values.Set("shard", strconv.Itoa(*query.Shard))
 	}

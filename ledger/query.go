@@ -25,6 +25,8 @@ type HistoryQuery struct {
 	From, To time.Time
 	// Descending lists entries newest first.
 	Descending bool
+	// Ref lists only the entries that are about this key, such as a hold's captures.
+	Ref string
 	// Period is the length of a summary's rows.
 	Period Period
 	Paging

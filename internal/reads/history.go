@@ -43,6 +43,9 @@ func milliseconds(t time.Time) int64 { return t.Add(time.Millisecond - 1).UnixMi
 
 // Entries returns a page of committed history.
 func (r *Reader) Entries(ctx context.Context, q ledger.HistoryQuery) (page ledger.Page[ledger.Entry], err error) {
+	if q.Ref != "" {
+		return r.entriesAbout(ctx, q)
+	}
 	state, terms, err := r.subject(ctx, q)
 	if err != nil {
 		return page, err
