@@ -2,8 +2,11 @@ package main
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
+	"log/slog"
 	"os"
+	"path/filepath"
 
 	"golang.org/x/sync/errgroup"
 
@@ -25,30 +28,50 @@ func (c *demoCommand) Run(ctx context.Context) error {
 		return err
 	}
 	defer os.RemoveAll(dir)
+	if err := seedDemo(ctx, dir); err != nil {
+		return err
+	}
 
 	server := defaultServe()
 	server.Listen, server.NoAuth, server.DataDir = c.Listen, c.NoAuth, dir
+	// An ad server does not retry: by then the auction is over.
+	return server.serveWhile(ctx, client.Config{Attempts: 1}, func(ctx context.Context, ledger *client.Client, url string) error {
+		fmt.Printf("Open %s to watch the advertisers and the customers. Ctrl-C ends the demo and deletes its data.\n", url)
+		demo.New(ledger).Run(ctx)
+		return nil
+	})
+}
+
+// seedDemo makes the accounts on a server that has an API key, so that their entries say who
+// made them. Visitors then get a server that needs none.
+func seedDemo(ctx context.Context, dir string) error {
+	server, secret := defaultServe(), rand.Text()
+	server.Listen, server.DataDir, server.APIKeys, server.LogLevel = "127.0.0.1:0", dir, filepath.Join(dir, "keys"), slog.LevelWarn
+	if err := os.WriteFile(server.APIKeys, []byte("back-office admin "+secret), 0o600); err != nil {
+		return err
+	}
+	return server.serveWhile(ctx, client.Config{APIKey: secret}, func(ctx context.Context, ledger *client.Client, _ string) error {
+		return demo.Seed(ctx, ledger)
+	})
+}
+
+// serveWhile runs the service until work, which is given a client of it, returns.
+func (c *serveCommand) serveWhile(ctx context.Context, config client.Config, work func(context.Context, *client.Client, string) error) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error {
-		return server.serve(ctx, func(url string) {
-			group.Go(func() error { return simulate(ctx, url) })
+		return c.serve(ctx, func(url string) {
+			group.Go(func() error {
+				defer stop()
+				ledger, err := client.New(url, config)
+				if err != nil {
+					return err
+				}
+				defer ledger.Close()
+				return work(ctx, ledger, url)
+			})
 		})
 	})
 	return group.Wait()
-}
-
-func simulate(ctx context.Context, url string) error {
-	// An ad server does not retry: by then the auction is over.
-	ledger, err := client.New(url, client.Config{Attempts: 1})
-	if err != nil {
-		return err
-	}
-	defer ledger.Close()
-	simulation, err := demo.New(ctx, ledger)
-	if err != nil {
-		return err
-	}
-	fmt.Printf("Open %s to watch the campaigns. Ctrl-C ends the demo and deletes its data.\n", url)
-	simulation.Run(ctx)
-	return nil
 }

@@ -1,6 +1,6 @@
-// Package demo fills a ledger with simulated advertising: wallets, campaign
-// budgets with paced caps, bids that are held and then captured, and payments
-// through a suspense register. It uses only the public API.
+// Package demo fills a ledger with simulated business of two kinds: advertisers,
+// with trees of paced budgets and bids that are held and then captured; and
+// customers who pay for an API from allowances and grants. It uses only the public API.
 package demo
 
 import (
@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"math"
 	"math/rand/v2"
 	"net/http"
 	"slices"
@@ -19,16 +18,49 @@ import (
 )
 
 const (
+	// Impressions and calls cost fractions of a cent, so the accounts count in 1/10,000.
+	scale  = 4
+	dollar = 10_000
+
 	stepsPerSecond = 5
-	// An advertiser pays in every paymentSteps, and the money waits in the
-	// register until parkedPayments more have come.
-	paymentSteps   = 3 * stepsPerSecond
-	parkedPayments = 4
 )
 
-var placements = []string{"news/top", "news/article", "sport/live", "weather/app", "video/pre-roll"}
+// changes give the accounts some settings entries.
+var changes = []struct {
+	account, setting string
+	to               ledger.Settings
+}{
+	{"meadow", "status", ledger.Settings{Status: ledger.Frozen}},
+	{"alpine~spring", "caps", ledger.Settings{Caps: []ledger.Cap{{Period: ledger.Day, Amount: 1_500 * dollar}}}},
+	{reserved, "low_available", ledger.Settings{LowAvailable: &ledger.LowAvailable{Amount: 25 * dollar}}},
+}
 
-// Simulation is the advertisers and their ad server.
+// Seed creates the accounts, and gives them a past.
+func Seed(ctx context.Context, c *client.Client) error {
+	now := time.Now()
+	accounts := append(advertisers(now), customers()...)
+	for i := range accounts {
+		accounts[i].Currency, accounts[i].Scale = "USD", new(scale)
+	}
+	for i, created := range c.CreateAccounts(ctx, accounts) {
+		if created.Err != nil {
+			return fmt.Errorf("creating the demo account %s: %w", accounts[i].ID, created.Err)
+		}
+	}
+	for _, outcome := range c.Batch(ctx, append(advertisersPast(now), customersPast(now)...)) {
+		if outcome.Err != nil {
+			return fmt.Errorf("booking the demo's past: %w", outcome.Err)
+		}
+	}
+	for _, change := range changes {
+		if _, err := c.Change(ctx, change.account, change.to, change.setting); err != nil {
+			return fmt.Errorf("changing the demo account %s: %w", change.account, err)
+		}
+	}
+	return nil
+}
+
+// Simulation is the traffic on a ledger that [Seed] has filled.
 type Simulation struct {
 	client *client.Client
 	random *rand.Rand
@@ -39,14 +71,9 @@ type Simulation struct {
 	parked []*ledger.Result
 }
 
-// New creates the simulation's accounts.
-func New(ctx context.Context, c *client.Client) (*Simulation, error) {
-	for _, account := range accounts() {
-		if _, err := c.CreateAccount(ctx, account); err != nil {
-			return nil, fmt.Errorf("creating the demo account %s: %w", account.ID, err)
-		}
-	}
-	return &Simulation{client: c, random: rand.New(rand.NewPCG(1, 1))}, nil
+// New returns a simulation that has sent nothing yet.
+func New(c *client.Client) *Simulation {
+	return &Simulation{client: c, random: rand.New(rand.NewPCG(1, 1))}
 }
 
 // Run sends traffic until the context ends.
@@ -67,7 +94,7 @@ func (s *Simulation) Run(ctx context.Context) {
 
 // step sends one batch, and notes what later steps must follow up.
 func (s *Simulation) step(ctx context.Context) (failure error) {
-	operations := slices.Concat(s.settleBids(), s.auctions(), s.payments())
+	operations := slices.Concat(s.settleBids(), s.auctions(), s.payments(), s.requests())
 	s.steps++
 	for _, outcome := range s.client.Batch(ctx, operations) {
 		switch result := outcome.Result; {
@@ -91,54 +118,9 @@ func isVerdict(err error) bool {
 	return ok && slices.Contains([]int{http.StatusPaymentRequired, http.StatusConflict, http.StatusTooManyRequests}, problem.Status)
 }
 
-// auctions follow a wave of each campaign's own, so that the charts have a shape.
-func (s *Simulation) auctions() (operations []ledger.Operation) {
-	seconds := float64(s.steps) / stepsPerSecond
-	for i, c := range campaigns {
-		wave := 1 + 0.45*math.Sin(seconds/float64(7+2*i)+float64(i))
-		for range int(c.perSecond/stepsPerSecond*wave + s.random.Float64()) {
-			op := ledger.Operation{
-				Type: ledger.Debit, Account: c.id, Amount: c.price/2 + s.random.Int64N(c.price),
-				Metadata: ledger.Metadata{"placement": placements[s.random.IntN(len(placements))]},
-			}
-			if c.bids {
-				op.Type, op.ExpiresIn = ledger.Hold, ledger.Duration(10*time.Second)
-			}
-			operations = append(operations, op)
-		}
-	}
-	return operations
+// thisStep is how many of something happen in this step, given its rate.
+func (s *Simulation) thisStep(perSecond float64) int {
+	return int(perSecond/stepsPerSecond + s.random.Float64())
 }
 
-// settleBids pays for most bids, frees those that lost, and leaves a few to expire.
-func (s *Simulation) settleBids() (operations []ledger.Operation) {
-	for _, bid := range s.bids {
-		op := ledger.Operation{Type: ledger.Release, Account: bid.Account, Ref: bid.Key}
-		luck := s.random.IntN(100)
-		if luck < 70 {
-			op.Type, op.Amount = ledger.Capture, bid.Amount-s.random.Int64N(bid.Amount/3+1)
-		}
-		if luck < 99 {
-			operations = append(operations, op)
-		}
-	}
-	s.bids = nil
-	return operations
-}
-
-// payments parks one payment, passes the oldest on to a wallet, and raises one
-// campaign's budget by as much, so that the demo can run all day.
-func (s *Simulation) payments() []ledger.Operation {
-	if s.steps%paymentSteps != 0 {
-		return nil
-	}
-	operations := []ledger.Operation{{Type: ledger.Transfer, Account: bank, To: register, Amount: (2 + s.random.Int64N(6)) * dollar}}
-	if len(s.parked) < parkedPayments {
-		return operations
-	}
-	payment, c := s.parked[0], campaigns[s.steps/paymentSteps%len(campaigns)]
-	s.parked = s.parked[1:]
-	return append(operations,
-		ledger.Operation{Type: ledger.Transfer, Account: register, To: ledger.Root(c.id), Amount: payment.Amount, Code: payment.Code},
-		ledger.Operation{Type: ledger.Credit, Account: c.id, Amount: payment.Amount})
-}
+func (s *Simulation) pick(from []string) string { return from[s.random.IntN(len(from))] }

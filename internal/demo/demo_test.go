@@ -25,10 +25,10 @@ func connect(t *testing.T, url string) *client.Client {
 
 func TestSimulationSpendsBidsAndPays(t *testing.T) {
 	c := connect(t, testbed.Serve(t).URL)
-	s, err := New(t.Context(), c)
-	if err != nil {
+	if err := Seed(t.Context(), c); err != nil {
 		t.Fatal(err)
 	}
+	s := New(c)
 	for i := range parkedPayments + 2 {
 		s.steps = i * paymentSteps
 		if err := s.step(t.Context()); err != nil {
@@ -37,9 +37,10 @@ func TestSimulationSpendsBidsAndPays(t *testing.T) {
 	}
 
 	for account, types := range map[string][]ledger.Type{
-		"alpine~winter-sale":   {ledger.Hold, ledger.Capture, ledger.Release},
+		flight + "~display":    {ledger.Hold, ledger.Capture, ledger.Release},
 		"brightside~cold-brew": {ledger.Debit},
-		"kite":                 {ledger.Debit, ledger.Capture, ledger.TransferIn},
+		"brightside":           {ledger.Debit, ledger.TransferIn},
+		customer:               {ledger.Allowed, ledger.Credit, ledger.Debit, ledger.Capture, ledger.Refund},
 		register:               {ledger.TransferIn, ledger.TransferOut},
 	} {
 		seen := map[ledger.Type]bool{}
@@ -53,6 +54,12 @@ func TestSimulationSpendsBidsAndPays(t *testing.T) {
 			if !seen[want] {
 				t.Errorf("%s has no %s entry, only %v", account, want, seen)
 			}
+		}
+	}
+
+	for id, code := range map[string]ledger.Code{"meadow~brand": ledger.AccountFrozen, "alpine~spring": ledger.OutsideSchedule, reserved: ledger.InsufficientFunds} {
+		if account, err := c.Account(t.Context(), id); err != nil || !account.Blocked() || account.BlockedBy.Code != code {
+			t.Errorf("%s is not blocked by %s: %+v, %v", id, code, account, err)
 		}
 	}
 
@@ -76,6 +83,11 @@ func TestCommandServesTrafficAndLeavesNothingBehind(t *testing.T) {
 		account, err := c.Account(t.Context(), "brightside~cold-brew")
 		return err == nil && account.Version > 10
 	})
+	for entry, err := range c.Entries(t.Context(), ledger.HistoryQuery{Account: "meadow"}) {
+		if err != nil || entry.Actor != "back-office" {
+			t.Errorf("an entry does not say who made it: %+v, %v", entry, err)
+		}
+	}
 	response, err := http.Get(server.URL)
 	if err != nil {
 		t.Fatal(err)
