@@ -2,28 +2,31 @@ package browser
 
 import (
 	"errors"
-	"net/http"
-	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
+	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
-	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/chromedp/chromedp"
 
 	"github.com/hotledger/hotledger/ledger"
 )
 
-func TestKeyPrompt(t *testing.T) {
-	t.Parallel()
+func keysFile(t *testing.T) string {
+	t.Helper()
 	keys := filepath.Join(t.TempDir(), "keys")
 	if err := os.WriteFile(keys, []byte("ops admin "+adminSecret+"\nviewer read read-secret\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	s := serve(t, "--api-keys", keys)
+	return keys
+}
+
+func TestKeyPrompt(t *testing.T) {
+	t.Parallel()
+	s := serve(t, "--api-keys", keysFile(t))
 	s.create(t, acme())
 
 	b := open(t, s.URL+acmePage)
@@ -35,7 +38,7 @@ func TestKeyPrompt(t *testing.T) {
 	b.fill("#key", "read-secret\r")
 	b.reads("#balance", "1,000.00")
 	b.reads("#role", "read key")
-	b.reads("#top-up, #freeze", "")
+	b.reads(".heading button", "")
 	must(s.Debit(t.Context(), "acme", 100))
 	b.reads("#balance", "999.00")
 	b.do(chromedp.Reload())
@@ -47,7 +50,7 @@ func TestKeyPrompt(t *testing.T) {
 		t.Errorf("the key is still in the browser: %s", kept)
 	}
 	b.fill("#key", adminSecret+"\r")
-	b.reads("#top-up, #freeze", "Freeze|Top up")
+	b.reads(".heading button", "Settings|Freeze|Give a grant|Top up")
 }
 
 func TestTopUpAndFreeze(t *testing.T) {
@@ -57,16 +60,27 @@ func TestTopUpAndFreeze(t *testing.T) {
 	b := open(t, s.URL+acmePage)
 
 	b.activate("#top-up")
-	b.fill("#amount", "12.345\r")
-	b.shows("#dialog-error", "never rounded")
+	b.fill("#amount", "1.000\r")
+	b.reads("#amount-error", "1.000 can be read in two ways. Write 1000 or 1.")
+	b.fill("#amount", "12,50\r")
+	b.reads("#amount-error", "Use a point for decimals: 12.50.")
 	b.fill("#amount", "90071992547409.91\r")
+	b.confirm("+90,071,992,547,409.91 EUR")
 	b.shows("#dialog-error", "Not applied")
+	b.activate("#back")
 	b.fill("#amount", "19.99\r")
+	b.reads("#confirm", "Add 19.99 EUR")
+	if account := must(s.Account(ctx, "acme")); account.Version != 1 {
+		t.Errorf("before any amount was confirmed: %+v", account)
+	}
+	b.confirm("+19.99 EUR")
 	b.reads("#outcome", "Added 19.99 EUR.")
 	b.reads("#balance", "1,019.99")
 	if account := must(s.Account(ctx, "acme")); account.Balance != 101_999 || account.Version != 2 {
 		t.Errorf("after one top-up: %+v", account)
 	}
+	must(s.Debit(ctx, "acme", 1))
+	b.reads("#outcome", "")
 
 	b.activate("#freeze")
 	b.activate("#confirm")
@@ -74,40 +88,73 @@ func TestTopUpAndFreeze(t *testing.T) {
 	if _, err := s.Debit(ctx, "acme", 1); !errors.Is(err, ledger.AccountFrozen) {
 		t.Errorf("a debit after the freeze: %v", err)
 	}
-	b.reads("dialog", "")
+	b.reads("#outcome", "The account is frozen.")
+	must(s.Change(ctx, "acme", ledger.Settings{Status: ledger.Active}, "status"))
+	b.reads("#outcome", "")
+
+	must(s.Change(ctx, "acme", ledger.Settings{Status: ledger.Frozen}, "status"))
+	b.reads("#freeze", "Unfreeze")
 	b.activate("#freeze")
 	b.activate("#confirm")
 	b.reads(".title .badge", "Active")
 	must(s.Debit(ctx, "acme", 1))
 }
 
-func TestTopUpWhoseReplyIsLostAppliesOnce(t *testing.T) {
+func TestAdminCreatesAnAccountEditsItAndGivesAGrant(t *testing.T) {
 	t.Parallel()
-	s := serve(t)
-	s.create(t, acme())
-	var credits atomic.Int32
-	proxy := httputil.NewSingleHostReverseProxy(must(url.Parse(s.URL)))
-	proxy.ModifyResponse = func(r *http.Response) error {
-		if r.Request.Method == http.MethodPost && credits.Add(1) == 1 {
-			return errors.New("the reply is lost")
-		}
-		return nil
-	}
-	// Under a path prefix too, as a company's gateway may put it.
-	front := httptest.NewServer(http.StripPrefix("/ledger", proxy))
-	t.Cleanup(front.Close)
+	s, ctx := serve(t, "--api-keys", keysFile(t)), t.Context()
+	b := open(t, s.URL)
+	b.fill("#key", adminSecret+"\r")
 
-	b := open(t, front.URL+"/ledger"+acmePage)
-	b.activate("#top-up")
-	b.fill("#amount", "50\r")
-	b.shows("#dialog-error", "Not confirmed")
+	b.activate("#create")
+	b.fill("#new-id", "no spaces\r")
+	b.shows("#new-id-error", "letters, digits")
+	b.fill("#new-id", "acme")
+	b.fill("#new-currency", "inr")
+	b.fill("#timezone", "Asia/Kolkata")
+	b.fill("#new-balance", "250\r")
+	b.confirm("250.00 INR")
+	b.reads("#balance", "250.00")
 
-	b.do(chromedp.Reload())
-	b.activate("#top-up")
-	b.shows("dialog", "A top-up of 50.00 EUR was sent")
+	metadata := ledger.Metadata{"address": " two\r\nlines "}
+	must(s.Change(ctx, "acme", ledger.Settings{Metadata: metadata}, "metadata"))
+	b.shows("#details", "address")
+	b.activate("#edit")
+	b.js(`document.querySelectorAll("details").forEach((section) => { section.open = true })`)
+	b.set("#ends-at", "2100-01-01T00:00")
+	b.fill("#allowance", "30")
+	b.fill("#metadata-name-1", "plan")
+	b.fill("#metadata-value-1", "Team")
+	b.fill("#hours", "weekdays")
+	b.fill("#cap-day", "75.5\r")
+	b.shows("#hours-error", "is not like mon-fri")
+	b.fill("#hours", "sat-mon 22:00-02:00")
 	b.activate("#confirm")
-	b.reads("#outcome", "Added 50.00 EUR.")
-	if account := must(s.Account(t.Context(), "acme")); account.Balance != 105_000 || credits.Load() != 2 {
-		t.Errorf("after %d attempts: %+v", credits.Load(), account)
+	b.confirm("none → 75.50 per day")
+	b.reads("#outcome", "The settings are saved.")
+	account := must(s.Account(ctx, "acme"))
+	metadata["plan"] = "Team"
+	if got := fmt.Sprint(account.Caps[0].Amount, account.Schedule.EndsAt, account.Schedule.Hours, account.Allowance.Amount); got != "7550 2099-12-31 18:30:00 +0000 UTC [{[mon sat sun] 22:00 02:00}] 3000" || !maps.Equal(account.Metadata, metadata) {
+		t.Errorf("the settings are %s, with %q", got, account.Metadata)
+	}
+	b.shows("#entries td.details", "by ops")
+	b.shows("#entries td.details", "Caps none → 75.50 per day")
+
+	b.activate("#edit")
+	b.fill("#cap-day", "80\r")
+	must(s.Change(ctx, "acme", ledger.Settings{Overdraft: 5}, "overdraft"))
+	b.confirm("75.50 per day → 80.00 per day")
+	b.shows("#dialog-error", "have changed since this form opened")
+	b.activate("dialog footer button")
+	b.reads("dialog", "")
+
+	b.activate("#grant")
+	b.set("#expires-at", "2099-06-01T12:00")
+	b.fill("#priority", "0")
+	b.fill("#amount", "40\r")
+	b.confirm("2099-06-01 12:00 Asia/Kolkata")
+	b.reads("#grants td:last-child", "40.00|30.00")
+	if grant := must(s.Grants(ctx, "acme"))[0]; grant.Priority != 0 || grant.ExpiresAt.Format(time.RFC3339) != "2099-06-01T06:30:00Z" {
+		t.Errorf("the grant is %+v", grant)
 	}
 }

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -16,17 +14,14 @@ import (
 )
 
 func TestAPageOfAnotherOriginReadsWithATokenAndNothingElse(t *testing.T) {
+	t.Parallel()
 	blank := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		fmt.Fprint(w, "<!doctype html><title>A customer's page</title>")
 	})
 	named, stranger := httptest.NewServer(blank), httptest.NewServer(blank)
 	t.Cleanup(named.Close)
 	t.Cleanup(stranger.Close)
-	keys := filepath.Join(t.TempDir(), "keys")
-	if err := os.WriteFile(keys, []byte("ops admin "+adminSecret), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	s := serve(t, "--api-keys", keys, "--cors-origins", named.URL)
+	s := serve(t, "--api-keys", keysFile(t), "--cors-origins", named.URL)
 	mine := ledger.NewAccount{ID: "mine", OpeningBalance: 100}
 	mine.Metadata = ledger.Metadata{"margin": "high"}
 	s.create(t, mine, ledger.NewAccount{ID: "theirs"})

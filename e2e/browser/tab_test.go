@@ -18,7 +18,17 @@ import (
 	"github.com/hotledger/hotledger/ledger"
 )
 
-func TestMain(m *testing.M) { testbed.Main(m) }
+func TestMain(m *testing.M) { testbed.Main(thenEndBrowser{m}) }
+
+type thenEndBrowser struct{ *testing.M }
+
+func (m thenEndBrowser) Run() int {
+	code := m.M.Run()
+	if chromium.end != nil {
+		chromium.end()
+	}
+	return code
+}
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -57,18 +67,37 @@ type tab struct {
 	ctx context.Context
 }
 
-// open shows a page in a new browser. Any exception, or anything that the
+// chromium is the one browser of all tests. Each has a window of its own, and by its port an origin of its own.
+var chromium struct {
+	sync.Mutex
+	ctx context.Context
+	end context.CancelFunc
+}
+
+func sharedBrowser(t *testing.T) context.Context {
+	t.Helper()
+	chromium.Lock()
+	defer chromium.Unlock()
+	if chromium.ctx == nil {
+		options := append(chromedp.DefaultExecAllocatorOptions[:],
+			chromedp.ExecPath(testbed.Need(t, "chromium")), chromedp.WindowSize(1280, 900), chromedp.WSURLReadTimeout(testbed.Patience),
+			chromedp.DisableGPU, chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("lang", "en-US"))
+		if os.Geteuid() == 0 {
+			options = append(options, chromedp.NoSandbox)
+		}
+		allocator, end := chromedp.NewExecAllocator(context.Background(), options...)
+		ctx, closeFirst := chromedp.NewContext(allocator)
+		chromium.ctx, chromium.end = ctx, func() { closeFirst(); end() }
+		must(chromedp.Run(chromium.ctx, chromedp.Steps()))
+	}
+	return chromium.ctx
+}
+
+// open shows a page in a new window. Any exception, or anything that the
 // content security policy blocks, fails the test, unless its text has an expected phrase.
 func open(t *testing.T, url string, expected ...string) tab {
 	t.Helper()
-	options := append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(testbed.Need(t, "chromium")), chromedp.WindowSize(1280, 900), chromedp.WSURLReadTimeout(testbed.Patience),
-		chromedp.DisableGPU, chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true))
-	if os.Geteuid() == 0 {
-		options = append(options, chromedp.NoSandbox)
-	}
-	allocator, endBrowser := chromedp.NewExecAllocator(context.Background(), options...)
-	ctx, closeTab := chromedp.NewContext(allocator)
+	ctx, closeTab := chromedp.NewContext(sharedBrowser(t))
 	messages := chromedp.Console(ctx)
 	var reading sync.WaitGroup
 	reading.Go(func() {
@@ -87,11 +116,10 @@ func open(t *testing.T, url string, expected ...string) tab {
 	})
 	t.Cleanup(func() {
 		closeTab()
-		endBrowser()
 		reading.Wait()
 	})
 	b := tab{t, ctx}
-	b.do(chromedp.Navigate(url))
+	b.do(chromedp.EmulateViewport(1280, 900), chromedp.Navigate(url))
 	return b
 }
 
@@ -166,4 +194,32 @@ func (b tab) fill(selector, text string) {
 func (b tab) press(keys string) {
 	b.t.Helper()
 	b.do(chromedp.KeyEvent(keys))
+}
+
+// set gives a field a value that is awkward to type, such as a date.
+func (b tab) set(selector, value string) {
+	b.t.Helper()
+	b.await(fmt.Sprintf("!!document.querySelector(%q)", selector), "true", strings.EqualFold)
+	b.js(fmt.Sprintf(`((field) => (field.value = %q, field.dispatchEvent(new Event("change"))))(document.querySelector(%q))`, value, selector))
+}
+
+// is waits until an expression has a value.
+func (b tab) is(expression, want string) {
+	b.t.Helper()
+	b.await(expression, want, func(got, want string) bool { return got == want })
+}
+
+// visit goes to an account as a link does, and waits for its page.
+func (b tab) visit(account string) {
+	b.t.Helper()
+	b.js(fmt.Sprintf("location.hash = %q", "#/accounts/"+account))
+	id, _, _ := strings.Cut(account, "?")
+	b.reads(".title h1", id)
+}
+
+// confirm waits for a dialog's review to say something, and sends it.
+func (b tab) confirm(review string) {
+	b.t.Helper()
+	b.shows("#review", review)
+	b.activate("#confirm")
 }

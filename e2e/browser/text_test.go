@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/chromedp"
@@ -31,8 +32,11 @@ func TestMarkupInUsersTextShowsAsText(t *testing.T) {
 	must(s.Hold(ctx, "acme", 100, client.Key(markup), client.Metadata(ledger.Metadata{markup: "<i>value</i>"})))
 	b.reads("#available", "999.00")
 	b.shows("#details", "<b>name</b>\n"+markup)
-	b.reads("#holds td.key", markup)
 	b.shows("#entries td.details", markup+" <i>value</i>")
+	b.activate("#tab [value=holds]")
+	b.reads("#holds td.key", markup)
+	b.activate("#holds a")
+	b.shows("#operation", markup+" <i>value</i>")
 	if got := b.js(`[window.ran, document.querySelectorAll("main :is(img, script, i)").length]`); got != ",0" {
 		t.Errorf("ran, elements = %s", got)
 	}
@@ -45,7 +49,7 @@ func TestMarkupInUsersTextShowsAsText(t *testing.T) {
 func TestDownloadHasEveryEntryAndNoFormula(t *testing.T) {
 	t.Parallel()
 	s, ctx := serve(t), t.Context()
-	s.create(t, ledger.NewAccount{ID: "acme", Scale: new(9), OpeningBalance: ledger.MaxAmount})
+	s.create(t, ledger.NewAccount{ID: "acme", Scale: new(9), OpeningBalance: ledger.MaxAmount, Settings: ledger.Settings{Timezone: "Asia/Kolkata"}})
 	keys := [][2]string{{"=1+1", "'=1+1"}, {"+1", "'+1"}, {"-1", "'-1"}, {"@A1", "'@A1"}, {"a;=1+1", "a;'=1+1"}, {`a,"b"`, `a,"b"`}}
 	const note = "\"ü\";=1+1\n=2+2"
 	operations := make([]ledger.Operation, 1_100)
@@ -62,13 +66,22 @@ func TestDownloadHasEveryEntryAndNoFormula(t *testing.T) {
 	b.activate("#entries footer button:last-child")
 	b.reads("#entries tbody tr:first-child td:first-child", "1,081")
 
+	// Half a date reads as none, which would save every entry.
+	b.js(`document.querySelector("#first-day").focus()`)
+	b.press("12")
+	b.activate("#download")
+	b.reads("#first-day-error", "Finish this date, or clear it.")
+	b.is(`[document.activeElement.id, document.querySelector("#download-state").textContent]`, "first-day,")
+	b.set("#first-day", "2001-02-03")
+	b.set("#last-day", "2100-01-01")
+
 	dir := t.TempDir()
 	must(chromedp.CallBrowser(b.ctx, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{Behavior: browser.SetDownloadBehaviorBehaviorAllow, DownloadPath: dir}))
 	b.activate("#download")
 	b.reads("#download-state", "Saved 1,101 entries.")
 	var file []byte
 	testbed.Eventually(t, "the file", func() bool {
-		file, _ = os.ReadFile(filepath.Join(dir, "acme-entries.csv"))
+		file, _ = os.ReadFile(filepath.Join(dir, "acme-entries-from-2001-02-03-to-2100-01-01.csv"))
 		return len(file) > 0
 	})
 
@@ -84,6 +97,9 @@ func TestDownloadHasEveryEntryAndNoFormula(t *testing.T) {
 	if got := strings.Join(rows[1][3:7], " "); got != "debit -0.000000001 9007199.254740990 0.000000000" {
 		t.Errorf("the first debit is %q", got)
 	}
+	if want := must(s.Account(ctx, "acme")).UpdatedAt.In(time.FixedZone("", 330*60)).Format("2006-01-02T15:04:05.000Z07:00"); rows[1_100][1] != want {
+		t.Errorf("the last entry's time is %s, want %s", rows[1_100][1], want)
+	}
 	for i, key := range keys {
 		var metadata ledger.Metadata
 		row := rows[i+1]
@@ -95,14 +111,14 @@ func TestDownloadHasEveryEntryAndNoFormula(t *testing.T) {
 		t.Error("a spreadsheet that splits on semicolons would find a formula")
 	}
 
-	b.js(`((day) => (day.value = "2001-02-03", day.dispatchEvent(new Event("change"))))(document.querySelector("#last-day"))`)
+	b.set("#last-day", "2001-02-03")
 	b.shows("#entries", "No entries in this range")
 }
 
 func TestAmountsAndPeriodsAreExact(t *testing.T) {
 	t.Parallel()
 	b := open(t, serve(t).URL)
-	b.js(`Object.assign(window, await import("./assets/money.js"), await import("./assets/time.js"))`)
+	b.js(`Object.assign(window, await import("./assets/money.js"), await import("./assets/time.js"), await import("./assets/pacing.js"))`)
 	start := func(period, end, zone string) string {
 		return fmt.Sprintf("iso(periodStart(%q, Date.parse(%q), %q))", period, end, zone)
 	}
@@ -113,18 +129,27 @@ func TestAmountsAndPeriodsAreExact(t *testing.T) {
 		`money(1000, 0)`:              "1,000",
 		`money(available({balance: -9007199254740991, held: 2}), 0)`: "-9,007,199,254,740,993",
 
-		`parseAmount("90071992547409.91", 2)`: "9007199254740991",
-		`parseAmount(" 1,234.5 ", 2)`:         "123450",
-		`parseAmount(".07", 2)`:               "7",
-		`parseAmount("3.00", 0)`:              "3",
-		`parseAmount("90071992547409.92", 2)`: "The largest amount is 90,071,992,547,409.91.",
-		`parseAmount("1,234", 3)`:             "A comma could mean thousands or decimals. Write it like 1250.000.",
-		`parseAmount("1e3", 2)`:               "Write a positive amount, like 1250.00.",
-		`parseAmount("-1", 2)`:                "Write a positive amount, like 1250.00.",
-		`parseAmount("0.00", 2)`:              "The amount must be above zero.",
+		`parseAmount("90071992547409.91", 2)`:           "9007199254740991",
+		`parseAmount(" 1,234.5 ", 2)`:                   "123450",
+		`parseAmount(".07", 2)`:                         "7",
+		`parseAmount("3.00", 0)`:                        "3",
+		`parseAmount("90071992547409.92", 2)`:           "The largest amount is 90,071,992,547,409.91.",
+		`parseAmount("1,234", 3)`:                       "1,234 can be read in two ways. Write 1234 or 1.2340.",
+		`parseAmount("1.250", 2)`:                       "1.250 can be read in two ways. Write 1250 or 1.25.",
+		`parseAmount("12.345", 2)`:                      "12.345 can be read in two ways. Write 12345 or use at most 2 decimal places.",
+		`parseAmount("0.345", 2)`:                       "This account has 2 decimal places, and amounts are never rounded.",
+		`parseAmount("1.000,50", 2)`:                    "Write a positive amount in digits, with at most one point.",
+		`parseAmount(typeable(-1234, 3), 3, -Infinity)`: "-1234",
+		`parseAmount("1e3", 2)`:                         "Write a positive amount in digits, with at most one point.",
+		`parseAmount("-1", 2)`:                          "Write a positive amount in digits, with at most one point.",
+		`parseAmount("0.00", 2)`:                        "The amount must be above zero.",
 
 		`stamp("2026-01-01T00:00:00Z", "Asia/Kathmandu")`:   "2026-01-01 05:45:00",
 		`stamp("2026-01-01T00:00:00Z", "America/St_Johns")`: "2025-12-31 20:30:00",
+		`zoned("2026-01-01T00:00:00Z", "America/St_Johns")`: "2025-12-31T20:30:00.000-03:30",
+
+		// From Monday 01:00 in Kolkata: the last hour of Sunday's night, and the whole of the next.
+		`openMinutes({timezone: "Asia/Kolkata", schedule: {hours: [{days: ["sun"], from: "22:00", to: "02:00"}]}}, Date.parse("2026-01-04T19:30Z"), Date.parse("2026-01-14T00:00Z"))`: "300",
 
 		start("day", "2026-03-29T22:00:00Z", "Europe/Berlin"):    "2026-03-28T23:00:00.000Z",
 		start("week", "2026-10-25T23:00:00Z", "Europe/Berlin"):   "2026-10-18T22:00:00.000Z",

@@ -23,7 +23,7 @@ var scratch string
 
 // Main runs a package's tests and then removes what they shared. Call it from
 // TestMain.
-func Main(m *testing.M) {
+func Main(m interface{ Run() int }) {
 	var err error
 	if scratch, err = os.MkdirTemp("", "hotledger-test-"); err == nil {
 		// Postgres may run as another user, who must be able to pass through.

@@ -1,18 +1,26 @@
 import { actions } from "./actions.js";
-import { accountPath, get, poll, successive } from "./api.js";
+import { successive } from "./api.js";
 import { burnRate } from "./burn.js";
 import { capList } from "./caps.js";
-import { holdsCard, itemsCard } from "./claims.js";
+import { holdsPanel, itemsPanel } from "./claims.js";
+import { settingName, settingText } from "./describe.js";
 import { h, show } from "./dom.js";
-import { entriesCard } from "./entries.js";
+import { entriesPanel } from "./entries.js";
+import { grantsCard } from "./grants.js";
+import { followAccount } from "./live.js";
+import { lookUpPanel } from "./lookup.js";
 import { available, count, currency, money } from "./money.js";
-import { accountLink, badge, card, facts, failure, figure, note, statusBadge } from "./parts.js";
-import { watch } from "./stream.js";
-import { SECOND, now } from "./time.js";
+import { accountLink, badge, card, facts, failure, figure, note, segments } from "./parts.js";
+import { recall } from "./place.js";
+import { scheduleCard } from "./schedule.js";
+import { due } from "./time.js";
+import { treeCard } from "./tree.js";
 import { trendCard } from "./trend.js";
+import { usagePanel } from "./usage.js";
+import { statusBadge, verdictLine } from "./verdict.js";
 
 /** @import {View} from "./main.js" */
-/** @import {Account, Status} from "./types.js" */
+/** @import {Account} from "./types.js" */
 
 /**
  * Waits for the account to exist, then shows it.
@@ -21,95 +29,126 @@ import { trendCard } from "./trend.js";
  * @returns {View}
  */
 export function accountPage(id, signal) {
+  const trouble = h("div");
   const body = h("div", { class: "stack" }, h("h1", {}, id), note("Loading…"));
-  const element = h("div", {}, h("nav", { "aria-label": "Breadcrumb" }, h("a", { href: "#/" }, "← Overview")), body);
-  const nextLoad = successive(signal);
-  /** @type {Status} */
-  let status;
-  /** @type {((status: Status) => void) | undefined} */
-  let tick;
+  const element = h("div", {}, h("nav", { "aria-label": "Breadcrumb" }, h("a", { href: "#/" }, "← Overview")), trouble, body);
+  /** @type {Account} */
+  let account;
+  /** @type {ReturnType<typeof layOut> | undefined} */
+  let page;
+  let admin = false;
 
-  poll(nextLoad(), 2 * SECOND, () => get(accountPath(id)), (account) => {
-    nextLoad();
-    tick = follow(account, body, signal);
-    tick(status);
+  const offer = followAccount(id, signal, (latest) => {
+    account = latest;
+    page ??= layOut(() => account, offer, body, signal);
+    page.refresh(admin);
   }, (problem) => {
+    body.classList.toggle("stale", Boolean(page && problem));
+    show(trouble, page && problem && failure(problem));
+    if (!problem) return page?.sample();
     const unknown = problem.code === "account_not_found" || problem.code === "invalid_request";
-    show(body, h("h1", {}, id), unknown ? note("There is no account with this id. Ids are case-sensitive.") : failure(problem));
+    if (!page) show(body, h("h1", {}, id), unknown ? note("There is no account with this id. Ids are case-sensitive.") : failure(problem));
   });
 
   return {
     element,
-    update(latest) {
-      status = latest;
-      tick?.(status);
+    update(status) {
+      admin = status.role === "admin";
     },
   };
 }
 
 /**
- * @param {Account} account
+ * @param {() => Account} current
+ * @param {(account: Account) => void} changed
  * @param {HTMLElement} body
  * @param {AbortSignal} signal
- * @returns {(status: Status) => void} To be called each second that the server answers.
  */
-function follow(account, body, signal) {
-  const current = () => account;
+function layOut(current, changed, body, signal) {
   const title = h("div", { class: "title" });
   const figures = h("dl", { class: "figures" });
-  const [caps, details] = [h("div"), h("div")];
+  const [state, caps, details] = [h("div"), h("div"), h("div")];
   const burn = burnRate(current, signal);
   const trend = trendCard(current, signal);
+  const schedule = scheduleCard(current, signal);
   const buttons = actions(current, changed);
-  const register = account.kind === "suspense";
   const capsCard = card("caps", "Caps", [], caps);
+  const activity = activityCard(current, signal);
+  const ordinary = current().kind !== "suspense" && !current().shards;
 
   body.replaceChildren(
     h("div", { class: "heading" }, title, buttons.element),
+    state,
     figures,
-    h("div", { class: "columns" }, trend.element, h("div", { class: "stack" }, capsCard, card("details", "Details", [], details))),
-    ...(account.shards ? [] : [register ? itemsCard(current, signal) : holdsCard(current, signal)]),
-    entriesCard(current, signal));
+    h("div", { class: "columns" }, trend.element, h("div", { class: "stack" }, capsCard, schedule.element, card("details", "Details", [], details))),
+    ...(ordinary ? [grantsCard(current, signal), treeCard(current, signal)] : []),
+    activity);
+  if (recall("tab") === "look-up" && !history.state) requestAnimationFrame(() => activity.scrollIntoView());
 
-  /** @param {Account} latest */
-  function changed(latest) {
-    account = latest;
-    const { scale } = account;
-    show(title, h("h1", {}, account.id), statusBadge(account), register && badge("Suspense register"));
-    show(figures,
-      figure("balance", "Balance", money(account.balance, scale), currency(account) || "no currency", account.balance < 0 ? "bad" : ""),
-      figure("available", "Available", money(available(account), scale), `${money(account.held, scale)} held`),
-      ...burn.figures());
+  /** @param {boolean} admin */
+  function refresh(admin) {
+    const account = current();
+    show(title, h("h1", {}, account.id), statusBadge(account), account.kind === "suspense" && badge("Suspense register"), account.kind === "unfunded" && badge("Unfunded"));
+    show(state, verdictLine(account));
+    show(figures, ...funds(account), ...burn.figures());
     capsCard.hidden = !account.caps?.length;
     show(caps, ...capList(account));
     show(details, ...detailList(account));
-    buttons.refresh();
+    schedule.refresh();
+    buttons.refresh(admin);
   }
+  return { refresh, sample: trend.sample };
+}
 
-  watch([account.id], signal, changed);
-  return (status) => {
-    buttons.allow(status.role === "admin");
-    changed(account);
-    trend.sample();
-    // A period's end writes no entry, so the stream may not tell of it.
-    if (account.caps?.some((cap) => Date.parse(cap.resets_at ?? "") < now())) get(accountPath(account.id)).then(changed, () => {});
-  };
+/** @param {Account} account */
+function funds(account) {
+  const { balance, held, scale } = account;
+  const unit = currency(account) || "no currency";
+  if (account.kind === "unfunded") return [figure("spent", "Spent in all", money(-balance, scale), unit), figure("held", "Held", money(held, scale), "by open holds")];
+  return [
+    figure("balance", "Balance", money(balance, scale), unit, balance < 0 ? "bad" : ""),
+    figure("available", "Available", money(available(account), scale), `${money(held, scale)} held`),
+  ];
+}
+
+/**
+ * Only the tab that is shown asks anything of the server.
+ * @param {() => Account} current
+ * @param {AbortSignal} signal
+ */
+function activityCard(current, signal) {
+  const { kind, shards } = current();
+  /** @type {Record<string, typeof entriesPanel>} */
+  const panels = { entries: entriesPanel, holds: holdsPanel, items: itemsPanel, usage: usagePanel, "look-up": lookUpPanel };
+  /** @type {Record<string, string>} */
+  const claims = kind === "suspense" ? { items: "Open items" } : { holds: "Open holds" };
+  const nextPanel = successive(signal);
+  const body = h("div");
+  const tabs = segments("tab", { entries: "Entries", ...(!shards && claims), usage: "Usage", "look-up": "Look up a key" }, (name) => {
+    body.replaceChildren(panels[name](current, nextPanel()));
+  });
+  return card("activity", "Activity", [tabs], body);
 }
 
 /** @param {Account} account */
 function detailList(account) {
-  const { scale, posting, low_balance: low } = account;
+  const { posting, allowance, timezone } = account;
   const metadata = Object.entries(account.metadata ?? {});
+  /** @type {(name: keyof Account) => [string, string]} */
+  const setting = (name) => [settingName(name), settingText(name, account[name], account)];
   return [
     facts([
       ["Spends from", account.parent && accountLink(account.parent)],
-      ["Overdraft", account.overdraft > 0 && money(account.overdraft, scale)],
-      ["Low balance below", low !== undefined && money(low, scale)],
-      ["Rate limit", account.rate_limit ? `${count(account.rate_limit)} per second` : ""],
+      setting("allowance"),
+      ["Renews", allowance?.renews_at && due(allowance.renews_at, timezone)],
+      setting("overdraft"),
+      setting("low_balance"),
+      setting("low_available"),
+      setting("rate_limit"),
       ["Posts to", posting && h("span", {}, accountLink(posting.to), ` every ${posting.every}`)],
       ["Posted up to entry", posting && count(posting.posted_version ?? 0)],
       ["Shards", account.shards ? count(account.shards) : ""],
-      ["Time zone", account.timezone],
+      setting("timezone"),
       ["Entries", count(account.version)],
     ]),
     metadata.length > 0 && h("h3", {}, "Metadata"),

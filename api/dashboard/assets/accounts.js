@@ -1,71 +1,86 @@
-// The searchable list of accounts, whose balances follow the stream.
+// The overview's two lists: the accounts that need attention, and all of them.
 
-import { get, successive } from "./api.js";
+import { search, sparing } from "./api.js";
 import { h } from "./dom.js";
+import { textInput } from "./field.js";
 import { available, currency, money } from "./money.js";
 import { pager } from "./pager.js";
-import { accountLink, card, note, statusBadge, table } from "./parts.js";
-import { watch } from "./stream.js";
+import { accountLink, card, note, table } from "./parts.js";
+import { recall, remember } from "./place.js";
 import { SECOND } from "./time.js";
+import { statusBadge, statusCell, verdict, withBlockers } from "./verdict.js";
 
-/** @import {Account, Page} from "./types.js" */
+/** @import {Query} from "./api.js" */
+/** @import {Column} from "./parts.js" */
+/** @import {Account} from "./types.js" */
 
-/** It outlives the page, so that Back returns to the same search. */
-let prefix = "";
+/** @param {Query} query */
+async function accountPage(query) {
+  const { data, next } = await search("v1/accounts", query);
+  return { data: await withBlockers(data), next };
+}
 
-/** @param {AbortSignal} signal */
-export function accountList(signal) {
-  const search = h("input", { id: "search", type: "search", value: prefix, maxlength: 128, placeholder: "Id starts with…", "aria-label": "Search accounts by the start of their id", autocomplete: "off", autocapitalize: "off", spellcheck: "false" });
-  const nextStream = successive(signal);
-  /** @type {Map<string, Account>} */
-  const live = new Map();
-  let watched = "";
-  let frame = 0;
+/** @type {Column<Account>} */
+const ACCOUNT = ["Account", "name", (account) => accountLink(account.id)];
 
-  /** @param {Account[]} accounts */
-  function follow(accounts) {
-    const ids = accounts.map((account) => account.id);
-    if (ids.join() === watched) return;
-    watched = ids.join();
-    live.clear();
-    const stream = nextStream();
-    if (!ids.length) return;
-    watch(ids, stream, (account) => {
-      live.set(account.id, account);
-      cancelAnimationFrame(frame);
-      frame = requestAnimationFrame(list.redraw);
-    });
-  }
+/** @type {Column<Account>} */
+const AVAILABLE = ["Available", "number", (account) => (account.kind === "unfunded" ? h("span", { class: "muted" }, "unfunded") : h("span", {},
+  h("b", { class: available(account) < 0 && "bad" }, money(available(account), account.scale)), h("span", { class: "unit" }, ` ${currency(account)}`)))];
 
-  const list = pager(signal, {
-    every: 5 * SECOND,
-    /** @returns {Promise<Page<Account>>} */
-    load: async (after) => (/^[\w.:@~-]*$/.test(prefix) ? get("v1/accounts", { prefix, after, limit: 20 }) : { data: [], next: null }),
-    loaded: follow,
-    draw: (accounts) => accountTable(accounts.map((account) => live.get(account.id) ?? account)),
+/**
+ * The search narrows both lists.
+ * @param {AbortSignal} signal
+ */
+export function accountLists(signal) {
+  const input = textInput("search", recall("q"), { type: "search", maxlength: 128, placeholder: "Search any part of an id", "aria-label": "Search accounts by any part of their id" });
+  const attention = pager(signal, {
+    name: "attention",
+    every: sparing(2 * SECOND),
+    load: (after) => accountPage({ attention: "true", contains: recall("q"), after, limit: 10 }),
+    draw: attentionTable,
+  });
+  const all = pager(signal, {
+    name: "page",
+    every: sparing(SECOND),
+    load: (after) => accountPage({ contains: recall("q"), after, limit: 20 }),
+    draw: accountTable,
   });
 
   let typing = 0;
-  search.addEventListener("input", () => {
+  signal.addEventListener("abort", () => clearTimeout(typing));
+  input.addEventListener("input", () => {
     clearTimeout(typing);
     typing = setTimeout(() => {
-      prefix = search.value.trim();
-      list.restart();
+      remember({ q: input.value.trim() });
+      attention.restart();
+      all.restart();
     }, 150);
   });
-  return card("accounts", "Accounts", [search], list.element);
+  return { search: input, attention: card("attention", "Needs attention", [], attention.element), all: card("accounts", "Accounts", [], all.element) };
+}
+
+/** @param {Account[]} accounts */
+function attentionTable(accounts) {
+  if (!accounts.length) return note(`No account${recall("q") && " that matches"} is blocked or low.`);
+  return table([
+    ACCOUNT,
+    ["Status", "", statusBadge],
+    ["Why", "words", (account) => verdict(account).reason],
+    ["May end", "words muted", (account) => verdict(account).ends],
+    AVAILABLE,
+  ], accounts, (account) => account.id);
 }
 
 /** @param {Account[]} accounts */
 function accountTable(accounts) {
   if (!accounts.length) {
-    return note(prefix ? `No account id starts with “${prefix}”. Ids are case-sensitive.` : "No accounts yet. Create one with POST /v1/accounts, or load a file with hotledger import accounts.");
+    return note(recall("q") ? `No account id contains “${recall("q")}”.` : "No accounts yet. An admin can create one here, or load a file with hotledger import accounts.");
   }
   return table([
-    ["Account", "name", (account) => accountLink(account.id)],
-    ["Status", "", statusBadge],
-    ["Held", "number muted wide", (account) => money(account.held, account.scale)],
-    ["Available", "number wide", (account) => money(available(account), account.scale)],
-    ["Balance", "number", (account) => h("span", {}, h("b", { class: account.balance < 0 && "bad" }, money(account.balance, account.scale)), h("span", { class: "unit" }, ` ${currency(account)}`))],
-  ], accounts);
+    ACCOUNT,
+    ["Status", "words", statusCell],
+    ["Balance", "number", (account) => money(account.balance, account.scale)],
+    ["Held", "number muted", (account) => money(account.held, account.scale)],
+    AVAILABLE,
+  ], accounts, (account) => account.id);
 }

@@ -2,7 +2,9 @@
 
 import { SECOND, setClock, sleep } from "./time.js";
 
+/** @import {Page} from "./types.js" */
 /** @typedef {Record<string, string | number | undefined>} Query */
+/** @typedef {number | ((took: number) => number)} Pause */
 
 const KEY = "hotledger.key";
 
@@ -46,11 +48,12 @@ const patience = () => AbortSignal.timeout(10 * SECOND);
 /**
  * @param {string} path
  * @param {Query} query Empty values are left out.
+ * @param {AbortSignal} signal
  * @returns {Promise<any>}
  */
-export async function get(path, query = {}) {
+export async function get(path, query = {}, signal = patience()) {
   const given = Object.entries(query).flatMap(([name, value]) => (value === undefined || value === "" ? [] : [[name, String(value)]]));
-  const response = await request(given.length ? `${path}?${new URLSearchParams(given)}` : path, { signal: patience() });
+  const response = await request(given.length ? `${path}?${new URLSearchParams(given)}` : path, { signal });
   setClock(response.headers.get("Date"));
   return response.json();
 }
@@ -71,11 +74,28 @@ export async function send(method, path, body, headers = {}) {
 export const accountPath = (id) => `v1/accounts/${encodeURIComponent(id)}`;
 
 /**
+ * The server may end a page of a search before it has found anything. This reads on until it has.
+ * @param {string} path
+ * @param {Query} query
+ * @returns {Promise<Page<any>>}
+ */
+export async function search(path, query) {
+  const page = await get(path, query);
+  return page.data.length || !page.next ? page : search(path, { ...query, after: page.next });
+}
+
+/**
+ * A pause for loads whose cost grows with the ledger, so that an open page never keeps the server busy.
+ * @param {number} least
+ */
+export const sparing = (least) => (/** @type {number} */ took) => Math.max(least, 10 * took);
+
+/**
  * Loads now and then again after each pause, one load at a time, until the
  * signal aborts. A hidden tab asks nothing of the server.
  * @template T
  * @param {AbortSignal} signal
- * @param {number} pause
+ * @param {Pause} pause
  * @param {() => Promise<T>} load
  * @param {(value: T) => void} loaded
  * @param {(error: Problem) => void} failed
@@ -86,15 +106,16 @@ export async function poll(signal, pause, load, loaded, failed) {
       await sleep(SECOND / 4, signal);
       continue;
     }
-    let wait = pause;
+    const began = performance.now();
+    let longest = Infinity;
     try {
       const value = await load();
       if (!signal.aborted) loaded(value);
     } catch (error) {
       if (!signal.aborted) failed(/** @type {Problem} */ (error));
-      wait = Math.min(pause, 2 * SECOND);
+      longest = 2 * SECOND;
     }
-    await sleep(wait, signal);
+    await sleep(typeof pause === "number" ? Math.min(pause, longest) : pause(performance.now() - began), signal);
   }
 }
 

@@ -1,38 +1,38 @@
+import { CAP_NAMES } from "./describe.js";
 import { h } from "./dom.js";
 import { money } from "./money.js";
+import { againstEven, capPace } from "./pacing.js";
 import { meter } from "./parts.js";
-import { MINUTE, now, periodStart, span } from "./time.js";
+import { now, span } from "./time.js";
 
-/** @import {Account} from "./types.js" */
-
-/** @type {Record<string, string>} */
-const NAMES = { hour: "Hourly", day: "Daily", week: "Weekly", month: "Monthly" };
+/** @import {Account, Cap} from "./types.js" */
 
 /**
  * Each cap as a bar, with a tick where even spending would stand.
  * @param {Account} account
+ * @param {boolean} [brief] Leaves out the line under each bar.
  */
-export function capList({ caps = [], scale, timezone }) {
-  return caps.map(({ period, amount, paced, spent = 0, resets_at }) => {
+export function capList(account, brief) {
+  return (account.caps ?? []).map((cap) => {
+    const { period, amount, paced, spent = 0, resets_at } = cap;
     if (!resets_at) return null;
-    const end = Date.parse(resets_at);
-    const start = periodStart(period, end, timezone);
-    const minuteEnd = (Math.floor(now() / MINUTE) + 1) * MINUTE;
-    const pace = Math.min(1, (minuteEnd - start) / (end - start));
-    const [verdict, tone] = judge(spent / amount, pace);
+    const pace = capPace(account, cap);
+    const [state, tone] = judge(account, cap, pace);
     return h("div", { class: "cap" },
-      h("p", {}, h("b", {}, `${NAMES[period] ?? period}${paced ? ", paced" : ""}`), h("span", { class: "number" }, `${money(spent, scale)} of ${money(amount, scale)}`)),
-      meter(spent / amount, tone, pace),
-      h("p", { class: "muted" }, h("span", { class: tone }, verdict), h("span", {}, `resets in ${span(Math.max(0, end - now()))}`)));
+      h("p", {}, h("b", {}, `${CAP_NAMES[period]}${paced ? ", paced" : ""}`), h("span", { class: "number" }, `${money(spent, account.scale)} of ${money(amount, account.scale)}`)),
+      meter(spent / amount, tone, pace.share),
+      !brief && h("p", { class: "muted" }, h("span", { class: tone }, state), h("span", {}, `resets in ${span(Math.max(0, Date.parse(resets_at) - now()))}`)));
   });
 }
 
 /**
- * @param {number} used The share of the cap that is spent.
- * @param {number} pace The share of the period that has passed.
+ * A paced cap is never called "on pace", since that is just where it refuses.
+ * @param {Account} account
+ * @param {Cap} cap
+ * @param {ReturnType<typeof capPace>} pace
  */
-function judge(used, pace) {
-  if (used >= 1) return ["Reached", "bad"];
-  if (used > pace + 0.05) return ["Ahead of pace", "warn"];
-  return [used < pace - 0.05 ? "Behind pace" : "On pace", ""];
+function judge({ scale }, { amount, paced, spent = 0 }, { share, left, tight }) {
+  if (spent >= amount) return ["Reached", "bad"];
+  if (!paced) return spent ? againstEven(spent / amount, share, "pace") : ["Nothing spent", ""];
+  return left ? [`Pacing allows ${money(left, scale)} more`, tight ? "warn" : ""] : ["Held back by pacing", "bad"];
 }

@@ -27,6 +27,7 @@ const LINE = { top: 8, bottom: 158 };
 const BARS = { top: 182, bottom: 226 };
 const HEIGHT = 250;
 const DIGIT_WIDTH = 6.7;
+const WIDEST_BAR = 28;
 
 /**
  * Round whole numbers that cover a range.
@@ -55,6 +56,8 @@ const scale = (axis, { top, bottom }) => (value) => bottom - ((value - axis[0]) 
  */
 function layOut({ points, from, to, opening, fromZero, value }, width) {
   const values = [...points.map((point) => point.line), opening ?? points[0].line, ...(fromZero ? [0] : [])];
+  // A level line is drawn against zero, and not against its last digit.
+  if (values.every((each) => each === values[0])) values.push(0);
   const lineAxis = ticks(Math.min(...values), Math.max(...values), 4);
   const barAxis = ticks(0, Math.max(...points.map((point) => point.bar)), 1);
   const left = 10 + DIGIT_WIDTH * Math.max(...[...lineAxis, ...barAxis].map((tick) => value(tick).length));
@@ -85,7 +88,8 @@ function picture(plot, width, marked) {
   });
   const bars = points.map((point) => {
     const room = x(point.end) - x(point.start);
-    const [start, end] = [x(point.start) + room * 0.15, x(point.end) - room * 0.15];
+    const margin = (room - Math.min(WIDEST_BAR, room * 0.7)) / 2;
+    const [start, end] = [x(point.start) + margin, x(point.end) - margin];
     return `M${start},${BARS.bottom}V${barY(point.bar)}H${end}V${BARS.bottom}Z`;
   });
   const labels = width - left < 420 ? 1 : 4;

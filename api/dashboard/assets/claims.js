@@ -1,9 +1,10 @@
 // The lists of open holds and open suspense items.
 
 import { accountPath, get } from "./api.js";
+import { h } from "./dom.js";
 import { money } from "./money.js";
 import { pager } from "./pager.js";
-import { accountLink, card, note, table } from "./parts.js";
+import { accountLink, keyLink, note, table } from "./parts.js";
 import { SECOND, stamp } from "./time.js";
 
 /** @import {Column} from "./parts.js" */
@@ -13,46 +14,48 @@ import { SECOND, stamp } from "./time.js";
  * @template {{amount: number, remaining: number}} T
  * @param {"holds" | "items"} kind
  * @param {Column<T>[]} columns Those before the amounts.
+ * @param {(claim: T) => string} name
  * @param {Account} account
  * @param {AbortSignal} signal
  */
-function claimsCard(kind, columns, { id, scale }, signal) {
+function claimList(kind, columns, name, { id, scale }, signal) {
   const list = pager(signal, {
+    name: kind,
     every: 2 * SECOND,
-    load: (after) => get(`${accountPath(id)}/${kind}`, { after, limit: 5 }),
+    load: (after) => get(`${accountPath(id)}/${kind}`, { after, limit: 20 }),
     /** @param {T[]} claims */
     draw: (claims) => claims.length === 0 ? note(`No open ${kind}.`) : table([
       ...columns,
-      ["Amount", "number muted wide", (claim) => money(claim.amount, scale)],
+      ["Amount", "number muted", (claim) => money(claim.amount, scale)],
       ["Remaining", "number", (claim) => money(claim.remaining, scale)],
-    ], claims),
+    ], claims, name),
   });
-  return card(kind, `Open ${kind}`, [], list.element);
+  return h("div", { id: kind }, list.element);
 }
 
 /**
  * @param {() => Account} current
  * @param {AbortSignal} signal
  */
-export function holdsCard(current, signal) {
+export function holdsPanel(current, signal) {
   /** @type {Column<OpenHold>[]} */
   const columns = [
-    ["Key", "key", (hold) => hold.key],
+    ["Key", "key", (hold) => keyLink(current().id, hold.key)],
     ["Expires", "time", (hold) => stamp(hold.expires_at, current().timezone)],
   ];
-  return claimsCard("holds", columns, current(), signal);
+  return claimList("holds", columns, (hold) => hold.key, current(), signal);
 }
 
 /**
  * @param {() => Account} current
  * @param {AbortSignal} signal
  */
-export function itemsCard(current, signal) {
+export function itemsPanel(current, signal) {
   /** @type {Column<OpenItem>[]} */
   const columns = [
     ["Code", "key", (item) => item.code],
     ["Payer", "name", (item) => item.counterparty && accountLink(item.counterparty)],
-    ["Opened", "time wide", (item) => stamp(item.at, current().timezone)],
+    ["Opened", "time", (item) => stamp(item.at, current().timezone)],
   ];
-  return claimsCard("items", columns, current(), signal);
+  return claimList("items", columns, (item) => item.code, current(), signal);
 }

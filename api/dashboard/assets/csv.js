@@ -1,15 +1,16 @@
 import { accountPath, get } from "./api.js";
 import { h } from "./dom.js";
 import { count, decimal } from "./money.js";
-import { MINUTE } from "./time.js";
+import { MINUTE, zoned } from "./time.js";
 
 /** @import {Query} from "./api.js" */
+/** @import {Days} from "./days.js" */
 /** @import {Account, Entry, Page} from "./types.js" */
 
 /** The file is built in the tab's memory, and a spreadsheet holds little more. */
 const MOST_ENTRIES = 1_000_000;
 
-/** The columns and the escaping are those of hotledger export, so hotledger match reads this file too. */
+/** These are the first columns of hotledger export, with its escaping, so hotledger match reads this file too. */
 const HEADER = "version,at,key,type,delta,balance,held,ref,counterparty,code,metadata\r\n";
 
 /**
@@ -24,27 +25,27 @@ function cell(text = "") {
 
 /**
  * @param {Entry} entry
- * @param {number} scale
+ * @param {Account} account
  */
-function row(entry, scale) {
+function row(entry, { scale, timezone }) {
   const figures = [entry.delta, entry.balance, entry.held].map((units) => decimal(units, scale));
   // JSON can spell a semicolon another way, so metadata needs no apostrophes.
   const metadata = entry.metadata && JSON.stringify(entry.metadata).replaceAll(";", "\\u003b");
   const texts = [entry.ref, entry.counterparty, entry.code, metadata].map((text) => cell(text));
-  return `${[entry.version, new Date(entry.at).toISOString(), cell(entry.key), entry.type, ...figures, ...texts].join()}\r\n`;
+  return `${[entry.version, zoned(entry.at, timezone), cell(entry.key), entry.type, ...figures, ...texts].join()}\r\n`;
 }
 
 /**
- * Saves the entries that match the filter, oldest first, or nothing at all.
+ * Saves the entries of some days, oldest first, or nothing at all.
  * @param {Account} account
- * @param {Query} filter
+ * @param {Days} days
  * @param {AbortSignal} signal
  * @param {(read: number) => void} progress
  * @returns {Promise<number>} How many were saved.
  */
-export async function downloadEntries(account, filter, signal, progress) {
+export async function downloadEntries(account, { from, to, first, last: lastDay }, signal, progress) {
   /** @type {(query: Query) => Promise<Page<Entry>>} */
-  const read = (query) => get(`${accountPath(account.id)}/entries`, { ...filter, ...query });
+  const read = (query) => get(`${accountPath(account.id)}/entries`, { from, to, ...query });
   // The end is fixed first, because a hot account can grow as fast as we read.
   const last = (await read({ order: "desc", limit: 1 })).data[0]?.version ?? 0;
   // The byte-order mark tells spreadsheets that this is UTF-8.
@@ -57,14 +58,14 @@ export async function downloadEntries(account, filter, signal, progress) {
     if (entries.length && last - entries[0].version >= MOST_ENTRIES) {
       throw new Error(`this range has over ${count(MOST_ENTRIES)} entries; narrow the dates or use hotledger export`);
     }
-    parts.push(new Blob(entries.map((entry) => row(entry, account.scale))));
+    parts.push(new Blob(entries.map((entry) => row(entry, account))));
     saved += entries.length;
     progress(saved);
     after = page.next ?? "";
     done = !after || entries.length < page.data.length;
   }
   const href = URL.createObjectURL(new Blob(parts, { type: "text/csv" }));
-  h("a", { href, download: `${account.id}${filter.shard ? `-shard-${filter.shard}` : ""}-entries.csv` }).click();
+  h("a", { href, download: `${account.id}-entries${first && `-from-${first}`}${lastDay && `-to-${lastDay}`}.csv` }).click();
   setTimeout(() => URL.revokeObjectURL(href), MINUTE);
   return saved;
 }

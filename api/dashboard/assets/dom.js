@@ -39,7 +39,8 @@ export function svg(tag, attributes, ...children) {
 /**
  * Makes the target's children look like the given ones. It keeps the nodes
  * that it can, so that focus, selection and a click in progress survive ten
- * updates a second. Listeners on the new nodes are not carried over.
+ * updates a second. One with a data-key is matched by that, not by its place.
+ * Listeners on the new nodes are not carried over.
  * @param {Element} target
  * @param {...Child} children
  */
@@ -47,24 +48,39 @@ export function show(target, ...children) {
   morph(target, h("div", {}, ...children));
 }
 
+/** @param {Node | undefined} node */
+const keyOf = (node) => (node instanceof Element ? node.getAttribute("data-key") : null);
+
 /**
  * @param {Element} target
  * @param {Element} model
  */
 function morph(target, model) {
-  const wanted = [...model.childNodes];
-  while (target.childNodes.length > wanted.length) target.lastChild?.remove();
-  for (const [i, next] of wanted.entries()) {
-    const present = target.childNodes[i];
-    if (!present) target.append(next);
-    else if (present.isEqualNode(next)) continue;
-    else if (!(present instanceof Element && next instanceof Element) || present.tagName !== next.tagName) present.replaceWith(next);
-    else {
-      for (const name of present.getAttributeNames()) if (!next.hasAttribute(name)) present.removeAttribute(name);
-      for (const { name, value } of next.attributes) if (present.getAttribute(name) !== value) present.setAttribute(name, value);
-      morph(present, next);
-    }
-  }
+  const present = [...target.childNodes];
+  const wanted = [...model.childNodes].map((next, i) => {
+    const key = keyOf(next);
+    return updated(key === keyOf(present[i]) ? present[i] : key && present.find((node) => keyOf(node) === key), next);
+  });
+  for (const node of present) if (!wanted.includes(node)) node.remove();
+  wanted.forEach((node, i) => {
+    // A node that moves loses the focus, so the others move around it.
+    if (node.contains(document.activeElement)) while (target.childNodes[i] !== node) target.childNodes[i].remove();
+    if (target.childNodes[i] !== node) target.insertBefore(node, target.childNodes[i] ?? null);
+  });
+}
+
+/**
+ * Returns the present node, made like the next one; or else the next one.
+ * @param {ChildNode | "" | null | undefined} present
+ * @param {ChildNode} next
+ */
+function updated(present, next) {
+  if (present instanceof Node && present.isEqualNode(next)) return present;
+  if (!(present instanceof Element && next instanceof Element) || present.tagName !== next.tagName) return next;
+  for (const name of present.getAttributeNames()) if (!next.hasAttribute(name)) present.removeAttribute(name);
+  for (const { name, value } of next.attributes) if (present.getAttribute(name) !== value) present.setAttribute(name, value);
+  morph(present, next);
+  return present;
 }
 
 /**

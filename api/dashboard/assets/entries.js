@@ -1,10 +1,14 @@
 import { accountPath, get } from "./api.js";
 import { downloadEntries } from "./csv.js";
+import { dayFields } from "./days.js";
+import { changeText, settingName } from "./describe.js";
 import { button, h, show } from "./dom.js";
+import { checkField } from "./field.js";
+import { grantName } from "./grants.js";
 import { count, money } from "./money.js";
 import { pager } from "./pager.js";
-import { accountLink, card, note, table, words } from "./parts.js";
-import { DAY, SECOND, dayStart, iso, stamp } from "./time.js";
+import { accountLink, keyLink, metadataTags, note, table, tag, words } from "./parts.js";
+import { SECOND, stamp } from "./time.js";
 
 /** @import {Account, Entry} from "./types.js" */
 
@@ -12,36 +16,33 @@ import { DAY, SECOND, dayStart, iso, stamp } from "./time.js";
  * @param {() => Account} current
  * @param {AbortSignal} signal
  */
-export function entriesCard(current, signal) {
-  const { id, shards } = current();
-  const [first, last] = ["first-day", "last-day"].map((name) => h("input", { id: name, type: "date", min: "1970-01-01", max: "2200-01-01" }));
-  const shard = h("select", { id: "shard" }, ...Array.from({ length: shards ?? 0 }, (_, i) => h("option", {}, String(i))));
-  const following = h("input", { id: "follow", type: "checkbox", checked: true });
+export function entriesPanel(current, signal) {
+  const following = checkField("follow", "Follow", true);
   const progress = h("span", { id: "download-state", class: "muted", role: "status" });
-
-  /** @type {(input: HTMLInputElement, days: number) => string} */
-  const bound = (input, days) => (input.value && input.validity.valid ? iso(dayStart(input.valueAsNumber + days * DAY, current().timezone)) : "");
-  const filter = () => ({ from: bound(first, 0), to: bound(last, 1), shard: shard.value });
+  const range = dayFields(current, () => list.restart());
 
   const list = pager(signal, {
+    name: "older",
     every: SECOND,
     labels: ["Newer", "Older"],
-    paused: () => !following.checked,
-    load: (after) => get(`${accountPath(id)}/entries`, { ...filter(), after, order: "desc", limit: 20 }),
+    paused: () => !following.read(),
+    load: (after) => get(`${accountPath(current().id)}/entries`, { from: range.days().from, to: range.days().to, after, order: "desc", limit: 20 }),
     /** @param {Entry[]} entries */
     draw: (entries) => (entries.length ? entryTable(entries, current()) : note("No entries in this range.")),
   });
-  for (const input of [first, last, shard]) input.addEventListener("change", list.restart);
 
   /** @type {AbortController | undefined} */
   let running;
   const download = button("Download CSV", async () => {
     if (running) return running.abort();
+    show(progress);
+    const wrong = range.check();
+    if (wrong) return wrong.input.focus();
     running = new AbortController();
     const stopped = AbortSignal.any([signal, running.signal]);
     show(download, "Cancel download");
     try {
-      const saved = await downloadEntries(current(), filter(), stopped, (read) => show(progress, `${count(read)} entries…`));
+      const saved = await downloadEntries(current(), range.days(), stopped, (read) => show(progress, `${count(read)} entries…`));
       show(progress, `Saved ${count(saved)} entries.`);
     } catch (error) {
       show(progress, !stopped.aborted && h("span", { class: "bad" }, `Nothing was saved: ${/** @type {Error} */ (error).message}.`));
@@ -50,21 +51,23 @@ export function entriesCard(current, signal) {
     show(download, "Download CSV");
   }, { id: "download" });
 
-  const tools = h("div", { class: "tools" },
-    progress,
-    h("label", {}, following, "Follow"),
-    shards ? h("label", {}, "Shard", shard) : null,
-    h("label", {}, "From", first),
-    h("label", {}, "To", last),
-    download);
-  return card("entries", "Entries", [tools], list.element);
+  return h("div", { id: "entries" }, h("div", { class: "filters" }, ...range.elements, h("div", { class: "tools" }, progress, following.element, download)), list.element);
 }
+
+const COPIED = ["debit", "hold", "capture", "renewal", "release", "refund", "expiry"];
+
+/**
+ * The account that an entry's keys belong to. On an ancestor's copy that is the budget, which it names.
+ * @param {Entry} entry
+ */
+const owner = ({ account, type, counterparty }) => (counterparty && (COPIED.includes(type) || type === "transfer_in") ? counterparty : account);
 
 /**
  * @param {Entry[]} entries
  * @param {Account} account
  */
-function entryTable(entries, { scale, timezone }) {
+export function entryTable(entries, account) {
+  const { scale, timezone } = account;
   /** @param {Entry} entry */
   const change = ({ delta }) => {
     if (delta === 0) return h("span", { class: "muted" }, "–");
@@ -76,22 +79,28 @@ function entryTable(entries, { scale, timezone }) {
     ["Type", "", (entry) => words(entry.type)],
     ["Change", "number", change],
     ["Balance", "number", (entry) => money(entry.balance, scale)],
-    ["Key", "key", (entry) => entry.key],
-    ["Details", "details", (entry) => entryDetails(entry, scale)],
-  ], entries);
+    ["Key", "key", (entry) => keyLink(owner(entry), entry.key)],
+    ["Details", "details", (entry) => entryDetails(entry, account)],
+  ], entries, (entry) => entry.version);
 }
 
 /**
  * @param {Entry} entry
- * @param {number} scale
+ * @param {Account} account
  */
-function entryDetails({ delta, amount, counterparty, ref, code, metadata = {} }, scale) {
-  /** @type {(name: string, value: Node | string) => Node} */
-  const tag = (name, value) => h("span", { class: "tag" }, h("bdi", { class: "muted" }, name), " ", h("bdi", {}, value));
+export function entryDetails(entry, account) {
+  const { delta, amount, counterparty, ref, code, actor, forced, occurred_at: occurred, reserved, grants = [], changes = {} } = entry;
+  const { scale, timezone } = account;
   return h("div", { class: "tags" },
+    actor && tag("by", actor),
+    ...Object.entries(changes).map(([name, change]) => tag(settingName(name), changeText(name, change, account))),
     delta === 0 && amount !== 0 && tag("amount", money(amount, scale)),
+    reserved ? tag("reserved", money(reserved, scale)) : null,
     counterparty && tag("with", accountLink(counterparty)),
-    ref && tag("ref", ref),
+    ref && tag("ref", keyLink(owner(entry), ref)),
     code && tag("code", code),
-    ...Object.entries(metadata).map(([name, value]) => tag(name, value)));
+    forced && tag("forced"),
+    occurred && tag("occurred", stamp(occurred, timezone)),
+    ...grants.map((part) => part.amount > 0 && tag("grant", `${grantName(part.grant)} ${money(part.amount, scale)}`)),
+    ...metadataTags(entry.metadata));
 }

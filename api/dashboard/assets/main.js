@@ -5,8 +5,8 @@ import { apiKey, get, poll, successive } from "./api.js";
 import { show } from "./dom.js";
 import { overviewPage } from "./overview.js";
 import { note } from "./parts.js";
+import { addressedAccount, restoreScroll } from "./place.js";
 import { signInPage } from "./signin.js";
-import { streamBroken } from "./stream.js";
 import { SECOND, localZone, now, stamp } from "./time.js";
 
 /** @import {Problem} from "./api.js" */
@@ -28,14 +28,14 @@ let latest;
 
 function route() {
   if (!latest) return;
-  const id = /^#\/accounts\/([^/]+)$/.exec(location.hash)?.[1];
-  const account = id && new URLSearchParams(`id=${id}`).get("id");
+  const account = addressedAccount();
+  const signal = nextPage();
   document.title = account ? `${account} · hotledger` : "hotledger";
-  view = account ? accountPage(account, nextPage()) : overviewPage(nextPage());
+  view = account ? accountPage(account, signal) : overviewPage(signal);
   view.update(latest.status);
   page.replaceChildren(view.element);
   page.focus({ preventScroll: true });
-  scrollTo(0, 0);
+  restoreScroll(page, signal);
 }
 
 /**
@@ -61,8 +61,6 @@ function connected(status) {
   if (!status.writable) {
     const reason = status.partitions.find((partition) => partition.problem)?.problem ?? "a store is not available";
     announce("Degraded", "bad", `Some or all writes are being refused: ${reason}.`);
-  } else if (streamBroken()) {
-    announce("Reconnecting…", "warn");
   } else {
     announce("Live", "good");
   }
@@ -110,7 +108,7 @@ byId("forget").addEventListener("click", () => askForKey(false));
 addEventListener("hashchange", route);
 addEventListener("keydown", (event) => {
   const search = document.getElementById("search");
-  if (event.key !== "/" || !search || event.target instanceof HTMLInputElement) return;
+  if (event.key !== "/" || !search || document.activeElement?.matches("input, dialog *")) return;
   event.preventDefault();
   search.focus();
 });

@@ -1,7 +1,7 @@
 // Amounts go between minor units and text by their digits. Dividing by a power
 // of ten would round the large ones.
 
-/** @import {Account} from "./types.js" */
+/** @import {Account, Unit} from "./types.js" */
 
 /**
  * Writes minor units for a machine: -1234.50.
@@ -32,25 +32,52 @@ export const count = (value) => money(Math.round(value), 0);
  */
 export const available = (account) => BigInt(account.balance) - BigInt(account.held);
 
-/** @param {Account} account XXX is the code for no currency. */
-export const currency = (account) => (account.currency === "XXX" ? "" : account.currency);
+/** @param {Unit} unit XXX is the code for no currency. */
+export const currency = (unit) => (unit.currency === "XXX" ? "" : unit.currency);
+
+/**
+ * Writes an amount with its currency: 1,234.50 EUR.
+ * @param {number | bigint} units
+ * @param {Unit} unit
+ */
+export const priced = (units, unit) => `${money(units, unit.scale)} ${currency(unit)}`.trim();
+
+/** One separator before three digits is a decimal point to some people, and marks thousands to others. */
+const AMBIGUOUS = /^([1-9]\d{0,2})[.,](\d{3})$/;
+
+/**
+ * Writes an amount so that parseAmount reads it back.
+ * @param {number} units
+ * @param {number} scale
+ */
+export function typeable(units, scale) {
+  const text = decimal(units, scale);
+  return AMBIGUOUS.test(text.replace("-", "")) ? `${text}0` : text;
+}
 
 /**
  * Reads an amount as a person types it, or throws an error that says why not.
  * @param {string} text
  * @param {number} scale
+ * @param {number} [least] The smallest that is allowed, in minor units.
  */
-export function parseAmount(text, scale) {
-  const typed = text.trim();
-  const plain = /^\d{1,3}(,\d{3})+\.\d+$/.test(typed) ? typed.replaceAll(",", "") : typed;
-  const example = decimal(1250n * 10n ** BigInt(scale), scale);
-  if (plain.includes(",")) throw new Error(`A comma could mean thousands or decimals. Write it like ${example}.`);
+export function parseAmount(text, scale, least = 1) {
+  const negative = least < 0 && text.trim().startsWith("-");
+  const typed = text.trim().slice(negative ? 1 : 0);
+  const [, whole, three] = AMBIGUOUS.exec(typed) ?? [];
+  if (whole) {
+    const places = three.replace(/0+$/, "");
+    const small = places.length === 3 ? `${whole}.${places}0` : `${whole}.${places}`.replace(/\.$/, "");
+    throw new Error(`${typed} can be read in two ways. Write ${whole}${three}${places.length > scale ? ` or use at most ${scale} decimal places` : ` or ${small}`}.`);
+  }
+  if (/^\d+,\d{1,2}$/.test(typed)) throw new Error(`Use a point for decimals: ${typed.replace(",", ".")}.`);
+  const plain = /^[1-9]\d{0,2}(,\d{3})+(\.\d+)?$/.test(typed) ? typed.replaceAll(",", "") : typed;
   const parts = /^(?=\.?\d)(\d*)(?:\.(\d*))?$/.exec(plain);
-  if (!parts) throw new Error(`Write a positive amount, like ${example}.`);
+  if (!parts) throw new Error(`Write ${least < 0 ? "an" : "a positive"} amount in digits, with at most one point.`);
   const fraction = (parts[2] ?? "").replace(/0+$/, "");
   if (fraction.length > scale) throw new Error(`This account has ${scale} decimal places, and amounts are never rounded.`);
   const units = BigInt(parts[1] + fraction.padEnd(scale, "0"));
-  if (units === 0n) throw new Error("The amount must be above zero.");
   if (units > Number.MAX_SAFE_INTEGER) throw new Error(`The largest amount is ${money(Number.MAX_SAFE_INTEGER, scale)}.`);
-  return Number(units);
+  if (units < least) throw new Error("The amount must be above zero.");
+  return Number(negative ? -units : units);
 }

@@ -1,12 +1,14 @@
-import { accountList } from "./accounts.js";
+import { accountLists } from "./accounts.js";
 import { Recording, chart } from "./chart.js";
-import { h, show } from "./dom.js";
+import { createDialog } from "./create.js";
+import { button, h, show } from "./dom.js";
+import { healthList, incidentList } from "./health.js";
 import { count } from "./money.js";
-import { accountLink, badge, card, facts, figure, meter, note, words } from "./parts.js";
+import { accountLink, card, figure, meter, note } from "./parts.js";
 import { localZone, now, span, stamp } from "./time.js";
 
 /** @import {View} from "./main.js" */
-/** @import {Busy, Incident, Status, Store} from "./types.js" */
+/** @import {Busy, Status} from "./types.js" */
 
 /** It outlives the page, so that a visit to an account does not empty the chart. */
 const traffic = new Recording();
@@ -19,16 +21,25 @@ export function overviewPage(signal) {
   const figures = h("dl", { class: "figures" });
   const graph = chart("Operations and refusals per second", signal);
   const [busiest, health, incidents] = [h("div"), h("div"), h("div")];
+  const lists = accountLists(signal);
+  const create = button("New account", () => createDialog(heading), { id: "create", class: "primary" });
+  const heading = h("div", { class: "heading" }, h("h1", {}, "Overview"), h("div", { class: "tools" }, lists.search, create));
   const element = h("div", { class: "stack" },
-    h("h1", {}, "Overview"),
+    heading,
+    lists.attention,
     figures,
     h("div", { class: "columns" },
-      h("div", { class: "stack" }, card("traffic", "Traffic", [], graph.element), accountList(signal)),
-      h("div", { class: "stack" }, card("busiest", "Busiest accounts", [], busiest), card("health", "Health", [], health), card("incidents", "Incidents", [], incidents))));
+      lists.all,
+      h("div", { class: "stack" },
+        card("busiest", "Busiest accounts", [h("span", { class: "muted" }, "last 30 s")], busiest),
+        card("health", "Health", [], health),
+        card("incidents", "Incidents", [], incidents))),
+    card("traffic", "Traffic", [], graph.element));
 
   /** @param {Status} status */
   function update(status) {
     const { operations_per_second: operations, refusals_per_second: refusals } = status.traffic;
+    create.hidden = status.role !== "admin";
     show(figures,
       figure("operations", "Operations", count(operations), "per second"),
       figure("refusals", "Refusals", count(refusals), "per second"),
@@ -36,41 +47,23 @@ export function overviewPage(signal) {
       figure("backlog", "Backlog", count(status.backlog), "operations not yet in SQL"));
     traffic.add(now(), operations, () => refusals);
     graph.draw({ ...traffic.window(), fromZero: true, names: ["Operations/s", "Refusals/s"], value: count, time: (time) => stamp(time, localZone).slice(11) });
-    show(busiest, busiestList(status.traffic.busiest));
+    show(busiest, busiestList(status.traffic.busiest, busiest.querySelector("li:focus-within")?.getAttribute("data-key")));
     show(health, healthList(status));
-    show(incidents, incidentList(status.incidents));
+    show(incidents, ...incidentList(status));
   }
   return { element, update };
 }
 
-/** @param {Busy[]} accounts */
-function busiestList(accounts) {
-  if (!accounts.length) return note("No traffic in the last second.");
-  return h("ol", { class: "ranking" }, ...accounts.map(({ account, operations_per_second: rate }) =>
-    h("li", {}, accountLink(account), meter(rate / accounts[0].operations_per_second), h("span", { class: "number" }, `${count(rate)}/s`))));
-}
-
-/** @param {Status} status */
-function healthList({ stores, partitions, instances, ack }) {
-  /** @param {Store} store */
-  const state = ({ kind, ok, error }) => h("span", {}, h("span", { class: "muted" }, `${kind} `), ok ? badge("Up", "good") : badge("Down", "bad"), error && h("small", { class: "bad" }, error));
-  const stalled = partitions.filter((partition) => !partition.writable);
-  return facts([
-    ["Redis", state(stores.redis)],
-    ["Database", state(stores.database)],
-    ["Partitions", `${partitions.length - stalled.length} of ${partitions.length} writable`],
-    ...stalled.map(({ partition, problem }) => /** @type {[string, Node]} */ ([`Partition ${partition}`, h("span", { class: "bad" }, problem ?? "not writable")])),
-    ["Instances", count(instances)],
-    ["Writes are acknowledged by", `the ${ack}`],
-  ]);
-}
-
-/** @param {Incident[]} incidents */
-function incidentList(incidents) {
-  if (!incidents.length) return note("None recorded.");
-  return h("ul", { class: "incidents" }, ...incidents.map(({ kind, at, partition, detail, orphaned }) =>
-    h("li", {},
-      badge(words(kind), orphaned ? "bad" : "warn"),
-      h("p", {}, detail),
-      h("p", { class: "muted" }, `${stamp(at, localZone)} · partition ${partition} · ${count(orphaned)} operations orphaned`))));
+/**
+ * @param {Busy[]} accounts
+ * @param {string | null | undefined} focused This account stays in the list, though it be busy no more.
+ */
+function busiestList(accounts, focused) {
+  const rows = accounts.map(({ account, operations_per_second: rate, refusals_per_second: refused }) =>
+    h("li", { "data-key": account },
+      h("div", {}, accountLink(account), refused > 0 && h("small", { class: "bad" }, `${Math.max(1, Math.round((100 * refused) / rate))}% refused`)),
+      meter(rate / accounts[0].operations_per_second, refused > rate / 2 ? "bad" : ""),
+      h("span", { class: "number" }, `${rate < 1 ? "<1" : count(rate)}/s`)));
+  if (focused && !accounts.some(({ account }) => account === focused)) rows.push(h("li", { "data-key": focused }, h("div", {}, accountLink(focused))));
+  return rows.length ? h("ol", { class: "ranking" }, ...rows) : note("No traffic.");
 }

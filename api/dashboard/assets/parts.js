@@ -1,9 +1,9 @@
 // The pieces that both pages are made of.
 
-import { h, svg } from "./dom.js";
+import { button, h, svg } from "./dom.js";
+import { accountAddress, recall, remember } from "./place.js";
 
 /** @import {Child} from "./dom.js" */
-/** @import {Account} from "./types.js" */
 
 /**
  * @param {string} id
@@ -36,18 +36,46 @@ export const failure = (error) => h("p", { class: "note bad" }, `Could not load 
 
 /**
  * @param {string} text
- * @param {"good" | "warn" | "bad" | "cold" | ""} [tone]
+ * @param {string} [tone] good, warn, bad or cold.
  */
 export const badge = (text, tone = "") => h("span", { class: `badge ${tone}` }, text);
 
 /** @param {string} id */
-export const accountLink = (id) => h("a", { href: `#/accounts/${encodeURIComponent(id)}` }, id);
+export const accountLink = (id) => h("a", { href: accountAddress(id) }, id);
 
-/** @param {Account} account */
-export function statusBadge({ status, balance, low_balance }) {
-  if (status === "frozen") return badge("Frozen", "cold");
-  if (status !== "active") return badge(words(status));
-  return low_balance !== undefined && balance < low_balance ? badge("Low", "warn") : badge("Active", "good");
+/**
+ * A key that leads to its look-up. Those that the service makes have none.
+ * @param {string} id
+ * @param {string} key
+ */
+export const keyLink = (id, key) => (key.startsWith("§") ? key : h("a", { href: accountAddress(id, { tab: "look-up", key }) }, key));
+
+/**
+ * @param {string} name
+ * @param {...Child} value
+ */
+export const tag = (name, ...value) => h("span", { class: "tag" }, h("bdi", { class: "muted" }, name), " ", h("bdi", {}, ...value));
+
+/** @param {Record<string, string>} [metadata] */
+export const metadataTags = (metadata = {}) => Object.entries(metadata).map(([name, value]) => tag(name, value));
+
+/**
+ * Buttons of which one is pressed. The choice is kept in the address.
+ * @param {string} name That of the parameter.
+ * @param {Record<string, string>} labels By value, with the default first.
+ * @param {(value: string) => void} chosen Is called at once too.
+ */
+export function segments(name, labels, chosen) {
+  const values = Object.keys(labels);
+  /** @param {string} value */
+  function choose(value) {
+    for (const each of buttons) each.ariaPressed = String(each.value === value);
+    remember({ [name]: value === values[0] ? "" : value });
+    chosen(value);
+  }
+  const buttons = values.map((value) => button(labels[value], () => choose(value), { value }));
+  choose(values.includes(recall(name)) ? recall(name) : values[0]);
+  return h("div", { id: name, class: "segments", role: "group", "aria-label": words(name) }, ...buttons);
 }
 
 /** @param {string} name A name from the API, such as transfer_in. */
@@ -78,12 +106,15 @@ export function meter(share, tone = "", mark) {
  */
 
 /**
+ * On a narrow screen each row becomes a block, whose cells show their titles.
  * @template T
  * @param {Column<T>[]} columns
  * @param {T[]} rows
+ * @param {(row: T) => string | number} key Keeps the focus with a row when the rows move.
  */
-export function table(columns, rows) {
+export function table(columns, rows, key) {
   const head = h("tr", {}, ...columns.map(([title, classes]) => h("th", { scope: "col", class: classes }, title)));
-  const body = rows.map((row) => h("tr", {}, ...columns.map(([, classes, cell]) => h("td", { class: classes }, cell(row)))));
+  const body = rows.map((row) => h("tr", { "data-key": key(row) },
+    ...columns.map(([title, classes, cell]) => h("td", { class: classes, "data-title": title }, cell(row)))));
   return h("div", { class: "scroll" }, h("table", {}, h("thead", {}, head), h("tbody", {}, ...body)));
 }

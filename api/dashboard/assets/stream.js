@@ -9,32 +9,32 @@ import { SECOND, sleep } from "./time.js";
 /** Three missed heartbeats mean a dead connection. */
 const SILENCE = 16 * SECOND;
 
-/** @type {Set<AbortSignal>} */
-const broken = new Set();
+// A browser allows six connections to a host, which streams would use up. So only
+// the window that was last opened or focused streams, and tells the others to stop.
+const windows = new BroadcastChannel("hotledger.stream");
+let ours = false;
 
-/** Whether a balance on the page has stopped following its account. */
-export const streamBroken = () => broken.size > 0;
+function claim() {
+  ours = true;
+  windows.postMessage("taken");
+}
+windows.addEventListener("message", () => {
+  ours = false;
+});
+addEventListener("focus", claim);
 
 /**
- * Reports each account's state, then its changes, until the signal aborts.
- * Every connection starts with the present state, so a gap loses nothing.
- * @param {string[]} ids
+ * Reports an account's changes, for as long as there is a stream, until the signal aborts.
+ * @param {string} id
  * @param {AbortSignal} signal
  * @param {(account: Account) => void} changed
  */
-export async function watch(ids, signal, changed) {
-  const path = `v1/stream?${new URLSearchParams(ids.map((id) => ["account", id]))}`;
+export async function watch(id, signal, changed) {
+  if (!document.hidden) claim();
   while (!signal.aborted) {
-    if (!document.hidden) {
-      await connect(path, signal, (account) => {
-        broken.delete(signal);
-        changed(account);
-      });
-    }
-    if (!document.hidden) broken.add(signal);
-    await sleep(document.hidden ? SECOND / 4 : SECOND * (0.5 + Math.random()), signal);
+    if (ours && !document.hidden) await connect(`v1/stream?${new URLSearchParams({ account: id })}`, signal, changed);
+    await sleep(SECOND * (0.5 + Math.random()), signal);
   }
-  broken.delete(signal);
 }
 
 /**
@@ -47,7 +47,7 @@ async function connect(path, signal, changed) {
   const connection = new AbortController();
   const hangUp = () => connection.abort();
   signal.addEventListener("abort", hangUp, { signal: connection.signal });
-  // A browser allows six connections to a host, which hidden tabs would use up.
+  windows.addEventListener("message", hangUp, { signal: connection.signal });
   document.addEventListener("visibilitychange", hangUp, { signal: connection.signal });
   let watchdog = setTimeout(hangUp, SILENCE);
 

@@ -29,7 +29,7 @@ const offsets = new Map();
  * @param {number} time
  * @param {string} timeZone
  */
-function toWall(time, timeZone) {
+export function toWall(time, timeZone) {
   const format = offsets.get(timeZone) ?? new Intl.DateTimeFormat("en", { timeZone, timeZoneName: "longOffset" });
   offsets.set(timeZone, format);
   const [, sign = "+", hours = "0", minutes = "0"] = /GMT([+-])(\d+):(\d+)/.exec(format.format(time)) ?? [];
@@ -37,14 +37,17 @@ function toWall(time, timeZone) {
 }
 
 /**
- * The first instant of a date, also where the clocks skip or repeat midnight.
- * @param {number} date Its midnight as a wall time.
+ * The first instant of a wall time, also where the clocks skip or repeat it.
+ * @param {number} wall
  * @param {string} zone
  */
-export function dayStart(date, zone) {
-  const byEitherOffset = [date - DAY, date + DAY].map((near) => date - (toWall(near, zone) - near));
-  return Math.min(...byEitherOffset.filter((time) => toWall(time, zone) >= date));
+export function fromWall(wall, zone) {
+  const byEitherOffset = [wall - DAY, wall + DAY].map((near) => wall - (toWall(near, zone) - near));
+  return Math.min(...byEitherOffset.filter((time) => toWall(time, zone) >= wall));
 }
+
+/** @param {string} zone Is where the day that starts at the result is today. */
+export const midnight = (zone) => fromWall(Math.floor(toWall(now(), zone) / DAY) * DAY, zone);
 
 /**
  * The start of the cap period that ends at the given time.
@@ -57,7 +60,7 @@ export function periodStart(period, end, zone) {
   const date = new Date(Math.floor(toWall(end, zone) / DAY) * DAY);
   if (period === "month") date.setUTCMonth(date.getUTCMonth() - 1);
   else date.setUTCDate(date.getUTCDate() - (period === "week" ? 7 : 1));
-  return dayStart(date.getTime(), zone);
+  return fromWall(date.getTime(), zone);
 }
 
 /**
@@ -67,13 +70,36 @@ export function periodStart(period, end, zone) {
  */
 export const stamp = (time, zone) => iso(toWall(new Date(time).getTime(), zone)).slice(0, 19).replace("T", " ");
 
+/**
+ * Writes 2026-01-05T09:30:00.000+05:30.
+ * @param {string} time
+ * @param {string} zone
+ */
+export function zoned(time, zone) {
+  const wall = toWall(Date.parse(time), zone);
+  const offset = wall - Date.parse(time);
+  return iso(wall).replace("Z", (offset < 0 ? "-" : "+") + iso(Math.abs(offset)).slice(11, 16));
+}
+
+/**
+ * Writes a time to come: in 5 min, at 09:30. It has a date unless it is today.
+ * @param {string} time
+ * @param {string} zone
+ */
+export function due(time, zone) {
+  const [day, clock] = stamp(time, zone).split(" ");
+  const today = stamp(now(), zone).startsWith(day);
+  const left = Math.max(SECOND, Date.parse(time) - now());
+  return `in ${span(left).toLowerCase()}, ${today ? "" : `on ${day} `}at ${clock.slice(0, 5)}`;
+}
+
 /** @param {number} length Is written in the unit that suits it. */
 export function span(length) {
   if (length < SECOND) return `${Math.round(length)} ms`;
   if (length < 2 * MINUTE) return `${Math.round(length / SECOND)} s`;
   const minutes = Math.round(length / MINUTE);
   if (minutes < 120) return `${minutes} min`;
-  if (length < 2 * DAY) return `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+  if (length < 2 * DAY) return `${Math.floor(minutes / 60)} h${minutes % 60 ? ` ${minutes % 60} min` : ""}`;
   return length < 730 * DAY ? `${Math.round(length / DAY)} days` : "Over 2 years";
 }
 

@@ -1,0 +1,53 @@
+// The From and To fields over an account's history.
+
+import { h } from "./dom.js";
+import { FieldError, field, wallTime } from "./field.js";
+import { recall, remember } from "./place.js";
+import { DAY, fromWall, iso } from "./time.js";
+
+/** @import {Account} from "./types.js" */
+/** @typedef {{first: string, last: string, from: string, to: string}} Days The dates as typed, and the times that they span. An open end is empty. */
+
+/**
+ * @param {() => Account} current
+ * @param {() => void} changed
+ */
+export function dayFields(current, changed) {
+  /** @type {(id: string, name: string) => HTMLInputElement} */
+  const dateInput = (id, name) => h("input", { id, type: "date", value: recall(name), min: "1970-01-02", max: "2199-12-31" });
+  const first = field("From", dateInput("first-day", "from"), (_, input) => wallTime(input));
+  const last = field("To", dateInput("last-day", "to"), (text, input) => {
+    const wall = wallTime(input);
+    if (text && text < first.input.value) throw new Error("This is before the first day.");
+    return wall;
+  });
+  /** @type {(wall: number | undefined, days: number) => string} */
+  const bound = (wall, days) => (wall === undefined ? "" : iso(fromWall(wall + days * DAY, current().timezone)));
+
+  /** @type {Days} The last dates that made sense. */
+  let days = { first: "", last: "", from: "", to: "" };
+
+  /** @returns {FieldError | undefined} What is wrong with the fields, which then show it. */
+  function check() {
+    try {
+      days = { from: bound(first.read(), 0), to: bound(last.read(), 1), first: first.input.value, last: last.input.value };
+      remember({ from: days.first, to: days.last });
+    } catch (error) {
+      if (error instanceof FieldError) return error;
+      throw error;
+    }
+  }
+
+  function update() {
+    const before = JSON.stringify(days);
+    check();
+    if (JSON.stringify(days) !== before) changed();
+  }
+  for (const { input } of [first, last]) {
+    // While a year is being typed it is out of range, which is no mistake yet.
+    input.addEventListener("change", () => input.validity.valid && update());
+    input.addEventListener("blur", update);
+  }
+  check();
+  return { elements: [first.element, last.element], days: () => days, check };
+}

@@ -1,0 +1,76 @@
+package browser
+
+import (
+	"testing"
+	"time"
+
+	"github.com/hotledger/hotledger/client"
+	"github.com/hotledger/hotledger/ledger"
+)
+
+func TestAnAdvertisersTreeAndPlan(t *testing.T) {
+	t.Parallel()
+	s, ctx := serve(t), t.Context()
+	wallet, now := acme(), time.Now()
+	wallet.Timezone = atNoon()
+	s.create(t, wallet,
+		ledger.NewAccount{ID: "acme~order", Parent: "acme", Currency: "EUR", OpeningBalance: 40_000, Settings: ledger.Settings{
+			Schedule: &ledger.Schedule{StartsAt: now.Add(-240 * time.Hour), EndsAt: now.Add(240 * time.Hour)},
+		}},
+		// Its id says nothing of its parent, and sorts before it.
+		ledger.NewAccount{ID: "acme~line", Parent: "acme~order", Currency: "EUR", Kind: ledger.Unfunded, Settings: ledger.Settings{
+			Timezone: wallet.Timezone, Caps: []ledger.Cap{{Period: ledger.Day, Amount: 5_000}},
+		}},
+		ledger.NewAccount{ID: "acme~unrelated"})
+	must(s.Debit(ctx, "acme~line", 8_000, client.Force(), client.OccurredAt(now.Add(-72*time.Hour))))
+	must(s.Debit(ctx, "acme~line", 700))
+	must(s.Hold(ctx, "acme~line", 50))
+	must(s.Debit(ctx, "acme~order", 200))
+	must(s.Debit(ctx, "acme", 100))
+
+	b := open(t, s.URL+"/#/accounts/acme~order")
+	b.reads("#tree td.name", "acme|acme~order|acme~line")
+	b.reads("#tree .depth-2", "acme~line")
+	b.reads("#tree td.number", "10.00|0.50|909.50|9.00|0.50|310.50|7.00|0.50|unfunded")
+	b.reads("#tree .cap .number", "7.50 of 50.00")
+	b.reads("#schedule .badge, #schedule .cap .number, #schedule .cap .muted span:first-child", "Open|89.00 of 400.00|Behind plan")
+	b.shows("#schedule .cap .muted span:last-child", "200.")
+
+	b.activate("#tree .depth-2 a")
+	b.reads("#spent", "87.00")
+	b.reads("#verdict b", "Can spend 42.50 EUR now.")
+	b.reads("#top-up, #grant", "")
+}
+
+func TestACustomersGrantsUsageAndOperations(t *testing.T) {
+	t.Parallel()
+	s, ctx := serve(t), t.Context()
+	customer := acme()
+	customer.Allowance = &ledger.Allowance{Amount: 5_000, Every: "month"}
+	s.create(t, customer)
+	model := func(name string) client.Option { return client.Metadata(ledger.Metadata{"model": name}) }
+	must(s.Credit(ctx, "acme", 3_000, client.Key("prepaid"), client.Priority(80)))
+	must(s.Credit(ctx, "acme", 2_000, client.Key("promotion"), client.Priority(10), client.ExpiresAt(time.Now().Add(96*time.Hour))))
+	must(s.Debit(ctx, "acme", 100, model("small")))
+	must(s.Hold(ctx, "acme", 900, client.Key("job"), model("large")))
+	must(s.Capture(ctx, "acme", "job", 200, client.Key("part"), client.KeepHold()))
+	must(s.Capture(ctx, "acme", "job", 400, client.Key("rest")))
+	must(s.Refund(ctx, "acme", "rest", 150))
+
+	b := open(t, s.URL+acmePage+"?tab=usage&from="+time.Now().AddDate(0, 0, -2).Format(time.DateOnly))
+	b.reads("#grants td:is(:first-child, :last-child)", "promotion|14.50|Allowance|50.00|prepaid|30.00")
+	b.shows("#grants tr:first-child td:nth-child(2)", "in 4 days")
+	b.reads("#usage tr:nth-child(-n+2) td:is(:first-child, :nth-child(4), :nth-child(5))", "large|6.00|1.50|small|1.00|0.00")
+	b.set("#group-by", "grant")
+	b.reads("#usage tr:first-child td:is(:first-child, :nth-child(4))", "promotion|7.00")
+
+	b.activate("#tab [value=look-up]")
+	b.fill("#operation-key", "nothing\r")
+	b.shows("#look-up", `has no operation with the key "nothing"`)
+	b.fill("#operation-key", "job\r")
+	b.reads("#operation h3", "Hold of 9.00 EUR")
+	b.shows("#operation", "Captured\n6.00 of 9.00")
+	b.reads("#look-up td.key", "part|rest")
+	b.activate("#look-up tr:last-child td.key a")
+	b.shows("#operation", "Refunded\n1.50 of 4.00")
+}
