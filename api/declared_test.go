@@ -68,7 +68,9 @@ func FuzzBodies(f *testing.F) {
 	}
 	const account = `{"id":"a~b","parent":"a","scale":0,"caps":[{"period":"day","amount":1}],"posting":{"to":"c","every":"1h"},"metadata":{"a":"\u00e9"}}`
 	for i := range lines {
-		for _, body := range []string{account, `{"accounts":[` + account + `,null]}`, debits(2, true), `{"amount":1,"ref":"r"}`, `{"accounts":["a*"]}`, `{"caps":[null],"status":null}`} {
+		for _, body := range []string{account, `{"accounts":[` + account + `,null]}`, debits(2, true), `{"amount":1,"ref":"r"}`, `{"accounts":["a*"]}`, `{"caps":[null],"status":null}`,
+			`{"ref":"h","used":0,"amount":0}`, `{"balance":-9007199254740991}`, `{"amount":1,"priority":0,"expires_at":"2030-01-01T00:00:00+23:59"}`,
+			`{"allowance":{"amount":1,"every":"1.5s"},"schedule":{"hours":[{"days":["mon"],"to":"24:00"}]}}`} {
 			f.Add(uint8(i), body)
 		}
 	}

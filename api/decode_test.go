@@ -176,6 +176,7 @@ func TestEveryFieldReachesTheLedger(t *testing.T) {
 func FuzzOperationAgreesWithEncodingJSON(f *testing.F) {
 	f.Add(`"amount":1,"partial":true,"metadata":{"\ud83d\ude00":"\u00e9"}`)
 	f.Add(`"amount":7,"code":"\u0041","metadata":null`)
+	f.Add(`"amount":9007199254740991,"force":true,"occurred_at":"2030-01-01T00:00:00Z"`)
 	for _, bad := range badFields {
 		f.Add(bad.fields)
 	}
