@@ -48,7 +48,9 @@ func (r *rig) judge(c *crowd, i *instance, redisLost bool) (s score) {
 	b := r.readBooks()
 	b.checkHistories(r.T)
 	c.follower.check(r.T, i.Caller, b)
-	s.replayed = r.checkTree(c, b)
+	if s.replayed = r.checkTree(c, b); s.replayed == 0 {
+		r.Error("the model played nothing of the tree")
+	}
 	for id, a := range b {
 		if inTree(id) {
 			continue

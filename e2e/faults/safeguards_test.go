@@ -24,6 +24,7 @@ var safeguards = []safeguard{
 	{"Doubt", "cache/script.go", "database.written.Load() && !refusedWhole(err)", "false", ""},
 	{"KeySizes", "lua/head.lua", `if not whole() then return "damaged" end`, "", ""},
 	{"SharedStems", "persist/search.go", "usual = append(usual, stems.Shared)", "", ""},
+	{"Lapse", "lua/upkeep.lua", "grants.expire(account, source.at)", "{}", ""},
 }
 
 // TestSafeguards builds the service without each safeguard in turn, and wants the seeded

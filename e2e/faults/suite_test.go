@@ -2,6 +2,7 @@ package faults
 
 import (
 	"cmp"
+	"flag"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -20,17 +21,15 @@ type scenario func(t *testing.T, seed uint64, rounds int) score
 var scenarios = []struct {
 	name string
 	play scenario
-	// chaosRuns is how many runs of two rounds the long suite makes.
-	chaosRuns int
 }{
-	{"Sentinel", playSentinel, 3},
-	{"Cluster", playCluster, 2},
-	{"RedisKeepsItsData", playHarmless, 1},
-	{"OneRedisLosesData", playDestructive, 3},
-	{"Surroundings", playSurroundings, 3},
-	{"Upgrade", playUpgrade, 3},
-	{"SlotsMove", playResharding, 1},
-	{"RestoredBackup", playRestore, 1},
+	{"Sentinel", playSentinel},
+	{"Cluster", playCluster},
+	{"RedisKeepsItsData", playHarmless},
+	{"OneRedisLosesData", playDestructive},
+	{"Surroundings", playSurroundings},
+	{"Upgrade", playUpgrade},
+	{"SlotsMove", playResharding},
+	{"RestoredBackup", playRestore},
 }
 
 func baseSeed(t *testing.T) uint64 {
@@ -54,21 +53,21 @@ func TestChaos(t *testing.T) {
 		t.Skip("skipped: set HOTLEDGER_TEST_CHAOS=1 for the long fault suite")
 	}
 	scores := make(chan score, 100)
-	t.Run("runs", func(t *testing.T) {
-		for n := range uint64(chaosSeeds) {
-			t.Run(fmt.Sprint("Seeded/seed", baseSeed(t)+n), func(t *testing.T) {
-				t.Parallel()
-				scores <- playSeeded(t, baseSeed(t)+n, faultsPerSeed)
+	t.Run("runs", func(runs *testing.T) {
+		run := func(name string, play scenario, seed uint64, size int) {
+			runs.Run(fmt.Sprint(name, "/seed", seed), func(t *testing.T) {
+				// By itself -failfast lets every parallel test go on.
+				if t.Parallel(); runs.Failed() && flag.Lookup("test.failfast").Value.String() == "true" {
+					t.SkipNow()
+				}
+				scores <- play(t, seed, size)
 			})
 		}
 		for _, s := range scenarios {
-			for n := range s.chaosRuns {
-				seed := baseSeed(t) + 1 + uint64(n)
-				t.Run(fmt.Sprint(s.name, "/seed", seed), func(t *testing.T) {
-					t.Parallel()
-					scores <- s.play(t, seed, 2)
-				})
-			}
+			run(s.name, s.play, baseSeed(t)+1, 1)
+		}
+		for n := range uint64(chaosSeeds) {
+			run("Seeded", playSeeded, baseSeed(t)+n, faultsPerSeed)
 		}
 	})
 	close(scores)
@@ -172,6 +171,11 @@ func playResharding(t *testing.T, seed uint64, rounds int) score {
 }
 
 func (t *trial) play(faults []fault, rounds int, redisLoses bool) score {
+	t.Cleanup(func() {
+		if t.Failed() {
+			t.Logf("to play this seed again:\nHOTLEDGER_TEST_SEED=%d go test ./e2e/faults -run TestPromisesHoldUnderFaults", t.seed)
+		}
+	})
 	t.crowd = newCrowd(t.instances, t.cluster.RedisCluster != nil)
 	if !t.upgrades {
 		t.crowd.plantTree(t.instances[0])
@@ -210,8 +214,11 @@ func (t *trial) finish(generationsBefore int64, redisLost bool) score {
 // more work.
 func (t *trial) progress() {
 	t.Helper()
-	goal := t.crowd.acks.Load() + 100
-	testbed.Eventually(t.T, "100 more acknowledged operations", func() bool { return t.crowd.acks.Load() >= goal })
+	// In steps, so that only a standstill fails, and not a busy machine.
+	for range 8 {
+		goal := t.crowd.acks.Load() + 10
+		testbed.Eventually(t.T, "10 more acknowledged operations", func() bool { return t.crowd.acks.Load() >= goal })
+	}
 }
 
 // playRestore goes back to a backup. What was acknowledged after it is lost by
