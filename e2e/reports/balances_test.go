@@ -143,3 +143,26 @@ total,,,XXX,0,1027,127,900,,
 		}
 	}
 }
+
+func TestAClosedPeriodKeepsItsSuspenseWhenItemsArePaidOutLater(t *testing.T) {
+	t.Parallel()
+	server := testbed.Serve(t, "--partitions", "3")
+	c := connect(t, server, "")
+	open(t, c, ledger.NewAccount{ID: "till", Kind: ledger.Suspense}, ledger.NewAccount{ID: "acme", OpeningBalance: 1000})
+	park := func(code string, amount int64) ledger.Operation {
+		return ledger.Operation{Type: ledger.Transfer, Account: "acme", To: "till", Code: code, Amount: amount}
+	}
+	pay := func(code string, amount int64) ledger.Operation {
+		return ledger.Operation{Type: ledger.Debit, Account: "till", Code: code, Amount: amount}
+	}
+	must(t, apply(t.Context(), c, park("idle", 1), park("part", 30), park("whole", 400), park("gone", 8), pay("part", 10), pay("gone", 8)))
+	to := time.Now().Add(time.Millisecond)
+	testbed.Eventually(t, "the period to end", func() bool { return time.Since(to) > time.Millisecond })
+	closing := []string{"balances", "--minor-units", "--to", to.Format(time.RFC3339Nano)}
+	atTheClose := run(t, server, closing...)
+
+	must(t, apply(t.Context(), c, pay("part", 5), pay("whole", 400), park("new", 70), pay("new", 7)))
+	if later := run(t, server, closing...); later != atTheClose || !strings.Contains(later, "\nsuspense,till,,XXX,,,,421,0-30,3\n") {
+		t.Errorf("at the close it gave\n%s\nand later\n%s", atTheClose, later)
+	}
+}

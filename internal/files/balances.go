@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"time"
 
 	"github.com/hotledger/hotledger/client"
 	"github.com/hotledger/hotledger/ledger"
@@ -17,7 +16,7 @@ type BalanceRow struct {
 	// Row is account, suspense, subtotal, in_flight or total.
 	Row string `json:"row"`
 	ledger.Balance
-	// Age is a range of days, and Items counts the open items of that age. Closing is what remains of them.
+	// Age is a range of days, and Items counts the open items of that age. Closing is what remained of them.
 	Age   string `json:"age,omitempty"`
 	Items int64  `json:"items,omitempty"`
 }
@@ -85,33 +84,6 @@ func addBalance(sum, b *ledger.Balance) error {
 			return fmt.Errorf("the total of %s is more than a 64-bit integer holds; ask for fewer accounts or a shorter period", sum.Currency)
 		}
 		*total += amount
-	}
-	return nil
-}
-
-// ages are the ranges of days by which open items are counted, each a month of 30 but the last.
-var ages = [...]string{"0-30", "31-60", "61-90", "91+"}
-
-// ageItems counts a register's items that are older than the cut-off and still open.
-func ageItems(ctx context.Context, c *client.Client, register *ledger.Balance, to time.Time, write func(*BalanceRow) error) error {
-	var rows [len(ages)]BalanceRow
-	for item, err := range c.Items(ctx, register.Account) {
-		if err != nil {
-			return err
-		} else if !item.At.Before(to) {
-			break
-		}
-		days := int(to.Sub(item.At) / (24 * time.Hour))
-		row := &rows[min(max(0, days-1)/30, len(ages)-1)]
-		row.Items, row.Closing = row.Items+1, row.Closing+item.Remaining
-	}
-	for i, row := range rows {
-		if row.Items > 0 {
-			row.Row, row.Age, row.Account, row.Currency, row.Scale = "suspense", ages[i], register.Account, register.Currency, register.Scale
-			if err := write(&row); err != nil {
-				return err
-			}
-		}
 	}
 	return nil
 }
