@@ -58,6 +58,7 @@ linters:
           list-mode: lax
           files: ["**/internal/reads/*.go", "!$test"]
           allow:
+            - github.com/hotledger/hotledger/internal/access
             - github.com/hotledger/hotledger/internal/routing
             - github.com/hotledger/hotledger/internal/engine
             - github.com/hotledger/hotledger/internal/journal

@@ -42,7 +42,8 @@ func TestAnAllowanceThatIsSetThroughTwoInstancesGivesOneGrant(t *testing.T) {
 
 func TestKeysAreHeldToRolesAndScopesOnBudgetsAndGrants(t *testing.T) {
 	t.Parallel()
-	anonymous, _ := serveWithKeys(t, "bidder spend s-bidder accounts=acme~line\nsupport spend s-support allow=adjustment,revocation deny=force\n")
+	anonymous, _ := serveWithKeys(t, "bidder spend s-bidder accounts=acme~line\nsupport spend s-support allow=adjustment,revocation deny=force\n",
+		"--partitions", "2")
 	ops, bidder, support := anonymous.bearing("s-ops"), anonymous.bearing("s-bidder"), anonymous.bearing("s-support")
 	ops.create(`{"id":"acme","opening_balance":777000}`)
 	ops.create(`{"id":"acme~line","parent":"acme","opening_balance":900000}`)

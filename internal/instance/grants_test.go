@@ -127,6 +127,7 @@ func TestEachLevelOfATreeDrawsOnItsOwnGrants(t *testing.T) {
 		{open("a~team", 100, underA), ok},
 		{open("a~team~seat", 0, `"parent":"a~team","kind":"unfunded"`), ok},
 		{batch(grant("g", 10, time.Hour), grant("t", 4, day).on("a~team")), ok},
+		{grants("a~team"), lists("grant=t remaining=4")},
 		{batch(debit("d1", 3).on("a~team~seat"), debit("d2", 2).on("a~team"), debit("d3", 6).on("a~team~seat")),
 			lists(parts("a~team/t:3", "a/g:3"), parts("t:1", "a/g:2"), parts("a/g:5"))},
 		{latest("a", 1), lists("key=d3 counterparty=a~team~seat" + parts("g:5"))},

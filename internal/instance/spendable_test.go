@@ -47,7 +47,7 @@ func (s *stage) probe(g *grove, id, key string) ledger.Code {
 		s.t.Fatalf("spendable and blocked_by disagree in %s", encode(account))
 	}
 	if most > 0 {
-		s.refusalOf(debit(key, most+1).on(id))
+		_ = s.refusalOf(debit(key, most+1).on(id))
 		if g.IntN(2) == 0 {
 			// The batch is refused by its second debit, and so leaves the money for later rounds.
 			if problem := s.refusalOf(debit(key, most).on(id), debit(key+"+", 1).on(id)); *problem.Index != 1 {
