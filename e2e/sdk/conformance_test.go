@@ -47,6 +47,7 @@ func TestClients(t *testing.T) {
 		s.play(t, "renewals", withHoldRenewsAndSaysWhenToStop)
 		s.play(t, "webhooks", webhooksAreVerified)
 		s.play(t, "loose-types", whatGoCannotSendIsRefused)
+		s.play(t, "long-pause", aVeryLongRetryAfterEndsTheCall)
 		return s
 	}
 	t.Run("typescript", func(t *testing.T) {

@@ -42,6 +42,13 @@ func retryAfterIsHeeded(s *story) {
 	}
 }
 
+// The Go client has its context's deadline for this.
+func aVeryLongRetryAfterEndsTheCall(s *story) {
+	s.plan(refuse(ledger.Unavailable, "Retry-After", "3600"))
+	s.call(`debit "$" {"amount": 100}`).is(`{"error": "unavailable"}`)
+	s.sent(1)
+}
+
 func onlyASuccessOrAVoidEndsADoubt(s *story) {
 	s.connect(config{Attempts: 2})
 	s.plan(loseReply, loseReply)
