@@ -184,14 +184,14 @@ func (s *story) next() answer {
 }
 
 // all gives an iterator's values as one list.
-func (s *story) all(format string, args ...any) answer {
+func (s *story) all(iterator string) answer {
 	s.Helper()
-	s.open(format, args...)
+	s.open("%s", iterator)
 	values := []any{}
 	for value := s.next().value; value != nil; value = s.next().value {
 		values = append(values, value)
 	}
-	return answer{s.T, format, s.id, values}
+	return answer{s.T, iterator, s.id, values}
 }
 
 // has checks the story's account as the service itself gives it.
