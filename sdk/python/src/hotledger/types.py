@@ -242,6 +242,8 @@ class Busy:
     """The load on one account, refusals included."""
     account: str
     operations_per_second: float
+    refusals_per_second: float
+    """`refusals_per_second` is how many of them were refused."""
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -981,7 +983,7 @@ class Token:
 class Traffic:
     """The load of the last second."""
     busiest: list[Busy]
-    """`busiest` lists up to ten accounts, busiest first."""
+    """`busiest` lists up to ten accounts, busiest first. Their rates are those of the last 30 seconds."""
     operations_per_second: float
     refusals_per_second: float
 
@@ -1085,6 +1087,8 @@ class ListEntriesQuery(TypedDict, total=False):
     """Excluded."""
     order: Literal["asc", "desc"]
     """By version."""
+    ref: str
+    """Only those about this key. A page searches 20,000 entries, so it may be empty and still have a `next`."""
     shard: int
     """Of a split account, only this shard, with its own versions and balance."""
     limit: int

@@ -915,6 +915,8 @@ export interface components {
         Busy: {
             account: string;
             operations_per_second: number;
+            /** @description `refusals_per_second` is how many of them were refused. */
+            refusals_per_second: number;
         };
         /** @description Cap bounds spending in each period. */
         Cap: {
@@ -1821,7 +1823,7 @@ export interface components {
         };
         /** @description The load of the last second. */
         Traffic: {
-            /** @description `busiest` lists up to ten accounts, busiest first. */
+            /** @description `busiest` lists up to ten accounts, busiest first. Their rates are those of the last 30 seconds. */
             busiest: components["schemas"]["Busy"][];
             operations_per_second: number;
             refusals_per_second: number;
@@ -2492,6 +2494,8 @@ export interface operations {
                 to?: string;
                 /** @description By version. */
                 order?: "asc" | "desc";
+                /** @description Only those about this key. A page searches 20,000 entries, so it may be empty and still have a `next`. */
+                ref?: components["schemas"]["Key"];
                 /** @description Of a split account, only this shard, with its own versions and balance. */
                 shard?: number;
                 /** @description Rows in the page. */
