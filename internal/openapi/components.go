@@ -12,6 +12,8 @@ import (
 	"github.com/hotledger/hotledger/ledger"
 )
 
+const eventStream = "text/event-stream"
+
 func described(s *schema, description string) *schema {
 	s.Description = description
 	return s
@@ -51,7 +53,6 @@ func (s *schemas) defineValues() {
 func (s *schemas) defineBatches() {
 	s.of(ledger.Problem{}, received)
 	s.of(ledger.NewAccount{}, sent)
-	s.of(ledger.Eligibility{}, received) // Only a stream sends it.
 	s.define("Refusal", object(received, map[string]*schema{"error": like("Problem")}, "error"))
 	list := func(name string) *schema { return typed("array").WithItems(like(name)).WithMaxItems(ledger.MaxBatch) }
 	results := func(name string) *schema {
@@ -63,6 +64,19 @@ func (s *schemas) defineBatches() {
 	s.define("BatchResults", results("Result"))
 	s.define("AccountBatch", object(sent, map[string]*schema{"accounts": list("NewAccount")}, "accounts"))
 	s.define("AccountBatchResults", results("Account"))
+}
+
+// stream is a text of server-sent events, each of whose data is JSON.
+func (s *schemas) stream() *schema {
+	event := func(name string, data *openapi3.SchemaRef) *openapi3.SchemaRef {
+		return object(received, map[string]*schema{"event": typed("string").WithEnum(name)}, "event", "data").WithPropertyRef("data", data).NewRef()
+	}
+	text := typed("string")
+	text.ContentMediaType = eventStream
+	text.ContentSchema = typed("array").WithItems(&schema{AnyOf: openapi3.SchemaRefs{
+		event("balance", ref("Account")), event("eligibility", s.of(ledger.Eligibility{}, received)), event("ready", typed("object").NewRef()),
+	}}).NewRef()
+	return text
 }
 
 // refine says what the tags cannot, once all schemas are defined.

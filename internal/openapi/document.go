@@ -165,6 +165,9 @@ func (s *schemas) parameter(p declared.Parameter) *openapi3.Parameter {
 func (s *schemas) response(reply declared.Reply) *openapi3.Response {
 	response := openapi3.NewResponse().WithDescription(reply.Description)
 	response.Headers = headerRefs(reply.Headers...)
+	if reply.Text == eventStream {
+		return response.WithContent(openapi3.NewContentWithSchema(s.stream(), []string{eventStream}))
+	}
 	if reply.Text != "" {
 		return response.WithContent(openapi3.NewContentWithSchema(typed("string"), []string{reply.Text}))
 	}
