@@ -157,7 +157,8 @@ func (s *schemas) value(f *declared.Field, d direction) *schema {
 	case f.Type == reflect.TypeFor[ledger.Metadata]():
 		return like("Metadata")
 	case f.Type.Kind() == reflect.Interface || f.Type == reflect.TypeFor[json.RawMessage]():
-		return &schema{}
+		// Some validators take null only where it is named.
+		return orNull(&schema{})
 	case f.Kind == declared.Text:
 		return s.text(f)
 	case f.Kind == declared.Integer:

@@ -1747,8 +1747,8 @@ export interface components {
         };
         /** @description SettingChange has a setting's values as JSON, with null for none. */
         SettingChange: {
-            from: unknown;
-            to: unknown;
+            from: unknown | null;
+            to: unknown | null;
         };
         /** @description The health of the service as one instance sees it. */
         Status: {
