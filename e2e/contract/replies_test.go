@@ -76,6 +76,11 @@ func moveMoney(c *caller) {
 	c.call("POST "+acme+"/captures p1", `{"ref": "h1", "amount": 20, "final": false}`, 201)
 	c.call("POST "+acme+"/releases r1", `{"ref": "h2"}`, 201)
 	c.call("POST "+acme+"/refunds f1", `{"ref": "d1", "amount": 10}`, 201)
+	c.call("POST "+acme+"/renewals n1", `{"ref": "h1", "used": 25}`, 201)
+	c.call("POST "+acme+"/adjustments a1", `{"amount": -1}`, 201)
+	c.call("POST /v1/accounts/shop/credits g1", `{"amount": 5, "priority": 1}`, 201)
+	c.call("GET /v1/accounts/shop/grants", "", 200)
+	c.call("POST /v1/accounts/shop/revocations k1", `{"ref": "g1"}`, 201)
 	c.call("POST "+acme+"/voids v1", `{"ref": "never"}`, 201)
 	c.call("POST /v1/batch", `{"operations": [{"type": "credit", "account": "acme", "key": "c1", "amount": 1},
 		{"type": "debit", "account": "acme", "key": "b1", "amount": 1}, {"type": "debit", "account": "euro", "key": "b2", "amount": 1}]}`, 200)
@@ -87,6 +92,7 @@ func readHistory(c *caller) {
 		acme + "/operations?key=h1", acme + "/entries", acme + "/entries?order=desc&limit=1", acme + "/holds", acme + "/items",
 		acme + "/summary", acme + "/summary?period=minute", acme + "?at=" + time.Now().UTC().Format(time.RFC3339Nano),
 		"/v1/accounts/register/items", "/v1/accounts/register/entries", "/v1/accounts/split/entries?shard=1",
+		"/v1/entries", "/v1/balances", "/v1/usage?account=acme",
 	} {
 		c.call("GET "+path, "", 200)
 	}

@@ -34,7 +34,7 @@ func fieldsOf(s *openapi3.Schema) openapi3.Schemas {
 func TestSchemasNameTheFieldsOfTheGoTypes(t *testing.T) {
 	schemas := load(must(os.ReadFile(currentFile))).Components.Schemas
 	for name, value := range map[string]any{
-		"NewAccount": ledger.NewAccount{}, "AccountChange": ledger.Settings{}, "Cap": ledger.Cap{}, "CapSetting": ledger.Cap{},
+		"NewAccount": ledger.NewAccount{}, "AccountChange": ledger.AccountChange{}, "Cap": ledger.Cap{}, "CapSetting": ledger.Cap{},
 		"Posting": ledger.Posting{}, "PostingSetting": ledger.Posting{}, "Operation": ledger.Operation{}, "Result": ledger.Result{},
 		"Entry": ledger.Entry{}, "OpenHold": ledger.OpenHold{}, "OpenItem": ledger.OpenItem{}, "Summary": ledger.Summary{},
 		"Status": ledger.Status{}, "Store": ledger.Store{}, "PartitionStatus": ledger.PartitionStatus{}, "Traffic": ledger.Traffic{},
