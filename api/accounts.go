@@ -120,6 +120,9 @@ func (s *Server) account(c *call) error {
 	return c.found(s.ledger.AccountAt(c.ctx, c.account, at))
 }
 
+// maxSearches for accounts that need attention run at once. Each keeps a core busy, and holds thousands of rows.
+const maxSearches = 2
+
 func (s *Server) accounts(c *call) error {
 	paging, problem := c.paging()
 	if problem != nil {
@@ -139,6 +142,12 @@ func (s *Server) accounts(c *call) error {
 	if q.Prefix != "" && ledger.CheckID("prefix", q.Prefix) != nil || len(q.Contains) > ledger.MaxIDLength {
 		// It is what someone typed into a search box, and no id is so.
 		return c.reply(http.StatusOK, ledger.Page[ledger.Account]{})
+	}
+	if q.Attention {
+		if s.searches.Acquire(c.ctx, 1) != nil {
+			return ledger.Refuse(ledger.Unavailable, "this instance is busy with other searches for accounts that need attention")
+		}
+		defer s.searches.Release(1)
 	}
 	return c.found(c.listWithin(q.Prefix, paging, func(prefix string, paging ledger.Paging) (ledger.Page[ledger.Account], error) {
 		q.Prefix, q.Paging = prefix, paging

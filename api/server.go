@@ -82,6 +82,7 @@ type Server struct {
 	reads, writes *limits
 	deadlines     deadlines
 	reports       *semaphore.Weighted
+	searches      *semaphore.Weighted
 	draining      atomic.Bool
 }
 
@@ -91,13 +92,14 @@ func New(l Ledger, c Config) *Server {
 	c.RequestTimeout = cmp.Or(c.RequestTimeout, defaultTimeout)
 	c.Log = cmp.Or(c.Log, slog.Default())
 	s := &Server{
-		ledger:  l,
-		config:  c,
-		metrics: newMetrics(),
-		reports: semaphore.NewWeighted(maxReports),
-		streams: newStreams(l, c.RequestTimeout),
-		reads:   newLimits(maxReads, readMemory),
-		writes:  newLimits(maxWrites, writeMemory),
+		ledger:   l,
+		config:   c,
+		metrics:  newMetrics(),
+		reports:  semaphore.NewWeighted(maxReports),
+		searches: semaphore.NewWeighted(maxSearches),
+		streams:  newStreams(l, c.RequestTimeout),
+		reads:    newLimits(maxReads, readMemory),
+		writes:   newLimits(maxWrites, writeMemory),
 	}
 	s.deadlines.timeout = c.RequestTimeout
 	s.metrics.registry.MustRegister(&gauges{ledger: l, streams: s.streams, timeout: c.RequestTimeout})

@@ -139,6 +139,9 @@ func TestEligibilityOutlivesALossOfRedisButNotItsAbsence(t *testing.T) {
 		l.catchUp()
 		s.redis.Kill()
 		testbed.Eventually(s.t, "the stream to end", func() bool { return errors.Is(l.hear(), ledger.Unavailable) })
+		if _, err := found(ledger.AccountQuery{Attention: true}).do(s); !errors.Is(err, ledger.Unavailable) {
+			s.t.Errorf("without Redis, the list of those that need attention gave %v", err)
+		}
 		s.redis.Start()
 		testbed.Eventually(s.t, "a write", func() bool { return s.take(step{credit("c1", 1), ok}) == "" })
 		s.listen("a").catchUp()

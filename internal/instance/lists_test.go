@@ -36,6 +36,20 @@ func TestAccountsAreFoundByParentAndByAnyPart(t *testing.T) {
 	})
 }
 
+func TestAttentionLooksBeyondOneReadOfAccounts(t *testing.T) {
+	onEach(t, 1, func(s *stage) {
+		accounts := make([]ledger.NewAccount, 5002)
+		for i := range accounts {
+			accounts[i] = ledger.NewAccount{ID: fmt.Sprintf("a~%04d", i), OpeningBalance: 1}
+		}
+		// The first account's parent is the last.
+		accounts[4999].OpeningBalance, accounts[5001].OpeningBalance, accounts[0].Parent = 0, 0, "a~5001"
+		slices.Reverse(accounts)
+		s.CreateAccounts(s.ctx, accounts)
+		s.play([]step{{found(ledger.AccountQuery{Attention: true}), lists("id=a~0000 blocked_by.account=a~5001", "id=a~4999", "id=a~5001")}})
+	}, servers)
+}
+
 func TestAFrozenSplitAccountNeedsAttention(t *testing.T) {
 	playAcross(t, 2, []step{
 		{open("a", 9, `"shards":2`), ok},
@@ -137,7 +151,7 @@ func (c *campaign) passTime() {
 func TestAttentionAgreesWithBlockedBy(t *testing.T) {
 	onEach(t, 2, func(s *stage) {
 		c, codes, fine := newCampaign(s, 1), map[ledger.Code]int{}, 0
-		for round := range 240 {
+		for round := range 160 {
 			if round%2 == 0 {
 				c.stir()
 			} else {

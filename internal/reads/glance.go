@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/hotledger/hotledger/internal/journal"
 	"github.com/hotledger/hotledger/ledger"
@@ -40,7 +41,7 @@ type limits struct {
 	Status       ledger.AccountStatus `json:"status"`
 	Overdraft    int64                `json:"overdraft"`
 	Timezone     string               `json:"timezone"`
-	Caps         []ledger.Cap         `json:"caps"`
+	Caps         []capLimit           `json:"caps"`
 	LowBalance   *int64               `json:"low_balance"`
 	LowAvailable *amountOnly          `json:"low_available"`
 	Allowance    *amountOnly          `json:"allowance"`
@@ -49,6 +50,15 @@ type limits struct {
 	} `json:"schedule"`
 	Times opening `json:"times"`
 }
+
+type capLimit struct {
+	Period ledger.Period `json:"period"`
+	Amount int64         `json:"amount"`
+	Paced  bool          `json:"paced"`
+}
+
+// trusting spares the checks that text from the service itself does not need.
+var trusting = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 
 type amountOnly struct {
 	Amount int64 `json:"amount"`
@@ -99,7 +109,7 @@ func (g *glancer) calendar(name string) *calendar {
 func (g *glancer) at(state *journal.State) glance {
 	l := g.limits[state.Settings]
 	if l == nil {
-		if l = new(limits); json.Unmarshal([]byte(state.Settings), l) != nil {
+		if l = new(limits); json.Unmarshal([]byte(state.Settings), l, trusting) != nil {
 			return glance{}
 		}
 		g.limits[state.Settings] = l
@@ -107,7 +117,7 @@ func (g *glancer) at(state *journal.State) glance {
 	var more passing
 	counters := state.Count()
 	// A split account's money is in its shards.
-	if l.Shards > 0 || counters.More != "" && json.Unmarshal([]byte(counters.More), &more) != nil {
+	if l.Shards > 0 || counters.More != "" && json.Unmarshal([]byte(counters.More), &more, trusting) != nil {
 		return glance{parent: l.Parent}
 	}
 	balance, overdue, until := g.leastBalance(state.Balance, l, &more)

@@ -2,7 +2,9 @@ package reads
 
 import (
 	"context"
+	"iter"
 	"slices"
+	"sync"
 
 	"github.com/hotledger/hotledger/internal/engine"
 	"github.com/hotledger/hotledger/internal/journal"
@@ -52,8 +54,8 @@ var errNoVerdict = engine.Unavailable("which accounts can spend is unknown while
 func (r *Reader) needingAttention(ctx context.Context, q ledger.AccountQuery, after string) (page ledger.Page[ledger.Account], err error) {
 	var found []*ledger.Account
 	var now int64
-	for glanced := 0; glanced < maxGlances; glanced += rowsAtOnce {
-		states, err := r.DB.AccountsAfter(ctx, q, after, rowsAtOnce)
+	glanced := 0
+	for states, err := range r.selection(ctx, q, after) {
 		if err == nil && now == 0 && len(states) > 0 {
 			now, err = r.ledgerTime(ctx, states[0].ID)
 		}
@@ -65,27 +67,62 @@ func (r *Reader) needingAttention(ctx context.Context, q ledger.AccountQuery, af
 			return page, err
 		}
 		for some := range slices.Chunk(suspects, max(q.Limit+1, ledger.DefaultPage)) {
-			accounts, err := r.Live(ctx, some)
-			if err != nil {
-				return page, err
-			}
-			for _, a := range accounts {
-				if a != nil && (a.Blocked() || a.Low()) {
+			err := r.verdicts(ctx, some, func(a *ledger.Account, _ *journal.Outlook) {
+				if a.Blocked() || a.Low() {
 					found = append(found, a)
 				}
+			})
+			if err != nil {
+				return page, err
 			}
 			if len(found) > q.Limit {
 				return accountPage(found, q.Paging), nil
 			}
 		}
-		if len(states) < rowsAtOnce {
-			return accountPage(found, q.Paging), nil
+		if glanced += len(states); glanced >= maxGlances {
+			page = accountPage(found, q.Paging)
+			page.Next = new(bookmark(0, states[len(states)-1].ID))
+			return page, nil
 		}
-		after = states[len(states)-1].ID
 	}
-	page = accountPage(found, q.Paging)
-	page.Next = new(bookmark(0, after))
-	return page, nil
+	return accountPage(found, q.Paging), nil
+}
+
+// selection gives the stored accounts that a query selects, some at a time. It reads the next while the caller works.
+func (r *Reader) selection(ctx context.Context, q ledger.AccountQuery, after string) iter.Seq2[[]journal.State, error] {
+	return func(yield func([]journal.State, error) bool) {
+		var reading sync.WaitGroup
+		defer reading.Wait()
+		states, err := r.DB.AccountsAfter(ctx, q, after, rowsAtOnce)
+		for ; ; reading.Wait() {
+			present, failure, more := states, err, err == nil && len(states) == rowsAtOnce
+			if more {
+				reading.Go(func() { states, err = r.DB.AccountsAfter(ctx, q, present[rowsAtOnce-1].ID, rowsAtOnce) })
+			}
+			if !yield(present, failure) || !more {
+				return
+			}
+		}
+	}
+}
+
+// verdicts reads committed accounts as they are now, and fails where a read would do without a verdict.
+func (r *Reader) verdicts(ctx context.Context, ids []string, visit func(*ledger.Account, *journal.Outlook)) error {
+	outlooks, err := r.Outlooks(ctx, ids)
+	if err != nil {
+		return err
+	}
+	for _, o := range outlooks {
+		if o == nil || o.At == 0 {
+			return errNoVerdict
+		}
+		account, err := r.view(ctx, o)
+		if err != nil {
+			return err
+		}
+		visit(account, o)
+	}
+	return nil
 }
 
 // ledgerTime is the time by which the rules judge an account now.

@@ -122,21 +122,7 @@ func (b *board) glanceAtWoken(ctx context.Context) error {
 func (b *board) ask(ctx context.Context, ids []string) error {
 	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
 	defer cancel()
-	outlooks, err := b.Outlooks(ctx, ids)
-	if err != nil {
-		return err
-	}
-	for _, o := range outlooks {
-		if o == nil || o.At == 0 {
-			return errNoVerdict
-		}
-		account, err := b.view(ctx, o)
-		if err != nil {
-			return err
-		}
-		b.note(account, o)
-	}
-	return nil
+	return b.verdicts(ctx, ids, b.note)
 }
 
 func (b *board) note(account *ledger.Account, o *journal.Outlook) {
