@@ -67,7 +67,10 @@ func (c *crowd) run(seed uint64) (stop func()) {
 	}
 	clients.Go(func() {
 		for n := 0; !stopping.Load(); n++ {
-			c.follower.read(c.t, c.callers[n%len(c.callers)])
+			// Format 1 has no feed, and the tree comes when no instance of it is left.
+			if c.tree.Load() != nil {
+				c.follower.read(c.t, c.callers[n%len(c.callers)])
+			}
 			time.Sleep(50 * time.Millisecond)
 		}
 	})

@@ -53,6 +53,9 @@ func TestCommitThatTheStandbyLacksIsNotAcknowledged(t *testing.T) {
 	if reply := both[1].Get("/v1/accounts/acme/operations?key=doubtful"); strings.Contains(reply.Body, `"committed":true`) {
 		t.Fatalf("with no standby, a read got %v", reply)
 	}
+	if reply := both[1].Get("/v1/entries"); reply.Answered() {
+		t.Fatalf("with no standby, the feed gave %v", reply)
+	}
 
 	r.postgres.Kill()
 	standby.Start()

@@ -102,6 +102,13 @@ func (p *Partition) Key(ctx context.Context, id journal.KeyID) (entry *journal.E
 	return cmp.Or(found.Keys[id], rows.Keys[0]), found.Keys[id] != nil && (!found.Cursor.Replicated || p.provesDurable(ctx)), nil
 }
 
+// ProvesDurable is provesDurable for every partition.
+func (e *Engine) ProvesDurable(ctx context.Context) bool {
+	proven := make([]bool, len(e.partitions))
+	e.Each(func(p *Partition) { proven[p.Index] = p.provesDurable(ctx) })
+	return !slices.Contains(proven, false)
+}
+
 // provesDurable reports whether the standby soon has all that SQL shows at present.
 func (p *Partition) provesDurable(ctx context.Context) bool {
 	ctx, cancel := Briefly(ctx)

@@ -57,7 +57,10 @@ func (r *Reader) Feed(ctx context.Context, q ledger.FeedQuery) (ledger.FeedPage,
 	if err != nil {
 		return ledger.FeedPage{}, r.problemOfRuns(err)
 	}
-	f.page.Next = f.String()
+	// A failover would take back what the standby lacks, and leave the caller with a cursor that leads nowhere.
+	if f.page.Next = f.String(); f.cursors[0].Replicated && f.page.Next != q.After && !r.ProvesDurable(ctx) {
+		return ledger.FeedPage{}, engine.Unavailable("the database's synchronous standby has not confirmed the latest commits")
+	}
 	return f.page, nil
 }
 
