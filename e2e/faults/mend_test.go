@@ -22,7 +22,6 @@ func TestMendTimeThawsALedgerThatTheEarlierReleaseFroze(t *testing.T) {
 
 	fast := r.serveBinary(testbed.WithClock(t, format1(t), year), partitions(2), unsynced)
 	fast.withAck("database").applies(debit("acme", "jump", 20), 950)
-	fast.applies(debit("acme~limited", "first", 1), 99)
 	brief, long := hold("acme", "brief", 5), hold("acme", "long", 7)
 	brief.ExpiresIn, long.ExpiresIn = "1s", "1h"
 	fast.applies(brief, 950)
@@ -31,10 +30,13 @@ func TestMendTimeThawsALedgerThatTheEarlierReleaseFroze(t *testing.T) {
 
 	i := r.serve(partitions(2))
 	mentions(t, i.Log(), "hotledger mend-time")
+	i.applies(debit("acme~limited", "first", 1), 99)
 	i.refuses(debit("acme~limited", "second", 1), "rate_limited")
 	i.applies(debit("acme", "frozen", 10), 940)
 	mentions(t, r.finds("warning time"), "mend-time")
 	mentions(t, i.Get("/metrics").Body, "hotledger_time_ahead_seconds 3.15")
+	var feed struct{ Next string }
+	must(t, json.Unmarshal([]byte(i.Get("/v1/entries").Body), &feed))
 	mentions(t, r.run("mend-time").Stderr, "stop every instance")
 	i.Stop()
 
@@ -60,6 +62,7 @@ func TestMendTimeThawsALedgerThatTheEarlierReleaseFroze(t *testing.T) {
 	// The cap counts what was spent on both sides of the jump.
 	i.refuses(debit("acme", "over", 34), "cap_exceeded")
 	i.applies(debit("acme", "rest", 20), 920)
+	mentions(t, i.Get("/v1/entries?after="+feed.Next).Body, "read the feed again")
 	equal(t, "entries in the feed", strings.Count(i.Get("/v1/entries").Body, `"account":"acme",`), 8)
 	r.stores("acme", 920, 7)
 }

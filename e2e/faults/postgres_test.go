@@ -10,6 +10,7 @@ import (
 
 	"github.com/hotledger/hotledger/e2e/model"
 	"github.com/hotledger/hotledger/internal/testbed"
+	"github.com/hotledger/hotledger/ledger"
 )
 
 func (r *rig) databaseName() string {
@@ -54,10 +55,21 @@ func (r *rig) lockRow(id string) (mend func()) {
 	return mend
 }
 
+// loseMonth leaves the present month with no partition, and no way to make one.
+func (r *rig) loseMonth() (mend func()) {
+	start, end := ledger.Month.Window(time.Now(), time.UTC)
+	table := start.Format("entries_2006_01")
+	r.exec("ALTER FUNCTION add_entries_month RENAME TO out_of_reach; ALTER TABLE runs DETACH PARTITION " + table)
+	return func() {
+		r.exec(fmt.Sprintf("ALTER TABLE runs ATTACH PARTITION %s FOR VALUES FROM ('%s') TO ('%s')", table, start.Format(time.RFC3339), end.Format(time.RFC3339)))
+	}
+}
+
 func TestStatusFollowsWhatWritesGet(t *testing.T) {
 	for reason, fault := range map[string]func(*rig) func(){
-		"read-only":     (*rig).makeReadOnly,
-		"No space left": (*rig).fillDisk,
+		"read-only":             (*rig).makeReadOnly,
+		"No space left":         (*rig).fillDisk,
+		"run hotledger migrate": (*rig).loseMonth,
 		"could not read block": func(r *rig) func() {
 			return r.onUpdate("RAISE data_corrupted USING MESSAGE = 'could not read block 7'")
 		},

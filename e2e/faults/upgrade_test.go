@@ -157,6 +157,7 @@ func TestEarlierReleaseDoesNoHarmBesideTheUpgrade(t *testing.T) {
 			goal := unanswered.Load() + 2*accounts
 			testbed.Eventually(t, "the earlier release to give up", func() bool { return unanswered.Load() >= goal })
 			stop()
+			equal(t, "status of the earlier release's /readyz, as the manual warns", old.Get("/readyz").Status, http.StatusOK)
 			old.Stop()
 			old.Spawn()
 			equal(t, "exit code of the earlier release, started again", old.Wait(), 2)

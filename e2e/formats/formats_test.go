@@ -36,11 +36,7 @@ func TestStoredLedgersStillOpen(t *testing.T) {
 			carryOn(t, filepath.Join(set, "postgres.script.jsonl"), "--postgres", database, "--redis", testbed.Redis(t).URL)
 		})
 		t.Run("journal", func(t *testing.T) {
-			database, redis := restore(t, filepath.Join(set, "journal.sql")), testbed.Redis(t)
-			for _, command := range readLines[[]any](t, filepath.Join(set, "journal.jsonl")) {
-				redis.Do(command...)
-			}
-			stores := []string{"--postgres", database, "--redis", redis.URL}
+			stores := unsynced(t, set)
 			if audit(t, stores).Unsynced == 0 {
 				t.Fatal("the journal holds nothing that the database lacks")
 			}
@@ -49,6 +45,15 @@ func TestStoredLedgersStillOpen(t *testing.T) {
 			}
 		})
 	})
+}
+
+// unsynced returns the flags of a set's database and of the Redis that is ahead of it.
+func unsynced(t *testing.T, set string) []string {
+	redis := testbed.Redis(t)
+	for _, command := range readLines[[]any](t, filepath.Join(set, "journal.jsonl")) {
+		redis.Do(command...)
+	}
+	return []string{"--postgres", restore(t, filepath.Join(set, "journal.sql")), "--redis", redis.URL}
 }
 
 // carryOn serves a stored ledger, plays its script, and audits the outcome.

@@ -151,8 +151,8 @@ func TestMigrateGrantsARightOnEveryTableAndNoneToChangeHistory(t *testing.T) {
 // The story ends in the year 2150, as if a clock had jumped there.
 func TestMendTimeLeavesNoTimeAhead(t *testing.T) {
 	eachSet(t, func(t *testing.T, set string) {
-		database := restore(t, filepath.Join(set, "postgres.sql"))
-		for _, stores := range [][]string{{"--data-dir", dataDir(t, set)}, {"--postgres", database, "--redis", testbed.Redis(t).URL}} {
+		servers := unsynced(t, set)
+		for _, stores := range [][]string{{"--data-dir", dataDir(t, set)}, servers} {
 			before := audit(t, stores)
 			says := "stood at 2150-03-10"
 			if set != "testdata/1" {
@@ -160,12 +160,12 @@ func TestMendTimeLeavesNoTimeAhead(t *testing.T) {
 			}
 			exits(t, 0, says, append([]string{"mend-time"}, stores...)...)
 			exits(t, 0, "is not ahead", append([]string{"mend-time"}, stores...)...)
-			if after := audit(t, stores); after.Entries != before.Entries {
-				t.Errorf("%d entries became %d", before.Entries, after.Entries)
+			if after := audit(t, stores); after.Entries < before.Entries+before.Unsynced || after.Unsynced > 0 {
+				t.Errorf("%+v became %+v", before, after)
 			}
 		}
 		// The times that are left out are ends, which a grant's giver may have chosen.
-		execute(t, connect(t, database), `DO $$ DECLARE c record; n bigint; BEGIN
+		execute(t, connect(t, servers[1]), `DO $$ DECLARE c record; n bigint; BEGIN
 			FOR c IN SELECT table_name, column_name FROM information_schema.columns
 				WHERE table_schema = 'public' AND data_type = 'timestamp with time zone' AND column_name NOT IN ('expires_at', 'due_at')
 			LOOP
