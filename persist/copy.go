@@ -92,7 +92,7 @@ func (db *DB) CopyFrom(ctx context.Context, source *DB, copied func(table string
 
 // copyTable takes the columns from the source. Postgres reads each as its own type, and refuses one that it lacks.
 func copyTable(ctx context.Context, tx pgx.Tx, source *DB, table string) (int64, error) {
-	rows, err := source.from(ctx, table, "*").Rows()
+	rows, err := source.from(ctx, table, "*").Rows() //nolint:rowserrcheck // writeCSV checks it.
 	if err != nil {
 		return 0, err
 	}
