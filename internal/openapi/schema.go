@@ -158,7 +158,7 @@ func (s *schemas) value(f *declared.Field, d direction) *schema {
 		return like("Metadata")
 	case f.Type.Kind() == reflect.Interface || f.Type == reflect.TypeFor[json.RawMessage]():
 		// Some validators take null only where it is named.
-		return orNull(&schema{})
+		return (&schema{Type: &openapi3.Types{"object", "array", "string", "number", "boolean", "null"}}).WithItems(&schema{}).WithAnyAdditionalProperties()
 	case f.Kind == declared.Text:
 		return s.text(f)
 	case f.Kind == declared.Integer:

@@ -65,7 +65,7 @@ def annotation(schema: Schema, sent: bool) -> str:
     if schema.get("format") == "date-time":
         return "datetime | str" if sent else "datetime | None" if "null" in schema["type"] else "datetime"
     match schema.get("type"):
-        case None:
+        case None | ["object", "array", *_]:
             return "Any"
         case "array":
             return f"{'Sequence' if sent else 'list'}[{annotation(schema['items'], sent)}]"

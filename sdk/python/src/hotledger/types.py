@@ -911,8 +911,8 @@ class ScheduleSetting(TypedDict, total=False):
 @dataclass(frozen=True, kw_only=True, slots=True)
 class SettingChange:
     """SettingChange has a setting's values as JSON, with null for none."""
-    from_: Any | None
-    to: Any | None
+    from_: Any
+    to: Any
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

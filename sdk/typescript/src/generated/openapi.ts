@@ -1747,8 +1747,12 @@ export interface components {
         };
         /** @description SettingChange has a setting's values as JSON, with null for none. */
         SettingChange: {
-            from: unknown | null;
-            to: unknown | null;
+            from: {
+                [key: string]: unknown;
+            } | unknown[] | string | number | boolean | null;
+            to: {
+                [key: string]: unknown;
+            } | unknown[] | string | number | boolean | null;
         };
         /** @description The health of the service as one instance sees it. */
         Status: {
