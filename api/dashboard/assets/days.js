@@ -10,9 +10,10 @@ import { DAY, fromWall, iso } from "./time.js";
 
 /**
  * @param {() => Account} current
+ * @param {AbortSignal} signal
  * @param {() => void} changed
  */
-export function dayFields(current, changed) {
+export function dayFields(current, signal, changed) {
   /** @type {(id: string, name: string) => HTMLInputElement} */
   const dateInput = (id, name) => h("input", { id, type: "date", value: recall(name), min: "1970-01-02", max: "2199-12-31" });
   const first = field("From", dateInput("first-day", "from"), (_, input) => wallTime(input));
@@ -46,7 +47,8 @@ export function dayFields(current, changed) {
   for (const { input } of [first, last]) {
     // While a year is being typed it is out of range, which is no mistake yet.
     input.addEventListener("change", () => input.validity.valid && update());
-    input.addEventListener("blur", update);
+    // A field also loses the focus as its page goes, and must then leave the next page's address alone.
+    input.addEventListener("blur", update, { signal });
   }
   check();
   return { elements: [first.element, last.element], days: () => days, check };

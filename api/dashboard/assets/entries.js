@@ -19,7 +19,7 @@ import { SECOND, stamp } from "./time.js";
 export function entriesPanel(current, signal) {
   const following = checkField("follow", "Follow", true);
   const progress = h("span", { id: "download-state", class: "muted", role: "status" });
-  const range = dayFields(current, () => list.restart());
+  const range = dayFields(current, signal, () => list.restart());
 
   const list = pager(signal, {
     name: "older",

@@ -42,7 +42,7 @@ async function metadataInUse(account) {
 export function usagePanel(current, signal) {
   const body = h("div", {}, note("Loading…"));
   const by = field("Group by", h("select", { id: "group-by" }), String);
-  const range = dayFields(current, load);
+  const range = dayFields(current, signal, load);
   const nextLoad = successive(signal);
 
   function load() {
