@@ -66,9 +66,9 @@ func (db *DB) DropEvent(ctx context.Context, id string) error {
 	return err
 }
 
-// DropEventsBefore gives up on old events, and returns how many there were.
-func (db *DB) DropEventsBefore(ctx context.Context, t time.Time) (int64, error) {
-	return db.exec(ctx, "DELETE FROM outbox WHERE at < ?", db.dialect.time(t))
+// DropEventsBefore gives up on at most so many old events, and returns how many it did.
+func (db *DB) DropEventsBefore(ctx context.Context, t time.Time, limit int) (int64, error) {
+	return db.exec(ctx, "DELETE FROM outbox WHERE id IN (SELECT id FROM outbox WHERE at < ? LIMIT ?)", db.dialect.time(t), limit)
 }
 
 // Load counts the work that waits for the jobs.

@@ -55,3 +55,15 @@ func repeat(ctx context.Context, r *routing.Router, name string, pause time.Dura
 		}
 	}
 }
+
+// giveWay pauses after a page of work that began at a time, if callers are about.
+// A flood of work then takes at most a fifth of what they could have had.
+func giveWay(ctx context.Context, r *routing.Router, began time.Time) {
+	if !r.CalledSince(began) {
+		return
+	}
+	select {
+	case <-ctx.Done():
+	case <-time.After(min(4*time.Since(began), time.Second)):
+	}
+}

@@ -130,13 +130,19 @@ func backoff(attempts int) time.Duration {
 	return wait - rand.N(wait/4)
 }
 
-// dropOld keeps the outbox bounded, whether or not there is a receiver.
+// dropOld keeps the outbox bounded, whether or not there is a receiver. It goes by
+// pages, since a day's lapses can be more than one statement removes in time.
 func (o *outbox) dropOld(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, callTimeout)
-	defer cancel()
-	dropped, err := o.db.DropEventsBefore(ctx, o.now().Add(-retryFor))
-	if dropped > 0 && o.receiver != nil {
-		o.log.Error("giving up on webhooks after 72 hours", "events", dropped)
+	const atOnce = 10 * page
+	for {
+		brief, cancel := context.WithTimeout(ctx, callTimeout)
+		dropped, err := o.db.DropEventsBefore(brief, o.now().Add(-retryFor), atOnce)
+		cancel()
+		if dropped > 0 && o.receiver != nil {
+			o.log.Error("giving up on webhooks after 72 hours", "events", dropped)
+		}
+		if err != nil || dropped < atOnce {
+			return err
+		}
 	}
-	return err
 }

@@ -2,53 +2,42 @@ package jobs
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"github.com/hotledger/hotledger/internal/journal"
 	"github.com/hotledger/hotledger/internal/routing"
+	"github.com/hotledger/hotledger/ledger"
 	"github.com/hotledger/hotledger/persist"
 )
 
-// addMonths makes the coming months' partitions long before a commit needs them.
-func addMonths(ctx context.Context, r *routing.Router) error {
-	ctx, cancel := context.WithTimeout(ctx, 6*callTimeout)
-	defer cancel()
-	now := r.Now()
-	if err := r.DB.AddMonths(ctx, now, now.AddDate(0, persist.MonthsAhead, 0)); err != nil {
-		return fmt.Errorf("cannot add the coming months; run hotledger migrate: %w", err)
+// duePage is small, since each account may write four entries, and callers wait while the script runs.
+const duePage = 250
+
+// Upkeep writes the lapses, allowances and reminders of accounts that have had no
+// operation since those fell due. An operation does the same for its own accounts.
+func Upkeep(ctx context.Context, r *routing.Router) error {
+	now := r.Now().UnixMilli()
+	// Going by pages passes over the accounts of a partition that is down.
+	for after := (persist.Due{}); ; {
+		began := time.Now()
+		due, err := upkeepPage(ctx, r, after, now)
+		if err != nil || len(due) < duePage {
+			return err
+		}
+		after = due[len(due)-1]
+		giveWay(ctx, r, began)
 	}
-	return nil
 }
 
-// sweeper goes once through the claims of an upgraded ledger, a page at each step,
-// and deletes those that format 1 kept for ever.
-type sweeper struct {
-	db    *persist.DB
-	after *journal.ClaimID
-}
-
-func (s *sweeper) step(ctx context.Context) error {
-	if s.after == nil {
-		return nil
-	}
+func upkeepPage(ctx context.Context, r *routing.Router, after persist.Due, now int64) ([]persist.Due, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	next, err := s.db.SweepClaims(ctx, *s.after, page)
-	if err == nil {
-		s.after = next
+	due, err := r.DB.DueAccounts(ctx, after, now, duePage)
+	commands := make([]journal.Command, len(due))
+	for i := range due {
+		commands[i] = journal.OwnCommand(ledger.Operation{Type: journal.Upkeep, Account: due[i].Account, Key: journal.UpkeepKey}, nil)
 	}
-	return err
-}
-
-// giveWay pauses after a page of work that began at a time, if callers are about.
-// A flood of work then takes at most a fifth of what they could have had.
-func giveWay(ctx context.Context, r *routing.Router, began time.Time) {
-	if !r.CalledSince(began) {
-		return
-	}
-	select {
-	case <-ctx.Done():
-	case <-time.After(min(4*time.Since(began), time.Second)):
-	}
+	// A refusal means that something else has done the work, or that the account stays due.
+	r.Run(ctx, commands)
+	return due, err
 }

@@ -1,0 +1,135 @@
+package persist_test
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/hotledger/hotledger/internal/journal"
+	"github.com/hotledger/hotledger/internal/testbed"
+	"github.com/hotledger/hotledger/ledger"
+	"github.com/hotledger/hotledger/persist"
+)
+
+func TestMain(m *testing.M) { testbed.Main(m) }
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// onBoth runs a test on a new ledger in each dialect.
+func onBoth(t *testing.T, test func(*testing.T, *persist.DB, journal.Cursor)) {
+	for name, open := range map[string]func(*testing.T) (*persist.DB, error){
+		"sqlite": func(t *testing.T) (*persist.DB, error) { return persist.OpenEmbedded(t.Context(), t.TempDir()) },
+		"postgres": func(t *testing.T) (*persist.DB, error) {
+			return persist.Open(t.Context(), testbed.Database(t), persist.MinPoolSize)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			db, err := open(t)
+			must(t, err)
+			t.Cleanup(db.Close)
+			must(t, db.Begin(t.Context(), 1))
+			cursor, err := db.Cursor(t.Context(), 0)
+			must(t, err)
+			test(t, db, cursor)
+		})
+	}
+}
+
+var noon = time.Date(2026, 3, 10, 12, 0, 0, 0, time.UTC)
+
+// record follows a cursor with credits of 10 on one account, the first at a version that leaves a balance.
+func record(after journal.Cursor, version, balance int64, keys ...string) *journal.Record {
+	r := &journal.Record{At: noon.UnixMilli() + after.Sequence}
+	r.Position = journal.Position{Generation: after.Generation, Sequence: after.Sequence + 1, Token: fmt.Sprintf("%016d", after.Sequence+1)}
+	state := journal.State{ID: "acme", At: r.At, Settings: (&journal.StoredTerms{Terms: (&ledger.NewAccount{Currency: "USD"}).Terms()}).Encode()}
+	for i, key := range keys {
+		state.Version, state.Balance = version+int64(i), balance+10*int64(i)
+		e := journal.Entry{Account: "acme", Key: key, Type: ledger.Credit, At: r.At, Version: state.Version, Balance: state.Balance, Delta: 10, Amount: 10}
+		e.Fingerprint = "1"
+		r.Entries = append(r.Entries, e)
+	}
+	r.Accounts = []journal.State{state}
+	return r
+}
+
+func versionOf(t *testing.T, db *persist.DB, key string) int64 {
+	t.Helper()
+	id := journal.KeyID{Account: "acme", Key: key}
+	found, err := db.LookUp(t.Context(), 0, journal.Wanted{Keys: []journal.KeyID{id}})
+	if must(t, err); found.Keys[id] == nil {
+		return 0
+	}
+	return found.Keys[id].Version
+}
+
+func TestAKeyLeadsToItsEntryWhateverItsShape(t *testing.T) {
+	uuid := func(at time.Time, n int) string {
+		return fmt.Sprintf("%08x-%04x-7000-8000-%012x", at.UnixMilli()>>16, at.UnixMilli()&0xffff, n)
+	}
+	onBoth(t, func(t *testing.T, db *persist.DB, cursor journal.Cursor) {
+		keys := []string{uuid(noon, 1), uuid(noon, 2), "order-" + uuid(noon, 1), uuid(noon.AddDate(1, 0, 0), 1), `it's "plain"\`}
+		_, err := db.Commit(t.Context(), 0, cursor, []*journal.Record{record(cursor, 1, 10, keys...)})
+		must(t, err)
+		for i, key := range keys {
+			if got := versionOf(t, db, key); got != int64(i+1) {
+				t.Errorf("%s leads to version %d, want %d", key, got, i+1)
+			}
+		}
+		if got := versionOf(t, db, uuid(noon, 3)); got != 0 {
+			t.Errorf("an unused key of the same stem leads to version %d", got)
+		}
+	})
+}
+
+func TestACommitThatDoesNotFollowStoresNothing(t *testing.T) {
+	onBoth(t, func(t *testing.T, db *persist.DB, start journal.Cursor) {
+		cursor, err := db.Commit(t.Context(), 0, start, []*journal.Record{record(start, 1, 10, "first")})
+		must(t, err)
+		for name, c := range map[string]struct {
+			from             journal.Cursor
+			version, balance int64
+			want             error
+		}{
+			"an old cursor":     {start, 2, 20, persist.ErrMoved},
+			"a skipped version": {cursor, 3, 20, persist.ErrMismatch},
+			"another balance":   {cursor, 2, 25, persist.ErrMismatch},
+			"a second opening":  {cursor, 1, 10, persist.ErrMismatch},
+		} {
+			if _, err := db.Commit(t.Context(), 0, c.from, []*journal.Record{record(c.from, c.version, c.balance, name)}); !errors.Is(err, c.want) {
+				t.Errorf("%s gave %v, want %v", name, err, c.want)
+			}
+			now, err := db.Cursor(t.Context(), 0)
+			if must(t, err); now.Position != cursor.Position || versionOf(t, db, name) != 0 {
+				t.Errorf("%s left something behind", name)
+			}
+		}
+	})
+}
+
+func TestOldEventsAreDroppedByPagesAndNewOnesStay(t *testing.T) {
+	onBoth(t, func(t *testing.T, db *persist.DB, cursor journal.Cursor) {
+		for version := int64(1); version <= 4; version++ {
+			r := record(cursor, version, 10*version, fmt.Sprint(version))
+			r.Events = []journal.Event{{Type: "balance.low", Account: "acme", Version: version, Data: "{}"}}
+			var err error
+			cursor, err = db.Commit(t.Context(), 0, cursor, []*journal.Record{r})
+			must(t, err)
+		}
+		for _, want := range []int64{2, 1, 0} {
+			if dropped, err := db.DropEventsBefore(t.Context(), journal.Time(cursor.At), 2); dropped != want || err != nil {
+				t.Fatalf("dropped %d (%v), want %d", dropped, err, want)
+			}
+		}
+		left, err := db.TakeEvents(t.Context(), noon.Add(time.Hour), noon.Add(2*time.Hour), 10)
+		if must(t, err); len(left) != 1 || !strings.Contains(left[0].Body, `"version":4`) {
+			t.Errorf("left are %+v", left)
+		}
+	})
+}
