@@ -1,0 +1,49 @@
+package move_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/hotledger/hotledger/cache"
+	"github.com/hotledger/hotledger/internal/move"
+	"github.com/hotledger/hotledger/internal/testbed"
+	"github.com/hotledger/hotledger/persist"
+)
+
+func TestMain(m *testing.M) { testbed.Main(m) }
+
+func TestACopyIsMadeOnceAndNeverOverAChangedOne(t *testing.T) {
+	must := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	ctx := t.Context()
+	target, err := persist.Open(ctx, testbed.Database(t), persist.MinPoolSize)
+	must(err)
+	defer target.Close()
+	source, err := persist.OpenEmbedded(ctx, t.TempDir())
+	must(err)
+	defer source.Close()
+	redis, err := cache.OpenEmbedded(ctx)
+	must(err)
+	defer redis.Close()
+	copyGives := func(wantRows int64, refusal string) {
+		t.Helper()
+		var rows int64
+		_, err := move.Copy(ctx, source, target, redis, func(_ string, n int64) { rows += n })
+		if rows != wantRows || (err == nil) != (refusal == "") || err != nil && !strings.Contains(err.Error(), refusal) {
+			t.Fatalf("copied %d rows (%v), want %d (%s)", rows, err, wantRows, refusal)
+		}
+	}
+
+	copyGives(0, "holds no ledger yet")
+	must(source.Begin(ctx, 3))
+	copyGives(3, "")
+	copyGives(0, "")
+	cursors, err := source.Cursors(ctx)
+	must(err)
+	must(source.Repartition(ctx, cursors, 2))
+	copyGives(0, "has taken writes since")
+}

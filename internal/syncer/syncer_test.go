@@ -1,0 +1,126 @@
+package syncer
+
+import (
+	"errors"
+	"log/slog"
+	"testing"
+	"time"
+
+	"github.com/hotledger/hotledger/cache"
+	"github.com/hotledger/hotledger/internal/journal"
+	"github.com/hotledger/hotledger/ledger"
+	"github.com/hotledger/hotledger/persist"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// start gives a syncer on a new database, and on a new Redis unless it is given one.
+func start(t *testing.T, redis *cache.Cache) (*Syncer, *cache.Cache) {
+	db, err := persist.OpenEmbedded(t.Context(), t.TempDir())
+	must(t, err)
+	t.Cleanup(db.Close)
+	must(t, db.Begin(t.Context(), 1))
+	if redis == nil {
+		redis, err = cache.OpenEmbedded(t.Context())
+		must(t, err)
+		t.Cleanup(redis.Close)
+	}
+	return New(db, redis, 0, Config{Partitions: 1, Now: time.Now, Log: slog.New(slog.DiscardHandler),
+		Retention: cache.Retention{Keys: time.Hour, Accounts: time.Hour}}), redis
+}
+
+// open has the script write a record that opens an account.
+func open(t *testing.T, s *Syncer, id string) *journal.Record {
+	t.Helper()
+	terms := journal.StoredTerms{Terms: (&ledger.NewAccount{Currency: "USD"}).Terms()}
+	command := journal.OwnCommand(ledger.Operation{Type: ledger.Opening, Account: id, Key: journal.OpeningKey, Amount: 5},
+		map[string]string{"settings": terms.Encode()})
+	applied, err := s.Redis.Apply(t.Context(), &cache.Group{Commands: []*journal.Command{&command}, Found: journal.Found{Cursor: s.Cursor()},
+		Wanted: journal.Wanted{Accounts: []string{id}}, Now: time.Now(), MaxBacklog: 100, MaxBacklogBytes: 1 << 20})
+	if must(t, err); applied.Record == nil {
+		t.Fatalf("the script gave %+v", applied)
+	}
+	return applied.Record
+}
+
+func stored(t *testing.T, s *Syncer, ids ...string) int {
+	t.Helper()
+	found, err := s.db.Read(t.Context(), 0, journal.Wanted{Accounts: ids})
+	must(t, err)
+	return len(found.Accounts)
+}
+
+func fateOf(s *Syncer, position journal.Position, within time.Duration) chan Fate {
+	fate := make(chan Fate, 1)
+	s.Await(position, time.Now().Add(within), func(f Fate) { fate <- f })
+	return fate
+}
+
+func TestACallerIsToldOnlyOnceItsRecordIsCommitted(t *testing.T) {
+	s, _ := start(t, nil)
+	must(t, s.Pass(t.Context()))
+	open(t, s, "others")
+	own := open(t, s, "own")
+	s.Offer(own)
+	fate := fateOf(s, own.Position, time.Hour)
+	if len(fate) != 0 || stored(t, s, "others", "own") != 0 {
+		t.Fatal("something happened before the syncer ran")
+	}
+	if s.step(t.Context(), false) || <-fate != Committed || stored(t, s, "others", "own") != 2 {
+		t.Fatal("the record and the one before it were not committed")
+	}
+}
+
+func TestALostRecordIsNotTakenForTheOneThatGotItsNumber(t *testing.T) {
+	s, _ := start(t, nil)
+	must(t, s.Pass(t.Context()))
+	lost := open(t, s, "lost")
+	fate := fateOf(s, lost.Position, time.Hour)
+	must(t, s.Redis.Drop(t.Context()))
+	must(t, s.Pass(t.Context()))
+	if kept := open(t, s, "kept"); kept.Generation != lost.Generation || kept.Sequence != lost.Sequence {
+		t.Fatalf("the records are at %v and %v", lost.Position, kept.Position)
+	}
+	if s.step(t.Context(), true) || <-fate != Passed || stored(t, s, "lost") != 0 {
+		t.Fatal("the lost record's caller was not sent back to its key")
+	}
+}
+
+func TestAWaitEndsAtItsDeadline(t *testing.T) {
+	s, _ := start(t, nil)
+	fate := fateOf(s, journal.Position{Generation: 1, Sequence: 7}, -time.Second)
+	if s.step(t.Context(), true) || <-fate != Expired {
+		t.Fatal("the caller still waits")
+	}
+}
+
+func TestARecordFromBeforeARebuildCannotBeCommitted(t *testing.T) {
+	s, _ := start(t, nil)
+	must(t, s.Pass(t.Context()))
+	open(t, s, "first")
+	must(t, s.Pass(t.Context()))
+	before, late := s.Cursor(), open(t, s, "late")
+	must(t, s.Redis.Drop(t.Context()))
+	must(t, s.Pass(t.Context()))
+	if _, err := s.db.Commit(t.Context(), 0, before, []*journal.Record{late}); !errors.Is(err, persist.ErrMoved) || stored(t, s, "late") != 0 {
+		t.Fatalf("the late commit gave %v", err)
+	}
+}
+
+func TestAnotherLedgersRedisIsNeitherUsedNorWiped(t *testing.T) {
+	owner, redis := start(t, nil)
+	must(t, owner.Pass(t.Context()))
+	open(t, owner, "unsynced")
+	stranger, _ := start(t, redis)
+	if err := stranger.Pass(t.Context()); err == nil || stranger.Halted() == nil || stored(t, stranger, "unsynced") != 0 {
+		t.Fatalf("the other database's pass gave %v", err)
+	}
+	if must(t, owner.Pass(t.Context())); stored(t, owner, "unsynced") != 1 {
+		t.Fatal("the unsynced record is gone")
+	}
+}
