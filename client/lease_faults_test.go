@@ -31,9 +31,9 @@ func create(t *testing.T, c *client.Client, accounts ...ledger.NewAccount) {
 	}
 }
 
-func read(t *testing.T, c *client.Client, id string) *ledger.Account {
+func readA(t *testing.T, c *client.Client) *ledger.Account {
 	t.Helper()
-	account, err := c.Account(t.Context(), id)
+	account, err := c.Account(t.Context(), "a")
 	must(t, err)
 	return account
 }
@@ -90,7 +90,7 @@ func TestLeasesAreCoveredThroughLostRepliesAndLateRequests(t *testing.T) {
 		for n := random.IntN(2) * 3000; n > 0 && l.Spend(3); n-- {
 			spent += 3
 		}
-		if covered := budget - read(t, c, "a").Available; spent > covered {
+		if covered := budget - readA(t, c).Available; spent > covered {
 			t.Fatalf("%d was spent, and only %d is charged or held", spent, covered)
 		}
 	}
@@ -100,7 +100,7 @@ func TestLeasesAreCoveredThroughLostRepliesAndLateRequests(t *testing.T) {
 	})
 
 	m.cut.Store(true)
-	testbed.Eventually(t, "the hold to be charged", func() bool { return read(t, c, "a").Held == 0 })
+	testbed.Eventually(t, "the hold to be charged", func() bool { return readA(t, c).Held == 0 })
 	if l.Spend(0) {
 		t.Error("it spends after its hold has expired")
 	}
@@ -108,7 +108,7 @@ func TestLeasesAreCoveredThroughLostRepliesAndLateRequests(t *testing.T) {
 	before := spent
 	testbed.Eventually(t, "a new hold", func() bool { burst(); return spent > before })
 	must(t, l.Close(t.Context()))
-	if a := read(t, c, "a"); budget-a.Balance != spent || a.Held != 0 || l.Spent() != spent || l.Spend(1) {
+	if a := readA(t, c); budget-a.Balance != spent || a.Held != 0 || l.Spent() != spent || l.Spend(1) {
 		t.Errorf("%d was spent, the lease says %d, and %d is charged and %d held", spent, l.Spent(), budget-a.Balance, a.Held)
 	}
 }
@@ -139,7 +139,7 @@ func TestALeaseSaysWhyItCannotSpend(t *testing.T) {
 	_, err = c.Change(ctx, "a", ledger.Settings{Status: ledger.Frozen}, "status")
 	must(t, err)
 	testbed.Eventually(t, "the freeze to take the slice", func() bool {
-		a := read(t, c, "a")
+		a := readA(t, c)
 		return errors.Is(l.Err(), ledger.AccountFrozen) && a.Held == 0 && a.Balance == 1<<40-500
 	})
 	if l.Spend(1) {
@@ -164,7 +164,7 @@ func TestConcurrentSpendsTakeExactlyTheBudget(t *testing.T) {
 			})
 		}
 		spenders.Wait()
-		return errors.Is(l.Err(), ledger.InsufficientFunds) && read(t, c, "a").Balance == 0
+		return errors.Is(l.Err(), ledger.InsufficientFunds) && readA(t, c).Balance == 0
 	})
 	if spent.Load() != budget {
 		t.Errorf("%d was spent of %d", spent.Load(), budget)

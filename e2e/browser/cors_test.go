@@ -28,7 +28,10 @@ func TestAPageOfAnotherOriginReadsWithATokenAndNothingElse(t *testing.T) {
 
 	request := must(http.NewRequestWithContext(t.Context(), http.MethodPost, s.URL+"/v1/tokens", strings.NewReader(`{"accounts":["mine"]}`)))
 	request.Header.Set("Authorization", "Bearer "+adminSecret)
-	response := must(http.DefaultClient.Do(request))
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		t.Fatal(err)
+	}
 	defer response.Body.Close()
 	var made ledger.Token
 	if err := json.NewDecoder(response.Body).Decode(&made); err != nil {

@@ -3,6 +3,7 @@ package reconcile
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/hotledger/hotledger/cache"
 	"github.com/hotledger/hotledger/internal/journal"
@@ -61,12 +62,11 @@ func (a *audit) checkJournal(ctx context.Context, partition int, cursor *journal
 		if len(records) == 0 {
 			return err
 		}
-		for _, record := range records {
-			if after = record.Sequence; record.Fault != nil {
-				a.find(WritesStopped, "", 0, "partition %d: %s", partition, syncer.HaltAt(record.Fault.Error()).Reason)
-				return nil
-			}
+		if i := slices.IndexFunc(records, func(r *journal.Record) bool { return r.Fault != nil }); i >= 0 {
+			a.find(WritesStopped, "", 0, "partition %d: %s", partition, syncer.HaltAt(records[i].Fault.Error()).Reason)
+			return nil
 		}
+		after = records[len(records)-1].Sequence
 	}
 	return nil
 }
