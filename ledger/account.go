@@ -28,7 +28,8 @@ const (
 	Standard Kind = "standard"
 	// Suspense is a register: money leaves only against the code that parked it.
 	Suspense Kind = "suspense"
-	// Unfunded is a budget with no money of its own. Its balance is minus what it has spent.
+	// Unfunded asks for a budget with no money of its own. A read gives that as Standard with
+	// Terms.Unfunded, since callers were promised that a reply has no third kind.
 	Unfunded Kind = "unfunded"
 )
 
@@ -46,8 +47,10 @@ type Terms struct {
 	// Scale is the digits that people see after the decimal point.
 	Scale int `json:"scale" min:"0" max:"9"`
 	// Kind is suspense for a register, which has no funds check: money leaves
-	// only against the code that parked it. An unfunded budget has no money of its own.
-	Kind Kind `json:"kind" required:"true" enum:"standard,suspense,unfunded"`
+	// only against the code that parked it.
+	Kind Kind `json:"kind" required:"true" enum:"standard,suspense"`
+	// Unfunded marks a budget that was created with the kind unfunded. Its balance is minus what it has spent.
+	Unfunded bool `json:"unfunded,omitempty"`
 	// Parent is the wallet or budget that this budget also spends from, to five levels.
 	Parent string `json:"parent,omitempty" is:"id"`
 	// Shards splits the account over this many partitions.
@@ -121,6 +124,9 @@ func (n *NewAccount) Terms() Terms {
 		Parent:   n.Parent,
 		Settings: n.WithDefaults(),
 	}
+	if n.Kind == Unfunded {
+		terms.Kind, terms.Unfunded = Standard, true
+	}
 	if n.Scale != nil {
 		terms.Scale = *n.Scale
 	}
@@ -141,7 +147,7 @@ func (n *NewAccount) Check() *Problem {
 		return Invalid("status of a new account must be active or frozen")
 	case terms.Kind == Suspense && n.OpeningBalance != 0:
 		return Invalid("opening_balance of a suspense register must be 0, since no code could pay it out; credit it instead")
-	case terms.Kind == Unfunded && n.OpeningBalance != 0:
+	case terms.Unfunded && n.OpeningBalance != 0:
 		return Invalid("opening_balance of an unfunded budget must be 0; bring in what it has spent with a forced debit")
 	case terms.Shards > 0 && n.OpeningBalance < 0:
 		return Invalid("opening_balance of an account with shards must not be negative")
@@ -166,10 +172,10 @@ func (t *Terms) checkTogether(id string) *Problem {
 func (t *Terms) checkFunding() *Problem {
 	paced := t.Schedule != nil && t.Schedule.Paced
 	switch {
-	case t.Kind == Unfunded && t.Parent == "":
+	case t.Unfunded && t.Parent == "":
 		return Invalid("an unfunded budget needs a parent")
-	case t.Kind != Standard && (t.Allowance != nil || paced):
-		return Invalid("an account of kind %s has no funds of its own, and takes no allowance or paced schedule", t.Kind)
+	case (t.Kind == Suspense || t.Unfunded) && (t.Allowance != nil || paced):
+		return Invalid("a register or an unfunded budget has no funds of its own, and takes no allowance or paced schedule")
 	case t.Allowance != nil && t.Posting != nil:
 		return Invalid("an account with posting takes no allowance")
 	default:

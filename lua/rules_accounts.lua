@@ -43,7 +43,7 @@ end
 
 local function empty(account)
   local unposted = account.terms.posting and account.moved_version > account.posted_version
-  return (account.balance == 0 or account.terms.kind == "unfunded") and account.held == 0 and account.claims == 0 and not unposted
+  return (account.balance == 0 or account.terms.unfunded) and account.held == 0 and account.claims == 0 and not unposted
 end
 
 -- settings applies only on top of op.previous, from which the caller made them.

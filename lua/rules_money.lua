@@ -18,7 +18,7 @@ function rules.debit(op)
 end
 
 local function refuse_unfunded(account, op)
-  if account.terms.kind == "unfunded" then
+  if account.terms.unfunded then
     draft.refuse("invalid_request", account.id, 0, "an unfunded budget has no money of its own, and takes no " .. op.type)
   end
 end

@@ -144,7 +144,7 @@ local function allow(account, op, amount, least, ahead)
     end
   end
   local available = account.balance - account.held + ahead
-  if terms.kind == "standard" then
+  if terms.kind == "standard" and not terms.unfunded then
     if op.to and account.more.grants then amount = verbs.take_plain(account, amount, least) end
     local room = available + terms.overdraft
     if room < amount then

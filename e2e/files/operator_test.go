@@ -63,7 +63,7 @@ func TestAccountCommandsTakeSchedulesAllowancesAndTrees(t *testing.T) {
 		"--allowance amount=10,every=Month,rollover_max=2.50,anchor=2026-01-31 --schedule starts_at=2026-01-01,ends_at=2099-01-01,paced=yes", 0,
 		"balance 10.00", "low_available amount=5.00,cooldown=1h", "schedule starts_at=2025-12-31T23:00:00Z,ends_at=2098-12-31T23:00:00Z,paced=true",
 		"allowance amount=10.00,every=month,anchor=2026-01-30T23:00:00Z,priority=50,rollover_max=2.50")
-	s.say("account create acme~seat --currency USD --parent acme --kind unfunded", 0, "kind unfunded")
+	s.say("account create acme~seat --currency USD --parent acme --kind unfunded", 0, "unfunded true")
 	s.say("account set acme --schedule hours=mon", 2, "write the whole as JSON")
 	s.say(`account set acme --schedule {"starts_at":"2098-01-01T00:00:00Z","hours":[{"days":["mon"],"from":"09:00"}]}`, 0, "days=[mon],from=09:00")
 	s.say("account show acme~seat", 0, "spendable 0.00", "blocked_by account=acme,code=outside_schedule")

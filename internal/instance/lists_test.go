@@ -135,7 +135,7 @@ func (c *campaign) stir() {
 		case 2:
 			op.Type, op.Amount, op.ExpiresAt = ledger.Credit, 1+c.Int64N(500), c.after(3*time.Hour)
 		case 3:
-			_, err := c.Change(c.ctx, a.ID, ledger.AllSettingNames, ledger.AccountChange{Settings: c.settings(a.Kind == ledger.Standard)})
+			_, err := c.Change(c.ctx, a.ID, ledger.AllSettingNames, ledger.AccountChange{Settings: c.settings(a.Kind == ledger.Standard && !a.Unfunded)})
 			c.must(err)
 			continue
 		}

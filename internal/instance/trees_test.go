@@ -34,6 +34,7 @@ func TestAnUnfundedBudgetHasNoMoneyOfItsOwn(t *testing.T) {
 		{open("a~x", 0, unfunded), refused("invalid_request")},
 		{open("a~x", 1, unfunded, underA), refused("invalid_request")},
 		{open("a~x", 0, unfunded, underA), ok},
+		{read("a~x"), shows("kind=standard unfunded=true")},
 		{credit("c1", 1).on("a~x"), refused("invalid_request")},
 		{adjust("j1", 1).on("a~x"), refused("invalid_request")},
 		{change("a~x", `"allowance":{"amount":1,"every":"day"}`), refused("invalid_request")},

@@ -36,6 +36,7 @@ const (
 // limits is the part of the stored terms that a glance reads.
 type limits struct {
 	Kind         ledger.Kind          `json:"kind"`
+	Unfunded     bool                 `json:"unfunded"`
 	Parent       string               `json:"parent"`
 	Shards       int                  `json:"shards"`
 	Status       ledger.AccountStatus `json:"status"`
@@ -129,7 +130,7 @@ func (g *glancer) at(state *journal.State) glance {
 		parent: l.Parent, until: until,
 		ample: (l.LowBalance == nil || balance >= *l.LowBalance) && (l.LowAvailable == nil || available >= l.LowAvailable.Amount),
 		clear: l.Kind == ledger.Suspense || l.Status == ledger.Active && available > -ledger.MaxAmount &&
-			(l.Kind == ledger.Unfunded || available+l.Overdraft > 0) &&
+			(l.Unfunded || available+l.Overdraft > 0) &&
 			g.withinCaps(state, l, &counters, &more) && g.onSchedule(l, &more, available, overdue),
 	}
 }

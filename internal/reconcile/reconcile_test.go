@@ -139,7 +139,7 @@ var damages = []struct{ name, sql, kind, account, says string }{
 	{"a correction gives back what was spent", edit("bidder", "report", `"amount":[0,30]`, `"amount":[0,35]`), reconcile.BadHeld, "bidder", "by 50, and not by 45"},
 	{"a renewal charges less than it says", edit("plain", "renewal", "{", `{"amount":[12],`), reconcile.BadHeld, "plain", "by -10, and not by -12"},
 
-	{"an unfunded budget has money", `UPDATE accounts SET settings = '{"kind":"unfunded"}' WHERE id = 'acme~io'`,
+	{"an unfunded budget has money", `UPDATE accounts SET settings = '{"unfunded":true}' WHERE id = 'acme~io'`,
 		reconcile.BrokenRule, "acme~io", "money of its own"},
 	{"an adjustment is not of its amount", edit("acme~io", "cut", "{", `{"amount":[49],`), reconcile.BrokenRule, "acme~io", "of 49 changes the balance by -50"},
 	{"an adjustment takes from a grant", "UPDATE runs SET type = 'adjustment' WHERE key = 'call'", reconcile.BrokenRule, "user", "not plain money alone"},

@@ -39,7 +39,7 @@ func (r *Router) checkPosting(ctx context.Context, id string, terms ledger.Terms
 		return ledger.Refuse(ledger.AccountClosed, "the posting target %q is closed", to).On(to)
 	case target.Currency != terms.Currency || target.Scale != terms.Scale:
 		return ledger.Refuse(ledger.CurrencyMismatch, "the posting target %q differs from %q in currency or scale", to, id).On(to)
-	case target.Kind == ledger.Unfunded:
+	case target.Unfunded:
 		return ledger.Invalid("the posting target %q is an unfunded budget, and has no money of its own", to)
 	case target.Shards > 0:
 		return ledger.Invalid("the posting target %q has shards, and takes only debits and credits", to)

@@ -88,7 +88,7 @@ function layOut(current, changed, body, signal) {
   /** @param {boolean} admin */
   function refresh(admin) {
     const account = current();
-    show(title, h("h1", {}, account.id), statusBadge(account), account.kind === "suspense" && badge("Suspense register"), account.kind === "unfunded" && badge("Unfunded"));
+    show(title, h("h1", {}, account.id), statusBadge(account), account.kind === "suspense" && badge("Suspense register"), account.unfunded && badge("Unfunded"));
     show(state, verdictLine(account));
     show(figures, ...funds(account), ...burn.figures());
     capsCard.hidden = !account.caps?.length;
@@ -104,7 +104,7 @@ function layOut(current, changed, body, signal) {
 function funds(account) {
   const { balance, held, scale } = account;
   const unit = currency(account) || "no currency";
-  if (account.kind === "unfunded") return [figure("spent", "Spent in all", money(-balance, scale), unit), figure("held", "Held", money(held, scale), "by open holds")];
+  if (account.unfunded) return [figure("spent", "Spent in all", money(-balance, scale), unit), figure("held", "Held", money(held, scale), "by open holds")];
   return [
     figure("balance", "Balance", money(balance, scale), unit, balance < 0 ? "bad" : ""),
     figure("available", "Available", money(available(account), scale), `${money(held, scale)} held`),

@@ -24,7 +24,7 @@ async function accountPage(query) {
 const ACCOUNT = ["Account", "name", (account) => accountLink(account.id)];
 
 /** @type {Column<Account>} */
-const AVAILABLE = ["Available", "number", (account) => (account.kind === "unfunded" ? h("span", { class: "muted" }, "unfunded") : h("span", {},
+const AVAILABLE = ["Available", "number", (account) => (account.unfunded ? h("span", { class: "muted" }, "unfunded") : h("span", {},
   h("b", { class: available(account) < 0 && "bad" }, money(available(account), account.scale)), h("span", { class: "unit" }, ` ${currency(account)}`)))];
 
 /**

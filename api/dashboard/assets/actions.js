@@ -41,10 +41,10 @@ export function actions(current, changed) {
     element,
     /** @param {boolean} admin */
     refresh(admin) {
-      const { status, kind, shards, posting, version } = current();
+      const { status, kind, unfunded, shards, posting, version } = current();
       edit.hidden = freeze.hidden = !admin || status === "closed";
-      topUp.hidden = edit.hidden || kind === "unfunded";
-      grant.hidden = edit.hidden || kind !== "standard" || Boolean(shards || posting);
+      topUp.hidden = edit.hidden || Boolean(unfunded);
+      grant.hidden = topUp.hidden || kind !== "standard" || Boolean(shards || posting);
       show(freeze, status === "frozen" ? "Unfreeze" : "Freeze");
       if (version !== reported.version && now() - reported.at > READING_TIME) show(outcome);
     },

@@ -45,7 +45,7 @@ export function burnRate(current, signal) {
     const left = Number(available(account)) + account.overdraft;
     const burn = figure("burn", "Burn rate", money(Math.round(rate * HOUR), account.scale), `per hour, over the last ${span(Math.min(WINDOW, measured.over))}`);
     if (account.kind === "suspense") return [burn, figure("empty", "Time to empty", "–", "a register has no funds check")];
-    if (account.kind === "unfunded") return [burn, figure("empty", "Time to empty", "–", "it has no money of its own")];
+    if (account.unfunded) return [burn, figure("empty", "Time to empty", "–", "it has no money of its own")];
     if (left <= 0) return [burn, figure("empty", "Time to empty", "Empty", "nothing is left to spend")];
     if (account.status !== "active") return [burn, figure("empty", "Time to empty", "–", `the account is ${account.status}`)];
     if (!rate) return [burn, figure("empty", "Time to empty", "–", "nothing is being spent")];

@@ -51,8 +51,8 @@ function stateBadge(account) {
  * @param {AbortSignal} signal
  */
 async function planBar(account, signal) {
-  const { schedule, scale, kind } = account;
-  if (!schedule?.ends_at || kind !== "standard") return null;
+  const { schedule, scale, kind, unfunded } = account;
+  if (!schedule?.ends_at || kind !== "standard" || unfunded) return null;
   const end = Date.parse(schedule.ends_at);
   const opened = (await historyStart(account)).at;
   const start = schedule.starts_at ? Date.parse(schedule.starts_at) : opened;

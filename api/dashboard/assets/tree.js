@@ -125,6 +125,6 @@ function treeTable(levels, { id, scale }, spent) {
     ["Caps", "caps", (level) => level.caps && h("div", {}, ...capList(level, true))],
     ["Spent today", "number", (level) => (spent ? money(spent.get(level.id) ?? 0, scale) : "–")],
     ["Held", "number muted", (level) => money(level.held, scale)],
-    ["Available", "number", (level) => (level.kind === "unfunded" ? h("span", { class: "muted" }, "unfunded") : h("b", {}, money(available(level), scale)))],
+    ["Available", "number", (level) => (level.unfunded ? h("span", { class: "muted" }, "unfunded") : h("b", {}, money(available(level), scale)))],
   ], levels, (level) => level.id);
 }

@@ -6,6 +6,7 @@
  * @property {string} currency
  * @property {number} scale
  * @property {string} kind
+ * @property {boolean} [unfunded]
  * @property {string} status
  * @property {string} timezone
  * @property {number} balance

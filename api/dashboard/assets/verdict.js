@@ -131,7 +131,7 @@ export function verdictLine(account) {
   const { tone, reason, ends } = verdict(account);
   const { spendable, kind, status } = account;
   const lead = spendable === 0 || status !== "active" ? "Cannot spend." : spendable !== undefined && `Can spend ${priced(spendable, account)} now.`;
-  const limited = kind === "standard" && Number(spendable) < available(account);
+  const limited = kind === "standard" && !account.unfunded && Number(spendable) < available(account);
   const remark = kind === "suspense" ? "Money leaves a register only against the code that parked it." : limited && "A cap, pacing or an account above it allows no more.";
   return h("p", { id: "verdict", class: `verdict ${tone}` },
     lead && h("b", {}, lead),

@@ -336,52 +336,52 @@ CREATE TABLE public.unfinished_copy (
 ALTER TABLE ONLY public.runs ATTACH PARTITION public.entries_2020_03 FOR VALUES FROM ('2020-03-01 00:00:00+00') TO ('2020-04-01 00:00:00+00');
 ALTER TABLE ONLY public.runs ATTACH PARTITION public.entries_2150_03 FOR VALUES FROM ('2150-03-01 00:00:00+00') TO ('2150-04-01 00:00:00+00');
 COPY public.accounts (id, currency, scale, status, balance, held, version, created_at, updated_at, parent, posting_to, unposted, settings, counters, due_at) FROM stdin;
+old-city	XXX	2	active	9007199254740017	0	4	2020-03-10 09:00:00+00	2020-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC"}	9007199254740017,0,0,0,0,0,0,0	\N
 retired	XXX	2	active	80	0	3	2020-02-10 09:00:00+00	2020-02-10 09:00:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC"}	100,0,0,0,20,20,20,20	\N
 old-split	JPY	0	active	0	0	1	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	\N	\N	f	{"currency":"JPY","scale":0,"kind":"standard","shards":3,"status":"active","overdraft":0,"timezone":"UTC","opening":90}	0,0,0,0,0,0,0,0	\N
 old-shop~register	XXX	2	active	58	0	4	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"suspense","status":"active","overdraft":0,"timezone":"UTC"}	83,0,2,0,25,25,25,25	\N
 old-split#1	JPY	0	active	14	0	4	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	\N	\N	f	{"currency":"JPY","scale":0,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","ceiling":3002399751580330}	34,0,0,0,20,20,20,20,20,0,0,0,0,0,0,0,0	\N
-old-city	XXX	2	active	9007199254740017	0	4	2020-03-10 09:00:00+00	2020-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC"}	9007199254740017,0,0,0,0,0,0,0	\N
-old-city~bank	XXX	2	active	40	15	3	2020-03-10 09:00:00+00	2150-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC"}	40,0,1,0,15,15,15,15,0,0,0,0,0,0,0,5686190220000,0	\N
+old-shop~till	XXX	2	active	0	0	4	2020-03-10 09:00:00+00	2020-03-10 09:02:00+00	\N	old-city	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","posting":{"to":"old-city","every":"1m","mode":"each"}}	6,0,0,0,0,0,0,0,0,2,1583830800000,0,3,2,0,0,0	\N
 old-split#0	JPY	0	active	0	0	3	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	\N	\N	f	{"currency":"JPY","scale":0,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","ceiling":3002399751580330}	30,0,0,0,30,30,30,30,30,0,0,0,0,0,0,0,0	\N
 old-shop~ads	XXX	2	frozen	0	0	3	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	old-shop	\N	f	{"currency":"XXX","scale":2,"kind":"standard","parent":"old-shop","status":"frozen","overdraft":0,"timezone":"UTC"}	500,0,0,0,500,500,500,500,0,0,0,0,0,0,3,0,0	\N
 old-split#2	JPY	0	active	10	0	4	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	\N	\N	f	{"currency":"JPY","scale":0,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","ceiling":3002399751580330}	80,0,0,0,70,70,70,70,-50,0,0,0,0,0,0,0,0	\N
 old-shop	XXX	2	active	123456789011661	0	18	2020-03-10 09:00:00+00	2020-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":5,"timezone":"Asia/Kathmandu","rate_limit":1000,"low_balance":123456789012300,"metadata":{"name":"Café \\u003c\\"☕\\"\\u003e\\t"}}	123456789017382,0,0,1,691,691,691,691	\N
 old-city~till	XXX	2	active	0	0	3	2020-03-10 09:00:00+00	2020-03-10 09:02:00+00	\N	old-city~bank	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","posting":{"to":"old-city~bank","every":"1m","mode":"summary"}}	40,0,0,0,0,0,0,0,0,2,1583830800000,0,3,2,0,0,0	\N
-old-shop~till	XXX	2	active	0	0	4	2020-03-10 09:00:00+00	2020-03-10 09:02:00+00	\N	old-city	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","posting":{"to":"old-city","every":"1m","mode":"each"}}	6,0,0,0,0,0,0,0,0,2,1583830800000,0,3,2,0,0,0	\N
+new-split#1	JPY	0	active	14	0	4	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	\N	\N	f	{"currency":"JPY","scale":0,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","ceiling":3002399751580330}	34,0,0,0,20,20,20,20,20,0,0,0,0,0,0,0,0	\N
+old-city~bank	XXX	2	active	40	15	3	2020-03-10 09:00:00+00	2150-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC"}	40,0,1,0,15,15,15,15,0,0,0,0,0,0,0,5686190220000,0	\N
+new-split#2	JPY	0	active	10	0	4	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	\N	\N	f	{"currency":"JPY","scale":0,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","ceiling":3002399751580330}	80,0,0,0,70,70,70,70,-50,0,0,0,0,0,0,0,0	\N
+recipient	XXX	2	active	0	0	1	2020-03-10 09:02:00+00	2020-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC"}	0,0,0,0,0,0,0,0	\N
 full	XXX	2	active	9007199254740991	0	1	2020-03-10 09:02:00+00	2020-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC"}	9007199254740991,0,0,0,0,0,0,0	\N
 full~till	XXX	2	active	10	0	2	2020-03-10 09:02:00+00	2020-03-10 09:02:00+00	\N	full	t	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","posting":{"to":"full","every":"1m","mode":"summary"}}	10,0,0,0,0,0,0,0,0,1,1583830920000,2,0,2,0,0,0	\N
 trial	XXX	2	active	49	0	5	2020-03-10 09:02:00+00	2020-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC"}	55,0,0,0,6,6,6,6,0,0,0,0,0,0,0,0,1583834520000,{"grants":[{"grant":"gift","amount":50,"remaining":44,"held":0,"priority":50,"expires_at":1583834520000,"version":2}]}	2020-03-10 10:02:00+00
 sender	XXX	2	active	70	10	3	2020-03-10 09:02:00+00	2020-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC"}	100,0,2,0,40,40,40,40,0,0,0,0,0,0,0,1583831820000,0	\N
 new-shop~ads	XXX	2	frozen	0	0	3	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	new-shop	\N	f	{"currency":"XXX","scale":2,"kind":"standard","parent":"new-shop","status":"frozen","overdraft":0,"timezone":"UTC"}	500,0,0,0,500,500,500,500,0,0,0,0,0,0,3,0,0	\N
-new-shop~register	XXX	2	active	58	0	4	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"suspense","status":"active","overdraft":0,"timezone":"UTC"}	83,0,2,0,25,25,25,25	\N
 new-shop	XXX	2	active	123456789011661	0	18	2150-03-10 09:00:00+00	2150-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":5,"timezone":"Asia/Kathmandu","rate_limit":1000,"low_balance":123456789012300,"metadata":{"name":"Café \\u003c\\"☕\\"\\u003e\\t"}}	123456789017382,0,0,1,691,691,691,691	\N
-new-city	XXX	2	active	9007199254740017	0	4	2150-03-10 09:00:00+00	2150-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC"}	9007199254740017,0,0,0,0,0,0,0	\N
-recipient	XXX	2	active	0	0	1	2020-03-10 09:02:00+00	2020-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC"}	0,0,0,0,0,0,0,0	\N
-new-split#0	JPY	0	active	0	0	3	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	\N	\N	f	{"currency":"JPY","scale":0,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","ceiling":3002399751580330}	30,0,0,0,30,30,30,30,30,0,0,0,0,0,0,0,0	\N
+new-shop~register	XXX	2	active	58	0	4	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"suspense","status":"active","overdraft":0,"timezone":"UTC"}	83,0,2,0,25,25,25,25	\N
 new-split	JPY	0	active	0	0	1	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	\N	\N	f	{"currency":"JPY","scale":0,"kind":"standard","shards":3,"status":"active","overdraft":0,"timezone":"UTC","opening":90}	0,0,0,0,0,0,0,0	\N
+new-city	XXX	2	active	9007199254740017	0	4	2150-03-10 09:00:00+00	2150-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC"}	9007199254740017,0,0,0,0,0,0,0	\N
+plan	XXX	2	active	149	30	12	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","allowance":{"amount":20,"every":"month","priority":10,"rollover_max":5},"low_available":{"amount":1000,"cooldown":"1h"},"times":{"cooldown":3600000}}	179,0,1,0,51,51,51,51,0,0,0,0,0,0,0,5686190220000,5686192920000,{"allowance":{"anchor":5686189320000,"ends":5688867720000,"starts":5686189320000},"grants":[{"grant":"§allowance/5686189320000-5688867720000","amount":20,"remaining":0,"held":0,"priority":10,"expires_at":5688867720000,"version":2},{"grant":"promo","amount":50,"remaining":49,"held":30,"priority":20,"expires_at":5686362120000,"version":3}],"low":{"owed":1,"sent":5686189320000}}	2150-03-10 10:02:00+00
 new-shop~till	XXX	2	active	0	0	4	2150-03-10 09:00:00+00	2150-03-10 09:02:00+00	\N	new-city	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","posting":{"to":"new-city","every":"1m","mode":"each"}}	6,0,0,0,0,0,0,0,0,2,5686189200000,0,3,2,0,0,0	\N
-new-split#2	JPY	0	active	10	0	4	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	\N	\N	f	{"currency":"JPY","scale":0,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","ceiling":3002399751580330}	80,0,0,0,70,70,70,70,-50,0,0,0,0,0,0,0,0	\N
-new-split#1	JPY	0	active	14	0	4	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	\N	\N	f	{"currency":"JPY","scale":0,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","ceiling":3002399751580330}	34,0,0,0,20,20,20,20,20,0,0,0,0,0,0,0,0	\N
+new-split#0	JPY	0	active	0	0	3	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	\N	\N	f	{"currency":"JPY","scale":0,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","ceiling":3002399751580330}	30,0,0,0,30,30,30,30,30,0,0,0,0,0,0,0,0	\N
 new-city~till	XXX	2	active	0	0	3	2150-03-10 09:00:00+00	2150-03-10 09:02:00+00	\N	new-city~bank	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","posting":{"to":"new-city~bank","every":"1m","mode":"summary"}}	40,0,0,0,0,0,0,0,0,2,5686189200000,0,3,2,0,0,0	\N
 new-city~bank	XXX	2	active	40	0	2	2150-03-10 09:00:00+00	2150-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC"}	40,0,0,0,0,0,0,0	\N
-capped	XXX	2	active	975	35	3	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","caps":[{"period":"day","amount":100,"paced":false},{"period":"month","amount":9000,"paced":true}]}	1000,0,1,0,60,60,60,60,0,0,0,0,0,0,0,5686275720000,0	\N
-plan	XXX	2	active	149	30	12	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","allowance":{"amount":20,"every":"month","priority":10,"rollover_max":5},"low_available":{"amount":1000,"cooldown":"1h"},"times":{"cooldown":3600000}}	179,0,1,0,51,51,51,51,0,0,0,0,0,0,0,5686190220000,5686192920000,{"allowance":{"anchor":5686189320000,"ends":5688867720000,"starts":5686189320000},"grants":[{"grant":"§allowance/5686189320000-5688867720000","amount":20,"remaining":0,"held":0,"priority":10,"expires_at":5688867720000,"version":2},{"grant":"promo","amount":50,"remaining":49,"held":30,"priority":20,"expires_at":5686362120000,"version":3}],"low":{"owed":1,"sent":5686189320000}}	2150-03-10 10:02:00+00
-org~team	XXX	2	active	-10	0	5	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	org	\N	f	{"currency":"XXX","scale":2,"kind":"unfunded","parent":"org","status":"active","overdraft":0,"timezone":"UTC"}	0,0,0,0,10,10,10,10	\N
-meter	XXX	2	active	878	30	14	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC"}	1000,0,1,0,64,71,71,71,0,0,0,0,0,0,0,9007199254740991,0	\N
 org	XXX	2	active	9990	0	6	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"Pacific/Auckland","caps":[{"period":"day","amount":500,"paced":false}]}	10000,0,0,0,10,10,10,10,0,0,0,0,0,0,6,0,0,{"periods":{"day":[5686156800000,5686243200000],"hour":[5686189200000,5686192800000],"month":[5685379200000,5688057600000],"week":[5686070400000,5686675200000]}}	\N
-org~night	XXX	2	active	600	0	1	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	org~team	\N	f	{"currency":"XXX","scale":2,"kind":"standard","parent":"org~team","status":"active","overdraft":0,"timezone":"UTC","schedule":{"hours":[{"days":["sat"],"from":"22:00","to":"02:00"}],"paced":false},"times":{"open":[8520,8760]}}	600,0,0,0,0,0,0,0	\N
+capped	XXX	2	active	975	35	3	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","caps":[{"period":"day","amount":100,"paced":false},{"period":"month","amount":9000,"paced":true}]}	1000,0,1,0,60,60,60,60,0,0,0,0,0,0,0,5686275720000,0	\N
+meter	XXX	2	active	878	30	14	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC"}	1000,0,1,0,64,71,71,71,0,0,0,0,0,0,0,9007199254740991,0	\N
 org~ad	XXX	2	active	590	0	5	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	org~team	\N	f	{"currency":"XXX","scale":2,"kind":"standard","parent":"org~team","status":"active","overdraft":0,"timezone":"UTC","schedule":{"ends_at":"2150-03-10T09:12:00Z","paced":true},"times":{"ends_at":5686189920000}}	600,0,0,0,10,10,10,10,0,0,0,0,0,0,0,0,0,{"plan":{"from":5686189320000,"minute":5686189320000,"recent":10,"spent":10}}	\N
+org~team	XXX	2	active	-10	0	5	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	org	\N	f	{"currency":"XXX","scale":2,"kind":"standard","unfunded":true,"parent":"org","status":"active","overdraft":0,"timezone":"UTC"}	0,0,0,0,10,10,10,10	\N
+org~night	XXX	2	active	600	0	1	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	org~team	\N	f	{"currency":"XXX","scale":2,"kind":"standard","parent":"org~team","status":"active","overdraft":0,"timezone":"UTC","schedule":{"hours":[{"days":["sat"],"from":"22:00","to":"02:00"}],"paced":false},"times":{"open":[8520,8760]}}	600,0,0,0,0,0,0,0	\N
 \.
 COPY public.claims (account, kind, name, state, amount, remaining, at, expires_at, counterparty, more) FROM stdin;
 old-shop	refund	debit	closed	100	70	2020-03-10 09:00:00+00	\N	\N	\N
 old-shop~register	item	P1	open	80	55	2020-03-10 09:00:00+00	\N	old-shop	\N
-old-shop~register	item	935BA0B98F6DF6DFD13C	open	3	3	2020-03-10 09:00:00+00	\N	\N	\N
+old-shop~register	item	2DED910EED4A006D2DF7	open	3	3	2020-03-10 09:00:00+00	\N	\N	\N
 sender	hold	lapsed	open	10	10	2020-03-10 09:02:00+00	2020-03-10 09:17:00+00	\N	\N
 trial	credit	gift	closed	50	50	2020-03-10 09:02:00+00	2020-03-10 10:02:00+00	\N	{"priority":50,"version":2}
 sender	flight	aloft	open	30	30	2020-03-10 09:02:00+00	2020-03-10 09:02:01+00	recipient	\N
 new-shop	refund	debit	closed	100	70	2150-03-10 09:00:00+00	\N	\N	\N
 new-shop~register	item	P1	open	80	55	2150-03-10 09:00:00+00	\N	new-shop	\N
-new-shop~register	item	861E1AB37527A70D38DB	open	3	3	2150-03-10 09:00:00+00	\N	\N	\N
+new-shop~register	item	254A6ED55C24E36AF655	open	3	3	2150-03-10 09:00:00+00	\N	\N	\N
 old-city~bank	hold	live	open	15	15	2150-03-10 09:02:00+00	2150-03-10 09:17:00+00	\N	\N
 capped	hold	live	open	60	35	2150-03-10 09:02:00+00	2150-03-11 09:02:00+00	\N	\N
 meter	hold	lease	open	30	30	2150-03-10 09:02:00+00	2150-03-10 09:17:00+00	\N	{"lifetime":900000,"on_expiry":"capture","used":15}
@@ -399,9 +399,9 @@ COPY public.commits (epoch, sequence, previous, first_at, at, partition, runs) F
 0	3	2	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	1	[["old-city~till",1,1]]
 0	7	6	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	[["old-shop~till",1,1]]
 0	1	0	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	2	[["old-split",1,1]]
-0	4	3	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	1	[["old-split#2",1,1]]
 0	8	7	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	[["old-split#1",1,1]]
 0	2	1	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	2	[["old-split#0",1,1]]
+0	4	3	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	1	[["old-split#2",1,1]]
 0	9	8	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	[["old-shop",2,2]]
 0	10	9	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	[["old-shop",3,3]]
 0	11	10	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	[["old-shop",4,4]]
@@ -432,10 +432,10 @@ COPY public.commits (epoch, sequence, previous, first_at, at, partition, runs) F
 0	29	28	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	[["old-shop~till",2,2]]
 0	30	29	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	[["old-shop~ads",3,3]]
 0	31	30	2020-03-10 09:02:00+00	2020-03-10 09:02:00+00	0	[["old-shop",17,18]]
-0	10	9	2020-03-10 09:02:00+00	2020-03-10 09:02:00+00	1	[["old-city~till",3,3],["old-city~bank",2,2]]
 0	32	31	2020-03-10 09:02:00+00	2020-03-10 09:02:00+00	0	[["old-shop~till",3,3]]
-0	11	10	2020-03-10 09:02:00+00	2020-03-10 09:02:00+00	1	[["old-city",4,4]]
+0	10	9	2020-03-10 09:02:00+00	2020-03-10 09:02:00+00	1	[["old-city",4,4]]
 0	33	32	2020-03-10 09:02:00+00	2020-03-10 09:02:00+00	0	[["old-shop~till",4,4]]
+0	11	10	2020-03-10 09:02:00+00	2020-03-10 09:02:00+00	1	[["old-city~till",3,3],["old-city~bank",2,2]]
 0	34	33	2020-03-10 09:02:00+00	2020-03-10 09:02:00+00	0	[["sender",1,1]]
 0	12	11	2020-03-10 09:02:00+00	2020-03-10 09:02:00+00	1	[["recipient",1,1]]
 0	35	34	2020-03-10 09:02:00+00	2020-03-10 09:02:00+00	0	[["full",1,1]]
@@ -454,8 +454,8 @@ COPY public.commits (epoch, sequence, previous, first_at, at, partition, runs) F
 0	18	17	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	1	[["new-city~till",1,1]]
 0	43	42	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	[["new-shop~till",1,1]]
 0	19	18	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	1	[["new-split",1,1]]
-0	20	19	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	1	[["new-split#0",1,1]]
 0	44	43	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	[["new-split#2",1,1]]
+0	20	19	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	1	[["new-split#0",1,1]]
 0	5	4	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	2	[["new-split#1",1,1]]
 0	45	44	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	[["new-shop",2,2]]
 0	46	45	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	[["new-shop",3,3]]
@@ -474,20 +474,26 @@ COPY public.commits (epoch, sequence, previous, first_at, at, partition, runs) F
 0	21	20	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	1	[["new-city",2,2]]
 0	59	58	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	[["new-shop",14,14]]
 0	60	59	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	[["new-shop",15,15]]
-0	23	22	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	1	[["new-split#0",2,2]]
-0	6	5	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	2	[["new-split#1",2,2]]
-0	62	61	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	[["new-split#2",2,3]]
-0	7	6	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	2	[["new-split#1",3,3]]
-0	26	25	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	1	[["new-city~till",3,3],["new-city~bank",2,2]]
 0	22	21	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	1	[["new-city",3,3]]
 0	61	60	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	[["new-shop",16,16]]
+0	6	5	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	2	[["new-split#1",2,2]]
 0	24	23	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	1	[["new-split#0",3,3]]
+0	40	39	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	1	[["plan",1,2]]
+0	41	40	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	1	[["plan",3,3]]
+0	42	41	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	1	[["plan",4,4]]
+0	43	42	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	1	[["plan",5,5]]
+0	44	43	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	1	[["plan",6,11]]
+0	45	44	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	1	[["plan",12,12]]
+0	23	22	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	1	[["new-split#0",2,2]]
+0	62	61	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	[["new-split#2",2,3]]
+0	7	6	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	2	[["new-split#1",3,3]]
 0	63	62	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	[["new-split#2",4,4]]
 0	8	7	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	2	[["new-split#1",4,4]]
 0	25	24	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	1	[["new-city~till",2,2]]
 0	64	63	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	[["new-shop~till",2,2]]
 0	65	64	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	[["new-shop~ads",3,3]]
 0	66	65	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	0	[["new-shop",17,18]]
+0	26	25	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	1	[["new-city~till",3,3],["new-city~bank",2,2]]
 0	67	66	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	0	[["new-shop~till",3,3]]
 0	27	26	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	1	[["new-city",4,4]]
 0	68	67	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	0	[["new-shop~till",4,4]]
@@ -503,12 +509,6 @@ COPY public.commits (epoch, sequence, previous, first_at, at, partition, runs) F
 0	37	36	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	1	[["meter",12,12]]
 0	38	37	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	1	[["meter",13,13]]
 0	39	38	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	1	[["meter",14,14]]
-0	40	39	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	1	[["plan",1,2]]
-0	41	40	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	1	[["plan",3,3]]
-0	42	41	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	1	[["plan",4,4]]
-0	43	42	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	1	[["plan",5,5]]
-0	44	43	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	1	[["plan",6,11]]
-0	45	44	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	1	[["plan",12,12]]
 0	9	8	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	2	[["org",1,1]]
 0	10	9	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	2	[["org~team",1,1]]
 0	11	10	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	2	[["org~ad",1,1]]
@@ -525,9 +525,9 @@ COPY public.entries_2020_03 (version, at, delta, balance, held, amount, inflow, 
 1	2020-03-10 09:00:00+00	0	0	0	0	0	0	old-city~till	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2dyfa5j0w50dm"]}
 1	2020-03-10 09:00:00+00	0	0	0	0	0	0	old-shop~till	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["zeegps7unkhg"]}
 1	2020-03-10 09:00:00+00	0	0	0	0	0	0	old-split	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["3hhs94z8ncz0j"]}
-1	2020-03-10 09:00:00+00	30	30	0	30	30	0	old-split#2	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["zu7beugy57tr"]}
 1	2020-03-10 09:00:00+00	30	30	0	30	30	0	old-split#1	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["zu7beugy57tr"]}
 1	2020-03-10 09:00:00+00	30	30	0	30	30	0	old-split#0	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["zu7beugy57tr"]}
+1	2020-03-10 09:00:00+00	30	30	0	30	30	0	old-split#2	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["zu7beugy57tr"]}
 2	2020-03-10 09:00:00+00	-100	123456789012245	0	100	123456789012345	0	old-shop	debit	debit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	\N
 3	2020-03-10 09:00:00+00	-1	123456789012244	0	1	123456789012345	0	old-shop	forced	debit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["sglusagil4xj"],"metadata":[{"a":"1","b":"<é\\n😀>"}],"forced":[1]}
 4	2020-03-10 09:00:00+00	7	123456789012251	0	7	123456789012352	0	old-shop	credit	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["q6xc7lyvdpq8"]}
@@ -542,30 +542,31 @@ COPY public.entries_2020_03 (version, at, delta, balance, held, amount, inflow, 
 12	2020-03-10 09:00:00+00	-80	123456789011681	9	80	123456789012382	0	old-shop	park	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1ocwv1lns4ze5"],"counterparty":["old-shop~register"],"code":["P1"],"peer_version":[2]}
 2	2020-03-10 09:00:00+00	80	80	0	80	80	0	old-shop~register	park	transfer_in	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":[""],"counterparty":["old-shop"],"code":["P1"],"peer_version":[12]}
 3	2020-03-10 09:00:00+00	-25	55	0	25	80	0	old-shop~register	pay	debit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2a5bnkfdesy2n"],"code":["P1"]}
-4	2020-03-10 09:00:00+00	3	58	0	3	83	0	old-shop~register	unnamed	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1bpoj9svs32hz"],"code":["935BA0B98F6DF6DFD13C"]}
+4	2020-03-10 09:00:00+00	3	58	0	3	83	0	old-shop~register	unnamed	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1bpoj9svs32hz"],"code":["2DED910EED4A006D2DF7"]}
 13	2020-03-10 09:00:00+00	-11	123456789011670	9	11	123456789012382	0	old-shop	flown	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["gz2t8xif0dzw"],"counterparty":["old-city"]}
 2	2020-03-10 09:00:00+00	11	9007199254740011	0	11	9007199254740011	0	old-city	§in/old-shop/flown	transfer_in	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"shown_key":["flown"],"counterparty":["old-shop"]}
 14	2020-03-10 09:00:00+00	0	123456789011670	9	11	123456789012382	0	old-shop	§settle/flown	delivery	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[11],"fingerprint":["1"],"ref":["flown"],"counterparty":["old-city"]}
 15	2020-03-10 09:00:00+00	-5000	123456789006670	9	5000	123456789012382	0	old-shop	rejected	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2vhcfubwywgx4"],"counterparty":["old-city"]}
 3	2020-03-10 09:00:00+00	0	9007199254740011	0	5000	9007199254740011	0	old-city	§in/old-shop/rejected	rejection	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[5000],"fingerprint":["1"],"shown_key":["rejected"],"ref":["balance_overflow"],"counterparty":["old-shop"]}
 16	2020-03-10 09:00:00+00	5000	123456789011670	9	5000	123456789017382	0	old-shop	§settle/rejected	return	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"ref":["rejected"],"counterparty":["old-city"]}
-2	2020-03-10 09:00:00+00	-20	10	0	20	30	0	old-split#1	§loan/V5L5BB7WICY27D4LDBUXJMU4CI	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"requested":[20],"counterparty":["old-split#2"]}
-2	2020-03-10 09:00:00+00	-30	0	0	30	30	0	old-split#0	§loan/DVWEBXNVL25VGDLPLY7EH3JVEH	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"requested":[30],"counterparty":["old-split#2"]}
-3	2020-03-10 09:00:00+00	20	80	0	20	80	0	old-split#2	§in/old-split#1/§loan/V5L5BB7WICY27D4LDBUXJMU4CI	transfer_in	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	2	§in/old-split#0/§loan/DVWEBXNVL25VGDLPLY7EH3JVEH\t§in/old-split#1/§loan/V5L5BB7WICY27D4LDBUXJMU4CI	{"delta":[30,20],"fingerprint":["1"],"shown_key":["§loan/DVWEBXNVL25VGDLPLY7EH3JVEH","§loan/V5L5BB7WICY27D4LDBUXJMU4CI"],"counterparty":["old-split#0","old-split#1"]}
-3	2020-03-10 09:00:00+00	0	0	0	30	30	0	old-split#0	§settle/§loan/DVWEBXNVL25VGDLPLY7EH3JVEH	delivery	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[30],"fingerprint":["1"],"ref":["§loan/DVWEBXNVL25VGDLPLY7EH3JVEH"],"counterparty":["old-split#2"]}
-3	2020-03-10 09:00:00+00	0	10	0	20	30	0	old-split#1	§settle/§loan/V5L5BB7WICY27D4LDBUXJMU4CI	delivery	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[20],"fingerprint":["1"],"ref":["§loan/V5L5BB7WICY27D4LDBUXJMU4CI"],"counterparty":["old-split#2"]}
+2	2020-03-10 09:00:00+00	-20	10	0	20	30	0	old-split#1	§loan/3DKL5UXRVVQW2FNEIHLSCBCCSN	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"requested":[20],"counterparty":["old-split#2"]}
+2	2020-03-10 09:00:00+00	-30	0	0	30	30	0	old-split#0	§loan/6YK36V4JBPNMJKCMH6EG7UYOKT	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"requested":[30],"counterparty":["old-split#2"]}
+3	2020-03-10 09:00:00+00	20	80	0	20	80	0	old-split#2	§in/old-split#1/§loan/3DKL5UXRVVQW2FNEIHLSCBCCSN	transfer_in	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	2	§in/old-split#0/§loan/6YK36V4JBPNMJKCMH6EG7UYOKT\t§in/old-split#1/§loan/3DKL5UXRVVQW2FNEIHLSCBCCSN	{"delta":[30,20],"fingerprint":["1"],"shown_key":["§loan/6YK36V4JBPNMJKCMH6EG7UYOKT","§loan/3DKL5UXRVVQW2FNEIHLSCBCCSN"],"counterparty":["old-split#0","old-split#1"]}
+3	2020-03-10 09:00:00+00	0	0	0	30	30	0	old-split#0	§settle/§loan/6YK36V4JBPNMJKCMH6EG7UYOKT	delivery	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[30],"fingerprint":["1"],"ref":["§loan/6YK36V4JBPNMJKCMH6EG7UYOKT"],"counterparty":["old-split#2"]}
+3	2020-03-10 09:00:00+00	0	10	0	20	30	0	old-split#1	§settle/§loan/3DKL5UXRVVQW2FNEIHLSCBCCSN	delivery	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[20],"fingerprint":["1"],"ref":["§loan/3DKL5UXRVVQW2FNEIHLSCBCCSN"],"counterparty":["old-split#2"]}
 4	2020-03-10 09:00:00+00	-70	10	0	70	80	0	old-split#2	drawn	debit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	\N
 4	2020-03-10 09:00:00+00	4	14	0	4	34	0	old-split#1	credit	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["3skp1xixtbyk8"]}
 2	2020-03-10 09:00:00+00	40	40	0	40	40	0	old-city~till	sale	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["im8o3p0r9qc7"]}
 2	2020-03-10 09:00:00+00	6	6	0	6	6	0	old-shop~till	sale	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["acagqkcgnkv7"]}
-3	2020-03-10 09:00:00+00	0	0	0	0	500	0	old-shop~ads	§settings/KPGR5QXGSFY47R3TDB6OYPSZIG	settings	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"changes":[{"status":{"from":"active","to":"frozen"}}]}
+3	2020-03-10 09:00:00+00	0	0	0	0	500	0	old-shop~ads	§settings/642IKTUKOWOKCRBMLAVJUZECC6	settings	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"changes":[{"status":{"from":"active","to":"frozen"}}]}
 18	2020-03-10 09:02:00+00	-9	123456789011661	0	9	123456789017382	0	old-shop	late	capture	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	2	§expiry/brief\tlate	{"type":["expiry","capture"],"delta":[0,-9],"amount":[9,0],"fingerprint":["","1jt4p1tfhiaic"],"ref":["brief"],"covered_at":[0,1583830800000]}
-3	2020-03-10 09:02:00+00	-40	0	0	40	40	0	old-city~till	§posting/old-city~till/1	posting	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2"],"counterparty":["old-city~bank"],"from_version":[2],"to_version":[2],"peer_version":[2],"occurred_at":[1583830919999]}
-2	2020-03-10 09:02:00+00	40	40	0	40	40	0	old-city~bank	§posting/old-city~till/1	posting	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":[""],"counterparty":["old-city~till"],"from_version":[2],"to_version":[2],"peer_version":[3],"occurred_at":[1583830919999]}
 3	2020-03-10 09:02:00+00	-6	0	0	6	6	0	old-shop~till	§posting/old-shop~till/1	posting	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2"],"ref":["sale"],"counterparty":["old-city"],"from_version":[2],"to_version":[2],"occurred_at":[1583830919999]}
 4	2020-03-10 09:02:00+00	6	9007199254740017	0	6	9007199254740017	0	old-city	§in/old-shop~till/§posting/old-shop~till/1	posting	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"shown_key":["§posting/old-shop~till/1"],"ref":["sale"],"counterparty":["old-shop~till"],"from_version":[2],"to_version":[2],"occurred_at":[1583830919999]}
 4	2020-03-10 09:02:00+00	0	0	0	6	6	0	old-shop~till	§settle/§posting/old-shop~till/1	delivery	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[6],"fingerprint":["1"],"ref":["§posting/old-shop~till/1"],"counterparty":["old-city"]}
+3	2020-03-10 09:02:00+00	-40	0	0	40	40	0	old-city~till	§posting/old-city~till/1	posting	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2"],"counterparty":["old-city~bank"],"from_version":[2],"to_version":[2],"peer_version":[2],"occurred_at":[1583830919999]}
+2	2020-03-10 09:02:00+00	40	40	0	40	40	0	old-city~bank	§posting/old-city~till/1	posting	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":[""],"counterparty":["old-city~till"],"from_version":[2],"to_version":[2],"peer_version":[3],"occurred_at":[1583830919999]}
 1	2020-03-10 09:02:00+00	100	100	0	100	100	0	sender	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["xhxu55xhnagb"]}
+1	2020-03-10 09:02:00+00	0	0	0	0	0	0	recipient	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2bfi7rvhm84c2"]}
 1	2020-03-10 09:02:00+00	9007199254740991	9007199254740991	0	9007199254740991	9007199254740991	0	full	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2j281kss7dzp0"]}
 1	2020-03-10 09:02:00+00	2	2	0	2	2	0	full~till	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["145a0lc4t4kcu"]}
 2	2020-03-10 09:02:00+00	8	10	0	8	10	0	full~till	sale	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["16r4p8y423vha"]}
@@ -573,7 +574,6 @@ COPY public.entries_2020_03 (version, at, delta, balance, held, amount, inflow, 
 1	2020-03-10 09:02:00+00	5	5	0	5	5	0	trial	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["13q8hekgovl6e"]}
 2	2020-03-10 09:02:00+00	50	55	0	50	55	0	trial	gift	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["16vfy3u926w0s"],"expires_at":[1583834520000],"grants":[[{"amount":50,"grant":"gift"}]],"grants_after":[[{"grant":"gift","amount":50,"remaining":50,"held":0,"priority":50,"expires_at":1583834520000,"version":2}]]}
 5	2020-03-10 09:02:00+00	-3	49	0	3	55	0	trial	0170c3ad-eb40-7000-8000-000000000003	debit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	3	0170c3ad-eb40-7000-8000-000000000001\t0170c3ad-eb40-7000-8000-000000000002\t0170c3ad-eb40-7000-8000-000000000003	{"delta":[-1,-2,-3],"grants":[[{"amount":1,"grant":"gift"}],[{"amount":2,"grant":"gift"}],[{"amount":3,"grant":"gift"}]]}
-1	2020-03-10 09:02:00+00	0	0	0	0	0	0	recipient	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2bfi7rvhm84c2"]}
 3	2020-03-10 09:02:00+00	-30	70	10	30	100	0	sender	aloft	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2mpbi4g6nljhc"],"counterparty":["recipient"]}
 \.
 COPY public.entries_2150_03 (version, at, delta, balance, held, amount, inflow, laps, account, key, type, requested, ref, counterparty, code, expires_at, reserved, reserved_at, from_version, to_version, peer_version, metadata, count, keys, columns) FROM stdin;
@@ -585,8 +585,8 @@ COPY public.entries_2150_03 (version, at, delta, balance, held, amount, inflow, 
 1	2150-03-10 09:00:00+00	0	0	0	0	0	0	new-city~till	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1t993138j9wog"]}
 1	2150-03-10 09:00:00+00	0	0	0	0	0	0	new-shop~till	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["7rtvek1vnaz9"]}
 1	2150-03-10 09:00:00+00	0	0	0	0	0	0	new-split	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["3hhs94z8ncz0j"]}
-1	2150-03-10 09:00:00+00	30	30	0	30	30	0	new-split#0	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["zu7beugy57tr"]}
 1	2150-03-10 09:00:00+00	30	30	0	30	30	0	new-split#2	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["zu7beugy57tr"]}
+1	2150-03-10 09:00:00+00	30	30	0	30	30	0	new-split#0	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["zu7beugy57tr"]}
 1	2150-03-10 09:00:00+00	30	30	0	30	30	0	new-split#1	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["zu7beugy57tr"]}
 2	2150-03-10 09:00:00+00	-100	123456789012245	0	100	123456789012345	0	new-shop	debit	debit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	\N
 3	2150-03-10 09:00:00+00	-1	123456789012244	0	1	123456789012345	0	new-shop	forced	debit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["sglusagil4xj"],"metadata":[{"a":"1","b":"<é\\n😀>"}],"forced":[1]}
@@ -602,24 +602,26 @@ COPY public.entries_2150_03 (version, at, delta, balance, held, amount, inflow, 
 12	2150-03-10 09:00:00+00	-80	123456789011681	9	80	123456789012382	0	new-shop	park	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["21g2ea948n8bm"],"counterparty":["new-shop~register"],"code":["P1"],"peer_version":[2]}
 2	2150-03-10 09:00:00+00	80	80	0	80	80	0	new-shop~register	park	transfer_in	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":[""],"counterparty":["new-shop"],"code":["P1"],"peer_version":[12]}
 3	2150-03-10 09:00:00+00	-25	55	0	25	80	0	new-shop~register	pay	debit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2a5bnkfdesy2n"],"code":["P1"]}
-4	2150-03-10 09:00:00+00	3	58	0	3	83	0	new-shop~register	unnamed	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1bpoj9svs32hz"],"code":["861E1AB37527A70D38DB"]}
+4	2150-03-10 09:00:00+00	3	58	0	3	83	0	new-shop~register	unnamed	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1bpoj9svs32hz"],"code":["254A6ED55C24E36AF655"]}
 13	2150-03-10 09:00:00+00	-11	123456789011670	9	11	123456789012382	0	new-shop	flown	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2g13d9mrtjffm"],"counterparty":["new-city"]}
 2	2150-03-10 09:00:00+00	11	9007199254740011	0	11	9007199254740011	0	new-city	§in/new-shop/flown	transfer_in	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"shown_key":["flown"],"counterparty":["new-shop"]}
 14	2150-03-10 09:00:00+00	0	123456789011670	9	11	123456789012382	0	new-shop	§settle/flown	delivery	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[11],"fingerprint":["1"],"ref":["flown"],"counterparty":["new-city"]}
 15	2150-03-10 09:00:00+00	-5000	123456789006670	9	5000	123456789012382	0	new-shop	rejected	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2b57cxpgjmo6p"],"counterparty":["new-city"]}
 3	2150-03-10 09:00:00+00	0	9007199254740011	0	5000	9007199254740011	0	new-city	§in/new-shop/rejected	rejection	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[5000],"fingerprint":["1"],"shown_key":["rejected"],"ref":["balance_overflow"],"counterparty":["new-shop"]}
 16	2150-03-10 09:00:00+00	5000	123456789011670	9	5000	123456789017382	0	new-shop	§settle/rejected	return	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"ref":["rejected"],"counterparty":["new-city"]}
-2	2150-03-10 09:00:00+00	-30	0	0	30	30	0	new-split#0	§loan/O6QA3TZJWY7ZJRBCH27TG63QWI	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"requested":[30],"counterparty":["new-split#2"]}
-2	2150-03-10 09:00:00+00	-20	10	0	20	30	0	new-split#1	§loan/O6GHOQYPYTDJZKBCYX6JPEKJOS	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"requested":[20],"counterparty":["new-split#2"]}
-3	2150-03-10 09:00:00+00	20	80	0	20	80	0	new-split#2	§in/new-split#1/§loan/O6GHOQYPYTDJZKBCYX6JPEKJOS	transfer_in	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	2	§in/new-split#0/§loan/O6QA3TZJWY7ZJRBCH27TG63QWI\t§in/new-split#1/§loan/O6GHOQYPYTDJZKBCYX6JPEKJOS	{"delta":[30,20],"fingerprint":["1"],"shown_key":["§loan/O6QA3TZJWY7ZJRBCH27TG63QWI","§loan/O6GHOQYPYTDJZKBCYX6JPEKJOS"],"counterparty":["new-split#0","new-split#1"]}
-3	2150-03-10 09:00:00+00	0	0	0	30	30	0	new-split#0	§settle/§loan/O6QA3TZJWY7ZJRBCH27TG63QWI	delivery	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[30],"fingerprint":["1"],"ref":["§loan/O6QA3TZJWY7ZJRBCH27TG63QWI"],"counterparty":["new-split#2"]}
-3	2150-03-10 09:00:00+00	0	10	0	20	30	0	new-split#1	§settle/§loan/O6GHOQYPYTDJZKBCYX6JPEKJOS	delivery	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[20],"fingerprint":["1"],"ref":["§loan/O6GHOQYPYTDJZKBCYX6JPEKJOS"],"counterparty":["new-split#2"]}
+2	2150-03-10 09:00:00+00	-20	10	0	20	30	0	new-split#1	§loan/ZGY3DUCZMAI3MJ2NRM7QOOMGWN	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"requested":[20],"counterparty":["new-split#2"]}
+2	2150-03-10 09:00:00+00	-30	0	0	30	30	0	new-split#0	§loan/VZU4GH2YAWMG5PVBN2ADZRETQ2	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"requested":[30],"counterparty":["new-split#2"]}
+3	2150-03-10 09:00:00+00	20	80	0	20	80	0	new-split#2	§in/new-split#1/§loan/ZGY3DUCZMAI3MJ2NRM7QOOMGWN	transfer_in	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	2	§in/new-split#0/§loan/VZU4GH2YAWMG5PVBN2ADZRETQ2\t§in/new-split#1/§loan/ZGY3DUCZMAI3MJ2NRM7QOOMGWN	{"delta":[30,20],"fingerprint":["1"],"shown_key":["§loan/VZU4GH2YAWMG5PVBN2ADZRETQ2","§loan/ZGY3DUCZMAI3MJ2NRM7QOOMGWN"],"counterparty":["new-split#0","new-split#1"]}
+3	2150-03-10 09:00:00+00	0	0	0	30	30	0	new-split#0	§settle/§loan/VZU4GH2YAWMG5PVBN2ADZRETQ2	delivery	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[30],"fingerprint":["1"],"ref":["§loan/VZU4GH2YAWMG5PVBN2ADZRETQ2"],"counterparty":["new-split#2"]}
+3	2150-03-10 09:00:00+00	0	10	0	20	30	0	new-split#1	§settle/§loan/ZGY3DUCZMAI3MJ2NRM7QOOMGWN	delivery	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[20],"fingerprint":["1"],"ref":["§loan/ZGY3DUCZMAI3MJ2NRM7QOOMGWN"],"counterparty":["new-split#2"]}
 4	2150-03-10 09:00:00+00	-70	10	0	70	80	0	new-split#2	drawn	debit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	\N
 4	2150-03-10 09:00:00+00	4	14	0	4	34	0	new-split#1	credit	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["3skp1xixtbyk8"]}
 2	2150-03-10 09:00:00+00	40	40	0	40	40	0	new-city~till	sale	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["im8o3p0r9qc7"]}
 2	2150-03-10 09:00:00+00	6	6	0	6	6	0	new-shop~till	sale	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["acagqkcgnkv7"]}
-3	2150-03-10 09:00:00+00	0	0	0	0	500	0	new-shop~ads	§settings/YJ6VN2AKHGWMJPVVDCD6HLXHYT	settings	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"changes":[{"status":{"from":"active","to":"frozen"}}]}
+3	2150-03-10 09:00:00+00	0	0	0	0	500	0	new-shop~ads	§settings/725WCBOQEZXCQSVDA6IV56EQ6T	settings	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"changes":[{"status":{"from":"active","to":"frozen"}}]}
 18	2150-03-10 09:02:00+00	-9	123456789011661	0	9	123456789017382	0	new-shop	late	capture	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	2	§expiry/brief\tlate	{"type":["expiry","capture"],"delta":[0,-9],"amount":[9,0],"fingerprint":["","1jt4p1tfhiaic"],"ref":["brief"],"covered_at":[0,5686189200000]}
+3	2150-03-10 09:02:00+00	-40	0	0	40	40	0	new-city~till	§posting/new-city~till/1	posting	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2"],"counterparty":["new-city~bank"],"from_version":[2],"to_version":[2],"peer_version":[2],"occurred_at":[5686189319999]}
+2	2150-03-10 09:02:00+00	40	40	0	40	40	0	new-city~bank	§posting/new-city~till/1	posting	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":[""],"counterparty":["new-city~till"],"from_version":[2],"to_version":[2],"peer_version":[3],"occurred_at":[5686189319999]}
 3	2150-03-10 09:02:00+00	-6	0	0	6	6	0	new-shop~till	§posting/new-shop~till/1	posting	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2"],"ref":["sale"],"counterparty":["new-city"],"from_version":[2],"to_version":[2],"occurred_at":[5686189319999]}
 4	2150-03-10 09:02:00+00	6	9007199254740017	0	6	9007199254740017	0	new-city	§in/new-shop~till/§posting/new-shop~till/1	posting	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"shown_key":["§posting/new-shop~till/1"],"ref":["sale"],"counterparty":["new-shop~till"],"from_version":[2],"to_version":[2],"occurred_at":[5686189319999]}
 4	2150-03-10 09:02:00+00	0	0	0	6	6	0	new-shop~till	§settle/§posting/new-shop~till/1	delivery	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[6],"fingerprint":["1"],"ref":["§posting/new-shop~till/1"],"counterparty":["new-city"]}
@@ -635,39 +637,37 @@ COPY public.entries_2150_03 (version, at, delta, balance, held, amount, inflow, 
 12	2150-03-10 09:02:00+00	-7	893	0	7	1000	0	meter	incurred	debit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["4vake7wy723r"],"forced":[1],"occurred_at":[5686185720000]}
 13	2150-03-10 09:02:00+00	0	893	40	40	1000	0	meter	lease	hold	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[40],"fingerprint":["2voa5c7hq050i"],"expires_at":[5686190220000],"on_expiry":["capture"]}
 14	2150-03-10 09:02:00+00	-15	878	30	15	1000	0	meter	renew	renewal	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2a98nfg3q0of5"],"ref":["lease"],"expires_at":[5686190220000],"covered":[15],"covered_at":[5686189320000],"reserved":[30],"used":[15]}
-2	2150-03-10 09:02:00+00	20	120	0	20	120	0	plan	§allowance/5686189320000-5688867720000	allowance	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	2	§opening\t§allowance/5686189320000-5688867720000	{"type":["opening","allowance"],"delta":[100,20],"fingerprint":["3nkodrvv8wx4r",""],"expires_at":[0,5688867720000],"grants":[{},[{"amount":20,"grant":"§allowance/5686189320000-5688867720000"}]],"grants_after":[{},[{"grant":"§allowance/5686189320000-5688867720000","amount":20,"remaining":20,"held":0,"priority":10,"expires_at":5688867720000,"version":2}]]}
-3	2150-03-10 09:02:00+00	50	170	0	50	170	0	plan	promo	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["ke0qufozr6hm"],"expires_at":[5686362120000],"metadata":[{"why":"launch"}],"grants":[[{"amount":50,"grant":"promo"}]],"grants_after":[[{"grant":"§allowance/5686189320000-5688867720000","amount":20,"remaining":20,"held":0,"priority":10,"expires_at":5688867720000,"version":2},{"grant":"promo","amount":50,"remaining":50,"held":0,"priority":20,"expires_at":5686362120000,"version":3}]]}
-4	2150-03-10 09:02:00+00	9	179	0	9	179	0	plan	mistake	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["c2i7w95vaias"],"grants":[[{"amount":9,"grant":"mistake"}]],"grants_after":[[{"grant":"§allowance/5686189320000-5688867720000","amount":20,"remaining":20,"held":0,"priority":10,"expires_at":5688867720000,"version":2},{"grant":"promo","amount":50,"remaining":50,"held":0,"priority":20,"expires_at":5686362120000,"version":3},{"grant":"mistake","amount":9,"remaining":9,"held":0,"priority":90,"expires_at":0,"version":4}]]}
-3	2150-03-10 09:02:00+00	-40	0	0	40	40	0	new-city~till	§posting/new-city~till/1	posting	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2"],"counterparty":["new-city~bank"],"from_version":[2],"to_version":[2],"peer_version":[2],"occurred_at":[5686189319999]}
-2	2150-03-10 09:02:00+00	40	40	0	40	40	0	new-city~bank	§posting/new-city~till/1	posting	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":[""],"counterparty":["new-city~till"],"from_version":[2],"to_version":[2],"peer_version":[3],"occurred_at":[5686189319999]}
-5	2150-03-10 09:02:00+00	-9	170	0	9	179	0	plan	undo	revocation	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1p6hlaybzdcq2"],"ref":["mistake"],"grants":[[{"amount":9,"grant":"mistake"}]],"grants_after":[[{"grant":"§allowance/5686189320000-5688867720000","amount":20,"remaining":20,"held":0,"priority":10,"expires_at":5688867720000,"version":2},{"grant":"promo","amount":50,"remaining":50,"held":0,"priority":20,"expires_at":5686362120000,"version":3}]]}
-11	2150-03-10 09:02:00+00	-6	149	0	6	179	0	plan	f	debit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	6	a\tb\tc\td\te\tf	{"delta":[-1,-2,-3,-4,-5,-6],"grants":[[{"amount":1,"grant":"§allowance/5686189320000-5688867720000"}],[{"amount":2,"grant":"§allowance/5686189320000-5688867720000"}],[{"amount":3,"grant":"§allowance/5686189320000-5688867720000"}],[{"amount":4,"grant":"§allowance/5686189320000-5688867720000"}],[{"amount":5,"grant":"§allowance/5686189320000-5688867720000"}],[{"amount":5,"grant":"§allowance/5686189320000-5688867720000"},{"amount":1,"grant":"promo"}]]}
-12	2150-03-10 09:02:00+00	0	149	30	30	179	0	plan	job	hold	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[30],"fingerprint":["3ijrkw6mla4cw"],"expires_at":[5686190220000],"grants":[[{"amount":30,"grant":"promo","held":30}]]}
 1	2150-03-10 09:02:00+00	10000	10000	0	10000	10000	0	org	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["27fko7mq4xzmf"]}
-1	2150-03-10 09:02:00+00	0	0	0	0	0	0	org~team	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2kelqfxzrfado"]}
+1	2150-03-10 09:02:00+00	0	0	0	0	0	0	org~team	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["139q3cntjoub9"]}
 1	2150-03-10 09:02:00+00	600	600	0	600	600	0	org~ad	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2eojo8firu9qp"]}
 1	2150-03-10 09:02:00+00	600	600	0	600	600	0	org~night	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["37s7w92cbntb7"]}
 5	2150-03-10 09:02:00+00	-4	590	0	4	600	0	org~ad	052beb4b-6740-7000-8000-000000000004	debit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	4	052beb4b-6740-7000-8000-000000000001\t052beb4b-6740-7000-8000-000000000002\t052beb4b-6740-7000-8000-000000000003\t052beb4b-6740-7000-8000-000000000004	{"delta":[-1,-2,-3,-4]}
 5	2150-03-10 09:02:00+00	-4	-10	0	4	0	0	org~team	052beb4b-6740-7000-8000-000000000004	debit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	4	052beb4b-6740-7000-8000-000000000001\t052beb4b-6740-7000-8000-000000000002\t052beb4b-6740-7000-8000-000000000003\t052beb4b-6740-7000-8000-000000000004	{"delta":[-1,-2,-3,-4],"fingerprint":[""],"counterparty":["org~ad"],"peer_version":[2,3,4,5]}
 5	2150-03-10 09:02:00+00	-4	9990	0	4	10000	0	org	052beb4b-6740-7000-8000-000000000004	debit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	4	052beb4b-6740-7000-8000-000000000001\t052beb4b-6740-7000-8000-000000000002\t052beb4b-6740-7000-8000-000000000003\t052beb4b-6740-7000-8000-000000000004	{"delta":[-1,-2,-3,-4],"fingerprint":[""],"counterparty":["org~ad"],"peer_version":[2,3,4,5]}
-6	2150-03-10 09:02:00+00	0	9990	0	0	10000	0	org	§settings/IUG557HGOZ2QDMP4EQ2OXEIYV2	settings	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"changes":[{"timezone":{"from":"UTC","to":"Pacific/Auckland"}}]}
+6	2150-03-10 09:02:00+00	0	9990	0	0	10000	0	org	§settings/RTVU66YIOM4P7PBIM65YH2Q3FN	settings	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"changes":[{"timezone":{"from":"UTC","to":"Pacific/Auckland"}}]}
+2	2150-03-10 09:02:00+00	20	120	0	20	120	0	plan	§allowance/5686189320000-5688867720000	allowance	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	2	§opening\t§allowance/5686189320000-5688867720000	{"type":["opening","allowance"],"delta":[100,20],"fingerprint":["3nkodrvv8wx4r",""],"expires_at":[0,5688867720000],"grants":[{},[{"amount":20,"grant":"§allowance/5686189320000-5688867720000"}]],"grants_after":[{},[{"grant":"§allowance/5686189320000-5688867720000","amount":20,"remaining":20,"held":0,"priority":10,"expires_at":5688867720000,"version":2}]]}
+3	2150-03-10 09:02:00+00	50	170	0	50	170	0	plan	promo	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["ke0qufozr6hm"],"expires_at":[5686362120000],"metadata":[{"why":"launch"}],"grants":[[{"amount":50,"grant":"promo"}]],"grants_after":[[{"grant":"§allowance/5686189320000-5688867720000","amount":20,"remaining":20,"held":0,"priority":10,"expires_at":5688867720000,"version":2},{"grant":"promo","amount":50,"remaining":50,"held":0,"priority":20,"expires_at":5686362120000,"version":3}]]}
+4	2150-03-10 09:02:00+00	9	179	0	9	179	0	plan	mistake	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["c2i7w95vaias"],"grants":[[{"amount":9,"grant":"mistake"}]],"grants_after":[[{"grant":"§allowance/5686189320000-5688867720000","amount":20,"remaining":20,"held":0,"priority":10,"expires_at":5688867720000,"version":2},{"grant":"promo","amount":50,"remaining":50,"held":0,"priority":20,"expires_at":5686362120000,"version":3},{"grant":"mistake","amount":9,"remaining":9,"held":0,"priority":90,"expires_at":0,"version":4}]]}
+5	2150-03-10 09:02:00+00	-9	170	0	9	179	0	plan	undo	revocation	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1p6hlaybzdcq2"],"ref":["mistake"],"grants":[[{"amount":9,"grant":"mistake"}]],"grants_after":[[{"grant":"§allowance/5686189320000-5688867720000","amount":20,"remaining":20,"held":0,"priority":10,"expires_at":5688867720000,"version":2},{"grant":"promo","amount":50,"remaining":50,"held":0,"priority":20,"expires_at":5686362120000,"version":3}]]}
+11	2150-03-10 09:02:00+00	-6	149	0	6	179	0	plan	f	debit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	6	a\tb\tc\td\te\tf	{"delta":[-1,-2,-3,-4,-5,-6],"grants":[[{"amount":1,"grant":"§allowance/5686189320000-5688867720000"}],[{"amount":2,"grant":"§allowance/5686189320000-5688867720000"}],[{"amount":3,"grant":"§allowance/5686189320000-5688867720000"}],[{"amount":4,"grant":"§allowance/5686189320000-5688867720000"}],[{"amount":5,"grant":"§allowance/5686189320000-5688867720000"}],[{"amount":5,"grant":"§allowance/5686189320000-5688867720000"},{"amount":1,"grant":"promo"}]]}
+12	2150-03-10 09:02:00+00	0	149	30	30	179	0	plan	job	hold	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[30],"fingerprint":["3ijrkw6mla4cw"],"expires_at":[5686190220000],"grants":[[{"amount":30,"grant":"promo","held":30}]]}
 \.
 COPY public.flights (amount, sent_at, ended_at, slow, account, name, receiver) FROM stdin;
 11	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	old-shop	flown	old-city
 5000	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	old-shop	rejected	old-city
-30	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	old-split#0	§loan/DVWEBXNVL25VGDLPLY7EH3JVEH	old-split#2
-20	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	old-split#1	§loan/V5L5BB7WICY27D4LDBUXJMU4CI	old-split#2
+30	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	old-split#0	§loan/6YK36V4JBPNMJKCMH6EG7UYOKT	old-split#2
+20	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	old-split#1	§loan/3DKL5UXRVVQW2FNEIHLSCBCCSN	old-split#2
 6	2020-03-10 09:02:00+00	2020-03-10 09:02:00+00	0	old-shop~till	§posting/old-shop~till/1	old-city
 11	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	new-shop	flown	new-city
 5000	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	new-shop	rejected	new-city
-30	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	new-split#0	§loan/O6QA3TZJWY7ZJRBCH27TG63QWI	new-split#2
-20	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	new-split#1	§loan/O6GHOQYPYTDJZKBCYX6JPEKJOS	new-split#2
+30	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	new-split#0	§loan/VZU4GH2YAWMG5PVBN2ADZRETQ2	new-split#2
+20	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	new-split#1	§loan/ZGY3DUCZMAI3MJ2NRM7QOOMGWN	new-split#2
 6	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	0	new-shop~till	§posting/new-shop~till/1	new-city
 \.
 COPY public.hotledger_migrations (id, version_id, is_applied, tstamp) FROM stdin;
-1	0	t	2026-12-27 06:03:38.345362
-2	1	t	2026-12-27 06:03:38.371627
-3	2	t	2026-12-27 06:03:38.495358
+1	0	t	2026-12-29 04:55:16.327491
+2	1	t	2026-12-29 04:55:16.334653
+3	2	t	2026-12-29 04:55:16.363255
 \.
 COPY public.incidents (id, at, partition, generation, kind, detail, orphaned) FROM stdin;
 \.
@@ -683,9 +683,9 @@ COPY public.keys (stem, at, version, marks) FROM stdin;
 -9184317404890181515	2020-03-10 09:00:00+00	1	\N
 -5385049187073455653	2020-03-10 09:00:00+00	1	\N
 -8111987374337364916	2020-03-10 09:00:00+00	1	\N
--5257897113930251360	2020-03-10 09:00:00+00	1	\N
 -9119798461333279047	2020-03-10 09:00:00+00	1	\N
 -8621864749521739158	2020-03-10 09:00:00+00	1	\N
+-5257897113930251360	2020-03-10 09:00:00+00	1	\N
 -8049405495845969704	2020-03-10 09:00:00+00	2	\N
 -7769619838045807958	2020-03-10 09:00:00+00	3	\N
 -9068326354358949052	2020-03-10 09:00:00+00	4	\N
@@ -706,22 +706,22 @@ COPY public.keys (stem, at, version, marks) FROM stdin;
 -7286998716254072206	2020-03-10 09:00:00+00	15	\N
 -4778712660568503135	2020-03-10 09:00:00+00	3	\N
 -8638253990401887138	2020-03-10 09:00:00+00	16	\N
--5573087634847912221	2020-03-10 09:00:00+00	2	\N
--6051940138539445900	2020-03-10 09:00:00+00	2	\N
--7637438465579424940	2020-03-10 09:00:00+00	3	\N
--4666713342171366311	2020-03-10 09:00:00+00	3	\N
--7488300479946976284	2020-03-10 09:00:00+00	3	\N
--5968534292899412865	2020-03-10 09:00:00+00	3	\N
+-9149038282906288291	2020-03-10 09:00:00+00	2	\N
+-5241529731509932903	2020-03-10 09:00:00+00	2	\N
+-7752138361988786553	2020-03-10 09:00:00+00	3	\N
+-8999844021907949326	2020-03-10 09:00:00+00	3	\N
+-7341246330868163167	2020-03-10 09:00:00+00	3	\N
+-5813919761375503218	2020-03-10 09:00:00+00	3	\N
 -5500180885256897468	2020-03-10 09:00:00+00	4	\N
 -8153517173919565175	2020-03-10 09:00:00+00	4	\N
 -8671342848214794955	2020-03-10 09:00:00+00	2	\N
 -5591225328327056229	2020-03-10 09:00:00+00	2	\N
--8146712688250790332	2020-03-10 09:00:00+00	3	\N
+-6494645133033861303	2020-03-10 09:00:00+00	3	\N
 -7158015129580019495	2020-03-10 09:02:00+00	18	\N
--7404785767287140811	2020-03-10 09:02:00+00	3	\N
 -6796410943301917347	2020-03-10 09:02:00+00	3	\N
 -4962580830102944379	2020-03-10 09:02:00+00	4	\N
 -8345557374155681904	2020-03-10 09:02:00+00	4	\N
+-7404785767287140811	2020-03-10 09:02:00+00	3	\N
 -6323675954508631000	2020-03-10 09:02:00+00	1	\N
 -4886711651587218301	2020-03-10 09:02:00+00	1	\N
 -7344518705503322248	2020-03-10 09:02:00+00	1	\N
@@ -740,8 +740,8 @@ COPY public.keys (stem, at, version, marks) FROM stdin;
 -4965769606842216824	2150-03-10 09:00:00+00	1	\N
 -7534523465029859819	2150-03-10 09:00:00+00	1	\N
 -4887998077287876403	2150-03-10 09:00:00+00	1	\N
--5130740070355621031	2150-03-10 09:00:00+00	1	\N
 -5798659684183059368	2150-03-10 09:00:00+00	1	\N
+-5130740070355621031	2150-03-10 09:00:00+00	1	\N
 -7747062484841893788	2150-03-10 09:00:00+00	1	\N
 -8605296574799186921	2150-03-10 09:00:00+00	2	\N
 -8289473322081530267	2150-03-10 09:00:00+00	3	\N
@@ -763,17 +763,17 @@ COPY public.keys (stem, at, version, marks) FROM stdin;
 -9077430266267334979	2150-03-10 09:00:00+00	15	\N
 -8968102295141991564	2150-03-10 09:00:00+00	3	\N
 -8014193188043628399	2150-03-10 09:00:00+00	16	\N
--7321332232268663763	2150-03-10 09:00:00+00	2	\N
--5139174174959859288	2150-03-10 09:00:00+00	2	\N
--5063059557597764039	2150-03-10 09:00:00+00	3	\N
--6375444164858888972	2150-03-10 09:00:00+00	3	\N
--4664871919416978993	2150-03-10 09:00:00+00	3	\N
--7678774186269209853	2150-03-10 09:00:00+00	3	\N
+-5691633796052508038	2150-03-10 09:00:00+00	2	\N
+-9140049101338437649	2150-03-10 09:00:00+00	2	\N
+-7178904699531518658	2150-03-10 09:00:00+00	3	\N
+-5105928687619431881	2150-03-10 09:00:00+00	3	\N
+-8984243401739392946	2150-03-10 09:00:00+00	3	\N
+-8048323266860307847	2150-03-10 09:00:00+00	3	\N
 -6114664041163035716	2150-03-10 09:00:00+00	4	\N
 -7220409858802637740	2150-03-10 09:00:00+00	4	\N
 -4884850068531698744	2150-03-10 09:00:00+00	2	\N
 -8048932332359259307	2150-03-10 09:00:00+00	2	\N
--4686290665476518604	2150-03-10 09:00:00+00	3	\N
+-5874957464422396535	2150-03-10 09:00:00+00	3	\N
 -8903472251468139498	2150-03-10 09:02:00+00	18	\N
 -7727137044866177191	2150-03-10 09:02:00+00	3	\N
 -7057935298556511245	2150-03-10 09:02:00+00	3	\N
@@ -810,21 +810,21 @@ COPY public.keys (stem, at, version, marks) FROM stdin;
 -6854623386740297210	2150-03-10 09:02:00+00	1	\N
 -8941183759847134561	2150-03-10 09:02:00+00	1	\N
 5962401652412275265	2150-03-10 09:02:00+00	5	\\xaf102af4d142155edb33441b28e7364e
--4651644906244587464	2150-03-10 09:02:00+00	6	\N
+-6806496450456198678	2150-03-10 09:02:00+00	6	\N
 \.
 COPY public.operations (fingerprint, version, at, account, key) FROM stdin;
 \.
 COPY public.orphans (partition, generation, sequence, token, record) FROM stdin;
 \.
 COPY public.outbox (id, at, due_at, attempts, body) FROM stdin;
-evt_c89f42f55dbbeda1c66cfc5aa527e857	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	{"id":"evt_c89f42f55dbbeda1c66cfc5aa527e857","type":"balance.low","at":"2020-03-10T09:00:00Z","account":"old-shop","version":2,"data":{"balance":123456789012245,"low_balance":123456789012300}}
-evt_09f82520d7c12b57deb00dfe60951b4a	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	{"id":"evt_09f82520d7c12b57deb00dfe60951b4a","type":"balance.low","at":"2150-03-10T09:00:00Z","account":"new-shop","version":2,"data":{"balance":123456789012245,"low_balance":123456789012300}}
-evt_c69509f21f2493349e0c2cdeb6546656	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	0	{"id":"evt_c69509f21f2493349e0c2cdeb6546656","type":"available.low","at":"2150-03-10T09:02:00Z","account":"plan","version":2,"data":{"available":120,"low_available":1000}}
+evt_f5f7ee4e6220c70ce894e2d19b80ac62	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	{"id":"evt_f5f7ee4e6220c70ce894e2d19b80ac62","type":"balance.low","at":"2020-03-10T09:00:00Z","account":"old-shop","version":2,"data":{"balance":123456789012245,"low_balance":123456789012300}}
+evt_f9212f6502ff2564488d0e9bc9eb76b8	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	{"id":"evt_f9212f6502ff2564488d0e9bc9eb76b8","type":"balance.low","at":"2150-03-10T09:00:00Z","account":"new-shop","version":2,"data":{"balance":123456789012245,"low_balance":123456789012300}}
+evt_3793f857719c1bc94258b5f4265134cd	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	0	{"id":"evt_3793f857719c1bc94258b5f4265134cd","type":"available.low","at":"2150-03-10T09:02:00Z","account":"plan","version":2,"data":{"available":120,"low_available":1000}}
 \.
 COPY public.partitions (partition, partitions, ledger, generation, sequence, token, fenced, at, operations, recent, epoch, bytes, refusal) FROM stdin;
-2	3	6AHXINLWW2A4GADM7NGBDPVTGZ	1	14	9168006ccd95e792	0	5686189320000	17	2OHAD5MYOCZOVZY3161f7cbb7c58b0ec5ca7f81406bc090918ef42066202ea604115e4c4514c95508369678c5dc0516814bafec3f1fb507bcdd91fc38e90ed3af5521885293e2c79ca5f579677de3606a748080c091a780fc7865711bf2d9cdee55db5a02af4dae625908e3f1c8cf7fe9168006ccd95e792	0	6158	
-1	3	6AHXINLWW2A4GADM7NGBDPVTGZ	1	45	c0fc9ad1e5687a86	0	5686189320000	59	a6c749b90fef4746a99d370efa674658c35eea5a785f96e4dbaf99858c42d5589714168d1e932cea7b9258e5ae8f41565ce14acff068d1b59a18c775426beb8893b184450190961778ff521448e723ab6945ae7e25a93cbc7b3351f3861ed167a88db0433ee5f6b6af7efea6d904686040dffdfd52ab6deb63eeef020dd045086eadf5f9e7b88431cde6ea4dc9b7a5d38519c2b901cd1d21ffd3d977a8533e8cbf9621248590c21cec5a22e0a9b5552a79c8187a5abd101f070035656a3039a898311a92c5acf9552d5a0fd11f35498aef9161ef77555b3d35ac391070db0ecf8a58f32a1158fb0c8f9c47a924e31997e5c503597c70ccfdc0fc9ad1e5687a86	0	21121	
-0	3	6AHXINLWW2A4GADM7NGBDPVTGZ	1	68	60fead7949c7ed71	0	5686189320000	69	eee030de55b0bd793cf03a5cdc830d803dcd15a70d14207f4a95d608cb2f4ce22709d4fda1616fd3b9e1db4ebb1cbce037c8c936f6b4d4a808acee51880912cd4765109c74d3d20cab0a61dd418dc0b9e9c485f2d9cb8dcb23d29fb34b0d6128b773e11e1c26199e65fe5ddb20154aeac9b26218f63b6ef0c43f52d95326dce1abeceed7115a71be4f915c7f846c6e3f432c54d77442dcd2c3933fdc819477de4e786c5995168e2538702c99fd42a6df95242907db02ca6b70f26f2f6cd1ff6503c0d1fbdbfa2ce24f90e86bd88f215e24ba98fc6065105d8abab7325e8771df5af61de3ef8f61605cff189d77ab0531cac21d74774e01ba60fead7949c7ed71	0	26793	
+2	3	4E7MLODOPFQ7S6XCDQ75HT25LE	1	14	0231c05ec437700e	0	5686189320000	17	SY5AASNZFQ7GDMQN24cd4e9c6942a1dd6a38436dfb9d3db5bffc25c0c5ba702ced2b609b76ce50495abe3b36fe0d13ba5630355cb7e53458acf7788a17340740cc4d3dce7f97cc51408ffa6c14c87616f7e4764d1bbab20b404ee6a44d1e26473f941d1e12a6e43365db3da46c8f35fe0231c05ec437700e	0	6138	
+1	3	4E7MLODOPFQ7S6XCDQ75HT25LE	1	45	269330a59b523bea	0	5686189320000	59	b43bd73dd66855210a0d2772715967c5b2923249dc1d1c6fd6c8d2099fa4c59b54047158715f2a994103c289a7c5345f3832860de672b338f0cc63fbf6617db97b3f071c741ba4c6128a673114b218e86a05c8fd911dc01d11c37e751bf576efdfb1d48f19d99a32390d0ad06d8d41d42e3c47bc073beafc994cd994312a30f26e9560485fd7cd5433b8359d12d6c26624c0803695cb80d95823b3b92220b8cea61ac96356ed3e5834fe750daa5d0b6b47a1ec4e1f9343534256f35845f92846330d025ae1aa6d8df1d2a84b2b8617db368b5d33bb65044f62c549f84818b36ca5a10e74ae2b859030024fba241cebea4c196f675e4ac653269330a59b523bea	0	21119	
+0	3	4E7MLODOPFQ7S6XCDQ75HT25LE	1	68	9272d2fc72a28921	0	5686189320000	69	15b3df1821270b14c222d96e437a176591686d754cb4edec72fed6a48a58acd2cbbc2d6a07d789d59464df3bc1fbfdafcf7603640fb5851d437e4a79a739834805b534054034a5c4eb995bfe834afd5ad530432ffd9c72525c744967130810e2c33a69552a54fd37b8793f8f8a0c3fbdcb381f7724f1cb13e45f912f1cf91f58cd44328979f370ad09b9fb0b1aeccc1ec10e197d90909bbcf9187a67f2a44f7775462dbcaa6584ac6c15f48a5bd7221e5149f286b275e265cfbb79487ee6eb4a514c97154c6baed19e46e56e55c54657165bfd6ec2dd2af917fc6450c3029aeba07496771a2f6ae1645b823bf593131f158c32b0cfb1fef19272d2fc72a28921	0	26801	
 \.
 COPY public.past_settings (at, version, account, name, was) FROM stdin;
 2020-03-10 09:00:00+00	3	old-shop~ads	status	"active"

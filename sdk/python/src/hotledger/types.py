@@ -24,8 +24,8 @@ class Account:
     held: int
     """`held` is what open holds reserve."""
     id: str
-    kind: Literal["standard", "suspense", "unfunded"]
-    """`kind` is suspense for a register, which has no funds check: money leaves only against the code that parked it. An unfunded budget has no money of its own."""
+    kind: Literal["standard", "suspense"]
+    """`kind` is suspense for a register, which has no funds check: money leaves only against the code that parked it."""
     low_available: LowAvailable | None = None
     low_balance: int | None = None
     """`low_balance` raises the event balance.low when the balance falls below it."""
@@ -54,6 +54,8 @@ class Account:
     """`status` is frozen to refuse new spending. Closed is final, and needs a zero balance and no open hold or item."""
     timezone: str
     """The IANA zone of caps, the schedule, the allowance, posting and summaries."""
+    unfunded: bool | None = None
+    """`unfunded` marks a budget that was created with the kind unfunded. Its balance is minus what it has spent."""
     updated_at: datetime
     """The time of the last entry."""
     version: int
@@ -74,6 +76,7 @@ class AccountBalance:
     out: int
     parent: str | None = None
     scale: int
+    unfunded: bool | None = None
 
 
 class AccountBatch(TypedDict, total=False):

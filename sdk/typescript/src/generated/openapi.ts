@@ -637,10 +637,10 @@ export interface components {
             held: components["schemas"]["Sum"];
             id: components["schemas"]["AccountId"];
             /**
-             * @description `kind` is suspense for a register, which has no funds check: money leaves only against the code that parked it. An unfunded budget has no money of its own.
+             * @description `kind` is suspense for a register, which has no funds check: money leaves only against the code that parked it.
              * @enum {string}
              */
-            kind: "standard" | "suspense" | "unfunded";
+            kind: "standard" | "suspense";
             low_available?: components["schemas"]["LowAvailable"];
             /** @description `low_balance` raises the event balance.low when the balance falls below it. */
             low_balance?: components["schemas"]["Balance"];
@@ -684,6 +684,8 @@ export interface components {
             status: "active" | "frozen" | "closed";
             /** @description The IANA zone of caps, the schedule, the allowance, posting and summaries. */
             timezone: string;
+            /** @description `unfunded` marks a budget that was created with the kind unfunded. Its balance is minus what it has spent. */
+            unfunded?: boolean;
             /**
              * Format: date-time
              * @description The time of the last entry.
@@ -712,6 +714,7 @@ export interface components {
             out: number;
             parent?: string;
             scale: number;
+            unfunded?: boolean;
         };
         AccountBatch: {
             accounts: components["schemas"]["NewAccount"][];
