@@ -16,9 +16,12 @@ export REDOCLY_TELEMETRY := off
 export REDOCLY_SUPPRESS_UPDATE_NOTICE := true
 
 PACKAGES ?= ./...
+# The fault tests mostly wait, so one more package runs than there are cores.
+AT_ONCE ?= $(shell expr $$(getconf _NPROCESSORS_ONLN) + 1)
 IN_PROCESS ?= $(shell go list ./... | grep -Ev '/(e2e|deploy|cmd|testbed|baseline)(/|$$)')
 # SQLite and the embedded Lua would take most of the race detector's time, and each of their instances has one user.
-UNWATCHED := modernc.org github.com/yuin/gopher-lua
+# List no package that uses sync.Map: its unwatched copy of that generic code would serve all others, and show false races.
+UNWATCHED := modernc.org/sqlite/lib github.com/yuin/gopher-lua
 # A benchmark runs in its package's folder, where a relative path would mean another place.
 override BENCH_PROFILES := $(abspath $(BENCH_PROFILES))
 export BENCH_PROFILES
@@ -46,7 +49,7 @@ generate: $(NODE_TOOLS) ## Write api/openapi.json, and what the TypeScript and P
 
 test: build ## Test on the embedded stores, and with Redis, Postgres, Chromium, Node and Python where installed
 	@if command -v npm >/dev/null; then $(MAKE) --silent $(NODE_TOOLS) || true; fi
-	set -o pipefail; go test -count=1 -timeout 14m -v $(PACKAGES) | { grep --line-buffered -Ev '^=== |^ +--- PASS|^PASS$$|no test files' || true; }
+	set -o pipefail; go test -vet=off -p $(AT_ONCE) -count=1 -timeout 14m -v $(PACKAGES) | { grep --line-buffered -Ev '^=== |^ +--- PASS|^PASS$$|no test files' || true; }
 	@missing() { command -v "$$1" >/dev/null || echo "Skipped the tests that need $$1: it is not installed (Debian package $$2)."; }; \
 	missing redis-server redis-server; missing postgres postgresql; missing chromium chromium; \
 	missing pgbouncer pgbouncer; missing promtool prometheus; missing nginx nginx-light; missing systemd-analyze systemd
@@ -55,12 +58,11 @@ test: build ## Test on the embedded stores, and with Redis, Postgres, Chromium, 
 	@$(PYTHON) -c 'import sys, httpx, build, setuptools, pip; assert sys.version_info >= (3, 11)' 2>/dev/null || \
 	echo "Skipped the Python client's tests: they need Python 3.11 with sdk/python/requirements-dev.txt (make test PYTHON=...)."
 
-# The stories on flushed servers run all the Go code that those on plain servers do.
+# The stories on flushed servers run all the concurrent code that those on the other stores do.
 race: build ## Run the tests that hold the service in their own process under the race detector; needs a C compiler
-	CGO_ENABLED=1 go test -race $(UNWATCHED:%=-gcflags=%/...=-race=false) -short -skip '/^servers$$' -count=1 -timeout 8m $(IN_PROCESS)
+	CGO_ENABLED=1 go test -vet=off -race $(UNWATCHED:%=-gcflags=%/...=-race=false) -short -skip '/^(servers|embedded)$$' -count=1 -timeout 8m $(IN_PROCESS)
 
 lint: $(NODE_TOOLS) ## Run each language's linter and type checker, and check the OpenAPI document and the Kubernetes manifest
-	go vet ./...
 	golangci-lint run ./...
 	luacheck --quiet lua internal
 	$(NODE_TOOLS)/.bin/biome ci --error-on-warnings

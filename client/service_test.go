@@ -22,7 +22,8 @@ const exampleURL = "HOTLEDGER_EXAMPLE_URL"
 func TestMain(m *testing.M) {
 	if os.Getenv(exampleURL) == "" {
 		// An example cannot start a server, so TestExamples runs them against its own.
-		_ = flag.Set("test.skip", "^Example")
+		flag.Parse()
+		_ = flag.Set("test.skip", strings.TrimSuffix("^Example|"+flag.Lookup("test.skip").Value.String(), "|"))
 	}
 	testbed.Main(m)
 }

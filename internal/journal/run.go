@@ -251,17 +251,20 @@ var setters = func() map[string]func(*Entry, string) error {
 			return err
 		}
 	}
+	text := func(field func(*Entry) *string) func(*Entry, string) error {
+		return func(e *Entry, cell string) error { *field(e) = cell; return nil }
+	}
 	all := map[string]func(*Entry, string) error{
 		"delta":       nil,
-		"type":        func(e *Entry, cell string) error { e.Type = ledger.Type(cell); return nil },
-		"fingerprint": func(e *Entry, cell string) error { e.Fingerprint = cell; return nil },
+		"type":        text(func(e *Entry) *string { return (*string)(&e.Type) }),
+		"fingerprint": text(func(e *Entry) *string { return &e.Fingerprint }),
 		"held":        number(func(e *Entry) *int64 { return &e.Held }),
 		"amount":      number(func(e *Entry) *int64 { return &e.Amount }),
 	}
 	for _, c := range columns {
 		all[c.name] = number(func(e *Entry) *int64 { return c.numberIn(&e.Details) })
 		if c.text {
-			all[c.name] = func(e *Entry, cell string) error { *c.textIn(&e.Details) = cell; return nil }
+			all[c.name] = text(func(e *Entry) *string { return c.textIn(&e.Details) })
 		}
 	}
 	return all

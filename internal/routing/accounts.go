@@ -105,6 +105,8 @@ func (r *Router) openTogether(ctx context.Context, accounts []ledger.NewAccount,
 	for n, verdict := range r.submit(ctx, commands, true) {
 		if id := commands[n].Account; verdict.Problem != nil && verdict.Problem.Code == ledger.KeyReused {
 			verdict.Problem = ledger.Refuse(ledger.AccountExists, "account %q exists, and was created by another request", id).On(id)
+		} else if verdict.Replayed && verdict.Entry.Fingerprint == journal.Lost {
+			verdict = journal.Verdict{Problem: ledger.Refuse(ledger.AccountExists, "account %q exists, and the request that created it is no longer known", id).On(id)}
 		} else if verdict.Problem != nil {
 			verdict.Problem = public(verdict.Problem)
 		}

@@ -54,6 +54,7 @@ func functionIn(t testing.TB, image []byte, name string) []byte {
 	function := table.LookupFunc(name)
 	if function == nil {
 		t.Fatalf("the binary has no %s", name)
+		return nil
 	}
 	return image[text.Offset+function.Entry-text.Addr : text.Offset+function.End-text.Addr]
 }
