@@ -1,6 +1,7 @@
 package api
 
 import (
+	"context"
 	"net"
 	"net/http"
 	"slices"
@@ -51,6 +52,15 @@ type connection struct {
 	// head counts the bytes that it has read since then.
 	head atomic.Int64
 	used atomic.Bool
+	// unwatched says that nobody needs to know whether the caller hangs up during this request.
+	unwatched atomic.Bool
+}
+
+type connectionKey struct{}
+
+// withConnection is the server's ConnContext.
+func withConnection(ctx context.Context, c net.Conn) context.Context {
+	return context.WithValue(ctx, connectionKey{}, c)
 }
 
 // epoch makes the monotonic clock an integer.
@@ -112,13 +122,14 @@ func (all *connections) Close() error {
 	return all.Listener.Close()
 }
 
-// takeTurns closes one busy connection for each that waits, so that when all
-// are busy every caller is served in turn.
-func (all *connections) takeTurns(next http.Handler) http.Handler {
+// begin tells a connection of each request. It closes one busy connection for
+// each that waits, so that when all are busy every caller is served in turn.
+func (all *connections) begin(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if all.crowded.Load() && all.crowded.Swap(false) {
 			w.Header().Set("Connection", "close")
 		}
+		r.Context().Value(connectionKey{}).(*connection).unwatched.Store(r.Method == http.MethodPost)
 		next.ServeHTTP(w, r)
 	})
 }
@@ -135,6 +146,7 @@ func (all *connections) track(accepted net.Conn, state http.ConnState) {
 			all.mutex.Unlock()
 		}
 	case http.StateIdle:
+		c.unwatched.Store(false)
 		c.waiting.Store(clock())
 	}
 }
@@ -167,6 +179,11 @@ func (all *connections) noteLong(c *connection) {
 }
 
 func (c *connection) Read(b []byte) (int, error) {
+	// net/http reads one byte beside each handler, to see the caller hang up. A write goes on regardless,
+	// and is spared that system call and its wake-up. Any other reader takes an empty read as one to repeat.
+	if len(b) == 1 && c.unwatched.Swap(false) {
+		return 0, nil
+	}
 	n, err := c.Conn.Read(b)
 	if c.waiting.Load() != 0 {
 		if read := c.head.Add(int64(n)); read > ordinaryHead && read-int64(n) <= ordinaryHead {

@@ -188,10 +188,11 @@ function rows.entry(row)
 end
 
 function rows.claim(field, row)
-  local c = split(row, "\t")
+  local state, amount, remaining, at, expires_at, counterparty, more =
+    string.match(row, "^(%l+)\t([^\t]+)\t([^\t]+)\t([^\t]+)\t([^\t]+)\t([^\t]*)\t?(.*)")
   return {
-    field = field, state = c[1], amount = tonumber(c[2]), remaining = tonumber(c[3]), at = tonumber(c[4]),
-    expires_at = tonumber(c[5]), counterparty = c[6], more = c[7] and c[7] ~= "" and cjson.decode(c[7]) or {},
+    field = field, state = state, amount = tonumber(amount), remaining = tonumber(remaining), at = tonumber(at),
+    expires_at = tonumber(expires_at), counterparty = counterparty, more = more ~= "" and cjson.decode(more) or {},
   }
 end
 

@@ -14,7 +14,7 @@ const memoryLimit = 140 << 20
 // GOGC and GOMEMLIMIT override it.
 func tuneRuntime() {
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(800)
+		debug.SetGCPercent(400)
 	}
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(memoryLimit)

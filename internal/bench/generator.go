@@ -3,6 +3,7 @@ package bench
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"sync/atomic"
 	"time"
 
@@ -77,8 +78,7 @@ func (g *Generator) Run(ctx context.Context, duration time.Duration, progress fu
 	}
 	// A first request keeps the cost of connecting, on both sides, off the clock.
 	if err := g.each(ctx, len(workers), func(ctx context.Context, _ *conn, i int) error {
-		_, err := workers[i].conn.balance(ctx, g.accounts[0].id)
-		return err
+		return persevere(ctx, func() error { return workers[i].conn.call(http.MethodGet, "/healthz", nil, &struct{}{}) })
 	}); err != nil {
 		return Report{}, err
 	}

@@ -60,7 +60,7 @@ func ParseMore(text string) (more More, err error) {
 }
 
 // Parts returns what the entry did to grants, its account's and its ancestors'.
-func (e *Entry) Parts() (parts []ledger.GrantPart) {
+func (e *Entry) Parts() []ledger.GrantPart {
 	if e.Grants == "" {
 		return nil
 	}
@@ -73,6 +73,7 @@ func (e *Entry) Parts() (parts []ledger.GrantPart) {
 		}
 	}
 	// The service wrote the text from such values, so it decodes.
+	var parts []ledger.GrantPart
 	_ = json.Unmarshal([]byte(e.Grants), &parts)
 	return parts
 }
