@@ -133,3 +133,18 @@ func TestShutdownGivesUpAfterItsGrace(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAStreamEndsWithItsCallerAlsoOnAConnectionThatHasWritten(t *testing.T) {
+	server := New(newFake(), Config{})
+	conn := listen(t, server, time.Hour).open(t, "POST /v1/accounts/a/debits", 0, "")
+	wantReply(t, conn, http.StatusBadRequest, "invalid_request")
+	if _, err := io.WriteString(conn, "GET /v1/stream?account=a HTTP/1.1\r\nHost: localhost\r\n\r\n"); err != nil {
+		t.Fatal(err)
+	}
+	testbed.Eventually(t, "the stream to open", func() bool { return server.streams.count() == 1 })
+	// Writes to a half-closed connection succeed, so only a read can notice this.
+	if err := conn.(*net.TCPConn).CloseWrite(); err != nil {
+		t.Fatal(err)
+	}
+	testbed.Eventually(t, "the stream to end", func() bool { return server.streams.count() == 0 })
+}

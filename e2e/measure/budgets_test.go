@@ -50,7 +50,7 @@ func BenchmarkGrants(b *testing.B) {
 }
 
 // BenchmarkAllowances has quiet accounts whose periods all end at one instant. It
-// compares callers while the job catches up with the same callers before and after.
+// compares callers while the job catches up with the same callers before or after, whichever was faster.
 func BenchmarkAllowances(b *testing.B) {
 	begin(b)
 	const amount, rollover = 1000, 300
@@ -109,5 +109,5 @@ func BenchmarkAllowances(b *testing.B) {
 		say("the job ended before the rounds did, so they understate its cost")
 	}
 	atMost(english.Sprintf("callers slowed by the turn of %d allowances", accounts),
-		100-200*during.throughput()/(before.throughput()+after.throughput()), 20, "%")
+		100-100*during.throughput()/max(before.throughput(), after.throughput()), 20, "%")
 }

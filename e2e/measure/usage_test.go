@@ -17,7 +17,7 @@ func BenchmarkUsage(b *testing.B) {
 		b.Run(fmt.Sprint("RunsOf", size), func(b *testing.B) {
 			b.ReportMetric(0, "ns/op")
 			s := startLedger(b, postgres)
-			entries, spent := s.seedUsage(b, size, oldEntries)
+			entries, spent := s.seedUsage(b, size, min(oldEntries, size*scaled(2_000_000)))
 			s.service.Stop()
 			s.service.Start()
 			idle := megabytes(s.service.PID(), peakResident)

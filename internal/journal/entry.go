@@ -110,8 +110,13 @@ func (e *Entry) Flown() bool {
 func (e *Entry) History() ledger.Entry {
 	shown := ledger.Entry{Account: e.Account, Version: e.Version, Key: e.Shown(), Type: e.Type, Delta: e.Delta,
 		Amount: e.Amount, Balance: e.Balance, Held: e.Held, At: Time(e.At), Grants: e.Parts()}
-	historyFields.fill(&shown, &e.Details)
-	return shown
+	if e.Details == (Details{}) {
+		return shown
+	}
+	// Only this copy goes to the heap.
+	detailed := new(shown)
+	historyFields.fill(detailed, &e.Details)
+	return *detailed
 }
 
 // Reply makes a result of the entry. metadata saves decoding the entry's own, and may be nil.

@@ -136,7 +136,7 @@ func isCopy(t ledger.Type, peerVersion int64) bool {
 func history(e *journal.Entry) ledger.Entry {
 	shown := e.History()
 	if account, shard, ok := ledger.SplitShardID(e.Account); ok {
-		shown.Account, shown.Shard = account, &shard
+		shown.Account, shown.Shard = account, new(shard)
 	}
 	return shown
 }
@@ -328,15 +328,19 @@ func (f *feed) fill(ctx context.Context, stretches []persist.Stretch) error {
 		return err
 	}
 	slices.SortFunc(runs, func(a, b journal.Run) int { return cmp.Compare(a.Version, b.Version) })
-	entries := make([][]journal.Entry, len(joined))
+	entries, count := make([][]journal.Entry, len(joined)), 0
 	for i := range runs {
 		place := places[runs[i].Account]
 		some, err := runs[i].Entries(joined[place].First, joined[place].Last)
 		if err != nil {
 			return err
 		}
-		entries[place] = append(entries[place], some...)
+		if count += len(some); entries[place] != nil {
+			some = append(entries[place], some...)
+		}
+		entries[place] = some
 	}
+	f.page.Data = slices.Grow(f.page.Data, count)
 	for _, stretch := range stretches {
 		own, n := &entries[places[stretch.Account]], 0
 		for ; n < len(*own) && (*own)[n].Version <= stretch.Last; n++ {
