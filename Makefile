@@ -18,7 +18,8 @@ export REDOCLY_SUPPRESS_UPDATE_NOTICE := true
 PACKAGES ?= ./...
 # The fault tests mostly wait, so one more package runs than there are cores.
 AT_ONCE ?= $(shell expr $$(getconf _NPROCESSORS_ONLN) + 1)
-IN_PROCESS ?= $(shell go list ./... | grep -Ev '/(e2e|deploy|cmd|testbed|baseline)(/|$$)')
+# The packages whose tests run goroutines of the product in their own process.
+IN_PROCESS ?= ./api ./client ./persist $(addprefix ./internal/,access bench demo engine files instance jobs reconcile syncer)
 # SQLite and the embedded Lua would take most of the race detector's time, and each of their instances has one user.
 # List no package that uses sync.Map: its unwatched copy of that generic code would serve all others, and show false races.
 UNWATCHED := modernc.org/sqlite/lib github.com/yuin/gopher-lua
