@@ -39,7 +39,28 @@ func plan(group *Group) (steps []step) {
 		}
 		steps = append(steps, step{places: all[i : i+1 : i+1]})
 	}
+	if len(steps) > manySteps {
+		return unmergeShort(steps)
+	}
 	return steps
+}
+
+// Fewer than worthMerging debits cost the script more merged than one by one.
+// That counts in a group that is spread over manySteps, where such chance pairs are many.
+const worthMerging, manySteps = 6, 64
+
+func unmergeShort(steps []step) []step {
+	kept := make([]step, 0, len(steps)*5/4)
+	for _, s := range steps {
+		if len(s.places) >= worthMerging {
+			kept = append(kept, s)
+			continue
+		}
+		for i := range s.places {
+			kept = append(kept, step{places: s.places[i : i+1]})
+		}
+	}
+	return kept
 }
 
 func (s *step) add(commands []*journal.Command, place int) bool {

@@ -44,3 +44,22 @@ func TestOnlyDebitsThatNothingComesBetweenAreMerged(t *testing.T) {
 		}
 	}
 }
+
+func TestAGroupOverManyRootsMergesOnlyLongStretches(t *testing.T) {
+	var group Group
+	add := func(account string, debits int) {
+		for i := range debits {
+			op := &ledger.Operation{Type: ledger.Debit, Account: account, Key: fmt.Sprint(i), Amount: 1}
+			group.Commands = append(group.Commands, new(journal.NewCommand(op, "")))
+		}
+	}
+	add("short", 2)
+	add("long", worthMerging)
+	for i := range manySteps {
+		add(fmt.Sprint(i), 1)
+	}
+	steps := plan(&group)
+	if len(steps) != 3+manySteps || steps[0].merged != nil || steps[1].places[0] != 1 || len(steps[2].merged.Commands) != worthMerging {
+		t.Errorf("there are %d steps, which start with %+v", len(steps), steps[:3])
+	}
+}

@@ -24,7 +24,7 @@ if relation ~= "ok" then return { relation } end
 if head.sealed_until > source.clock then return { "sealed" } end
 if math.abs(source.clock - call.now) > call.max_skew then return { "clock", source.clock } end
 
-local STRIDE = 4
+local STRIDE, MANY = 4, 256
 local fields, commands = cjson.decode(ARGV[6]), cjson.decode(ARGV[7])
 local cached = #fields > 0 and source.cached_keys(fields)
 local written, stored = draft.written, call.keys
@@ -130,6 +130,8 @@ local function decide_merged(debits)
     place = place + 1
   end
 end
+
+if #fields > MANY then source.foresee(commands, 2, STRIDE) end
 
 local command, field, argument = 1, 1, 8
 while command * STRIDE <= #commands do

@@ -97,12 +97,24 @@ local function roll(account)
   if account.at < at - at % 1000 then account.rate = 0 end
 end
 
-local missing = {}
+local missing, foreseen = {}, {}
+
+-- foresee reads the rows of many accounts in one call, where each would take its own.
+-- Their ids stand in a list from one place on, a stride apart.
+function source.foresee(list, first, stride)
+  local ids = {}
+  for i = first, #list, stride do
+    local id = list[i]
+    if foreseen[id] == nil then ids[#ids + 1], foreseen[id] = id, false end
+  end
+  local found = redis.call("HMGET", head.accounts.young, unpack(ids))
+  for i = 1, #ids do foreseen[ids[i]] = found[i] end
+end
 
 -- account returns an account, or nil if there is none or it is needed.
 function source.account(id)
   if missing[id] then return nil end
-  local cached = head.find(head.accounts, id)
+  local cached = foreseen[id] or head.find(head.accounts, id)
   local row = cached or fetched("accounts", id)
   if not row then
     missing[id] = true
