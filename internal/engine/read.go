@@ -102,11 +102,23 @@ func (p *Partition) Key(ctx context.Context, id journal.KeyID) (entry *journal.E
 	return cmp.Or(found.Keys[id], rows.Keys[0]), found.Keys[id] != nil && (!found.Cursor.Replicated || p.provesDurable(ctx)), nil
 }
 
-// ProvesDurable is provesDurable for every partition.
-func (e *Engine) ProvesDurable(ctx context.Context) bool {
-	proven := make([]bool, len(e.partitions))
-	e.Each(func(p *Partition) { proven[p.Index] = p.provesDurable(ctx) })
-	return !slices.Contains(proven, false)
+// DurableCursors returns a cursor for each partition that is as far as SQL shows at present,
+// and at the end of a commit that no failover takes back.
+func (e *Engine) DurableCursors(ctx context.Context) ([]journal.Cursor, error) {
+	cursors, err := e.DB.Cursors(ctx)
+	if err != nil || len(cursors) != len(e.partitions) || !cursors[0].Replicated {
+		return cursors, err
+	}
+	proven := make([]bool, len(cursors))
+	e.Each(func(p *Partition) {
+		// After a failover during the wait the same records are in other commits, so the cursor that was read will not do.
+		proven[p.Index] = p.provesDurable(ctx)
+		cursors[p.Index] = p.syncer.Proven()
+	})
+	if slices.Contains(proven, false) {
+		return nil, Unavailable("the database's synchronous standby has not confirmed the latest commits")
+	}
+	return cursors, nil
 }
 
 // provesDurable reports whether the standby soon has all that SQL shows at present.

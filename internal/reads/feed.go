@@ -35,7 +35,8 @@ type feed struct {
 	*position
 	db    *persist.DB
 	scope access.Scope
-	// cursors were read before any commit, so all up to them can be seen.
+	// cursors were read before any commit, so all up to them can be seen. The page goes no further:
+	// a failover would take back what the standby lacks, and leave the caller's cursor leading nowhere.
 	cursors []journal.Cursor
 	// room is for entries in the page, and commits is how many were last asked for.
 	room, commits int
@@ -45,7 +46,7 @@ type feed struct {
 // Feed returns the caller's entries that follow a cursor. It does not wait.
 func (r *Reader) Feed(ctx context.Context, q ledger.FeedQuery) (ledger.FeedPage, error) {
 	f := &feed{db: r.DB, scope: access.From(ctx).Scope.Under(q.Prefix), room: q.Limit}
-	err := f.open(ctx, q.After)
+	err := f.open(ctx, r.Engine, q.After)
 	f.page.More = true
 	for started := time.Now(); err == nil && f.page.More && f.room > 0 && time.Since(started) < searchTime; {
 		if f.epoch == formatOne {
@@ -57,10 +58,7 @@ func (r *Reader) Feed(ctx context.Context, q ledger.FeedQuery) (ledger.FeedPage,
 	if err != nil {
 		return ledger.FeedPage{}, r.problemOfRuns(err)
 	}
-	// A failover would take back what the standby lacks, and leave the caller with a cursor that leads nowhere.
-	if f.page.Next = f.String(); f.cursors[0].Replicated && f.page.Next != q.After && !r.ProvesDurable(ctx) {
-		return ledger.FeedPage{}, engine.Unavailable("the database's synchronous standby has not confirmed the latest commits")
-	}
+	f.page.Next = f.String()
 	return f.page, nil
 }
 
@@ -73,14 +71,14 @@ func (r *Reader) problemOfRuns(err error) error {
 	return r.ProblemOf(err)
 }
 
-func (f *feed) open(ctx context.Context, after string) (err error) {
+func (f *feed) open(ctx context.Context, e *engine.Engine, after string) (err error) {
 	fresh := after == "" || after == ledger.FeedNow
 	if !fresh {
 		if f.position, err = parsePosition(after); err != nil {
 			return err
 		}
 	}
-	if f.cursors, err = f.db.Cursors(ctx); err != nil {
+	if f.cursors, err = e.DurableCursors(ctx); err != nil {
 		return err
 	} else if len(f.cursors) == 0 {
 		return persist.ErrNoPartition
@@ -259,6 +257,9 @@ func (f *feed) readCommits(ctx context.Context) error {
 	// A few large commits fill a page, and so do a thousand small ones.
 	f.commits = min(max(16, 8*f.commits), ledger.MaxPage)
 	commits, err := f.db.CommitsAfter(ctx, f.epoch, after, unfinished, f.commits)
+	if f.epoch == f.cursors[0].Epoch {
+		commits = slices.DeleteFunc(commits, func(c persist.Commit) bool { return c.Sequence > f.cursors[c.Partition].Sequence })
+	}
 	switch {
 	case err != nil:
 		return err

@@ -186,6 +186,13 @@ func (s *Syncer) Cursor() journal.Cursor {
 	return s.seen
 }
 
+// Proven returns the last cursor that is known to be durable.
+func (s *Syncer) Proven() journal.Cursor {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.proven
+}
+
 // Halted returns why the partition must take no writes, or nil.
 func (s *Syncer) Halted() error {
 	s.mu.Lock()
