@@ -55,7 +55,12 @@ func (f *follower) read(t testing.TB, caller model.Caller) (ended bool) {
 func (f *follower) check(t testing.TB, caller model.Caller, b books) {
 	testbed.Eventually(t, "the end of the feed", func() bool { return f.read(t, caller) })
 	for id, a := range b {
-		if !slices.EqualFunc(f.entries[id], a.entries, func(fed, stored entry) bool {
+		given := f.entries[id]
+		// The tree's allowances and lapses go on after the books were read. Those must still come once each.
+		for inTree(id) && len(given) > len(a.entries) && given[len(given)-1].Version == int64(len(given)) {
+			given = given[:len(given)-1]
+		}
+		if !slices.EqualFunc(given, a.entries, func(fed, stored entry) bool {
 			fed.Changes = stored.Changes
 			return fed == stored
 		}) {
