@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"syscall"
 	"testing"
 	"time"
 )
@@ -108,14 +109,21 @@ func reserve(t testing.TB) (addr string, release func()) {
 		if err != nil {
 			continue
 		}
-		if trial, err := net.Listen("tcp", addr); err == nil {
-			_ = trial.Close()
+		if canListen(addr) {
 			return addr, func() { _ = lock.Close() }
 		}
 		_ = lock.Close()
 	}
 	t.Fatal("found no free loopback port")
 	return "", nil
+}
+
+func canListen(addr string) bool {
+	// A child that is forked meanwhile would keep the trial's socket open, and so the port from its real user.
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	trial, err := net.Listen("tcp", addr)
+	return err == nil && trial.Close() == nil
 }
 
 // Port returns the port of a host:port.
