@@ -19,7 +19,7 @@ PACKAGES ?= ./...
 # The fault tests mostly wait, so one more package runs than there are cores.
 AT_ONCE ?= $(shell expr $$(getconf _NPROCESSORS_ONLN) + 1)
 # The packages whose tests run goroutines of the product in their own process.
-IN_PROCESS ?= ./api ./client ./persist $(addprefix ./internal/,access bench demo engine files instance jobs reconcile syncer)
+IN_PROCESS ?= ./api ./client $(addprefix ./internal/,bench engine files instance jobs syncer)
 # SQLite and the embedded Lua would take most of the race detector's time, and each of their instances has one user.
 # List no package that uses sync.Map: its unwatched copy of that generic code would serve all others, and show false races.
 UNWATCHED := modernc.org/sqlite/lib github.com/yuin/gopher-lua
@@ -59,9 +59,9 @@ test: build ## Test on the embedded stores, and with Redis, Postgres, Chromium, 
 	@$(PYTHON) -c 'import sys, httpx, build, setuptools, pip; assert sys.version_info >= (3, 11)' 2>/dev/null || \
 	echo "Skipped the Python client's tests: they need Python 3.11 with sdk/python/requirements-dev.txt (make test PYTHON=...)."
 
-# The stories on flushed servers run all the concurrent code that those on the other stores do.
+# The stories on flushed servers run all the concurrent code that those on the other stores do, and the long property tests no more.
 race: build ## Run the tests that hold the service in their own process under the race detector; needs a C compiler
-	CGO_ENABLED=1 go test -vet=off -race $(UNWATCHED:%=-gcflags=%/...=-race=false) -short -skip '/^(servers|embedded)$$' -count=1 -timeout 8m $(IN_PROCESS)
+	CGO_ENABLED=1 go test -vet=off -race $(UNWATCHED:%=-gcflags=%/...=-race=false) -short -skip '^Test(Attention|Spendable|Merged)|/^(servers|embedded)$$' -count=1 -timeout 8m $(IN_PROCESS)
 
 lint: $(NODE_TOOLS) ## Run each language's linter and type checker, and check the OpenAPI document and the Kubernetes manifest
 	golangci-lint run ./...

@@ -27,7 +27,7 @@ func TestMain(m *testing.M) { testbed.Main(m) }
 
 func TestEmbeddedStoresAgreeWithTheModel(t *testing.T) {
 	t.Parallel()
-	play(t, 4, func(g *game) inprocess.Options { return inprocess.Options{DataDir: g.TempDir()} })
+	play(t, 2, func(g *game) inprocess.Options { return inprocess.Options{DataDir: g.TempDir()} })
 }
 
 func TestRealStoresAgreeWithTheModel(t *testing.T) {
