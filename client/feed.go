@@ -1,6 +1,7 @@
 package client
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -22,23 +23,18 @@ func (c *Client) Feed(ctx context.Context, query ledger.FeedQuery) iter.Seq2[led
 	return func(yield func(ledger.FeedPage, error) bool) {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
-		for coming := c.fetchFeed(ctx, query); ; {
-			fetched := <-coming
-			query.After = fetched.Next
-			// While there is more, the service works on the next page as this one is decoded and used.
-			if fetched.err == nil && fetched.More {
-				coming = c.fetchFeed(ctx, query)
-			}
-			var page ledger.FeedPage
-			if fetched.decode(&page); fetched.err != nil {
+		pages, left := make(chan fetchedPage), make(chan struct{})
+		defer close(left)
+		go c.fetchFeed(ctx, query, pages, left)
+		for fetched := range pages {
+			// Growing the list would take as long as filling it.
+			page := ledger.FeedPage{Data: make([]ledger.Entry, 0, bytes.Count(fetched.body, []byte(`"version":`)))}
+			if fetched.decode(fetched.body, &page); fetched.err != nil {
 				yield(ledger.FeedPage{}, fetched.err)
 				return
 			}
-			if !yield(page, nil) || !page.More && query.Wait <= 0 {
+			if !yield(page, nil) {
 				return
-			}
-			if !page.More {
-				coming = c.fetchFeed(ctx, query)
 			}
 		}
 	}
@@ -52,30 +48,46 @@ type fetchedPage struct {
 	err  error
 }
 
-func (p *fetchedPage) decode(into any) {
+func (p *fetchedPage) decode(text []byte, into any) {
 	if p.err != nil {
 		return
 	}
-	if err := jsonv2.Unmarshal(p.body, into, decoding); err != nil {
+	if err := jsonv2.Unmarshal(text, into, decoding); err != nil {
 		p.err = fmt.Errorf("reading a page of the feed: %w", err)
 	}
 }
 
-func (c *Client) fetchFeed(ctx context.Context, query ledger.FeedQuery) <-chan *fetchedPage {
+// afterEntries is a page without its entries, if those come first. No string can hold the mark, which has bare quotes.
+func afterEntries(page []byte) []byte {
+	if end := bytes.LastIndex(page, []byte(`],"next":`)); end >= 0 {
+		return append([]byte("{"), page[end+len("],"):]...)
+	}
+	return page
+}
+
+// fetchFeed stays one page ahead of its reader, so the service works on the next as one is decoded and used.
+func (c *Client) fetchFeed(ctx context.Context, query ledger.FeedQuery, pages chan<- fetchedPage, left <-chan struct{}) {
+	defer close(pages)
 	values := url.Values{"after": {query.After}, "prefix": {query.Prefix}, "limit": {strconv.Itoa(cmp.Or(query.Limit, ledger.MaxPage))}}
 	if query.Wait > 0 {
 		// The reply must come within an attempt's timeout.
 		values.Set("wait", min(query.Wait, c.config.Timeout/2, ledger.MaxFeedWait).String())
 	}
-	coming := make(chan *fetchedPage, 1)
-	go func() {
+	for {
 		body, err := read[[]byte](ctx, c, get("/v1/entries", values))
-		page := &fetchedPage{err: err}
+		page := fetchedPage{err: err}
 		if err == nil {
 			page.body = *body
-			page.decode(page)
+			page.decode(afterEntries(page.body), &page)
 		}
-		coming <- page
-	}()
-	return coming
+		select {
+		case pages <- page:
+		case <-left:
+			return
+		}
+		if page.err != nil || !page.More && query.Wait <= 0 {
+			return
+		}
+		values.Set("after", page.Next)
+	}
 }

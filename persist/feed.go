@@ -63,21 +63,28 @@ const commitTextAtOnce = 128 << 10
 // CommitsAfter returns about so many commits of an epoch, after a sequence in each of some
 // partitions. They are in each partition's order, and as far as that allows in that of time.
 // The next of the partition lead comes first.
-func (db *DB) CommitsAfter(ctx context.Context, epoch int64, after map[int]int64, lead, limit int) ([]Commit, error) {
+func (db *DB) CommitsAfter(ctx context.Context, epoch int64, after map[int]int64, lead, limit int) (commits []Commit, err error) {
 	if len(after) == 0 {
 		return nil, nil
 	}
 	var parts []string
+	args := []any{epoch, max(2, limit/len(after)), lead, after[lead], commitTextAtOnce}
 	for partition, sequence := range after {
-		parts = append(parts, fmt.Sprintf(`SELECT * FROM (SELECT * FROM commits WHERE epoch = %d AND partition = %d AND sequence > %d
-			ORDER BY sequence LIMIT %d) t`, epoch, partition, sequence, max(2, limit/len(after))))
+		args = append(args, partition, sequence)
+		parts = append(parts, fmt.Sprintf(`SELECT * FROM (SELECT * FROM commits WHERE epoch = $1 AND partition = $%d AND sequence > $%d
+			ORDER BY sequence LIMIT $2) t`, len(args)-1, len(args)))
 	}
-	order := fmt.Sprintf(" ORDER BY (t.partition = %d AND t.previous <= %d) DESC, t.latest, t.partition, t.sequence", lead, after[lead])
-	return collect(db.reads.WithContext(ctx).Raw("SELECT "+commitColumns+`, t.runs FROM (
-		SELECT t.*, sum(octet_length(t.runs)) OVER (`+order+` ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS earlier FROM (
-			SELECT t.*, max(t.at) OVER (PARTITION BY t.partition ORDER BY t.sequence) AS latest FROM (`+strings.Join(parts, " UNION ALL ")+`) t
-		) t) t WHERE COALESCE(t.earlier, 0) < ?`+order, commitTextAtOnce),
-		func(r row, c *Commit) error { return r.Scan(append(commitFields(c), &c.stretches)...) })
+	const order = " ORDER BY (t.partition = $3 AND t.previous <= $4) DESC, t.latest, t.partition, t.sequence"
+	err = db.scan(ctx, query{"SELECT " + commitColumns + `, t.runs FROM (
+		SELECT t.*, sum(octet_length(t.runs)) OVER (` + order + ` ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS earlier FROM (
+			SELECT t.*, max(t.at) OVER (PARTITION BY t.partition ORDER BY t.sequence) AS latest FROM (` + strings.Join(parts, " UNION ALL ") + `) t
+		) t) t WHERE COALESCE(t.earlier, 0) < $5` + order, args, func(r row) error {
+		var c Commit
+		err := r.Scan(append(commitFields(&c), &c.stretches)...)
+		commits = append(commits, c)
+		return err
+	}})
+	return commits, err
 }
 
 // CommitFrom returns a partition's first commit at or after a sequence, without its stretches, or nil.
