@@ -30,22 +30,31 @@ type Money struct {
 }
 
 // SweepRuns visits up to so many more runs, and returns how many it did. A run has
-// what a report needs, and a row of format 1 comes as a run of one. Money is
-// given for a range of ids.
+// what a report needs, and lasts only for its visit. A row of format 1 comes as a run
+// of one. Money is given for a range of ids.
 func (db *DB) SweepRuns(ctx context.Context, s *Sweep, limit int, visit func(*journal.Run, Money) error) (n int, err error) {
-	keys, money := "''", "''"
-	if s.Holds {
-		// The column of types is the first, if the run has several.
-		keys = `CASE WHEN t.type = 'hold' OR substr(t.columns, 1, 7) = '{"type"' THEN COALESCE(t.keys, t.key) ELSE '' END`
-	}
-	where, order := "t.account = $1 AND (t.at, t.version) > ($2, $3)", "t.at, t.version"
 	if s.account == "" {
 		s.account, s.after = s.First, Place{At: s.From}
 	}
+	// A short run costs what its columns do, so none is read that this sweep has no use for.
+	run, unit := &journal.Run{Entry: journal.Entry{Account: s.First}}, ""
+	columns := "t.at, t.version, t.type, t.delta, COALESCE(t.count, 0), COALESCE(t.columns, '')"
+	fields := []any{(*moment)(&run.At), &run.Version, (*string)(&run.Type), &run.Delta, &run.Count, &run.Columns}
+	if s.Holds {
+		// The column of types is the first, if the run has several.
+		columns += `, CASE WHEN t.type = 'hold' OR substr(t.columns, 1, 7) = '{"type"' THEN COALESCE(t.keys, t.key) ELSE '' END`
+		fields = append(fields, &run.Keys)
+	}
+	if db.oldKeys {
+		columns += ", COALESCE(t.ref, ''), COALESCE(t.counterparty, ''), COALESCE(t.peer_version, 0), COALESCE(CAST(t.metadata AS text), '')"
+		fields = append(fields, &run.Ref, &run.Counterparty, &run.PeerVersion, &run.Metadata)
+	}
+	where, order := "t.account = $1 AND (t.at, t.version) > ($2, $3)", "t.at, t.version"
 	args := []any{s.account, db.at(s.after.At), s.after.Version, db.at(s.From), db.at(s.To), db.at(s.Late), limit}
 	if s.Below != "" {
 		where, order, args = "(t.account, t.at, t.version) > ($1, $2, $3) AND t.account < $8", "t.account, "+order, append(args, s.Below)
-		money = "(SELECT a.scale || a.currency FROM accounts a WHERE a.id = t.account)"
+		columns += ", t.account, (SELECT a.scale || a.currency FROM accounts a WHERE a.id = t.account)"
+		fields = append(fields, &run.Account, &unit)
 	} else {
 		// This lets Postgres skip the months that are done.
 		args[3] = args[1]
@@ -53,27 +62,21 @@ func (db *DB) SweepRuns(ctx context.Context, s *Sweep, limit int, visit func(*jo
 	if s.Transfers {
 		where += ` AND (t.type IN ('transfer_in', 'transfer_out', 'return') OR substr(t.columns, 1, 7) = '{"type"')`
 	}
-	err = db.scan(ctx, query{`SELECT t.account, t.at, t.version, t.type, t.delta, COALESCE(t.count, 0), ` + keys + `, COALESCE(t.columns, ''), ` + money + `,
-			COALESCE(t.ref, ''), COALESCE(t.counterparty, ''), COALESCE(t.peer_version, 0), COALESCE(CAST(t.metadata AS text), '')
-		FROM runs t WHERE ` + where + ` AND t.at >= $4 AND t.at < $6 AND (t.at < $5 OR t.columns LIKE '%"occurred_at":[%')
-		ORDER BY ` + order + " LIMIT $7", args, func(r row) error {
-		var run journal.Run
-		var unit string
-		err := r.Scan(&run.Account, (*moment)(&run.At), &run.Version, (*string)(&run.Type), &run.Delta, &run.Count, &run.Keys, &run.Columns, &unit,
-			&run.Ref, &run.Counterparty, &run.PeerVersion, &run.Metadata)
-		if err != nil {
+	err = db.scan(ctx, query{"SELECT " + columns + " FROM runs t WHERE " + where +
+		` AND t.at >= $4 AND t.at < $6 AND (t.at < $5 OR t.columns LIKE '%"occurred_at":[%') ORDER BY ` + order + " LIMIT $7", args, func(r row) error {
+		if err := r.Scan(fields...); err != nil {
 			return err
 		}
 		if keys := run.Keys; run.Count == 0 {
-			run = journal.NewRun([]*journal.Entry{new(run.Entry)})
+			*run = journal.NewRun([]*journal.Entry{&run.Entry})
 			run.Keys = keys
 		}
 		n, s.account, s.after = n+1, run.Account, PlaceOf(&run.Entry)
 		if unit == "" {
-			return visit(&run, Money{})
+			return visit(run, Money{})
 		}
 		// A scale is one digit.
-		return visit(&run, Money{Currency: unit[1:], Scale: int(unit[0] - '0')})
+		return visit(run, Money{Currency: unit[1:], Scale: int(unit[0] - '0')})
 	}})
 	return n, err
 }

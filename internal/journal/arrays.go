@@ -3,6 +3,7 @@ package journal
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -35,8 +36,8 @@ func (a Array) Number(i int, usual int64) int64 {
 	return n
 }
 
-// Split fills the arrays that a map has, by their columns' names. They point into the run.
-func (r *Run) Split(arrays map[string]*Array) error {
+// Split fills the arrays of the columns that are named, in the same order. They point into the run.
+func (r *Run) Split(names []string, arrays ...*Array) error {
 	for _, array := range arrays {
 		*array = (*array)[:0]
 	}
@@ -45,11 +46,11 @@ func (r *Run) Split(arrays map[string]*Array) error {
 		if !found || !strings.HasPrefix(values, "[") {
 			return r.unreadable(fmt.Errorf("its columns go on with %.40q", rest))
 		}
-		array, n := arrays[name], int64(0)
+		place, n := slices.Index(names, name), int64(0)
 		for rest = values; rest != "" && rest[0] != ']'; n++ {
 			size := valueSize(rest[1:])
-			if array != nil {
-				*array = append(*array, rest[1:1+size])
+			if place >= 0 {
+				*arrays[place] = append(*arrays[place], rest[1:1+size])
 			}
 			rest = rest[1+size:]
 		}

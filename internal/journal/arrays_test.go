@@ -13,8 +13,8 @@ func FuzzArraysAgreeWithTheirEntries(f *testing.F) {
 	f.Add(`":[`, "<\u2028>", `{"metadata":[{"a`)
 	f.Fuzz(func(t *testing.T, name, value, damaged string) {
 		var deltas, refs, metadata Array
-		arrays := map[string]*Array{"delta": &deltas, "ref": &refs, "metadata": &metadata}
-		if err := (&Run{Count: 2, Columns: damaged}).Split(arrays); err != nil && !errors.Is(err, ErrDamagedRun) {
+		names := []string{"delta", "ref", "metadata"}
+		if err := (&Run{Count: 2, Columns: damaged}).Split(names, &deltas, &refs, &metadata); err != nil && !errors.Is(err, ErrDamagedRun) {
 			t.Errorf("%q gave %v", damaged, err)
 		}
 		Member(damaged, name)
@@ -23,7 +23,7 @@ func FuzzArraysAgreeWithTheirEntries(f *testing.F) {
 		}
 		object, _ := json.Marshal(ledger.Metadata{"!" + name: "before", name: value, name + "~": "after"})
 		run := NewRun([]*Entry{{Delta: -3, Details: Details{Ref: value}}, {Delta: 4, Details: Details{Metadata: string(object)}}})
-		if err := run.Split(arrays); err != nil {
+		if err := run.Split(names, &deltas, &refs, &metadata); err != nil {
 			t.Fatal(err)
 		}
 		if deltas.Number(0, 0) != -3 || refs.Text(0) != value || refs.Text(1) != "" || metadata.Raw(0) != "" || Member(metadata.Raw(1), name) != value {

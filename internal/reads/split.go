@@ -160,13 +160,12 @@ func (r *Reader) wholeSummaries(ctx context.Context, parts []*journal.State, bou
 // addLoans adds to each period what a shard got from the others, and what it sent them.
 func (r *Reader) addLoans(ctx context.Context, shard string, bounds []time.Time, borrowed, lent []int64) error {
 	var types, deltas journal.Array
-	arrays := map[string]*journal.Array{"type": &types, "delta": &deltas}
 	from, to := bounds[0].UnixMilli(), bounds[len(bounds)-1].UnixMilli()
 	sweep := persist.Sweep{IDs: persist.IDs{First: shard}, From: from, To: to, Late: to, Transfers: true}
 	for runs, err := ledger.MaxPage, error(nil); runs == ledger.MaxPage; {
 		runs, err = r.DB.SweepRuns(ctx, &sweep, ledger.MaxPage, func(run *journal.Run, _ persist.Money) error {
 			next, _ := slices.BinarySearchFunc(bounds, time.UnixMilli(run.At+1), time.Time.Compare)
-			err := run.Split(arrays)
+			err := run.Split([]string{"type", "delta"}, &types, &deltas)
 			for i := 0; i < int(run.Count) && err == nil; i++ {
 				if delta := deltas.Number(i, run.Delta); isTransfer(cmp.Or(ledger.Type(types.Text(i)), run.Type)) {
 					borrowed[next-1], lent[next-1] = borrowed[next-1]+max(0, delta), lent[next-1]+max(0, -delta)

@@ -39,8 +39,10 @@ type tally struct {
 	heirs map[journal.KeyID][]item
 
 	types, deltas, refs, counterparties, peers, occurred, metadata, grants journal.Array
-	arrays                                                                 map[string]*journal.Array
 }
+
+// talliedColumns name a tally's arrays.
+var talliedColumns = []string{"type", "delta", "ref", "counterparty", "peer_version", "occurred_at", "metadata", "grants"}
 
 type rowID struct {
 	period int
@@ -68,8 +70,6 @@ type item struct {
 
 func newTally(q ledger.UsageQuery) *tally {
 	t := &tally{UsageQuery: q, rows: map[rowID]*ledger.Usage{}, holds: map[journal.KeyID]string{}, heirs: map[journal.KeyID][]item{}}
-	t.arrays = map[string]*journal.Array{"type": &t.types, "delta": &t.deltas, "ref": &t.refs, "counterparty": &t.counterparties,
-		"peer_version": &t.peers, "occurred_at": &t.occurred, "metadata": &t.metadata, "grants": &t.grants}
 	if name, is := strings.CutPrefix(q.GroupBy, "metadata."); is {
 		t.name = name
 	}
@@ -95,7 +95,7 @@ func classify(kind ledger.Type, delta int64) (figure, int64) {
 }
 
 func (t *tally) addRun(run *journal.Run, money persist.Money) error {
-	if err := run.Split(t.arrays); err != nil {
+	if err := run.Split(talliedColumns, &t.types, &t.deltas, &t.refs, &t.counterparties, &t.peers, &t.occurred, &t.metadata, &t.grants); err != nil {
 		return err
 	}
 	account, _, isShard := ledger.SplitShardID(run.Account)
