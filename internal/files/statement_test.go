@@ -139,6 +139,7 @@ func TestStatementsWithAChange(t *testing.T) {
 		{text: "Reference,Amount\nNONREF,5\n", want: "XXX\nCSV"},
 		{text: "key,amount\nNONREF,5\n", want: "XXX NONREF\n"},
 		{text: "Amount,Currency\n5,Euro €\n", fails: `line 2: currency "Euro €" is not a code`},
+		{text: "Amount,Paid as\n5,USD\n7,JPY\n", options: columns(files.Columns{CurrencyColumn: "paid as"}), want: "map[JPY:7 USD:500]"},
 		{text: "Amount,DR/CR\n5,DR\n7,CR\n", want: "map[XXX:200]"},
 		{text: "Text,Amount\na,5.00 DR\nb,7.00 CR\n", want: "map[XXX:200]"},
 		{text: "Amount,Type\n5,Debit\n7,Credit\n", fails: "name it with --direction-column"},
