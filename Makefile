@@ -12,6 +12,8 @@ NODE_TOOLS := sdk/typescript/node_modules
 # The Python client's tests and linters need the packages of sdk/python/requirements-dev.txt.
 PYTHON ?= python3
 export HOTLEDGER_TEST_PYTHON := $(PYTHON)
+# golangci-lint caches findings with their paths. Shared between clones, it looks for //nolint in the other clone's files.
+export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache
 export REDOCLY_TELEMETRY := off
 export REDOCLY_SUPPRESS_UPDATE_NOTICE := true
 
