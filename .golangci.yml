@@ -48,6 +48,7 @@ linters:
           list-mode: lax
           files: ["**/internal/jobs/*.go", "!$test"]
           allow:
+            - github.com/hotledger/hotledger/internal/reads
             - github.com/hotledger/hotledger/internal/routing
             - github.com/hotledger/hotledger/internal/engine
             - github.com/hotledger/hotledger/internal/journal

@@ -137,7 +137,7 @@ const commitsPerDelete = 10_000
 
 // DropCommits deletes the commits that ended before a time, oldest first, but for the last
 // of each partition. So a place in the order has lost entries after it exactly if the next
-// row has a first_at before KeptFrom. The flights of those commits go too.
+// row has a first_at before KeptFrom. The flights and subtotals of that time go too.
 func (db *DB) DropCommits(ctx context.Context, before time.Time) error {
 	type place struct{ epoch, partition, sequence int64 }
 	scan := func(r row, p *place) error { return r.Scan(&p.epoch, &p.partition, &p.sequence) }
@@ -147,6 +147,9 @@ func (db *DB) DropCommits(ctx context.Context, before time.Time) error {
 		if oldest == nil {
 			if err == nil {
 				_, err = db.exec(ctx, "DELETE FROM flights WHERE slow IN (0, 1) AND ended_at < ?", before.Add(-time.Minute))
+			}
+			if err == nil {
+				_, err = db.exec(ctx, "DELETE FROM subtotals WHERE at < ?", before)
 			}
 			return err
 		}

@@ -1,6 +1,7 @@
 package persist
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/hotledger/hotledger/internal/journal"
@@ -14,6 +15,8 @@ type Sweep struct {
 	IDs
 	// From and To bound the times of the runs. Those up to Late count too, if any of their entries has occurred_at.
 	From, To, Late int64
+	// After and Last bound the runs of one account, unless they are zero.
+	After, Last Place
 	// Holds asks for the keys of the runs that may have holds. Other runs come without theirs.
 	Holds bool
 	// Transfers leaves out most runs that have no transfer.
@@ -34,7 +37,9 @@ type Money struct {
 // of one. Money is given for a range of ids.
 func (db *DB) SweepRuns(ctx context.Context, s *Sweep, limit int, visit func(*journal.Run, Money) error) (n int, err error) {
 	if s.account == "" {
-		s.account, s.after = s.First, Place{At: s.From}
+		if s.account, s.after = s.First, (Place{At: s.From}); s.After.At >= s.From {
+			s.after = s.After
+		}
 	}
 	// A short run costs what its columns do, so none is read that this sweep has no use for.
 	run, unit := &journal.Run{Entry: journal.Entry{Account: s.First}}, ""
@@ -50,7 +55,8 @@ func (db *DB) SweepRuns(ctx context.Context, s *Sweep, limit int, visit func(*jo
 		fields = append(fields, &run.Ref, &run.Counterparty, &run.PeerVersion, &run.Metadata)
 	}
 	where, order := "t.account = $1 AND (t.at, t.version) > ($2, $3)", "t.at, t.version"
-	args := []any{s.account, db.at(s.after.At), s.after.Version, db.at(s.From), db.at(s.To), db.at(s.Late), limit}
+	last := cmp.Or(s.Last, End)
+	args := []any{s.account, db.at(s.after.At), s.after.Version, db.at(s.From), db.at(s.To), db.at(min(s.Late, last.At+1)), limit}
 	if s.Below != "" {
 		where, order, args = "(t.account, t.at, t.version) > ($1, $2, $3) AND t.account < $8", "t.account, "+order, append(args, s.Below)
 		columns += ", t.account, (SELECT a.scale || a.currency FROM accounts a WHERE a.id = t.account)"
@@ -58,6 +64,7 @@ func (db *DB) SweepRuns(ctx context.Context, s *Sweep, limit int, visit func(*jo
 	} else {
 		// This lets Postgres skip the months that are done.
 		args[3] = args[1]
+		where, args = where+" AND t.version <= $8", append(args, last.Version)
 	}
 	if s.Transfers {
 		where += ` AND (t.type IN ('transfer_in', 'transfer_out', 'return') OR substr(t.columns, 1, 7) = '{"type"')`

@@ -2,10 +2,12 @@ package measure
 
 import (
 	"fmt"
+	"math"
 	"net/http"
 	"testing"
 	"time"
 
+	"github.com/hotledger/hotledger/internal/jobs"
 	"github.com/hotledger/hotledger/ledger"
 )
 
@@ -17,9 +19,10 @@ func BenchmarkUsage(b *testing.B) {
 		b.Run(fmt.Sprint("RunsOf", size), func(b *testing.B) {
 			b.ReportMetric(0, "ns/op")
 			s := startLedger(b, postgres)
-			entries, spent := s.seedUsage(b, size, min(oldEntries, size*scaled(2_000_000)))
+			entries, spent := s.seedUsage(b, size, oldEntries)
 			s.service.Stop()
 			s.service.Start()
+			say("the job summed the month in %.0f s", milliseconds(func() { s.awaitSubtotals(b) })/1000)
 			idle := megabytes(s.service.PID(), peakResident)
 			span := "&from=" + seededFrom.Format(time.RFC3339) + "&to=" + seededFrom.Add(seededDays*day).Format(time.RFC3339)
 			for _, query := range []string{"period=hour", "group_by=metadata.model"} {
@@ -37,6 +40,19 @@ func BenchmarkUsage(b *testing.B) {
 			say("peak memory %.0f MB, from %.0f MB before the reports", megabytes(s.service.PID(), peakResident), idle)
 			s.discard(b)
 		})
+	}
+}
+
+// awaitSubtotals waits for the job to do at once what it would have done as the month went by.
+func (s *stack) awaitSubtotals(tb testing.TB) {
+	for left, stalled := math.Inf(1), 0; left >= jobs.Chapter; time.Sleep(time.Second) {
+		before := left
+		left = s.number(tb, "SELECT version - (SELECT COALESCE(max(version), 0) FROM subtotals) FROM accounts WHERE id = 'customer'")
+		if stalled++; left < before {
+			stalled = 0
+		} else if stalled > 60 {
+			tb.Fatalf("the job has stopped with %.0f entries left", left)
+		}
 	}
 }
 
@@ -62,6 +78,9 @@ func (s *stack) seedUsage(tb testing.TB, size, wanted int) (entries, spent int64
 			key, type, delta, balance, held, amount, inflow, laps, count, keys, columns
 		FROM (SELECT generate_series(0, $3::bigint - 1) AS n) copies, written`,
 		seededFrom, (seededDays * day).Milliseconds(), copies, models*size)
+	// Versions must follow time, so the originals go.
+	execute(tb, s.database, "DELETE FROM runs WHERE account = 'customer' AND version <= $1::bigint + 1", models*size)
+	execute(tb, s.database, "UPDATE accounts SET version = (SELECT max(version) FROM runs) WHERE id = 'customer'")
 	execute(tb, s.database, "VACUUM ANALYZE runs")
 	execute(tb, s.database, "CHECKPOINT")
 	return int64(copies * models * size), int64(copies) * spent

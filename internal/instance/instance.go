@@ -45,7 +45,7 @@ func Start(ctx context.Context, db *persist.DB, redis *cache.Cache, config engin
 
 // RunJobs runs the background jobs until the context ends. webhooks is nil if there is no receiver.
 func (in *Instance) RunJobs(ctx context.Context, webhooks *jobs.Webhooks) {
-	jobs.Run(ctx, in.Router, webhooks)
+	jobs.Run(ctx, &in.Reader, webhooks)
 }
 
 // Close stops the instance, and flushes the journals. Calls must have returned.

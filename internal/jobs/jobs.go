@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/hotledger/hotledger/internal/journal"
+	"github.com/hotledger/hotledger/internal/reads"
 	"github.com/hotledger/hotledger/internal/routing"
 )
 
@@ -22,7 +23,8 @@ const (
 )
 
 // Run runs every job until the context ends. webhooks is nil if there is no receiver.
-func Run(ctx context.Context, r *routing.Router, webhooks *Webhooks) {
+func Run(ctx context.Context, reader *reads.Reader, webhooks *Webhooks) {
+	r := reader.Router
 	var all sync.WaitGroup
 	start := func(name string, pause time.Duration, step func(context.Context) error) {
 		all.Go(func() { repeat(ctx, r, name, pause, step) })
@@ -31,6 +33,7 @@ func Run(ctx context.Context, r *routing.Router, webhooks *Webhooks) {
 	start("upkeep", every, func(ctx context.Context) error { return Upkeep(ctx, r) })
 	start("posting", every, NewPosting(r).Step)
 	start("months", time.Minute, func(ctx context.Context) error { return addMonths(ctx, r) })
+	start("subtotals", sumEvery, func(ctx context.Context) error { return Subtotals(ctx, reader, Chapter) })
 	start("sweep", every, (&sweeper{r.DB, &journal.ClaimID{}}).step)
 	all.Go(func() { runOutbox(ctx, r, webhooks) })
 	all.Wait()

@@ -3,6 +3,7 @@ package journal
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -87,22 +88,20 @@ func valueSize(text string) int {
 	return len(text)
 }
 
-// Member returns the value under a name in a JSON object of texts, or empty.
-func Member(object, name string) string {
-	next := func() string {
-		size := valueSize(object[1:])
-		value := object[1 : 1+size]
-		object = object[1+size:]
-		return value
-	}
-	for len(object) > 1 {
-		if key := next(); object != "" {
-			if value := next(); unquote(key) == name {
-				return unquote(value)
+// Members gives the names and values of a JSON object of texts.
+func Members(object string) iter.Seq2[string, string] {
+	return func(yield func(name, value string) bool) {
+		for rest := object; len(rest) > 2; {
+			name := rest[1 : 1+valueSize(rest[1:])]
+			if rest = rest[1+len(name):]; rest == "" {
+				return
+			}
+			value := rest[1 : 1+valueSize(rest[1:])]
+			if rest = rest[1+len(value):]; !yield(unquote(name), unquote(value)) {
+				return
 			}
 		}
 	}
-	return ""
 }
 
 func unquote(value string) string {

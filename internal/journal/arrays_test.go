@@ -3,6 +3,7 @@ package journal
 import (
 	"encoding/json"
 	"errors"
+	"maps"
 	"testing"
 
 	"github.com/hotledger/hotledger/ledger"
@@ -17,7 +18,7 @@ func FuzzArraysAgreeWithTheirEntries(f *testing.F) {
 		if err := (&Run{Count: 2, Columns: damaged}).Split(names, &deltas, &refs, &metadata); err != nil && !errors.Is(err, ErrDamagedRun) {
 			t.Errorf("%q gave %v", damaged, err)
 		}
-		Member(damaged, name)
+		_ = maps.Collect(Members(damaged))
 		if !ledger.Storable(name) || !ledger.Storable(value) {
 			return
 		}
@@ -26,7 +27,7 @@ func FuzzArraysAgreeWithTheirEntries(f *testing.F) {
 		if err := run.Split(names, &deltas, &refs, &metadata); err != nil {
 			t.Fatal(err)
 		}
-		if deltas.Number(0, 0) != -3 || refs.Text(0) != value || refs.Text(1) != "" || metadata.Raw(0) != "" || Member(metadata.Raw(1), name) != value {
+		if deltas.Number(0, 0) != -3 || refs.Text(0) != value || refs.Text(1) != "" || metadata.Raw(0) != "" || maps.Collect(Members(metadata.Raw(1)))[name] != value {
 			t.Errorf("%s was split into %q, %q and %q", run.Columns, deltas, refs, metadata)
 		}
 	})

@@ -1,9 +1,7 @@
 package reads
 
 import (
-	"cmp"
 	"context"
-	"slices"
 	"time"
 
 	"github.com/hotledger/hotledger/internal/access"
@@ -33,18 +31,12 @@ func (r *Reader) Usage(ctx context.Context, q ledger.UsageQuery) (page ledger.Pa
 		err = r.checkRangeKept(ctx, sources, t.bounds[0])
 	}
 	for i := 0; i < len(sources) && err == nil; i++ {
-		err = r.sweep(ctx, sources[i], t)
+		err = r.count(ctx, sources[i], t)
 	}
 	if err != nil {
 		return page, r.problemOfRuns(err)
 	}
-	page.Data = make([]ledger.Usage, 0, len(t.rows))
-	for _, row := range t.rows {
-		page.Data = append(page.Data, *row)
-	}
-	slices.SortFunc(page.Data, func(a, b ledger.Usage) int {
-		return cmp.Or(a.Start.Compare(b.Start), cmp.Compare(a.Group, b.Group), cmp.Compare(a.Currency, b.Currency), cmp.Compare(a.Scale, b.Scale))
-	})
+	page.Data = t.sorted()
 	return page, nil
 }
 
@@ -114,9 +106,9 @@ func (r *Reader) checkRangeKept(ctx context.Context, sources []persist.IDs, from
 
 // sweep counts the runs of some accounts. Its queries are short, so that none
 // keeps a connection from others, or old rows from being cleared.
-func (r *Reader) sweep(ctx context.Context, ids persist.IDs, t *tally) error {
-	from, to := t.bounds[0], t.bounds[len(t.bounds)-1]
-	sweep := persist.Sweep{IDs: ids, From: max(0, from-soon.Milliseconds()), To: to, Late: to + longAgo.Milliseconds(), Holds: t.name != ""}
+func (r *Reader) sweep(ctx context.Context, ids persist.IDs, after, last persist.Place, t *tally) error {
+	sweep := persist.Sweep{IDs: ids, After: after, Last: last, Holds: t.name != ""}
+	sweep.From, sweep.To, sweep.Late = t.span()
 	for limit := 32; ; {
 		var entries int64
 		runs, err := r.DB.SweepRuns(ctx, &sweep, limit, func(run *journal.Run, money persist.Money) error {

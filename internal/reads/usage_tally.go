@@ -21,6 +21,8 @@ type tally struct {
 	ledger.UsageQuery
 	// name is the metadata to group by.
 	name string
+	// names, unless it is nil, gathers those of all the metadata that is read, up to one past maxNames.
+	names map[string]bool
 	// money is that of the query's account, and scope the accounts of its prefix.
 	money  persist.Money
 	scope  access.Scope
@@ -74,6 +76,23 @@ func newTally(q ledger.UsageQuery) *tally {
 		t.name = name
 	}
 	return t
+}
+
+// span gives the times of the runs that may count: from the first to the second, and to the third if they have occurred_at.
+func (t *tally) span() (from, to, late int64) {
+	to = t.bounds[len(t.bounds)-1]
+	return max(0, t.bounds[0]-soon.Milliseconds()), to, to + longAgo.Milliseconds()
+}
+
+func (t *tally) sorted() []ledger.Usage {
+	rows := make([]ledger.Usage, 0, len(t.rows))
+	for _, row := range t.rows {
+		rows = append(rows, *row)
+	}
+	slices.SortFunc(rows, func(a, b ledger.Usage) int {
+		return cmp.Or(a.Start.Compare(b.Start), cmp.Compare(a.Group, b.Group), cmp.Compare(a.Currency, b.Currency), cmp.Compare(a.Scale, b.Scale))
+	})
+	return rows
 }
 
 // classify says which sum an entry adds to, and how much. Openings, adjustments and postings are not usage.
@@ -165,7 +184,7 @@ func (t *tally) addEntry(it item, i int, kind ledger.Type, owner string) error {
 		return t.addByGrant(it, t.grants.Raw(i))
 	default:
 		if metadata := t.metadata.Raw(i); metadata != "" || !inherits(kind) {
-			it.group = journal.Member(metadata, t.name)
+			it.group = t.groupOf(metadata)
 			break
 		}
 		ref, known := journal.KeyID{Account: owner, Key: t.refs.Text(i)}, false
@@ -175,6 +194,18 @@ func (t *tally) addEntry(it item, i int, kind ledger.Type, owner string) error {
 		}
 	}
 	return t.add(it)
+}
+
+func (t *tally) groupOf(metadata string) string {
+	for name, value := range journal.Members(metadata) {
+		if name == t.name {
+			return value
+		}
+		if t.names != nil && name != "" && !t.names[name] && len(t.names) <= maxNames {
+			t.names[strings.Clone(name)] = true
+		}
+	}
+	return ""
 }
 
 // addByGrant divides an item among the grants of the nearest level that drew on any. The rest is plain money.
@@ -223,7 +254,7 @@ func (t *tally) noteHold(id journal.KeyID, metadata string) {
 	if len(t.holds) >= holdsKept {
 		clear(t.holds)
 	}
-	t.holds[cloneID(id)] = strings.Clone(journal.Member(metadata, t.name))
+	t.holds[cloneID(id)] = strings.Clone(t.groupOf(metadata))
 }
 
 // inherit counts the items that wait for metadata. The refund of a capture may take two rounds.
@@ -251,7 +282,7 @@ func (t *tally) bequeath(e *journal.Entry, heirs []item) error {
 		return nil
 	}
 	for _, it := range heirs {
-		it.group = journal.Member(e.Metadata, t.name)
+		it.group = t.groupOf(e.Metadata)
 		if err := t.add(it); err != nil {
 			return err
 		}

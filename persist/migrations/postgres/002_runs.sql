@@ -100,6 +100,19 @@ CREATE TABLE past_settings (
     CONSTRAINT past_settings_by_name PRIMARY KEY (account, name, at, version)
 );
 
+-- What a chapter of an account's runs adds to usage reports of one grouping; reads/usage_subtotals.go
+-- has the format. A job works them out from the runs, so any of them can be deleted.
+CREATE TABLE subtotals (
+    after_at      timestamptz NOT NULL,
+    after_version bigint NOT NULL,
+    at            timestamptz NOT NULL,
+    version       bigint NOT NULL,
+    account       text COLLATE "C" NOT NULL,
+    group_by      text COLLATE "C" NOT NULL,
+    sums          text NOT NULL,
+    CONSTRAINT subtotals_by_account PRIMARY KEY (account, after_version, group_by)
+);
+
 -- A view follows a table through a renaming. Those that analysts have built on
 -- "entries" are noted here, and put back on it below.
 CREATE TEMPORARY TABLE views_of_entries ON COMMIT DROP AS
@@ -173,7 +186,7 @@ BEGIN
     FOR item IN
         SELECT a.privilege_type, CASE a.grantee WHEN 0 THEN 'PUBLIC' ELSE a.grantee::regrole::text END AS role, t.name
         FROM (VALUES ('runs', 'entries'), ('partitions', 'cursors'), ('operations', 'keys'), ('operations', 'commits'),
-            ('operations', 'flights'), ('operations', 'past_settings'),
+            ('operations', 'flights'), ('operations', 'past_settings'), ('operations', 'subtotals'),
             ('operations', 'retired_keys'), ('operations', 'retired_months'), ('operations', 'unfinished_copy')) t (old, name),
             pg_class c, aclexplode(c.relacl) a
         WHERE c.oid = t.old::regclass AND a.grantee <> c.relowner

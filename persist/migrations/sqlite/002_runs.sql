@@ -53,6 +53,17 @@ CREATE TABLE past_settings (
     CONSTRAINT past_settings_by_name PRIMARY KEY (account, name, at, version)
 ) STRICT;
 
+CREATE TABLE subtotals (
+    after_at      text NOT NULL,
+    after_version integer NOT NULL,
+    at            text NOT NULL,
+    version       integer NOT NULL,
+    account       text NOT NULL,
+    group_by      text NOT NULL,
+    sums          text NOT NULL,
+    CONSTRAINT subtotals_by_account PRIMARY KEY (account, after_version, group_by)
+) STRICT;
+
 -- A run is in two tables here. Adding a column to the first would read all of it,
 -- and large rows would slow every search of its key.
 ALTER TABLE entries RENAME TO run_figures;

@@ -1,0 +1,107 @@
+package instance_test
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/hotledger/hotledger/internal/access"
+	"github.com/hotledger/hotledger/internal/jobs"
+	"github.com/hotledger/hotledger/ledger"
+)
+
+func subtotalsJob(chapter int) deed {
+	return deed{"the subtotals job", func(s *stage) (any, error) { return nil, jobs.Subtotals(s.ctx, &s.Reader, chapter) }}
+}
+
+// reportsOn asks for reports whose bounds fall on quarter hours and between them, as each account's own key and as an admin.
+func (s *stage) reportsOn(ids []string, start time.Time) (reports []string) {
+	start = start.Truncate(time.Hour)
+	spans := []ledger.UsageQuery{
+		{From: start.Add(-40 * day)},
+		{From: start.Add(-day), Period: ledger.Hour, Timezone: "Asia/Kathmandu"},
+		{From: start.Add(3*time.Hour + 7*time.Minute), To: start.Add(20*time.Hour + 52*time.Minute), Period: ledger.Day},
+		{From: start, To: start.Add(day), Period: ledger.Minute},
+	}
+	for i, id := range ids {
+		own := access.With(s.ctx, &access.Principal{Scope: access.Scope{{Prefix: id}}})
+		for j, by := range []string{"", "account", "type", "grant", "metadata.model", "metadata.rare", "metadata.none"} {
+			q := spans[(i+j)%len(spans)]
+			q.Account, q.GroupBy = id, by
+			for _, ctx := range []context.Context{s.ctx, own} {
+				page, err := s.Usage(ctx, q)
+				s.must(err)
+				reports = append(reports, encode(q)+encode(page))
+			}
+		}
+	}
+	return reports
+}
+
+func TestSubtotalsChangeNoReport(t *testing.T) {
+	onEach(t, 1, func(s *stage) {
+		for seed := range uint64(3) {
+			g, start := &grove{Rand: rand.New(rand.NewPCG(15, seed))}, s.Now()
+			s.play(g.plant(fmt.Sprint("t", seed), start))
+			for range 40 {
+				ops := g.operations(s.Now())
+				for i := range ops {
+					if name := oneOf(g, "", "model", "model", "model", "rare"); name != "" && ops[i].Type != ledger.Capture && ops[i].Type != ledger.Refund {
+						ops[i] = ops[i].noting(name, oneOf(g, "a", "b"))
+					}
+				}
+				s.play([]step{{batch(ops...), ok}, {wait(g.pause() / 2), ok}})
+			}
+			plain, kept := s.reportsOn(g.ids, start), s.count("subtotals WHERE sums <> ''")
+			var instances sync.WaitGroup
+			for range 2 {
+				instances.Go(func() {
+					if err := jobs.Subtotals(s.ctx, &s.Reader, 3+int(seed)); err != nil {
+						s.t.Error(err)
+					}
+				})
+			}
+			if instances.Wait(); s.count("subtotals WHERE sums <> ''") < kept+20 {
+				s.t.Fatalf("seed %d: the job kept too few subtotals", seed)
+			}
+			for i, summed := range s.reportsOn(g.ids, start) {
+				if summed != plain[i] {
+					s.t.Fatalf("seed %d: subtotals turned\n%s\ninto\n%s", seed, plain[i], summed)
+				}
+			}
+		}
+	}, embedded, servers)
+}
+
+func TestAReportReadsNoRunThatASubtotalCovers(t *testing.T) {
+	manyNames := debit("d4", 8)
+	for i := range ledger.MaxMetadataPairs {
+		manyNames = manyNames.noting(fmt.Sprint("name", i), "x")
+	}
+	onEach(t, 1, func(s *stage) {
+		s.play([]step{
+			{open("a", 1000), ok},
+			{hold("h", 1).noting("model", "large"), ok},
+			{wait(time.Minute), ok},
+			{capture("d1", "h", 1), ok},
+			{debit("d2", 2), ok},
+			{debit("d3", 4).noting("model", "small"), ok},
+			{manyNames, ok},
+			{subtotalsJob(2), ok},
+			{debit("d5", 16), ok},
+			{usageOf("a", "metadata.model"), lists("group= spent=26", "group=large spent=1", "group=small spent=4")},
+			// What is read from the runs now shows by its size.
+			{sql("UPDATE runs SET delta = delta * 100 WHERE type IN ('debit', 'capture')"), ok},
+			{usageOf("a", ""), lists("count=5 spent=1615")},
+			{usageOf("a", "metadata.model"), lists("group= spent=1610", "group=large spent=1", "group=small spent=4")},
+			{usageOf("a", "metadata.other"), lists("spent=2803")},
+			{usage(ledger.UsageQuery{Account: "a", From: curtain.Add(time.Second)}), lists("spent=3100")},
+			{usage(ledger.UsageQuery{Prefix: "a"}), lists("spent=3100")},
+			{sql("DELETE FROM subtotals"), ok},
+			{usageOf("a", ""), lists("spent=3100")},
+		})
+	}, servers)
+}
