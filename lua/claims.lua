@@ -27,7 +27,7 @@ end
 
 -- close leaves a claim "closed" or "expired".
 function claims.close(account, claim, state)
-  if claim.state == "open" then count(account, string.match(claim.field, "\t(%l+)\t"), -1) end
+  if claim.state == "open" then count(account, claim.kind, -1) end
   claim.state = state
   draft.put_claim(claim)
 end

@@ -1,5 +1,5 @@
--- draft is the copy-on-write state that the rules change. The changes of a unit
--- are merged when it succeeds, and dropped when it is refused.
+-- draft is the state that the rules change. The changes of a unit are merged
+-- when it succeeds, and dropped when it is refused.
 --
 -- The first refusal sticks. A rule may carry on after one, since all that it
 -- then does is dropped.
@@ -51,47 +51,43 @@ function draft.absent(code, account_id)
   draft.refuse(source.call.offline and "unavailable" or code, account_id)
 end
 
--- A copy of an account is a small table with the figures that every entry
--- changes. Other figures are read from the original. Those that a rule changes
--- wait in the table rare until the unit is merged.
-local COPY = {
-  __index = function(account, name)
-    return account.rare and account.rare[name] or account.original[name]
-  end,
-  __newindex = function(account, name, value)
-    account.rare = account.rare or {}
-    account.rare[name] = value
-  end,
-}
-
-local function assign(to, from)
-  to.terms, to.balance, to.held, to.version, to.inflow, to.laps, to.spending, to.more =
-    from.terms, from.balance, from.held, from.version, from.inflow, from.laps, from.spending, from.more
+-- Rules change an account in place. A unit first saves all that they may change, which drop restores.
+local function save(s, a)
+  s[1], s[2], s[3], s[4], s[5], s[6], s[7], s[8] = a.version, a.balance, a.held, a.inflow, a.laps, a.claims, a.rate, a.lent
+  s[9], s[10], s[11], s[12], s[13], s[14] = a.spending, a.hour, a.day, a.week, a.month, a.holds_expire
+  s[15], s[16], s[17], s[18], s[19] = a.posted_version, a.posted_at, a.posting_base, a.posting_entry, a.moved_version
+  s[20], s[21], s[22], s[23], s[24], s[25] = a.settings, a.terms, a.adopted, a.settings_version, a.more, a.overdue
 end
 
-local copies, touched, touches = {}, {}, 0
+local function restore(s, a)
+  a.version, a.balance, a.held, a.inflow, a.laps, a.claims, a.rate, a.lent = unpack(s, 1, 8)
+  a.spending, a.hour, a.day, a.week, a.month, a.holds_expire = unpack(s, 9, 14)
+  a.posted_version, a.posted_at, a.posting_base, a.posting_entry, a.moved_version = unpack(s, 15, 19)
+  a.settings, a.terms, a.adopted, a.settings_version, a.more, a.overdue = unpack(s, 20, 25)
+end
 
--- account returns the unit's copy of an account, or refuses. With new, it is one to open.
+-- touched has the unit's accounts, and saves a table for each, which the next unit uses again.
+local touched, saves, touches = {}, {}, 0
+
+-- account returns an account for the unit to change, or refuses. With new, it is one to open.
 -- What time has done to the account is written first, so no rule meets an expired grant.
 function draft.account(id, new)
-  local account = copies[id]
-  if not account then
-    local o = new and source.blank(id) or source.account(id)
-    if not o then return draft.absent("account_not_found", id) end
-    account = setmetatable({
-      id = id, original = o, rare = false, touched = false, parent = false, notes = false,
-      terms = o.terms, balance = o.balance, held = o.held, version = o.version, inflow = o.inflow, laps = o.laps,
-      spending = o.spending, more = o.more,
-    }, COPY)
-    copies[id] = account
-  end
-  if not account.touched then
+  local account = source.accounts[id] or new and source.blank(id) or source.account(id)
+  if not account then return draft.absent("account_not_found", id) end
+  if not account.saved then
     touches = touches + 1
-    touched[touches], account.touched = account, true
-    if account.original.overdue then upkeep.catch_up(account) end
+    local saved = saves[touches] or {}
+    touched[touches], saves[touches], account.saved = account, saved, saved
+    save(saved, account)
+    if account.overdue then upkeep.catch_up(account) end
   end
   if account.version == 0 and not new then return draft.absent("account_not_found", id) end
   return account
+end
+
+-- unchanged says whether the unit has yet to write an entry on one of its accounts.
+function draft.unchanged(account)
+  return account.version == account.saved[1]
 end
 
 -- key returns the row stored under a key of an account.
@@ -108,7 +104,7 @@ end
 function draft.claim(account, kind, name)
   local field = draft.claim_field(account, kind, name)
   local row = written(field) or source.claim(field)
-  return row and rows.claim(field, row)
+  return row and rows.claim(field, kind, row)
 end
 
 function draft.put_claim(claim)
@@ -116,23 +112,15 @@ function draft.put_claim(claim)
 end
 
 function draft.merge()
-  for i = 1, touches do
-    local account = touched[i]
-    local original = account.original
-    assign(original, account)
-    if account.rare then
-      for name, value in pairs(account.rare) do original[name] = value end
-    end
-    account.rare, account.touched = false, false
-  end
+  for i = 1, touches do touched[i].saved = false end
   touches, merged = 0, n
 end
 
 function draft.drop()
   for i = 1, touches do
     local account = touched[i]
-    assign(account, account.original)
-    account.rare, account.touched, account.notes = false, false, false
+    restore(account.saved, account)
+    account.saved, account.notes = false, false
   end
   for place = n, merged + 2, -2 do
     local field = writes[place - 1]

@@ -47,10 +47,9 @@ end
 local function outlook(id)
   local account = draft.account(id)
   if not account then return {} end
-  local stored = account.original
   local found = {
-    stored.uncached or head.find(head.accounts, id), string.format("%d", account.balance),
-    stored.overdue ~= nil and rows.json(account.more) or "", "-1", "", "0",
+    account.uncached or head.find(head.accounts, id), string.format("%d", account.balance),
+    account.overdue ~= nil and rows.json(account.more) or "", "-1", "", "0",
   }
   -- The caller sums the shards of a split account.
   if account.terms.shards then found[4] = "0" end

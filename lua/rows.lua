@@ -79,19 +79,28 @@ end
 local NOTHING = {}
 rows.NOTHING = NOTHING
 
+-- USUAL has the figures that most accounts lack. Without them an account has 16 fields, and takes half the memory of one with 17.
+local USUAL = { __index = {
+  laps = 0, claims = 0, rate = 0, lent = 0, posted_version = 0, posted_at = 0, posting_base = 0, posting_entry = 0,
+  moved_version = 0, settings_version = 0, holds_expire = 0,
+} }
+
 -- account reads "[figures]<tab>settings". The last figure, more, is an object of
 -- the state that few accounts have. The one before it is only for the upkeep job.
+-- draft.lua must save each field that a rule changes.
 function rows.account(id, row)
   local tab = string.find(row, "\t", 1, true)
   local f, settings = cjson.decode(string.sub(row, 1, tab - 1)), string.sub(row, tab + 1)
-  return {
-    id = id, settings = settings, terms = rows.terms(settings),
-    balance = f[1], held = f[2], version = f[3], at = f[4], inflow = f[5], laps = f[6], claims = f[7], rate = f[8],
-    hour = f[9], day = f[10], week = f[11], month = f[12], lent = f[13] or 0,
-    posted_version = f[14] or 0, posted_at = f[15] or 0, posting_base = f[16] or 0, posting_entry = f[17] or 0,
-    moved_version = f[18] or 0, settings_version = f[19] or 0, holds_expire = f[20] or 0, more = f[22] or NOTHING,
-    spending = 0, loaded_version = f[3], loaded_settings = settings, uncached = false,
-  }
+  local a = setmetatable({
+    id = id, settings = settings, terms = rows.terms(settings), balance = f[1], held = f[2], version = f[3], at = f[4],
+    inflow = f[5], hour = f[9], day = f[10], week = f[11], month = f[12], more = f[22] or NOTHING,
+    spending = 0, loaded_version = f[3], saved = false,
+  }, USUAL)
+  if f[13] or f[6] ~= 0 or f[7] ~= 0 or f[8] ~= 0 then
+    a.laps, a.claims, a.rate, a.lent, a.posted_version, a.posted_at = f[6], f[7], f[8], f[13], f[14], f[15]
+    a.posting_base, a.posting_entry, a.moved_version, a.settings_version, a.holds_expire = f[16], f[17], f[18], f[19], f[20]
+  end
+  return a
 end
 
 local MAX = 2 ^ 53 - 1
@@ -134,15 +143,19 @@ local function column(number)
   return text
 end
 
+-- gaps has the tabs that lead so many columns on, less the one before the value.
+local gaps = {}
+
 -- details writes the columns that an operation has a field for, and leaves off
 -- the empty ones at the end.
 local function details(op)
-  local text, tabs = "", 0
-  for i = 1, #COLUMNS do
-    local value = op[COLUMNS[i]]
+  local text, done, names = "", 0, COLUMNS
+  for i = 1, #names do
+    local value = op[names[i]]
     if value and value ~= 0 and value ~= "" then
-      if type(value) ~= "string" then value = format("%d", value == true and 1 or value) end
-      text, tabs = text .. string.rep("\t", i - tabs) .. value, i
+      local gap = gaps[i - done] or string.rep("\t", i - done - 1)
+      gaps[i - done], done = gap, i
+      text = type(value) == "string" and text .. gap .. "\t" .. value or text .. gap .. column(value == true and 1 or value)
     end
   end
   return text
@@ -187,17 +200,17 @@ function rows.entry(row)
   return entry
 end
 
-function rows.claim(field, row)
+function rows.claim(field, kind, row)
   local state, amount, remaining, at, expires_at, counterparty, more =
     string.match(row, "^(%l+)\t([^\t]+)\t([^\t]+)\t([^\t]+)\t([^\t]+)\t([^\t]*)\t?(.*)")
   return {
-    field = field, state = state, amount = tonumber(amount), remaining = tonumber(remaining), at = tonumber(at),
+    field = field, kind = kind, state = state, amount = tonumber(amount), remaining = tonumber(remaining), at = tonumber(at),
     expires_at = tonumber(expires_at), counterparty = counterparty, more = more ~= "" and cjson.decode(more) or {},
   }
 end
 
 function rows.claim_row(c)
-  return format("%s\t%d\t%d\t%d\t%d\t", c.state, c.amount, c.remaining, c.at, c.expires_at) .. c.counterparty
+  return c.state .. column(c.amount) .. column(c.remaining) .. column(c.at) .. column(c.expires_at) .. "\t" .. c.counterparty
     .. "\t" .. (c.more and next(c.more) and json(c.more) or "")
 end
 

@@ -8,7 +8,7 @@ local MAX_LEVELS = 5
 
 local function adopt(account, op, type, delta)
   local was_posting, before = account.terms.posting, account.version > 0 and account.balance
-  account.settings, account.terms = op.settings, rows.terms(op.settings)
+  account.settings, account.terms, account.adopted = op.settings, rows.terms(op.settings), true
   op.quiet = true
   verbs.post(account, op, type, delta, 0, math.abs(delta))
   if draft.refusal then return end
@@ -70,7 +70,7 @@ function rules.upkeep(op)
   local account = draft.account(op.account)
   if not account then return end
   upkeep.remind(account)
-  if account.version == account.original.version then draft.refuse("outdated", account.id) end
+  if draft.unchanged(account) then draft.refuse("outdated", account.id) end
 end
 
 return rules

@@ -94,7 +94,7 @@ local function roll(account)
     end
   end
   if differ == false then rows.keep(account, "periods", nil) end
-  if account.at < at - at % 1000 then account.rate = 0 end
+  if account.rate > 0 and account.at < at - at % 1000 then account.rate = 0 end
 end
 
 local missing, foreseen = {}, {}
@@ -121,7 +121,7 @@ function source.account(id)
     return nil
   end
   local account = rows.account(id, row)
-  account.uncached = not cached and row
+  if not cached then account.uncached = row end
   roll(account)
   if account.more ~= rows.NOTHING then account.overdue = upkeep.next_change(account) <= at end
   source.accounts[id] = account

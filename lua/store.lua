@@ -17,7 +17,7 @@ local function put(key, list, n)
 end
 
 -- account_rows returns the accounts to cache, and those for the record. The
--- record carries settings only when they changed.
+-- record carries settings only when a rule has set them.
 local function account_rows()
   local cached, recorded, c, r = {}, {}, 0, 0
   for id, account in pairs(source.accounts) do
@@ -25,7 +25,7 @@ local function account_rows()
     if account.version ~= account.loaded_version then
       local figures = rows.figures(account, source.at)
       row = figures .. "\t" .. account.settings
-      recorded[r + 1], recorded[r + 2], r = id, account.settings == account.loaded_settings and figures or row, r + 2
+      recorded[r + 1], recorded[r + 2], r = id, account.adopted and row or figures, r + 2
     end
     if row then cached[c + 1], cached[c + 2], c = id, row, c + 2 end
   end
@@ -67,15 +67,18 @@ local function add_writes(record)
     return writes, n
   end
   local entries, recent, others = {}, {}, { voids = {}, claims = {}, events = {} }
+  local r = 0
   for place = 2, n, 2 do
     local kind, field, row = kinds[place], writes[place - 1], writes[place]
     if kind == "merged" then
       add_section(record, "entries", entries, #entries)
       add_merged(record, recent, field, row)
-      entries = {}
+      entries, r = {}, #recent
     else
-      push(others[kind] or entries, field, row)
-      if kind ~= "unnamed" and kind ~= "events" then push(recent, field, row) end
+      local list = others[kind] or entries
+      local last = #list
+      list[last + 1], list[last + 2] = field, row
+      if kind ~= "unnamed" and kind ~= "events" then recent[r + 1], recent[r + 2], r = field, row, r + 2 end
     end
   end
   add_section(record, "entries", entries, #entries)
