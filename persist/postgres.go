@@ -45,7 +45,7 @@ func Open(ctx context.Context, url string, poolSize int, options ...Option) (*DB
 	}
 	poolSize = max(poolSize, MinPoolSize)
 	hotSize, lockSize := poolSize/2, max(1, poolSize/8)
-	config.MaxConns = int32(hotSize)
+	config.MaxConns, config.AfterConnect = int32(hotSize), encodeArraysDirectly
 	p := &postgres{aside: make(chan struct{}, hotSize/2)}
 	if p.hot, err = pgxpool.NewWithConfig(ctx, config); err != nil {
 		return nil, err
