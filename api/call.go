@@ -10,6 +10,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/go-chi/chi/v5"
+
 	"github.com/hotledger/hotledger/internal/access"
 	"github.com/hotledger/hotledger/ledger"
 )
@@ -67,6 +69,7 @@ type call struct {
 type scratch struct {
 	small   bytes.Buffer
 	decoder decoder
+	path    chi.Context
 }
 
 var (

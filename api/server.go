@@ -11,7 +11,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/go-chi/chi/v5"
 	"golang.org/x/sync/semaphore"
 
 	"github.com/hotledger/hotledger/ledger"
@@ -75,7 +74,8 @@ const defaultTimeout = 5 * time.Second
 type Server struct {
 	ledger  Ledger
 	config  Config
-	router  *chi.Mux
+	router  router
+	handler http.Handler
 	metrics *metrics
 	streams *streams
 	// Reads have their own limits, so that a flood of writes can be watched.
@@ -103,7 +103,7 @@ func New(l Ledger, c Config) *Server {
 	}
 	s.deadlines.timeout = c.RequestTimeout
 	s.metrics.registry.MustRegister(&gauges{ledger: l, streams: s.streams, timeout: c.RequestTimeout})
-	s.router = s.newRouter()
+	s.router, s.handler = s.newRouter(), s.guarded()
 	return s
 }
 
@@ -113,7 +113,7 @@ func (s *Server) Drain() {
 	s.streams.close()
 }
 
-func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.router.ServeHTTP(w, r) }
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.handler.ServeHTTP(w, r) }
 
 // probe is the reply of a probe that passes.
 type probe struct {
