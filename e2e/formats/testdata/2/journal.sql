@@ -303,6 +303,15 @@ CREATE TABLE public.retired_months (
     entries bigint NOT NULL,
     file text NOT NULL
 );
+CREATE TABLE public.subtotals (
+    after_at timestamp with time zone NOT NULL,
+    after_version bigint NOT NULL,
+    at timestamp with time zone NOT NULL,
+    version bigint NOT NULL,
+    account text NOT NULL COLLATE pg_catalog."C",
+    group_by text NOT NULL COLLATE pg_catalog."C",
+    sums text NOT NULL
+);
 CREATE TABLE public.unfinished_copy (
     ledger text NOT NULL
 );
@@ -329,7 +338,7 @@ sender	XXX	2	active	70	10	3	2020-03-10 09:02:00+00	2020-03-10 09:02:00+00	\N	\N	
 COPY public.claims (account, kind, name, state, amount, remaining, at, expires_at, counterparty, more) FROM stdin;
 old-shop	refund	debit	closed	100	70	2020-03-10 09:00:00+00	\N	\N	\N
 old-shop~register	item	P1	open	80	55	2020-03-10 09:00:00+00	\N	old-shop	\N
-old-shop~register	item	2DED910EED4A006D2DF7	open	3	3	2020-03-10 09:00:00+00	\N	\N	\N
+old-shop~register	item	F37C680B0AC53966353D	open	3	3	2020-03-10 09:00:00+00	\N	\N	\N
 sender	hold	lapsed	open	10	10	2020-03-10 09:02:00+00	2020-03-10 09:17:00+00	\N	\N
 trial	credit	gift	closed	50	50	2020-03-10 09:02:00+00	2020-03-10 10:02:00+00	\N	{"priority":50,"version":2}
 sender	flight	aloft	open	30	30	2020-03-10 09:02:00+00	2020-03-10 09:02:01+00	recipient	\N
@@ -344,9 +353,9 @@ COPY public.commits (epoch, sequence, previous, first_at, at, partition, runs) F
 0	3	2	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	1	[["old-city~till",1,1]]
 0	7	6	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	[["old-shop~till",1,1]]
 0	1	0	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	2	[["old-split",1,1]]
-0	8	7	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	[["old-split#1",1,1]]
-0	2	1	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	2	[["old-split#0",1,1]]
 0	4	3	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	1	[["old-split#2",1,1]]
+0	2	1	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	2	[["old-split#0",1,1]]
+0	8	7	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	[["old-split#1",1,1]]
 0	9	8	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	[["old-shop",2,2]]
 0	10	9	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	[["old-shop",3,3]]
 0	11	10	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	[["old-shop",4,4]]
@@ -401,9 +410,9 @@ COPY public.entries_2020_03 (version, at, delta, balance, held, amount, inflow, 
 1	2020-03-10 09:00:00+00	0	0	0	0	0	0	old-city~till	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2dyfa5j0w50dm"]}
 1	2020-03-10 09:00:00+00	0	0	0	0	0	0	old-shop~till	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["zeegps7unkhg"]}
 1	2020-03-10 09:00:00+00	0	0	0	0	0	0	old-split	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["3hhs94z8ncz0j"]}
-1	2020-03-10 09:00:00+00	30	30	0	30	30	0	old-split#1	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["zu7beugy57tr"]}
-1	2020-03-10 09:00:00+00	30	30	0	30	30	0	old-split#0	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["zu7beugy57tr"]}
 1	2020-03-10 09:00:00+00	30	30	0	30	30	0	old-split#2	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["zu7beugy57tr"]}
+1	2020-03-10 09:00:00+00	30	30	0	30	30	0	old-split#0	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["zu7beugy57tr"]}
+1	2020-03-10 09:00:00+00	30	30	0	30	30	0	old-split#1	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["zu7beugy57tr"]}
 2	2020-03-10 09:00:00+00	-100	123456789012245	0	100	123456789012345	0	old-shop	debit	debit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	\N
 3	2020-03-10 09:00:00+00	-1	123456789012244	0	1	123456789012345	0	old-shop	forced	debit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["sglusagil4xj"],"metadata":[{"a":"1","b":"<é\\n😀>"}],"forced":[1]}
 4	2020-03-10 09:00:00+00	7	123456789012251	0	7	123456789012352	0	old-shop	credit	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["q6xc7lyvdpq8"]}
@@ -418,23 +427,23 @@ COPY public.entries_2020_03 (version, at, delta, balance, held, amount, inflow, 
 12	2020-03-10 09:00:00+00	-80	123456789011681	9	80	123456789012382	0	old-shop	park	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1ocwv1lns4ze5"],"counterparty":["old-shop~register"],"code":["P1"],"peer_version":[2]}
 2	2020-03-10 09:00:00+00	80	80	0	80	80	0	old-shop~register	park	transfer_in	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":[""],"counterparty":["old-shop"],"code":["P1"],"peer_version":[12]}
 3	2020-03-10 09:00:00+00	-25	55	0	25	80	0	old-shop~register	pay	debit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2a5bnkfdesy2n"],"code":["P1"]}
-4	2020-03-10 09:00:00+00	3	58	0	3	83	0	old-shop~register	unnamed	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1bpoj9svs32hz"],"code":["2DED910EED4A006D2DF7"]}
+4	2020-03-10 09:00:00+00	3	58	0	3	83	0	old-shop~register	unnamed	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1bpoj9svs32hz"],"code":["F37C680B0AC53966353D"]}
 13	2020-03-10 09:00:00+00	-11	123456789011670	9	11	123456789012382	0	old-shop	flown	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["gz2t8xif0dzw"],"counterparty":["old-city"]}
 2	2020-03-10 09:00:00+00	11	9007199254740011	0	11	9007199254740011	0	old-city	§in/old-shop/flown	transfer_in	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"shown_key":["flown"],"counterparty":["old-shop"]}
 14	2020-03-10 09:00:00+00	0	123456789011670	9	11	123456789012382	0	old-shop	§settle/flown	delivery	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[11],"fingerprint":["1"],"ref":["flown"],"counterparty":["old-city"]}
 15	2020-03-10 09:00:00+00	-5000	123456789006670	9	5000	123456789012382	0	old-shop	rejected	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2vhcfubwywgx4"],"counterparty":["old-city"]}
 3	2020-03-10 09:00:00+00	0	9007199254740011	0	5000	9007199254740011	0	old-city	§in/old-shop/rejected	rejection	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[5000],"fingerprint":["1"],"shown_key":["rejected"],"ref":["balance_overflow"],"counterparty":["old-shop"]}
 16	2020-03-10 09:00:00+00	5000	123456789011670	9	5000	123456789017382	0	old-shop	§settle/rejected	return	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"ref":["rejected"],"counterparty":["old-city"]}
-2	2020-03-10 09:00:00+00	-20	10	0	20	30	0	old-split#1	§loan/3DKL5UXRVVQW2FNEIHLSCBCCSN	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"requested":[20],"counterparty":["old-split#2"]}
-2	2020-03-10 09:00:00+00	-30	0	0	30	30	0	old-split#0	§loan/6YK36V4JBPNMJKCMH6EG7UYOKT	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"requested":[30],"counterparty":["old-split#2"]}
-3	2020-03-10 09:00:00+00	20	80	0	20	80	0	old-split#2	§in/old-split#1/§loan/3DKL5UXRVVQW2FNEIHLSCBCCSN	transfer_in	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	2	§in/old-split#0/§loan/6YK36V4JBPNMJKCMH6EG7UYOKT\t§in/old-split#1/§loan/3DKL5UXRVVQW2FNEIHLSCBCCSN	{"delta":[30,20],"fingerprint":["1"],"shown_key":["§loan/6YK36V4JBPNMJKCMH6EG7UYOKT","§loan/3DKL5UXRVVQW2FNEIHLSCBCCSN"],"counterparty":["old-split#0","old-split#1"]}
-3	2020-03-10 09:00:00+00	0	0	0	30	30	0	old-split#0	§settle/§loan/6YK36V4JBPNMJKCMH6EG7UYOKT	delivery	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[30],"fingerprint":["1"],"ref":["§loan/6YK36V4JBPNMJKCMH6EG7UYOKT"],"counterparty":["old-split#2"]}
-3	2020-03-10 09:00:00+00	0	10	0	20	30	0	old-split#1	§settle/§loan/3DKL5UXRVVQW2FNEIHLSCBCCSN	delivery	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[20],"fingerprint":["1"],"ref":["§loan/3DKL5UXRVVQW2FNEIHLSCBCCSN"],"counterparty":["old-split#2"]}
+2	2020-03-10 09:00:00+00	-20	10	0	20	30	0	old-split#1	§loan/GC7C7A6QSI5UIKXB6EUUTP4N66	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"requested":[20],"counterparty":["old-split#2"]}
+2	2020-03-10 09:00:00+00	-30	0	0	30	30	0	old-split#0	§loan/EETWT7HTGMEZCINW2E7JVYCDOK	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"requested":[30],"counterparty":["old-split#2"]}
+3	2020-03-10 09:00:00+00	20	80	0	20	80	0	old-split#2	§in/old-split#1/§loan/GC7C7A6QSI5UIKXB6EUUTP4N66	transfer_in	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	2	§in/old-split#0/§loan/EETWT7HTGMEZCINW2E7JVYCDOK\t§in/old-split#1/§loan/GC7C7A6QSI5UIKXB6EUUTP4N66	{"delta":[30,20],"fingerprint":["1"],"shown_key":["§loan/EETWT7HTGMEZCINW2E7JVYCDOK","§loan/GC7C7A6QSI5UIKXB6EUUTP4N66"],"counterparty":["old-split#0","old-split#1"]}
+3	2020-03-10 09:00:00+00	0	0	0	30	30	0	old-split#0	§settle/§loan/EETWT7HTGMEZCINW2E7JVYCDOK	delivery	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[30],"fingerprint":["1"],"ref":["§loan/EETWT7HTGMEZCINW2E7JVYCDOK"],"counterparty":["old-split#2"]}
+3	2020-03-10 09:00:00+00	0	10	0	20	30	0	old-split#1	§settle/§loan/GC7C7A6QSI5UIKXB6EUUTP4N66	delivery	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[20],"fingerprint":["1"],"ref":["§loan/GC7C7A6QSI5UIKXB6EUUTP4N66"],"counterparty":["old-split#2"]}
 4	2020-03-10 09:00:00+00	-70	10	0	70	80	0	old-split#2	drawn	debit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	\N
 4	2020-03-10 09:00:00+00	4	14	0	4	34	0	old-split#1	credit	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["3skp1xixtbyk8"]}
 2	2020-03-10 09:00:00+00	40	40	0	40	40	0	old-city~till	sale	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["im8o3p0r9qc7"]}
 2	2020-03-10 09:00:00+00	6	6	0	6	6	0	old-shop~till	sale	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["acagqkcgnkv7"]}
-3	2020-03-10 09:00:00+00	0	0	0	0	500	0	old-shop~ads	§settings/642IKTUKOWOKCRBMLAVJUZECC6	settings	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"changes":[{"status":{"from":"active","to":"frozen"}}]}
+3	2020-03-10 09:00:00+00	0	0	0	0	500	0	old-shop~ads	§settings/2HTYUGV4LK2D6PQBBPYZKCFLD2	settings	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"changes":[{"status":{"from":"active","to":"frozen"}}]}
 18	2020-03-10 09:02:00+00	-9	123456789011661	0	9	123456789017382	0	old-shop	late	capture	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	2	§expiry/brief\tlate	{"type":["expiry","capture"],"delta":[0,-9],"amount":[9,0],"fingerprint":["","1jt4p1tfhiaic"],"ref":["brief"],"covered_at":[0,1583830800000]}
 3	2020-03-10 09:02:00+00	-6	0	0	6	6	0	old-shop~till	§posting/old-shop~till/1	posting	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2"],"ref":["sale"],"counterparty":["old-city"],"from_version":[2],"to_version":[2],"occurred_at":[1583830919999]}
 4	2020-03-10 09:02:00+00	6	9007199254740017	0	6	9007199254740017	0	old-city	§in/old-shop~till/§posting/old-shop~till/1	posting	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"shown_key":["§posting/old-shop~till/1"],"ref":["sale"],"counterparty":["old-shop~till"],"from_version":[2],"to_version":[2],"occurred_at":[1583830919999]}
@@ -455,14 +464,14 @@ COPY public.entries_2020_03 (version, at, delta, balance, held, amount, inflow, 
 COPY public.flights (amount, sent_at, ended_at, slow, account, name, receiver) FROM stdin;
 11	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	old-shop	flown	old-city
 5000	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	old-shop	rejected	old-city
-30	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	old-split#0	§loan/6YK36V4JBPNMJKCMH6EG7UYOKT	old-split#2
-20	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	old-split#1	§loan/3DKL5UXRVVQW2FNEIHLSCBCCSN	old-split#2
+30	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	old-split#0	§loan/EETWT7HTGMEZCINW2E7JVYCDOK	old-split#2
+20	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	old-split#1	§loan/GC7C7A6QSI5UIKXB6EUUTP4N66	old-split#2
 6	2020-03-10 09:02:00+00	2020-03-10 09:02:00+00	0	old-shop~till	§posting/old-shop~till/1	old-city
 \.
 COPY public.hotledger_migrations (id, version_id, is_applied, tstamp) FROM stdin;
-1	0	t	2026-12-29 04:55:16.327491
-2	1	t	2026-12-29 04:55:16.334653
-3	2	t	2026-12-29 04:55:16.363255
+1	0	t	2026-12-30 01:33:12.68532
+2	1	t	2026-12-30 01:33:12.688763
+3	2	t	2026-12-30 01:33:12.7016
 \.
 COPY public.incidents (id, at, partition, generation, kind, detail, orphaned) FROM stdin;
 \.
@@ -478,9 +487,9 @@ COPY public.keys (stem, at, version, marks) FROM stdin;
 -9184317404890181515	2020-03-10 09:00:00+00	1	\N
 -5385049187073455653	2020-03-10 09:00:00+00	1	\N
 -8111987374337364916	2020-03-10 09:00:00+00	1	\N
--9119798461333279047	2020-03-10 09:00:00+00	1	\N
--8621864749521739158	2020-03-10 09:00:00+00	1	\N
 -5257897113930251360	2020-03-10 09:00:00+00	1	\N
+-8621864749521739158	2020-03-10 09:00:00+00	1	\N
+-9119798461333279047	2020-03-10 09:00:00+00	1	\N
 -8049405495845969704	2020-03-10 09:00:00+00	2	\N
 -7769619838045807958	2020-03-10 09:00:00+00	3	\N
 -9068326354358949052	2020-03-10 09:00:00+00	4	\N
@@ -501,17 +510,17 @@ COPY public.keys (stem, at, version, marks) FROM stdin;
 -7286998716254072206	2020-03-10 09:00:00+00	15	\N
 -4778712660568503135	2020-03-10 09:00:00+00	3	\N
 -8638253990401887138	2020-03-10 09:00:00+00	16	\N
--9149038282906288291	2020-03-10 09:00:00+00	2	\N
--5241529731509932903	2020-03-10 09:00:00+00	2	\N
--7752138361988786553	2020-03-10 09:00:00+00	3	\N
--8999844021907949326	2020-03-10 09:00:00+00	3	\N
--7341246330868163167	2020-03-10 09:00:00+00	3	\N
--5813919761375503218	2020-03-10 09:00:00+00	3	\N
+-5935985293894416292	2020-03-10 09:00:00+00	2	\N
+-8342775624769702501	2020-03-10 09:00:00+00	2	\N
+-8505671844204041601	2020-03-10 09:00:00+00	3	\N
+-4770740181056488598	2020-03-10 09:00:00+00	3	\N
+-8133084965626594814	2020-03-10 09:00:00+00	3	\N
+-8315658916212340604	2020-03-10 09:00:00+00	3	\N
 -5500180885256897468	2020-03-10 09:00:00+00	4	\N
 -8153517173919565175	2020-03-10 09:00:00+00	4	\N
 -8671342848214794955	2020-03-10 09:00:00+00	2	\N
 -5591225328327056229	2020-03-10 09:00:00+00	2	\N
--6494645133033861303	2020-03-10 09:00:00+00	3	\N
+-5184098276965580795	2020-03-10 09:00:00+00	3	\N
 -7158015129580019495	2020-03-10 09:02:00+00	18	\N
 -6796410943301917347	2020-03-10 09:02:00+00	3	\N
 -4962580830102944379	2020-03-10 09:02:00+00	4	\N
@@ -533,12 +542,12 @@ COPY public.operations (fingerprint, version, at, account, key) FROM stdin;
 COPY public.orphans (partition, generation, sequence, token, record) FROM stdin;
 \.
 COPY public.outbox (id, at, due_at, attempts, body) FROM stdin;
-evt_f5f7ee4e6220c70ce894e2d19b80ac62	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	{"id":"evt_f5f7ee4e6220c70ce894e2d19b80ac62","type":"balance.low","at":"2020-03-10T09:00:00Z","account":"old-shop","version":2,"data":{"balance":123456789012245,"low_balance":123456789012300}}
+evt_31bdffdb6551350d2d3ce605afad31e2	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	{"id":"evt_31bdffdb6551350d2d3ce605afad31e2","type":"balance.low","at":"2020-03-10T09:00:00Z","account":"old-shop","version":2,"data":{"balance":123456789012245,"low_balance":123456789012300}}
 \.
 COPY public.partitions (partition, partitions, ledger, generation, sequence, token, fenced, at, operations, recent, epoch, bytes, refusal) FROM stdin;
-1	3	4E7MLODOPFQ7S6XCDQ75HT25LE	1	15	0a0d2772715967c5	0	1583830920000	18	LJ3EESZMIAHMVVGLe08ca0985961146328404c8c52d8e0769d0d077c64b0b55152398cb0b2d4af4c8bd67fe3964a8046dd0b8d0eb81207409ee5a832b4461d9c9584e5b5dd0b5601fce03ff9775c27f820ba9baff3924f3b614948117359d5e29ae56df40463666cc031c88c04922ce7b43bd73dd66855210a0d2772715967c5	0	6025	
-0	3	4E7MLODOPFQ7S6XCDQ75HT25LE	1	39	91686d754cb4edec	0	1583830920000	39	9248733f28ce1ac3d0f07ac35c0e47a2f45c8d3806038ea4fad984891b9d155767c94880a4f0be72b71165cced6d7e8aca65229b46c5ee99cfb6e3188c5a8db7c463a85fc4747930e0a02a80e32db46928c51dc6acd01638b635f23e2f631b025fef019b7b7d7759d18daef9b37b83c5485853533e4aa37bc92570dfdb7acd43c959aae084b488a9f36a9ad5b5ef7130d8e50839e9585f07956b779323ac8f192fb6fb78fc4624aa5b385a5c85518c0b0708c66d2a17ae4e13444cc202256587c1d24cf21542b3e08cb863a1c30b05d3def4eb4dd5a1ddef8d6ca60810b38aca9b727f4f44d4921615b3df1821270b14c222d96e437a176591686d754cb4edec	0	15063	
-2	3	4E7MLODOPFQ7S6XCDQ75HT25LE	1	4	ed2b609b76ce5049	0	1583830800000	4	SY5AASNZFQ7GDMQN24cd4e9c6942a1dd6a38436dfb9d3db5bffc25c0c5ba702ced2b609b76ce5049	0	1576	
+1	3	OELGTXJ3HSJU3VIYUSHCBE5IGQ	1	15	a226bafc88ecceb0	0	1583830920000	18	GDCLDFER35N6TDFX1b6795a7faf565c35512447a7cb22f3aa7bd7c72b69699fa36a449f9316de13fbeb9a9b9c5f63c8bdd196e5d62dc71cfaf18f1f0d916bf217c9e836cdf787e88fa4a48115160a0f02d3e2f9b86bb0e3e91ffdcd08c6cdd3ce5727597cac7791fb9c6ed79c95c26aba2f52c38278fb0a4a226bafc88ecceb0	0	6017	
+0	3	OELGTXJ3HSJU3VIYUSHCBE5IGQ	1	39	e1b93b21e943ac7f	0	1583830920000	39	1132128950bce879c73221fa9f028cb9e628fe60a57714c27560f9e141b485e35ffc14ea7b22e9ab8020739c98dd9390c0ed0d585f946fbeff0449f318f51bbaf2bb7f77b3edfe59a809de84d49ba732e908e9ef745dff1b0c960de0899fc2d7befa623a13a46b1b888c26ec7e165dac9672b68ae01c0637e6a298b111930a146ace58d68ded93119c22d626b29b72016c2bffda1c8eeefc95c440a84ac3c2834738ac80f9e940c12d7bf2410349ddb29af839ff18db346e78627fe29d6c72bcc3ca27e5042709ad0537c183662c1d44bc842f79595a4065b9feda9755381563b32811ed70cc8ab0de7e0982351985f8ce6e211d52185914e1b93b21e943ac7f	0	15069	
+2	3	OELGTXJ3HSJU3VIYUSHCBE5IGQ	1	4	afe43b8e027939dd	0	1583830800000	4	W4XCNRKWSWFAR6NZ8c7c770f04e5fdca8834d3eb95bca2b7231dcda48349c448afe43b8e027939dd	0	1579	
 \.
 COPY public.past_settings (at, version, account, name, was) FROM stdin;
 2020-03-10 09:00:00+00	3	old-shop~ads	status	"active"
@@ -548,6 +557,8 @@ retired	3	\\x3ab43cbf20352f332f9db322a3a2d4d4b422232f313d8993d300157215e42466e67
 \.
 COPY public.retired_months (month, entries, file) FROM stdin;
 2020-02-01 00:00:00+00	3	entries_2020_02.jsonl.gz
+\.
+COPY public.subtotals (after_at, after_version, at, version, account, group_by, sums) FROM stdin;
 \.
 COPY public.unfinished_copy (ledger) FROM stdin;
 \.
@@ -580,6 +591,8 @@ ALTER TABLE ONLY public.retired_keys
     ADD CONSTRAINT retired_keys_by_account PRIMARY KEY (account, version);
 ALTER TABLE ONLY public.retired_months
     ADD CONSTRAINT retired_months_in_order PRIMARY KEY (month);
+ALTER TABLE ONLY public.subtotals
+    ADD CONSTRAINT subtotals_by_account PRIMARY KEY (account, after_version, group_by);
 CREATE INDEX accounts_by_parent ON public.accounts USING btree (parent, id) WHERE (parent IS NOT NULL);
 CREATE INDEX accounts_by_posting_target ON public.accounts USING btree (posting_to, id) WHERE (posting_to IS NOT NULL);
 CREATE INDEX accounts_due ON public.accounts USING btree (due_at, id) WHERE (due_at IS NOT NULL);

@@ -330,6 +330,15 @@ CREATE TABLE public.retired_months (
     entries bigint NOT NULL,
     file text NOT NULL
 );
+CREATE TABLE public.subtotals (
+    after_at timestamp with time zone NOT NULL,
+    after_version bigint NOT NULL,
+    at timestamp with time zone NOT NULL,
+    version bigint NOT NULL,
+    account text NOT NULL COLLATE pg_catalog."C",
+    group_by text NOT NULL COLLATE pg_catalog."C",
+    sums text NOT NULL
+);
 CREATE TABLE public.unfinished_copy (
     ledger text NOT NULL
 );
@@ -342,14 +351,12 @@ old-split	JPY	0	active	0	0	1	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	\N	\N
 old-shop~register	XXX	2	active	58	0	4	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"suspense","status":"active","overdraft":0,"timezone":"UTC"}	83,0,2,0,25,25,25,25	\N
 old-split#1	JPY	0	active	14	0	4	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	\N	\N	f	{"currency":"JPY","scale":0,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","ceiling":3002399751580330}	34,0,0,0,20,20,20,20,20,0,0,0,0,0,0,0,0	\N
 old-shop~till	XXX	2	active	0	0	4	2020-03-10 09:00:00+00	2020-03-10 09:02:00+00	\N	old-city	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","posting":{"to":"old-city","every":"1m","mode":"each"}}	6,0,0,0,0,0,0,0,0,2,1583830800000,0,3,2,0,0,0	\N
+old-city~bank	XXX	2	active	40	15	3	2020-03-10 09:00:00+00	2150-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC"}	40,0,1,0,15,15,15,15,0,0,0,0,0,0,0,5686190220000,0	\N
 old-split#0	JPY	0	active	0	0	3	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	\N	\N	f	{"currency":"JPY","scale":0,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","ceiling":3002399751580330}	30,0,0,0,30,30,30,30,30,0,0,0,0,0,0,0,0	\N
 old-shop~ads	XXX	2	frozen	0	0	3	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	old-shop	\N	f	{"currency":"XXX","scale":2,"kind":"standard","parent":"old-shop","status":"frozen","overdraft":0,"timezone":"UTC"}	500,0,0,0,500,500,500,500,0,0,0,0,0,0,3,0,0	\N
 old-split#2	JPY	0	active	10	0	4	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	\N	\N	f	{"currency":"JPY","scale":0,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","ceiling":3002399751580330}	80,0,0,0,70,70,70,70,-50,0,0,0,0,0,0,0,0	\N
 old-shop	XXX	2	active	123456789011661	0	18	2020-03-10 09:00:00+00	2020-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":5,"timezone":"Asia/Kathmandu","rate_limit":1000,"low_balance":123456789012300,"metadata":{"name":"Café \\u003c\\"☕\\"\\u003e\\t"}}	123456789017382,0,0,1,691,691,691,691	\N
 old-city~till	XXX	2	active	0	0	3	2020-03-10 09:00:00+00	2020-03-10 09:02:00+00	\N	old-city~bank	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","posting":{"to":"old-city~bank","every":"1m","mode":"summary"}}	40,0,0,0,0,0,0,0,0,2,1583830800000,0,3,2,0,0,0	\N
-new-split#1	JPY	0	active	14	0	4	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	\N	\N	f	{"currency":"JPY","scale":0,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","ceiling":3002399751580330}	34,0,0,0,20,20,20,20,20,0,0,0,0,0,0,0,0	\N
-old-city~bank	XXX	2	active	40	15	3	2020-03-10 09:00:00+00	2150-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC"}	40,0,1,0,15,15,15,15,0,0,0,0,0,0,0,5686190220000,0	\N
-new-split#2	JPY	0	active	10	0	4	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	\N	\N	f	{"currency":"JPY","scale":0,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","ceiling":3002399751580330}	80,0,0,0,70,70,70,70,-50,0,0,0,0,0,0,0,0	\N
 recipient	XXX	2	active	0	0	1	2020-03-10 09:02:00+00	2020-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC"}	0,0,0,0,0,0,0,0	\N
 full	XXX	2	active	9007199254740991	0	1	2020-03-10 09:02:00+00	2020-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC"}	9007199254740991,0,0,0,0,0,0,0	\N
 full~till	XXX	2	active	10	0	2	2020-03-10 09:02:00+00	2020-03-10 09:02:00+00	\N	full	t	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","posting":{"to":"full","every":"1m","mode":"summary"}}	10,0,0,0,0,0,0,0,0,1,1583830920000,2,0,2,0,0,0	\N
@@ -359,29 +366,31 @@ new-shop~ads	XXX	2	frozen	0	0	3	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	ne
 new-shop	XXX	2	active	123456789011661	0	18	2150-03-10 09:00:00+00	2150-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":5,"timezone":"Asia/Kathmandu","rate_limit":1000,"low_balance":123456789012300,"metadata":{"name":"Café \\u003c\\"☕\\"\\u003e\\t"}}	123456789017382,0,0,1,691,691,691,691	\N
 new-shop~register	XXX	2	active	58	0	4	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"suspense","status":"active","overdraft":0,"timezone":"UTC"}	83,0,2,0,25,25,25,25	\N
 new-split	JPY	0	active	0	0	1	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	\N	\N	f	{"currency":"JPY","scale":0,"kind":"standard","shards":3,"status":"active","overdraft":0,"timezone":"UTC","opening":90}	0,0,0,0,0,0,0,0	\N
-new-city	XXX	2	active	9007199254740017	0	4	2150-03-10 09:00:00+00	2150-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC"}	9007199254740017,0,0,0,0,0,0,0	\N
-plan	XXX	2	active	149	30	12	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","allowance":{"amount":20,"every":"month","priority":10,"rollover_max":5},"low_available":{"amount":1000,"cooldown":"1h"},"times":{"cooldown":3600000}}	179,0,1,0,51,51,51,51,0,0,0,0,0,0,0,5686190220000,5686192920000,{"allowance":{"anchor":5686189320000,"ends":5688867720000,"starts":5686189320000},"grants":[{"grant":"§allowance/5686189320000-5688867720000","amount":20,"remaining":0,"held":0,"priority":10,"expires_at":5688867720000,"version":2},{"grant":"promo","amount":50,"remaining":49,"held":30,"priority":20,"expires_at":5686362120000,"version":3}],"low":{"owed":1,"sent":5686189320000}}	2150-03-10 10:02:00+00
+new-split#1	JPY	0	active	14	0	4	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	\N	\N	f	{"currency":"JPY","scale":0,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","ceiling":3002399751580330}	34,0,0,0,20,20,20,20,20,0,0,0,0,0,0,0,0	\N
 new-shop~till	XXX	2	active	0	0	4	2150-03-10 09:00:00+00	2150-03-10 09:02:00+00	\N	new-city	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","posting":{"to":"new-city","every":"1m","mode":"each"}}	6,0,0,0,0,0,0,0,0,2,5686189200000,0,3,2,0,0,0	\N
-new-split#0	JPY	0	active	0	0	3	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	\N	\N	f	{"currency":"JPY","scale":0,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","ceiling":3002399751580330}	30,0,0,0,30,30,30,30,30,0,0,0,0,0,0,0,0	\N
 new-city~till	XXX	2	active	0	0	3	2150-03-10 09:00:00+00	2150-03-10 09:02:00+00	\N	new-city~bank	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","posting":{"to":"new-city~bank","every":"1m","mode":"summary"}}	40,0,0,0,0,0,0,0,0,2,5686189200000,0,3,2,0,0,0	\N
+new-split#0	JPY	0	active	0	0	3	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	\N	\N	f	{"currency":"JPY","scale":0,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","ceiling":3002399751580330}	30,0,0,0,30,30,30,30,30,0,0,0,0,0,0,0,0	\N
+new-split#2	JPY	0	active	10	0	4	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	\N	\N	f	{"currency":"JPY","scale":0,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","ceiling":3002399751580330}	80,0,0,0,70,70,70,70,-50,0,0,0,0,0,0,0,0	\N
 new-city~bank	XXX	2	active	40	0	2	2150-03-10 09:00:00+00	2150-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC"}	40,0,0,0,0,0,0,0	\N
-org	XXX	2	active	9990	0	6	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"Pacific/Auckland","caps":[{"period":"day","amount":500,"paced":false}]}	10000,0,0,0,10,10,10,10,0,0,0,0,0,0,6,0,0,{"periods":{"day":[5686156800000,5686243200000],"hour":[5686189200000,5686192800000],"month":[5685379200000,5688057600000],"week":[5686070400000,5686675200000]}}	\N
+new-city	XXX	2	active	9007199254740017	0	4	2150-03-10 09:00:00+00	2150-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC"}	9007199254740017,0,0,0,0,0,0,0	\N
 capped	XXX	2	active	975	35	3	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","caps":[{"period":"day","amount":100,"paced":false},{"period":"month","amount":9000,"paced":true}]}	1000,0,1,0,60,60,60,60,0,0,0,0,0,0,0,5686275720000,0	\N
 meter	XXX	2	active	878	30	14	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC"}	1000,0,1,0,64,71,71,71,0,0,0,0,0,0,0,9007199254740991,0	\N
+plan	XXX	2	active	149	30	12	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","allowance":{"amount":20,"every":"month","priority":10,"rollover_max":5},"low_available":{"amount":1000,"cooldown":"1h"},"times":{"cooldown":3600000}}	179,0,1,0,51,51,51,51,0,0,0,0,0,0,0,5686190220000,5686192920000,{"allowance":{"anchor":5686189320000,"ends":5688867720000,"starts":5686189320000},"grants":[{"grant":"§allowance/5686189320000-5688867720000","amount":20,"remaining":0,"held":0,"priority":10,"expires_at":5688867720000,"version":2},{"grant":"promo","amount":50,"remaining":49,"held":30,"priority":20,"expires_at":5686362120000,"version":3}],"low":{"owed":1,"sent":5686189320000}}	2150-03-10 10:02:00+00
+org~night	XXX	2	active	600	0	1	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	org~team	\N	f	{"currency":"XXX","scale":2,"kind":"standard","parent":"org~team","status":"active","overdraft":0,"timezone":"UTC","schedule":{"hours":[{"days":["sat"],"from":"22:00","to":"02:00"}],"paced":false},"times":{"open":[8520,8760]}}	600,0,0,0,0,0,0,0	\N
 org~ad	XXX	2	active	590	0	5	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	org~team	\N	f	{"currency":"XXX","scale":2,"kind":"standard","parent":"org~team","status":"active","overdraft":0,"timezone":"UTC","schedule":{"ends_at":"2150-03-10T09:12:00Z","paced":true},"times":{"ends_at":5686189920000}}	600,0,0,0,10,10,10,10,0,0,0,0,0,0,0,0,0,{"plan":{"from":5686189320000,"minute":5686189320000,"recent":10,"spent":10}}	\N
 org~team	XXX	2	active	-10	0	5	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	org	\N	f	{"currency":"XXX","scale":2,"kind":"standard","unfunded":true,"parent":"org","status":"active","overdraft":0,"timezone":"UTC"}	0,0,0,0,10,10,10,10	\N
-org~night	XXX	2	active	600	0	1	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	org~team	\N	f	{"currency":"XXX","scale":2,"kind":"standard","parent":"org~team","status":"active","overdraft":0,"timezone":"UTC","schedule":{"hours":[{"days":["sat"],"from":"22:00","to":"02:00"}],"paced":false},"times":{"open":[8520,8760]}}	600,0,0,0,0,0,0,0	\N
+org	XXX	2	active	9990	0	6	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"Pacific/Auckland","caps":[{"period":"day","amount":500,"paced":false}]}	10000,0,0,0,10,10,10,10,0,0,0,0,0,0,6,0,0,{"periods":{"day":[5686156800000,5686243200000],"hour":[5686189200000,5686192800000],"month":[5685379200000,5688057600000],"week":[5686070400000,5686675200000]}}	\N
 \.
 COPY public.claims (account, kind, name, state, amount, remaining, at, expires_at, counterparty, more) FROM stdin;
 old-shop	refund	debit	closed	100	70	2020-03-10 09:00:00+00	\N	\N	\N
 old-shop~register	item	P1	open	80	55	2020-03-10 09:00:00+00	\N	old-shop	\N
-old-shop~register	item	2DED910EED4A006D2DF7	open	3	3	2020-03-10 09:00:00+00	\N	\N	\N
+old-shop~register	item	F37C680B0AC53966353D	open	3	3	2020-03-10 09:00:00+00	\N	\N	\N
 sender	hold	lapsed	open	10	10	2020-03-10 09:02:00+00	2020-03-10 09:17:00+00	\N	\N
 trial	credit	gift	closed	50	50	2020-03-10 09:02:00+00	2020-03-10 10:02:00+00	\N	{"priority":50,"version":2}
 sender	flight	aloft	open	30	30	2020-03-10 09:02:00+00	2020-03-10 09:02:01+00	recipient	\N
 new-shop	refund	debit	closed	100	70	2150-03-10 09:00:00+00	\N	\N	\N
 new-shop~register	item	P1	open	80	55	2150-03-10 09:00:00+00	\N	new-shop	\N
-new-shop~register	item	254A6ED55C24E36AF655	open	3	3	2150-03-10 09:00:00+00	\N	\N	\N
+new-shop~register	item	4075984ECC6AD1EA6096	open	3	3	2150-03-10 09:00:00+00	\N	\N	\N
 old-city~bank	hold	live	open	15	15	2150-03-10 09:02:00+00	2150-03-10 09:17:00+00	\N	\N
 capped	hold	live	open	60	35	2150-03-10 09:02:00+00	2150-03-11 09:02:00+00	\N	\N
 meter	hold	lease	open	30	30	2150-03-10 09:02:00+00	2150-03-10 09:17:00+00	\N	{"lifetime":900000,"on_expiry":"capture","used":15}
@@ -399,9 +408,9 @@ COPY public.commits (epoch, sequence, previous, first_at, at, partition, runs) F
 0	3	2	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	1	[["old-city~till",1,1]]
 0	7	6	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	[["old-shop~till",1,1]]
 0	1	0	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	2	[["old-split",1,1]]
-0	8	7	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	[["old-split#1",1,1]]
-0	2	1	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	2	[["old-split#0",1,1]]
 0	4	3	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	1	[["old-split#2",1,1]]
+0	2	1	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	2	[["old-split#0",1,1]]
+0	8	7	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	[["old-split#1",1,1]]
 0	9	8	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	[["old-shop",2,2]]
 0	10	9	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	[["old-shop",3,3]]
 0	11	10	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	[["old-shop",4,4]]
@@ -454,8 +463,8 @@ COPY public.commits (epoch, sequence, previous, first_at, at, partition, runs) F
 0	18	17	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	1	[["new-city~till",1,1]]
 0	43	42	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	[["new-shop~till",1,1]]
 0	19	18	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	1	[["new-split",1,1]]
-0	44	43	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	[["new-split#2",1,1]]
 0	20	19	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	1	[["new-split#0",1,1]]
+0	44	43	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	[["new-split#2",1,1]]
 0	5	4	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	2	[["new-split#1",1,1]]
 0	45	44	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	[["new-shop",2,2]]
 0	46	45	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	[["new-shop",3,3]]
@@ -476,24 +485,9 @@ COPY public.commits (epoch, sequence, previous, first_at, at, partition, runs) F
 0	60	59	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	[["new-shop",15,15]]
 0	22	21	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	1	[["new-city",3,3]]
 0	61	60	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	[["new-shop",16,16]]
-0	6	5	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	2	[["new-split#1",2,2]]
-0	24	23	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	1	[["new-split#0",3,3]]
-0	40	39	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	1	[["plan",1,2]]
-0	41	40	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	1	[["plan",3,3]]
-0	42	41	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	1	[["plan",4,4]]
-0	43	42	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	1	[["plan",5,5]]
-0	44	43	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	1	[["plan",6,11]]
-0	45	44	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	1	[["plan",12,12]]
 0	23	22	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	1	[["new-split#0",2,2]]
 0	62	61	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	[["new-split#2",2,3]]
-0	7	6	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	2	[["new-split#1",3,3]]
-0	63	62	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	[["new-split#2",4,4]]
-0	8	7	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	2	[["new-split#1",4,4]]
-0	25	24	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	1	[["new-city~till",2,2]]
-0	64	63	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	[["new-shop~till",2,2]]
-0	65	64	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	[["new-shop~ads",3,3]]
-0	66	65	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	0	[["new-shop",17,18]]
-0	26	25	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	1	[["new-city~till",3,3],["new-city~bank",2,2]]
+0	24	23	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	1	[["new-split#0",3,3]]
 0	67	66	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	0	[["new-shop~till",3,3]]
 0	27	26	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	1	[["new-city",4,4]]
 0	68	67	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	0	[["new-shop~till",4,4]]
@@ -509,12 +503,27 @@ COPY public.commits (epoch, sequence, previous, first_at, at, partition, runs) F
 0	37	36	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	1	[["meter",12,12]]
 0	38	37	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	1	[["meter",13,13]]
 0	39	38	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	1	[["meter",14,14]]
+0	40	39	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	1	[["plan",1,2]]
+0	41	40	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	1	[["plan",3,3]]
+0	42	41	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	1	[["plan",4,4]]
+0	43	42	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	1	[["plan",5,5]]
+0	44	43	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	1	[["plan",6,11]]
+0	45	44	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	1	[["plan",12,12]]
 0	9	8	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	2	[["org",1,1]]
 0	10	9	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	2	[["org~team",1,1]]
 0	11	10	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	2	[["org~ad",1,1]]
 0	12	11	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	2	[["org~night",1,1]]
 0	13	12	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	2	[["org~ad",2,5],["org~team",2,5],["org",2,5]]
 0	14	13	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	2	[["org",6,6]]
+0	6	5	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	2	[["new-split#1",2,2]]
+0	7	6	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	2	[["new-split#1",3,3]]
+0	63	62	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	[["new-split#2",4,4]]
+0	8	7	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	2	[["new-split#1",4,4]]
+0	25	24	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	1	[["new-city~till",2,2]]
+0	64	63	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	[["new-shop~till",2,2]]
+0	65	64	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	[["new-shop~ads",3,3]]
+0	66	65	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	0	[["new-shop",17,18]]
+0	26	25	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	1	[["new-city~till",3,3],["new-city~bank",2,2]]
 \.
 COPY public.entries_2020_03 (version, at, delta, balance, held, amount, inflow, laps, account, key, type, requested, ref, counterparty, code, expires_at, reserved, reserved_at, from_version, to_version, peer_version, metadata, count, keys, columns) FROM stdin;
 1	2020-03-10 09:00:00+00	123456789012345	123456789012345	0	123456789012345	123456789012345	0	old-shop	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["36y4unz1ek2xd"]}
@@ -525,9 +534,9 @@ COPY public.entries_2020_03 (version, at, delta, balance, held, amount, inflow, 
 1	2020-03-10 09:00:00+00	0	0	0	0	0	0	old-city~till	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2dyfa5j0w50dm"]}
 1	2020-03-10 09:00:00+00	0	0	0	0	0	0	old-shop~till	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["zeegps7unkhg"]}
 1	2020-03-10 09:00:00+00	0	0	0	0	0	0	old-split	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["3hhs94z8ncz0j"]}
-1	2020-03-10 09:00:00+00	30	30	0	30	30	0	old-split#1	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["zu7beugy57tr"]}
-1	2020-03-10 09:00:00+00	30	30	0	30	30	0	old-split#0	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["zu7beugy57tr"]}
 1	2020-03-10 09:00:00+00	30	30	0	30	30	0	old-split#2	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["zu7beugy57tr"]}
+1	2020-03-10 09:00:00+00	30	30	0	30	30	0	old-split#0	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["zu7beugy57tr"]}
+1	2020-03-10 09:00:00+00	30	30	0	30	30	0	old-split#1	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["zu7beugy57tr"]}
 2	2020-03-10 09:00:00+00	-100	123456789012245	0	100	123456789012345	0	old-shop	debit	debit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	\N
 3	2020-03-10 09:00:00+00	-1	123456789012244	0	1	123456789012345	0	old-shop	forced	debit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["sglusagil4xj"],"metadata":[{"a":"1","b":"<é\\n😀>"}],"forced":[1]}
 4	2020-03-10 09:00:00+00	7	123456789012251	0	7	123456789012352	0	old-shop	credit	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["q6xc7lyvdpq8"]}
@@ -542,23 +551,23 @@ COPY public.entries_2020_03 (version, at, delta, balance, held, amount, inflow, 
 12	2020-03-10 09:00:00+00	-80	123456789011681	9	80	123456789012382	0	old-shop	park	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1ocwv1lns4ze5"],"counterparty":["old-shop~register"],"code":["P1"],"peer_version":[2]}
 2	2020-03-10 09:00:00+00	80	80	0	80	80	0	old-shop~register	park	transfer_in	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":[""],"counterparty":["old-shop"],"code":["P1"],"peer_version":[12]}
 3	2020-03-10 09:00:00+00	-25	55	0	25	80	0	old-shop~register	pay	debit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2a5bnkfdesy2n"],"code":["P1"]}
-4	2020-03-10 09:00:00+00	3	58	0	3	83	0	old-shop~register	unnamed	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1bpoj9svs32hz"],"code":["2DED910EED4A006D2DF7"]}
+4	2020-03-10 09:00:00+00	3	58	0	3	83	0	old-shop~register	unnamed	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1bpoj9svs32hz"],"code":["F37C680B0AC53966353D"]}
 13	2020-03-10 09:00:00+00	-11	123456789011670	9	11	123456789012382	0	old-shop	flown	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["gz2t8xif0dzw"],"counterparty":["old-city"]}
 2	2020-03-10 09:00:00+00	11	9007199254740011	0	11	9007199254740011	0	old-city	§in/old-shop/flown	transfer_in	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"shown_key":["flown"],"counterparty":["old-shop"]}
 14	2020-03-10 09:00:00+00	0	123456789011670	9	11	123456789012382	0	old-shop	§settle/flown	delivery	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[11],"fingerprint":["1"],"ref":["flown"],"counterparty":["old-city"]}
 15	2020-03-10 09:00:00+00	-5000	123456789006670	9	5000	123456789012382	0	old-shop	rejected	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2vhcfubwywgx4"],"counterparty":["old-city"]}
 3	2020-03-10 09:00:00+00	0	9007199254740011	0	5000	9007199254740011	0	old-city	§in/old-shop/rejected	rejection	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[5000],"fingerprint":["1"],"shown_key":["rejected"],"ref":["balance_overflow"],"counterparty":["old-shop"]}
 16	2020-03-10 09:00:00+00	5000	123456789011670	9	5000	123456789017382	0	old-shop	§settle/rejected	return	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"ref":["rejected"],"counterparty":["old-city"]}
-2	2020-03-10 09:00:00+00	-20	10	0	20	30	0	old-split#1	§loan/3DKL5UXRVVQW2FNEIHLSCBCCSN	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"requested":[20],"counterparty":["old-split#2"]}
-2	2020-03-10 09:00:00+00	-30	0	0	30	30	0	old-split#0	§loan/6YK36V4JBPNMJKCMH6EG7UYOKT	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"requested":[30],"counterparty":["old-split#2"]}
-3	2020-03-10 09:00:00+00	20	80	0	20	80	0	old-split#2	§in/old-split#1/§loan/3DKL5UXRVVQW2FNEIHLSCBCCSN	transfer_in	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	2	§in/old-split#0/§loan/6YK36V4JBPNMJKCMH6EG7UYOKT\t§in/old-split#1/§loan/3DKL5UXRVVQW2FNEIHLSCBCCSN	{"delta":[30,20],"fingerprint":["1"],"shown_key":["§loan/6YK36V4JBPNMJKCMH6EG7UYOKT","§loan/3DKL5UXRVVQW2FNEIHLSCBCCSN"],"counterparty":["old-split#0","old-split#1"]}
-3	2020-03-10 09:00:00+00	0	0	0	30	30	0	old-split#0	§settle/§loan/6YK36V4JBPNMJKCMH6EG7UYOKT	delivery	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[30],"fingerprint":["1"],"ref":["§loan/6YK36V4JBPNMJKCMH6EG7UYOKT"],"counterparty":["old-split#2"]}
-3	2020-03-10 09:00:00+00	0	10	0	20	30	0	old-split#1	§settle/§loan/3DKL5UXRVVQW2FNEIHLSCBCCSN	delivery	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[20],"fingerprint":["1"],"ref":["§loan/3DKL5UXRVVQW2FNEIHLSCBCCSN"],"counterparty":["old-split#2"]}
+2	2020-03-10 09:00:00+00	-20	10	0	20	30	0	old-split#1	§loan/GC7C7A6QSI5UIKXB6EUUTP4N66	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"requested":[20],"counterparty":["old-split#2"]}
+2	2020-03-10 09:00:00+00	-30	0	0	30	30	0	old-split#0	§loan/EETWT7HTGMEZCINW2E7JVYCDOK	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"requested":[30],"counterparty":["old-split#2"]}
+3	2020-03-10 09:00:00+00	20	80	0	20	80	0	old-split#2	§in/old-split#1/§loan/GC7C7A6QSI5UIKXB6EUUTP4N66	transfer_in	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	2	§in/old-split#0/§loan/EETWT7HTGMEZCINW2E7JVYCDOK\t§in/old-split#1/§loan/GC7C7A6QSI5UIKXB6EUUTP4N66	{"delta":[30,20],"fingerprint":["1"],"shown_key":["§loan/EETWT7HTGMEZCINW2E7JVYCDOK","§loan/GC7C7A6QSI5UIKXB6EUUTP4N66"],"counterparty":["old-split#0","old-split#1"]}
+3	2020-03-10 09:00:00+00	0	0	0	30	30	0	old-split#0	§settle/§loan/EETWT7HTGMEZCINW2E7JVYCDOK	delivery	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[30],"fingerprint":["1"],"ref":["§loan/EETWT7HTGMEZCINW2E7JVYCDOK"],"counterparty":["old-split#2"]}
+3	2020-03-10 09:00:00+00	0	10	0	20	30	0	old-split#1	§settle/§loan/GC7C7A6QSI5UIKXB6EUUTP4N66	delivery	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[20],"fingerprint":["1"],"ref":["§loan/GC7C7A6QSI5UIKXB6EUUTP4N66"],"counterparty":["old-split#2"]}
 4	2020-03-10 09:00:00+00	-70	10	0	70	80	0	old-split#2	drawn	debit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	\N
 4	2020-03-10 09:00:00+00	4	14	0	4	34	0	old-split#1	credit	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["3skp1xixtbyk8"]}
 2	2020-03-10 09:00:00+00	40	40	0	40	40	0	old-city~till	sale	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["im8o3p0r9qc7"]}
 2	2020-03-10 09:00:00+00	6	6	0	6	6	0	old-shop~till	sale	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["acagqkcgnkv7"]}
-3	2020-03-10 09:00:00+00	0	0	0	0	500	0	old-shop~ads	§settings/642IKTUKOWOKCRBMLAVJUZECC6	settings	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"changes":[{"status":{"from":"active","to":"frozen"}}]}
+3	2020-03-10 09:00:00+00	0	0	0	0	500	0	old-shop~ads	§settings/2HTYUGV4LK2D6PQBBPYZKCFLD2	settings	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"changes":[{"status":{"from":"active","to":"frozen"}}]}
 18	2020-03-10 09:02:00+00	-9	123456789011661	0	9	123456789017382	0	old-shop	late	capture	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	2	§expiry/brief\tlate	{"type":["expiry","capture"],"delta":[0,-9],"amount":[9,0],"fingerprint":["","1jt4p1tfhiaic"],"ref":["brief"],"covered_at":[0,1583830800000]}
 3	2020-03-10 09:02:00+00	-6	0	0	6	6	0	old-shop~till	§posting/old-shop~till/1	posting	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2"],"ref":["sale"],"counterparty":["old-city"],"from_version":[2],"to_version":[2],"occurred_at":[1583830919999]}
 4	2020-03-10 09:02:00+00	6	9007199254740017	0	6	9007199254740017	0	old-city	§in/old-shop~till/§posting/old-shop~till/1	posting	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"shown_key":["§posting/old-shop~till/1"],"ref":["sale"],"counterparty":["old-shop~till"],"from_version":[2],"to_version":[2],"occurred_at":[1583830919999]}
@@ -585,8 +594,8 @@ COPY public.entries_2150_03 (version, at, delta, balance, held, amount, inflow, 
 1	2150-03-10 09:00:00+00	0	0	0	0	0	0	new-city~till	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1t993138j9wog"]}
 1	2150-03-10 09:00:00+00	0	0	0	0	0	0	new-shop~till	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["7rtvek1vnaz9"]}
 1	2150-03-10 09:00:00+00	0	0	0	0	0	0	new-split	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["3hhs94z8ncz0j"]}
-1	2150-03-10 09:00:00+00	30	30	0	30	30	0	new-split#2	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["zu7beugy57tr"]}
 1	2150-03-10 09:00:00+00	30	30	0	30	30	0	new-split#0	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["zu7beugy57tr"]}
+1	2150-03-10 09:00:00+00	30	30	0	30	30	0	new-split#2	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["zu7beugy57tr"]}
 1	2150-03-10 09:00:00+00	30	30	0	30	30	0	new-split#1	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["zu7beugy57tr"]}
 2	2150-03-10 09:00:00+00	-100	123456789012245	0	100	123456789012345	0	new-shop	debit	debit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	\N
 3	2150-03-10 09:00:00+00	-1	123456789012244	0	1	123456789012345	0	new-shop	forced	debit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["sglusagil4xj"],"metadata":[{"a":"1","b":"<é\\n😀>"}],"forced":[1]}
@@ -602,23 +611,23 @@ COPY public.entries_2150_03 (version, at, delta, balance, held, amount, inflow, 
 12	2150-03-10 09:00:00+00	-80	123456789011681	9	80	123456789012382	0	new-shop	park	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["21g2ea948n8bm"],"counterparty":["new-shop~register"],"code":["P1"],"peer_version":[2]}
 2	2150-03-10 09:00:00+00	80	80	0	80	80	0	new-shop~register	park	transfer_in	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":[""],"counterparty":["new-shop"],"code":["P1"],"peer_version":[12]}
 3	2150-03-10 09:00:00+00	-25	55	0	25	80	0	new-shop~register	pay	debit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2a5bnkfdesy2n"],"code":["P1"]}
-4	2150-03-10 09:00:00+00	3	58	0	3	83	0	new-shop~register	unnamed	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1bpoj9svs32hz"],"code":["254A6ED55C24E36AF655"]}
+4	2150-03-10 09:00:00+00	3	58	0	3	83	0	new-shop~register	unnamed	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1bpoj9svs32hz"],"code":["4075984ECC6AD1EA6096"]}
 13	2150-03-10 09:00:00+00	-11	123456789011670	9	11	123456789012382	0	new-shop	flown	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2g13d9mrtjffm"],"counterparty":["new-city"]}
 2	2150-03-10 09:00:00+00	11	9007199254740011	0	11	9007199254740011	0	new-city	§in/new-shop/flown	transfer_in	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"shown_key":["flown"],"counterparty":["new-shop"]}
 14	2150-03-10 09:00:00+00	0	123456789011670	9	11	123456789012382	0	new-shop	§settle/flown	delivery	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[11],"fingerprint":["1"],"ref":["flown"],"counterparty":["new-city"]}
 15	2150-03-10 09:00:00+00	-5000	123456789006670	9	5000	123456789012382	0	new-shop	rejected	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2b57cxpgjmo6p"],"counterparty":["new-city"]}
 3	2150-03-10 09:00:00+00	0	9007199254740011	0	5000	9007199254740011	0	new-city	§in/new-shop/rejected	rejection	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[5000],"fingerprint":["1"],"shown_key":["rejected"],"ref":["balance_overflow"],"counterparty":["new-shop"]}
 16	2150-03-10 09:00:00+00	5000	123456789011670	9	5000	123456789017382	0	new-shop	§settle/rejected	return	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"ref":["rejected"],"counterparty":["new-city"]}
-2	2150-03-10 09:00:00+00	-20	10	0	20	30	0	new-split#1	§loan/ZGY3DUCZMAI3MJ2NRM7QOOMGWN	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"requested":[20],"counterparty":["new-split#2"]}
-2	2150-03-10 09:00:00+00	-30	0	0	30	30	0	new-split#0	§loan/VZU4GH2YAWMG5PVBN2ADZRETQ2	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"requested":[30],"counterparty":["new-split#2"]}
-3	2150-03-10 09:00:00+00	20	80	0	20	80	0	new-split#2	§in/new-split#1/§loan/ZGY3DUCZMAI3MJ2NRM7QOOMGWN	transfer_in	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	2	§in/new-split#0/§loan/VZU4GH2YAWMG5PVBN2ADZRETQ2\t§in/new-split#1/§loan/ZGY3DUCZMAI3MJ2NRM7QOOMGWN	{"delta":[30,20],"fingerprint":["1"],"shown_key":["§loan/VZU4GH2YAWMG5PVBN2ADZRETQ2","§loan/ZGY3DUCZMAI3MJ2NRM7QOOMGWN"],"counterparty":["new-split#0","new-split#1"]}
-3	2150-03-10 09:00:00+00	0	0	0	30	30	0	new-split#0	§settle/§loan/VZU4GH2YAWMG5PVBN2ADZRETQ2	delivery	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[30],"fingerprint":["1"],"ref":["§loan/VZU4GH2YAWMG5PVBN2ADZRETQ2"],"counterparty":["new-split#2"]}
-3	2150-03-10 09:00:00+00	0	10	0	20	30	0	new-split#1	§settle/§loan/ZGY3DUCZMAI3MJ2NRM7QOOMGWN	delivery	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[20],"fingerprint":["1"],"ref":["§loan/ZGY3DUCZMAI3MJ2NRM7QOOMGWN"],"counterparty":["new-split#2"]}
+2	2150-03-10 09:00:00+00	-30	0	0	30	30	0	new-split#0	§loan/FPTZNFZIFY53HKI2SXEFBPG3WW	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"requested":[30],"counterparty":["new-split#2"]}
+2	2150-03-10 09:00:00+00	-20	10	0	20	30	0	new-split#1	§loan/IJHOQ6NIPTSVEYQAXBTE7PW4H5	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"requested":[20],"counterparty":["new-split#2"]}
+3	2150-03-10 09:00:00+00	20	80	0	20	80	0	new-split#2	§in/new-split#1/§loan/IJHOQ6NIPTSVEYQAXBTE7PW4H5	transfer_in	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	2	§in/new-split#0/§loan/FPTZNFZIFY53HKI2SXEFBPG3WW\t§in/new-split#1/§loan/IJHOQ6NIPTSVEYQAXBTE7PW4H5	{"delta":[30,20],"fingerprint":["1"],"shown_key":["§loan/FPTZNFZIFY53HKI2SXEFBPG3WW","§loan/IJHOQ6NIPTSVEYQAXBTE7PW4H5"],"counterparty":["new-split#0","new-split#1"]}
+3	2150-03-10 09:00:00+00	0	0	0	30	30	0	new-split#0	§settle/§loan/FPTZNFZIFY53HKI2SXEFBPG3WW	delivery	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[30],"fingerprint":["1"],"ref":["§loan/FPTZNFZIFY53HKI2SXEFBPG3WW"],"counterparty":["new-split#2"]}
+3	2150-03-10 09:00:00+00	0	10	0	20	30	0	new-split#1	§settle/§loan/IJHOQ6NIPTSVEYQAXBTE7PW4H5	delivery	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[20],"fingerprint":["1"],"ref":["§loan/IJHOQ6NIPTSVEYQAXBTE7PW4H5"],"counterparty":["new-split#2"]}
 4	2150-03-10 09:00:00+00	-70	10	0	70	80	0	new-split#2	drawn	debit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	\N
 4	2150-03-10 09:00:00+00	4	14	0	4	34	0	new-split#1	credit	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["3skp1xixtbyk8"]}
 2	2150-03-10 09:00:00+00	40	40	0	40	40	0	new-city~till	sale	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["im8o3p0r9qc7"]}
 2	2150-03-10 09:00:00+00	6	6	0	6	6	0	new-shop~till	sale	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["acagqkcgnkv7"]}
-3	2150-03-10 09:00:00+00	0	0	0	0	500	0	new-shop~ads	§settings/725WCBOQEZXCQSVDA6IV56EQ6T	settings	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"changes":[{"status":{"from":"active","to":"frozen"}}]}
+3	2150-03-10 09:00:00+00	0	0	0	0	500	0	new-shop~ads	§settings/OY4WOTWZBO27NOKNIPNHAASV6X	settings	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"changes":[{"status":{"from":"active","to":"frozen"}}]}
 18	2150-03-10 09:02:00+00	-9	123456789011661	0	9	123456789017382	0	new-shop	late	capture	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	2	§expiry/brief\tlate	{"type":["expiry","capture"],"delta":[0,-9],"amount":[9,0],"fingerprint":["","1jt4p1tfhiaic"],"ref":["brief"],"covered_at":[0,5686189200000]}
 3	2150-03-10 09:02:00+00	-40	0	0	40	40	0	new-city~till	§posting/new-city~till/1	posting	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2"],"counterparty":["new-city~bank"],"from_version":[2],"to_version":[2],"peer_version":[2],"occurred_at":[5686189319999]}
 2	2150-03-10 09:02:00+00	40	40	0	40	40	0	new-city~bank	§posting/new-city~till/1	posting	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":[""],"counterparty":["new-city~till"],"from_version":[2],"to_version":[2],"peer_version":[3],"occurred_at":[5686189319999]}
@@ -637,6 +646,12 @@ COPY public.entries_2150_03 (version, at, delta, balance, held, amount, inflow, 
 12	2150-03-10 09:02:00+00	-7	893	0	7	1000	0	meter	incurred	debit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["4vake7wy723r"],"forced":[1],"occurred_at":[5686185720000]}
 13	2150-03-10 09:02:00+00	0	893	40	40	1000	0	meter	lease	hold	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[40],"fingerprint":["2voa5c7hq050i"],"expires_at":[5686190220000],"on_expiry":["capture"]}
 14	2150-03-10 09:02:00+00	-15	878	30	15	1000	0	meter	renew	renewal	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2a98nfg3q0of5"],"ref":["lease"],"expires_at":[5686190220000],"covered":[15],"covered_at":[5686189320000],"reserved":[30],"used":[15]}
+2	2150-03-10 09:02:00+00	20	120	0	20	120	0	plan	§allowance/5686189320000-5688867720000	allowance	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	2	§opening\t§allowance/5686189320000-5688867720000	{"type":["opening","allowance"],"delta":[100,20],"fingerprint":["3nkodrvv8wx4r",""],"expires_at":[0,5688867720000],"grants":[{},[{"amount":20,"grant":"§allowance/5686189320000-5688867720000"}]],"grants_after":[{},[{"grant":"§allowance/5686189320000-5688867720000","amount":20,"remaining":20,"held":0,"priority":10,"expires_at":5688867720000,"version":2}]]}
+3	2150-03-10 09:02:00+00	50	170	0	50	170	0	plan	promo	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["ke0qufozr6hm"],"expires_at":[5686362120000],"metadata":[{"why":"launch"}],"grants":[[{"amount":50,"grant":"promo"}]],"grants_after":[[{"grant":"§allowance/5686189320000-5688867720000","amount":20,"remaining":20,"held":0,"priority":10,"expires_at":5688867720000,"version":2},{"grant":"promo","amount":50,"remaining":50,"held":0,"priority":20,"expires_at":5686362120000,"version":3}]]}
+4	2150-03-10 09:02:00+00	9	179	0	9	179	0	plan	mistake	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["c2i7w95vaias"],"grants":[[{"amount":9,"grant":"mistake"}]],"grants_after":[[{"grant":"§allowance/5686189320000-5688867720000","amount":20,"remaining":20,"held":0,"priority":10,"expires_at":5688867720000,"version":2},{"grant":"promo","amount":50,"remaining":50,"held":0,"priority":20,"expires_at":5686362120000,"version":3},{"grant":"mistake","amount":9,"remaining":9,"held":0,"priority":90,"expires_at":0,"version":4}]]}
+5	2150-03-10 09:02:00+00	-9	170	0	9	179	0	plan	undo	revocation	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1p6hlaybzdcq2"],"ref":["mistake"],"grants":[[{"amount":9,"grant":"mistake"}]],"grants_after":[[{"grant":"§allowance/5686189320000-5688867720000","amount":20,"remaining":20,"held":0,"priority":10,"expires_at":5688867720000,"version":2},{"grant":"promo","amount":50,"remaining":50,"held":0,"priority":20,"expires_at":5686362120000,"version":3}]]}
+11	2150-03-10 09:02:00+00	-6	149	0	6	179	0	plan	f	debit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	6	a\tb\tc\td\te\tf	{"delta":[-1,-2,-3,-4,-5,-6],"grants":[[{"amount":1,"grant":"§allowance/5686189320000-5688867720000"}],[{"amount":2,"grant":"§allowance/5686189320000-5688867720000"}],[{"amount":3,"grant":"§allowance/5686189320000-5688867720000"}],[{"amount":4,"grant":"§allowance/5686189320000-5688867720000"}],[{"amount":5,"grant":"§allowance/5686189320000-5688867720000"}],[{"amount":5,"grant":"§allowance/5686189320000-5688867720000"},{"amount":1,"grant":"promo"}]]}
+12	2150-03-10 09:02:00+00	0	149	30	30	179	0	plan	job	hold	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[30],"fingerprint":["3ijrkw6mla4cw"],"expires_at":[5686190220000],"grants":[[{"amount":30,"grant":"promo","held":30}]]}
 1	2150-03-10 09:02:00+00	10000	10000	0	10000	10000	0	org	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["27fko7mq4xzmf"]}
 1	2150-03-10 09:02:00+00	0	0	0	0	0	0	org~team	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["139q3cntjoub9"]}
 1	2150-03-10 09:02:00+00	600	600	0	600	600	0	org~ad	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2eojo8firu9qp"]}
@@ -644,30 +659,24 @@ COPY public.entries_2150_03 (version, at, delta, balance, held, amount, inflow, 
 5	2150-03-10 09:02:00+00	-4	590	0	4	600	0	org~ad	052beb4b-6740-7000-8000-000000000004	debit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	4	052beb4b-6740-7000-8000-000000000001\t052beb4b-6740-7000-8000-000000000002\t052beb4b-6740-7000-8000-000000000003\t052beb4b-6740-7000-8000-000000000004	{"delta":[-1,-2,-3,-4]}
 5	2150-03-10 09:02:00+00	-4	-10	0	4	0	0	org~team	052beb4b-6740-7000-8000-000000000004	debit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	4	052beb4b-6740-7000-8000-000000000001\t052beb4b-6740-7000-8000-000000000002\t052beb4b-6740-7000-8000-000000000003\t052beb4b-6740-7000-8000-000000000004	{"delta":[-1,-2,-3,-4],"fingerprint":[""],"counterparty":["org~ad"],"peer_version":[2,3,4,5]}
 5	2150-03-10 09:02:00+00	-4	9990	0	4	10000	0	org	052beb4b-6740-7000-8000-000000000004	debit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	4	052beb4b-6740-7000-8000-000000000001\t052beb4b-6740-7000-8000-000000000002\t052beb4b-6740-7000-8000-000000000003\t052beb4b-6740-7000-8000-000000000004	{"delta":[-1,-2,-3,-4],"fingerprint":[""],"counterparty":["org~ad"],"peer_version":[2,3,4,5]}
-6	2150-03-10 09:02:00+00	0	9990	0	0	10000	0	org	§settings/RTVU66YIOM4P7PBIM65YH2Q3FN	settings	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"changes":[{"timezone":{"from":"UTC","to":"Pacific/Auckland"}}]}
-2	2150-03-10 09:02:00+00	20	120	0	20	120	0	plan	§allowance/5686189320000-5688867720000	allowance	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	2	§opening\t§allowance/5686189320000-5688867720000	{"type":["opening","allowance"],"delta":[100,20],"fingerprint":["3nkodrvv8wx4r",""],"expires_at":[0,5688867720000],"grants":[{},[{"amount":20,"grant":"§allowance/5686189320000-5688867720000"}]],"grants_after":[{},[{"grant":"§allowance/5686189320000-5688867720000","amount":20,"remaining":20,"held":0,"priority":10,"expires_at":5688867720000,"version":2}]]}
-3	2150-03-10 09:02:00+00	50	170	0	50	170	0	plan	promo	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["ke0qufozr6hm"],"expires_at":[5686362120000],"metadata":[{"why":"launch"}],"grants":[[{"amount":50,"grant":"promo"}]],"grants_after":[[{"grant":"§allowance/5686189320000-5688867720000","amount":20,"remaining":20,"held":0,"priority":10,"expires_at":5688867720000,"version":2},{"grant":"promo","amount":50,"remaining":50,"held":0,"priority":20,"expires_at":5686362120000,"version":3}]]}
-4	2150-03-10 09:02:00+00	9	179	0	9	179	0	plan	mistake	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["c2i7w95vaias"],"grants":[[{"amount":9,"grant":"mistake"}]],"grants_after":[[{"grant":"§allowance/5686189320000-5688867720000","amount":20,"remaining":20,"held":0,"priority":10,"expires_at":5688867720000,"version":2},{"grant":"promo","amount":50,"remaining":50,"held":0,"priority":20,"expires_at":5686362120000,"version":3},{"grant":"mistake","amount":9,"remaining":9,"held":0,"priority":90,"expires_at":0,"version":4}]]}
-5	2150-03-10 09:02:00+00	-9	170	0	9	179	0	plan	undo	revocation	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1p6hlaybzdcq2"],"ref":["mistake"],"grants":[[{"amount":9,"grant":"mistake"}]],"grants_after":[[{"grant":"§allowance/5686189320000-5688867720000","amount":20,"remaining":20,"held":0,"priority":10,"expires_at":5688867720000,"version":2},{"grant":"promo","amount":50,"remaining":50,"held":0,"priority":20,"expires_at":5686362120000,"version":3}]]}
-11	2150-03-10 09:02:00+00	-6	149	0	6	179	0	plan	f	debit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	6	a\tb\tc\td\te\tf	{"delta":[-1,-2,-3,-4,-5,-6],"grants":[[{"amount":1,"grant":"§allowance/5686189320000-5688867720000"}],[{"amount":2,"grant":"§allowance/5686189320000-5688867720000"}],[{"amount":3,"grant":"§allowance/5686189320000-5688867720000"}],[{"amount":4,"grant":"§allowance/5686189320000-5688867720000"}],[{"amount":5,"grant":"§allowance/5686189320000-5688867720000"}],[{"amount":5,"grant":"§allowance/5686189320000-5688867720000"},{"amount":1,"grant":"promo"}]]}
-12	2150-03-10 09:02:00+00	0	149	30	30	179	0	plan	job	hold	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[30],"fingerprint":["3ijrkw6mla4cw"],"expires_at":[5686190220000],"grants":[[{"amount":30,"grant":"promo","held":30}]]}
+6	2150-03-10 09:02:00+00	0	9990	0	0	10000	0	org	§settings/7YDVIIZ3C4Y6RNFAZ2IDMRSNWF	settings	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"changes":[{"timezone":{"from":"UTC","to":"Pacific/Auckland"}}]}
 \.
 COPY public.flights (amount, sent_at, ended_at, slow, account, name, receiver) FROM stdin;
 11	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	old-shop	flown	old-city
 5000	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	old-shop	rejected	old-city
-30	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	old-split#0	§loan/6YK36V4JBPNMJKCMH6EG7UYOKT	old-split#2
-20	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	old-split#1	§loan/3DKL5UXRVVQW2FNEIHLSCBCCSN	old-split#2
+30	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	old-split#0	§loan/EETWT7HTGMEZCINW2E7JVYCDOK	old-split#2
+20	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	old-split#1	§loan/GC7C7A6QSI5UIKXB6EUUTP4N66	old-split#2
 6	2020-03-10 09:02:00+00	2020-03-10 09:02:00+00	0	old-shop~till	§posting/old-shop~till/1	old-city
 11	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	new-shop	flown	new-city
 5000	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	new-shop	rejected	new-city
-30	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	new-split#0	§loan/VZU4GH2YAWMG5PVBN2ADZRETQ2	new-split#2
-20	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	new-split#1	§loan/ZGY3DUCZMAI3MJ2NRM7QOOMGWN	new-split#2
+30	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	new-split#0	§loan/FPTZNFZIFY53HKI2SXEFBPG3WW	new-split#2
+20	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	new-split#1	§loan/IJHOQ6NIPTSVEYQAXBTE7PW4H5	new-split#2
 6	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	0	new-shop~till	§posting/new-shop~till/1	new-city
 \.
 COPY public.hotledger_migrations (id, version_id, is_applied, tstamp) FROM stdin;
-1	0	t	2026-12-29 04:55:16.327491
-2	1	t	2026-12-29 04:55:16.334653
-3	2	t	2026-12-29 04:55:16.363255
+1	0	t	2026-12-30 01:33:12.68532
+2	1	t	2026-12-30 01:33:12.688763
+3	2	t	2026-12-30 01:33:12.7016
 \.
 COPY public.incidents (id, at, partition, generation, kind, detail, orphaned) FROM stdin;
 \.
@@ -683,9 +692,9 @@ COPY public.keys (stem, at, version, marks) FROM stdin;
 -9184317404890181515	2020-03-10 09:00:00+00	1	\N
 -5385049187073455653	2020-03-10 09:00:00+00	1	\N
 -8111987374337364916	2020-03-10 09:00:00+00	1	\N
--9119798461333279047	2020-03-10 09:00:00+00	1	\N
--8621864749521739158	2020-03-10 09:00:00+00	1	\N
 -5257897113930251360	2020-03-10 09:00:00+00	1	\N
+-8621864749521739158	2020-03-10 09:00:00+00	1	\N
+-9119798461333279047	2020-03-10 09:00:00+00	1	\N
 -8049405495845969704	2020-03-10 09:00:00+00	2	\N
 -7769619838045807958	2020-03-10 09:00:00+00	3	\N
 -9068326354358949052	2020-03-10 09:00:00+00	4	\N
@@ -706,17 +715,17 @@ COPY public.keys (stem, at, version, marks) FROM stdin;
 -7286998716254072206	2020-03-10 09:00:00+00	15	\N
 -4778712660568503135	2020-03-10 09:00:00+00	3	\N
 -8638253990401887138	2020-03-10 09:00:00+00	16	\N
--9149038282906288291	2020-03-10 09:00:00+00	2	\N
--5241529731509932903	2020-03-10 09:00:00+00	2	\N
--7752138361988786553	2020-03-10 09:00:00+00	3	\N
--8999844021907949326	2020-03-10 09:00:00+00	3	\N
--7341246330868163167	2020-03-10 09:00:00+00	3	\N
--5813919761375503218	2020-03-10 09:00:00+00	3	\N
+-5935985293894416292	2020-03-10 09:00:00+00	2	\N
+-8342775624769702501	2020-03-10 09:00:00+00	2	\N
+-8505671844204041601	2020-03-10 09:00:00+00	3	\N
+-4770740181056488598	2020-03-10 09:00:00+00	3	\N
+-8133084965626594814	2020-03-10 09:00:00+00	3	\N
+-8315658916212340604	2020-03-10 09:00:00+00	3	\N
 -5500180885256897468	2020-03-10 09:00:00+00	4	\N
 -8153517173919565175	2020-03-10 09:00:00+00	4	\N
 -8671342848214794955	2020-03-10 09:00:00+00	2	\N
 -5591225328327056229	2020-03-10 09:00:00+00	2	\N
--6494645133033861303	2020-03-10 09:00:00+00	3	\N
+-5184098276965580795	2020-03-10 09:00:00+00	3	\N
 -7158015129580019495	2020-03-10 09:02:00+00	18	\N
 -6796410943301917347	2020-03-10 09:02:00+00	3	\N
 -4962580830102944379	2020-03-10 09:02:00+00	4	\N
@@ -740,8 +749,8 @@ COPY public.keys (stem, at, version, marks) FROM stdin;
 -4965769606842216824	2150-03-10 09:00:00+00	1	\N
 -7534523465029859819	2150-03-10 09:00:00+00	1	\N
 -4887998077287876403	2150-03-10 09:00:00+00	1	\N
--5798659684183059368	2150-03-10 09:00:00+00	1	\N
 -5130740070355621031	2150-03-10 09:00:00+00	1	\N
+-5798659684183059368	2150-03-10 09:00:00+00	1	\N
 -7747062484841893788	2150-03-10 09:00:00+00	1	\N
 -8605296574799186921	2150-03-10 09:00:00+00	2	\N
 -8289473322081530267	2150-03-10 09:00:00+00	3	\N
@@ -763,17 +772,17 @@ COPY public.keys (stem, at, version, marks) FROM stdin;
 -9077430266267334979	2150-03-10 09:00:00+00	15	\N
 -8968102295141991564	2150-03-10 09:00:00+00	3	\N
 -8014193188043628399	2150-03-10 09:00:00+00	16	\N
--5691633796052508038	2150-03-10 09:00:00+00	2	\N
--9140049101338437649	2150-03-10 09:00:00+00	2	\N
--7178904699531518658	2150-03-10 09:00:00+00	3	\N
--5105928687619431881	2150-03-10 09:00:00+00	3	\N
--8984243401739392946	2150-03-10 09:00:00+00	3	\N
--8048323266860307847	2150-03-10 09:00:00+00	3	\N
+-6897164608683891370	2150-03-10 09:00:00+00	2	\N
+-7829564172665693973	2150-03-10 09:00:00+00	2	\N
+-5298496832421311255	2150-03-10 09:00:00+00	3	\N
+-8341454506576154975	2150-03-10 09:00:00+00	3	\N
+-7292567315266709875	2150-03-10 09:00:00+00	3	\N
+-6972685620586364419	2150-03-10 09:00:00+00	3	\N
 -6114664041163035716	2150-03-10 09:00:00+00	4	\N
 -7220409858802637740	2150-03-10 09:00:00+00	4	\N
 -4884850068531698744	2150-03-10 09:00:00+00	2	\N
 -8048932332359259307	2150-03-10 09:00:00+00	2	\N
--5874957464422396535	2150-03-10 09:00:00+00	3	\N
+-6329870786217711099	2150-03-10 09:00:00+00	3	\N
 -8903472251468139498	2150-03-10 09:02:00+00	18	\N
 -7727137044866177191	2150-03-10 09:02:00+00	3	\N
 -7057935298556511245	2150-03-10 09:02:00+00	3	\N
@@ -810,21 +819,21 @@ COPY public.keys (stem, at, version, marks) FROM stdin;
 -6854623386740297210	2150-03-10 09:02:00+00	1	\N
 -8941183759847134561	2150-03-10 09:02:00+00	1	\N
 5962401652412275265	2150-03-10 09:02:00+00	5	\\xaf102af4d142155edb33441b28e7364e
--6806496450456198678	2150-03-10 09:02:00+00	6	\N
+-6246170988798833404	2150-03-10 09:02:00+00	6	\N
 \.
 COPY public.operations (fingerprint, version, at, account, key) FROM stdin;
 \.
 COPY public.orphans (partition, generation, sequence, token, record) FROM stdin;
 \.
 COPY public.outbox (id, at, due_at, attempts, body) FROM stdin;
-evt_f5f7ee4e6220c70ce894e2d19b80ac62	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	{"id":"evt_f5f7ee4e6220c70ce894e2d19b80ac62","type":"balance.low","at":"2020-03-10T09:00:00Z","account":"old-shop","version":2,"data":{"balance":123456789012245,"low_balance":123456789012300}}
-evt_f9212f6502ff2564488d0e9bc9eb76b8	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	{"id":"evt_f9212f6502ff2564488d0e9bc9eb76b8","type":"balance.low","at":"2150-03-10T09:00:00Z","account":"new-shop","version":2,"data":{"balance":123456789012245,"low_balance":123456789012300}}
-evt_3793f857719c1bc94258b5f4265134cd	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	0	{"id":"evt_3793f857719c1bc94258b5f4265134cd","type":"available.low","at":"2150-03-10T09:02:00Z","account":"plan","version":2,"data":{"available":120,"low_available":1000}}
+evt_31bdffdb6551350d2d3ce605afad31e2	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	{"id":"evt_31bdffdb6551350d2d3ce605afad31e2","type":"balance.low","at":"2020-03-10T09:00:00Z","account":"old-shop","version":2,"data":{"balance":123456789012245,"low_balance":123456789012300}}
+evt_65990286b73d82f9b7fef3935b75be50	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	{"id":"evt_65990286b73d82f9b7fef3935b75be50","type":"balance.low","at":"2150-03-10T09:00:00Z","account":"new-shop","version":2,"data":{"balance":123456789012245,"low_balance":123456789012300}}
+evt_b527fda91713f65e9007507c0d09a762	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	0	{"id":"evt_b527fda91713f65e9007507c0d09a762","type":"available.low","at":"2150-03-10T09:02:00Z","account":"plan","version":2,"data":{"available":120,"low_available":1000}}
 \.
 COPY public.partitions (partition, partitions, ledger, generation, sequence, token, fenced, at, operations, recent, epoch, bytes, refusal) FROM stdin;
-2	3	4E7MLODOPFQ7S6XCDQ75HT25LE	1	14	0231c05ec437700e	0	5686189320000	17	SY5AASNZFQ7GDMQN24cd4e9c6942a1dd6a38436dfb9d3db5bffc25c0c5ba702ced2b609b76ce50495abe3b36fe0d13ba5630355cb7e53458acf7788a17340740cc4d3dce7f97cc51408ffa6c14c87616f7e4764d1bbab20b404ee6a44d1e26473f941d1e12a6e43365db3da46c8f35fe0231c05ec437700e	0	6138	
-1	3	4E7MLODOPFQ7S6XCDQ75HT25LE	1	45	269330a59b523bea	0	5686189320000	59	b43bd73dd66855210a0d2772715967c5b2923249dc1d1c6fd6c8d2099fa4c59b54047158715f2a994103c289a7c5345f3832860de672b338f0cc63fbf6617db97b3f071c741ba4c6128a673114b218e86a05c8fd911dc01d11c37e751bf576efdfb1d48f19d99a32390d0ad06d8d41d42e3c47bc073beafc994cd994312a30f26e9560485fd7cd5433b8359d12d6c26624c0803695cb80d95823b3b92220b8cea61ac96356ed3e5834fe750daa5d0b6b47a1ec4e1f9343534256f35845f92846330d025ae1aa6d8df1d2a84b2b8617db368b5d33bb65044f62c549f84818b36ca5a10e74ae2b859030024fba241cebea4c196f675e4ac653269330a59b523bea	0	21119	
-0	3	4E7MLODOPFQ7S6XCDQ75HT25LE	1	68	9272d2fc72a28921	0	5686189320000	69	15b3df1821270b14c222d96e437a176591686d754cb4edec72fed6a48a58acd2cbbc2d6a07d789d59464df3bc1fbfdafcf7603640fb5851d437e4a79a739834805b534054034a5c4eb995bfe834afd5ad530432ffd9c72525c744967130810e2c33a69552a54fd37b8793f8f8a0c3fbdcb381f7724f1cb13e45f912f1cf91f58cd44328979f370ad09b9fb0b1aeccc1ec10e197d90909bbcf9187a67f2a44f7775462dbcaa6584ac6c15f48a5bd7221e5149f286b275e265cfbb79487ee6eb4a514c97154c6baed19e46e56e55c54657165bfd6ec2dd2af917fc6450c3029aeba07496771a2f6ae1645b823bf593131f158c32b0cfb1fef19272d2fc72a28921	0	26801	
+2	3	OELGTXJ3HSJU3VIYUSHCBE5IGQ	1	14	060515ba80ec5ae0	0	5686189320000	17	W4XCNRKWSWFAR6NZ8c7c770f04e5fdca8834d3eb95bca2b7231dcda48349c448afe43b8e027939ddd6952b652f3325caa341df66f31ddb377813a16b9e40f06e828b7ab077fb025f7205438821c9b287907bc3c65844212db687f2494dd33154208abcdf374183643ac795955ab4eb4f060515ba80ec5ae0	0	6144	
+1	3	OELGTXJ3HSJU3VIYUSHCBE5IGQ	1	45	add5642f0f488733	0	5686189320000	59	a2f52c38278fb0a4a226bafc88ecceb0e4e3b4bf65d81ef6d543ac8af222d460b93af228d943e51e9560a726ee01d4d86712d34e79184736a0eadf030554ae1fd412e85cdaa4589123875a9597898b6bc3582d691c971ade2932e930ecdb636e097b6134ab740f5442e82b10c96ec8948c47c738a12dc2b26e21843ac104c93228dc32835e7d9f6154d9161ced4ba81d711c61932096e6f430fb9676f90c596f3ed3f6a458254a1c97ef37b04a0f9132b946a571b53df378895e2680b9b2cfad660ec1c013ed22e036429222af2e8650b808484786e258060111097f8588bf387b1ede0a2906840abd6698c5b69f81c5d5ae4d5a75ae2476add5642f0f488733	0	21119	
+0	3	OELGTXJ3HSJU3VIYUSHCBE5IGQ	1	68	549c1bbf557076f9	0	5686189320000	69	de7e0982351985f8ce6e211d52185914e1b93b21e943ac7fc99a8cfa881888cc2f04e3a5fe5334cccba629e90f39f942c8e6af3e6f94e200e1a7ee00fae0fff2b478fafd9d0b4f236ff1b4a7d6ac82b4e99fd71013b5e75b0e9cb963586a6ac81fb4679b69b313fae1b0fd2b1f2b36f0d0038ea40488478e26aa6f121f575acc6c30c3a549e82cdb49080c14122c5235eb665746c56fbfc9be1457579c3699269354ab9118676e8a547b4684b731dafbff5c3c81bd0a082de6490f74ac9547db7d6b305c1540e802919114035ae3fe716e8b7ffdba7d2ba6db3535f5bd297eac505a4d85f32fbb3016aad3497675ba0191fae2ec89f1f25d549c1bbf557076f9	0	26805	
 \.
 COPY public.past_settings (at, version, account, name, was) FROM stdin;
 2020-03-10 09:00:00+00	3	old-shop~ads	status	"active"
@@ -836,6 +845,8 @@ retired	3	\\x3ab43cbf20352f332f9db322a3a2d4d4b422232f313d8993d300157215e42466e67
 \.
 COPY public.retired_months (month, entries, file) FROM stdin;
 2020-02-01 00:00:00+00	3	entries_2020_02.jsonl.gz
+\.
+COPY public.subtotals (after_at, after_version, at, version, account, group_by, sums) FROM stdin;
 \.
 COPY public.unfinished_copy (ledger) FROM stdin;
 \.
@@ -870,6 +881,8 @@ ALTER TABLE ONLY public.retired_keys
     ADD CONSTRAINT retired_keys_by_account PRIMARY KEY (account, version);
 ALTER TABLE ONLY public.retired_months
     ADD CONSTRAINT retired_months_in_order PRIMARY KEY (month);
+ALTER TABLE ONLY public.subtotals
+    ADD CONSTRAINT subtotals_by_account PRIMARY KEY (account, after_version, group_by);
 CREATE INDEX accounts_by_parent ON public.accounts USING btree (parent, id) WHERE (parent IS NOT NULL);
 CREATE INDEX accounts_by_posting_target ON public.accounts USING btree (posting_to, id) WHERE (posting_to IS NOT NULL);
 CREATE INDEX accounts_due ON public.accounts USING btree (due_at, id) WHERE (due_at IS NOT NULL);
