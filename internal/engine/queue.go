@@ -100,20 +100,27 @@ func (q *queue) take(shared bool) []*request {
 	return group
 }
 
-// done notes that a request is answered. Its caller will probably be back, so
-// after the last one the next group may wait for half as long as a round took.
+// done notes that a request is answered. After the last one, the next group may wait for their callers.
 func (q *queue) done(r *request) {
 	q.mu.Lock()
 	defer q.unlock()
 	if q.taken, q.takenWeight = q.taken-1, q.takenWeight-r.weight; q.taken > 0 || q.crowd == 1 {
 		return
 	}
-	wait := min(time.Since(q.leftAt)/2, maxLinger)
+	wait := q.worthWaiting(time.Since(q.leftAt))
 	if q.lingering = true; q.linger == nil {
 		q.linger = time.AfterFunc(wait, q.stopLingering)
 	} else {
 		q.linger.Reset(wait)
 	}
+}
+
+// worthWaiting weighs the callers who may be back against those who would be kept waiting. Callers that
+// send on each reply are nearly all away after a round, and get up to two more. Under a steady stream
+// as many came during the round as it answered, and the wait is a small part of one.
+func (q *queue) worthWaiting(round time.Duration) time.Duration {
+	away, here := time.Duration(q.crowd-len(q.requests)), time.Duration(len(q.requests)+1)
+	return min(round*away/(8*here), 2*round, maxLinger)
 }
 
 func (q *queue) stopLingering() {

@@ -85,16 +85,34 @@ func TestAGroupWaitsBrieflyForTheCallersJustAnswered(t *testing.T) {
 		q.arrive(1)
 		q.expect("half of them, beside other instances", true, 0)
 		q.answer(q.expect("half of them", false, 10))
-
-		q.arrive(1)
-		q.expect("the only one to come back", false, 0)
-		<-q.ripe
-		started := time.Now()
-		<-q.ripe
-		if q.expect("after the wait", false, 1); time.Since(started) != 2*time.Millisecond {
-			t.Errorf("it waited %v, want half a round", time.Since(started))
-		}
 	})
+}
+
+func TestTheWaitIsLongOnlyWhenFewCameDuringTheRound(t *testing.T) {
+	for _, c := range []struct {
+		answered, came int
+		want           time.Duration
+	}{
+		{64, 0, 8 * time.Millisecond},
+		{60, 4, 6 * time.Millisecond},
+		{4, 0, 2 * time.Millisecond},
+		{10, 9, 500 * time.Microsecond},
+	} {
+		withQueue(t, func(q *testQueue) {
+			q.arrive(c.answered)
+			group := q.expect("the first crowd", true, c.answered)
+			q.arrive(c.came)
+			q.answer(group)
+			q.arrive(1)
+			q.expect("with one caller back", true, 0)
+			<-q.ripe
+			started := time.Now()
+			<-q.ripe
+			if q.expect("after the wait", true, c.came+1); time.Since(started) != c.want {
+				t.Errorf("with %d answered and %d waiting, the wait was %v, want %v", c.answered, c.came, time.Since(started), c.want)
+			}
+		})
+	}
 }
 
 func TestARequestIsBoundedInBytesAsWellAsInOperations(t *testing.T) {
