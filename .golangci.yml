@@ -92,6 +92,7 @@ linters:
           list-mode: lax
           files: ["**/internal/reconcile/*.go", "!$test"]
           allow:
+            - github.com/hotledger/hotledger/internal/reads
             - github.com/hotledger/hotledger/internal/syncer
             - github.com/hotledger/hotledger/internal/journal
             - github.com/hotledger/hotledger/cache

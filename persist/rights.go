@@ -29,7 +29,7 @@ var rights = func() (all []Right) {
 		{"past_settings", "INSERT", "SELECT"},
 		{"claims", "SELECT INSERT UPDATE DELETE", ""},
 		{"outbox", "INSERT", "SELECT UPDATE DELETE"},
-		{"subtotals", "", "SELECT INSERT"},
+		{"subtotals", "", "SELECT INSERT DELETE"},
 		{"incidents", "", "SELECT INSERT"},
 		{"orphans", "", "SELECT INSERT"},
 		{"instances", "", "SELECT INSERT UPDATE DELETE"},

@@ -61,9 +61,25 @@ func (db *DB) AddSubtotals(ctx context.Context, all []Subtotal) (added bool, err
 // Subtotals returns, in order, those of an account's chapters that start at or after a version and have runs from one time
 // to before another. A chapter may come under each of the groupings, and then the greatest is first.
 func (db *DB) Subtotals(ctx context.Context, account string, groupings []string, version, from, to int64, limit int) ([]Subtotal, error) {
-	return collect(db.from(ctx, "subtotals", "t.account, t.after_at, t.after_version, t.at, t.version, t.group_by, t.sums").
+	return collect(db.from(ctx, "subtotals", subtotalColumns).
 		Where("t.account = ? AND t.after_version >= ? AND t.group_by IN ? AND t.at >= ? AND t.after_at < ?", account, version, groupings, db.at(from), db.at(to)).
-		Order("t.after_version, t.group_by DESC").Limit(limit), func(r row, s *Subtotal) error {
-		return r.Scan(&s.Account, (*moment)(&s.After.At), &s.After.Version, (*moment)(&s.Last.At), &s.Last.Version, &s.GroupBy, &s.Sums)
-	})
+		Order("t.after_version, t.group_by DESC").Limit(limit), scanSubtotal)
+}
+
+// SubtotalsAfter returns those of the first chapter after one, of any account, that has sums.
+func (db *DB) SubtotalsAfter(ctx context.Context, before Chapter) ([]Subtotal, error) {
+	return collect(db.from(ctx, "subtotals", subtotalColumns).Where(`(t.account, t.after_version) = (SELECT account, after_version FROM subtotals
+		WHERE (account, after_version) > (?, ?) AND sums <> '' ORDER BY account, after_version LIMIT 1)`, before.Account, before.After.Version), scanSubtotal)
+}
+
+// DropSubtotals deletes all those of an account, which the job then makes again.
+func (db *DB) DropSubtotals(ctx context.Context, account string) error {
+	_, err := db.exec(ctx, "DELETE FROM subtotals WHERE account = ?", account)
+	return err
+}
+
+const subtotalColumns = "t.account, t.after_at, t.after_version, t.at, t.version, t.group_by, t.sums"
+
+func scanSubtotal(r row, s *Subtotal) error {
+	return r.Scan(&s.Account, (*moment)(&s.After.At), &s.After.Version, (*moment)(&s.Last.At), &s.Last.Version, &s.GroupBy, &s.Sums)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/hotledger/hotledger/internal/access"
 	"github.com/hotledger/hotledger/internal/jobs"
+	"github.com/hotledger/hotledger/internal/reconcile"
 	"github.com/hotledger/hotledger/ledger"
 )
 
@@ -67,6 +68,7 @@ func TestSubtotalsChangeNoReport(t *testing.T) {
 			if instances.Wait(); s.count("subtotals WHERE sums <> ''") < kept+20 {
 				s.t.Fatalf("seed %d: the job kept too few subtotals", seed)
 			}
+			s.audit()
 			for i, summed := range s.reportsOn(g.ids, start) {
 				if summed != plain[i] {
 					s.t.Fatalf("seed %d: subtotals turned\n%s\ninto\n%s", seed, plain[i], summed)
@@ -103,5 +105,52 @@ func TestAReportReadsNoRunThatASubtotalCovers(t *testing.T) {
 			{sql("DELETE FROM subtotals"), ok},
 			{usageOf("a", ""), lists("spent=3100")},
 		})
+	}, servers)
+}
+
+func TestReconcileFindsAWrongSubtotalAndRepairsIt(t *testing.T) {
+	onEach(t, 1, func(s *stage) {
+		s.play([]step{
+			{open("a", 1000), ok},
+			{debit("d1", 1).noting("model", "large"), ok},
+			{debit("d2", 2).noting("model", "small"), ok},
+			{debit("d3", 4), ok},
+		})
+		auditor := reconcile.Auditor{DB: s.db, Redis: s.cache, Syncer: s.Config.Config, Progress: func(int64, int64) {}}
+		for _, damage := range []string{
+			`UPDATE subtotals SET sums = replace(sums, '"s":6', '"s":7') WHERE group_by = 'type'`,
+			"UPDATE subtotals SET sums = replace(sums, 'small', 'large')",
+			"UPDATE subtotals SET sums = 'nonsense' WHERE group_by = 'grant' AND after_version > 0",
+			"DELETE FROM subtotals WHERE group_by = 'metadata.model' AND after_version > 0",
+			"UPDATE subtotals SET version = version - 1 WHERE group_by = 'account' AND after_version > 0",
+		} {
+			s.play([]step{{subtotalsJob(2), ok}})
+			s.audit()
+			s.play([]step{{sql(damage), ok}})
+			report, err := auditor.Repair(s.ctx, false)
+			s.must(err)
+			if found := report.Repaired; len(report.Findings) > 0 || len(found) != 1 || found[0].Kind != reconcile.BadSubtotal || found[0].Version != 3 {
+				s.t.Fatalf("after %s: repaired %+v, and left %+v", damage, found, report.Findings)
+			}
+			s.play([]step{{usageOf("a", "metadata.model"), lists("group= spent=4", "group=large spent=1", "group=small spent=2")}})
+		}
+	}, servers)
+}
+
+func TestRetiringMakesNoSubtotalWrong(t *testing.T) {
+	onEach(t, 1, func(s *stage) {
+		s.play([]step{
+			{open("a", 1000), ok},
+			{debit("d1", 10).noting("model", "large"), ok},
+			{debit("d2", 2), ok},
+			{wait(150 * day), ok},
+			{debit("d3", 4), ok},
+			{refund("r", "d1", 10), ok},
+			{debit("d4", 8), ok},
+			{subtotalsJob(2), ok},
+			{retireBefore(curtain.AddDate(0, 2, 0).Format("2006-01")), ok},
+			{counts("SELECT count(DISTINCT after_version) FROM subtotals"), shows("n=2")},
+		})
+		s.audit()
 	}, servers)
 }

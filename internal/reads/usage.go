@@ -2,6 +2,8 @@ package reads
 
 import (
 	"context"
+	"errors"
+	"slices"
 	"time"
 
 	"github.com/hotledger/hotledger/internal/access"
@@ -104,23 +106,39 @@ func (r *Reader) checkRangeKept(ctx context.Context, sources []persist.IDs, from
 	return err
 }
 
-// sweep counts the runs of some accounts. Its queries are short, so that none
-// keeps a connection from others, or old rows from being cleared.
-func (r *Reader) sweep(ctx context.Context, ids persist.IDs, after, last persist.Place, t *tally) error {
-	sweep := persist.Sweep{IDs: ids, After: after, Last: last, Holds: t.name != ""}
-	sweep.From, sweep.To, sweep.Late = t.span()
+// sweep counts the runs of some accounts in tallies of one range. Its queries are short,
+// so that none keeps a connection from others, or old rows from being cleared.
+func sweep(ctx context.Context, db *persist.DB, ids persist.IDs, after, last persist.Place, tallies ...*tally) error {
+	sweep := persist.Sweep{IDs: ids, After: after, Last: last, Holds: slices.ContainsFunc(tallies, func(t *tally) bool { return t.name != "" })}
+	sweep.From, sweep.To, sweep.Late = tallies[0].span()
 	for limit := 32; ; {
 		var entries int64
-		runs, err := r.DB.SweepRuns(ctx, &sweep, limit, func(run *journal.Run, money persist.Money) error {
-			entries += run.Count
-			return t.addRun(run, money)
+		runs, err := db.SweepRuns(ctx, &sweep, limit, func(run *journal.Run, money persist.Money) error {
+			entries += run.Count * int64(len(tallies))
+			return each(tallies, func(t *tally) error { return t.addRun(run, money) })
 		})
 		if err == nil {
-			err = t.inherit(ctx, r.DB)
+			err = each(tallies, func(t *tally) error { return t.inherit(ctx, db) })
 		}
 		if err != nil || runs < limit {
 			return err
 		}
 		limit = min(4*limit, 1+int(entriesAtOnce*int64(runs)/entries), entriesAtOnce/10)
 	}
+}
+
+// each counts in every tally. One for a subtotal is given up when it grows too large, and the others go on.
+func each(tallies []*tally, count func(*tally) error) error {
+	for _, t := range tallies {
+		if t.givenUp {
+			continue
+		}
+		err := count(t)
+		if _, tooMuch := errors.AsType[*ledger.Problem](err); t.subtotal && (tooMuch || len(t.rows) > maxSums) {
+			t.givenUp = true
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -1,11 +1,12 @@
 package reads
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -51,50 +52,103 @@ func (r *Reader) SumNext(ctx context.Context, before persist.Chapter, most int) 
 	}
 	all := []persist.Subtotal{{Chapter: chapter, GroupBy: "type"}}
 	if chapter.Last.Version-first.Version < longRun*int64(runs) {
-		if all, err = r.sumChapter(ctx, chapter, first.At); err != nil {
+		tallies, err := tallyChapter(ctx, r.DB, chapter, first.At)
+		if err != nil {
 			return chapter, false, err
+		}
+		all = nil
+		for _, t := range tallies {
+			all = append(all, persist.Subtotal{Chapter: chapter, GroupBy: t.GroupBy, Sums: t.sums()})
 		}
 	}
 	added, err := r.DB.AddSubtotals(ctx, all)
 	return chapter, added && runs == most, err
 }
 
-// sumChapter reports on a chapter, whose first run has that time, under each grouping.
-func (r *Reader) sumChapter(ctx context.Context, chapter persist.Chapter, firstAt int64) (all []persist.Subtotal, err error) {
+// tallyChapter reports on a chapter, whose first run has that time, under each grouping.
+// It reads the runs once if it is given all their metadata's names, and otherwise twice.
+func tallyChapter(ctx context.Context, db *persist.DB, chapter persist.Chapter, firstAt int64, names ...string) (all []*tally, err error) {
 	var bounds []int64
 	for at := (firstAt - longAgo.Milliseconds()) / quarter * quarter; at <= chapter.Last.At+soon.Milliseconds()+quarter; at += quarter {
 		bounds = append(bounds, at)
 	}
-	for groupings := []string{"type", "account", "grant", otherNames}; len(groupings) > 0; groupings = groupings[1:] {
-		t := newTally(ledger.UsageQuery{Account: chapter.Account, GroupBy: groupings[0]})
-		if t.bounds, t.visible = bounds, access.Everything; t.GroupBy == otherNames {
-			t.name, t.names = noName, map[string]bool{}
-		}
-		err := r.sweep(ctx, persist.IDs{First: chapter.Account}, chapter.After, chapter.Last, t)
-		if _, tooMuch := errors.AsType[*ledger.Problem](err); err != nil && !tooMuch {
-			return nil, err
-		}
-		subtotal := persist.Subtotal{Chapter: chapter, GroupBy: t.GroupBy}
-		if err == nil && len(t.rows) <= maxSums && len(t.names) <= maxNames {
-			if subtotal.Sums, err = t.sums(); err != nil {
-				return nil, err
-			}
-		}
-		all = append(all, subtotal)
-		for _, name := range slices.Sorted(maps.Keys(t.names)) {
-			groupings = append(groupings, otherNames+name)
+	begin := func(grouping string) *tally {
+		t := newTally(ledger.UsageQuery{Account: chapter.Account, GroupBy: grouping})
+		t.bounds, t.visible, t.subtotal = bounds, access.Everything, true
+		return t
+	}
+	others := begin(otherNames)
+	others.name, others.names = noName, map[string]bool{}
+	all = []*tally{begin("type"), begin("account"), begin("grant"), others}
+	for _, name := range names {
+		all = append(all, begin(otherNames+name))
+	}
+	if err = sweep(ctx, db, persist.IDs{First: chapter.Account}, chapter.After, chapter.Last, all...); err != nil {
+		return nil, err
+	}
+	counted := len(all)
+	for _, name := range slices.Sorted(maps.Keys(others.names)) {
+		if !slices.Contains(names, name) {
+			all = append(all, begin(otherNames+name))
 		}
 	}
-	return all, nil
+	if others.givenUp = others.givenUp || len(others.names) > maxNames; len(all) > counted {
+		err = sweep(ctx, db, persist.IDs{First: chapter.Account}, chapter.After, chapter.Last, all[counted:]...)
+	}
+	return all, err
 }
 
-func (t *tally) sums() (string, error) {
+// sums returns a subtotal's text, which is empty if it was given up.
+func (t *tally) sums() string {
+	if t.givenUp {
+		return ""
+	}
 	sums := make([]sum, 0, len(t.rows))
 	for _, row := range t.sorted() {
 		sums = append(sums, sum{row.Start.UnixMilli(), row.Group, row.Count, row.Spent, row.Refunded, row.Credited, row.Lapsed})
 	}
-	text, err := json.Marshal(sums)
-	return string(text), err
+	// Only text that is not UTF-8 could fail, and then there is no subtotal.
+	if text, err := json.Marshal(sums); err == nil {
+		return string(text)
+	}
+	return ""
+}
+
+// WrongSubtotal works out one chapter's subtotals again. It returns a grouping
+// under which a report would be given other sums than its runs have, if there is one.
+func WrongSubtotal(ctx context.Context, db *persist.DB, kept []persist.Subtotal, keptFrom int64) (grouping string, err error) {
+	chapter, sums := kept[0].Chapter, map[string]string{}
+	var names []string
+	for _, s := range kept {
+		if s.Chapter != chapter {
+			return s.GroupBy, nil
+		}
+		if name, is := strings.CutPrefix(s.GroupBy, otherNames); is && name != "" {
+			names = append(names, name)
+		}
+		sums[s.GroupBy] = s.Sums
+	}
+	if chapter.After.At < keptFrom {
+		// Some of its runs may have been retired.
+		if older, err := db.OpenedBefore(ctx, persist.IDs{First: chapter.Account}, keptFrom); older || err != nil {
+			return "", err
+		}
+	}
+	_, _, first, err := db.NextChapter(ctx, persist.Chapter{Account: chapter.Account, Last: chapter.After}, 1)
+	if err != nil {
+		return "", err
+	}
+	tallies, err := tallyChapter(ctx, db, chapter, cmp.Or(first.At, chapter.Last.At), names...)
+	for _, t := range tallies {
+		text, own := sums[t.GroupBy]
+		if !own && t.name != "" {
+			text = sums[otherNames]
+		}
+		if err == nil && text != "" && text != t.sums() && !t.disinherited {
+			return t.GroupBy, nil
+		}
+	}
+	return "", err
 }
 
 // groupings names the subtotals that can serve a report. They count an account's operations as a report on
@@ -125,7 +179,7 @@ func (r *Reader) count(ctx context.Context, ids persist.IDs, t *tally) error {
 			}
 			next = s.Last.Version
 			if added, err = t.addSubtotal(s); added && s.After != counted {
-				err = r.sweep(ctx, ids, counted, s.After, t)
+				err = sweep(ctx, r.DB, ids, counted, s.After, t)
 			}
 			if added {
 				counted = s.Last
@@ -135,7 +189,7 @@ func (r *Reader) count(ctx context.Context, ids persist.IDs, t *tally) error {
 			return err
 		}
 	}
-	return r.sweep(ctx, ids, counted, persist.End, t)
+	return sweep(ctx, r.DB, ids, counted, persist.End, t)
 }
 
 // addSubtotal counts a subtotal, unless it has no sums or one of the report's bounds lies inside one of their quarter hours.

@@ -23,6 +23,10 @@ type tally struct {
 	name string
 	// names, unless it is nil, gathers those of all the metadata that is read, up to one past maxNames.
 	names map[string]bool
+	// subtotal says that the tally may be given up, which a caller's report may not.
+	subtotal, givenUp bool
+	// disinherited says that an entry is retired whose metadata another takes.
+	disinherited bool
 	// money is that of the query's account, and scope the accounts of its prefix.
 	money  persist.Money
 	scope  access.Scope
@@ -276,6 +280,7 @@ func (t *tally) inherit(ctx context.Context, db *persist.DB) error {
 }
 
 func (t *tally) bequeath(e *journal.Entry, heirs []item) error {
+	t.disinherited = t.disinherited || e.Retired
 	if e.Metadata == "" && (e.Type == ledger.Capture || e.Type == ledger.Renewal) {
 		hold := journal.KeyID{Account: e.Account, Key: e.Ref}
 		t.heirs[hold] = append(t.heirs[hold], heirs...)

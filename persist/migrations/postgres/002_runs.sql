@@ -101,7 +101,7 @@ CREATE TABLE past_settings (
 );
 
 -- What a chapter of an account's runs adds to usage reports of one grouping; reads/usage_subtotals.go
--- has the format. A job works them out from the runs, so any of them can be deleted.
+-- has the format. A job works them out from the runs, so an account's can all be deleted.
 CREATE TABLE subtotals (
     after_at      timestamptz NOT NULL,
     after_version bigint NOT NULL,
@@ -186,7 +186,7 @@ BEGIN
     FOR item IN
         SELECT a.privilege_type, CASE a.grantee WHEN 0 THEN 'PUBLIC' ELSE a.grantee::regrole::text END AS role, t.name
         FROM (VALUES ('runs', 'entries'), ('partitions', 'cursors'), ('operations', 'keys'), ('operations', 'commits'),
-            ('operations', 'flights'), ('operations', 'past_settings'), ('operations', 'subtotals'),
+            ('operations', 'flights'), ('operations', 'past_settings'), ('claims', 'subtotals'),
             ('operations', 'retired_keys'), ('operations', 'retired_months'), ('operations', 'unfinished_copy')) t (old, name),
             pg_class c, aclexplode(c.relacl) a
         WHERE c.oid = t.old::regclass AND a.grantee <> c.relowner

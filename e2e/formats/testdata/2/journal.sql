@@ -317,18 +317,18 @@ CREATE TABLE public.unfinished_copy (
 );
 ALTER TABLE ONLY public.runs ATTACH PARTITION public.entries_2020_03 FOR VALUES FROM ('2020-03-01 00:00:00+00') TO ('2020-04-01 00:00:00+00');
 COPY public.accounts (id, currency, scale, status, balance, held, version, created_at, updated_at, parent, posting_to, unposted, settings, counters, due_at) FROM stdin;
-old-city	XXX	2	active	9007199254740017	0	4	2020-03-10 09:00:00+00	2020-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC"}	9007199254740017,0,0,0,0,0,0,0	\N
 retired	XXX	2	active	80	0	3	2020-02-10 09:00:00+00	2020-02-10 09:00:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC"}	100,0,0,0,20,20,20,20	\N
 old-split	JPY	0	active	0	0	1	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	\N	\N	f	{"currency":"JPY","scale":0,"kind":"standard","shards":3,"status":"active","overdraft":0,"timezone":"UTC","opening":90}	0,0,0,0,0,0,0,0	\N
 old-shop~register	XXX	2	active	58	0	4	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"suspense","status":"active","overdraft":0,"timezone":"UTC"}	83,0,2,0,25,25,25,25	\N
 old-split#1	JPY	0	active	14	0	4	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	\N	\N	f	{"currency":"JPY","scale":0,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","ceiling":3002399751580330}	34,0,0,0,20,20,20,20,20,0,0,0,0,0,0,0,0	\N
-old-shop~till	XXX	2	active	0	0	4	2020-03-10 09:00:00+00	2020-03-10 09:02:00+00	\N	old-city	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","posting":{"to":"old-city","every":"1m","mode":"each"}}	6,0,0,0,0,0,0,0,0,2,1583830800000,0,3,2,0,0,0	\N
-old-split#0	JPY	0	active	0	0	3	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	\N	\N	f	{"currency":"JPY","scale":0,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","ceiling":3002399751580330}	30,0,0,0,30,30,30,30,30,0,0,0,0,0,0,0,0	\N
+old-city	XXX	2	active	9007199254740017	0	4	2020-03-10 09:00:00+00	2020-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC"}	9007199254740017,0,0,0,0,0,0,0	\N
 old-shop~ads	XXX	2	frozen	0	0	3	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	old-shop	\N	f	{"currency":"XXX","scale":2,"kind":"standard","parent":"old-shop","status":"frozen","overdraft":0,"timezone":"UTC"}	500,0,0,0,500,500,500,500,0,0,0,0,0,0,3,0,0	\N
+old-split#0	JPY	0	active	0	0	3	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	\N	\N	f	{"currency":"JPY","scale":0,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","ceiling":3002399751580330}	30,0,0,0,30,30,30,30,30,0,0,0,0,0,0,0,0	\N
 old-split#2	JPY	0	active	10	0	4	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	\N	\N	f	{"currency":"JPY","scale":0,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","ceiling":3002399751580330}	80,0,0,0,70,70,70,70,-50,0,0,0,0,0,0,0,0	\N
 old-shop	XXX	2	active	123456789011661	0	18	2020-03-10 09:00:00+00	2020-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":5,"timezone":"Asia/Kathmandu","rate_limit":1000,"low_balance":123456789012300,"metadata":{"name":"Café \\u003c\\"☕\\"\\u003e\\t"}}	123456789017382,0,0,1,691,691,691,691	\N
 old-city~till	XXX	2	active	0	0	3	2020-03-10 09:00:00+00	2020-03-10 09:02:00+00	\N	old-city~bank	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","posting":{"to":"old-city~bank","every":"1m","mode":"summary"}}	40,0,0,0,0,0,0,0,0,2,1583830800000,0,3,2,0,0,0	\N
 old-city~bank	XXX	2	active	40	0	2	2020-03-10 09:00:00+00	2020-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC"}	40,0,0,0,0,0,0,0	\N
+old-shop~till	XXX	2	active	0	0	4	2020-03-10 09:00:00+00	2020-03-10 09:02:00+00	\N	old-city	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","posting":{"to":"old-city","every":"1m","mode":"each"}}	6,0,0,0,0,0,0,0,0,2,1583830800000,0,3,2,0,0,0	\N
 recipient	XXX	2	active	0	0	1	2020-03-10 09:02:00+00	2020-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC"}	0,0,0,0,0,0,0,0	\N
 full	XXX	2	active	9007199254740991	0	1	2020-03-10 09:02:00+00	2020-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC"}	9007199254740991,0,0,0,0,0,0,0	\N
 full~till	XXX	2	active	10	0	2	2020-03-10 09:02:00+00	2020-03-10 09:02:00+00	\N	full	t	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","posting":{"to":"full","every":"1m","mode":"summary"}}	10,0,0,0,0,0,0,0,0,1,1583830920000,2,0,2,0,0,0	\N
@@ -338,7 +338,7 @@ sender	XXX	2	active	70	10	3	2020-03-10 09:02:00+00	2020-03-10 09:02:00+00	\N	\N	
 COPY public.claims (account, kind, name, state, amount, remaining, at, expires_at, counterparty, more) FROM stdin;
 old-shop	refund	debit	closed	100	70	2020-03-10 09:00:00+00	\N	\N	\N
 old-shop~register	item	P1	open	80	55	2020-03-10 09:00:00+00	\N	old-shop	\N
-old-shop~register	item	F37C680B0AC53966353D	open	3	3	2020-03-10 09:00:00+00	\N	\N	\N
+old-shop~register	item	E282AF2DAB23BA43F510	open	3	3	2020-03-10 09:00:00+00	\N	\N	\N
 sender	hold	lapsed	open	10	10	2020-03-10 09:02:00+00	2020-03-10 09:17:00+00	\N	\N
 trial	credit	gift	closed	50	50	2020-03-10 09:02:00+00	2020-03-10 10:02:00+00	\N	{"priority":50,"version":2}
 sender	flight	aloft	open	30	30	2020-03-10 09:02:00+00	2020-03-10 09:02:01+00	recipient	\N
@@ -378,18 +378,18 @@ COPY public.commits (epoch, sequence, previous, first_at, at, partition, runs) F
 0	26	25	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	[["old-split#1",2,2]]
 0	3	2	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	2	[["old-split#0",2,2]]
 0	7	6	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	1	[["old-split#2",2,3]]
-0	4	3	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	2	[["old-split#0",3,3]]
 0	27	26	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	[["old-split#1",3,3]]
+0	4	3	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	2	[["old-split#0",3,3]]
 0	8	7	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	1	[["old-split#2",4,4]]
 0	28	27	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	[["old-split#1",4,4]]
 0	9	8	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	1	[["old-city~till",2,2]]
 0	29	28	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	[["old-shop~till",2,2]]
 0	30	29	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	[["old-shop~ads",3,3]]
 0	31	30	2020-03-10 09:02:00+00	2020-03-10 09:02:00+00	0	[["old-shop",17,18]]
+0	10	9	2020-03-10 09:02:00+00	2020-03-10 09:02:00+00	1	[["old-city~till",3,3],["old-city~bank",2,2]]
 0	32	31	2020-03-10 09:02:00+00	2020-03-10 09:02:00+00	0	[["old-shop~till",3,3]]
-0	10	9	2020-03-10 09:02:00+00	2020-03-10 09:02:00+00	1	[["old-city",4,4]]
+0	11	10	2020-03-10 09:02:00+00	2020-03-10 09:02:00+00	1	[["old-city",4,4]]
 0	33	32	2020-03-10 09:02:00+00	2020-03-10 09:02:00+00	0	[["old-shop~till",4,4]]
-0	11	10	2020-03-10 09:02:00+00	2020-03-10 09:02:00+00	1	[["old-city~till",3,3],["old-city~bank",2,2]]
 0	34	33	2020-03-10 09:02:00+00	2020-03-10 09:02:00+00	0	[["sender",1,1]]
 0	12	11	2020-03-10 09:02:00+00	2020-03-10 09:02:00+00	1	[["recipient",1,1]]
 0	35	34	2020-03-10 09:02:00+00	2020-03-10 09:02:00+00	0	[["full",1,1]]
@@ -427,29 +427,29 @@ COPY public.entries_2020_03 (version, at, delta, balance, held, amount, inflow, 
 12	2020-03-10 09:00:00+00	-80	123456789011681	9	80	123456789012382	0	old-shop	park	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1ocwv1lns4ze5"],"counterparty":["old-shop~register"],"code":["P1"],"peer_version":[2]}
 2	2020-03-10 09:00:00+00	80	80	0	80	80	0	old-shop~register	park	transfer_in	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":[""],"counterparty":["old-shop"],"code":["P1"],"peer_version":[12]}
 3	2020-03-10 09:00:00+00	-25	55	0	25	80	0	old-shop~register	pay	debit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2a5bnkfdesy2n"],"code":["P1"]}
-4	2020-03-10 09:00:00+00	3	58	0	3	83	0	old-shop~register	unnamed	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1bpoj9svs32hz"],"code":["F37C680B0AC53966353D"]}
+4	2020-03-10 09:00:00+00	3	58	0	3	83	0	old-shop~register	unnamed	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1bpoj9svs32hz"],"code":["E282AF2DAB23BA43F510"]}
 13	2020-03-10 09:00:00+00	-11	123456789011670	9	11	123456789012382	0	old-shop	flown	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["gz2t8xif0dzw"],"counterparty":["old-city"]}
 2	2020-03-10 09:00:00+00	11	9007199254740011	0	11	9007199254740011	0	old-city	§in/old-shop/flown	transfer_in	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"shown_key":["flown"],"counterparty":["old-shop"]}
 14	2020-03-10 09:00:00+00	0	123456789011670	9	11	123456789012382	0	old-shop	§settle/flown	delivery	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[11],"fingerprint":["1"],"ref":["flown"],"counterparty":["old-city"]}
 15	2020-03-10 09:00:00+00	-5000	123456789006670	9	5000	123456789012382	0	old-shop	rejected	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2vhcfubwywgx4"],"counterparty":["old-city"]}
 3	2020-03-10 09:00:00+00	0	9007199254740011	0	5000	9007199254740011	0	old-city	§in/old-shop/rejected	rejection	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[5000],"fingerprint":["1"],"shown_key":["rejected"],"ref":["balance_overflow"],"counterparty":["old-shop"]}
 16	2020-03-10 09:00:00+00	5000	123456789011670	9	5000	123456789017382	0	old-shop	§settle/rejected	return	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"ref":["rejected"],"counterparty":["old-city"]}
-2	2020-03-10 09:00:00+00	-20	10	0	20	30	0	old-split#1	§loan/GC7C7A6QSI5UIKXB6EUUTP4N66	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"requested":[20],"counterparty":["old-split#2"]}
-2	2020-03-10 09:00:00+00	-30	0	0	30	30	0	old-split#0	§loan/EETWT7HTGMEZCINW2E7JVYCDOK	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"requested":[30],"counterparty":["old-split#2"]}
-3	2020-03-10 09:00:00+00	20	80	0	20	80	0	old-split#2	§in/old-split#1/§loan/GC7C7A6QSI5UIKXB6EUUTP4N66	transfer_in	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	2	§in/old-split#0/§loan/EETWT7HTGMEZCINW2E7JVYCDOK\t§in/old-split#1/§loan/GC7C7A6QSI5UIKXB6EUUTP4N66	{"delta":[30,20],"fingerprint":["1"],"shown_key":["§loan/EETWT7HTGMEZCINW2E7JVYCDOK","§loan/GC7C7A6QSI5UIKXB6EUUTP4N66"],"counterparty":["old-split#0","old-split#1"]}
-3	2020-03-10 09:00:00+00	0	0	0	30	30	0	old-split#0	§settle/§loan/EETWT7HTGMEZCINW2E7JVYCDOK	delivery	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[30],"fingerprint":["1"],"ref":["§loan/EETWT7HTGMEZCINW2E7JVYCDOK"],"counterparty":["old-split#2"]}
-3	2020-03-10 09:00:00+00	0	10	0	20	30	0	old-split#1	§settle/§loan/GC7C7A6QSI5UIKXB6EUUTP4N66	delivery	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[20],"fingerprint":["1"],"ref":["§loan/GC7C7A6QSI5UIKXB6EUUTP4N66"],"counterparty":["old-split#2"]}
+2	2020-03-10 09:00:00+00	-20	10	0	20	30	0	old-split#1	§loan/45K5Z4T2QMGLXKLSYHQ2UEF7B5	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"requested":[20],"counterparty":["old-split#2"]}
+2	2020-03-10 09:00:00+00	-30	0	0	30	30	0	old-split#0	§loan/XKTBIOFF2GJYNYBODII7QYZCXE	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"requested":[30],"counterparty":["old-split#2"]}
+3	2020-03-10 09:00:00+00	20	80	0	20	80	0	old-split#2	§in/old-split#1/§loan/45K5Z4T2QMGLXKLSYHQ2UEF7B5	transfer_in	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	2	§in/old-split#0/§loan/XKTBIOFF2GJYNYBODII7QYZCXE\t§in/old-split#1/§loan/45K5Z4T2QMGLXKLSYHQ2UEF7B5	{"delta":[30,20],"fingerprint":["1"],"shown_key":["§loan/XKTBIOFF2GJYNYBODII7QYZCXE","§loan/45K5Z4T2QMGLXKLSYHQ2UEF7B5"],"counterparty":["old-split#0","old-split#1"]}
+3	2020-03-10 09:00:00+00	0	10	0	20	30	0	old-split#1	§settle/§loan/45K5Z4T2QMGLXKLSYHQ2UEF7B5	delivery	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[20],"fingerprint":["1"],"ref":["§loan/45K5Z4T2QMGLXKLSYHQ2UEF7B5"],"counterparty":["old-split#2"]}
+3	2020-03-10 09:00:00+00	0	0	0	30	30	0	old-split#0	§settle/§loan/XKTBIOFF2GJYNYBODII7QYZCXE	delivery	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[30],"fingerprint":["1"],"ref":["§loan/XKTBIOFF2GJYNYBODII7QYZCXE"],"counterparty":["old-split#2"]}
 4	2020-03-10 09:00:00+00	-70	10	0	70	80	0	old-split#2	drawn	debit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	\N
 4	2020-03-10 09:00:00+00	4	14	0	4	34	0	old-split#1	credit	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["3skp1xixtbyk8"]}
 2	2020-03-10 09:00:00+00	40	40	0	40	40	0	old-city~till	sale	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["im8o3p0r9qc7"]}
 2	2020-03-10 09:00:00+00	6	6	0	6	6	0	old-shop~till	sale	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["acagqkcgnkv7"]}
-3	2020-03-10 09:00:00+00	0	0	0	0	500	0	old-shop~ads	§settings/2HTYUGV4LK2D6PQBBPYZKCFLD2	settings	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"changes":[{"status":{"from":"active","to":"frozen"}}]}
+3	2020-03-10 09:00:00+00	0	0	0	0	500	0	old-shop~ads	§settings/RUKYEOPBLJ46D5BSCLECLBJWDO	settings	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"changes":[{"status":{"from":"active","to":"frozen"}}]}
 18	2020-03-10 09:02:00+00	-9	123456789011661	0	9	123456789017382	0	old-shop	late	capture	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	2	§expiry/brief\tlate	{"type":["expiry","capture"],"delta":[0,-9],"amount":[9,0],"fingerprint":["","1jt4p1tfhiaic"],"ref":["brief"],"covered_at":[0,1583830800000]}
+3	2020-03-10 09:02:00+00	-40	0	0	40	40	0	old-city~till	§posting/old-city~till/1	posting	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2"],"counterparty":["old-city~bank"],"from_version":[2],"to_version":[2],"peer_version":[2],"occurred_at":[1583830919999]}
+2	2020-03-10 09:02:00+00	40	40	0	40	40	0	old-city~bank	§posting/old-city~till/1	posting	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":[""],"counterparty":["old-city~till"],"from_version":[2],"to_version":[2],"peer_version":[3],"occurred_at":[1583830919999]}
 3	2020-03-10 09:02:00+00	-6	0	0	6	6	0	old-shop~till	§posting/old-shop~till/1	posting	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2"],"ref":["sale"],"counterparty":["old-city"],"from_version":[2],"to_version":[2],"occurred_at":[1583830919999]}
 4	2020-03-10 09:02:00+00	6	9007199254740017	0	6	9007199254740017	0	old-city	§in/old-shop~till/§posting/old-shop~till/1	posting	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"shown_key":["§posting/old-shop~till/1"],"ref":["sale"],"counterparty":["old-shop~till"],"from_version":[2],"to_version":[2],"occurred_at":[1583830919999]}
 4	2020-03-10 09:02:00+00	0	0	0	6	6	0	old-shop~till	§settle/§posting/old-shop~till/1	delivery	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[6],"fingerprint":["1"],"ref":["§posting/old-shop~till/1"],"counterparty":["old-city"]}
-3	2020-03-10 09:02:00+00	-40	0	0	40	40	0	old-city~till	§posting/old-city~till/1	posting	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2"],"counterparty":["old-city~bank"],"from_version":[2],"to_version":[2],"peer_version":[2],"occurred_at":[1583830919999]}
-2	2020-03-10 09:02:00+00	40	40	0	40	40	0	old-city~bank	§posting/old-city~till/1	posting	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":[""],"counterparty":["old-city~till"],"from_version":[2],"to_version":[2],"peer_version":[3],"occurred_at":[1583830919999]}
 1	2020-03-10 09:02:00+00	100	100	0	100	100	0	sender	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["xhxu55xhnagb"]}
 1	2020-03-10 09:02:00+00	0	0	0	0	0	0	recipient	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2bfi7rvhm84c2"]}
 1	2020-03-10 09:02:00+00	9007199254740991	9007199254740991	0	9007199254740991	9007199254740991	0	full	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2j281kss7dzp0"]}
@@ -464,14 +464,14 @@ COPY public.entries_2020_03 (version, at, delta, balance, held, amount, inflow, 
 COPY public.flights (amount, sent_at, ended_at, slow, account, name, receiver) FROM stdin;
 11	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	old-shop	flown	old-city
 5000	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	old-shop	rejected	old-city
-30	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	old-split#0	§loan/EETWT7HTGMEZCINW2E7JVYCDOK	old-split#2
-20	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	old-split#1	§loan/GC7C7A6QSI5UIKXB6EUUTP4N66	old-split#2
+20	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	old-split#1	§loan/45K5Z4T2QMGLXKLSYHQ2UEF7B5	old-split#2
+30	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	old-split#0	§loan/XKTBIOFF2GJYNYBODII7QYZCXE	old-split#2
 6	2020-03-10 09:02:00+00	2020-03-10 09:02:00+00	0	old-shop~till	§posting/old-shop~till/1	old-city
 \.
 COPY public.hotledger_migrations (id, version_id, is_applied, tstamp) FROM stdin;
-1	0	t	2026-12-30 01:33:12.68532
-2	1	t	2026-12-30 01:33:12.688763
-3	2	t	2026-12-30 01:33:12.7016
+1	0	t	2026-12-30 02:17:48.391504
+2	1	t	2026-12-30 02:17:48.395276
+3	2	t	2026-12-30 02:17:48.410801
 \.
 COPY public.incidents (id, at, partition, generation, kind, detail, orphaned) FROM stdin;
 \.
@@ -510,22 +510,22 @@ COPY public.keys (stem, at, version, marks) FROM stdin;
 -7286998716254072206	2020-03-10 09:00:00+00	15	\N
 -4778712660568503135	2020-03-10 09:00:00+00	3	\N
 -8638253990401887138	2020-03-10 09:00:00+00	16	\N
--5935985293894416292	2020-03-10 09:00:00+00	2	\N
--8342775624769702501	2020-03-10 09:00:00+00	2	\N
--8505671844204041601	2020-03-10 09:00:00+00	3	\N
--4770740181056488598	2020-03-10 09:00:00+00	3	\N
--8133084965626594814	2020-03-10 09:00:00+00	3	\N
--8315658916212340604	2020-03-10 09:00:00+00	3	\N
+-5887526509254025403	2020-03-10 09:00:00+00	2	\N
+-5593320260011928024	2020-03-10 09:00:00+00	2	\N
+-6411083010631603466	2020-03-10 09:00:00+00	3	\N
+-7026212270264223633	2020-03-10 09:00:00+00	3	\N
+-8756821470367315915	2020-03-10 09:00:00+00	3	\N
+-6968083420432662019	2020-03-10 09:00:00+00	3	\N
 -5500180885256897468	2020-03-10 09:00:00+00	4	\N
 -8153517173919565175	2020-03-10 09:00:00+00	4	\N
 -8671342848214794955	2020-03-10 09:00:00+00	2	\N
 -5591225328327056229	2020-03-10 09:00:00+00	2	\N
--5184098276965580795	2020-03-10 09:00:00+00	3	\N
+-6685224205802214608	2020-03-10 09:00:00+00	3	\N
 -7158015129580019495	2020-03-10 09:02:00+00	18	\N
+-7404785767287140811	2020-03-10 09:02:00+00	3	\N
 -6796410943301917347	2020-03-10 09:02:00+00	3	\N
 -4962580830102944379	2020-03-10 09:02:00+00	4	\N
 -8345557374155681904	2020-03-10 09:02:00+00	4	\N
--7404785767287140811	2020-03-10 09:02:00+00	3	\N
 -6323675954508631000	2020-03-10 09:02:00+00	1	\N
 -4886711651587218301	2020-03-10 09:02:00+00	1	\N
 -7344518705503322248	2020-03-10 09:02:00+00	1	\N
@@ -542,12 +542,12 @@ COPY public.operations (fingerprint, version, at, account, key) FROM stdin;
 COPY public.orphans (partition, generation, sequence, token, record) FROM stdin;
 \.
 COPY public.outbox (id, at, due_at, attempts, body) FROM stdin;
-evt_31bdffdb6551350d2d3ce605afad31e2	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	{"id":"evt_31bdffdb6551350d2d3ce605afad31e2","type":"balance.low","at":"2020-03-10T09:00:00Z","account":"old-shop","version":2,"data":{"balance":123456789012245,"low_balance":123456789012300}}
+evt_37fa0c851e88abc68bb2af891c86232f	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	{"id":"evt_37fa0c851e88abc68bb2af891c86232f","type":"balance.low","at":"2020-03-10T09:00:00Z","account":"old-shop","version":2,"data":{"balance":123456789012245,"low_balance":123456789012300}}
 \.
 COPY public.partitions (partition, partitions, ledger, generation, sequence, token, fenced, at, operations, recent, epoch, bytes, refusal) FROM stdin;
-1	3	OELGTXJ3HSJU3VIYUSHCBE5IGQ	1	15	a226bafc88ecceb0	0	1583830920000	18	GDCLDFER35N6TDFX1b6795a7faf565c35512447a7cb22f3aa7bd7c72b69699fa36a449f9316de13fbeb9a9b9c5f63c8bdd196e5d62dc71cfaf18f1f0d916bf217c9e836cdf787e88fa4a48115160a0f02d3e2f9b86bb0e3e91ffdcd08c6cdd3ce5727597cac7791fb9c6ed79c95c26aba2f52c38278fb0a4a226bafc88ecceb0	0	6017	
-0	3	OELGTXJ3HSJU3VIYUSHCBE5IGQ	1	39	e1b93b21e943ac7f	0	1583830920000	39	1132128950bce879c73221fa9f028cb9e628fe60a57714c27560f9e141b485e35ffc14ea7b22e9ab8020739c98dd9390c0ed0d585f946fbeff0449f318f51bbaf2bb7f77b3edfe59a809de84d49ba732e908e9ef745dff1b0c960de0899fc2d7befa623a13a46b1b888c26ec7e165dac9672b68ae01c0637e6a298b111930a146ace58d68ded93119c22d626b29b72016c2bffda1c8eeefc95c440a84ac3c2834738ac80f9e940c12d7bf2410349ddb29af839ff18db346e78627fe29d6c72bcc3ca27e5042709ad0537c183662c1d44bc842f79595a4065b9feda9755381563b32811ed70cc8ab0de7e0982351985f8ce6e211d52185914e1b93b21e943ac7f	0	15069	
-2	3	OELGTXJ3HSJU3VIYUSHCBE5IGQ	1	4	afe43b8e027939dd	0	1583830800000	4	W4XCNRKWSWFAR6NZ8c7c770f04e5fdca8834d3eb95bca2b7231dcda48349c448afe43b8e027939dd	0	1579	
+0	3	KUEJBYX3QL4GS4CBSWSDMVIBRG	1	39	9a28cc14021ca8d2	0	1583830920000	39	272e85bd4839b4370bdbfdfa97105f6ce638c095ce15b522b5987ef1aee14c39f8f4155df60c36733150fdf0cfe82ca577274d9cf74dbedd6cc4f813587bce96c89b268f0235741977b6ba66dc66a609e23bfd2904634b4a2d81649296ed5e06bde15450a8e33aae0cb86c990ecafa846b24258449ce4a00761193a91cd79a5edde45a5fb1da413b7c962130bc4ace8356810e3fa57a0610dea2583555e8a3cd72596fe5b106dd94b4930d556aa7610269b014f5b46bb74b8e3b7adec2455b43ca4b1f9117ddd78710a2429d9bb877247414eb60e8a14cae0d935176470984bb7c17c0c3c1dbe8bf3e339f79cef78561c9520731f0d70f2d9a28cc14021ca8d2	0	15059	
+1	3	KUEJBYX3QL4GS4CBSWSDMVIBRG	1	15	709a2db199e0b042	0	1583830920000	18	6D7WXI42RQAJOUBBa20368110c5a1357c8af4bae31ac9dea55bc4561b763a1fd4bfa21a4bd2c80532f9ac1da9adf3cd2faf84fc81dcfa1d05aee616c44653b1d2c80609cfe94b6998f34e462d24d353f67e8bf268dd44d53f8d80b9b6470254d74afc196b678ccf32039614492df9bd46e2b92093d4ad64c709a2db199e0b042	0	6015	
+2	3	KUEJBYX3QL4GS4CBSWSDMVIBRG	1	4	72a235989bddd0b8	0	1583830800000	4	SLLQKXERZGE2PPFC6c0e46b8583a63cc58c8c576f641f6150174712e803bd2a672a235989bddd0b8	0	1576	
 \.
 COPY public.past_settings (at, version, account, name, was) FROM stdin;
 2020-03-10 09:00:00+00	3	old-shop~ads	status	"active"

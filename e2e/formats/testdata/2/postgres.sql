@@ -345,52 +345,52 @@ CREATE TABLE public.unfinished_copy (
 ALTER TABLE ONLY public.runs ATTACH PARTITION public.entries_2020_03 FOR VALUES FROM ('2020-03-01 00:00:00+00') TO ('2020-04-01 00:00:00+00');
 ALTER TABLE ONLY public.runs ATTACH PARTITION public.entries_2150_03 FOR VALUES FROM ('2150-03-01 00:00:00+00') TO ('2150-04-01 00:00:00+00');
 COPY public.accounts (id, currency, scale, status, balance, held, version, created_at, updated_at, parent, posting_to, unposted, settings, counters, due_at) FROM stdin;
-old-city	XXX	2	active	9007199254740017	0	4	2020-03-10 09:00:00+00	2020-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC"}	9007199254740017,0,0,0,0,0,0,0	\N
 retired	XXX	2	active	80	0	3	2020-02-10 09:00:00+00	2020-02-10 09:00:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC"}	100,0,0,0,20,20,20,20	\N
 old-split	JPY	0	active	0	0	1	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	\N	\N	f	{"currency":"JPY","scale":0,"kind":"standard","shards":3,"status":"active","overdraft":0,"timezone":"UTC","opening":90}	0,0,0,0,0,0,0,0	\N
 old-shop~register	XXX	2	active	58	0	4	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"suspense","status":"active","overdraft":0,"timezone":"UTC"}	83,0,2,0,25,25,25,25	\N
 old-split#1	JPY	0	active	14	0	4	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	\N	\N	f	{"currency":"JPY","scale":0,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","ceiling":3002399751580330}	34,0,0,0,20,20,20,20,20,0,0,0,0,0,0,0,0	\N
-old-shop~till	XXX	2	active	0	0	4	2020-03-10 09:00:00+00	2020-03-10 09:02:00+00	\N	old-city	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","posting":{"to":"old-city","every":"1m","mode":"each"}}	6,0,0,0,0,0,0,0,0,2,1583830800000,0,3,2,0,0,0	\N
-old-city~bank	XXX	2	active	40	15	3	2020-03-10 09:00:00+00	2150-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC"}	40,0,1,0,15,15,15,15,0,0,0,0,0,0,0,5686190220000,0	\N
-old-split#0	JPY	0	active	0	0	3	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	\N	\N	f	{"currency":"JPY","scale":0,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","ceiling":3002399751580330}	30,0,0,0,30,30,30,30,30,0,0,0,0,0,0,0,0	\N
+old-city	XXX	2	active	9007199254740017	0	4	2020-03-10 09:00:00+00	2020-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC"}	9007199254740017,0,0,0,0,0,0,0	\N
 old-shop~ads	XXX	2	frozen	0	0	3	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	old-shop	\N	f	{"currency":"XXX","scale":2,"kind":"standard","parent":"old-shop","status":"frozen","overdraft":0,"timezone":"UTC"}	500,0,0,0,500,500,500,500,0,0,0,0,0,0,3,0,0	\N
+old-split#0	JPY	0	active	0	0	3	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	\N	\N	f	{"currency":"JPY","scale":0,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","ceiling":3002399751580330}	30,0,0,0,30,30,30,30,30,0,0,0,0,0,0,0,0	\N
 old-split#2	JPY	0	active	10	0	4	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	\N	\N	f	{"currency":"JPY","scale":0,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","ceiling":3002399751580330}	80,0,0,0,70,70,70,70,-50,0,0,0,0,0,0,0,0	\N
 old-shop	XXX	2	active	123456789011661	0	18	2020-03-10 09:00:00+00	2020-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":5,"timezone":"Asia/Kathmandu","rate_limit":1000,"low_balance":123456789012300,"metadata":{"name":"Café \\u003c\\"☕\\"\\u003e\\t"}}	123456789017382,0,0,1,691,691,691,691	\N
 old-city~till	XXX	2	active	0	0	3	2020-03-10 09:00:00+00	2020-03-10 09:02:00+00	\N	old-city~bank	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","posting":{"to":"old-city~bank","every":"1m","mode":"summary"}}	40,0,0,0,0,0,0,0,0,2,1583830800000,0,3,2,0,0,0	\N
+old-shop~till	XXX	2	active	0	0	4	2020-03-10 09:00:00+00	2020-03-10 09:02:00+00	\N	old-city	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","posting":{"to":"old-city","every":"1m","mode":"each"}}	6,0,0,0,0,0,0,0,0,2,1583830800000,0,3,2,0,0,0	\N
+old-city~bank	XXX	2	active	40	15	3	2020-03-10 09:00:00+00	2150-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC"}	40,0,1,0,15,15,15,15,0,0,0,0,0,0,0,5686190220000,0	\N
 recipient	XXX	2	active	0	0	1	2020-03-10 09:02:00+00	2020-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC"}	0,0,0,0,0,0,0,0	\N
 full	XXX	2	active	9007199254740991	0	1	2020-03-10 09:02:00+00	2020-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC"}	9007199254740991,0,0,0,0,0,0,0	\N
 full~till	XXX	2	active	10	0	2	2020-03-10 09:02:00+00	2020-03-10 09:02:00+00	\N	full	t	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","posting":{"to":"full","every":"1m","mode":"summary"}}	10,0,0,0,0,0,0,0,0,1,1583830920000,2,0,2,0,0,0	\N
+new-split#2	JPY	0	active	10	0	4	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	\N	\N	f	{"currency":"JPY","scale":0,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","ceiling":3002399751580330}	80,0,0,0,70,70,70,70,-50,0,0,0,0,0,0,0,0	\N
 trial	XXX	2	active	49	0	5	2020-03-10 09:02:00+00	2020-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC"}	55,0,0,0,6,6,6,6,0,0,0,0,0,0,0,0,1583834520000,{"grants":[{"grant":"gift","amount":50,"remaining":44,"held":0,"priority":50,"expires_at":1583834520000,"version":2}]}	2020-03-10 10:02:00+00
 sender	XXX	2	active	70	10	3	2020-03-10 09:02:00+00	2020-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC"}	100,0,2,0,40,40,40,40,0,0,0,0,0,0,0,1583831820000,0	\N
+new-split#1	JPY	0	active	14	0	4	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	\N	\N	f	{"currency":"JPY","scale":0,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","ceiling":3002399751580330}	34,0,0,0,20,20,20,20,20,0,0,0,0,0,0,0,0	\N
+new-split	JPY	0	active	0	0	1	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	\N	\N	f	{"currency":"JPY","scale":0,"kind":"standard","shards":3,"status":"active","overdraft":0,"timezone":"UTC","opening":90}	0,0,0,0,0,0,0,0	\N
+new-split#0	JPY	0	active	0	0	3	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	\N	\N	f	{"currency":"JPY","scale":0,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","ceiling":3002399751580330}	30,0,0,0,30,30,30,30,30,0,0,0,0,0,0,0,0	\N
+new-shop~register	XXX	2	active	58	0	4	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"suspense","status":"active","overdraft":0,"timezone":"UTC"}	83,0,2,0,25,25,25,25	\N
+new-city~till	XXX	2	active	0	0	3	2150-03-10 09:00:00+00	2150-03-10 09:02:00+00	\N	new-city~bank	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","posting":{"to":"new-city~bank","every":"1m","mode":"summary"}}	40,0,0,0,0,0,0,0,0,2,5686189200000,0,3,2,0,0,0	\N
+new-city~bank	XXX	2	active	40	0	2	2150-03-10 09:00:00+00	2150-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC"}	40,0,0,0,0,0,0,0	\N
 new-shop~ads	XXX	2	frozen	0	0	3	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	new-shop	\N	f	{"currency":"XXX","scale":2,"kind":"standard","parent":"new-shop","status":"frozen","overdraft":0,"timezone":"UTC"}	500,0,0,0,500,500,500,500,0,0,0,0,0,0,3,0,0	\N
 new-shop	XXX	2	active	123456789011661	0	18	2150-03-10 09:00:00+00	2150-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":5,"timezone":"Asia/Kathmandu","rate_limit":1000,"low_balance":123456789012300,"metadata":{"name":"Café \\u003c\\"☕\\"\\u003e\\t"}}	123456789017382,0,0,1,691,691,691,691	\N
-new-shop~register	XXX	2	active	58	0	4	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"suspense","status":"active","overdraft":0,"timezone":"UTC"}	83,0,2,0,25,25,25,25	\N
-new-split	JPY	0	active	0	0	1	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	\N	\N	f	{"currency":"JPY","scale":0,"kind":"standard","shards":3,"status":"active","overdraft":0,"timezone":"UTC","opening":90}	0,0,0,0,0,0,0,0	\N
-new-split#1	JPY	0	active	14	0	4	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	\N	\N	f	{"currency":"JPY","scale":0,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","ceiling":3002399751580330}	34,0,0,0,20,20,20,20,20,0,0,0,0,0,0,0,0	\N
-new-shop~till	XXX	2	active	0	0	4	2150-03-10 09:00:00+00	2150-03-10 09:02:00+00	\N	new-city	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","posting":{"to":"new-city","every":"1m","mode":"each"}}	6,0,0,0,0,0,0,0,0,2,5686189200000,0,3,2,0,0,0	\N
-new-city~till	XXX	2	active	0	0	3	2150-03-10 09:00:00+00	2150-03-10 09:02:00+00	\N	new-city~bank	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","posting":{"to":"new-city~bank","every":"1m","mode":"summary"}}	40,0,0,0,0,0,0,0,0,2,5686189200000,0,3,2,0,0,0	\N
-new-split#0	JPY	0	active	0	0	3	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	\N	\N	f	{"currency":"JPY","scale":0,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","ceiling":3002399751580330}	30,0,0,0,30,30,30,30,30,0,0,0,0,0,0,0,0	\N
-new-split#2	JPY	0	active	10	0	4	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	\N	\N	f	{"currency":"JPY","scale":0,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","ceiling":3002399751580330}	80,0,0,0,70,70,70,70,-50,0,0,0,0,0,0,0,0	\N
-new-city~bank	XXX	2	active	40	0	2	2150-03-10 09:00:00+00	2150-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC"}	40,0,0,0,0,0,0,0	\N
 new-city	XXX	2	active	9007199254740017	0	4	2150-03-10 09:00:00+00	2150-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC"}	9007199254740017,0,0,0,0,0,0,0	\N
+new-shop~till	XXX	2	active	0	0	4	2150-03-10 09:00:00+00	2150-03-10 09:02:00+00	\N	new-city	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","posting":{"to":"new-city","every":"1m","mode":"each"}}	6,0,0,0,0,0,0,0,0,2,5686189200000,0,3,2,0,0,0	\N
 capped	XXX	2	active	975	35	3	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","caps":[{"period":"day","amount":100,"paced":false},{"period":"month","amount":9000,"paced":true}]}	1000,0,1,0,60,60,60,60,0,0,0,0,0,0,0,5686275720000,0	\N
-meter	XXX	2	active	878	30	14	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC"}	1000,0,1,0,64,71,71,71,0,0,0,0,0,0,0,9007199254740991,0	\N
 plan	XXX	2	active	149	30	12	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","allowance":{"amount":20,"every":"month","priority":10,"rollover_max":5},"low_available":{"amount":1000,"cooldown":"1h"},"times":{"cooldown":3600000}}	179,0,1,0,51,51,51,51,0,0,0,0,0,0,0,5686190220000,5686192920000,{"allowance":{"anchor":5686189320000,"ends":5688867720000,"starts":5686189320000},"grants":[{"grant":"§allowance/5686189320000-5688867720000","amount":20,"remaining":0,"held":0,"priority":10,"expires_at":5688867720000,"version":2},{"grant":"promo","amount":50,"remaining":49,"held":30,"priority":20,"expires_at":5686362120000,"version":3}],"low":{"owed":1,"sent":5686189320000}}	2150-03-10 10:02:00+00
 org~night	XXX	2	active	600	0	1	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	org~team	\N	f	{"currency":"XXX","scale":2,"kind":"standard","parent":"org~team","status":"active","overdraft":0,"timezone":"UTC","schedule":{"hours":[{"days":["sat"],"from":"22:00","to":"02:00"}],"paced":false},"times":{"open":[8520,8760]}}	600,0,0,0,0,0,0,0	\N
 org~ad	XXX	2	active	590	0	5	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	org~team	\N	f	{"currency":"XXX","scale":2,"kind":"standard","parent":"org~team","status":"active","overdraft":0,"timezone":"UTC","schedule":{"ends_at":"2150-03-10T09:12:00Z","paced":true},"times":{"ends_at":5686189920000}}	600,0,0,0,10,10,10,10,0,0,0,0,0,0,0,0,0,{"plan":{"from":5686189320000,"minute":5686189320000,"recent":10,"spent":10}}	\N
 org~team	XXX	2	active	-10	0	5	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	org	\N	f	{"currency":"XXX","scale":2,"kind":"standard","unfunded":true,"parent":"org","status":"active","overdraft":0,"timezone":"UTC"}	0,0,0,0,10,10,10,10	\N
+meter	XXX	2	active	878	30	14	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC"}	1000,0,1,0,64,71,71,71,0,0,0,0,0,0,0,9007199254740991,0	\N
 org	XXX	2	active	9990	0	6	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"Pacific/Auckland","caps":[{"period":"day","amount":500,"paced":false}]}	10000,0,0,0,10,10,10,10,0,0,0,0,0,0,6,0,0,{"periods":{"day":[5686156800000,5686243200000],"hour":[5686189200000,5686192800000],"month":[5685379200000,5688057600000],"week":[5686070400000,5686675200000]}}	\N
 \.
 COPY public.claims (account, kind, name, state, amount, remaining, at, expires_at, counterparty, more) FROM stdin;
 old-shop	refund	debit	closed	100	70	2020-03-10 09:00:00+00	\N	\N	\N
 old-shop~register	item	P1	open	80	55	2020-03-10 09:00:00+00	\N	old-shop	\N
-old-shop~register	item	F37C680B0AC53966353D	open	3	3	2020-03-10 09:00:00+00	\N	\N	\N
+old-shop~register	item	E282AF2DAB23BA43F510	open	3	3	2020-03-10 09:00:00+00	\N	\N	\N
 sender	hold	lapsed	open	10	10	2020-03-10 09:02:00+00	2020-03-10 09:17:00+00	\N	\N
 trial	credit	gift	closed	50	50	2020-03-10 09:02:00+00	2020-03-10 10:02:00+00	\N	{"priority":50,"version":2}
 sender	flight	aloft	open	30	30	2020-03-10 09:02:00+00	2020-03-10 09:02:01+00	recipient	\N
 new-shop	refund	debit	closed	100	70	2150-03-10 09:00:00+00	\N	\N	\N
 new-shop~register	item	P1	open	80	55	2150-03-10 09:00:00+00	\N	new-shop	\N
-new-shop~register	item	4075984ECC6AD1EA6096	open	3	3	2150-03-10 09:00:00+00	\N	\N	\N
+new-shop~register	item	A9C8B1CE430F955AACCF	open	3	3	2150-03-10 09:00:00+00	\N	\N	\N
 old-city~bank	hold	live	open	15	15	2150-03-10 09:02:00+00	2150-03-10 09:17:00+00	\N	\N
 capped	hold	live	open	60	35	2150-03-10 09:02:00+00	2150-03-11 09:02:00+00	\N	\N
 meter	hold	lease	open	30	30	2150-03-10 09:02:00+00	2150-03-10 09:17:00+00	\N	{"lifetime":900000,"on_expiry":"capture","used":15}
@@ -433,18 +433,18 @@ COPY public.commits (epoch, sequence, previous, first_at, at, partition, runs) F
 0	26	25	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	[["old-split#1",2,2]]
 0	3	2	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	2	[["old-split#0",2,2]]
 0	7	6	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	1	[["old-split#2",2,3]]
-0	4	3	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	2	[["old-split#0",3,3]]
 0	27	26	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	[["old-split#1",3,3]]
+0	4	3	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	2	[["old-split#0",3,3]]
 0	8	7	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	1	[["old-split#2",4,4]]
 0	28	27	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	[["old-split#1",4,4]]
 0	9	8	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	1	[["old-city~till",2,2]]
 0	29	28	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	[["old-shop~till",2,2]]
 0	30	29	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	[["old-shop~ads",3,3]]
 0	31	30	2020-03-10 09:02:00+00	2020-03-10 09:02:00+00	0	[["old-shop",17,18]]
+0	10	9	2020-03-10 09:02:00+00	2020-03-10 09:02:00+00	1	[["old-city~till",3,3],["old-city~bank",2,2]]
 0	32	31	2020-03-10 09:02:00+00	2020-03-10 09:02:00+00	0	[["old-shop~till",3,3]]
-0	10	9	2020-03-10 09:02:00+00	2020-03-10 09:02:00+00	1	[["old-city",4,4]]
+0	11	10	2020-03-10 09:02:00+00	2020-03-10 09:02:00+00	1	[["old-city",4,4]]
 0	33	32	2020-03-10 09:02:00+00	2020-03-10 09:02:00+00	0	[["old-shop~till",4,4]]
-0	11	10	2020-03-10 09:02:00+00	2020-03-10 09:02:00+00	1	[["old-city~till",3,3],["old-city~bank",2,2]]
 0	34	33	2020-03-10 09:02:00+00	2020-03-10 09:02:00+00	0	[["sender",1,1]]
 0	12	11	2020-03-10 09:02:00+00	2020-03-10 09:02:00+00	1	[["recipient",1,1]]
 0	35	34	2020-03-10 09:02:00+00	2020-03-10 09:02:00+00	0	[["full",1,1]]
@@ -463,9 +463,9 @@ COPY public.commits (epoch, sequence, previous, first_at, at, partition, runs) F
 0	18	17	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	1	[["new-city~till",1,1]]
 0	43	42	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	[["new-shop~till",1,1]]
 0	19	18	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	1	[["new-split",1,1]]
+0	5	4	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	2	[["new-split#1",1,1]]
 0	20	19	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	1	[["new-split#0",1,1]]
 0	44	43	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	[["new-split#2",1,1]]
-0	5	4	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	2	[["new-split#1",1,1]]
 0	45	44	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	[["new-shop",2,2]]
 0	46	45	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	[["new-shop",3,3]]
 0	47	46	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	[["new-shop",4,4]]
@@ -485,9 +485,18 @@ COPY public.commits (epoch, sequence, previous, first_at, at, partition, runs) F
 0	60	59	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	[["new-shop",15,15]]
 0	22	21	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	1	[["new-city",3,3]]
 0	61	60	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	[["new-shop",16,16]]
+0	6	5	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	2	[["new-split#1",2,2]]
+0	7	6	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	2	[["new-split#1",3,3]]
 0	23	22	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	1	[["new-split#0",2,2]]
 0	62	61	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	[["new-split#2",2,3]]
 0	24	23	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	1	[["new-split#0",3,3]]
+0	63	62	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	[["new-split#2",4,4]]
+0	8	7	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	2	[["new-split#1",4,4]]
+0	25	24	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	1	[["new-city~till",2,2]]
+0	64	63	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	[["new-shop~till",2,2]]
+0	65	64	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	[["new-shop~ads",3,3]]
+0	66	65	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	0	[["new-shop",17,18]]
+0	26	25	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	1	[["new-city~till",3,3],["new-city~bank",2,2]]
 0	67	66	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	0	[["new-shop~till",3,3]]
 0	27	26	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	1	[["new-city",4,4]]
 0	68	67	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	0	[["new-shop~till",4,4]]
@@ -515,15 +524,6 @@ COPY public.commits (epoch, sequence, previous, first_at, at, partition, runs) F
 0	12	11	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	2	[["org~night",1,1]]
 0	13	12	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	2	[["org~ad",2,5],["org~team",2,5],["org",2,5]]
 0	14	13	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	2	[["org",6,6]]
-0	6	5	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	2	[["new-split#1",2,2]]
-0	7	6	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	2	[["new-split#1",3,3]]
-0	63	62	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	[["new-split#2",4,4]]
-0	8	7	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	2	[["new-split#1",4,4]]
-0	25	24	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	1	[["new-city~till",2,2]]
-0	64	63	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	[["new-shop~till",2,2]]
-0	65	64	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	[["new-shop~ads",3,3]]
-0	66	65	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	0	[["new-shop",17,18]]
-0	26	25	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	1	[["new-city~till",3,3],["new-city~bank",2,2]]
 \.
 COPY public.entries_2020_03 (version, at, delta, balance, held, amount, inflow, laps, account, key, type, requested, ref, counterparty, code, expires_at, reserved, reserved_at, from_version, to_version, peer_version, metadata, count, keys, columns) FROM stdin;
 1	2020-03-10 09:00:00+00	123456789012345	123456789012345	0	123456789012345	123456789012345	0	old-shop	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["36y4unz1ek2xd"]}
@@ -551,29 +551,29 @@ COPY public.entries_2020_03 (version, at, delta, balance, held, amount, inflow, 
 12	2020-03-10 09:00:00+00	-80	123456789011681	9	80	123456789012382	0	old-shop	park	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1ocwv1lns4ze5"],"counterparty":["old-shop~register"],"code":["P1"],"peer_version":[2]}
 2	2020-03-10 09:00:00+00	80	80	0	80	80	0	old-shop~register	park	transfer_in	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":[""],"counterparty":["old-shop"],"code":["P1"],"peer_version":[12]}
 3	2020-03-10 09:00:00+00	-25	55	0	25	80	0	old-shop~register	pay	debit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2a5bnkfdesy2n"],"code":["P1"]}
-4	2020-03-10 09:00:00+00	3	58	0	3	83	0	old-shop~register	unnamed	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1bpoj9svs32hz"],"code":["F37C680B0AC53966353D"]}
+4	2020-03-10 09:00:00+00	3	58	0	3	83	0	old-shop~register	unnamed	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1bpoj9svs32hz"],"code":["E282AF2DAB23BA43F510"]}
 13	2020-03-10 09:00:00+00	-11	123456789011670	9	11	123456789012382	0	old-shop	flown	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["gz2t8xif0dzw"],"counterparty":["old-city"]}
 2	2020-03-10 09:00:00+00	11	9007199254740011	0	11	9007199254740011	0	old-city	§in/old-shop/flown	transfer_in	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"shown_key":["flown"],"counterparty":["old-shop"]}
 14	2020-03-10 09:00:00+00	0	123456789011670	9	11	123456789012382	0	old-shop	§settle/flown	delivery	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[11],"fingerprint":["1"],"ref":["flown"],"counterparty":["old-city"]}
 15	2020-03-10 09:00:00+00	-5000	123456789006670	9	5000	123456789012382	0	old-shop	rejected	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2vhcfubwywgx4"],"counterparty":["old-city"]}
 3	2020-03-10 09:00:00+00	0	9007199254740011	0	5000	9007199254740011	0	old-city	§in/old-shop/rejected	rejection	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[5000],"fingerprint":["1"],"shown_key":["rejected"],"ref":["balance_overflow"],"counterparty":["old-shop"]}
 16	2020-03-10 09:00:00+00	5000	123456789011670	9	5000	123456789017382	0	old-shop	§settle/rejected	return	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"ref":["rejected"],"counterparty":["old-city"]}
-2	2020-03-10 09:00:00+00	-20	10	0	20	30	0	old-split#1	§loan/GC7C7A6QSI5UIKXB6EUUTP4N66	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"requested":[20],"counterparty":["old-split#2"]}
-2	2020-03-10 09:00:00+00	-30	0	0	30	30	0	old-split#0	§loan/EETWT7HTGMEZCINW2E7JVYCDOK	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"requested":[30],"counterparty":["old-split#2"]}
-3	2020-03-10 09:00:00+00	20	80	0	20	80	0	old-split#2	§in/old-split#1/§loan/GC7C7A6QSI5UIKXB6EUUTP4N66	transfer_in	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	2	§in/old-split#0/§loan/EETWT7HTGMEZCINW2E7JVYCDOK\t§in/old-split#1/§loan/GC7C7A6QSI5UIKXB6EUUTP4N66	{"delta":[30,20],"fingerprint":["1"],"shown_key":["§loan/EETWT7HTGMEZCINW2E7JVYCDOK","§loan/GC7C7A6QSI5UIKXB6EUUTP4N66"],"counterparty":["old-split#0","old-split#1"]}
-3	2020-03-10 09:00:00+00	0	0	0	30	30	0	old-split#0	§settle/§loan/EETWT7HTGMEZCINW2E7JVYCDOK	delivery	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[30],"fingerprint":["1"],"ref":["§loan/EETWT7HTGMEZCINW2E7JVYCDOK"],"counterparty":["old-split#2"]}
-3	2020-03-10 09:00:00+00	0	10	0	20	30	0	old-split#1	§settle/§loan/GC7C7A6QSI5UIKXB6EUUTP4N66	delivery	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[20],"fingerprint":["1"],"ref":["§loan/GC7C7A6QSI5UIKXB6EUUTP4N66"],"counterparty":["old-split#2"]}
+2	2020-03-10 09:00:00+00	-20	10	0	20	30	0	old-split#1	§loan/45K5Z4T2QMGLXKLSYHQ2UEF7B5	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"requested":[20],"counterparty":["old-split#2"]}
+2	2020-03-10 09:00:00+00	-30	0	0	30	30	0	old-split#0	§loan/XKTBIOFF2GJYNYBODII7QYZCXE	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"requested":[30],"counterparty":["old-split#2"]}
+3	2020-03-10 09:00:00+00	20	80	0	20	80	0	old-split#2	§in/old-split#1/§loan/45K5Z4T2QMGLXKLSYHQ2UEF7B5	transfer_in	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	2	§in/old-split#0/§loan/XKTBIOFF2GJYNYBODII7QYZCXE\t§in/old-split#1/§loan/45K5Z4T2QMGLXKLSYHQ2UEF7B5	{"delta":[30,20],"fingerprint":["1"],"shown_key":["§loan/XKTBIOFF2GJYNYBODII7QYZCXE","§loan/45K5Z4T2QMGLXKLSYHQ2UEF7B5"],"counterparty":["old-split#0","old-split#1"]}
+3	2020-03-10 09:00:00+00	0	10	0	20	30	0	old-split#1	§settle/§loan/45K5Z4T2QMGLXKLSYHQ2UEF7B5	delivery	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[20],"fingerprint":["1"],"ref":["§loan/45K5Z4T2QMGLXKLSYHQ2UEF7B5"],"counterparty":["old-split#2"]}
+3	2020-03-10 09:00:00+00	0	0	0	30	30	0	old-split#0	§settle/§loan/XKTBIOFF2GJYNYBODII7QYZCXE	delivery	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[30],"fingerprint":["1"],"ref":["§loan/XKTBIOFF2GJYNYBODII7QYZCXE"],"counterparty":["old-split#2"]}
 4	2020-03-10 09:00:00+00	-70	10	0	70	80	0	old-split#2	drawn	debit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	\N
 4	2020-03-10 09:00:00+00	4	14	0	4	34	0	old-split#1	credit	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["3skp1xixtbyk8"]}
 2	2020-03-10 09:00:00+00	40	40	0	40	40	0	old-city~till	sale	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["im8o3p0r9qc7"]}
 2	2020-03-10 09:00:00+00	6	6	0	6	6	0	old-shop~till	sale	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["acagqkcgnkv7"]}
-3	2020-03-10 09:00:00+00	0	0	0	0	500	0	old-shop~ads	§settings/2HTYUGV4LK2D6PQBBPYZKCFLD2	settings	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"changes":[{"status":{"from":"active","to":"frozen"}}]}
+3	2020-03-10 09:00:00+00	0	0	0	0	500	0	old-shop~ads	§settings/RUKYEOPBLJ46D5BSCLECLBJWDO	settings	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"changes":[{"status":{"from":"active","to":"frozen"}}]}
 18	2020-03-10 09:02:00+00	-9	123456789011661	0	9	123456789017382	0	old-shop	late	capture	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	2	§expiry/brief\tlate	{"type":["expiry","capture"],"delta":[0,-9],"amount":[9,0],"fingerprint":["","1jt4p1tfhiaic"],"ref":["brief"],"covered_at":[0,1583830800000]}
+3	2020-03-10 09:02:00+00	-40	0	0	40	40	0	old-city~till	§posting/old-city~till/1	posting	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2"],"counterparty":["old-city~bank"],"from_version":[2],"to_version":[2],"peer_version":[2],"occurred_at":[1583830919999]}
+2	2020-03-10 09:02:00+00	40	40	0	40	40	0	old-city~bank	§posting/old-city~till/1	posting	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":[""],"counterparty":["old-city~till"],"from_version":[2],"to_version":[2],"peer_version":[3],"occurred_at":[1583830919999]}
 3	2020-03-10 09:02:00+00	-6	0	0	6	6	0	old-shop~till	§posting/old-shop~till/1	posting	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2"],"ref":["sale"],"counterparty":["old-city"],"from_version":[2],"to_version":[2],"occurred_at":[1583830919999]}
 4	2020-03-10 09:02:00+00	6	9007199254740017	0	6	9007199254740017	0	old-city	§in/old-shop~till/§posting/old-shop~till/1	posting	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"shown_key":["§posting/old-shop~till/1"],"ref":["sale"],"counterparty":["old-shop~till"],"from_version":[2],"to_version":[2],"occurred_at":[1583830919999]}
 4	2020-03-10 09:02:00+00	0	0	0	6	6	0	old-shop~till	§settle/§posting/old-shop~till/1	delivery	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[6],"fingerprint":["1"],"ref":["§posting/old-shop~till/1"],"counterparty":["old-city"]}
-3	2020-03-10 09:02:00+00	-40	0	0	40	40	0	old-city~till	§posting/old-city~till/1	posting	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2"],"counterparty":["old-city~bank"],"from_version":[2],"to_version":[2],"peer_version":[2],"occurred_at":[1583830919999]}
-2	2020-03-10 09:02:00+00	40	40	0	40	40	0	old-city~bank	§posting/old-city~till/1	posting	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":[""],"counterparty":["old-city~till"],"from_version":[2],"to_version":[2],"peer_version":[3],"occurred_at":[1583830919999]}
 1	2020-03-10 09:02:00+00	100	100	0	100	100	0	sender	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["xhxu55xhnagb"]}
 1	2020-03-10 09:02:00+00	0	0	0	0	0	0	recipient	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2bfi7rvhm84c2"]}
 1	2020-03-10 09:02:00+00	9007199254740991	9007199254740991	0	9007199254740991	9007199254740991	0	full	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2j281kss7dzp0"]}
@@ -594,9 +594,9 @@ COPY public.entries_2150_03 (version, at, delta, balance, held, amount, inflow, 
 1	2150-03-10 09:00:00+00	0	0	0	0	0	0	new-city~till	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1t993138j9wog"]}
 1	2150-03-10 09:00:00+00	0	0	0	0	0	0	new-shop~till	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["7rtvek1vnaz9"]}
 1	2150-03-10 09:00:00+00	0	0	0	0	0	0	new-split	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["3hhs94z8ncz0j"]}
+1	2150-03-10 09:00:00+00	30	30	0	30	30	0	new-split#1	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["zu7beugy57tr"]}
 1	2150-03-10 09:00:00+00	30	30	0	30	30	0	new-split#0	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["zu7beugy57tr"]}
 1	2150-03-10 09:00:00+00	30	30	0	30	30	0	new-split#2	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["zu7beugy57tr"]}
-1	2150-03-10 09:00:00+00	30	30	0	30	30	0	new-split#1	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["zu7beugy57tr"]}
 2	2150-03-10 09:00:00+00	-100	123456789012245	0	100	123456789012345	0	new-shop	debit	debit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	\N
 3	2150-03-10 09:00:00+00	-1	123456789012244	0	1	123456789012345	0	new-shop	forced	debit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["sglusagil4xj"],"metadata":[{"a":"1","b":"<é\\n😀>"}],"forced":[1]}
 4	2150-03-10 09:00:00+00	7	123456789012251	0	7	123456789012352	0	new-shop	credit	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["q6xc7lyvdpq8"]}
@@ -611,23 +611,23 @@ COPY public.entries_2150_03 (version, at, delta, balance, held, amount, inflow, 
 12	2150-03-10 09:00:00+00	-80	123456789011681	9	80	123456789012382	0	new-shop	park	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["21g2ea948n8bm"],"counterparty":["new-shop~register"],"code":["P1"],"peer_version":[2]}
 2	2150-03-10 09:00:00+00	80	80	0	80	80	0	new-shop~register	park	transfer_in	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":[""],"counterparty":["new-shop"],"code":["P1"],"peer_version":[12]}
 3	2150-03-10 09:00:00+00	-25	55	0	25	80	0	new-shop~register	pay	debit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2a5bnkfdesy2n"],"code":["P1"]}
-4	2150-03-10 09:00:00+00	3	58	0	3	83	0	new-shop~register	unnamed	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1bpoj9svs32hz"],"code":["4075984ECC6AD1EA6096"]}
+4	2150-03-10 09:00:00+00	3	58	0	3	83	0	new-shop~register	unnamed	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1bpoj9svs32hz"],"code":["A9C8B1CE430F955AACCF"]}
 13	2150-03-10 09:00:00+00	-11	123456789011670	9	11	123456789012382	0	new-shop	flown	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2g13d9mrtjffm"],"counterparty":["new-city"]}
 2	2150-03-10 09:00:00+00	11	9007199254740011	0	11	9007199254740011	0	new-city	§in/new-shop/flown	transfer_in	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"shown_key":["flown"],"counterparty":["new-shop"]}
 14	2150-03-10 09:00:00+00	0	123456789011670	9	11	123456789012382	0	new-shop	§settle/flown	delivery	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[11],"fingerprint":["1"],"ref":["flown"],"counterparty":["new-city"]}
 15	2150-03-10 09:00:00+00	-5000	123456789006670	9	5000	123456789012382	0	new-shop	rejected	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2b57cxpgjmo6p"],"counterparty":["new-city"]}
 3	2150-03-10 09:00:00+00	0	9007199254740011	0	5000	9007199254740011	0	new-city	§in/new-shop/rejected	rejection	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[5000],"fingerprint":["1"],"shown_key":["rejected"],"ref":["balance_overflow"],"counterparty":["new-shop"]}
 16	2150-03-10 09:00:00+00	5000	123456789011670	9	5000	123456789017382	0	new-shop	§settle/rejected	return	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"ref":["rejected"],"counterparty":["new-city"]}
-2	2150-03-10 09:00:00+00	-30	0	0	30	30	0	new-split#0	§loan/FPTZNFZIFY53HKI2SXEFBPG3WW	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"requested":[30],"counterparty":["new-split#2"]}
-2	2150-03-10 09:00:00+00	-20	10	0	20	30	0	new-split#1	§loan/IJHOQ6NIPTSVEYQAXBTE7PW4H5	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"requested":[20],"counterparty":["new-split#2"]}
-3	2150-03-10 09:00:00+00	20	80	0	20	80	0	new-split#2	§in/new-split#1/§loan/IJHOQ6NIPTSVEYQAXBTE7PW4H5	transfer_in	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	2	§in/new-split#0/§loan/FPTZNFZIFY53HKI2SXEFBPG3WW\t§in/new-split#1/§loan/IJHOQ6NIPTSVEYQAXBTE7PW4H5	{"delta":[30,20],"fingerprint":["1"],"shown_key":["§loan/FPTZNFZIFY53HKI2SXEFBPG3WW","§loan/IJHOQ6NIPTSVEYQAXBTE7PW4H5"],"counterparty":["new-split#0","new-split#1"]}
-3	2150-03-10 09:00:00+00	0	0	0	30	30	0	new-split#0	§settle/§loan/FPTZNFZIFY53HKI2SXEFBPG3WW	delivery	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[30],"fingerprint":["1"],"ref":["§loan/FPTZNFZIFY53HKI2SXEFBPG3WW"],"counterparty":["new-split#2"]}
-3	2150-03-10 09:00:00+00	0	10	0	20	30	0	new-split#1	§settle/§loan/IJHOQ6NIPTSVEYQAXBTE7PW4H5	delivery	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[20],"fingerprint":["1"],"ref":["§loan/IJHOQ6NIPTSVEYQAXBTE7PW4H5"],"counterparty":["new-split#2"]}
+2	2150-03-10 09:00:00+00	-20	10	0	20	30	0	new-split#1	§loan/UIHYKHAUEJ5XLCALOZV3ERGGKG	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"requested":[20],"counterparty":["new-split#2"]}
+2	2150-03-10 09:00:00+00	-30	0	0	30	30	0	new-split#0	§loan/X3ASHZIL6PWM4CDSU2HORIKOYO	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"requested":[30],"counterparty":["new-split#2"]}
+3	2150-03-10 09:00:00+00	20	80	0	20	80	0	new-split#2	§in/new-split#1/§loan/UIHYKHAUEJ5XLCALOZV3ERGGKG	transfer_in	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	2	§in/new-split#0/§loan/X3ASHZIL6PWM4CDSU2HORIKOYO\t§in/new-split#1/§loan/UIHYKHAUEJ5XLCALOZV3ERGGKG	{"delta":[30,20],"fingerprint":["1"],"shown_key":["§loan/X3ASHZIL6PWM4CDSU2HORIKOYO","§loan/UIHYKHAUEJ5XLCALOZV3ERGGKG"],"counterparty":["new-split#0","new-split#1"]}
+3	2150-03-10 09:00:00+00	0	10	0	20	30	0	new-split#1	§settle/§loan/UIHYKHAUEJ5XLCALOZV3ERGGKG	delivery	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[20],"fingerprint":["1"],"ref":["§loan/UIHYKHAUEJ5XLCALOZV3ERGGKG"],"counterparty":["new-split#2"]}
+3	2150-03-10 09:00:00+00	0	0	0	30	30	0	new-split#0	§settle/§loan/X3ASHZIL6PWM4CDSU2HORIKOYO	delivery	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[30],"fingerprint":["1"],"ref":["§loan/X3ASHZIL6PWM4CDSU2HORIKOYO"],"counterparty":["new-split#2"]}
 4	2150-03-10 09:00:00+00	-70	10	0	70	80	0	new-split#2	drawn	debit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	\N
 4	2150-03-10 09:00:00+00	4	14	0	4	34	0	new-split#1	credit	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["3skp1xixtbyk8"]}
 2	2150-03-10 09:00:00+00	40	40	0	40	40	0	new-city~till	sale	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["im8o3p0r9qc7"]}
 2	2150-03-10 09:00:00+00	6	6	0	6	6	0	new-shop~till	sale	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["acagqkcgnkv7"]}
-3	2150-03-10 09:00:00+00	0	0	0	0	500	0	new-shop~ads	§settings/OY4WOTWZBO27NOKNIPNHAASV6X	settings	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"changes":[{"status":{"from":"active","to":"frozen"}}]}
+3	2150-03-10 09:00:00+00	0	0	0	0	500	0	new-shop~ads	§settings/CUBY4TVLQ3NXWPOMMHDA6T65LK	settings	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"changes":[{"status":{"from":"active","to":"frozen"}}]}
 18	2150-03-10 09:02:00+00	-9	123456789011661	0	9	123456789017382	0	new-shop	late	capture	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	2	§expiry/brief\tlate	{"type":["expiry","capture"],"delta":[0,-9],"amount":[9,0],"fingerprint":["","1jt4p1tfhiaic"],"ref":["brief"],"covered_at":[0,5686189200000]}
 3	2150-03-10 09:02:00+00	-40	0	0	40	40	0	new-city~till	§posting/new-city~till/1	posting	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2"],"counterparty":["new-city~bank"],"from_version":[2],"to_version":[2],"peer_version":[2],"occurred_at":[5686189319999]}
 2	2150-03-10 09:02:00+00	40	40	0	40	40	0	new-city~bank	§posting/new-city~till/1	posting	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":[""],"counterparty":["new-city~till"],"from_version":[2],"to_version":[2],"peer_version":[3],"occurred_at":[5686189319999]}
@@ -659,24 +659,24 @@ COPY public.entries_2150_03 (version, at, delta, balance, held, amount, inflow, 
 5	2150-03-10 09:02:00+00	-4	590	0	4	600	0	org~ad	052beb4b-6740-7000-8000-000000000004	debit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	4	052beb4b-6740-7000-8000-000000000001\t052beb4b-6740-7000-8000-000000000002\t052beb4b-6740-7000-8000-000000000003\t052beb4b-6740-7000-8000-000000000004	{"delta":[-1,-2,-3,-4]}
 5	2150-03-10 09:02:00+00	-4	-10	0	4	0	0	org~team	052beb4b-6740-7000-8000-000000000004	debit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	4	052beb4b-6740-7000-8000-000000000001\t052beb4b-6740-7000-8000-000000000002\t052beb4b-6740-7000-8000-000000000003\t052beb4b-6740-7000-8000-000000000004	{"delta":[-1,-2,-3,-4],"fingerprint":[""],"counterparty":["org~ad"],"peer_version":[2,3,4,5]}
 5	2150-03-10 09:02:00+00	-4	9990	0	4	10000	0	org	052beb4b-6740-7000-8000-000000000004	debit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	4	052beb4b-6740-7000-8000-000000000001\t052beb4b-6740-7000-8000-000000000002\t052beb4b-6740-7000-8000-000000000003\t052beb4b-6740-7000-8000-000000000004	{"delta":[-1,-2,-3,-4],"fingerprint":[""],"counterparty":["org~ad"],"peer_version":[2,3,4,5]}
-6	2150-03-10 09:02:00+00	0	9990	0	0	10000	0	org	§settings/7YDVIIZ3C4Y6RNFAZ2IDMRSNWF	settings	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"changes":[{"timezone":{"from":"UTC","to":"Pacific/Auckland"}}]}
+6	2150-03-10 09:02:00+00	0	9990	0	0	10000	0	org	§settings/O2QHEMEFJBKE5CAV35QWQGO4P4	settings	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"changes":[{"timezone":{"from":"UTC","to":"Pacific/Auckland"}}]}
 \.
 COPY public.flights (amount, sent_at, ended_at, slow, account, name, receiver) FROM stdin;
 11	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	old-shop	flown	old-city
 5000	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	old-shop	rejected	old-city
-30	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	old-split#0	§loan/EETWT7HTGMEZCINW2E7JVYCDOK	old-split#2
-20	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	old-split#1	§loan/GC7C7A6QSI5UIKXB6EUUTP4N66	old-split#2
+20	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	old-split#1	§loan/45K5Z4T2QMGLXKLSYHQ2UEF7B5	old-split#2
+30	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	old-split#0	§loan/XKTBIOFF2GJYNYBODII7QYZCXE	old-split#2
 6	2020-03-10 09:02:00+00	2020-03-10 09:02:00+00	0	old-shop~till	§posting/old-shop~till/1	old-city
 11	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	new-shop	flown	new-city
 5000	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	new-shop	rejected	new-city
-30	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	new-split#0	§loan/FPTZNFZIFY53HKI2SXEFBPG3WW	new-split#2
-20	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	new-split#1	§loan/IJHOQ6NIPTSVEYQAXBTE7PW4H5	new-split#2
+20	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	new-split#1	§loan/UIHYKHAUEJ5XLCALOZV3ERGGKG	new-split#2
+30	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	new-split#0	§loan/X3ASHZIL6PWM4CDSU2HORIKOYO	new-split#2
 6	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	0	new-shop~till	§posting/new-shop~till/1	new-city
 \.
 COPY public.hotledger_migrations (id, version_id, is_applied, tstamp) FROM stdin;
-1	0	t	2026-12-30 01:33:12.68532
-2	1	t	2026-12-30 01:33:12.688763
-3	2	t	2026-12-30 01:33:12.7016
+1	0	t	2026-12-30 02:17:48.391504
+2	1	t	2026-12-30 02:17:48.395276
+3	2	t	2026-12-30 02:17:48.410801
 \.
 COPY public.incidents (id, at, partition, generation, kind, detail, orphaned) FROM stdin;
 \.
@@ -715,22 +715,22 @@ COPY public.keys (stem, at, version, marks) FROM stdin;
 -7286998716254072206	2020-03-10 09:00:00+00	15	\N
 -4778712660568503135	2020-03-10 09:00:00+00	3	\N
 -8638253990401887138	2020-03-10 09:00:00+00	16	\N
--5935985293894416292	2020-03-10 09:00:00+00	2	\N
--8342775624769702501	2020-03-10 09:00:00+00	2	\N
--8505671844204041601	2020-03-10 09:00:00+00	3	\N
--4770740181056488598	2020-03-10 09:00:00+00	3	\N
--8133084965626594814	2020-03-10 09:00:00+00	3	\N
--8315658916212340604	2020-03-10 09:00:00+00	3	\N
+-5887526509254025403	2020-03-10 09:00:00+00	2	\N
+-5593320260011928024	2020-03-10 09:00:00+00	2	\N
+-6411083010631603466	2020-03-10 09:00:00+00	3	\N
+-7026212270264223633	2020-03-10 09:00:00+00	3	\N
+-8756821470367315915	2020-03-10 09:00:00+00	3	\N
+-6968083420432662019	2020-03-10 09:00:00+00	3	\N
 -5500180885256897468	2020-03-10 09:00:00+00	4	\N
 -8153517173919565175	2020-03-10 09:00:00+00	4	\N
 -8671342848214794955	2020-03-10 09:00:00+00	2	\N
 -5591225328327056229	2020-03-10 09:00:00+00	2	\N
--5184098276965580795	2020-03-10 09:00:00+00	3	\N
+-6685224205802214608	2020-03-10 09:00:00+00	3	\N
 -7158015129580019495	2020-03-10 09:02:00+00	18	\N
+-7404785767287140811	2020-03-10 09:02:00+00	3	\N
 -6796410943301917347	2020-03-10 09:02:00+00	3	\N
 -4962580830102944379	2020-03-10 09:02:00+00	4	\N
 -8345557374155681904	2020-03-10 09:02:00+00	4	\N
--7404785767287140811	2020-03-10 09:02:00+00	3	\N
 -6323675954508631000	2020-03-10 09:02:00+00	1	\N
 -4886711651587218301	2020-03-10 09:02:00+00	1	\N
 -7344518705503322248	2020-03-10 09:02:00+00	1	\N
@@ -749,9 +749,9 @@ COPY public.keys (stem, at, version, marks) FROM stdin;
 -4965769606842216824	2150-03-10 09:00:00+00	1	\N
 -7534523465029859819	2150-03-10 09:00:00+00	1	\N
 -4887998077287876403	2150-03-10 09:00:00+00	1	\N
+-7747062484841893788	2150-03-10 09:00:00+00	1	\N
 -5130740070355621031	2150-03-10 09:00:00+00	1	\N
 -5798659684183059368	2150-03-10 09:00:00+00	1	\N
--7747062484841893788	2150-03-10 09:00:00+00	1	\N
 -8605296574799186921	2150-03-10 09:00:00+00	2	\N
 -8289473322081530267	2150-03-10 09:00:00+00	3	\N
 -7277877226254860405	2150-03-10 09:00:00+00	4	\N
@@ -772,17 +772,17 @@ COPY public.keys (stem, at, version, marks) FROM stdin;
 -9077430266267334979	2150-03-10 09:00:00+00	15	\N
 -8968102295141991564	2150-03-10 09:00:00+00	3	\N
 -8014193188043628399	2150-03-10 09:00:00+00	16	\N
--6897164608683891370	2150-03-10 09:00:00+00	2	\N
--7829564172665693973	2150-03-10 09:00:00+00	2	\N
--5298496832421311255	2150-03-10 09:00:00+00	3	\N
--8341454506576154975	2150-03-10 09:00:00+00	3	\N
--7292567315266709875	2150-03-10 09:00:00+00	3	\N
--6972685620586364419	2150-03-10 09:00:00+00	3	\N
+-8383875888398393103	2150-03-10 09:00:00+00	2	\N
+-8275633791176178838	2150-03-10 09:00:00+00	2	\N
+-8569770271480053749	2150-03-10 09:00:00+00	3	\N
+-7440310737638637447	2150-03-10 09:00:00+00	3	\N
+-5746041140716628470	2150-03-10 09:00:00+00	3	\N
+-6134820070396031919	2150-03-10 09:00:00+00	3	\N
 -6114664041163035716	2150-03-10 09:00:00+00	4	\N
 -7220409858802637740	2150-03-10 09:00:00+00	4	\N
 -4884850068531698744	2150-03-10 09:00:00+00	2	\N
 -8048932332359259307	2150-03-10 09:00:00+00	2	\N
--6329870786217711099	2150-03-10 09:00:00+00	3	\N
+-6504368852110963995	2150-03-10 09:00:00+00	3	\N
 -8903472251468139498	2150-03-10 09:02:00+00	18	\N
 -7727137044866177191	2150-03-10 09:02:00+00	3	\N
 -7057935298556511245	2150-03-10 09:02:00+00	3	\N
@@ -819,21 +819,21 @@ COPY public.keys (stem, at, version, marks) FROM stdin;
 -6854623386740297210	2150-03-10 09:02:00+00	1	\N
 -8941183759847134561	2150-03-10 09:02:00+00	1	\N
 5962401652412275265	2150-03-10 09:02:00+00	5	\\xaf102af4d142155edb33441b28e7364e
--6246170988798833404	2150-03-10 09:02:00+00	6	\N
+-8334591511263993175	2150-03-10 09:02:00+00	6	\N
 \.
 COPY public.operations (fingerprint, version, at, account, key) FROM stdin;
 \.
 COPY public.orphans (partition, generation, sequence, token, record) FROM stdin;
 \.
 COPY public.outbox (id, at, due_at, attempts, body) FROM stdin;
-evt_31bdffdb6551350d2d3ce605afad31e2	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	{"id":"evt_31bdffdb6551350d2d3ce605afad31e2","type":"balance.low","at":"2020-03-10T09:00:00Z","account":"old-shop","version":2,"data":{"balance":123456789012245,"low_balance":123456789012300}}
-evt_65990286b73d82f9b7fef3935b75be50	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	{"id":"evt_65990286b73d82f9b7fef3935b75be50","type":"balance.low","at":"2150-03-10T09:00:00Z","account":"new-shop","version":2,"data":{"balance":123456789012245,"low_balance":123456789012300}}
-evt_b527fda91713f65e9007507c0d09a762	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	0	{"id":"evt_b527fda91713f65e9007507c0d09a762","type":"available.low","at":"2150-03-10T09:02:00Z","account":"plan","version":2,"data":{"available":120,"low_available":1000}}
+evt_37fa0c851e88abc68bb2af891c86232f	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	{"id":"evt_37fa0c851e88abc68bb2af891c86232f","type":"balance.low","at":"2020-03-10T09:00:00Z","account":"old-shop","version":2,"data":{"balance":123456789012245,"low_balance":123456789012300}}
+evt_f5462f536561630677f00d285ba2aeeb	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	{"id":"evt_f5462f536561630677f00d285ba2aeeb","type":"balance.low","at":"2150-03-10T09:00:00Z","account":"new-shop","version":2,"data":{"balance":123456789012245,"low_balance":123456789012300}}
+evt_caa45b11276db00cb46181cf31b05619	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	0	{"id":"evt_caa45b11276db00cb46181cf31b05619","type":"available.low","at":"2150-03-10T09:02:00Z","account":"plan","version":2,"data":{"available":120,"low_available":1000}}
 \.
 COPY public.partitions (partition, partitions, ledger, generation, sequence, token, fenced, at, operations, recent, epoch, bytes, refusal) FROM stdin;
-2	3	OELGTXJ3HSJU3VIYUSHCBE5IGQ	1	14	060515ba80ec5ae0	0	5686189320000	17	W4XCNRKWSWFAR6NZ8c7c770f04e5fdca8834d3eb95bca2b7231dcda48349c448afe43b8e027939ddd6952b652f3325caa341df66f31ddb377813a16b9e40f06e828b7ab077fb025f7205438821c9b287907bc3c65844212db687f2494dd33154208abcdf374183643ac795955ab4eb4f060515ba80ec5ae0	0	6144	
-1	3	OELGTXJ3HSJU3VIYUSHCBE5IGQ	1	45	add5642f0f488733	0	5686189320000	59	a2f52c38278fb0a4a226bafc88ecceb0e4e3b4bf65d81ef6d543ac8af222d460b93af228d943e51e9560a726ee01d4d86712d34e79184736a0eadf030554ae1fd412e85cdaa4589123875a9597898b6bc3582d691c971ade2932e930ecdb636e097b6134ab740f5442e82b10c96ec8948c47c738a12dc2b26e21843ac104c93228dc32835e7d9f6154d9161ced4ba81d711c61932096e6f430fb9676f90c596f3ed3f6a458254a1c97ef37b04a0f9132b946a571b53df378895e2680b9b2cfad660ec1c013ed22e036429222af2e8650b808484786e258060111097f8588bf387b1ede0a2906840abd6698c5b69f81c5d5ae4d5a75ae2476add5642f0f488733	0	21119	
-0	3	OELGTXJ3HSJU3VIYUSHCBE5IGQ	1	68	549c1bbf557076f9	0	5686189320000	69	de7e0982351985f8ce6e211d52185914e1b93b21e943ac7fc99a8cfa881888cc2f04e3a5fe5334cccba629e90f39f942c8e6af3e6f94e200e1a7ee00fae0fff2b478fafd9d0b4f236ff1b4a7d6ac82b4e99fd71013b5e75b0e9cb963586a6ac81fb4679b69b313fae1b0fd2b1f2b36f0d0038ea40488478e26aa6f121f575acc6c30c3a549e82cdb49080c14122c5235eb665746c56fbfc9be1457579c3699269354ab9118676e8a547b4684b731dafbff5c3c81bd0a082de6490f74ac9547db7d6b305c1540e802919114035ae3fe716e8b7ffdba7d2ba6db3535f5bd297eac505a4d85f32fbb3016aad3497675ba0191fae2ec89f1f25d549c1bbf557076f9	0	26805	
+2	3	KUEJBYX3QL4GS4CBSWSDMVIBRG	1	14	0128e1282172b266	0	5686189320000	17	SLLQKXERZGE2PPFC6c0e46b8583a63cc58c8c576f641f6150174712e803bd2a672a235989bddd0b8a9fbbeffec7146a4f6a13e3725d2ce5955739ad07dc8c0afddd929aca989ed3d0ccc8f5bae9089fadfa3de0c6c1954926f16b63d4af00a0409140ff0ae8e52aa25938480876fd1b30128e1282172b266	0	6141	
+1	3	KUEJBYX3QL4GS4CBSWSDMVIBRG	1	45	a5180a8d327ff19a	0	5686189320000	59	6e2b92093d4ad64c709a2db199e0b0426200aaaf8f756aac568830f5f3c94609a8c88a9b695621bb3dcfe57e66305067774692c01fe6a8664ac755e1f1249be2b74c1c01aeb854dd9a7ce0bfaabb0ec3a54e03c73772e93994092b7163bdc98a0f792d8dea7b532bc66d11f7e7ad37170a604cdeb58a08b3385e11964de2577095be75c05c7d73fa5bebf875d2cdffc4e6feda07172046f5146a174ef2399e75dbb95d85c353c918278011c06c4a4ce11d668246b753344766bb16fa5a2f55c2178c7de04af68be918298f78e99d7402693f47c858d29fc05d820ca78a8cbc93d9d1df18e600b4057bc95898899982d70c3b9267faf64113a5180a8d327ff19a	0	21114	
+0	3	KUEJBYX3QL4GS4CBSWSDMVIBRG	1	68	5fea6bdeae5adb84	0	5686189320000	69	3e339f79cef78561c9520731f0d70f2d9a28cc14021ca8d2ecbafe9e7509585e7e64f3dccd73dbf721654c9ce742fc627425035c4b541e51f26332fc83d6a60ef2be897b083c9e6221f1b438d80e11e498c67fdbd39be2f28c108b7e376f931943a1e1d0133e94555b960397cdf64f6c8b27a17493796593987e8d2694ebef7a0a4a0ac619173889c2cb922d83621a86e08ad8fb1155cdff1001ce0ef5b001bf9fcb276472d4bb98b7009af96e6b8d6db9360947172f60134fb1855528ca4735415b2c92a24712b7ab70db37dbcb8a3c314d5a5da3bdf17a083ebebbb91cf6ced60070778ef7ff25d6766993c7dc5bb5cc24e42ca9a1a12c5fea6bdeae5adb84	0	26789	
 \.
 COPY public.past_settings (at, version, account, name, was) FROM stdin;
 2020-03-10 09:00:00+00	3	old-shop~ads	status	"active"
