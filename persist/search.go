@@ -30,6 +30,8 @@ type keySearch struct {
 	// byHash has the last key with each own stem or mark, and earlier the one before it, counted from 1.
 	byHash  map[int64]int
 	earlier [][2]int
+	// sieve notes the low bits of the keys' marks. It spares the map most of a row's thousands.
+	sieve []bool
 }
 
 // Leads returns what the index has for some keys.
@@ -99,7 +101,11 @@ func (s *keySearch) scanStem(r row) error {
 		}
 	}
 	for ; len(marks) >= journal.MarkSize; marks = marks[journal.MarkSize:] {
-		for n := s.byHash[int64(journal.MarkAt(marks))]; n > 0; n = s.earlier[n-1][1] {
+		mark := int64(journal.MarkAt(marks))
+		if !s.sieve[mark%sieveSize] {
+			continue
+		}
+		for n := s.byHash[mark]; n > 0; n = s.earlier[n-1][1] {
 			if s.stems[n-1].Shared == stem {
 				s.leads = append(s.leads, Lead{KeyID: s.keys[n-1], Place: place})
 			}
@@ -108,13 +114,17 @@ func (s *keySearch) scanStem(r row) error {
 	return nil
 }
 
+const sieveSize = 1 << 13
+
 // index can put own stems and marks in one map, since only the first are negative.
 func (s *keySearch) index() {
 	s.byHash, s.earlier = make(map[int64]int, 2*len(s.keys)), make([][2]int, len(s.keys))
+	s.sieve = make([]bool, sieveSize)
 	for i, stems := range s.stems {
 		s.earlier[i][0], s.byHash[stems.Own] = s.byHash[stems.Own], i+1
 		if stems.Shared != 0 {
 			s.earlier[i][1], s.byHash[int64(stems.Mark)] = s.byHash[int64(stems.Mark)], i+1
+			s.sieve[stems.Mark%sieveSize] = true
 		}
 	}
 }

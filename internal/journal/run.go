@@ -279,12 +279,17 @@ func (r *Run) Named(keys []string) (named []*Entry, err error) {
 	from, to := r.First(), r.Version
 	if len(keys) == 1 && r.Count > 1 && !strings.Contains(r.Columns, `"ref":`) {
 		// One key needs only the entries from its first mention to its last.
-		first, last := strings.Index(r.Keys, keys[0]), strings.LastIndex(r.Keys, keys[0])
-		if first < 0 {
-			return nil, nil
+		version := from
+		from, to = to+1, 0
+		for key := range strings.SplitSeq(r.Keys, "\t") {
+			if key == keys[0] {
+				from, to = min(from, version), version
+			}
+			version++
 		}
-		from += int64(strings.Count(r.Keys[:first], "\t"))
-		to = from + int64(strings.Count(r.Keys[first:last], "\t"))
+		if version != r.Version+1 {
+			return nil, r.unreadable(fmt.Errorf("it has not %d keys", r.Count))
+		}
 	}
 	entries, err := r.Entries(from, to)
 	wanted := make(map[string]bool, len(keys))
