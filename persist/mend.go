@@ -78,13 +78,16 @@ func (db *DB) BringBack(ctx context.Context, now int64) (entries int64, err erro
 		"UPDATE claims SET at = @now, expires_at = CASE WHEN kind IN ('hold', 'flight') THEN " + expiry + " ELSE expires_at END WHERE at > @now",
 		"UPDATE outbox SET " + back("at") + ", " + back("due_at") + " WHERE at > @now OR due_at > @now",
 		"UPDATE incidents SET at = @now WHERE at > @now",
-		"DELETE FROM subtotals",
 		"DELETE FROM instances WHERE seen_at > @now",
 		"UPDATE partitions SET at = @milliseconds WHERE at > @milliseconds",
 	} {
 		if err == nil {
 			err = db.writes.WithContext(ctx).Exec(statement, map[string]any{"now": db.dialect.time(time.UnixMilli(now)), "milliseconds": now}).Error
 		}
+	}
+	if err == nil {
+		// Entries have moved to other quarter hours. The job sums them again.
+		err = db.writes.WithContext(ctx).Exec("DELETE FROM subtotals").Error
 	}
 	return entries, err
 }

@@ -152,6 +152,9 @@ func TestMigrateGrantsARightOnEveryTableAndNoneToChangeHistory(t *testing.T) {
 func TestMendTimeLeavesNoTimeAhead(t *testing.T) {
 	eachSet(t, func(t *testing.T, set string) {
 		servers := unsynced(t, set)
+		if set != "testdata/1" {
+			execute(t, connect(t, servers[1]), "INSERT INTO subtotals SELECT 'epoch', 0, at, version, account, 'type', '' FROM runs ORDER BY at DESC LIMIT 1")
+		}
 		for _, stores := range [][]string{{"--data-dir", dataDir(t, set)}, servers} {
 			before := audit(t, stores)
 			says := "stood at 2150-03-10"
