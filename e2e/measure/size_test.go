@@ -1,6 +1,7 @@
 package measure
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -8,20 +9,30 @@ import (
 	"github.com/hotledger/hotledger/internal/testbed"
 )
 
-// growth divides what a whole store grows by the debits that caused it, so it
-// needs to know nothing of the format. A size hardly varies, so one round does.
+// growth divides what a whole store grows by the debits that caused it, so it needs to know nothing of the
+// format. A hash table's share of that rises and falls as it doubles, so the figure is the mean of readings
+// over one doubling of the debits.
 func (m match) growth(b *testing.B, o bench.Options, what string, floor, aim float64, size func(*stack, testing.TB) float64) []score {
-	const log = "SELECT pg_current_wal_lsn() - '0/0'"
+	const log, steps = "SELECT pg_current_wal_lsn() - '0/0'", 10
 	var each [2]float64
 	var last sample
 	for i, of := range m.sides {
 		l := m.start(b, of, o, 1, "--key-retention", "1h")
 		l.warmUp(b)
 		before, logged := size(l.stack, b), l.number(b, log)
-		last = l.run(b, 2*duration)
-		debits := float64(last.Acknowledged)
-		each[i] = (size(l.stack, b) - before) / debits
-		say("  %-28s %d debits, %.0f bytes of write-ahead log each", l.name, last.Acknowledged, (l.number(b, log)-logged)/debits)
+		var debits float64
+		var readings []float64
+		for step := range steps {
+			last = l.run(b, 2*duration/steps)
+			if debits += float64(last.Acknowledged); step >= steps/2 {
+				readings = append(readings, (size(l.stack, b)-before)/debits)
+			}
+		}
+		for _, reading := range readings {
+			each[i] += reading / float64(len(readings))
+		}
+		say("  %-28s %.0f debits: %.0f to %.0f bytes each, and %.0f of write-ahead log",
+			l.name, debits, slices.Min(readings), slices.Max(readings), (l.number(b, log)-logged)/debits)
 		l.check(b)
 		l.discard(b)
 	}
