@@ -91,24 +91,26 @@ func TestAGroupWaitsBrieflyForTheCallersJustAnswered(t *testing.T) {
 func TestTheWaitIsLongOnlyWhenFewCameDuringTheRound(t *testing.T) {
 	for _, c := range []struct {
 		answered, came int
+		shared         bool
 		want           time.Duration
 	}{
-		{64, 0, 8 * time.Millisecond},
-		{60, 4, 6 * time.Millisecond},
-		{4, 0, 2 * time.Millisecond},
-		{10, 9, 500 * time.Microsecond},
+		{64, 0, true, 8 * time.Millisecond},
+		{60, 4, true, 6 * time.Millisecond},
+		{4, 0, true, 2 * time.Millisecond},
+		{4, 0, false, 2 * time.Millisecond},
+		{10, 9, true, 500 * time.Microsecond},
 	} {
 		withQueue(t, func(q *testQueue) {
 			q.arrive(c.answered)
-			group := q.expect("the first crowd", true, c.answered)
+			group := q.expect("the first crowd", c.shared, c.answered)
 			q.arrive(c.came)
 			q.answer(group)
 			q.arrive(1)
-			q.expect("with one caller back", true, 0)
+			q.expect("with one caller back", c.shared, 0)
 			<-q.ripe
 			started := time.Now()
 			<-q.ripe
-			if q.expect("after the wait", true, c.came+1); time.Since(started) != c.want {
+			if q.expect("after the wait", c.shared, c.came+1); time.Since(started) != c.want {
 				t.Errorf("with %d answered and %d waiting, the wait was %v, want %v", c.answered, c.came, time.Since(started), c.want)
 			}
 		})

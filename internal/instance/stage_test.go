@@ -111,11 +111,14 @@ func (s *stage) forget() {
 	}
 }
 
+func (s *stage) auditor() *reconcile.Auditor {
+	return &reconcile.Auditor{DB: s.db, Redis: s.cache, Syncer: s.Config.Config, Progress: func(int64, int64) {}}
+}
+
 // audit fails the test unless every history is continuous and both stores agree.
 func (s *stage) audit() {
 	s.t.Helper()
-	auditor := reconcile.Auditor{DB: s.db, Redis: s.cache, Syncer: s.Config.Config, Progress: func(int64, int64) {}}
-	report, err := auditor.Audit(s.ctx)
+	report, err := s.auditor().Audit(s.ctx)
 	s.must(err)
 	if len(report.Findings) > 0 {
 		s.t.Fatalf("the audit found %+v", report.Findings)

@@ -116,7 +116,6 @@ func TestReconcileFindsAWrongSubtotalAndRepairsIt(t *testing.T) {
 			{debit("d2", 2).noting("model", "small"), ok},
 			{debit("d3", 4), ok},
 		})
-		auditor := reconcile.Auditor{DB: s.db, Redis: s.cache, Syncer: s.Config.Config, Progress: func(int64, int64) {}}
 		for _, damage := range []string{
 			`UPDATE subtotals SET sums = replace(sums, '"s":6', '"s":7') WHERE group_by = 'type'`,
 			"UPDATE subtotals SET sums = replace(sums, 'small', 'large')",
@@ -127,7 +126,7 @@ func TestReconcileFindsAWrongSubtotalAndRepairsIt(t *testing.T) {
 			s.play([]step{{subtotalsJob(2), ok}})
 			s.audit()
 			s.play([]step{{sql(damage), ok}})
-			report, err := auditor.Repair(s.ctx, false)
+			report, err := s.auditor().Repair(s.ctx, false)
 			s.must(err)
 			if found := report.Repaired; len(report.Findings) > 0 || len(found) != 1 || found[0].Kind != reconcile.BadSubtotal || found[0].Version != 3 {
 				s.t.Fatalf("after %s: repaired %+v, and left %+v", damage, found, report.Findings)

@@ -139,16 +139,19 @@ func WrongSubtotal(ctx context.Context, db *persist.DB, kept []persist.Subtotal,
 		return "", err
 	}
 	tallies, err := tallyChapter(ctx, db, chapter, cmp.Or(first.At, chapter.Last.At), names...)
+	if err != nil {
+		return "", err
+	}
 	for _, t := range tallies {
 		text, own := sums[t.GroupBy]
 		if !own && t.name != "" {
 			text = sums[otherNames]
 		}
-		if err == nil && text != "" && text != t.sums() && !t.disinherited {
+		if text != "" && text != t.sums() && !t.disinherited {
 			return t.GroupBy, nil
 		}
 	}
-	return "", err
+	return "", nil
 }
 
 // groupings names the subtotals that can serve a report. They count an account's operations as a report on
