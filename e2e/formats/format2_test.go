@@ -60,7 +60,7 @@ func (a *author) retired() {
 	a.clock.Store(past.UnixMilli())
 	before, _ := ledger.Month.Window(past, time.UTC)
 	retirement := retire.Retirement{DB: a.db, Redis: a.redis, Before: before, Dir: a.t.TempDir(),
-		Now: a.engine.Now, RedisClock: a.engine.Now, Retired: func(time.Time, int64, string) {}}
+		Now: a.engine.Engine.Now, RedisClock: a.engine.Engine.Now, Retired: func(time.Time, int64, string) {}}
 	must(a.t, retirement.Run(a.t.Context()))
 	a.later("POST /", `{"id":"retired","opening_balance":5}`, 409, `{"code":"account_exists"}`)
 	a.later("POST /retired/debits new", `{"amount":1}`, 201, `{"balance":79,"version":4}`)

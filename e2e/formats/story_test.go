@@ -166,7 +166,7 @@ func (a *author) past() {
 	cursor, err := a.db.Cursor(a.t.Context(), partition)
 	must(a.t, err)
 	keys := a.redis.Partition(partition, partitions)
-	keys.Clock = a.engine.Now
+	keys.Clock = a.engine.Engine.Now
 	err = keys.Seal(a.t.Context(), &cursor, time.Second)
 	must(a.t, err)
 	a.send(http.StatusGatewayTimeout, "POST /sender/transfers aloft", `{"to":"recipient","amount":30}`)

@@ -101,7 +101,7 @@ func (g *game) compareBooks() {
 		g.compareAccount(id)
 		g.compareHistory(id)
 	}
-	auditor := reconcile.Auditor{DB: g.server.DB, Redis: g.server.Cache, Syncer: syncer.Config{Partitions: 1, Log: slog.Default()}}
+	auditor := reconcile.Auditor{DB: g.server.Engine.DB, Redis: g.server.Cache, Syncer: syncer.Config{Partitions: 1, Log: slog.Default()}}
 	report, err := auditor.Audit(g.Context())
 	if g.must(err); len(report.Findings) > 0 {
 		g.Fatalf("reconcile found %+v", report.Findings)

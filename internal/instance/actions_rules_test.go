@@ -41,13 +41,13 @@ func (o op) reserving(amount int64) op { o.Amount, o.ZeroAmount = amount, amount
 func grants(id string) deed { return grantsAt(id, "") }
 
 func grantsAt(id, when string) deed {
-	return deed{"grants of " + id + " " + when, func(s *stage) (any, error) { return s.Grants(s.ctx, id, moment(when)) }}
+	return deed{"grants of " + id + " " + when, func(s *stage) (any, error) { return s.Reader.Grants(s.ctx, id, moment(when)) }}
 }
 
 // latest is an account's last entries, the oldest first.
 func latest(id string, count int) deed {
 	return deed{"latest entries of " + id, func(s *stage) (any, error) {
-		page, err := s.Entries(s.ctx, ledger.HistoryQuery{Account: id, Descending: true, Paging: ledger.Paging{Limit: count}})
+		page, err := s.Reader.Entries(s.ctx, ledger.HistoryQuery{Account: id, Descending: true, Paging: ledger.Paging{Limit: count}})
 		slices.Reverse(page.Data)
 		return page, err
 	}}
@@ -74,7 +74,7 @@ var upkeepJob = deed{"the upkeep job", func(s *stage) (any, error) { return nil,
 
 // events takes what is in the outbox, by version.
 var events = deed{"the events", func(s *stage) (any, error) {
-	rows, err := s.db.TakeEvents(s.ctx, s.Now(), s.Now().Add(time.Minute), 100)
+	rows, err := s.db.TakeEvents(s.ctx, s.Engine.Now(), s.Engine.Now().Add(time.Minute), 100)
 	page := ledger.Page[ledger.Event]{Data: []ledger.Event{}}
 	for _, row := range rows {
 		var event ledger.Event

@@ -156,15 +156,15 @@ func change(id, members string) deed {
 }
 
 func read(id string) deed {
-	return deed{"read " + id, func(s *stage) (any, error) { return s.Account(s.ctx, id) }}
+	return deed{"read " + id, func(s *stage) (any, error) { return s.Reader.Account(s.ctx, id) }}
 }
 
 func readAt(id, when string) deed {
-	return deed{"read " + id + " at " + when, func(s *stage) (any, error) { return s.AccountAt(s.ctx, id, moment(when)) }}
+	return deed{"read " + id + " at " + when, func(s *stage) (any, error) { return s.Reader.AccountAt(s.ctx, id, moment(when)) }}
 }
 
 func lookUp(id, key string) deed {
-	return deed{"look up " + key, func(s *stage) (any, error) { return s.Operation(s.ctx, id, key) }}
+	return deed{"look up " + key, func(s *stage) (any, error) { return s.Reader.Operation(s.ctx, id, key) }}
 }
 
 // everyPage follows a list to its end, in pages so small that most lists have several.
@@ -184,7 +184,10 @@ func entries(id string) deed { return history(ledger.HistoryQuery{Account: id}) 
 
 func history(q ledger.HistoryQuery) deed {
 	return deed{"entries of " + q.Account, func(s *stage) (any, error) {
-		return everyPage(func(p ledger.Paging) (ledger.Page[ledger.Entry], error) { q.Paging = p; return s.Entries(s.ctx, q) })
+		return everyPage(func(p ledger.Paging) (ledger.Page[ledger.Entry], error) {
+			q.Paging = p
+			return s.Reader.Entries(s.ctx, q)
+		})
 	}}
 }
 
@@ -195,26 +198,29 @@ func between(from, to string) ledger.HistoryQuery {
 func summary(period ledger.Period, q ledger.HistoryQuery) deed {
 	q.Period = period
 	return deed{fmt.Sprint("summary by ", period), func(s *stage) (any, error) {
-		return everyPage(func(p ledger.Paging) (ledger.Page[ledger.Summary], error) { q.Paging = p; return s.Summaries(s.ctx, q) })
+		return everyPage(func(p ledger.Paging) (ledger.Page[ledger.Summary], error) {
+			q.Paging = p
+			return s.Reader.Summaries(s.ctx, q)
+		})
 	}}
 }
 
 func holds(id string) deed {
 	return deed{"holds of " + id, func(s *stage) (any, error) {
-		return everyPage(func(p ledger.Paging) (ledger.Page[ledger.OpenHold], error) { return s.Holds(s.ctx, id, p) })
+		return everyPage(func(p ledger.Paging) (ledger.Page[ledger.OpenHold], error) { return s.Reader.Holds(s.ctx, id, p) })
 	}}
 }
 
 func items(id string) deed {
 	return deed{"items of " + id, func(s *stage) (any, error) {
-		return everyPage(func(p ledger.Paging) (ledger.Page[ledger.OpenItem], error) { return s.Items(s.ctx, id, p) })
+		return everyPage(func(p ledger.Paging) (ledger.Page[ledger.OpenItem], error) { return s.Reader.Items(s.ctx, id, p) })
 	}}
 }
 
 func accounts(prefix string) deed {
 	return deed{"accounts from " + prefix, func(s *stage) (any, error) {
 		return everyPage(func(p ledger.Paging) (ledger.Page[ledger.Account], error) {
-			return s.Accounts(s.ctx, ledger.AccountQuery{Prefix: prefix, Paging: p})
+			return s.Reader.Accounts(s.ctx, ledger.AccountQuery{Prefix: prefix, Paging: p})
 		})
 	}}
 }

@@ -26,7 +26,7 @@ type listener struct {
 
 func (s *stage) listen(prefix string) *listener {
 	ctx, cancel := context.WithCancel(s.ctx)
-	next, stop := iter.Pull2(s.Eligibility(ctx, prefix))
+	next, stop := iter.Pull2(s.Reader.Eligibility(ctx, prefix))
 	s.t.Cleanup(func() { cancel(); stop() })
 	l := &listener{stage: s, prefix: prefix, next: next, heard: map[string]ledger.Blocked{}}
 	s.must(l.hear())
@@ -49,20 +49,20 @@ func (l *listener) hear() error {
 // catchUp listens until the stream has said what reads do.
 func (l *listener) catchUp() {
 	l.t.Helper()
-	page, err := l.Accounts(l.ctx, ledger.AccountQuery{Prefix: l.prefix, Paging: ledger.Paging{Limit: ledger.MaxPage}})
+	page, err := l.Reader.Accounts(l.ctx, ledger.AccountQuery{Prefix: l.prefix, Paging: ledger.Paging{Limit: ledger.MaxPage}})
 	l.must(err)
 	want := map[string]ledger.Blocked{}
 	for _, a := range page.Data {
 		want[a.ID] = *a.BlockedBy
 	}
 	same := func(a, b ledger.Blocked) bool {
-		due := func(at time.Time) bool { return !at.IsZero() && !at.After(l.Now()) }
+		due := func(at time.Time) bool { return !at.IsZero() && !at.After(l.Engine.Now()) }
 		return a.Account == b.Account && a.Code == b.Code && (a.RetryAt.Equal(b.RetryAt) || due(a.RetryAt) && due(b.RetryAt))
 	}
 	for rounds := 0; !maps.EqualFunc(l.heard, want, same); rounds++ {
 		if l.must(l.hear()); rounds > 20 {
 			maps.DeleteFunc(want, func(id string, b ledger.Blocked) bool { _, has := l.heard[id]; return has && same(l.heard[id], b) })
-			l.t.Fatalf("at %s the stream has not said %s, but %s", l.Now().UTC(), encode(want), encode(l.heard))
+			l.t.Fatalf("at %s the stream has not said %s, but %s", l.Engine.Now().UTC(), encode(want), encode(l.heard))
 		}
 	}
 }

@@ -20,7 +20,10 @@ import (
 
 // Instance serves one ledger. Every call returns by its context's deadline.
 type Instance struct {
-	reads.Reader
+	Engine *engine.Engine
+	Router *routing.Router
+	Reader *reads.Reader
+
 	redis   *cache.Cache
 	traffic *traffic
 	// unwritten is why the last report could not be written, and outdated that the schema is a later release's.
@@ -36,7 +39,14 @@ func Start(ctx context.Context, db *persist.DB, redis *cache.Cache, config engin
 	if err != nil {
 		return nil, err
 	}
-	in := &Instance{Reader: reads.Reader{Router: routing.New(e)}, redis: redis, traffic: newTraffic()}
+	router := routing.New(e)
+	in := &Instance{
+		Engine:  e,
+		Router:  router,
+		Reader:  &reads.Reader{Engine: e, Router: router},
+		redis:   redis,
+		traffic: newTraffic(),
+	}
 	in.report(ctx)
 	ctx, in.stop = context.WithCancel(context.WithoutCancel(ctx))
 	in.reporting.Go(func() { in.reportEverySecond(ctx) })
@@ -45,14 +55,14 @@ func Start(ctx context.Context, db *persist.DB, redis *cache.Cache, config engin
 
 // RunJobs runs the background jobs until the context ends. webhooks is nil if there is no receiver.
 func (in *Instance) RunJobs(ctx context.Context, webhooks *jobs.Webhooks) {
-	jobs.Run(ctx, &in.Reader, webhooks)
+	jobs.Run(ctx, in.Reader, webhooks)
 }
 
 // Close stops the instance, and flushes the journals. Calls must have returned.
 func (in *Instance) Close(ctx context.Context) error {
 	in.stop()
 	in.reporting.Wait()
-	return errors.Join(in.Engine.Close(ctx), in.DB.Leave(ctx, in.traffic.instance, in.Now().Add(-time.Hour)))
+	return errors.Join(in.Engine.Close(ctx), in.Engine.DB.Leave(ctx, in.traffic.instance, in.Engine.Now().Add(-time.Hour)))
 }
 
 // Apply decides operations that have passed their Check. Each sees those before it.
@@ -76,7 +86,7 @@ func (in *Instance) ApplyAtomic(ctx context.Context, ops []ledger.Operation, ack
 // CreateAccounts creates accounts that have passed their Check, in their order.
 func (in *Instance) CreateAccounts(ctx context.Context, accounts []ledger.NewAccount) []ledger.Created {
 	created := make([]ledger.Created, len(accounts))
-	for i, verdict := range in.Open(ctx, accounts) {
+	for i, verdict := range in.Router.Open(ctx, accounts) {
 		if created[i].Error = verdict.Problem; verdict.Problem == nil {
 			created[i] = ledger.Created{Account: reads.Opened(&accounts[i], verdict.Entry), Replayed: verdict.Replayed}
 		}
@@ -89,7 +99,7 @@ func (in *Instance) Change(ctx context.Context, id string, names []string, to le
 	if err := in.Router.Change(ctx, id, names, to); err != nil {
 		return nil, err
 	}
-	account, err := in.Account(ctx, id)
+	account, err := in.Reader.Account(ctx, id)
 	if err != nil {
 		return nil, ledger.Refuse(ledger.OutcomeUnknown, "the change was applied, but the account could not be read back")
 	}

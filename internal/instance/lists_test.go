@@ -15,7 +15,7 @@ func found(q ledger.AccountQuery) deed {
 	return deed{fmt.Sprintf("accounts by %+v", q), func(s *stage) (any, error) {
 		return everyPage(func(p ledger.Paging) (ledger.Page[ledger.Account], error) {
 			q.Paging = p
-			return s.Accounts(s.ctx, q)
+			return s.Reader.Accounts(s.ctx, q)
 		})
 	}}
 }
@@ -120,7 +120,7 @@ func (c *campaign) grow() {
 
 // stir spends, credits and changes a little. Refusals do not matter.
 func (c *campaign) stir() {
-	accounts, err := c.Live(c.ctx, c.ids)
+	accounts, err := c.Reader.Live(c.ctx, c.ids)
 	c.must(err)
 	var ops []ledger.Operation
 	for range 6 {
@@ -157,18 +157,18 @@ func TestAttentionAgreesWithBlockedBy(t *testing.T) {
 			} else {
 				c.passTime()
 			}
-			all, err := s.Accounts(s.ctx, ledger.AccountQuery{Paging: ledger.Paging{Limit: 100}})
+			all, err := s.Reader.Accounts(s.ctx, ledger.AccountQuery{Paging: ledger.Paging{Limit: 100}})
 			s.must(err)
 			want := slices.DeleteFunc(all.Data, func(a ledger.Account) bool {
 				codes[a.BlockedBy.Code]++
 				return !a.Blocked() && !a.Low()
 			})
 			fine += len(c.ids) - len(want)
-			got, err := s.Accounts(s.ctx, ledger.AccountQuery{Attention: true, Paging: ledger.Paging{Limit: 100}})
+			got, err := s.Reader.Accounts(s.ctx, ledger.AccountQuery{Attention: true, Paging: ledger.Paging{Limit: 100}})
 			s.must(err)
 			for i := range want {
 				if i >= len(got.Data) || got.Data[i].ID != want[i].ID {
-					s.t.Fatalf("round %d, at %s, left out %s", round, s.Now().UTC(), encode(want[i]))
+					s.t.Fatalf("round %d, at %s, left out %s", round, s.Engine.Now().UTC(), encode(want[i]))
 				}
 			}
 			if len(got.Data) != len(want) {

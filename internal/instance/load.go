@@ -17,20 +17,20 @@ const overdueAfter = 5 * time.Second
 func (in *Instance) Load(ctx context.Context) (ledger.Load, error) {
 	ctx, cancel := engine.Briefly(ctx)
 	defer cancel()
-	now := in.Now()
-	load, err := in.DB.Load(ctx, now.Add(-overdueAfter))
+	now := in.Engine.Now()
+	load, err := in.Engine.DB.Load(ctx, now.Add(-overdueAfter))
 	if err != nil {
 		return load, err
 	}
-	end, err := in.DB.MonthsEnd(ctx, now)
+	end, err := in.Engine.DB.MonthsEnd(ctx, now)
 	if err != nil {
 		return load, err
 	}
 	if load.MonthsLeft = max(0, end.Sub(now)); end.IsZero() {
 		load.MonthsLeft = math.MaxInt64
 	}
-	latest, err := in.DB.LatestTime(ctx, persist.Schema)
-	load.TimeAhead = max(0, time.UnixMilli(latest).Sub(in.Now()))
+	latest, err := in.Engine.DB.LatestTime(ctx, persist.Schema)
+	load.TimeAhead = max(0, time.UnixMilli(latest).Sub(in.Engine.Now()))
 	// A Redis that does not answer shows in the status.
 	nodes, _ := in.redis.Survey(ctx)
 	for _, node := range nodes {

@@ -89,7 +89,7 @@ func TestTextComesBackAsItWasSent(t *testing.T) {
 	const key, value = `k"\/%d'--{}[]§`, "\t\n\r\"\\</script>%s\u2028\x01é😀"
 	plain, long := strings.TrimSuffix(key, "§"), strings.Repeat("k", ledger.MaxKeyLength)
 	noted := deed{"read the metadata", func(s *stage) (any, error) {
-		result, err := s.Operation(s.ctx, "a", plain)
+		result, err := s.Reader.Operation(s.ctx, "a", plain)
 		if err != nil {
 			return nil, err
 		}

@@ -72,11 +72,11 @@ func TestRegistersInDifferentPartitions(t *testing.T) {
 // pause has the partition of an account refuse writes for a minute.
 func pause(id string) deed {
 	return deed{"pause " + id, func(s *stage) (any, error) {
-		partition := ledger.PartitionOf(id, s.Partitions)
+		partition := ledger.PartitionOf(id, s.Engine.Partitions)
 		cursor, err := s.db.Cursor(s.ctx, partition)
 		s.must(err)
-		keys := s.cache.Partition(partition, s.Partitions)
-		keys.Clock = s.Now
+		keys := s.cache.Partition(partition, s.Engine.Partitions)
+		keys.Clock = s.Engine.Now
 		return nil, keys.Seal(s.ctx, &cursor, time.Minute)
 	}}
 }

@@ -130,7 +130,7 @@ func (s *stage) take(step step) (fault string) {
 
 // snapshot describes every live account, and how far each journal has got.
 func (s *stage) snapshot() string {
-	accounts, err := s.Accounts(s.ctx, ledger.AccountQuery{Paging: ledger.Paging{Limit: ledger.MaxPage}})
+	accounts, err := s.Reader.Accounts(s.ctx, ledger.AccountQuery{Paging: ledger.Paging{Limit: ledger.MaxPage}})
 	s.must(err)
 	cursors, err := s.db.Cursors(s.ctx)
 	s.must(err)

@@ -19,7 +19,7 @@ import (
 
 func (s *stage) retirement(month, dir string) *retire.Retirement {
 	return &retire.Retirement{DB: s.db, Redis: s.cache, Before: moment(month + "-01T00:00:00Z"), Dir: dir,
-		Now: s.Now, RedisClock: s.Now, Retired: func(time.Time, int64, string) {}}
+		Now: s.Engine.Now, RedisClock: s.Engine.Now, Retired: func(time.Time, int64, string) {}}
 }
 
 func retireBefore(month string) deed {
@@ -127,10 +127,10 @@ func TestHistorySaysThatARangeIsRetired(t *testing.T) {
 		s.play(newYear)
 		// after goes on from the first so many entries, as they were paged before the retirement.
 		after := func(entries int) deed {
-			page, err := s.Entries(s.ctx, ledger.HistoryQuery{Account: "a", Paging: ledger.Paging{Limit: entries}})
+			page, err := s.Reader.Entries(s.ctx, ledger.HistoryQuery{Account: "a", Paging: ledger.Paging{Limit: entries}})
 			s.must(err)
 			return deed{"the next page", func(s *stage) (any, error) {
-				return s.Entries(s.ctx, ledger.HistoryQuery{Account: "a", Paging: ledger.Paging{Limit: 1, After: *page.Next}})
+				return s.Reader.Entries(s.ctx, ledger.HistoryQuery{Account: "a", Paging: ledger.Paging{Limit: 1, After: *page.Next}})
 			}}
 		}
 		s.play([]step{
@@ -175,7 +175,7 @@ func TestMonthsThatAreStillNeededStay(t *testing.T) {
 			{counts("SELECT count(*) FROM retired_months"), shows("n=0")},
 			{sql("ALTER TABLE commits DROP CONSTRAINT jam"), ok},
 		})
-		s.must(s.Of("a").Sync(s.ctx))
+		s.must(s.Engine.Of("a").Sync(s.ctx))
 		s.play([]step{{retireBefore("2030-03"), ok}, {debit("late", 1), refused("already_applied")}})
 		s.audit()
 	}, servers)

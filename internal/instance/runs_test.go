@@ -99,7 +99,7 @@ func (s *stage) sendBothWays(x, y string, ops []op) {
 
 func (s *stage) compareHistories(x, y, budget string) {
 	page := func(root string) string {
-		page, err := s.Entries(s.ctx, ledger.HistoryQuery{Account: root + budget, Paging: ledger.Paging{Limit: ledger.MaxPage}})
+		page, err := s.Reader.Entries(s.ctx, ledger.HistoryQuery{Account: root + budget, Paging: ledger.Paging{Limit: ledger.MaxPage}})
 		s.must(err)
 		return anonymous(root, page.Data)
 	}
@@ -116,20 +116,20 @@ func TestMergedDebitsDrawOnGrantsInDeepTreesAsSingleOnesDo(t *testing.T) {
 			var g *grove
 			for _, root := range roots {
 				g = &grove{Rand: rand.New(rand.NewPCG(15, uint64(seed)))}
-				s.play(g.plant(root, s.Now()))
+				s.play(g.plant(root, s.Engine.Now()))
 			}
 			// From here on an id is what follows the root.
 			for i := range g.ids {
 				g.ids[i] = g.ids[i][1:]
 			}
 			for range 10 {
-				ops := g.operations(s.Now())
+				ops := g.operations(s.Engine.Now())
 				for range 3 {
-					g.made = append(g.made, grant(uuidAt(s.Now(), g.Rand), 1+g.Int64N(40), s.Now().Add(time.Hour).Sub(curtain)).on(oneOf(g, g.ids[:3]...)))
+					g.made = append(g.made, grant(uuidAt(s.Engine.Now(), g.Rand), 1+g.Int64N(40), s.Engine.Now().Add(time.Hour).Sub(curtain)).on(oneOf(g, g.ids[:3]...)))
 					ops = append(ops, g.made[len(g.made)-1])
 				}
 				for range 2 + g.IntN(8) {
-					g.made = append(g.made, debit(uuidAt(s.Now(), g.Rand), 1+g.Int64N(25)).on(oneOf(g, g.ids...)))
+					g.made = append(g.made, debit(uuidAt(s.Engine.Now(), g.Rand), 1+g.Int64N(25)).on(oneOf(g, g.ids...)))
 					ops = append(ops, g.made[len(g.made)-1])
 				}
 				before := len(s.applied)
@@ -158,7 +158,7 @@ func TestMergedDebitsGiveWhatSingleOnesDo(t *testing.T) {
 		s.play(append(openTree("x"), openTree("y")...))
 		var earlier []op
 		for range 40 {
-			ops := anyOps(random, s.Now(), earlier)
+			ops := anyOps(random, s.Engine.Now(), earlier)
 			earlier = append(earlier, ops...)
 			s.sendBothWays("x", "y", ops)
 			s.clock.Add([]int64{0, 1, 1000, 1000, 1_200_000}[random.IntN(5)])
@@ -199,7 +199,7 @@ func (s *stage) compareView(account string) {
 		COALESCE(metadata->>'n', '') FROM entries WHERE account = $1 ORDER BY version`, account)
 	s.must(err)
 	defer rows.Close()
-	page, err := s.Entries(s.ctx, ledger.HistoryQuery{Account: account, Paging: ledger.Paging{Limit: ledger.MaxPage}})
+	page, err := s.Reader.Entries(s.ctx, ledger.HistoryQuery{Account: account, Paging: ledger.Paging{Limit: ledger.MaxPage}})
 	s.must(err)
 	for _, e := range page.Data {
 		var v ledger.Entry
@@ -232,7 +232,7 @@ func TestPagesStartAndEndInsideRuns(t *testing.T) {
 			for _, descending := range []bool{false, true} {
 				q, seen := ledger.HistoryQuery{Account: "a", Descending: descending, Paging: ledger.Paging{Limit: limit}}, int64(0)
 				for more := true; more; {
-					page, err := s.Entries(s.ctx, q)
+					page, err := s.Reader.Entries(s.ctx, q)
 					s.must(err)
 					for _, e := range page.Data {
 						if seen++; e.Version != seen && !descending || e.Version != 46-seen && descending {
@@ -253,13 +253,13 @@ func TestPagesStartAndEndInsideRuns(t *testing.T) {
 
 func TestAKeyAppliesOnceWhateverItsShapeOrClock(t *testing.T) {
 	onEach(t, 1, func(s *stage) {
-		random, stuck := rand.New(rand.NewPCG(12, 2)), s.Now()
+		random, stuck := rand.New(rand.NewPCG(12, 2)), s.Engine.Now()
 		s.play([]step{{open("a", 1_000_000), ok}, {open("b", 1_000_000), ok}})
 		shapes := map[string]func() string{
-			"UUIDv7":     func() string { return uuidAt(s.Now(), random) },
-			"ULID":       func() string { return "bid_" + ulidAt(s.Now(), random) },
-			"a year old": func() string { return uuidAt(s.Now().AddDate(-1, 0, 0), random) },
-			"far ahead":  func() string { return ulidAt(s.Now().AddDate(900, 0, 0), random) },
+			"UUIDv7":     func() string { return uuidAt(s.Engine.Now(), random) },
+			"ULID":       func() string { return "bid_" + ulidAt(s.Engine.Now(), random) },
+			"a year old": func() string { return uuidAt(s.Engine.Now().AddDate(-1, 0, 0), random) },
+			"far ahead":  func() string { return ulidAt(s.Engine.Now().AddDate(900, 0, 0), random) },
 			"random":     func() string { return fmt.Sprintf("%x", random.Uint64()) },
 		}
 		rows := map[string]int64{"UUIDv7": 2, "ULID": 2, "a year old": 100, "far ahead": 100, "random": 100}

@@ -17,13 +17,13 @@ func TestSpendableIsTheLargestDebitThatPasses(t *testing.T) {
 			// Each tree lives through a change of the clocks in one of the zones that it may have.
 			zone, err := ledger.Zone([]string{"Europe/Berlin", "Australia/Lord_Howe"}[seed%2])
 			s.must(err)
-			_, shift := s.Now().Add(day).In(zone).ZoneBounds()
+			_, shift := s.Engine.Now().Add(day).In(zone).ZoneBounds()
 			start := shift.Add(-12 * time.Hour)
 			s.clock.Store(start.UnixMilli())
 			g := &grove{Rand: rand.New(rand.NewPCG(14, seed))}
-			s.play(g.plant(fmt.Sprint("t", seed), s.Now()))
+			s.play(g.plant(fmt.Sprint("t", seed), s.Engine.Now()))
 			for round := range 16 {
-				s.play([]step{{batch(g.operations(s.Now())...), ok}, {wait(g.pause()), ok}})
+				s.play([]step{{batch(g.operations(s.Engine.Now())...), ok}, {wait(g.pause()), ok}})
 				seen[s.probe(g, oneOf(g, g.ids...), fmt.Sprint("probe", round))]++
 			}
 			s.compareUsage(ledger.UsageQuery{Account: g.ids[0], From: start.Add(-day)})
@@ -40,7 +40,7 @@ func TestSpendableIsTheLargestDebitThatPasses(t *testing.T) {
 // probe holds an account's spendable and blocked_by to the verdicts on debits, and returns the code that blocks it in the end.
 func (s *stage) probe(g *grove, id, key string) ledger.Code {
 	s.t.Helper()
-	account, err := s.Account(s.ctx, id)
+	account, err := s.Reader.Account(s.ctx, id)
 	s.must(err)
 	most := *account.Spendable
 	if account.Blocked() != (most == 0) {
@@ -56,7 +56,7 @@ func (s *stage) probe(g *grove, id, key string) ledger.Code {
 			return ""
 		}
 		s.play([]step{{debit(key, most).on(id), ok}, {read(id), shows("spendable=0")}})
-		account, err = s.Account(s.ctx, id)
+		account, err = s.Reader.Account(s.ctx, id)
 		s.must(err)
 	}
 
@@ -65,11 +65,11 @@ func (s *stage) probe(g *grove, id, key string) ledger.Code {
 		s.t.Fatalf("a debit got %s, from %s", encode(problem), encode(account))
 	}
 	// Time alone must not end the refusal before retry_at.
-	later := s.Now().Add(g.pause())
+	later := s.Engine.Now().Add(g.pause())
 	if !blocked.RetryAt.IsZero() && blocked.RetryAt.Before(later.Add(time.Hour)) {
 		later = blocked.RetryAt.Add(-time.Millisecond)
 	}
-	if later.After(s.Now()) {
+	if later.After(s.Engine.Now()) {
 		s.clock.Store(later.UnixMilli())
 		if fault := s.take(step{claimsJob, ok}) + s.take(step{read(id), shows("spendable=0")}); fault != "" {
 			s.t.Fatalf("at %s, after %s: %s", later, encode(blocked), fault)
@@ -94,7 +94,7 @@ func (s *stage) compareUsage(q ledger.UsageQuery) {
 	s.t.Helper()
 	totals := map[ledger.Usage]bool{}
 	for _, q.GroupBy = range []string{"", "account", "type", "grant", "metadata.none"} {
-		page, err := s.Usage(s.ctx, q)
+		page, err := s.Reader.Usage(s.ctx, q)
 		s.must(err)
 		var all ledger.Usage
 		for _, row := range page.Data {

@@ -67,7 +67,7 @@ func TestASplitAccountsHistoryReadsAsOne(t *testing.T) {
 			{summary(ledger.Minute, ledger.HistoryQuery{Account: "a"}),
 				lists("opening=0 in=100 out=5 count=2 closing=95", "in=7 out=3 count=2", "opening=99 in=0 out=90 closing=9")},
 		})
-		account, err := s.Account(s.ctx, "a")
+		account, err := s.Reader.Account(s.ctx, "a")
 		s.must(err)
 		var orders [2][]ledger.Entry
 		for i := range orders {

@@ -112,7 +112,7 @@ func (s *stage) forget() {
 }
 
 func (s *stage) auditor() *reconcile.Auditor {
-	return &reconcile.Auditor{DB: s.db, Redis: s.cache, Syncer: s.Config.Config, Progress: func(int64, int64) {}}
+	return &reconcile.Auditor{DB: s.db, Redis: s.cache, Syncer: s.Engine.Config.Config, Progress: func(int64, int64) {}}
 }
 
 // audit fails the test unless every history is continuous and both stores agree.

@@ -21,15 +21,15 @@ func (in *Instance) report(ctx context.Context) {
 	defer cancel()
 	var reading sync.WaitGroup
 	defer reading.Wait()
-	reading.Go(func() { in.ReadClock(ctx) })
-	err := in.DB.Report(ctx, persist.Instance{ID: in.traffic.instance, SeenAt: in.Now().UnixMilli(), Traffic: in.traffic.roll(time.Now())})
+	reading.Go(func() { in.Engine.ReadClock(ctx) })
+	err := in.Engine.DB.Report(ctx, persist.Instance{ID: in.traffic.instance, SeenAt: in.Engine.Now().UnixMilli(), Traffic: in.traffic.roll(time.Now())})
 	if err == nil || persist.Away(err) {
 		// A database that is away or slow shows in other ways.
 		in.unwritten.Store(nil)
 	} else {
 		in.unwritten.Store(&err)
 	}
-	if err := in.DB.CheckSchema(ctx); errors.Is(err, persist.ErrNewerSchema) {
+	if err := in.Engine.DB.CheckSchema(ctx); errors.Is(err, persist.ErrNewerSchema) {
 		in.outdated.Store(&err)
 	}
 }
@@ -57,9 +57,9 @@ func (in *Instance) Ready() error {
 
 // Status asks both stores how they are.
 func (in *Instance) Status(ctx context.Context) ledger.Status {
-	status := ledger.Status{Writable: true, Partitions: make([]ledger.PartitionStatus, in.Partitions), Incidents: []ledger.Incident{}}
+	status := ledger.Status{Writable: true, Partitions: make([]ledger.PartitionStatus, in.Engine.Partitions), Incidents: []ledger.Incident{}}
 	status.Stores.Redis = ledger.Store{Kind: "redis", OK: true}
-	if in.Embedded {
+	if in.Engine.Embedded {
 		status.Ack, status.Stores.Redis.Kind = ledger.AckDatabase, "embedded"
 	}
 	cursors, instances, err := in.askDatabase(ctx, &status)
@@ -67,7 +67,7 @@ func (in *Instance) Status(ctx context.Context) ledger.Status {
 	if unwritten := in.unwritten.Load(); refusal == nil && unwritten != nil {
 		refusal = *unwritten
 	}
-	status.Stores.Database = ledger.Store{Kind: in.DB.Kind(), OK: true}
+	status.Stores.Database = ledger.Store{Kind: in.Engine.DB.Kind(), OK: true}
 	if err = errors.Join(err, refusal); err != nil {
 		status.Stores.Database.OK, status.Stores.Database.Error = false, err.Error()
 	}
@@ -75,8 +75,8 @@ func (in *Instance) Status(ctx context.Context) ledger.Status {
 
 	ctx, cancel := engine.Briefly(ctx)
 	defer cancel()
-	failures := make([]error, in.Partitions)
-	in.Each(func(p *engine.Partition) { status.Partitions[p.Index], failures[p.Index] = p.Status(ctx, cursors) })
+	failures := make([]error, in.Engine.Partitions)
+	in.Engine.Each(func(p *engine.Partition) { status.Partitions[p.Index], failures[p.Index] = p.Status(ctx, cursors) })
 	for i := range status.Partitions {
 		partition := &status.Partitions[i]
 		if partition.Writable && refusal != nil {
@@ -94,15 +94,15 @@ func (in *Instance) Status(ctx context.Context) ledger.Status {
 func (in *Instance) askDatabase(ctx context.Context, status *ledger.Status) ([]journal.Cursor, []persist.Instance, error) {
 	ctx, cancel := engine.Briefly(ctx)
 	defer cancel()
-	incidents, err := in.DB.Incidents(ctx, incidentsShown)
+	incidents, err := in.Engine.DB.Incidents(ctx, incidentsShown)
 	if err != nil {
 		return nil, nil, err
 	}
 	status.Incidents = append(status.Incidents, incidents...)
-	instances, err := in.DB.Instances(ctx, in.Now().Add(-persist.Silence))
+	instances, err := in.Engine.DB.Instances(ctx, in.Engine.Now().Add(-persist.Silence))
 	if err != nil {
 		return nil, nil, err
 	}
-	cursors, err := in.DB.Cursors(ctx)
+	cursors, err := in.Engine.DB.Cursors(ctx)
 	return cursors, instances, err
 }

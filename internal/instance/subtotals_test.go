@@ -15,7 +15,7 @@ import (
 )
 
 func subtotalsJob(chapter int) deed {
-	return deed{"the subtotals job", func(s *stage) (any, error) { return nil, jobs.Subtotals(s.ctx, &s.Reader, chapter) }}
+	return deed{"the subtotals job", func(s *stage) (any, error) { return nil, jobs.Subtotals(s.ctx, s.Reader, chapter) }}
 }
 
 // reportsOn asks for reports whose bounds fall on quarter hours and between them, as each account's own key and as an admin.
@@ -33,7 +33,7 @@ func (s *stage) reportsOn(ids []string, start time.Time) (reports []string) {
 			q := spans[(i+j)%len(spans)]
 			q.Account, q.GroupBy = id, by
 			for _, ctx := range []context.Context{s.ctx, own} {
-				page, err := s.Usage(ctx, q)
+				page, err := s.Reader.Usage(ctx, q)
 				s.must(err)
 				reports = append(reports, encode(q)+encode(page))
 			}
@@ -45,10 +45,10 @@ func (s *stage) reportsOn(ids []string, start time.Time) (reports []string) {
 func TestSubtotalsChangeNoReport(t *testing.T) {
 	onEach(t, 1, func(s *stage) {
 		for seed := range uint64(3) {
-			g, start := &grove{Rand: rand.New(rand.NewPCG(15, seed))}, s.Now()
+			g, start := &grove{Rand: rand.New(rand.NewPCG(15, seed))}, s.Engine.Now()
 			s.play(g.plant(fmt.Sprint("t", seed), start))
 			for range 40 {
-				ops := g.operations(s.Now())
+				ops := g.operations(s.Engine.Now())
 				for i := range ops {
 					if name := oneOf(g, "", "model", "model", "model", "rare"); name != "" && ops[i].Type != ledger.Capture && ops[i].Type != ledger.Refund {
 						ops[i] = ops[i].noting(name, oneOf(g, "a", "b"))
@@ -60,7 +60,7 @@ func TestSubtotalsChangeNoReport(t *testing.T) {
 			var instances sync.WaitGroup
 			for range 2 {
 				instances.Go(func() {
-					if err := jobs.Subtotals(s.ctx, &s.Reader, 3+int(seed)); err != nil {
+					if err := jobs.Subtotals(s.ctx, s.Reader, 3+int(seed)); err != nil {
 						s.t.Error(err)
 					}
 				})

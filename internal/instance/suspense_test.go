@@ -31,7 +31,7 @@ func TestMoneyLeavesARegisterOnlyByItsCode(t *testing.T) {
 // payOutByTheCodeOf empties the item that a key opened, under the code that its reply gave.
 func payOutByTheCodeOf(key string, payment op) deed {
 	return deed{"pay out " + key, func(s *stage) (any, error) {
-		parked, err := s.Operation(s.ctx, "a", key)
+		parked, err := s.Reader.Operation(s.ctx, "a", key)
 		if err != nil {
 			return nil, err
 		}

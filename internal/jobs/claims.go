@@ -18,7 +18,7 @@ func NewClaims(r *routing.Router) *Claims { return &Claims{r} }
 
 // Step acts on every claim that is due.
 func (c *Claims) Step(ctx context.Context) error {
-	now := c.router.Now().UnixMilli()
+	now := c.router.Engine.Now().UnixMilli()
 	// Going by pages passes over the claims of a partition that is down.
 	for after := (journal.Claim{}); ; {
 		began := time.Now()
@@ -34,7 +34,7 @@ func (c *Claims) Step(ctx context.Context) error {
 func (c *Claims) page(ctx context.Context, after journal.Claim, now int64) ([]journal.Claim, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	due, err := c.router.DB.DueClaims(ctx, after, now, page)
+	due, err := c.router.Engine.DB.DueClaims(ctx, after, now, page)
 	if err != nil {
 		return nil, err
 	}

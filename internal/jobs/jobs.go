@@ -34,7 +34,7 @@ func Run(ctx context.Context, reader *reads.Reader, webhooks *Webhooks) {
 	start("posting", every, NewPosting(r).Step)
 	start("months", time.Minute, func(ctx context.Context) error { return addMonths(ctx, r) })
 	start("subtotals", sumEvery, func(ctx context.Context) error { return Subtotals(ctx, reader, Chapter) })
-	start("sweep", every, (&sweeper{r.DB, &journal.ClaimID{}}).step)
+	start("sweep", every, (&sweeper{r.Engine.DB, &journal.ClaimID{}}).step)
 	all.Go(func() { runOutbox(ctx, r, webhooks) })
 	all.Wait()
 }
@@ -43,12 +43,12 @@ func Run(ctx context.Context, reader *reads.Reader, webhooks *Webhooks) {
 // clock, which would drop events as too old or bring retired months back.
 func repeat(ctx context.Context, r *routing.Router, name string, pause time.Duration, step func(context.Context) error) {
 	for failing := false; ; {
-		err := r.CheckClock()
+		err := r.Engine.CheckClock()
 		if err == nil {
 			err = step(ctx)
 		}
 		if err != nil && !failing && ctx.Err() == nil {
-			r.Log.Warn("a job failed; retrying", "job", name, "error", err.Error())
+			r.Engine.Log.Warn("a job failed; retrying", "job", name, "error", err.Error())
 		}
 		failing = err != nil
 		select {

@@ -46,7 +46,7 @@ type outbox struct {
 // runOutbox sends events, and drops those that are too old, until the context
 // ends. receiver is nil if there is none.
 func runOutbox(ctx context.Context, r *routing.Router, receiver *Webhooks) {
-	o := &outbox{db: r.DB, now: r.Now, log: r.Log, receiver: receiver,
+	o := &outbox{db: r.Engine.DB, now: r.Engine.Now, log: r.Engine.Log, receiver: receiver,
 		turns: make(chan struct{}, eventsAtOnce), room: semaphore.NewWeighted(mostAttempts)}
 	var sending sync.WaitGroup
 	if receiver != nil {

@@ -43,7 +43,7 @@ func (t timetable) lastDue(now time.Time) time.Time {
 
 func (p *Posting) unchanged(cursors []journal.Cursor) bool {
 	for t, due := range p.dues {
-		if !t.lastDue(p.router.Now()).Equal(due) {
+		if !t.lastDue(p.router.Engine.Now()).Equal(due) {
 			return false
 		}
 	}
@@ -58,7 +58,7 @@ func NewPosting(r *routing.Router) *Posting { return &Posting{router: r} }
 // Step posts the committed entries from before each account's last due time.
 func (p *Posting) Step(ctx context.Context) error {
 	reading, cancel := context.WithTimeout(ctx, callTimeout)
-	cursors, err := p.router.DB.Cursors(reading)
+	cursors, err := p.router.Engine.DB.Cursors(reading)
 	cancel()
 	if err != nil || p.unchanged(cursors) {
 		return err
@@ -110,7 +110,7 @@ func (p *Posting) eachSource(ctx context.Context, visit func(*source)) error {
 	for target, id := "", ""; ; {
 		began := time.Now()
 		reading, cancel := context.WithTimeout(ctx, callTimeout)
-		states, err := p.router.DB.Unposted(reading, target, id, page)
+		states, err := p.router.Engine.DB.Unposted(reading, target, id, page)
 		cancel()
 		for i := range states {
 			terms, err := states[i].Terms()
@@ -120,7 +120,7 @@ func (p *Posting) eachSource(ctx context.Context, visit func(*source)) error {
 			target, id = terms.Posting.To, states[i].ID
 			t := timetable{terms.Posting.Every, terms.Location()}
 			if _, known := p.dues[t]; !known {
-				p.dues[t] = t.lastDue(p.router.Now())
+				p.dues[t] = t.lastDue(p.router.Engine.Now())
 			}
 			due := p.dues[t].UnixMilli()
 			visit(&source{id: id, to: target, mode: terms.Posting.Mode, Counters: states[i].Count(), due: due, settled: states[i].At >= due})
@@ -160,7 +160,7 @@ func (p *Posting) post(ctx context.Context, s *source) (idle bool, err error) {
 // commands returns the postings of the entries after a place, and where to go on if there are more.
 func (p *Posting) commands(ctx context.Context, s *source, after persist.Place, watermark int64) ([]journal.Command, *persist.Place, error) {
 	if s.mode == ledger.PostSummary {
-		last, err := p.router.DB.LastFigures(ctx, s.id, s.due)
+		last, err := p.router.Engine.DB.LastFigures(ctx, s.id, s.due)
 		// The balance gives the net only once posting's own last entry is in it.
 		if last == nil || last.Version <= watermark || last.Version < s.PostingEntry {
 			return nil, nil, err
@@ -172,7 +172,7 @@ func (p *Posting) commands(ctx context.Context, s *source, after persist.Place, 
 		return []journal.Command{s.command(watermark, watermark+1, last, last.Balance-s.PostingBase)}, nil, nil
 	}
 
-	entries, err := p.router.DB.Entries(ctx, s.id, after, persist.Place{At: s.due}, false, page)
+	entries, err := p.router.Engine.DB.Entries(ctx, s.id, after, persist.Place{At: s.due}, false, page)
 	var commands []journal.Command
 	for i := range entries {
 		if entry := &entries[i]; s.moves(entry) {

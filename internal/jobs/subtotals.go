@@ -21,7 +21,7 @@ const (
 func Subtotals(ctx context.Context, r *reads.Reader, chapter int) (failure error) {
 	for after := ""; ; {
 		brief, cancel := context.WithTimeout(ctx, sumTimeout)
-		accounts, err := r.DB.Unsummed(brief, after, int64(chapter), page)
+		accounts, err := r.Engine.DB.Unsummed(brief, after, int64(chapter), page)
 		cancel()
 		for _, summed := range accounts {
 			// One account's damaged run must not hold up the others.

@@ -13,8 +13,8 @@ import (
 func addMonths(ctx context.Context, r *routing.Router) error {
 	ctx, cancel := context.WithTimeout(ctx, 6*callTimeout)
 	defer cancel()
-	now := r.Now()
-	if err := r.DB.AddMonths(ctx, now, now.AddDate(0, persist.MonthsAhead, 0)); err != nil {
+	now := r.Engine.Now()
+	if err := r.Engine.DB.AddMonths(ctx, now, now.AddDate(0, persist.MonthsAhead, 0)); err != nil {
 		return fmt.Errorf("cannot add the coming months; run hotledger migrate: %w", err)
 	}
 	return nil

@@ -16,7 +16,7 @@ const duePage = 250
 // Upkeep writes the lapses, allowances and reminders of accounts that have had no
 // operation since those fell due. An operation does the same for its own accounts.
 func Upkeep(ctx context.Context, r *routing.Router) error {
-	now := r.Now().UnixMilli()
+	now := r.Engine.Now().UnixMilli()
 	// Going by pages passes over the accounts of a partition that is down.
 	for after := (persist.Due{}); ; {
 		began := time.Now()
@@ -32,7 +32,7 @@ func Upkeep(ctx context.Context, r *routing.Router) error {
 func upkeepPage(ctx context.Context, r *routing.Router, after persist.Due, now int64) ([]persist.Due, error) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	due, err := r.DB.DueAccounts(ctx, after, now, duePage)
+	due, err := r.Engine.DB.DueAccounts(ctx, after, now, duePage)
 	commands := make([]journal.Command, len(due))
 	for i := range due {
 		commands[i] = journal.OwnCommand(ledger.Operation{Type: journal.Upkeep, Account: due[i].Account, Key: journal.UpkeepKey}, nil)

@@ -34,9 +34,9 @@ func (r *Reader) Balances(ctx context.Context, q ledger.BalancesQuery) (page led
 	scope := access.From(ctx).Scope.Under(q.Prefix)
 	var standings []persist.Standing
 	for i := 0; i < len(scope) && len(standings) <= q.Limit; i++ {
-		some, err := r.DB.Standings(ctx, idsAfter(scope[i], after), times, q.Limit+1-len(standings))
+		some, err := r.Engine.DB.Standings(ctx, idsAfter(scope[i], after), times, q.Limit+1-len(standings))
 		if err != nil {
-			return page, r.ProblemOf(err)
+			return page, r.Engine.ProblemOf(err)
 		}
 		standings = append(standings, some...)
 	}
@@ -59,7 +59,7 @@ func (r *Reader) Balances(ctx context.Context, q ledger.BalancesQuery) (page led
 	}
 	if q.After == "" {
 		if page.InFlight, err = r.inFlight(ctx, scope, times); err != nil {
-			return page, r.ProblemOf(err)
+			return page, r.Engine.ProblemOf(err)
 		}
 	}
 	return page, nil
@@ -88,20 +88,20 @@ func idsAfter(span access.Span, after string) persist.IDs {
 
 // cutOff returns the end of a period, once every entry before it is committed. Later pages then see the same books.
 func (r *Reader) cutOff(ctx context.Context, asked time.Time) (int64, error) {
-	to := r.Now().UnixMilli() + 1
+	to := r.Engine.Now().UnixMilli() + 1
 	if !asked.IsZero() {
 		to = min(to, milliseconds(asked))
 	}
 	select {
-	case <-time.After(time.UnixMilli(to).Add(clockSlack).Sub(r.Now())):
+	case <-time.After(time.UnixMilli(to).Add(clockSlack).Sub(r.Engine.Now())):
 	case <-ctx.Done():
 	}
-	cursors, err := r.DB.Cursors(ctx)
+	cursors, err := r.Engine.DB.Cursors(ctx)
 	if err != nil {
-		return 0, r.ProblemOf(err)
+		return 0, r.Engine.ProblemOf(err)
 	}
-	failures := make([]error, r.Partitions)
-	r.Each(func(p *engine.Partition) {
+	failures := make([]error, r.Engine.Partitions)
+	r.Engine.Each(func(p *engine.Partition) {
 		if p.Index >= len(cursors) || cursors[p.Index].At < to {
 			failures[p.Index] = p.Sync(ctx)
 		}
@@ -152,7 +152,7 @@ func (r *Reader) wholeSummary(ctx context.Context, s *persist.Standing, terms jo
 func (r *Reader) inFlight(ctx context.Context, senders access.Scope, times [2]int64) (all []ledger.InFlight, err error) {
 	sums := map[persist.Money][2]int64{}
 	for side, at := range times {
-		found, err := r.DB.FlightsDuring(ctx, at-clockSlack.Milliseconds(), at+clockSlack.Milliseconds())
+		found, err := r.Engine.DB.FlightsDuring(ctx, at-clockSlack.Milliseconds(), at+clockSlack.Milliseconds())
 		if err != nil {
 			return nil, err
 		}
@@ -164,7 +164,7 @@ func (r *Reader) inFlight(ctx context.Context, senders access.Scope, times [2]in
 			}
 		}
 		for keys := range slices.Chunk(slices.Collect(maps.Keys(flights)), ledger.MaxPage) {
-			verdicts, err := r.DB.Named(ctx, keys)
+			verdicts, err := r.Engine.DB.Named(ctx, keys)
 			if err != nil {
 				return nil, err
 			}

@@ -45,7 +45,7 @@ type feed struct {
 
 // Feed returns the caller's entries that follow a cursor. It does not wait.
 func (r *Reader) Feed(ctx context.Context, q ledger.FeedQuery) (ledger.FeedPage, error) {
-	f := &feed{db: r.DB, scope: access.From(ctx).Scope.Under(q.Prefix), room: q.Limit}
+	f := &feed{db: r.Engine.DB, scope: access.From(ctx).Scope.Under(q.Prefix), room: q.Limit}
 	err := f.open(ctx, r.Engine, q.After)
 	f.page.More = true
 	for started := time.Now(); err == nil && f.page.More && f.room > 0 && time.Since(started) < searchTime; {
@@ -65,10 +65,10 @@ func (r *Reader) Feed(ctx context.Context, q ledger.FeedQuery) (ledger.FeedPage,
 // problemOfRuns names damage, which would otherwise pass for an outage.
 func (r *Reader) problemOfRuns(err error) error {
 	if errors.Is(err, journal.ErrDamagedRun) {
-		r.Log.Error("history cannot be read", "error", err.Error())
+		r.Engine.Log.Error("history cannot be read", "error", err.Error())
 		return engine.Unavailable("some entries are missing or damaged; hotledger reconcile names them")
 	}
-	return r.ProblemOf(err)
+	return r.Engine.ProblemOf(err)
 }
 
 func (f *feed) open(ctx context.Context, e *engine.Engine, after string) (err error) {

@@ -42,7 +42,7 @@ func (r *Reader) recentCursors(ctx context.Context) []journal.Cursor {
 	if time.Since(r.lookout.read) >= lookEvery {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
 		defer cancel()
-		r.lookout.cursors, _ = r.DB.Cursors(ctx)
+		r.lookout.cursors, _ = r.Engine.DB.Cursors(ctx)
 		r.lookout.read = time.Now()
 	}
 	return r.lookout.cursors

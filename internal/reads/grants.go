@@ -31,9 +31,9 @@ func (r *Reader) Grants(ctx context.Context, account string, at time.Time) (page
 			keys = append(keys, journal.KeyID{Account: account, Key: g.Grant})
 		}
 	}
-	credits, err := r.Of(account).Keys(ctx, keys)
+	credits, err := r.Engine.Of(account).Keys(ctx, keys)
 	if err != nil {
-		return page, r.ProblemOf(err)
+		return page, r.Engine.ProblemOf(err)
 	}
 	page.Data = make([]ledger.Grant, len(grants))
 	for i, g := range grants {
@@ -47,9 +47,9 @@ func (r *Reader) Grants(ctx context.Context, account string, at time.Time) (page
 }
 
 func (r *Reader) grantsNow(ctx context.Context, account string) ([]journal.Grant, time.Time, error) {
-	outlooks, err := r.Outlooks(ctx, []string{account})
+	outlooks, err := r.Router.Outlooks(ctx, []string{account})
 	if err != nil {
-		return nil, time.Time{}, r.ProblemOf(err)
+		return nil, time.Time{}, r.Engine.ProblemOf(err)
 	} else if outlooks[0] == nil {
 		return nil, time.Time{}, ledger.NoAccount(account)
 	}
@@ -63,9 +63,9 @@ func (r *Reader) grantsAt(ctx context.Context, account string, at time.Time) ([]
 		return nil, err
 	}
 	count := then.Version - max(1, then.Version-then.Version%journal.GrantsEvery) + 1
-	entries, err := r.DB.Entries(ctx, account, persist.Start, persist.Place{At: at.UnixMilli(), Version: then.Version + 1}, true, int(count))
+	entries, err := r.Engine.DB.Entries(ctx, account, persist.Start, persist.Place{At: at.UnixMilli(), Version: then.Version + 1}, true, int(count))
 	if err != nil {
-		return nil, r.ProblemOf(err)
+		return nil, r.Engine.ProblemOf(err)
 	}
 	if int64(len(entries)) < count && !slices.ContainsFunc(entries, func(e journal.Entry) bool { return e.GrantsAfter != "" }) {
 		return nil, retiredBy(account, at.UnixMilli())

@@ -12,9 +12,9 @@ import (
 
 // stored reads an account's committed state.
 func (r *Reader) stored(ctx context.Context, id string) (*journal.State, journal.StoredTerms, error) {
-	state, err := r.DB.Account(ctx, id)
+	state, err := r.Engine.DB.Account(ctx, id)
 	if err != nil {
-		return nil, journal.StoredTerms{}, r.ProblemOf(err)
+		return nil, journal.StoredTerms{}, r.Engine.ProblemOf(err)
 	}
 	if state == nil {
 		return nil, journal.StoredTerms{}, ledger.NoAccount(id)
@@ -61,9 +61,9 @@ func (r *Reader) Entries(ctx context.Context, q ledger.HistoryQuery) (page ledge
 		mark.At = at
 	}
 	after, before := pageRange(q, mark)
-	entries, err := r.DB.Entries(ctx, state.ID, after, before, q.Descending, q.Limit+1)
+	entries, err := r.Engine.DB.Entries(ctx, state.ID, after, before, q.Descending, q.Limit+1)
 	if err != nil {
-		return page, r.ProblemOf(err)
+		return page, r.Engine.ProblemOf(err)
 	}
 	if err := r.checkKept(ctx, state, after, before, entries); err != nil {
 		return page, err

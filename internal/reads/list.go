@@ -23,13 +23,13 @@ func (r *Reader) Accounts(ctx context.Context, q ledger.AccountQuery) (page ledg
 		page, err = r.listed(ctx, q, after)
 	}
 	if err != nil {
-		return page, r.ProblemOf(err)
+		return page, r.Engine.ProblemOf(err)
 	}
 	return page, nil
 }
 
 func (r *Reader) listed(ctx context.Context, q ledger.AccountQuery, after string) (page ledger.Page[ledger.Account], err error) {
-	ids, err := r.DB.AccountIDs(ctx, q, after, q.Limit+1)
+	ids, err := r.Engine.DB.AccountIDs(ctx, q, after, q.Limit+1)
 	if err != nil {
 		return page, err
 	}
@@ -93,11 +93,11 @@ func (r *Reader) selection(ctx context.Context, q ledger.AccountQuery, after str
 	return func(yield func([]journal.State, error) bool) {
 		var reading sync.WaitGroup
 		defer reading.Wait()
-		states, err := r.DB.AccountsAfter(ctx, q, after, rowsAtOnce)
+		states, err := r.Engine.DB.AccountsAfter(ctx, q, after, rowsAtOnce)
 		for ; ; reading.Wait() {
 			present, failure, more := states, err, err == nil && len(states) == rowsAtOnce
 			if more {
-				reading.Go(func() { states, err = r.DB.AccountsAfter(ctx, q, present[rowsAtOnce-1].ID, rowsAtOnce) })
+				reading.Go(func() { states, err = r.Engine.DB.AccountsAfter(ctx, q, present[rowsAtOnce-1].ID, rowsAtOnce) })
 			}
 			if !yield(present, failure) || !more {
 				return
@@ -108,7 +108,7 @@ func (r *Reader) selection(ctx context.Context, q ledger.AccountQuery, after str
 
 // verdicts reads committed accounts as they are now, and fails where a read would do without a verdict.
 func (r *Reader) verdicts(ctx context.Context, ids []string, visit func(*ledger.Account, *journal.Outlook)) error {
-	outlooks, err := r.Outlooks(ctx, ids)
+	outlooks, err := r.Router.Outlooks(ctx, ids)
 	if err != nil {
 		return err
 	}
@@ -127,7 +127,7 @@ func (r *Reader) verdicts(ctx context.Context, ids []string, visit func(*ledger.
 
 // ledgerTime is the time by which the rules judge an account now.
 func (r *Reader) ledgerTime(ctx context.Context, id string) (int64, error) {
-	outlooks, err := r.Outlooks(ctx, []string{id})
+	outlooks, err := r.Router.Outlooks(ctx, []string{id})
 	if err != nil {
 		return 0, err
 	}
@@ -149,7 +149,7 @@ func (r *Reader) suspects(ctx context.Context, g *glancer, states []journal.Stat
 			}
 		}
 		slices.Sort(parents)
-		rows, err = r.DB.Accounts(ctx, slices.DeleteFunc(slices.Compact(parents), func(id string) bool {
+		rows, err = r.Engine.DB.Accounts(ctx, slices.DeleteFunc(slices.Compact(parents), func(id string) bool {
 			_, known := glances[id]
 			return known
 		}))

@@ -15,7 +15,9 @@ import (
 
 // Reader reads one ledger.
 type Reader struct {
-	*routing.Router
+	Engine *engine.Engine
+	Router *routing.Router
+
 	lookout lookout
 	watcher watcher
 }
@@ -34,9 +36,9 @@ func (r *Reader) Account(ctx context.Context, id string) (*ledger.Account, error
 
 // Live returns accounts as they are now, with nil for an id that is unknown.
 func (r *Reader) Live(ctx context.Context, ids []string) ([]*ledger.Account, error) {
-	outlooks, err := r.Outlooks(ctx, ids)
+	outlooks, err := r.Router.Outlooks(ctx, ids)
 	if err != nil {
-		return nil, r.ProblemOf(err)
+		return nil, r.Engine.ProblemOf(err)
 	}
 	accounts := make([]*ledger.Account, len(ids))
 	for i, outlook := range outlooks {
@@ -44,7 +46,7 @@ func (r *Reader) Live(ctx context.Context, ids []string) ([]*ledger.Account, err
 			continue
 		}
 		if accounts[i], err = r.view(ctx, outlook); err != nil {
-			return nil, r.ProblemOf(err)
+			return nil, r.Engine.ProblemOf(err)
 		}
 	}
 	return accounts, nil
@@ -52,7 +54,7 @@ func (r *Reader) Live(ctx context.Context, ids []string) ([]*ledger.Account, err
 
 // timeOf is when an outlook holds: by Redis's clock, or while that is away by this instance's.
 func (r *Reader) timeOf(o *journal.Outlook) time.Time {
-	return time.UnixMilli(max(o.State.At, cmp.Or(o.At, r.Now().UnixMilli())))
+	return time.UnixMilli(max(o.State.At, cmp.Or(o.At, r.Engine.Now().UnixMilli())))
 }
 
 func (r *Reader) view(ctx context.Context, o *journal.Outlook) (*ledger.Account, error) {
@@ -63,7 +65,7 @@ func (r *Reader) view(ctx context.Context, o *journal.Outlook) (*ledger.Account,
 	}
 	state.Balance = o.Balance
 	if terms.Shards > 0 {
-		t, err := r.Total(ctx, routing.SplitOf(state.ID, terms))
+		t, err := r.Router.Total(ctx, routing.SplitOf(state.ID, terms))
 		if err != nil {
 			return nil, err
 		}
@@ -124,7 +126,7 @@ func present(state *journal.State, terms ledger.Terms, counters journal.Counters
 }
 
 func (r *Reader) key(ctx context.Context, account, key string) (entry *journal.Entry, committed bool, err error) {
-	return r.Of(account).Key(ctx, journal.KeyID{Account: account, Key: key})
+	return r.Engine.Of(account).Key(ctx, journal.KeyID{Account: account, Key: key})
 }
 
 // Operation returns what a key applied. A transfer to another partition counts
@@ -133,13 +135,13 @@ func (r *Reader) Operation(ctx context.Context, account, key string) (*ledger.Re
 	entry, committed, err := r.key(ctx, account, key)
 	if err == nil && entry == nil {
 		var terms journal.StoredTerms
-		if _, terms, err = r.State(ctx, account); terms.Shards > 0 {
-			entry, committed, err = r.KeyOf(ctx, routing.SplitOf(account, terms), key)
+		if _, terms, err = r.Router.State(ctx, account); terms.Shards > 0 {
+			entry, committed, err = r.Router.KeyOf(ctx, routing.SplitOf(account, terms), key)
 		}
 	}
 	switch {
 	case err != nil:
-		return nil, r.ProblemOf(err)
+		return nil, r.Engine.ProblemOf(err)
 	case entry == nil:
 		return nil, ledger.Refuse(ledger.OperationNotFound, "account %q has no operation with the key %q", account, key).On(account)
 	case entry.Fingerprint == journal.Voided:
@@ -147,7 +149,7 @@ func (r *Reader) Operation(ctx context.Context, account, key string) (*ledger.Re
 	case entry.Flown():
 		var verdict *journal.Entry
 		if verdict, committed, err = r.key(ctx, entry.Counterparty, journal.AcceptKey(account, key)); err != nil {
-			return nil, r.ProblemOf(err)
+			return nil, r.Engine.ProblemOf(err)
 		}
 		if committed && routing.Rejection(verdict) != nil {
 			return nil, routing.Rejection(verdict)
@@ -185,12 +187,12 @@ func (r *Reader) openClaims(ctx context.Context, account, kind string, paging le
 	if err != nil {
 		return nil, err
 	}
-	claims, err := r.DB.OpenClaims(ctx, account, kind, at, name, paging.Limit+1)
+	claims, err := r.Engine.DB.OpenClaims(ctx, account, kind, at, name, paging.Limit+1)
 	if err == nil && len(claims) == 0 {
 		_, _, err = r.stored(ctx, account)
 	}
 	if err != nil {
-		return nil, r.ProblemOf(err)
+		return nil, r.Engine.ProblemOf(err)
 	}
 	return claims, nil
 }

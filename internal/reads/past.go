@@ -18,9 +18,9 @@ func (r *Reader) lastBefore(ctx context.Context, state *journal.State, before in
 		c := state.Count()
 		return &journal.Entry{Version: state.Version, At: state.At, Balance: state.Balance, Held: state.Held, Inflow: c.Inflow, Laps: c.Laps}, nil
 	}
-	entry, err := r.DB.LastFigures(ctx, state.ID, before)
+	entry, err := r.Engine.DB.LastFigures(ctx, state.ID, before)
 	if err != nil {
-		return nil, r.ProblemOf(err)
+		return nil, r.Engine.ProblemOf(err)
 	} else if entry != nil {
 		return entry, nil
 	}
@@ -29,10 +29,10 @@ func (r *Reader) lastBefore(ctx context.Context, state *journal.State, before in
 		return &journal.Entry{}, err
 	}
 	// The entry has been retired, but the next one tells what it left.
-	next, err := r.DB.Entries(ctx, state.ID, persist.Place{At: before}, persist.End, false, 1)
+	next, err := r.Engine.DB.Entries(ctx, state.ID, persist.Place{At: before}, persist.End, false, 1)
 	switch {
 	case err != nil:
-		return nil, r.ProblemOf(err)
+		return nil, r.Engine.ProblemOf(err)
 	case before < keptFrom || len(next) == 0:
 		return nil, retiredBy(state.ID, before)
 	default:
@@ -42,12 +42,12 @@ func (r *Reader) lastBefore(ctx context.Context, state *journal.State, before in
 
 // lifespan returns when an account was opened, and from when entries are kept.
 func (r *Reader) lifespan(ctx context.Context, state *journal.State) (created, keptFrom int64, err error) {
-	opened, err := r.DB.CreatedAt(ctx, state.ID)
+	opened, err := r.Engine.DB.CreatedAt(ctx, state.ID)
 	if err == nil {
-		keptFrom, err = r.DB.KeptFrom(ctx)
+		keptFrom, err = r.Engine.DB.KeptFrom(ctx)
 	}
 	if err != nil {
-		return 0, 0, r.ProblemOf(err)
+		return 0, 0, r.Engine.ProblemOf(err)
 	}
 	return *cmp.Or(opened, &state.At), keptFrom, nil
 }
@@ -173,7 +173,7 @@ func tooMuchMoved(account string, start time.Time) error {
 func (r *Reader) periodBounds(ctx context.Context, state *journal.State, zone *time.Location, q ledger.HistoryQuery) (bounds []time.Time, more bool, err error) {
 	from, to, period := q.From, q.To, cmp.Or(q.Period, ledger.Day)
 	if to.IsZero() {
-		to = time.UnixMilli(max(state.At, r.Now().UnixMilli()) + 1)
+		to = time.UnixMilli(max(state.At, r.Engine.Now().UnixMilli()) + 1)
 	}
 	resume, _, err := parseBookmark(q.After)
 	if err != nil {

@@ -13,16 +13,16 @@ import (
 // settingsAt takes an account's present settings back to a time, or says that they were not recorded.
 // They must have been read first, so that no change falls between the two reads.
 func (r *Reader) settingsAt(ctx context.Context, account *ledger.Account, at int64) (*ledger.Account, error) {
-	unrecorded, err := r.DB.ChangedUnrecorded(ctx, account.ID, at)
+	unrecorded, err := r.Engine.DB.ChangedUnrecorded(ctx, account.ID, at)
 	if err != nil {
-		return nil, r.ProblemOf(err)
+		return nil, r.Engine.ProblemOf(err)
 	}
 	if account.SettingsRecorded = new(!unrecorded); unrecorded {
 		return account, nil
 	}
-	past, err := r.DB.PastSettings(ctx, account.ID, at)
+	past, err := r.Engine.DB.PastSettings(ctx, account.ID, at)
 	if err != nil {
-		return nil, r.ProblemOf(err)
+		return nil, r.Engine.ProblemOf(err)
 	} else if len(past) == 0 {
 		return account, nil
 	}

@@ -24,7 +24,7 @@ func (r *Reader) checkKept(ctx context.Context, state *journal.State, after, bef
 		earliest = min(earliest, after.At)
 	}
 	// The present month is never retired.
-	if month, _ := ledger.Month.Window(r.Now(), time.UTC); earliest >= month.UnixMilli() {
+	if month, _ := ledger.Month.Window(r.Engine.Now(), time.UTC); earliest >= month.UnixMilli() {
 		return nil
 	}
 	created, keptFrom, err := r.lifespan(ctx, state)

@@ -22,9 +22,9 @@ import (
 func (r *Reader) parts(ctx context.Context, state *journal.State, split *routing.Split) ([]*journal.State, error) {
 	parts := []*journal.State{state}
 	for _, id := range split.Shards {
-		shard, err := r.DB.Account(ctx, id)
+		shard, err := r.Engine.DB.Account(ctx, id)
 		if err != nil {
-			return nil, r.ProblemOf(err)
+			return nil, r.Engine.ProblemOf(err)
 		}
 		parts = append(parts, cmp.Or(shard, &journal.State{ID: id}))
 	}
@@ -104,19 +104,19 @@ func (r *Reader) partEntries(ctx context.Context, state *journal.State, part int
 	}
 	after, before := pageRange(q, mark)
 	// One more may be a shard's opening.
-	entries, err := r.DB.Entries(ctx, state.ID, after, before, q.Descending, q.Limit+2)
+	entries, err := r.Engine.DB.Entries(ctx, state.ID, after, before, q.Descending, q.Limit+2)
 	switch {
 	case err != nil:
-		return nil, nil, r.ProblemOf(err)
+		return nil, nil, r.Engine.ProblemOf(err)
 	case len(entries) > 0 && q.Descending:
 		return entries, &entries[0], nil
 	case len(entries) > 0:
 		return entries, entries[0].Before(), nil
 	}
 	// The part stands still throughout the range.
-	keptFrom, err := r.DB.KeptFrom(ctx)
+	keptFrom, err := r.Engine.DB.KeptFrom(ctx)
 	if err != nil {
-		return nil, nil, r.ProblemOf(err)
+		return nil, nil, r.Engine.ProblemOf(err)
 	}
 	edge, err := r.lastBefore(ctx, state, max(after.At+min(1, after.Version), keptFrom))
 	return nil, edge, err
@@ -163,7 +163,7 @@ func (r *Reader) addLoans(ctx context.Context, shard string, bounds []time.Time,
 	from, to := bounds[0].UnixMilli(), bounds[len(bounds)-1].UnixMilli()
 	sweep := persist.Sweep{IDs: persist.IDs{First: shard}, From: from, To: to, Late: to, Transfers: true}
 	for runs, err := ledger.MaxPage, error(nil); runs == ledger.MaxPage; {
-		runs, err = r.DB.SweepRuns(ctx, &sweep, ledger.MaxPage, func(run *journal.Run, _ persist.Money) error {
+		runs, err = r.Engine.DB.SweepRuns(ctx, &sweep, ledger.MaxPage, func(run *journal.Run, _ persist.Money) error {
 			next, _ := slices.BinarySearchFunc(bounds, time.UnixMilli(run.At+1), time.Time.Compare)
 			err := run.Split([]string{"type", "delta"}, &types, &deltas)
 			for i := 0; i < int(run.Count) && err == nil; i++ {

@@ -27,7 +27,7 @@ func (r *Reader) Usage(ctx context.Context, q ledger.UsageQuery) (page ledger.Pa
 	sources, zone, err := r.usageSources(ctx, t)
 	if err == nil {
 		t.zone = zone
-		t.bounds, err = usageBounds(q, zone, r.Now())
+		t.bounds, err = usageBounds(q, zone, r.Engine.Now())
 	}
 	if err == nil {
 		err = r.checkRangeKept(ctx, sources, t.bounds[0])
@@ -96,10 +96,10 @@ func usageBounds(q ledger.UsageQuery, zone *time.Location, now time.Time) ([]int
 
 // checkRangeKept refuses a report that would silently lack retired entries.
 func (r *Reader) checkRangeKept(ctx context.Context, sources []persist.IDs, from int64) error {
-	keptFrom, err := r.DB.KeptFrom(ctx)
+	keptFrom, err := r.Engine.DB.KeptFrom(ctx)
 	for i := 0; i < len(sources) && from < keptFrom && err == nil; i++ {
 		var older bool
-		if older, err = r.DB.OpenedBefore(ctx, sources[i], keptFrom); older {
+		if older, err = r.Engine.DB.OpenedBefore(ctx, sources[i], keptFrom); older {
 			return ledger.Invalid("the entries before %s have been retired; from must not be earlier", journal.Time(keptFrom).Format(time.RFC3339))
 		}
 	}

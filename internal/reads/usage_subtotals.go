@@ -46,13 +46,13 @@ type sum struct {
 // SumNext keeps the subtotals of the chapter of at most so many runs that follows one.
 // It returns that chapter, and whether it was a full one that this call stored.
 func (r *Reader) SumNext(ctx context.Context, before persist.Chapter, most int) (_ persist.Chapter, more bool, err error) {
-	chapter, runs, first, err := r.DB.NextChapter(ctx, before, most)
+	chapter, runs, first, err := r.Engine.DB.NextChapter(ctx, before, most)
 	if err != nil || runs == 0 {
 		return chapter, false, err
 	}
 	all := []persist.Subtotal{{Chapter: chapter, GroupBy: "type"}}
 	if chapter.Last.Version-first.Version < longRun*int64(runs) {
-		tallies, err := tallyChapter(ctx, r.DB, chapter, first.At)
+		tallies, err := tallyChapter(ctx, r.Engine.DB, chapter, first.At)
 		if err != nil {
 			return chapter, false, err
 		}
@@ -61,7 +61,7 @@ func (r *Reader) SumNext(ctx context.Context, before persist.Chapter, most int) 
 			all = append(all, persist.Subtotal{Chapter: chapter, GroupBy: t.GroupBy, Sums: t.sums()})
 		}
 	}
-	added, err := r.DB.AddSubtotals(ctx, all)
+	added, err := r.Engine.DB.AddSubtotals(ctx, all)
 	return chapter, added && runs == most, err
 }
 
@@ -174,7 +174,7 @@ func (r *Reader) count(ctx context.Context, ids persist.IDs, t *tally) error {
 	counted, groupings := persist.Start, t.groupings()
 	from, _, late := t.span()
 	for next, more := int64(0), groupings != nil; more; {
-		subtotals, err := r.DB.Subtotals(ctx, ids.First, groupings, next, from, late, subtotalsAtOnce)
+		subtotals, err := r.Engine.DB.Subtotals(ctx, ids.First, groupings, next, from, late, subtotalsAtOnce)
 		for i := 0; i < len(subtotals) && err == nil; i++ {
 			s, added := &subtotals[i], false
 			if s.After.Version < next {
@@ -182,7 +182,7 @@ func (r *Reader) count(ctx context.Context, ids persist.IDs, t *tally) error {
 			}
 			next = s.Last.Version
 			if added, err = t.addSubtotal(s); added && s.After != counted {
-				err = sweep(ctx, r.DB, ids, counted, s.After, t)
+				err = sweep(ctx, r.Engine.DB, ids, counted, s.After, t)
 			}
 			if added {
 				counted = s.Last
@@ -192,7 +192,7 @@ func (r *Reader) count(ctx context.Context, ids persist.IDs, t *tally) error {
 			return err
 		}
 	}
-	return sweep(ctx, r.DB, ids, counted, persist.End, t)
+	return sweep(ctx, r.Engine.DB, ids, counted, persist.End, t)
 }
 
 // addSubtotal counts a subtotal, unless it has no sums or one of the report's bounds lies inside one of their quarter hours.

@@ -148,7 +148,7 @@ func (r *Reader) watch(ctx context.Context) {
 			sighted = time.Now()
 		} else if time.Since(sighted) > blindFor {
 			for _, f := range followers {
-				r.watcher.dismiss(f, r.ProblemOf(err))
+				r.watcher.dismiss(f, r.Engine.ProblemOf(err))
 			}
 			b = newBoard(r)
 		}

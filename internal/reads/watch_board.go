@@ -119,7 +119,7 @@ func (b *board) serve(ctx context.Context, f *follower) error {
 		if span.Exact {
 			limit = 1
 		}
-		ids, err := b.DB.AccountIDs(ctx, ledger.AccountQuery{Prefix: span.Prefix}, "", limit)
+		ids, err := b.Engine.DB.AccountIDs(ctx, ledger.AccountQuery{Prefix: span.Prefix}, "", limit)
 		if err != nil {
 			return err
 		}
@@ -165,7 +165,7 @@ func (b *board) greet() {
 func (b *board) readCommits(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
 	defer cancel()
-	cursors, err := b.DB.Cursors(ctx)
+	cursors, err := b.Engine.DB.Cursors(ctx)
 	if err != nil {
 		return err
 	}
@@ -194,7 +194,7 @@ func (b *board) readCommits(ctx context.Context) error {
 		if len(behind) == 0 {
 			return nil
 		}
-		commits, err := b.DB.CommitsAfter(ctx, cursors[0].Epoch, behind, 0, ledger.MaxPage)
+		commits, err := b.Engine.DB.CommitsAfter(ctx, cursors[0].Epoch, behind, 0, ledger.MaxPage)
 		if err != nil {
 			return err
 		}

@@ -107,7 +107,7 @@ func (b *board) glanceAtWoken(ctx context.Context) error {
 	}
 	b.glancer.now = now
 	for some := range slices.Chunk(woken, rowsAtOnce) {
-		states, err := b.DB.Accounts(ctx, some)
+		states, err := b.Engine.DB.Accounts(ctx, some)
 		if err != nil {
 			return err
 		}

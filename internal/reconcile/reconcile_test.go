@@ -184,7 +184,7 @@ func audit(t *testing.T, o inprocess.Options, driver, source string) {
 	}
 	findings := func(t *testing.T) []reconcile.Finding {
 		t.Helper()
-		auditor := reconcile.Auditor{DB: server.DB, Redis: server.Cache, Syncer: syncer.Config{Partitions: 1, Log: slog.Default()}}
+		auditor := reconcile.Auditor{DB: server.Engine.DB, Redis: server.Cache, Syncer: syncer.Config{Partitions: 1, Log: slog.Default()}}
 		report, err := auditor.Audit(t.Context())
 		if err != nil {
 			t.Fatal(err)

@@ -39,9 +39,9 @@ func (r *Router) Open(ctx context.Context, accounts []ledger.NewAccount) []journ
 	}
 	if !slices.ContainsFunc(accounts, func(a ledger.NewAccount) bool { return a.Posting != nil }) {
 		_ = open()
-	} else if err := r.DB.Exclusive(ctx, postingLock, open); err != nil {
+	} else if err := r.Engine.DB.Exclusive(ctx, postingLock, open); err != nil {
 		for i := range verdicts {
-			verdicts[i].Problem = r.ProblemOf(err)
+			verdicts[i].Problem = r.Engine.ProblemOf(err)
 		}
 	}
 	return verdicts
@@ -72,7 +72,7 @@ func (r *Router) openTogether(ctx context.Context, accounts []ledger.NewAccount,
 	for _, i := range places {
 		if a := &accounts[i]; a.Posting != nil {
 			checked = append(checked, a.ID, a.Posting.To)
-		} else if a.Shards > r.Partitions {
+		} else if a.Shards > r.Engine.Partitions {
 			checked = append(checked, a.ID)
 		}
 	}
@@ -83,17 +83,17 @@ func (r *Router) openTogether(ctx context.Context, accounts []ledger.NewAccount,
 		a := &accounts[i]
 		terms, balance, err := journal.StoredTerms{Terms: a.Terms()}, a.OpeningBalance, unread
 		switch {
-		case a.Posting == nil && a.Shards <= r.Partitions:
+		case a.Posting == nil && a.Shards <= r.Engine.Partitions:
 			err = nil
 		case err != nil || known[a.ID] != nil:
 			// For an account that exists this is a replay or a conflict, even if a check would now fail.
 		case a.Posting != nil:
 			err = r.checkPosting(ctx, a.ID, terms.Terms, known)
 		default:
-			err = ledger.Invalid("shards is %d, but the ledger has only %d partitions", a.Shards, r.Partitions)
+			err = ledger.Invalid("shards is %d, but the ledger has only %d partitions", a.Shards, r.Engine.Partitions)
 		}
 		if err != nil {
-			verdicts[i].Problem = r.ProblemOf(err)
+			verdicts[i].Problem = r.Engine.ProblemOf(err)
 			return true
 		}
 		if terms.Shards > 0 {
@@ -128,7 +128,7 @@ func (r *Router) changeOne(ctx context.Context, id string, names []string, to le
 		if err := r.change(ctx, id, names, to); err == nil {
 			return nil
 		} else if !errors.Is(err, journal.Outdated) {
-			return public(r.ProblemOf(err))
+			return public(r.Engine.ProblemOf(err))
 		}
 	}
 }
@@ -158,7 +158,7 @@ func (r *Router) change(ctx context.Context, id string, names []string, to ledge
 	if was.Status == ledger.Closed || !closes && !retargets {
 		return store()
 	}
-	return r.DB.Exclusive(ctx, postingLock, func() (err error) {
+	return r.Engine.DB.Exclusive(ctx, postingLock, func() (err error) {
 		if closes {
 			err = r.checkNotTarget(ctx, id)
 		} else {

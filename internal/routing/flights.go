@@ -9,7 +9,7 @@ import (
 )
 
 // flies reports whether money between two accounts must go by a flight.
-func (r *Router) flies(from, to string) bool { return to != "" && r.Of(from) != r.Of(to) }
+func (r *Router) flies(from, to string) bool { return to != "" && r.Engine.Of(from) != r.Engine.Of(to) }
 
 // Run decides the service's own commands under the database ack.
 func (r *Router) Run(ctx context.Context, commands []journal.Command) []journal.Verdict {
@@ -26,7 +26,7 @@ func (r *Router) run(ctx context.Context, commands []journal.Command, durable bo
 	if err := r.describeReceivers(ctx, commands); err != nil {
 		verdicts := make([]journal.Verdict, len(commands))
 		for i := range verdicts {
-			verdicts[i].Problem = r.ProblemOf(err)
+			verdicts[i].Problem = r.Engine.ProblemOf(err)
 		}
 		return verdicts
 	}
@@ -113,7 +113,7 @@ func (r *Router) LandClaims(ctx context.Context, flights []journal.Claim) error 
 	for i, flight := range flights {
 		keys[i] = journal.KeyID{Account: flight.Account, Key: flight.Name}
 	}
-	found, err := r.DB.Read(ctx, 0, journal.Wanted{Keys: keys})
+	found, err := r.Engine.DB.Read(ctx, 0, journal.Wanted{Keys: keys})
 	var flown []*journal.Entry
 	for _, key := range keys {
 		if sent := found.Keys[key]; sent != nil && sent.Flown() {

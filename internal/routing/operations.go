@@ -21,7 +21,7 @@ func (r *Router) Apply(ctx context.Context, ops []ledger.Operation, ack ledger.A
 // ackFor raises the ack where the journal is not enough: a void ends a doubt for
 // good, a flight starts from a committed entry, and the embedded Redis dies with us.
 func (r *Router) ackFor(ops []ledger.Operation, ack ledger.Ack) ledger.Ack {
-	if ack != ledger.AckJournal || r.Embedded {
+	if ack != ledger.AckJournal || r.Engine.Embedded {
 		return ledger.AckDatabase
 	}
 	for i := range ops {
@@ -49,7 +49,7 @@ func (r *Router) applyInSteps(ctx context.Context, ops []ledger.Operation, outco
 
 // independent counts the first operations, of which none depends on another by way of a second partition.
 func (r *Router) independent(ctx context.Context, ops []ledger.Operation) int {
-	if len(ops) <= 1 || r.Partitions == 1 && !r.anySplit() {
+	if len(ops) <= 1 || r.Engine.Partitions == 1 && !r.anySplit() {
 		return len(ops)
 	}
 	receiving, plans := map[string]bool{}, splitPlans{}
@@ -73,7 +73,7 @@ func (r *Router) repeated(ctx context.Context, ops []ledger.Operation) (n int) {
 		keys[i] = journal.KeyID{Account: r.holder(ops[i].Account, ops[i].Key), Key: ops[i].Key}
 	}
 	// After an error there are no leads, which is only slower.
-	leads, _ := r.DB.Leads(ctx, keys)
+	leads, _ := r.Engine.DB.Leads(ctx, keys)
 	known := make(map[journal.KeyID]bool, len(leads))
 	for _, lead := range leads {
 		known[lead.KeyID] = true

@@ -60,7 +60,7 @@ func (r *Router) checkPosting(ctx context.Context, id string, terms ledger.Terms
 
 // checkNotTarget refuses to close an account to which another posts.
 func (r *Router) checkNotTarget(ctx context.Context, id string) error {
-	source, err := r.DB.PostingSource(ctx, id)
+	source, err := r.Engine.DB.PostingSource(ctx, id)
 	if source == nil {
 		return err
 	}

@@ -16,7 +16,8 @@ import (
 
 // Router takes operations to their partitions.
 type Router struct {
-	*engine.Engine
+	Engine *engine.Engine
+
 	// splits maps the id of each split account seen so far to its *Split.
 	splits sync.Map
 	// calledAt is when a caller's operation last came, in Unix nanoseconds.
@@ -38,7 +39,7 @@ type share[T any] struct {
 func divide[T any](r *Router, items []T, account func(*T) string) map[*engine.Partition]*share[T] {
 	shares := map[*engine.Partition]*share[T]{}
 	for i := range items {
-		p := r.Of(account(&items[i]))
+		p := r.Engine.Of(account(&items[i]))
 		if shares[p] == nil {
 			shares[p] = &share[T]{}
 		}
@@ -53,8 +54,8 @@ func (r *Router) submit(ctx context.Context, commands []journal.Command, durable
 	switch {
 	case len(commands) == 0:
 		return nil
-	case len(commands) == 1 || r.Partitions == 1:
-		return r.Of(commands[0].Account).Send(ctx, commands, durable).Wait(ctx)
+	case len(commands) == 1 || r.Engine.Partitions == 1:
+		return r.Engine.Of(commands[0].Account).Send(ctx, commands, durable).Wait(ctx)
 	}
 	shares := divide(r, commands, func(c *journal.Command) string { return c.Account })
 	pending := make(map[*engine.Partition]engine.Pending, len(shares))
@@ -82,9 +83,9 @@ func (r *Router) Outlooks(ctx context.Context, ids []string) ([]*journal.Outlook
 
 func readEach[T any](ctx context.Context, r *Router, ids []string, read func(*engine.Partition, context.Context, []string) ([]T, error)) ([]T, error) {
 	if len(ids) == 1 {
-		return read(r.Of(ids[0]), ctx, ids)
+		return read(r.Engine.Of(ids[0]), ctx, ids)
 	}
-	all, failures := make([]T, len(ids)), make([]error, r.Partitions)
+	all, failures := make([]T, len(ids)), make([]error, r.Engine.Partitions)
 	var reads sync.WaitGroup
 	for p, s := range divide(r, ids, func(id *string) string { return *id }) {
 		reads.Go(func() {

@@ -145,7 +145,7 @@ func (r *Router) runSplit(ctx context.Context, commands []journal.Command, durab
 	}
 	if len(referring) > 0 {
 		if err := r.aim(ctx, splits, commands, referring); err != nil {
-			problem := engine.Unavailable("not every shard has answered: %s", r.ProblemOf(err).Detail)
+			problem := engine.Unavailable("not every shard has answered: %s", r.Engine.ProblemOf(err).Detail)
 			return slices.Repeat([]journal.Verdict{{Problem: problem}}, len(commands))
 		}
 	}

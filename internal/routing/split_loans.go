@@ -63,7 +63,7 @@ func (b *borrower) pay(ctx context.Context) journal.Verdict {
 		return verdict
 	}
 	// One borrower at a time, or two could take the same money from each other for ever.
-	err := b.DB.Exclusive(ctx, "shards/"+b.split.ID, func() error {
+	err := b.Engine.DB.Exclusive(ctx, "shards/"+b.split.ID, func() error {
 		for round := 0; !done && ctx.Err() == nil; round++ {
 			// Two rounds are enough unless a store fails or others take the money. Neither is cured by haste.
 			time.Sleep(time.Duration(min(max(0, round-2), 10)) * 5 * time.Millisecond)
@@ -81,7 +81,7 @@ func (b *borrower) pay(ctx context.Context) journal.Verdict {
 func (b *borrower) step(ctx context.Context, mayMove bool) (verdict journal.Verdict, done bool) {
 	t, err := b.Total(ctx, b.split)
 	if err != nil {
-		return journal.Verdict{Problem: b.ProblemOf(err)}, true
+		return journal.Verdict{Problem: b.Engine.ProblemOf(err)}, true
 	}
 	if !t.opened() {
 		return journal.Verdict{Problem: ledger.NoAccount(b.split.ID)}, true
@@ -138,8 +138,8 @@ func (b *borrower) loans(shards []engine.Live, home engine.Live) (loans []journa
 func (b *borrower) landUnfinishedLoans(ctx context.Context) {
 	for _, shard := range b.split.Shards {
 		// A step that fails here shows in the next total, and is tried again.
-		_ = b.Of(shard).Sync(ctx)
-		flights, _ := b.DB.OpenClaims(ctx, shard, journal.ClaimFlight, 0, "", ledger.MaxPage)
+		_ = b.Engine.Of(shard).Sync(ctx)
+		flights, _ := b.Engine.DB.OpenClaims(ctx, shard, journal.ClaimFlight, 0, "", ledger.MaxPage)
 		_ = b.LandClaims(ctx, flights)
 	}
 }

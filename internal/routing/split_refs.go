@@ -38,7 +38,7 @@ func (r *Router) aim(ctx context.Context, splits []*Split, commands []journal.Co
 			wanted.Keys = append(wanted.Keys, journal.KeyID{Account: shard, Key: commands[i].Key}, journal.KeyID{Account: shard, Key: commands[i].Ref})
 		}
 	}
-	found, err := r.DB.Read(ctx, 0, wanted)
+	found, err := r.Engine.DB.Read(ctx, 0, wanted)
 	if err != nil {
 		return err
 	}
@@ -91,7 +91,7 @@ func (r *Router) KeyOf(ctx context.Context, s *Split, key string) (entry *journa
 	home := s.Home(key)
 	// The home comes first, for most keys are there. It also comes last, for only its mark completes a void.
 	for _, shard := range slices.Concat([]string{home}, s.Shards, []string{home}) {
-		if entry, committed, err = r.Of(shard).Key(ctx, journal.KeyID{Account: shard, Key: key}); err != nil || applied(entry) {
+		if entry, committed, err = r.Engine.Of(shard).Key(ctx, journal.KeyID{Account: shard, Key: key}); err != nil || applied(entry) {
 			break
 		}
 	}

@@ -19,7 +19,7 @@ func (r *Router) spreadStatus(ctx context.Context, id string, names []string) er
 	_, terms, err := r.State(ctx, id)
 	if err == nil && terms.Shards > 0 {
 		if err = r.learnSplit(ctx, id); err == nil {
-			err = r.DB.Exclusive(ctx, "status/"+id, func() error { return r.alignShards(ctx, SplitOf(id, terms)) })
+			err = r.Engine.DB.Exclusive(ctx, "status/"+id, func() error { return r.alignShards(ctx, SplitOf(id, terms)) })
 		}
 	}
 	if err != nil {
