@@ -17,24 +17,17 @@ import (
 	"github.com/hotledger/hotledger/ledger"
 )
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func create(t *testing.T, c *client.Client, accounts ...ledger.NewAccount) {
 	t.Helper()
 	for _, created := range c.CreateAccounts(t.Context(), accounts) {
-		must(t, created.Err)
+		testbed.Must(t, created.Err)
 	}
 }
 
 func readA(t *testing.T, c *client.Client) *ledger.Account {
 	t.Helper()
 	account, err := c.Account(t.Context(), "a")
-	must(t, err)
+	testbed.Must(t, err)
 	return account
 }
 
@@ -107,7 +100,7 @@ func TestLeasesAreCoveredThroughLostRepliesAndLateRequests(t *testing.T) {
 	m.cut.Store(false)
 	before := spent
 	testbed.Eventually(t, "a new hold", func() bool { burst(); return spent > before })
-	must(t, l.Close(t.Context()))
+	testbed.Must(t, l.Close(t.Context()))
 	if a := readA(t, c); budget-a.Balance != spent || a.Held != 0 || l.Spent() != spent || l.Spend(1) {
 		t.Errorf("%d was spent, the lease says %d, and %d is charged and %d held", spent, l.Spent(), budget-a.Balance, a.Held)
 	}
@@ -134,10 +127,10 @@ func TestALeaseSaysWhyItCannotSpend(t *testing.T) {
 		t.Fatalf("an empty account gave %v", l.Err())
 	}
 	_, err := c.Credit(ctx, "a", 1<<40)
-	must(t, err)
+	testbed.Must(t, err)
 	testbed.Eventually(t, "a spend above the least slice", func() bool { return l.Spend(500) })
 	_, err = c.Change(ctx, "a", ledger.Settings{Status: ledger.Frozen}, "status")
-	must(t, err)
+	testbed.Must(t, err)
 	testbed.Eventually(t, "the freeze to take the slice", func() bool {
 		a := readA(t, c)
 		return errors.Is(l.Err(), ledger.AccountFrozen) && a.Held == 0 && a.Balance == 1<<40-500

@@ -15,13 +15,6 @@ import (
 
 func TestMain(m *testing.M) { testbed.Main(m) }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // onBoth runs a test on a new ledger in each dialect.
 func onBoth(t *testing.T, test func(*testing.T, *persist.DB, journal.Cursor)) {
 	for name, open := range map[string]func(*testing.T) (*persist.DB, error){
@@ -32,11 +25,11 @@ func onBoth(t *testing.T, test func(*testing.T, *persist.DB, journal.Cursor)) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			db, err := open(t)
-			must(t, err)
+			testbed.Must(t, err)
 			t.Cleanup(db.Close)
-			must(t, db.Begin(t.Context(), 1))
+			testbed.Must(t, db.Begin(t.Context(), 1))
 			cursor, err := db.Cursor(t.Context(), 0)
-			must(t, err)
+			testbed.Must(t, err)
 			test(t, db, cursor)
 		})
 	}
@@ -63,7 +56,7 @@ func versionOf(t *testing.T, db *persist.DB, key string) int64 {
 	t.Helper()
 	id := journal.KeyID{Account: "acme", Key: key}
 	found, err := db.LookUp(t.Context(), 0, journal.Wanted{Keys: []journal.KeyID{id}})
-	if must(t, err); found.Keys[id] == nil {
+	if testbed.Must(t, err); found.Keys[id] == nil {
 		return 0
 	}
 	return found.Keys[id].Version
@@ -76,7 +69,7 @@ func TestAKeyLeadsToItsEntryWhateverItsShape(t *testing.T) {
 	onBoth(t, func(t *testing.T, db *persist.DB, cursor journal.Cursor) {
 		keys := []string{uuid(noon, 1), uuid(noon, 2), "order-" + uuid(noon, 1), uuid(noon.AddDate(1, 0, 0), 1), `it's "plain"\`}
 		_, err := db.Commit(t.Context(), 0, cursor, []*journal.Record{record(cursor, 1, 10, keys...)})
-		must(t, err)
+		testbed.Must(t, err)
 		for i, key := range keys {
 			if got := versionOf(t, db, key); got != int64(i+1) {
 				t.Errorf("%s leads to version %d, want %d", key, got, i+1)
@@ -91,7 +84,7 @@ func TestAKeyLeadsToItsEntryWhateverItsShape(t *testing.T) {
 func TestACommitThatDoesNotFollowStoresNothing(t *testing.T) {
 	onBoth(t, func(t *testing.T, db *persist.DB, start journal.Cursor) {
 		cursor, err := db.Commit(t.Context(), 0, start, []*journal.Record{record(start, 1, 10, "first")})
-		must(t, err)
+		testbed.Must(t, err)
 		for name, c := range map[string]struct {
 			from             journal.Cursor
 			version, balance int64
@@ -106,7 +99,7 @@ func TestACommitThatDoesNotFollowStoresNothing(t *testing.T) {
 				t.Errorf("%s gave %v, want %v", name, err, c.want)
 			}
 			now, err := db.Cursor(t.Context(), 0)
-			if must(t, err); now.Position != cursor.Position || versionOf(t, db, name) != 0 {
+			if testbed.Must(t, err); now.Position != cursor.Position || versionOf(t, db, name) != 0 {
 				t.Errorf("%s left something behind", name)
 			}
 		}
@@ -120,7 +113,7 @@ func TestOldEventsAreDroppedByPagesAndNewOnesStay(t *testing.T) {
 			r.Events = []journal.Event{{Type: "balance.low", Account: "acme", Version: version, Data: "{}"}}
 			var err error
 			cursor, err = db.Commit(t.Context(), 0, cursor, []*journal.Record{r})
-			must(t, err)
+			testbed.Must(t, err)
 		}
 		for _, want := range []int64{2, 1, 0} {
 			if dropped, err := db.DropEventsBefore(t.Context(), journal.Time(cursor.At), 2); dropped != want || err != nil {
@@ -128,7 +121,7 @@ func TestOldEventsAreDroppedByPagesAndNewOnesStay(t *testing.T) {
 			}
 		}
 		left, err := db.TakeEvents(t.Context(), noon.Add(time.Hour), noon.Add(2*time.Hour), 10)
-		if must(t, err); len(left) != 1 || !strings.Contains(left[0].Body, `"version":4`) {
+		if testbed.Must(t, err); len(left) != 1 || !strings.Contains(left[0].Body, `"version":4`) {
 			t.Errorf("left are %+v", left)
 		}
 	})

@@ -19,13 +19,6 @@ import (
 	"github.com/hotledger/hotledger/ledger"
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // link is how a bidder reaches the service.
 type link int32
 
@@ -48,7 +41,7 @@ type bidder struct {
 func startBidder(t *testing.T, service string, accounts ...string) *bidder {
 	b := &bidder{Cmd: exec.CommandContext(t.Context(), os.Args[0], accounts...), t: t, log: filepath.Join(t.TempDir(), "spent")}
 	target, err := url.Parse(service)
-	must(t, err)
+	testbed.Must(t, err)
 	proxy := &httputil.ReverseProxy{
 		Rewrite:      func(r *httputil.ProxyRequest) { r.SetURL(target) },
 		ErrorHandler: func(http.ResponseWriter, *http.Request, error) { panic(http.ErrAbortHandler) },
@@ -67,21 +60,21 @@ func startBidder(t *testing.T, service string, accounts ...string) *bidder {
 	}))
 	t.Cleanup(front.Close)
 	log, err := os.Create(b.log)
-	must(t, err)
+	testbed.Must(t, err)
 	defer log.Close()
 	b.Env, b.Stdout, b.Stderr = append(os.Environ(), serviceURL+"="+front.URL), log, os.Stderr
-	must(t, b.Start())
+	testbed.Must(t, b.Start())
 	t.Cleanup(func() { _ = b.Wait() })
 	return b
 }
 
 func (b *bidder) count(line string) int64 {
 	text, err := os.ReadFile(b.log)
-	must(b.t, err)
+	testbed.Must(b.t, err)
 	return int64(strings.Count(string(text), line+"\n"))
 }
 
-func (b *bidder) signal(s syscall.Signal) { must(b.t, b.Process.Signal(s)) }
+func (b *bidder) signal(s syscall.Signal) { testbed.Must(b.t, b.Process.Signal(s)) }
 
 // spent is what bidders have really spent from an account, by their own count.
 func spent(bidders []*bidder, account string) (total int64) {
@@ -95,17 +88,17 @@ func TestBiddersNeverSpendMoreThanTheBudgetOrACap(t *testing.T) {
 	const funded, capped, budget = "acme~funded", "acme~capped", 80_000
 	ctx, service := t.Context(), testbed.Serve(t, "--redis", testbed.Redis(t).URL, "--postgres", testbed.Database(t))
 	c, err := client.New(service.URL, client.Config{})
-	must(t, err)
+	testbed.Must(t, err)
 	for _, created := range c.CreateAccounts(ctx, []ledger.NewAccount{
 		{ID: "acme", OpeningBalance: 10 * budget, Settings: ledger.Settings{Status: ledger.Frozen}},
 		{ID: funded, Parent: "acme", OpeningBalance: budget},
 		{ID: capped, Parent: "acme", Kind: ledger.Unfunded, Settings: ledger.Settings{Caps: []ledger.Cap{{Period: ledger.Month, Amount: budget}}}},
 	}) {
-		must(t, created.Err)
+		testbed.Must(t, created.Err)
 	}
 	read := func(id string) *ledger.Account {
 		account, err := c.Account(ctx, id)
-		must(t, err)
+		testbed.Must(t, err)
 		return account
 	}
 	bidders := make([]*bidder, 20)
@@ -118,7 +111,7 @@ func TestBiddersNeverSpendMoreThanTheBudgetOrACap(t *testing.T) {
 	}
 	all("the bidders to start", bidders, func(b *bidder) bool { return b.count("ready") == 1 })
 	_, err = c.Change(ctx, "acme", ledger.Settings{Status: ledger.Active}, "status")
-	must(t, err)
+	testbed.Must(t, err)
 
 	killed, stopped, cutOff, deafened, untouched := bidders[:2], bidders[2:4], bidders[4:6], bidders[6:8], bidders[8:]
 	all("every bidder to spend", bidders, func(b *bidder) bool { return b.count(funded) > 20 && b.count(capped) > 20 })
@@ -148,7 +141,7 @@ func TestBiddersNeverSpendMoreThanTheBudgetOrACap(t *testing.T) {
 		b.signal(syscall.SIGTERM)
 	}
 	for _, b := range bidders[len(killed):] {
-		must(t, b.Wait())
+		testbed.Must(t, b.Wait())
 	}
 
 	for account, charged := range map[string]int64{funded: budget - read(funded).Balance, capped: -read(capped).Balance} {

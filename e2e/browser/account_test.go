@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/hotledger/hotledger/client"
+	"github.com/hotledger/hotledger/internal/testbed"
 	"github.com/hotledger/hotledger/ledger"
 )
 
@@ -22,11 +23,11 @@ func TestAnAdvertisersTreeAndPlan(t *testing.T) {
 			Timezone: wallet.Timezone, Caps: []ledger.Cap{{Period: ledger.Day, Amount: 5_000}},
 		}},
 		ledger.NewAccount{ID: "acme~unrelated"})
-	must(s.Debit(ctx, "acme~line", 8_000, client.Force(), client.OccurredAt(now.Add(-72*time.Hour))))
-	must(s.Debit(ctx, "acme~line", 700))
-	must(s.Hold(ctx, "acme~line", 50))
-	must(s.Debit(ctx, "acme~order", 200))
-	must(s.Debit(ctx, "acme", 100))
+	testbed.MustGet(s.Debit(ctx, "acme~line", 8_000, client.Force(), client.OccurredAt(now.Add(-72*time.Hour))))
+	testbed.MustGet(s.Debit(ctx, "acme~line", 700))
+	testbed.MustGet(s.Hold(ctx, "acme~line", 50))
+	testbed.MustGet(s.Debit(ctx, "acme~order", 200))
+	testbed.MustGet(s.Debit(ctx, "acme", 100))
 
 	b := open(t, s.URL+"/#/accounts/acme~order")
 	b.reads("#tree td.name", "acme|acme~order|acme~line")
@@ -49,13 +50,13 @@ func TestACustomersGrantsUsageAndOperations(t *testing.T) {
 	customer.Allowance = &ledger.Allowance{Amount: 5_000, Every: "month"}
 	s.create(t, customer)
 	model := func(name string) client.Option { return client.Metadata(ledger.Metadata{"model": name}) }
-	must(s.Credit(ctx, "acme", 3_000, client.Key("prepaid"), client.Priority(80)))
-	must(s.Credit(ctx, "acme", 2_000, client.Key("promotion"), client.Priority(10), client.ExpiresAt(time.Now().Add(96*time.Hour))))
-	must(s.Debit(ctx, "acme", 100, model("small")))
-	must(s.Hold(ctx, "acme", 900, client.Key("job"), model("large")))
-	must(s.Capture(ctx, "acme", "job", 200, client.Key("part"), client.KeepHold()))
-	must(s.Capture(ctx, "acme", "job", 400, client.Key("rest")))
-	must(s.Refund(ctx, "acme", "rest", 150))
+	testbed.MustGet(s.Credit(ctx, "acme", 3_000, client.Key("prepaid"), client.Priority(80)))
+	testbed.MustGet(s.Credit(ctx, "acme", 2_000, client.Key("promotion"), client.Priority(10), client.ExpiresAt(time.Now().Add(96*time.Hour))))
+	testbed.MustGet(s.Debit(ctx, "acme", 100, model("small")))
+	testbed.MustGet(s.Hold(ctx, "acme", 900, client.Key("job"), model("large")))
+	testbed.MustGet(s.Capture(ctx, "acme", "job", 200, client.Key("part"), client.KeepHold()))
+	testbed.MustGet(s.Capture(ctx, "acme", "job", 400, client.Key("rest")))
+	testbed.MustGet(s.Refund(ctx, "acme", "rest", 150))
 
 	b := open(t, s.URL+acmePage+"?tab=usage&from="+time.Now().AddDate(0, 0, -2).Format(time.DateOnly))
 	b.reads("#grants td:is(:first-child, :last-child)", "promotion|14.50|Allowance|50.00|prepaid|30.00")

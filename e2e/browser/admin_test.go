@@ -12,6 +12,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
+	"github.com/hotledger/hotledger/internal/testbed"
 	"github.com/hotledger/hotledger/ledger"
 )
 
@@ -39,7 +40,7 @@ func TestKeyPrompt(t *testing.T) {
 	b.reads("#balance", "1,000.00")
 	b.reads("#role", "read key")
 	b.reads(".heading button", "")
-	must(s.Debit(t.Context(), "acme", 100))
+	testbed.MustGet(s.Debit(t.Context(), "acme", 100))
 	b.reads("#balance", "999.00")
 	b.do(chromedp.Reload())
 	b.reads("#balance", "999.00")
@@ -70,16 +71,16 @@ func TestTopUpAndFreeze(t *testing.T) {
 	b.activate("#back")
 	b.fill("#amount", "19.99\r")
 	b.reads("#confirm", "Add 19.99 EUR")
-	if account := must(s.Account(ctx, "acme")); account.Version != 1 {
+	if account := testbed.MustGet(s.Account(ctx, "acme")); account.Version != 1 {
 		t.Errorf("before any amount was confirmed: %+v", account)
 	}
 	b.confirm("+19.99 EUR")
 	b.reads("#outcome", "Added 19.99 EUR.")
 	b.reads("#balance", "1,019.99")
-	if account := must(s.Account(ctx, "acme")); account.Balance != 101_999 || account.Version != 2 {
+	if account := testbed.MustGet(s.Account(ctx, "acme")); account.Balance != 101_999 || account.Version != 2 {
 		t.Errorf("after one top-up: %+v", account)
 	}
-	must(s.Debit(ctx, "acme", 1))
+	testbed.MustGet(s.Debit(ctx, "acme", 1))
 	b.reads("#outcome", "")
 
 	b.activate("#freeze")
@@ -89,15 +90,15 @@ func TestTopUpAndFreeze(t *testing.T) {
 		t.Errorf("a debit after the freeze: %v", err)
 	}
 	b.reads("#outcome", "The account is frozen.")
-	must(s.Change(ctx, "acme", ledger.Settings{Status: ledger.Active}, "status"))
+	testbed.MustGet(s.Change(ctx, "acme", ledger.Settings{Status: ledger.Active}, "status"))
 	b.reads("#outcome", "")
 
-	must(s.Change(ctx, "acme", ledger.Settings{Status: ledger.Frozen}, "status"))
+	testbed.MustGet(s.Change(ctx, "acme", ledger.Settings{Status: ledger.Frozen}, "status"))
 	b.reads("#freeze", "Unfreeze")
 	b.activate("#freeze")
 	b.activate("#confirm")
 	b.reads(".title .badge", "Active")
-	must(s.Debit(ctx, "acme", 1))
+	testbed.MustGet(s.Debit(ctx, "acme", 1))
 }
 
 func TestAdminCreatesAnAccountEditsItAndGivesAGrant(t *testing.T) {
@@ -117,7 +118,7 @@ func TestAdminCreatesAnAccountEditsItAndGivesAGrant(t *testing.T) {
 	b.reads("#balance", "250.00")
 
 	metadata := ledger.Metadata{"address": " two\r\nlines "}
-	must(s.Change(ctx, "acme", ledger.Settings{Metadata: metadata}, "metadata"))
+	testbed.MustGet(s.Change(ctx, "acme", ledger.Settings{Metadata: metadata}, "metadata"))
 	b.shows("#details", "address")
 	b.activate("#edit")
 	b.js(`document.querySelectorAll("details").forEach((section) => { section.open = true })`)
@@ -132,7 +133,7 @@ func TestAdminCreatesAnAccountEditsItAndGivesAGrant(t *testing.T) {
 	b.activate("#confirm")
 	b.confirm("none → 75.50 per day")
 	b.reads("#outcome", "The settings are saved.")
-	account := must(s.Account(ctx, "acme"))
+	account := testbed.MustGet(s.Account(ctx, "acme"))
 	metadata["plan"] = "Team"
 	if got := fmt.Sprint(account.Caps[0].Amount, account.Schedule.EndsAt, account.Schedule.Hours, account.Allowance.Amount); got != "7550 2099-12-31 18:30:00 +0000 UTC [{[mon sat sun] 22:00 02:00}] 3000" || !maps.Equal(account.Metadata, metadata) {
 		t.Errorf("the settings are %s, with %q", got, account.Metadata)
@@ -142,7 +143,7 @@ func TestAdminCreatesAnAccountEditsItAndGivesAGrant(t *testing.T) {
 
 	b.activate("#edit")
 	b.fill("#cap-day", "80\r")
-	must(s.Change(ctx, "acme", ledger.Settings{Overdraft: 5}, "overdraft"))
+	testbed.MustGet(s.Change(ctx, "acme", ledger.Settings{Overdraft: 5}, "overdraft"))
 	b.confirm("75.50 per day → 80.00 per day")
 	b.shows("#dialog-error", "have changed since this form opened")
 	b.activate("dialog footer button")
@@ -154,7 +155,7 @@ func TestAdminCreatesAnAccountEditsItAndGivesAGrant(t *testing.T) {
 	b.fill("#amount", "40\r")
 	b.confirm("2099-06-01 12:00 Asia/Kolkata")
 	b.reads("#grants td:last-child", "40.00|30.00")
-	if grant := must(s.Grants(ctx, "acme"))[0]; grant.Priority != 0 || grant.ExpiresAt.Format(time.RFC3339) != "2099-06-01T06:30:00Z" {
+	if grant := testbed.MustGet(s.Grants(ctx, "acme"))[0]; grant.Priority != 0 || grant.ExpiresAt.Format(time.RFC3339) != "2099-06-01T06:30:00Z" {
 		t.Errorf("the grant is %+v", grant)
 	}
 }

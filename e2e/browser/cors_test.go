@@ -10,6 +10,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
+	"github.com/hotledger/hotledger/internal/testbed"
 	"github.com/hotledger/hotledger/ledger"
 )
 
@@ -26,7 +27,7 @@ func TestAPageOfAnotherOriginReadsWithATokenAndNothingElse(t *testing.T) {
 	mine.Metadata = ledger.Metadata{"margin": "high"}
 	s.create(t, mine, ledger.NewAccount{ID: "theirs"})
 
-	request := must(http.NewRequestWithContext(t.Context(), http.MethodPost, s.URL+"/v1/tokens", strings.NewReader(`{"accounts":["mine"]}`)))
+	request := testbed.MustGet(http.NewRequestWithContext(t.Context(), http.MethodPost, s.URL+"/v1/tokens", strings.NewReader(`{"accounts":["mine"]}`)))
 	request.Header.Set("Authorization", "Bearer "+adminSecret)
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
@@ -55,7 +56,7 @@ func TestAPageOfAnotherOriginReadsWithATokenAndNothingElse(t *testing.T) {
 
 	b.js(fmt.Sprintf(`new EventSource(%q).addEventListener("balance", (e) => { window.balance = JSON.parse(e.data).balance })`,
 		s.URL+"/v1/stream?account=mine&access_token="+made.Token))
-	must(s.Debit(t.Context(), "mine", 30))
+	testbed.MustGet(s.Debit(t.Context(), "mine", 30))
 	b.await("window.balance", "70", strings.EqualFold)
 
 	b.do(chromedp.Navigate(stranger.URL))

@@ -10,6 +10,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/hotledger/hotledger/client"
+	"github.com/hotledger/hotledger/internal/testbed"
 	"github.com/hotledger/hotledger/ledger"
 )
 
@@ -30,12 +31,12 @@ func TestChangesAppearWithNoReload(t *testing.T) {
 	account.Caps = []ledger.Cap{{Period: ledger.Month, Amount: 50_000}}
 	s.create(t, account, ledger.NewAccount{ID: "register", Currency: "EUR", Kind: ledger.Suspense})
 	b.shows("#accounts", "1,000.00")
-	must(s.Debit(ctx, "acme", 250))
+	testbed.MustGet(s.Debit(ctx, "acme", 250))
 	b.shows("#accounts", "997.50")
 
 	b.activate("#accounts a")
 	b.reads("#balance", "997.50")
-	must(s.Debit(ctx, "acme", 1_000, client.Key("second")))
+	testbed.MustGet(s.Debit(ctx, "acme", 1_000, client.Key("second")))
 	b.reads("#balance", "987.50")
 	b.reads("#entries tbody tr:first-child td:nth-child(n+3):nth-child(-n+6)", "Debit|-10.00|987.50|second")
 	b.shows("#caps", "12.50 of 500.00")
@@ -48,11 +49,11 @@ func TestChangesAppearWithNoReload(t *testing.T) {
 
 	b.activate("#tab [value=holds]")
 	b.shows("#holds", "No open holds")
-	must(s.Hold(ctx, "acme", 750, client.Key("bid-1")))
+	testbed.MustGet(s.Hold(ctx, "acme", 750, client.Key("bid-1")))
 	b.reads("#available", "980.00")
 	b.shows("#holds", "bid-1")
 
-	must(s.Transfer(ctx, "acme", "register", 500, client.Code("invoice-7")))
+	testbed.MustGet(s.Transfer(ctx, "acme", "register", 500, client.Code("invoice-7")))
 	b.activate("#tab [value=entries]")
 	b.activate("#entries td.details a")
 	b.activate("#tab [value=items]")
@@ -76,7 +77,7 @@ func TestPageRecoversAfterARestart(t *testing.T) {
 	b.reads(".stale #balance", "1,000.00")
 
 	s.Start()
-	must(s.Debit(t.Context(), "acme", 1))
+	testbed.MustGet(s.Debit(t.Context(), "acme", 1))
 	b.reads("#balance", "999.99")
 	b.reads("#connection", "Live")
 	b.reads("#banner, .stale", "")
@@ -106,13 +107,13 @@ func TestThePolledFigureWinsWhenTheStreamFails(t *testing.T) {
 	// With the reads refused, only the stream can bring a figure, and it is not vouched for.
 	noReads.Store(true)
 	b.reads(".stale #balance", "1,000.00")
-	must(s.Debit(t.Context(), "acme", 1))
+	testbed.MustGet(s.Debit(t.Context(), "acme", 1))
 	b.reads("#balance", "999.99")
 
 	noStreams.Store(true)
 	front.CloseClientConnections()
 	noReads.Store(false)
-	must(s.Debit(t.Context(), "acme", 1))
+	testbed.MustGet(s.Debit(t.Context(), "acme", 1))
 	b.reads("#balance", "999.98")
 	b.reads(".stale", "")
 	b.activate("nav a")
@@ -129,7 +130,7 @@ func TestSixWindowsAreAllLive(t *testing.T) {
 		b.reads("#balance", "1,000.00")
 		windows = append(windows, b)
 	}
-	must(s.Debit(t.Context(), "acme", 1))
+	testbed.MustGet(s.Debit(t.Context(), "acme", 1))
 	for _, b := range windows {
 		b.reads("#connection, #balance", "Live|999.99")
 		// Entries are read with a connection of their own, which six streams would leave none for.
@@ -145,7 +146,7 @@ func TestSplitAccountShowsAsOne(t *testing.T) {
 	s.create(t, account)
 	keys, spent := map[int]string{}, 0
 	for ; len(keys) < 2; spent++ {
-		result := must(s.Debit(t.Context(), "acme", 100, client.Key(fmt.Sprint("debit-", spent))))
+		result := testbed.MustGet(s.Debit(t.Context(), "acme", 100, client.Key(fmt.Sprint("debit-", spent))))
 		keys[*result.Shard] = result.Key
 	}
 	balance := fmt.Sprint(1000-spent, ".00")
@@ -166,7 +167,7 @@ func TestLongestValuesFitAPhone(t *testing.T) {
 	s.create(t, ledger.NewAccount{ID: id, Currency: strings.Repeat("W", 16), OpeningBalance: ledger.MaxAmount, Settings: ledger.Settings{
 		Metadata: ledger.Metadata{id: id}, Caps: []ledger.Cap{{Period: ledger.Day, Amount: ledger.MaxAmount}},
 	}}, ledger.NewAccount{ID: "wallet", OpeningBalance: 123_456_789_012}, ledger.NewAccount{ID: "wallet~empty-budget-with-a-long-name", Parent: "wallet"})
-	must(s.Credit(t.Context(), "wallet", 123_456_789_012, client.Priority(1)))
+	testbed.MustGet(s.Credit(t.Context(), "wallet", 123_456_789_012, client.Priority(1)))
 	b := open(t, s.URL)
 	b.do(chromedp.EmulateViewport(360, 740))
 	fits := func() {

@@ -36,9 +36,9 @@ func TestBlockedAccountsSayWhyAndUntilWhen(t *testing.T) {
 		account("low", 900, ledger.Settings{LowBalance: new(int64(1_000))}),
 		// It is within 5% of even spending, and pacing allows nothing more until after 13:30.
 		account("paced", 9_000, ledger.Settings{Caps: []ledger.Cap{{Period: ledger.Day, Amount: 21, Paced: true}}}))
-	must(s.Debit(ctx, "capped", 500))
-	must(s.Hold(ctx, "held", 900, client.ExpiresIn(3*time.Hour)))
-	must(s.Debit(ctx, "paced", 11, client.Force()))
+	testbed.MustGet(s.Debit(ctx, "capped", 500))
+	testbed.MustGet(s.Hold(ctx, "held", 900, client.ExpiresIn(3*time.Hour)))
+	testbed.MustGet(s.Debit(ctx, "paced", 11, client.Force()))
 
 	b := open(t, s.URL)
 	b.reads("#attention td.name", "capped|empty|empty~budget|frozen|frozen~budget|held|later|low|paced")
@@ -64,7 +64,7 @@ func TestBlockedAccountsSayWhyAndUntilWhen(t *testing.T) {
 	b.shows("#caps", "Held back by pacing")
 	b.visit("empty~budget")
 	b.reads("#verdict > *", "Cannot spend.|It spends from empty, which is empty.|This may end with a top-up.")
-	must(s.Credit(ctx, "empty", 300))
+	testbed.MustGet(s.Credit(ctx, "empty", 300))
 	b.reads("#verdict b, .title .badge", "Active|Can spend 3.00 EUR now.")
 }
 

@@ -24,7 +24,7 @@ func gateway(t *testing.T, intercept func(http.ResponseWriter, *http.Request) bo
 	var turn atomic.Uint32
 	proxy := &httputil.ReverseProxy{
 		Rewrite: func(r *httputil.ProxyRequest) {
-			r.SetURL(must(url.Parse(instances[int(turn.Add(1))%len(instances)].URL)))
+			r.SetURL(testbed.MustGet(url.Parse(instances[int(turn.Add(1))%len(instances)].URL)))
 			r.Out.Host = r.In.Host
 		},
 		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, _ error) { w.WriteHeader(http.StatusBadGateway) },
@@ -49,27 +49,27 @@ func TestTopUpThatGetsA504AppliesOnceAcrossInstances(t *testing.T) {
 	b := open(t, front.URL+prefix+"/")
 	b.shows("#health", "Instances\n2")
 	b.activate("#accounts a")
-	must(other.Debit(ctx, "acme", 100))
+	testbed.MustGet(other.Debit(ctx, "acme", 100))
 	b.reads("#balance", "999.00")
 
 	// The credit is decided in Redis, and its commit then waits for this lock.
-	conn := must(pgx.Connect(ctx, database))
+	conn := testbed.MustGet(pgx.Connect(ctx, database))
 	defer conn.Close(ctx)
-	must(conn.Exec(ctx, "BEGIN; SELECT FROM accounts FOR UPDATE"))
+	testbed.MustGet(conn.Exec(ctx, "BEGIN; SELECT FROM accounts FOR UPDATE"))
 	b.activate("#top-up")
 	b.fill("#amount", "50\r")
 	b.confirm("+50.00 EUR")
 	b.shows("#dialog-error", "Not confirmed")
 	b.is(`performance.getEntriesByType("resource").filter((r) => r.name.endsWith("/credits")).map((r) => r.responseStatus)`, "504")
 	b.reads("#back", "")
-	must(conn.Exec(ctx, "ROLLBACK"))
+	testbed.MustGet(conn.Exec(ctx, "ROLLBACK"))
 
 	b.do(chromedp.Reload())
 	b.activate("#top-up")
 	b.confirm("A top-up of 50.00 EUR was sent")
 	b.reads("#outcome", "Added 50.00 EUR.")
 	b.reads("#balance", "1,049.00")
-	if account := must(one.Account(ctx, "acme")); account.Balance != 104_900 || account.Version != 3 {
+	if account := testbed.MustGet(one.Account(ctx, "acme")); account.Balance != 104_900 || account.Version != 3 {
 		t.Errorf("after two attempts: %+v", account)
 	}
 }
@@ -83,7 +83,7 @@ func TestTopUpWhoseReplyIsLostAppliesOnce(t *testing.T) {
 		if !strings.HasSuffix(r.URL.Path, "/credits") || credits.Add(1) > 1 {
 			return false
 		}
-		httputil.NewSingleHostReverseProxy(must(url.Parse(s.URL))).ServeHTTP(httptest.NewRecorder(), r)
+		httputil.NewSingleHostReverseProxy(testbed.MustGet(url.Parse(s.URL))).ServeHTTP(httptest.NewRecorder(), r)
 		w.WriteHeader(http.StatusBadGateway)
 		return true
 	}, s)
@@ -95,7 +95,7 @@ func TestTopUpWhoseReplyIsLostAppliesOnce(t *testing.T) {
 	b.shows("#dialog-error", "Not confirmed")
 	b.confirm("A top-up of 50.00 EUR was sent")
 	b.reads("#outcome", "Added 50.00 EUR.")
-	if account := must(s.Account(t.Context(), "acme")); account.Balance != 105_000 || credits.Load() != 2 {
+	if account := testbed.MustGet(s.Account(t.Context(), "acme")); account.Balance != 105_000 || credits.Load() != 2 {
 		t.Errorf("after %d attempts: %+v", credits.Load(), account)
 	}
 }

@@ -30,13 +30,6 @@ func (m thenEndBrowser) Run() int {
 	return code
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 // service is a running hotledger and an admin's client of it.
 type service struct {
 	*testbed.Server
@@ -48,7 +41,7 @@ const adminSecret = "admin-secret"
 func serve(t *testing.T, flags ...string) service {
 	t.Helper()
 	server := testbed.Serve(t, flags...)
-	c := must(client.New(server.URL, client.Config{APIKey: adminSecret}))
+	c := testbed.MustGet(client.New(server.URL, client.Config{APIKey: adminSecret}))
 	t.Cleanup(c.Close)
 	return service{server, c}
 }
@@ -88,7 +81,7 @@ func sharedBrowser(t *testing.T) context.Context {
 		allocator, end := chromedp.NewExecAllocator(context.Background(), options...)
 		ctx, closeFirst := chromedp.NewContext(allocator)
 		chromium.ctx, chromium.end = ctx, func() { closeFirst(); end() }
-		must(chromedp.Run(chromium.ctx, chromedp.Steps()))
+		testbed.MustGet(chromedp.Run(chromium.ctx, chromedp.Steps()))
 	}
 	return chromium.ctx
 }

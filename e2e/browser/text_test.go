@@ -29,7 +29,7 @@ func TestMarkupInUsersTextShowsAsText(t *testing.T) {
 	b := open(t, s.URL+acmePage)
 	b.reads("#balance", "1,000.00")
 
-	must(s.Hold(ctx, "acme", 100, client.Key(markup), client.Metadata(ledger.Metadata{markup: "<i>value</i>"})))
+	testbed.MustGet(s.Hold(ctx, "acme", 100, client.Key(markup), client.Metadata(ledger.Metadata{markup: "<i>value</i>"})))
 	b.reads("#available", "999.00")
 	b.shows("#details", "<b>name</b>\n"+markup)
 	b.shows("#entries td.details", markup+" <i>value</i>")
@@ -76,7 +76,7 @@ func TestDownloadHasEveryEntryAndNoFormula(t *testing.T) {
 	b.set("#last-day", "2100-01-01")
 
 	dir := t.TempDir()
-	must(chromedp.CallBrowser(b.ctx, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{Behavior: browser.SetDownloadBehaviorBehaviorAllow, DownloadPath: dir}))
+	testbed.MustGet(chromedp.CallBrowser(b.ctx, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{Behavior: browser.SetDownloadBehaviorBehaviorAllow, DownloadPath: dir}))
 	b.activate("#download")
 	b.reads("#download-state", "Saved 1,101 entries.")
 	var file []byte
@@ -85,7 +85,7 @@ func TestDownloadHasEveryEntryAndNoFormula(t *testing.T) {
 		return len(file) > 0
 	})
 
-	rows := must(csv.NewReader(strings.NewReader(string(file))).ReadAll())[1:]
+	rows := testbed.MustGet(csv.NewReader(strings.NewReader(string(file))).ReadAll())[1:]
 	if len(rows) != 1_101 {
 		t.Fatalf("%d rows", len(rows))
 	}
@@ -97,7 +97,7 @@ func TestDownloadHasEveryEntryAndNoFormula(t *testing.T) {
 	if got := strings.Join(rows[1][3:7], " "); got != "debit -0.000000001 9007199.254740990 0.000000000" {
 		t.Errorf("the first debit is %q", got)
 	}
-	if want := must(s.Account(ctx, "acme")).UpdatedAt.In(time.FixedZone("", 330*60)).Format("2006-01-02T15:04:05.000Z07:00"); rows[1_100][1] != want {
+	if want := testbed.MustGet(s.Account(ctx, "acme")).UpdatedAt.In(time.FixedZone("", 330*60)).Format("2006-01-02T15:04:05.000Z07:00"); rows[1_100][1] != want {
 		t.Errorf("the last entry's time is %s, want %s", rows[1_100][1], want)
 	}
 	for i, key := range keys {

@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"github.com/getkin/kin-openapi/openapi3"
+
+	"github.com/hotledger/hotledger/internal/testbed"
 )
 
 const (
@@ -17,19 +19,12 @@ const (
 	releasedFile = "testdata/released.json"
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
-func load(text []byte) *openapi3.T { return must(openapi3.NewLoader().LoadFromData(text)) }
+func load(text []byte) *openapi3.T { return testbed.MustGet(openapi3.NewLoader().LoadFromData(text)) }
 
 func TestDocumentKeepsWhatWasReleased(t *testing.T) {
-	current := load(must(os.ReadFile(currentFile)))
-	for _, file := range append(must(filepath.Glob("testdata/released-*.json")), releasedFile) {
-		for _, change := range Breaks(withUnions(load(must(os.ReadFile(file)))), current) {
+	current := load(testbed.MustGet(os.ReadFile(currentFile)))
+	for _, file := range append(testbed.MustGet(filepath.Glob("testdata/released-*.json")), releasedFile) {
+		for _, change := range Breaks(withUnions(load(testbed.MustGet(os.ReadFile(file)))), current) {
 			t.Errorf("%s: %s", file, change)
 		}
 	}
@@ -40,7 +35,7 @@ func TestDocumentKeepsWhatWasReleased(t *testing.T) {
 func edited(t *testing.T, path, value string) *openapi3.T {
 	t.Helper()
 	var root map[string]any
-	if err := json.Unmarshal(must(os.ReadFile(releasedFile)), &root); err != nil {
+	if err := json.Unmarshal(testbed.MustGet(os.ReadFile(releasedFile)), &root); err != nil {
 		t.Fatal(err)
 	}
 	names := strings.Fields(path)
@@ -54,11 +49,11 @@ func edited(t *testing.T, path, value string) *openapi3.T {
 	if delete(parent, last); value != "" {
 		parent[last] = json.RawMessage(value)
 	}
-	return load(must(json.Marshal(root)))
+	return load(testbed.MustGet(json.Marshal(root)))
 }
 
 func TestBreaksCatchesEachKind(t *testing.T) {
-	released := load(must(os.ReadFile(releasedFile)))
+	released := load(testbed.MustGet(os.ReadFile(releasedFile)))
 	for _, c := range []struct{ path, value, want string }{
 		{"paths /v1/batch", "", "/v1/batch: removed"},
 		{"paths /v1/accounts get", "", "GET /v1/accounts: removed"},
@@ -108,7 +103,7 @@ func TestBreaksCatchesEachKind(t *testing.T) {
 }
 
 func TestBreaksAllowsAdditions(t *testing.T) {
-	released := load(must(os.ReadFile(releasedFile)))
+	released := load(testbed.MustGet(os.ReadFile(releasedFile)))
 	for _, c := range []struct{ path, value string }{
 		{"paths /v1/new", `{"get": {"responses": {"200": {"description": "New."}}}}`},
 		{"paths /v1/status get parameters", `[{"name": "x", "in": "query"}]`},

@@ -29,7 +29,7 @@ func TestMain(m *testing.M) {
 // Clients must tolerate those, but the service must not send them unannounced.
 func strictDocument() *openapi3.T {
 	var root any
-	if err := json.Unmarshal(must(os.ReadFile(currentFile)), &root); err != nil {
+	if err := json.Unmarshal(testbed.MustGet(os.ReadFile(currentFile)), &root); err != nil {
 		panic(err)
 	}
 	var tighten func(any)
@@ -52,7 +52,7 @@ func strictDocument() *openapi3.T {
 		}
 	}
 	tighten(root)
-	return load(must(json.Marshal(root)))
+	return load(testbed.MustGet(json.Marshal(root)))
 }
 
 // caller sends requests and checks both sides against the document.
@@ -68,7 +68,7 @@ type caller struct {
 
 func newCaller(t *testing.T, url, secret string) *caller {
 	document := strictDocument()
-	return &caller{t, url, secret, document, must(gorillamux.NewRouter(document)), map[string]bool{}}
+	return &caller{t, url, secret, document, testbed.MustGet(gorillamux.NewRouter(document)), map[string]bool{}}
 }
 
 // call sends "METHOD PATH [KEY]" and returns the body, or a stream's first event.
@@ -76,7 +76,7 @@ func (c *caller) call(line, body string, status int) string {
 	c.t.Helper()
 	words := strings.Fields(line)
 	request := func() *http.Request {
-		r := must(http.NewRequestWithContext(c.t.Context(), words[0], c.url+words[1], strings.NewReader(body)))
+		r := testbed.MustGet(http.NewRequestWithContext(c.t.Context(), words[0], c.url+words[1], strings.NewReader(body)))
 		r.Header.Set("Authorization", "Bearer "+c.secret)
 		r.Header.Set("Content-Type", "application/json")
 		if len(words) > 2 {
@@ -114,7 +114,7 @@ func (c *caller) call(line, body string, status int) string {
 
 func (c *caller) read(response *http.Response) []byte {
 	if response.Header.Get("Content-Type") != "text/event-stream" {
-		return must(io.ReadAll(response.Body))
+		return testbed.MustGet(io.ReadAll(response.Body))
 	}
 	for lines := bufio.NewScanner(response.Body); lines.Scan(); {
 		if data, ok := bytes.CutPrefix(lines.Bytes(), []byte("data: ")); ok {

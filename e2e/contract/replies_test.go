@@ -32,7 +32,7 @@ func TestEveryRouteAnswersAsDocumented(t *testing.T) {
 	for _, path := range []string{"/", "/healthz", "/readyz", "/metrics", "/v1/status"} {
 		c.call("GET "+path, "", 200)
 	}
-	if served := c.call("GET /openapi.json", "", 200); served != string(must(os.ReadFile(currentFile))) {
+	if served := c.call("GET /openapi.json", "", 200); served != string(testbed.MustGet(os.ReadFile(currentFile))) {
 		t.Error("the service serves another document than api/openapi.json")
 	}
 	if err := c.mismatch("Account", c.call("GET /v1/stream?account=acme&account=shop", "", 200)); err != nil {

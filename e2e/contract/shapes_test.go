@@ -11,11 +11,12 @@ import (
 
 	"github.com/getkin/kin-openapi/openapi3"
 
+	"github.com/hotledger/hotledger/internal/testbed"
 	"github.com/hotledger/hotledger/ledger"
 )
 
 func TestDocumentIsValid(t *testing.T) {
-	if err := load(must(os.ReadFile(currentFile))).Validate(t.Context()); err != nil {
+	if err := load(testbed.MustGet(os.ReadFile(currentFile))).Validate(t.Context()); err != nil {
 		t.Fatal(err)
 	}
 }
@@ -32,7 +33,7 @@ func fieldsOf(s *openapi3.Schema) openapi3.Schemas {
 
 // This finds the fields that no reply in the other tests happens to carry.
 func TestSchemasNameTheFieldsOfTheGoTypes(t *testing.T) {
-	schemas := load(must(os.ReadFile(currentFile))).Components.Schemas
+	schemas := load(testbed.MustGet(os.ReadFile(currentFile))).Components.Schemas
 	for name, value := range map[string]any{
 		"NewAccount": ledger.NewAccount{}, "AccountChange": ledger.AccountChange{}, "Cap": ledger.Cap{}, "CapSetting": ledger.Cap{},
 		"Posting": ledger.Posting{}, "PostingSetting": ledger.Posting{}, "Operation": ledger.Operation{}, "Result": ledger.Result{},
@@ -67,9 +68,9 @@ func TestSchemasNameTheFieldsOfTheGoTypes(t *testing.T) {
 }
 
 func TestEveryCodeIsInTheDocumentAndTheManual(t *testing.T) {
-	documented := load(must(os.ReadFile(currentFile))).Components.Schemas["Problem"].Value.Properties["code"].Value.Extensions[openEnum].([]any)
-	manual := string(must(os.ReadFile("../../docs/api.md")))
-	declared := regexp.MustCompile(`Code = "(\w+)"`).FindAllStringSubmatch(string(must(os.ReadFile("../../ledger/problem.go"))), -1)
+	documented := load(testbed.MustGet(os.ReadFile(currentFile))).Components.Schemas["Problem"].Value.Properties["code"].Value.Extensions[openEnum].([]any)
+	manual := string(testbed.MustGet(os.ReadFile("../../docs/api.md")))
+	declared := regexp.MustCompile(`Code = "(\w+)"`).FindAllStringSubmatch(string(testbed.MustGet(os.ReadFile("../../ledger/problem.go"))), -1)
 	if len(declared) != len(documented) {
 		t.Errorf("%d codes are declared, and %d documented", len(declared), len(documented))
 	}

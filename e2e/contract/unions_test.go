@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/getkin/kin-openapi/openapi3"
+
+	"github.com/hotledger/hotledger/internal/testbed"
 )
 
 // withUnions writes out as unions what the first release says in words: that an
@@ -54,9 +56,9 @@ func TestBreaksLooksIntoEachVariantOfAUnion(t *testing.T) {
 		"body(balance.low).data.low_balance: removed":    func(s openapi3.Schemas) { delete(s["LowBalance"].Value.Properties, "low_balance") },
 		"body(incident).data.orphaned: required changed": func(s openapi3.Schemas) { s["Incident"].Value.Required = nil },
 	} {
-		current := load(must(os.ReadFile(currentFile)))
+		current := load(testbed.MustGet(os.ReadFile(currentFile)))
 		change(current.Components.Schemas)
-		found := Breaks(withUnions(load(must(os.ReadFile(releasedFile)))), current)
+		found := Breaks(withUnions(load(testbed.MustGet(os.ReadFile(releasedFile)))), current)
 		if !slices.ContainsFunc(found, func(change string) bool { return strings.Contains(change, want) }) {
 			t.Errorf("want %q, found %q", want, found)
 		}
@@ -65,7 +67,7 @@ func TestBreaksLooksIntoEachVariantOfAUnion(t *testing.T) {
 
 // Code generators make a field with a default one that every request must give.
 func TestNoFieldOfABodyHasTheKeywordDefault(t *testing.T) {
-	for name, schema := range load(must(os.ReadFile(currentFile))).Components.Schemas {
+	for name, schema := range load(testbed.MustGet(os.ReadFile(currentFile))).Components.Schemas {
 		for field, property := range schema.Value.Properties {
 			if property.Value.Default != nil {
 				t.Errorf("%s.%s has one", name, field)

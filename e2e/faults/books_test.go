@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/hotledger/hotledger/internal/testbed"
 )
 
 // books is all of SQL at one moment, by account. Its checks need no knowledge
@@ -37,7 +39,7 @@ func (r *rig) readBooks() books {
 	ctx, conn := r.Context(), r.connect()
 	defer conn.Close(context.Background())
 	tx, err := conn.BeginTx(ctx, pgx.TxOptions{IsoLevel: pgx.RepeatableRead})
-	must(r, err)
+	testbed.Must(r, err)
 
 	b := books{}
 	var row book
@@ -46,14 +48,14 @@ func (r *rig) readBooks() books {
 		b[row.id] = new(row)
 		return nil
 	})
-	must(r, err)
+	testbed.Must(r, err)
 	rows, _ = tx.Query(ctx, `
 		SELECT account, key, type, coalesce(ref, ''), coalesce(counterparty, ''), coalesce(code, ''),
 			version, delta, amount, balance, held, coalesce(from_version, 0), coalesce(to_version, 0),
 			(extract(epoch FROM at) * 1000)::bigint, coalesce(changes::text, '')
 		FROM entries ORDER BY version`)
 	entries, err := pgx.CollectRows(rows, pgx.RowToStructByPos[entry])
-	must(r, err)
+	testbed.Must(r, err)
 	for _, e := range entries {
 		if b[e.Account] == nil {
 			r.Fatalf("%+v has no account", e)

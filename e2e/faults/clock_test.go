@@ -21,7 +21,7 @@ func (r *rig) serveWithClock(offset time.Duration, flags ...[]string) *instance 
 func isRecent(t *testing.T, reply model.Reply, since time.Time) {
 	t.Helper()
 	var operation struct{ At time.Time }
-	must(t, json.Unmarshal([]byte(reply.Body), &operation))
+	testbed.Must(t, json.Unmarshal([]byte(reply.Body), &operation))
 	if operation.At.Before(since.Truncate(time.Millisecond)) || operation.At.After(time.Now()) {
 		t.Fatalf("%v was sent at %s", reply, since)
 	}

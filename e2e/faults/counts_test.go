@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/hotledger/hotledger/e2e/model"
+	"github.com/hotledger/hotledger/internal/testbed"
 )
 
 // zoneAt names a zone in which the present hour is the given one.
@@ -34,7 +35,7 @@ func TestChangeOfZoneNeitherFreesNorDoublesWhatWasSpent(t *testing.T) {
 				ResetsAt time.Time `json:"resets_at"`
 			}
 		}
-		must(t, json.Unmarshal([]byte(i.insist(func() model.Reply { return i.Read("acme") }).Body), &account))
+		testbed.Must(t, json.Unmarshal([]byte(i.insist(func() model.Reply { return i.Read("acme") }).Body), &account))
 		equal(t, "spent", account.Caps[0].Spent, 20*n+20)
 		if account.Caps[0].ResetsAt.Before(resets) {
 			t.Fatalf("the day was to end at %s, and ends at %s", resets, account.Caps[0].ResetsAt)
@@ -61,7 +62,7 @@ func TestSummaryPast63BitsIsExactOrRefused(t *testing.T) {
 		return
 	}
 	var summary struct{ Data []struct{ In, Out *big.Int } }
-	must(t, json.Unmarshal([]byte(reply.Body), &summary))
+	testbed.Must(t, json.Unmarshal([]byte(reply.Body), &summary))
 	in, out := new(big.Int), new(big.Int)
 	for _, month := range summary.Data {
 		in, out = in.Add(in, month.In), out.Add(out, month.Out)

@@ -189,7 +189,7 @@ func (t *trial) restartFromSnapshot() {
 	t.progress()
 	node.Kill()
 	node.Start()
-	must(t.T, os.Remove(filepath.Join(node.Dir, "dump.rdb")))
+	testbed.Must(t.T, os.Remove(filepath.Join(node.Dir, "dump.rdb")))
 }
 
 func (t *trial) failOver() {

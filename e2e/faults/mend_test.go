@@ -36,7 +36,7 @@ func TestMendTimeThawsALedgerThatTheEarlierReleaseFroze(t *testing.T) {
 	mentions(t, r.finds("warning time"), "mend-time")
 	mentions(t, i.Get("/metrics").Body, "hotledger_time_ahead_seconds 3.15")
 	var feed struct{ Next string }
-	must(t, json.Unmarshal([]byte(i.Get("/v1/entries").Body), &feed))
+	testbed.Must(t, json.Unmarshal([]byte(i.Get("/v1/entries").Body), &feed))
 	mentions(t, r.run("mend-time").Stderr, "stop every instance")
 	i.Stop()
 
@@ -55,7 +55,7 @@ func TestMendTimeThawsALedgerThatTheEarlierReleaseFroze(t *testing.T) {
 		At        time.Time
 		ExpiresAt time.Time `json:"expires_at"`
 	}
-	must(t, json.Unmarshal([]byte(i.answer(long).Body), &held))
+	testbed.Must(t, json.Unmarshal([]byte(i.answer(long).Body), &held))
 	equal(t, "lifetime of the hold", held.ExpiresAt.Sub(held.At), time.Hour)
 	testbed.Eventually(t, "the rate limit to open", func() bool { return i.Send(debit("acme~limited", "second", 1)).OK() })
 	testbed.Eventually(t, "the brief hold alone to expire", func() bool { return i.Read("acme").Held == 7 })

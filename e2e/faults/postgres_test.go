@@ -15,7 +15,7 @@ import (
 
 func (r *rig) databaseName() string {
 	address, err := url.Parse(r.databaseURL)
-	must(r, err)
+	testbed.Must(r, err)
 	return address.Path[1:]
 }
 
@@ -51,7 +51,7 @@ func (r *rig) lockRow(id string) (mend func()) {
 	mend = func() { _ = locker.Close(context.Background()) }
 	r.Cleanup(mend)
 	_, err := locker.Exec(r.Context(), "BEGIN; SELECT FROM accounts WHERE id = '"+id+"' FOR UPDATE")
-	must(r, err)
+	testbed.Must(r, err)
 	return mend
 }
 
@@ -263,13 +263,13 @@ func TestLongAnalyzeStopsNeitherStartNorWrites(t *testing.T) {
 	analyst := r.connect()
 	defer analyst.Close(context.Background())
 	_, err := analyst.Exec(t.Context(), "BEGIN; ANALYZE")
-	must(t, err)
+	testbed.Must(t, err)
 
 	i.Start()
 	i.open("acme", 100)
 	i.applies(debit("acme", "sale", 10), 90)
 	_, err = analyst.Exec(t.Context(), "COMMIT")
-	must(t, err)
+	testbed.Must(t, err)
 	i.Stop()
 	i.Start()
 	testbed.Eventually(t, "the month to be made", func() bool { return r.monthsAhead() == ahead })

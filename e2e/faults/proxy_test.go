@@ -77,7 +77,7 @@ func newProxy(t testing.TB, target string, postgres bool) *proxy {
 	t.Helper()
 	p := &proxy{addr: testbed.FreeAddr(t), postgres: postgres, target: target, links: map[*link]bool{}}
 	listener, err := net.Listen("tcp", p.addr)
-	must(t, err)
+	testbed.Must(t, err)
 	t.Cleanup(func() {
 		_ = listener.Close()
 		p.refuse(true)

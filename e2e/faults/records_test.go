@@ -105,7 +105,7 @@ func (i *instance) peakMegabytes() int {
 		i.t.Skip("skipped: the system has no /proc")
 	}
 	kilobytes, err := strconv.Atoi(string(regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(text)[1]))
-	must(i.t, err)
+	testbed.Must(i.t, err)
 	return kilobytes >> 10
 }
 
@@ -173,7 +173,7 @@ func TestDeniedCommandIsNamedAndRebuildsNothing(t *testing.T) {
 
 func TestCommandsThatTheManualListsAreEnough(t *testing.T) {
 	manual, err := os.ReadFile("../../docs/operations.md")
-	must(t, err)
+	testbed.Must(t, err)
 	rule := regexp.MustCompile(`(?s)ACL SETUSER hotledger .*?\n\x60`).Find(manual)
 	if rule == nil {
 		t.Fatal("the manual has no ACL")

@@ -82,7 +82,7 @@ func (r *rig) serveBinary(binary string, flags ...[]string) *instance {
 func (r *rig) prepare(flags ...[]string) *instance {
 	r.Helper()
 	database, err := url.Parse(r.databaseURL)
-	must(r, err)
+	testbed.Must(r, err)
 	toSQL := newProxy(r.T, database.Host, true)
 	database.Host = toSQL.addr
 	redisURL := r.redisURL
@@ -188,7 +188,7 @@ type status struct {
 
 func (i *instance) status() (s status) {
 	i.t.Helper()
-	must(i.t, json.Unmarshal([]byte(i.insist(func() model.Reply { return i.Get("/v1/status") }).Body), &s))
+	testbed.Must(i.t, json.Unmarshal([]byte(i.insist(func() model.Reply { return i.Get("/v1/status") }).Body), &s))
 	return s
 }
 
@@ -226,7 +226,7 @@ func (i *instance) postedVersion(id string) int64 {
 			PostedVersion int64 `json:"posted_version"`
 		}
 	}
-	must(i.t, json.Unmarshal([]byte(i.insist(func() model.Reply { return i.Read(id) }).Body), &account))
+	testbed.Must(i.t, json.Unmarshal([]byte(i.insist(func() model.Reply { return i.Read(id) }).Body), &account))
 	return account.Posting.PostedVersion
 }
 
@@ -241,7 +241,7 @@ func (i *instance) drain() {
 func (r *rig) connect() *pgx.Conn {
 	r.Helper()
 	conn, err := pgx.Connect(context.Background(), r.databaseURL)
-	must(r, err)
+	testbed.Must(r, err)
 	return conn
 }
 
@@ -250,7 +250,7 @@ func (r *rig) exec(statements string) {
 	conn := r.connect()
 	defer conn.Close(context.Background())
 	_, err := conn.Exec(r.Context(), statements)
-	must(r, err)
+	testbed.Must(r, err)
 }
 
 // number runs a statement that gives one number.
@@ -258,7 +258,7 @@ func (r *rig) number(query string, args ...any) (n int64) {
 	r.Helper()
 	conn := r.connect()
 	defer conn.Close(context.Background())
-	must(r, conn.QueryRow(r.Context(), query, args...).Scan(&n))
+	testbed.Must(r, conn.QueryRow(r.Context(), query, args...).Scan(&n))
 	return n
 }
 
@@ -357,12 +357,5 @@ func equal[T comparable](t testing.TB, what string, got, want T) {
 	t.Helper()
 	if got != want {
 		t.Fatalf("%s: got %v, want %v", what, got, want)
-	}
-}
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
 	}
 }

@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/hotledger/hotledger/internal/testbed"
 )
 
 // A safeguard is a piece of the source that a promise rests on.
@@ -47,15 +49,15 @@ func TestSafeguards(t *testing.T) {
 // takeOut returns a file for Go's -overlay, which leaves the tree as it is.
 func (s safeguard) takeOut(t *testing.T) string {
 	path, err := filepath.Abs(filepath.Join("../..", s.file))
-	must(t, err)
+	testbed.Must(t, err)
 	source, err := os.ReadFile(path)
-	must(t, err)
+	testbed.Must(t, err)
 	equal(t, "places in "+s.file+" with "+s.with, strings.Count(string(source), s.with), 1)
 	changed, overlay := filepath.Join(t.TempDir(), "changed"), filepath.Join(t.TempDir(), "overlay.json")
-	must(t, os.WriteFile(changed, []byte(strings.Replace(string(source), s.with, s.without, 1)), 0o600))
+	testbed.Must(t, os.WriteFile(changed, []byte(strings.Replace(string(source), s.with, s.without, 1)), 0o600))
 	text, err := json.Marshal(map[string]any{"Replace": map[string]string{path: changed}})
-	must(t, err)
-	must(t, os.WriteFile(overlay, text, 0o600))
+	testbed.Must(t, err)
+	testbed.Must(t, os.WriteFile(overlay, text, 0o600))
 	return overlay
 }
 

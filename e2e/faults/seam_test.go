@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgproto3"
+
+	"github.com/hotledger/hotledger/internal/testbed"
 )
 
 // A callKind is a sort of call to a store. Faults aim at kinds, so that rare
@@ -62,7 +64,7 @@ type protocol interface {
 
 func newSeam(t testing.TB, store string, speak func() protocol, struck func(mishap, callKind)) *seam {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
+	testbed.Must(t, err)
 	s := &seam{Listener: listener, struck: struck, armed: map[callKind]mishap{}}
 	t.Cleanup(s.sever)
 	go func() {

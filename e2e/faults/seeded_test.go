@@ -108,7 +108,7 @@ func (s *seeded) clock(wrongBy *atomic.Int64) func() time.Time {
 
 func (s *seeded) start(n *node) {
 	database, err := url.Parse(s.databaseURL)
-	must(s, err)
+	testbed.Must(s, err)
 	strike := func(store string) func(mishap, callKind) {
 		return func(m mishap, kind callKind) { s.note(store+": "+m.name, string(kind)) }
 	}

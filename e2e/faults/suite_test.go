@@ -34,7 +34,7 @@ var scenarios = []struct {
 
 func baseSeed(t *testing.T) uint64 {
 	seed, err := strconv.ParseUint(cmp.Or(os.Getenv("HOTLEDGER_TEST_SEED"), "1"), 10, 64)
-	must(t, err)
+	testbed.Must(t, err)
 	return seed
 }
 

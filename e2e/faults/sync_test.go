@@ -106,7 +106,7 @@ func TestSyncerWaitsForALockedRow(t *testing.T) {
 	locker := r.connect()
 	defer locker.Close(context.Background())
 	_, err := locker.Exec(t.Context(), "BEGIN; SELECT FROM accounts WHERE id = 'acme' FOR UPDATE")
-	must(t, err)
+	testbed.Must(t, err)
 
 	equal(t, "successes", tally(t, i.spend(0, 50), ""), 50)
 	testbed.Eventually(t, "the syncer to meet the lock", func() bool {
@@ -114,7 +114,7 @@ func TestSyncerWaitsForALockedRow(t *testing.T) {
 	})
 	equal(t, "successes behind the lock", tally(t, i.spend(50, 50), ""), 50)
 	_, err = locker.Exec(t.Context(), "COMMIT")
-	must(t, err)
+	testbed.Must(t, err)
 	r.stores("acme", 900, 100)
 }
 
@@ -155,7 +155,7 @@ func (i *instance) goroutines() int {
 		i.t.Fatal("/metrics has no go_goroutines")
 	}
 	n, err := strconv.Atoi(found[1])
-	must(i.t, err)
+	testbed.Must(i.t, err)
 	return n
 }
 

@@ -22,7 +22,7 @@ type identity struct{ cert, key string }
 // file of trusted ones.
 func selfSigned(t *testing.T, host, trusted string) identity {
 	public, private, err := ed25519.GenerateKey(nil)
-	must(t, err)
+	testbed.Must(t, err)
 	template := &x509.Certificate{NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().Add(time.Hour)}
 	template.Subject.CommonName = rand.Text()
 	if address := net.ParseIP(host); address != nil {
@@ -31,15 +31,15 @@ func selfSigned(t *testing.T, host, trusted string) identity {
 		template.DNSNames = []string{host}
 	}
 	cert, err := x509.CreateCertificate(rand.Reader, template, template, public, private)
-	must(t, err)
+	testbed.Must(t, err)
 	key, err := x509.MarshalPKCS8PrivateKey(private)
-	must(t, err)
+	testbed.Must(t, err)
 	id := identity{filepath.Join(t.TempDir(), "cert.pem"), filepath.Join(t.TempDir(), "key.pem")}
 	text := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: cert})
 	earlier, _ := os.ReadFile(trusted) // absent for the first
-	must(t, os.WriteFile(trusted, append(earlier, text...), 0o600))
-	must(t, os.WriteFile(id.cert, text, 0o600))
-	must(t, os.WriteFile(id.key, pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}), 0o600))
+	testbed.Must(t, os.WriteFile(trusted, append(earlier, text...), 0o600))
+	testbed.Must(t, os.WriteFile(id.cert, text, 0o600))
+	testbed.Must(t, os.WriteFile(id.key, pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}), 0o600))
 	return id
 }
 

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/hotledger/hotledger/e2e/model"
+	"github.com/hotledger/hotledger/internal/testbed"
 )
 
 // The tree is five accounts, each the parent of the next, with grants, an
@@ -154,7 +155,7 @@ func (r *rig) checkTree(c *crowd, b books) (played int) {
 			l.Create((*specs)[slices.Index(tree, e.Account)])
 		case "settings":
 			var changes map[string]struct{ To json.RawMessage }
-			must(r, json.Unmarshal([]byte(cmp.Or(e.Changes, "{}")), &changes))
+			testbed.Must(r, json.Unmarshal([]byte(cmp.Or(e.Changes, "{}")), &changes))
 			if len(changes) == 0 {
 				changes = map[string]struct{ To json.RawMessage }{"metadata": {}}
 			}

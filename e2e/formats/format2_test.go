@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/hotledger/hotledger/internal/retire"
+	"github.com/hotledger/hotledger/internal/testbed"
 	"github.com/hotledger/hotledger/ledger"
 )
 
@@ -61,7 +62,7 @@ func (a *author) retired() {
 	before, _ := ledger.Month.Window(past, time.UTC)
 	retirement := retire.Retirement{DB: a.db, Redis: a.redis, Before: before, Dir: a.t.TempDir(),
 		Now: a.engine.Engine.Now, RedisClock: a.engine.Engine.Now, Retired: func(time.Time, int64, string) {}}
-	must(a.t, retirement.Run(a.t.Context()))
+	testbed.Must(a.t, retirement.Run(a.t.Context()))
 	a.later("POST /", `{"id":"retired","opening_balance":5}`, 409, `{"code":"account_exists"}`)
 	a.later("POST /retired/debits new", `{"amount":1}`, 201, `{"balance":79,"version":4}`)
 }
@@ -72,7 +73,7 @@ func (a *author) leaveUpkeep() {
 	a.apply("/trial/credits gift", `{"amount":50,"expires_at":"`+a.in(time.Hour)+`"}`)
 	a.debits("trial", "", a.uuid(1), a.uuid(2), a.uuid(3))
 	var page ledger.FeedPage
-	must(a.t, json.Unmarshal(a.send(http.StatusOK, "GET /v1/entries?prefix=trial&limit=3", "").Reply, &page))
+	testbed.Must(a.t, json.Unmarshal(a.send(http.StatusOK, "GET /v1/entries?prefix=trial&limit=3", "").Reply, &page))
 	a.later("GET /v1/entries?prefix=trial&limit=3&after="+page.Next, "", 200,
 		`{"data":[{"version":4,"balance":52},{"version":5,"balance":49},{"version":6,"type":"lapse","balance":5}]}`)
 }

@@ -85,10 +85,3 @@ func restore(t *testing.T, dump string) (url string) {
 	}
 	return url
 }
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}

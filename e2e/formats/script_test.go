@@ -30,16 +30,16 @@ type exchange struct {
 func (e exchange) send(t *testing.T, url string) exchange {
 	t.Helper()
 	request, err := http.NewRequest(e.Method, url+e.Path, bytes.NewReader(e.Body))
-	must(t, err)
+	testbed.Must(t, err)
 	request.Header.Set("Content-Type", "application/json")
 	if e.Key != "" {
 		request.Header.Set("Idempotency-Key", e.Key)
 	}
 	response, err := http.DefaultClient.Do(request)
-	must(t, err)
+	testbed.Must(t, err)
 	defer response.Body.Close()
 	e.Reply, err = io.ReadAll(response.Body)
-	must(t, err)
+	testbed.Must(t, err)
 	e.Status, e.Replayed = response.StatusCode, e.Key != "" && response.Header.Get("Idempotent-Replayed") == "true"
 	return e
 }
@@ -63,7 +63,7 @@ func decode(t *testing.T, text []byte) (value any) {
 	t.Helper()
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.UseNumber()
-	must(t, decoder.Decode(&value))
+	testbed.Must(t, decoder.Decode(&value))
 	return value
 }
 
@@ -91,10 +91,10 @@ func contains(got, want any) bool {
 func readLines[T any](t *testing.T, path string) (values []T) {
 	t.Helper()
 	text, err := os.ReadFile(path)
-	must(t, err)
+	testbed.Must(t, err)
 	for line := range strings.Lines(string(text)) {
 		var value T
-		must(t, json.Unmarshal([]byte(line), &value))
+		testbed.Must(t, json.Unmarshal([]byte(line), &value))
 		values = append(values, value)
 	}
 	if len(values) == 0 {
@@ -108,7 +108,7 @@ func writeLines[T any](t *testing.T, path string, values []T) {
 	var text bytes.Buffer
 	encoder := json.NewEncoder(&text)
 	for _, value := range values {
-		must(t, encoder.Encode(value))
+		testbed.Must(t, encoder.Encode(value))
 	}
-	must(t, os.WriteFile(path, text.Bytes(), 0o644))
+	testbed.Must(t, os.WriteFile(path, text.Bytes(), 0o644))
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/hotledger/hotledger/cache"
 	"github.com/hotledger/hotledger/internal/instance"
 	"github.com/hotledger/hotledger/internal/jobs"
+	"github.com/hotledger/hotledger/internal/testbed"
 	"github.com/hotledger/hotledger/ledger"
 	"github.com/hotledger/hotledger/persist"
 )
@@ -126,7 +127,7 @@ func (a *author) everyKind(era string) {
 	a.apply("/$-shop/captures late", `{"ref":"brief"}`)
 	// The future finds the stuck posting that the past leaves.
 	if err := jobs.NewPosting(a.engine.Router).Step(a.t.Context()); !errors.Is(err, ledger.BalanceOverflow) {
-		must(a.t, err)
+		testbed.Must(a.t, err)
 	}
 }
 
@@ -164,11 +165,11 @@ func (a *author) past() {
 
 	partition := ledger.PartitionOf("recipient", partitions)
 	cursor, err := a.db.Cursor(a.t.Context(), partition)
-	must(a.t, err)
+	testbed.Must(a.t, err)
 	keys := a.redis.Partition(partition, partitions)
 	keys.Clock = a.engine.Engine.Now
 	err = keys.Seal(a.t.Context(), &cursor, time.Second)
-	must(a.t, err)
+	testbed.Must(a.t, err)
 	a.send(http.StatusGatewayTimeout, "POST /sender/transfers aloft", `{"to":"recipient","amount":30}`)
 }
 

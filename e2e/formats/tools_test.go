@@ -28,7 +28,7 @@ func eachSet(t *testing.T, test func(t *testing.T, set string)) {
 
 func dataDir(t *testing.T, set string) string {
 	dir := t.TempDir()
-	must(t, os.CopyFS(dir, os.DirFS(filepath.Join(set, "embedded"))))
+	testbed.Must(t, os.CopyFS(dir, os.DirFS(filepath.Join(set, "embedded"))))
 	return dir
 }
 
@@ -42,7 +42,7 @@ func exits(t *testing.T, code int, says string, args ...string) {
 
 func connect(t *testing.T, database string) *pgx.Conn {
 	conn, err := pgx.Connect(t.Context(), database)
-	must(t, err)
+	testbed.Must(t, err)
 	t.Cleanup(func() { _ = conn.Close(context.Background()) })
 	return conn
 }
@@ -50,12 +50,12 @@ func connect(t *testing.T, database string) *pgx.Conn {
 func execute(t *testing.T, conn *pgx.Conn, statements string) {
 	t.Helper()
 	_, err := conn.Exec(t.Context(), statements)
-	must(t, err)
+	testbed.Must(t, err)
 }
 
 func number(t *testing.T, conn *pgx.Conn, query string) (n int64) {
 	t.Helper()
-	must(t, conn.QueryRow(t.Context(), query).Scan(&n))
+	testbed.Must(t, conn.QueryRow(t.Context(), query).Scan(&n))
 	return n
 }
 
@@ -91,11 +91,11 @@ func TestAnInterruptedCopyLeavesNothingAndCanBeRepeated(t *testing.T) {
 	// The tables are copied in the order of their names, so most have been when it gets here.
 	execute(t, blocker, "BEGIN; LOCK past_settings IN SHARE MODE")
 	command := exec.CommandContext(t.Context(), testbed.Binary(t), "copy", "--data-dir", dir, "--postgres", database)
-	must(t, command.Start())
+	testbed.Must(t, command.Start())
 	testbed.Eventually(t, "the copy to wait for the table", func() bool {
 		return number(t, watcher, "SELECT count(*) FROM pg_locks WHERE relation = 'past_settings'::regclass AND NOT granted") > 0
 	})
-	must(t, command.Process.Kill())
+	testbed.Must(t, command.Process.Kill())
 	_ = command.Wait()
 	execute(t, blocker, "COMMIT")
 

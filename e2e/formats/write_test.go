@@ -33,8 +33,8 @@ func TestWrite(t *testing.T) {
 		t.Skip("only with -write")
 	}
 	set := filepath.Join("testdata", strconv.Itoa(persist.Schema))
-	must(t, os.RemoveAll(set))
-	must(t, os.Mkdir(set, 0o755))
+	testbed.Must(t, os.RemoveAll(set))
+	testbed.Must(t, os.Mkdir(set, 0o755))
 	defer func() {
 		if t.Failed() {
 			_ = os.RemoveAll(set)
@@ -43,34 +43,34 @@ func TestWrite(t *testing.T) {
 	writeEmbedded(t, set)
 	writeServers(t, set)
 	contract, err := os.ReadFile("../../api/openapi.json")
-	must(t, err)
-	must(t, os.WriteFile(fmt.Sprintf("../contract/testdata/released-%d.json", persist.Schema), contract, 0o644))
+	testbed.Must(t, err)
+	testbed.Must(t, os.WriteFile(fmt.Sprintf("../contract/testdata/released-%d.json", persist.Schema), contract, 0o644))
 }
 
 func writeEmbedded(t *testing.T, set string) {
 	dir := filepath.Join(set, "embedded")
 	memory, err := cache.OpenEmbedded(t.Context())
-	must(t, err)
+	testbed.Must(t, err)
 	defer memory.Close()
 	db, err := persist.OpenEmbedded(t.Context(), dir)
-	must(t, err)
+	testbed.Must(t, err)
 	defer db.Close()
 
 	a := startAuthor(t, db, memory)
 	a.past()
 	a.future()
-	must(t, a.engine.Close(t.Context()))
-	must(t, os.Remove(filepath.Join(dir, "lock")))
+	testbed.Must(t, a.engine.Close(t.Context()))
+	testbed.Must(t, os.Remove(filepath.Join(dir, "lock")))
 	writeLines(t, filepath.Join(set, "embedded.script.jsonl"), a.script)
 }
 
 func writeServers(t *testing.T, set string) {
 	server, database := testbed.Redis(t), testbed.Database(t)
 	client, err := cache.Open(t.Context(), server.URL)
-	must(t, err)
+	testbed.Must(t, err)
 	defer client.Close()
 	db, err := persist.Open(t.Context(), database, persist.MinPoolSize)
-	must(t, err)
+	testbed.Must(t, err)
 	defer db.Close()
 
 	a := startAuthor(t, db, client)
@@ -83,7 +83,7 @@ func writeServers(t *testing.T, set string) {
 	a.future()
 	writeLines(t, filepath.Join(set, "journal.jsonl"), commandsThatRebuild(t, server.Addr))
 	server.Do("ACL", "SETUSER", "default", "+xtrim")
-	must(t, a.engine.Close(t.Context()))
+	testbed.Must(t, a.engine.Close(t.Context()))
 	dump(t, database, filepath.Join(set, "postgres.sql"))
 	writeLines(t, filepath.Join(set, "postgres.script.jsonl"), a.script)
 }
@@ -100,7 +100,7 @@ func startAuthor(t *testing.T, db *persist.DB, redis *cache.Cache) *author {
 		Now:        func() time.Time { return time.UnixMilli(a.clock.Load()) },
 		RedisClock: func() time.Time { return time.UnixMilli(a.clock.Load()) },
 	}})
-	must(t, err)
+	testbed.Must(t, err)
 	server := httptest.NewServer(api.New(a.engine, api.Config{Ack: ledger.AckDatabase, RequestTimeout: testbed.Patience, Log: log}))
 	t.Cleanup(server.Close)
 	a.url = server.URL
@@ -112,8 +112,8 @@ var clutter = regexp.MustCompile(`(?m)^(--.*|\\(un)?restrict .*|)\n`)
 
 func dump(t *testing.T, database, path string) {
 	text, err := exec.Command(testbed.Need(t, "pg_dump"), "--no-owner", "--exclude-table-data=instances", database).Output()
-	must(t, err)
-	must(t, os.WriteFile(path, clutter.ReplaceAll(text, nil), 0o644))
+	testbed.Must(t, err)
+	testbed.Must(t, os.WriteFile(path, clutter.ReplaceAll(text, nil), 0o644))
 }
 
 // commandsThatRebuild copies a Redis as text, which any version of Redis takes.
@@ -122,11 +122,11 @@ func commandsThatRebuild(t *testing.T, addr string) (commands [][]any) {
 	defer client.Close()
 	list := func(command ...any) []any {
 		reply, err := client.Do(ctx, command...).Slice()
-		must(t, err)
+		testbed.Must(t, err)
 		return reply
 	}
 	keys, err := client.Keys(ctx, "*").Result()
-	must(t, err)
+	testbed.Must(t, err)
 	for _, key := range slices.Sorted(slices.Values(keys)) {
 		if client.Type(ctx, key).Val() != "stream" {
 			commands = append(commands, append([]any{"HSET", key}, list("HGETALL", key)...))

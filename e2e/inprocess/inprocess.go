@@ -16,6 +16,7 @@ import (
 	"github.com/hotledger/hotledger/internal/engine"
 	"github.com/hotledger/hotledger/internal/instance"
 	"github.com/hotledger/hotledger/internal/syncer"
+	"github.com/hotledger/hotledger/internal/testbed"
 	"github.com/hotledger/hotledger/persist"
 )
 
@@ -54,9 +55,9 @@ func Start(t testing.TB, o Options) *Server {
 	running, err := instance.Start(ctx, db, redis, engine.Config{MaxBacklog: 1_000_000, Config: syncer.Config{
 		Partitions: o.Partitions, FlushInterval: 50 * time.Millisecond, Retention: forgetful, Now: o.Now, RedisClock: o.RedisClock, Log: log,
 	}})
-	must(t, err)
+	testbed.Must(t, err)
 	listener, err := net.Listen("tcp", o.Addr)
-	must(t, err)
+	testbed.Must(t, err)
 
 	// An instance may close only when its calls have returned, so each holds this lock.
 	var calls sync.RWMutex
@@ -97,21 +98,14 @@ func open(ctx context.Context, t testing.TB, o Options) (*persist.DB, *cache.Cac
 	t.Helper()
 	if o.Redis == "" {
 		db, err := persist.OpenEmbedded(ctx, o.DataDir)
-		must(t, err)
+		testbed.Must(t, err)
 		redis, err := cache.OpenEmbedded(ctx)
-		must(t, err)
+		testbed.Must(t, err)
 		return db, redis
 	}
 	db, err := persist.Open(ctx, o.Postgres, persist.MinPoolSize)
-	must(t, err)
+	testbed.Must(t, err)
 	redis, err := cache.Open(ctx, o.Redis)
-	must(t, err)
+	testbed.Must(t, err)
 	return db, redis
-}
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+
+	"github.com/hotledger/hotledger/internal/testbed"
 )
 
 // BenchmarkResume times from an emptied Redis to the next acknowledged debit.
@@ -40,7 +42,7 @@ func BenchmarkImport(b *testing.B) {
 			fmt.Fprintf(rows, "customer-%07d,EUR,%d.50\n", i, i%1000)
 		}
 		file := filepath.Join(b.TempDir(), "accounts.csv")
-		must(b, os.WriteFile(file, rows.Bytes(), 0o600))
+		testbed.Must(b, os.WriteFile(file, rows.Bytes(), 0o600))
 
 		s := startLedger(b, postgres)
 		run := func(what string) float64 {

@@ -19,7 +19,7 @@ import (
 
 func (s *stack) newClient(tb testing.TB) *client.Client {
 	c, err := client.New(s.service.URL, client.Config{})
-	must(tb, err)
+	testbed.Must(tb, err)
 	tb.Cleanup(c.Close)
 	return c
 }
@@ -31,7 +31,7 @@ func BenchmarkLeaseSpend(b *testing.B) {
 	// The renewals share the core.
 	runtime.GOMAXPROCS(1)
 	lease, err := s.newClient(b).Lease(b.Context(), "line", client.LeaseConfig{Least: 10_000_000})
-	must(b, err)
+	testbed.Must(b, err)
 	var spent, tries int64
 	began := time.Now()
 	for ; time.Since(began) < duration; tries += 10_000 {
@@ -42,7 +42,7 @@ func BenchmarkLeaseSpend(b *testing.B) {
 		}
 	}
 	took := time.Since(began)
-	must(b, lease.Close(b.Context()))
+	testbed.Must(b, lease.Close(b.Context()))
 	if got := s.account(b, "line"); plenty-got.Balance != spent || got.Held != 0 {
 		b.Fatalf("after spending %d the account is %+v", spent, got)
 	}
@@ -80,7 +80,7 @@ func (s *stack) bid(tb testing.TB, account string, length time.Duration) (spent 
 	for i := range leases {
 		var err error
 		leases[i], err = s.newClient(tb).Lease(tb.Context(), account, client.LeaseConfig{})
-		must(tb, err)
+		testbed.Must(tb, err)
 	}
 	auctions := time.NewTicker(10 * time.Millisecond)
 	defer auctions.Stop()
@@ -90,7 +90,7 @@ func (s *stack) bid(tb testing.TB, account string, length time.Duration) (spent 
 		}
 	}
 	for _, lease := range leases {
-		must(tb, lease.Close(tb.Context()))
+		testbed.Must(tb, lease.Close(tb.Context()))
 		spent, total = append(spent, lease.Spent()), total+lease.Spent()
 	}
 	return spent, total
@@ -110,7 +110,7 @@ func (s *stack) createLines(tb testing.TB, wallet string, count int) (ids []stri
 	c := s.newClient(tb)
 	for some := range slices.Chunk(accounts, 250) {
 		for _, created := range c.CreateAccounts(tb.Context(), some) {
-			must(tb, created.Err)
+			testbed.Must(tb, created.Err)
 		}
 	}
 	return ids
@@ -184,7 +184,7 @@ func BenchmarkEligibilityDelay(b *testing.B) {
 	}
 	change := func(id string, to ledger.Settings, name string) {
 		_, err := c.Change(b.Context(), id, to, name)
-		must(b, err)
+		testbed.Must(b, err)
 	}
 	random, delays := rand.New(rand.NewPCG(1, 2)), map[string][]float64{}
 	for range max(scaled(10), 1) {

@@ -32,20 +32,20 @@ func (s *stack) callWithKey(tb testing.TB, key, method, path string, body, reply
 	if body != nil {
 		var err error
 		encoded, err = json.Marshal(body)
-		must(tb, err)
+		testbed.Must(tb, err)
 	}
 	for start := time.Now(); ; time.Sleep(2 * time.Millisecond) {
 		request, err := http.NewRequestWithContext(tb.Context(), method, s.service.URL+path, bytes.NewReader(encoded))
-		must(tb, err)
+		testbed.Must(tb, err)
 		request.Header.Set("Content-Type", "application/json")
 		request.Header.Set("Idempotency-Key", key)
 		response, err := http.DefaultClient.Do(request)
-		must(tb, err)
+		testbed.Must(tb, err)
 		text, err := io.ReadAll(response.Body)
 		response.Body.Close()
-		must(tb, err)
+		testbed.Must(tb, err)
 		if response.StatusCode < http.StatusMultipleChoices {
-			must(tb, json.Unmarshal(text, reply))
+			testbed.Must(tb, json.Unmarshal(text, reply))
 			return
 		}
 		if response.StatusCode < http.StatusServiceUnavailable || time.Since(start) > testbed.Patience {

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"html"
 	"testing"
+
+	"github.com/hotledger/hotledger/internal/testbed"
 )
 
 type bar struct {
@@ -65,7 +67,7 @@ func TestChartDrawsBarsToScale(t *testing.T) {
 		} `xml:"rect"`
 		Texts []string `xml:"text"`
 	}
-	must(t, xml.Unmarshal(chart("caption", []bar{{"a < b", 3000, false}, {"c", 12000, true}}), &drawn))
+	testbed.Must(t, xml.Unmarshal(chart("caption", []bar{{"a < b", 3000, false}, {"c", 12000, true}}), &drawn))
 	if len(drawn.Rects) != 3 || drawn.Rects[2].Width != 4*drawn.Rects[1].Width {
 		t.Errorf("the rectangles are %v", drawn.Rects)
 	}

@@ -15,7 +15,7 @@ import (
 func runBench(t *testing.T, url string, flags ...string) (result bench.Result) {
 	t.Helper()
 	output, _, _ := command(t, append([]string{"bench", "--json", "--url", url, "--duration", "200ms", "--connections", "4"}, flags...)...)
-	must(t, json.Unmarshal([]byte(output), &result))
+	testbed.Must(t, json.Unmarshal([]byte(output), &result))
 	if result.Acknowledged == 0 || result.Check.Moved != result.Acknowledged || result.Latency.P50 <= 0 {
 		t.Errorf("bench %v printed %s", flags, output)
 	}
@@ -25,7 +25,7 @@ func runBench(t *testing.T, url string, flags ...string) (result bench.Result) {
 func TestBenchDrivesTheService(t *testing.T) {
 	const secret = "an-admin-secret-of-ample-length"
 	keys := filepath.Join(t.TempDir(), "keys")
-	must(t, os.WriteFile(keys, []byte("bench admin "+secret+"\n"), 0o600))
+	testbed.Must(t, os.WriteFile(keys, []byte("bench admin "+secret+"\n"), 0o600))
 	url := testbed.Serve(t, "--api-keys", keys).URL
 
 	result := runBench(t, url, "--api-key", secret, "--accounts", "20", "--batch", "30", "--keys", "uuidv7", "--ack", "journal")

@@ -88,7 +88,7 @@ func BenchmarkCompare(b *testing.B) {
 			bars = append(bars, bar{c.label, all[i].throughput(), c.ours()})
 		}
 		caption := fmt.Sprintf("Median of %d rounds, on %d cores shared with Redis, Postgres and the load generator", rounds, runtime.NumCPU())
-		must(b, os.WriteFile(chartFile, chart(caption, bars), 0o644))
+		testbed.Must(b, os.WriteFile(chartFile, chart(caption, bars), 0o644))
 		say("drew docs/throughput.svg")
 	}
 }

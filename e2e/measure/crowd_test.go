@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/hotledger/hotledger/internal/bench"
+	"github.com/hotledger/hotledger/internal/testbed"
 	"github.com/hotledger/hotledger/ledger"
 )
 
@@ -40,7 +41,7 @@ func buildCrowd(tb testing.TB, commit string) string {
 		source = tb.TempDir()
 		run("../..", "git", "archive", "--output", filepath.Join(source, "source.tar"), commit)
 		run(source, "tar", "-xf", "source.tar")
-		must(tb, os.CopyFS(filepath.Join(source, "crowd"), os.DirFS("crowd")))
+		testbed.Must(tb, os.CopyFS(filepath.Join(source, "crowd"), os.DirFS("crowd")))
 	}
 	run(source, "go", "build", "-buildvcs=false", "-o", program, "./crowd")
 	return program

@@ -14,6 +14,7 @@ import (
 
 	"github.com/hotledger/hotledger/internal/bench"
 	"github.com/hotledger/hotledger/internal/bench/baseline"
+	"github.com/hotledger/hotledger/internal/testbed"
 	"github.com/hotledger/hotledger/ledger"
 )
 
@@ -71,7 +72,7 @@ func (s *stack) debitOver(b *testing.B, transport *http.Transport, id string, le
 			return nil
 		})
 	}
-	must(b, group.Wait())
+	testbed.Must(b, group.Wait())
 	debits := acknowledged.Load()
 	result.Throughput = float64(debits) / time.Since(start).Seconds()
 	result.generatorCPU = float64((cpuTimes()[os.Getpid()] - before).Microseconds()) / float64(debits)

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/hotledger/hotledger/internal/bench"
+	"github.com/hotledger/hotledger/internal/testbed"
 	"github.com/hotledger/hotledger/ledger"
 )
 
@@ -109,7 +110,7 @@ func (h history) timeSummary(tb testing.TB) float64 {
 func (h history) reconcile(tb testing.TB) (seconds, peakMB float64) {
 	output, seconds, peakMB := commandOf(tb, h.binary, append([]string{"reconcile", "--json"}, h.storeFlags()...)...)
 	var report struct{ Entries int }
-	must(tb, json.NewDecoder(strings.NewReader(output)).Decode(&report))
+	testbed.Must(tb, json.NewDecoder(strings.NewReader(output)).Decode(&report))
 	if report.Entries < h.entries {
 		tb.Fatalf("reconcile read %d of %d entries", report.Entries, h.entries)
 	}

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/hotledger/hotledger/internal/bench"
+	"github.com/hotledger/hotledger/internal/testbed"
 )
 
 const (
@@ -48,7 +49,7 @@ func (s *stack) load(tb testing.TB, name string, o bench.Options) *load {
 		o.Peers = append(o.Peers, peer.URL)
 	}
 	generator, err := bench.New(tb.Context(), o)
-	must(tb, err)
+	testbed.Must(tb, err)
 	return &load{name: name, stack: s, generator: generator}
 }
 
@@ -69,7 +70,7 @@ func (l *load) run(tb testing.TB, length time.Duration) sample {
 	}
 	before := cpuTimes()
 	report, err := l.generator.Run(tb.Context(), length, nil)
-	must(tb, err)
+	testbed.Must(tb, err)
 	if report.Acknowledged == 0 {
 		tb.Fatalf("%s: nothing was acknowledged: %+v", l.name, report)
 	}
@@ -101,7 +102,7 @@ func (l *load) round(tb testing.TB) sample {
 	if profileDir != "" && !l.baseline {
 		done := make(chan error, 1)
 		go func() { done <- l.profile(tb.Name()) }()
-		defer func() { must(tb, <-done) }()
+		defer func() { testbed.Must(tb, <-done) }()
 	}
 	s := l.run(tb, duration)
 	say("  %-28s %8.0f/s   %v", l.name, s.Throughput, s.Latency)
@@ -129,7 +130,7 @@ func (l *load) profile(benchmark string) error {
 func (l *load) check(tb testing.TB) {
 	tb.Helper()
 	check, err := l.generator.Check(tb.Context())
-	must(tb, err)
+	testbed.Must(tb, err)
 	if check.Differing > 0 {
 		tb.Fatalf("%s: the balances are wrong: %+v", l.name, check)
 	}

@@ -68,10 +68,3 @@ func begin(b *testing.B) {
 	})
 	fmt.Printf("\n== %s\n", b.Name())
 }
-
-func must(tb testing.TB, err error) {
-	tb.Helper()
-	if err != nil {
-		tb.Fatal(err)
-	}
-}

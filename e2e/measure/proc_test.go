@@ -88,7 +88,7 @@ func commandOf(tb testing.TB, binary string, args ...string) (output string, sec
 	cmd := exec.CommandContext(tb.Context(), binary, args...)
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	start := time.Now()
-	must(tb, cmd.Start())
+	testbed.Must(tb, cmd.Start())
 	done := make(chan error)
 	go func() { done <- cmd.Wait() }()
 	for {

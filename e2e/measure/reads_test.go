@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/hotledger/hotledger/client"
+	"github.com/hotledger/hotledger/internal/testbed"
 	"github.com/hotledger/hotledger/ledger"
 )
 
@@ -26,7 +27,7 @@ type filled struct {
 func (s *stack) fill(tb testing.TB, n, connections int) filled {
 	s.create(tb, ledger.NewAccount{ID: historyAccount})
 	c, err := client.New(s.service.URL, client.Config{})
-	must(tb, err)
+	testbed.Must(tb, err)
 	defer c.Close()
 	f := filled{history{s, n + 1}, make([]*ledger.Result, min(n, timedReads))}
 	step := n / len(f.debits)
@@ -49,7 +50,7 @@ func (s *stack) fill(tb testing.TB, n, connections int) filled {
 			return nil
 		})
 	}
-	must(tb, group.Wait())
+	testbed.Must(tb, group.Wait())
 	s.drain(tb)
 	f.checkBalance(tb)
 	return f
@@ -115,7 +116,7 @@ func (r readers) page(b *testing.B) []score {
 			r[side].call(b, http.MethodGet, "/v1/accounts/"+historyAccount+"/entries"+after[side], nil, &reply)
 		})
 		var page ledger.Page[ledger.Entry]
-		must(b, json.Unmarshal(reply, &page))
+		testbed.Must(b, json.Unmarshal(reply, &page))
 		if after[side] = ""; page.Next != nil {
 			after[side] = "?after=" + url.QueryEscape(*page.Next)
 			if len(page.Data) != ledger.DefaultPage {

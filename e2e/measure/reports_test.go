@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/hotledger/hotledger/client"
+	"github.com/hotledger/hotledger/internal/testbed"
 	"github.com/hotledger/hotledger/ledger"
 )
 
@@ -20,20 +21,20 @@ func BenchmarkFeed(b *testing.B) {
 	for _, accounts := range []int{1, max(scaled(10_000), 2)} {
 		s := startLedger(b, postgres)
 		c, err := client.New(s.service.URL, client.Config{})
-		must(b, err)
+		testbed.Must(b, err)
 		opened := make([]ledger.NewAccount, accounts)
 		for i := range opened {
 			opened[i] = ledger.NewAccount{ID: seededAccount(1 + i), OpeningBalance: plenty}
 		}
 		for _, created := range c.CreateAccounts(b.Context(), opened) {
-			must(b, created.Err)
+			testbed.Must(b, created.Err)
 		}
 		writing := milliseconds(func() { debitInTurn(b, c, accounts, debits) })
 
 		versions, read := map[string]int64{}, 0
 		reading := milliseconds(func() {
 			for page, err := range c.Feed(b.Context(), ledger.FeedQuery{Paging: ledger.Paging{Limit: ledger.MaxPage}}) {
-				must(b, err)
+				testbed.Must(b, err)
 				for _, e := range page.Data {
 					if read, versions[e.Account] = read+1, versions[e.Account]+1; e.Version != versions[e.Account] {
 						b.Fatalf("%+v came as number %d of its account", e, versions[e.Account])
@@ -70,7 +71,7 @@ func debitInTurn(b *testing.B, c *client.Client, accounts, debits int) {
 			return nil
 		})
 	}
-	must(b, group.Wait())
+	testbed.Must(b, group.Wait())
 }
 
 // BenchmarkBalances first closes a tenth as many accounts, to show whether memory is flat.
@@ -82,7 +83,7 @@ func BenchmarkBalances(b *testing.B) {
 		s.seedAccounts(b, accounts)
 		s.upgrade(b)
 		c, err := client.New(s.service.URL, client.Config{})
-		must(b, err)
+		testbed.Must(b, err)
 		// An account that moved in the period costs a probe of its history.
 		moved := max(accounts/10, 1)
 		debitInTurn(b, c, moved, moved)

@@ -92,7 +92,7 @@ func (s *stack) concurrently(tb testing.TB, args []any, statements ...string) {
 	for _, statement := range statements {
 		group.Go(func() error { return tryExecute(ctx, s.database, statement, args...) })
 	}
-	must(tb, group.Wait())
+	testbed.Must(tb, group.Wait())
 }
 
 // settle does now what Postgres would otherwise do during a measurement.

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/hotledger/hotledger/internal/bench"
+	"github.com/hotledger/hotledger/internal/testbed"
 	"github.com/hotledger/hotledger/ledger"
 )
 
@@ -60,7 +61,7 @@ func soak(b *testing.B, s *stack) (peakMB float64) {
 		say("%8s %12.0f %12.0f %10.0f %10.0f", end.String(), float64(now-before)/(soakTime/tenths).Seconds(), service[i], redis[i], backlog[i])
 		before = now
 	}
-	must(b, runs.Wait())
+	testbed.Must(b, runs.Wait())
 	s.drain(b)
 	for i, l := range loads {
 		l.check(b)

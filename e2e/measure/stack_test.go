@@ -121,7 +121,7 @@ func (s *stack) redisMB(tb testing.TB) float64 {
 	_, rest, _ := strings.Cut(fmt.Sprint(s.redis.Do("INFO", "memory")), "used_memory:")
 	var used float64
 	_, err := fmt.Sscan(rest, &used)
-	must(tb, err)
+	testbed.Must(tb, err)
 	return used / 1e6
 }
 
@@ -143,13 +143,13 @@ func tryExecute(ctx context.Context, url, statement string, args ...any) error {
 
 func execute(tb testing.TB, url, statement string, args ...any) {
 	tb.Helper()
-	must(tb, tryExecute(tb.Context(), url, statement, args...))
+	testbed.Must(tb, tryExecute(tb.Context(), url, statement, args...))
 }
 
 // number runs a query that gives one.
 func (s *stack) number(tb testing.TB, query string) (n float64) {
 	tb.Helper()
-	must(tb, withConn(tb.Context(), s.database, func(conn *pgx.Conn) error {
+	testbed.Must(tb, withConn(tb.Context(), s.database, func(conn *pgx.Conn) error {
 		return conn.QueryRow(tb.Context(), query).Scan(&n)
 	}))
 	return n

@@ -22,9 +22,9 @@ import (
 func openStream(ctx context.Context, tb testing.TB, url, account string) io.ReadCloser {
 	tb.Helper()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url+"/v1/stream?account="+account, nil)
-	must(tb, err)
+	testbed.Must(tb, err)
 	response, err := http.DefaultClient.Do(request)
-	must(tb, err)
+	testbed.Must(tb, err)
 	if response.StatusCode != http.StatusOK {
 		tb.Fatalf("opening a stream: %s", response.Status)
 	}
@@ -61,7 +61,7 @@ func BenchmarkStreamDelay(b *testing.B) {
 		delays[i] = milliseconds(func() {
 			var seen ledger.Account
 			for version := s.debit(b, "watched").Version; seen.Version < version; {
-				must(b, json.Unmarshal(nextEvent(lines), &seen))
+				testbed.Must(b, json.Unmarshal(nextEvent(lines), &seen))
 			}
 		})
 	}

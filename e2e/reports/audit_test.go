@@ -22,18 +22,18 @@ import (
 func TestTheAPITheExportsAndTheViewSayWhoDidWhat(t *testing.T) {
 	t.Parallel()
 	keys, stores := filepath.Join(t.TempDir(), "keys"), realStores(t)
-	must(t, os.WriteFile(keys, []byte("ops admin s-ops\nbidder spend s-bidder\n"), 0o600))
+	testbed.Must(t, os.WriteFile(keys, []byte("ops admin s-ops\nbidder spend s-bidder\n"), 0o600))
 	server := testbed.Serve(t, append(stores, "--api-keys", keys)...)
 	ops, bidder := connect(t, server, "s-ops"), connect(t, server, "s-bidder")
 	open(t, ops, ledger.NewAccount{ID: "acme", OpeningBalance: 100, Settings: ledger.Settings{Overdraft: 5}})
-	must(t, apply(t.Context(), bidder, ledger.Operation{Type: ledger.Debit, Account: "acme", Amount: 1}, ledger.Operation{Type: ledger.Debit, Account: "acme", Amount: 2}))
+	testbed.Must(t, apply(t.Context(), bidder, ledger.Operation{Type: ledger.Debit, Account: "acme", Amount: 1}, ledger.Operation{Type: ledger.Debit, Account: "acme", Amount: 2}))
 	before, err := ops.Account(t.Context(), "acme")
-	must(t, err)
+	testbed.Must(t, err)
 	testbed.Eventually(t, "the next millisecond", func() bool { return time.Since(before.UpdatedAt) > 2*time.Millisecond })
 	_, err = ops.Change(t.Context(), "acme", ledger.Settings{Status: ledger.Frozen, Overdraft: 9}, "status", "overdraft")
-	must(t, err)
+	testbed.Must(t, err)
 	_, err = bidder.Debit(t.Context(), "acme", 3, client.Force())
-	must(t, err)
+	testbed.Must(t, err)
 
 	const want = `ops false ;bidder false ;bidder false ;` +
 		`ops false {"overdraft":{"from":5,"to":9},"status":{"from":"active","to":"frozen"}};bidder true ;`
@@ -43,24 +43,24 @@ func TestTheAPITheExportsAndTheViewSayWhoDidWhat(t *testing.T) {
 		got[source] += fmt.Sprintf("%s %t %s;", actor, forced, strings.TrimPrefix(string(text), "null"))
 	}
 	for e, err := range ops.Entries(t.Context(), ledger.HistoryQuery{Account: "acme"}) {
-		must(t, err)
+		testbed.Must(t, err)
 		note("history", e.Actor, e.Forced, e.Changes)
 	}
 	feed := newFollower(t, "", 100)
-	must(t, feed.read(ops, -1))
+	testbed.Must(t, feed.read(ops, -1))
 	for _, e := range feed.entries {
 		note("feed", e.Actor, e.Forced, e.Changes)
 	}
 	for _, what := range []string{"acme", "--all"} {
 		rows, err := csv.NewReader(strings.NewReader(run(t, server, "export", what, "--api-key", "s-ops"))).ReadAll()
-		must(t, err)
+		testbed.Must(t, err)
 		for _, row := range rows[1:] {
 			cell := func(title string) string { return row[slices.Index(rows[0], title)] }
 			got["export "+what] += fmt.Sprintf("%s %t %s;", cell("actor"), cell("forced") == "true", cell("changes"))
 		}
 	}
 	conn, err := pgx.Connect(t.Context(), stores[3])
-	must(t, err)
+	testbed.Must(t, err)
 	defer conn.Close(t.Context())
 	var row struct {
 		actor   string
@@ -72,7 +72,7 @@ func TestTheAPITheExportsAndTheViewSayWhoDidWhat(t *testing.T) {
 		note("view", row.actor, row.forced, row.changes)
 		return nil
 	})
-	must(t, err)
+	testbed.Must(t, err)
 	for _, source := range []string{"history", "feed", "export acme", "export --all", "view"} {
 		if got[source] != want {
 			t.Errorf("the %s has\n%s\nwant\n%s", source, got[source], want)
@@ -80,11 +80,11 @@ func TestTheAPITheExportsAndTheViewSayWhoDidWhat(t *testing.T) {
 	}
 
 	manual, err := os.ReadFile("../../docs/reports.md")
-	must(t, err)
+	testbed.Must(t, err)
 	var answers []string
 	for _, query := range regexp.MustCompile("(?s)```sql\n(.*?);\n```").FindAllStringSubmatch(string(manual), -1) {
 		var answer string
-		must(t, conn.QueryRow(t.Context(), "SELECT jsonb_agg(to_jsonb(q) - 'at' - 'changes')::text FROM ("+query[1]+") q").Scan(&answer))
+		testbed.Must(t, conn.QueryRow(t.Context(), "SELECT jsonb_agg(to_jsonb(q) - 'at' - 'changes')::text FROM ("+query[1]+") q").Scan(&answer))
 		answers = append(answers, answer)
 	}
 	if !slices.Equal(answers, []string{`[{"type": "settings", "actor": "ops", "delta": 0}, {"type": "debit", "actor": "bidder", "delta": -3}]`,
@@ -93,7 +93,7 @@ func TestTheAPITheExportsAndTheViewSayWhoDidWhat(t *testing.T) {
 	}
 
 	then, err := ops.AccountAt(t.Context(), "acme", before.UpdatedAt)
-	must(t, err)
+	testbed.Must(t, err)
 	if then.Status != ledger.Active || then.Overdraft != 5 || then.Balance != 97 || !*then.SettingsRecorded {
 		t.Errorf("before the change it was %+v", then)
 	}

@@ -29,7 +29,7 @@ func TestAPeriodsCloseCountsABudgetOnceAndAgesSuspense(t *testing.T) {
 		ledger.NewAccount{ID: "till", Kind: ledger.Suspense}, ledger.NewAccount{ID: "yen", Currency: "JPY", Scale: new(0), Shards: 2, OpeningBalance: 90})
 	from := time.Now().Add(time.Millisecond)
 	testbed.Eventually(t, "the period to start", func() bool { return time.Since(from) > time.Millisecond })
-	must(t, apply(t.Context(), c, ledger.Operation{Type: ledger.Debit, Account: "acme~ads", Amount: 120},
+	testbed.Must(t, apply(t.Context(), c, ledger.Operation{Type: ledger.Debit, Account: "acme~ads", Amount: 120},
 		ledger.Operation{Type: ledger.Transfer, Account: "acme", To: "till", Amount: 45}, ledger.Operation{Type: ledger.Debit, Account: "yen", Amount: 80}))
 
 	want := `row,account,parent,currency,opening,in,out,closing,age,items
@@ -50,7 +50,7 @@ total,,,XXX,10.00,0.45,1.65,8.80,,
 	}
 	lines := strings.Split(strings.TrimSpace(run(t, server, "balances", "--prefix", "acme~", "--json")), "\n")
 	var total files.BalanceRow
-	must(t, json.Unmarshal([]byte(lines[len(lines)-1]), &total))
+	testbed.Must(t, json.Unmarshal([]byte(lines[len(lines)-1]), &total))
 	if len(lines) != 4 || total.Row != "total" || total.In != 300 || total.Closing != 180 {
 		t.Errorf("the budget alone gives %q", lines)
 	}
@@ -69,7 +69,7 @@ func TestTheBooksBalanceAtAnyCutOffUnderTraffic(t *testing.T) {
 		// The full account rejects what it is sent.
 		outcomes := c.Batch(t.Context(), []ledger.Operation{{Type: ledger.Transfer, Account: ids[n%5], To: ids[(n+1+n/5%4)%5], Amount: 7},
 			{Type: ledger.Transfer, Account: ids[n%5], To: "full", Amount: 3}})
-		if must(t, outcomes[0].Err); n < 10 {
+		if testbed.Must(t, outcomes[0].Err); n < 10 {
 			cutOffs = append(cutOffs, outcomes[0].Result.At.Add(time.Millisecond), outcomes[0].Result.At.Add(4*time.Millisecond))
 		}
 	}
@@ -116,7 +116,7 @@ func TestAPeriodsCloseCountsADeepTreeOnceAndALapseAsMoneyOut(t *testing.T) {
 	open(t, c, ledger.NewAccount{ID: "acme", OpeningBalance: 1000}, ledger.NewAccount{ID: "acme~io", Parent: "acme", OpeningBalance: 500},
 		ledger.NewAccount{ID: "acme~line", Parent: "acme~io", Kind: ledger.Unfunded},
 		ledger.NewAccount{ID: "acme~io-ad", Parent: "acme~line", Kind: ledger.Unfunded})
-	must(t, apply(t.Context(), c, ledger.Operation{Type: ledger.Debit, Account: "acme~io-ad", Key: "d", Amount: 120},
+	testbed.Must(t, apply(t.Context(), c, ledger.Operation{Type: ledger.Debit, Account: "acme~io-ad", Key: "d", Amount: 120},
 		ledger.Operation{Type: ledger.Refund, Account: "acme~io-ad", Ref: "d", Amount: 20},
 		ledger.Operation{Type: ledger.Adjustment, Account: "acme~io", Amount: -50}))
 	testbed.Eventually(t, "a grant to arrive before it expires", func() bool {
@@ -155,13 +155,13 @@ func TestAClosedPeriodKeepsItsSuspenseWhenItemsArePaidOutLater(t *testing.T) {
 	pay := func(code string, amount int64) ledger.Operation {
 		return ledger.Operation{Type: ledger.Debit, Account: "till", Code: code, Amount: amount}
 	}
-	must(t, apply(t.Context(), c, park("idle", 1), park("part", 30), park("whole", 400), park("gone", 8), pay("part", 10), pay("gone", 8)))
+	testbed.Must(t, apply(t.Context(), c, park("idle", 1), park("part", 30), park("whole", 400), park("gone", 8), pay("part", 10), pay("gone", 8)))
 	to := time.Now().Add(time.Millisecond)
 	testbed.Eventually(t, "the period to end", func() bool { return time.Since(to) > time.Millisecond })
 	closing := []string{"balances", "--minor-units", "--to", to.Format(time.RFC3339Nano)}
 	atTheClose := run(t, server, closing...)
 
-	must(t, apply(t.Context(), c, pay("part", 5), pay("whole", 400), park("new", 70), pay("new", 7)))
+	testbed.Must(t, apply(t.Context(), c, pay("part", 5), pay("whole", 400), park("new", 70), pay("new", 7)))
 	if later := run(t, server, closing...); later != atTheClose || !strings.Contains(later, "\nsuspense,till,,XXX,,,,421,0-30,3\n") {
 		t.Errorf("at the close it gave\n%s\nand later\n%s", atTheClose, later)
 	}

@@ -22,7 +22,7 @@ func TestAnExportOfTheLedgerFollowsAndResumesAfterAKill(t *testing.T) {
 	open(t, c, cast[:3]...)
 	path, cursor := filepath.Join(dir, "all.csv"), filepath.Join(dir, "cursor")
 	out, err := os.OpenFile(path, os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600)
-	must(t, err)
+	testbed.Must(t, err)
 	defer out.Close()
 	export := func(flags ...string) *exec.Cmd {
 		command := exec.CommandContext(t.Context(), testbed.Binary(t), append([]string{"export", "--all", "--url", server.URL, "--cursor", cursor}, flags...)...)
@@ -30,35 +30,35 @@ func TestAnExportOfTheLedgerFollowsAndResumesAfterAKill(t *testing.T) {
 		return command
 	}
 	debit := func(key string) {
-		must(t, apply(t.Context(), c, ledger.Operation{Type: ledger.Debit, Account: "acme~ads", Key: key, Amount: 150}))
+		testbed.Must(t, apply(t.Context(), c, ledger.Operation{Type: ledger.Debit, Account: "acme~ads", Key: key, Amount: 150}))
 	}
 
-	must(t, export().Run())
+	testbed.Must(t, export().Run())
 	following := export("--follow")
-	must(t, following.Start())
+	testbed.Must(t, following.Start())
 	debit("=first")
 	testbed.Eventually(t, "the debit to be exported", func() bool {
 		text, _ := os.ReadFile(path)
 		return strings.Count(string(text), "=first") == 2
 	})
-	must(t, following.Process.Kill())
+	testbed.Must(t, following.Process.Kill())
 	_ = following.Wait()
 	_, err = out.WriteString("acme,3,half a li")
-	must(t, err)
+	testbed.Must(t, err)
 	debit("second")
-	must(t, export().Run())
+	testbed.Must(t, export().Run())
 
 	text, err := os.ReadFile(path)
-	must(t, err)
+	testbed.Must(t, err)
 	rows, err := csv.NewReader(strings.NewReader(string(text))).ReadAll()
-	must(t, err)
+	testbed.Must(t, err)
 	if whole := run(t, server, "export", "--all"); whole != string(text) || len(rows) != 8 || !slices.ContainsFunc(rows, func(row []string) bool {
 		return row[0] == "acme" && row[3] == "'=first" && row[5] == "-150" && row[slices.Index(rows[0], "copy")] == "true"
 	}) {
 		t.Errorf("in three goes it wrote\n%s\nand in one\n%s", text, whole)
 	}
 	cursor += "-of-a-new-export"
-	must(t, export().Run())
+	testbed.Must(t, export().Run())
 	if both, _ := os.ReadFile(path); string(both) != string(text)+string(text) {
 		t.Errorf("a new export into the same file left\n%s", both)
 	}
@@ -70,12 +70,12 @@ func TestAnExportOfTheLedgerFollowsAndResumesAfterAKill(t *testing.T) {
 func TestEntriesSayWhoSentThemAndWhatAPostingWasFor(t *testing.T) {
 	t.Parallel()
 	keys := filepath.Join(t.TempDir(), "keys")
-	must(t, os.WriteFile(keys, []byte("ops admin s-ops\n"), 0o600))
+	testbed.Must(t, os.WriteFile(keys, []byte("ops admin s-ops\n"), 0o600))
 	server := testbed.Serve(t, "--api-keys", keys, "--partitions", "3")
 	c := connect(t, server, "s-ops")
 	open(t, c, ledger.NewAccount{ID: "bank"}, ledger.NewAccount{ID: "till",
 		Settings: ledger.Settings{Posting: &ledger.Posting{To: "bank", Every: ledger.Duration(time.Second), Mode: ledger.PostEach}}})
-	must(t, apply(t.Context(), c, ledger.Operation{Type: ledger.Credit, Account: "till", Key: "sale-7", Amount: 5, Metadata: ledger.Metadata{"order": "7"}}))
+	testbed.Must(t, apply(t.Context(), c, ledger.Operation{Type: ledger.Credit, Account: "till", Key: "sale-7", Amount: 5, Metadata: ledger.Metadata{"order": "7"}}))
 	testbed.Eventually(t, "the posting", func() bool {
 		bank, err := c.Account(t.Context(), "bank")
 		return err == nil && bank.Balance == 5
@@ -89,7 +89,7 @@ func TestEntriesSayWhoSentThemAndWhatAPostingWasFor(t *testing.T) {
 		t.Errorf("the posting is %+v", posted)
 	}
 	rows, err := csv.NewReader(strings.NewReader(run(t, server, "export", "till", "--api-key", "s-ops"))).ReadAll()
-	must(t, err)
+	testbed.Must(t, err)
 	if actor := slices.Index(rows[0], "actor"); actor < 0 || rows[1][actor] != "ops" || rows[2][actor] != "ops" {
 		t.Errorf("the export is %q", rows)
 	}

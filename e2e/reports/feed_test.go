@@ -59,7 +59,7 @@ func (f *follower) read(c *client.Client, pages int) error {
 // hasAll reads to the end, and compares what came with each account's own count and balance.
 func (f *follower) hasAll(c *client.Client) {
 	f.t.Helper()
-	must(f.t, f.read(c, -1))
+	testbed.Must(f.t, f.read(c, -1))
 	type total struct{ count, balance int64 }
 	got := map[string]total{}
 	for _, e := range f.entries {
@@ -71,7 +71,7 @@ func (f *follower) hasAll(c *client.Client) {
 		got[e.Account] = sum
 	}
 	for account, err := range c.Accounts(f.t.Context(), f.query.Prefix) {
-		must(f.t, err)
+		testbed.Must(f.t, err)
 		if want := (total{account.Version, account.Balance}); got[account.ID] != want {
 			f.t.Errorf("the feed gives %s %+v, want %+v", account.ID, got[account.ID], want)
 		}
@@ -128,7 +128,7 @@ func TestTheFeedHasEveryEntryOnceThroughAnUpgradeARebuildAndARepartition(t *test
 	first, second := testbed.Serve(t, split("3")...), testbed.Serve(t, split("3")...)
 	a, b := connect(t, first, ""), connect(t, second, "")
 	live, slow := newFollower(t, "", 97), newFollower(t, "acme", 7)
-	must(t, slow.read(a, 2))
+	testbed.Must(t, slow.read(a, 2))
 	written := make(chan struct{})
 	go func() { spend(t, 2, 12, a, b); close(written) }()
 	for turn, writing := 0, true; writing; turn++ {
@@ -136,12 +136,12 @@ func TestTheFeedHasEveryEntryOnceThroughAnUpgradeARebuildAndARepartition(t *test
 		case <-written:
 			writing = false
 		default:
-			must(t, live.read([]*client.Client{a, b}[turn%2], 1))
+			testbed.Must(t, live.read([]*client.Client{a, b}[turn%2], 1))
 		}
 	}
 	redis.Do("FLUSHALL")
 	spend(t, 3, 2, a, b)
-	must(t, live.read(a, 3))
+	testbed.Must(t, live.read(a, 3))
 	first.Stop()
 	second.Stop()
 
@@ -170,13 +170,13 @@ func TestTheFeedStartsAtItsEndAndWaits(t *testing.T) {
 
 	f := newFollower(t, "core", 10)
 	f.query.After = ledger.FeedNow
-	must(t, f.read(c, -1))
+	testbed.Must(t, f.read(c, -1))
 	f.query.Wait = time.Minute
 	read := make(chan error)
 	go func() { read <- f.read(c, 1) }()
-	must(t, apply(t.Context(), c, ledger.Operation{Type: ledger.Debit, Account: "bolt", Amount: 1}))
-	must(t, apply(t.Context(), c, ledger.Operation{Type: ledger.Debit, Account: "core", Key: "awaited", Amount: 1}))
-	must(t, <-read)
+	testbed.Must(t, apply(t.Context(), c, ledger.Operation{Type: ledger.Debit, Account: "bolt", Amount: 1}))
+	testbed.Must(t, apply(t.Context(), c, ledger.Operation{Type: ledger.Debit, Account: "core", Key: "awaited", Amount: 1}))
+	testbed.Must(t, <-read)
 	if len(f.entries) != 1 || f.entries[0].Key != "awaited" {
 		t.Errorf("got %+v", f.entries)
 	}
@@ -201,22 +201,22 @@ func TestACursorIntoARetiredMonthOrALostCommitIsRefused(t *testing.T) {
 	open(t, c, cast[0])
 	debit := func(n int) {
 		for range n {
-			must(t, apply(t.Context(), c, ledger.Operation{Type: ledger.Debit, Account: "acme", Amount: 1}))
+			testbed.Must(t, apply(t.Context(), c, ledger.Operation{Type: ledger.Debit, Account: "acme", Amount: 1}))
 		}
 	}
 	debit(9)
 	execute(t, stores[3], `SELECT add_entries_month('2025-01-15'); UPDATE runs SET at = '2025-01-15';
 		UPDATE commits SET first_at = '2025-01-15', at = '2025-01-15'`)
 	behind, abreast := newFollower(t, "", 3), newFollower(t, "", 100)
-	must(t, behind.read(c, 1))
-	must(t, abreast.read(c, -1))
+	testbed.Must(t, behind.read(c, 1))
+	testbed.Must(t, abreast.read(c, -1))
 	debit(4)
 
 	for _, retire := range []string{"DROP TABLE entries_2025_01", "DELETE FROM commits WHERE at < '2025-02-01'"} {
 		execute(t, stores[3], retire)
 		refused(t, behind.read(c, 1), "retired")
 		fresh := newFollower(t, "", 100)
-		if must(t, fresh.read(c, -1)); len(fresh.entries) != 4 || fresh.entries[0].Version != 11 {
+		if testbed.Must(t, fresh.read(c, -1)); len(fresh.entries) != 4 || fresh.entries[0].Version != 11 {
 			t.Errorf("after %s a new reader gets %+v", retire, fresh.entries)
 		}
 	}

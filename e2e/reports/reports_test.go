@@ -14,17 +14,10 @@ import (
 
 func TestMain(m *testing.M) { testbed.Main(m) }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func connect(t *testing.T, server *testbed.Server, key string) *client.Client {
 	t.Helper()
 	c, err := client.New(server.URL, client.Config{APIKey: key})
-	must(t, err)
+	testbed.Must(t, err)
 	t.Cleanup(c.Close)
 	return c
 }
@@ -38,15 +31,15 @@ func open(t *testing.T, c *client.Client, accounts ...ledger.NewAccount) {
 	t.Helper()
 	for _, account := range accounts {
 		_, err := c.CreateAccount(t.Context(), account)
-		must(t, err)
+		testbed.Must(t, err)
 	}
 }
 
 func execute(t *testing.T, database, statements string) {
 	t.Helper()
 	conn, err := pgx.Connect(t.Context(), database)
-	must(t, err)
+	testbed.Must(t, err)
 	defer conn.Close(context.Background())
 	_, err = conn.Exec(t.Context(), statements)
-	must(t, err)
+	testbed.Must(t, err)
 }

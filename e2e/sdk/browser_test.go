@@ -30,9 +30,9 @@ func inABrowser(t *testing.T, node, project string) {
 	site := httptest.NewServer(http.FileServer(http.Dir(project)))
 	defer site.Close()
 	server := testbed.Serve(t, "--api-keys", project+"/keys", "--cors-origins", site.URL)
-	direct := must(client.New(server.URL, client.Config{APIKey: apiKey}))
+	direct := testbed.MustGet(client.New(server.URL, client.Config{APIKey: apiKey}))
 	defer direct.Close()
-	must(direct.CreateAccount(t.Context(), ledger.NewAccount{ID: "mine", OpeningBalance: 100}))
+	testbed.MustGet(direct.CreateAccount(t.Context(), ledger.NewAccount{ID: "mine", OpeningBalance: 100}))
 	token := run(t, project, node, "--input-type=module", "-e", fmt.Sprintf(`import { Hotledger } from "hotledger";
 		process.stdout.write((await new Hotledger(%q, { apiKey: %q }).createToken({ accounts: ["mine"] })).token)`, server.URL, apiKey))
 
@@ -61,6 +61,6 @@ func inABrowser(t *testing.T, node, project string) {
 	want(fmt.Sprintf(`(await (window.client = new sdk.Hotledger(%q, { apiKey: %q })).getAccount("mine")).balance`, server.URL, token), "100")
 	want(`await client.getAccount("theirs").catch((error) => error instanceof sdk.ForbiddenError)`, "true")
 	want(`(await (window.states = client.stream(["mine"])).next()).value.balance`, "100")
-	must(direct.Debit(t.Context(), "mine", 30))
+	testbed.MustGet(direct.Debit(t.Context(), "mine", 30))
 	want(`(await states.next()).value.balance`, "70")
 }

@@ -90,7 +90,7 @@ func newSuite(t *testing.T, d driver) *suite {
 	write(t, dir, "keys", "tests admin "+apiKey)
 	server := testbed.Serve(t, "--api-keys", dir+"/keys",
 		"--webhook-url", webhooks.URL, "--webhook-secret", oldSecret+","+secret)
-	direct := must(client.New(server.URL, client.Config{APIKey: apiKey}))
+	direct := testbed.MustGet(client.New(server.URL, client.Config{APIKey: apiKey}))
 	t.Cleanup(direct.Close)
 	return &suite{d, server.URL, webhooks, direct}
 }
@@ -103,7 +103,7 @@ func (s *suite) playShared(t *testing.T) (books []string) {
 		s.play(t, story.name, story.play)
 	}
 	for page, err := range s.direct.Feed(t.Context(), ledger.FeedQuery{}) {
-		for _, e := range must(page, err).Data {
+		for _, e := range testbed.MustGet(page, err).Data {
 			line := fmt.Sprintf("%s #%05d %s key=%q ref=%q amount=%d balance=%d held=%d %q", e.Account, e.Version, e.Type, e.Key, e.Ref, e.Amount, e.Balance, e.Held, e.Metadata)
 			if strings.HasPrefix(e.Key, "§") {
 				line = strings.Replace(line, e.Key, "§", 1)
@@ -137,7 +137,7 @@ type story struct {
 func (s *suite) play(t *testing.T, name string, play func(*story)) {
 	t.Run(name, func(t *testing.T) {
 		story := &story{t, s, newProxy(t, s.address), name}
-		must(s.direct.CreateAccount(t.Context(), ledger.NewAccount{ID: name, OpeningBalance: 1000}))
+		testbed.MustGet(s.direct.CreateAccount(t.Context(), ledger.NewAccount{ID: name, OpeningBalance: 1000}))
 		story.connect(config{})
 		play(story)
 	})
@@ -160,7 +160,7 @@ func (s *story) connect(c config) {
 
 func (s *story) do(command string, argument any) answer {
 	s.Helper()
-	about := command + " " + string(must(json.Marshal(argument)))
+	about := command + " " + string(testbed.MustGet(json.Marshal(argument)))
 	return answer{s.T, about, s.id, parse(s.driver(s.T, command, argument))}
 }
 
@@ -197,7 +197,7 @@ func (s *story) all(iterator string) answer {
 // has checks the story's account as the service itself gives it.
 func (s *story) has(balance, held int64) {
 	s.Helper()
-	if account := must(s.direct.Account(s.Context(), s.id)); account.Balance != balance || account.Held != held {
+	if account := testbed.MustGet(s.direct.Account(s.Context(), s.id)); account.Balance != balance || account.Held != held {
 		s.Fatalf("the account has %d with %d held, want %d with %d", account.Balance, account.Held, balance, held)
 	}
 }

@@ -57,7 +57,7 @@ func startDriver(t *testing.T, cmd *exec.Cmd) driver {
 	t.Helper()
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
-	commands, answers := must(cmd.StdinPipe()), bufio.NewReader(must(cmd.StdoutPipe()))
+	commands, answers := testbed.MustGet(cmd.StdinPipe()), bufio.NewReader(testbed.MustGet(cmd.StdoutPipe()))
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
 	}
@@ -74,7 +74,7 @@ func startDriver(t *testing.T, cmd *exec.Cmd) driver {
 	return func(t *testing.T, command string, argument any) []byte {
 		t.Helper()
 		defer impatience().Stop()
-		fmt.Fprintf(commands, "%s\n", must(json.Marshal([]any{command, argument})))
+		fmt.Fprintf(commands, "%s\n", testbed.MustGet(json.Marshal([]any{command, argument})))
 		answer, err := answers.ReadBytes('\n')
 		if err != nil {
 			t.Fatalf("the driver did not answer %s: %v", command, err)
@@ -105,7 +105,7 @@ func parse(text []byte) (value any) {
 func (a answer) is(want string) answer {
 	a.t.Helper()
 	if !a.has(want) {
-		a.t.Fatalf("%.300s\n gave %.2000s\n want %.2000s", a.about, must(json.Marshal(a.value)), want)
+		a.t.Fatalf("%.300s\n gave %.2000s\n want %.2000s", a.about, testbed.MustGet(json.Marshal(a.value)), want)
 	}
 	return a
 }

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/hotledger/hotledger/internal/testbed"
 )
 
 // document is what the examples need of api/openapi.json.
@@ -88,7 +90,7 @@ func (d *document) statements(t *testing.T, name, page string) (lines []string) 
 func TestTheManualsExamplesCompileAgainstDefaultTypes(t *testing.T) {
 	t.Parallel()
 	needNode(t)
-	dir, d := t.TempDir(), as[document](must(os.ReadFile(inCheckout("api/openapi.json"))))
+	dir, d := t.TempDir(), as[document](testbed.MustGet(os.ReadFile(inCheckout("api/openapi.json"))))
 	run(t, dir, nodeTool("openapi-typescript"), inCheckout("api/openapi.json"), "--output", "api.d.ts")
 
 	lines := []string{`import type { components, paths } from "./api.js";`}
@@ -101,8 +103,8 @@ func TestTheManualsExamplesCompileAgainstDefaultTypes(t *testing.T) {
 		`anySchema({"operations": [{"type": "debit", "account": "acme", "key": "k", "amount": 1, "final": true}]});`,
 		`anySchema({"operations": [{"type": "debit", "account": "acme", "key": "k", "amount": 1}]});`)
 	preamble := len(lines)
-	for _, page := range append(must(filepath.Glob(inCheckout("docs/*.md"))), inCheckout("README.md")) {
-		lines = append(lines, d.statements(t, filepath.Base(page), string(must(os.ReadFile(page))))...)
+	for _, page := range append(testbed.MustGet(filepath.Glob(inCheckout("docs/*.md"))), inCheckout("README.md")) {
+		lines = append(lines, d.statements(t, filepath.Base(page), string(testbed.MustGet(os.ReadFile(page))))...)
 	}
 	if found := len(lines) - preamble; found < 30 {
 		t.Fatalf("found only %d examples", found)

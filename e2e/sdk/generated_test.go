@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"github.com/hotledger/hotledger/internal/testbed"
 )
 
 func TestTheGeneratedTypeScriptIsFresh(t *testing.T) {
@@ -26,7 +28,7 @@ func checkFresh(t *testing.T, program, folder, generator string) {
 		}
 		files++
 		committed, _ := os.ReadFile(filepath.Join(inCheckout(folder), path))
-		if !bytes.Equal(committed, must(os.ReadFile(filepath.Join(made, path)))) {
+		if !bytes.Equal(committed, testbed.MustGet(os.ReadFile(filepath.Join(made, path)))) {
 			t.Errorf("%s/%s is stale; run make generate", folder, path)
 		}
 		return nil

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/hotledger/hotledger/client"
+	"github.com/hotledger/hotledger/internal/testbed"
 	"github.com/hotledger/hotledger/ledger"
 )
 
@@ -31,7 +32,7 @@ func (d *goDriver) do(t *testing.T, command string, argument any) []byte {
 	switch command {
 	case "connect":
 		c := argument.(config)
-		d.Client = must(client.New(c.URL, client.Config{APIKey: c.APIKey, Ack: c.Ack, Attempts: c.Attempts, Merge: c.Merge,
+		d.Client = testbed.MustGet(client.New(c.URL, client.Config{APIKey: c.APIKey, Ack: c.Ack, Attempts: c.Attempts, Merge: c.Merge,
 			Timeout: time.Duration(c.TimeoutMS) * time.Millisecond, Backoff: 2 * time.Millisecond}))
 		t.Cleanup(d.Close)
 	case "call":
@@ -55,7 +56,7 @@ func (d *goDriver) do(t *testing.T, command string, argument any) []byte {
 	default:
 		t.Fatalf("the Go client has no %s", command)
 	}
-	return must(json.Marshal(answer))
+	return testbed.MustGet(json.Marshal(answer))
 }
 
 func (d *goDriver) start(ctx context.Context, calls []call) {
@@ -68,7 +69,7 @@ func (d *goDriver) start(ctx context.Context, calls []call) {
 
 func as[T any](text []byte) (value T) {
 	if text != nil {
-		must(0, json.Unmarshal(text, &value))
+		testbed.MustGet(0, json.Unmarshal(text, &value))
 	}
 	return value
 }
@@ -165,7 +166,7 @@ func (d *goDriver) open(ctx context.Context, c call) iter.Seq[any] {
 		return showing(d.Items(ctx, history.Account))
 	case "list_grants":
 		return showing(func(yield func(ledger.Grant, error) bool) {
-			for _, grant := range must(d.Grants(ctx, history.Account)) {
+			for _, grant := range testbed.MustGet(d.Grants(ctx, history.Account)) {
 				yield(grant, nil)
 			}
 		})
@@ -186,7 +187,7 @@ func (d *goDriver) open(ctx context.Context, c call) iter.Seq[any] {
 			}
 		}
 	case "stream":
-		return showing(d.Stream(ctx, as[[]string](must(json.Marshal(c.Args)))...))
+		return showing(d.Stream(ctx, as[[]string](testbed.MustGet(json.Marshal(c.Args)))...))
 	}
 	panic("the Go client has no " + c.Method)
 }

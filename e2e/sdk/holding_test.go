@@ -41,7 +41,7 @@ func withHoldCapturesOrReleases(s *story) {
 	s.has(-100, 100)
 
 	// A release that fails does not hide the work's error.
-	must(s.direct.Credit(s.Context(), s.id, 1100))
+	testbed.MustGet(s.direct.Credit(s.Context(), s.id, 1100))
 	s.begin(`{"amount": 100}`).is("{}")
 	s.always(loseRequest)
 	s.do("fail", nil).is(`{"error": "work"}`)
@@ -50,17 +50,17 @@ func withHoldCapturesOrReleases(s *story) {
 func withHoldRenewsAndSaysWhenToStop(s *story) {
 	s.connect(config{Attempts: 2})
 	s.begin(`{"amount": 500, "key": "long", "expires_in": "9s"}`).is("{}")
-	first := must(s.direct.Operation(s.Context(), s.id, "long")).ExpiresAt
+	first := testbed.MustGet(s.direct.Operation(s.Context(), s.id, "long")).ExpiresAt
 	s.plan(loseReply)
 	testbed.Eventually(s, "a renewal", func() bool {
 		for hold, err := range s.direct.Holds(s.Context(), s.id) {
-			return must(hold, err).ExpiresAt.After(first)
+			return testbed.MustGet(hold, err).ExpiresAt.After(first)
 		}
 		return false
 	})
-	must(s.direct.Change(s.Context(), s.id, ledger.Settings{Status: ledger.Frozen}, "status"))
+	testbed.MustGet(s.direct.Change(s.Context(), s.id, ledger.Settings{Status: ledger.Frozen}, "status"))
 	s.do("stopped", nil).is(`{"error": "account_frozen"}`)
-	must(s.direct.Change(s.Context(), s.id, ledger.Settings{Status: ledger.Active}, "status"))
+	testbed.MustGet(s.direct.Change(s.Context(), s.id, ledger.Settings{Status: ledger.Active}, "status"))
 	s.do("end", 300).is(`{"balance": 700, "held": 0}`)
 
 	// No renewal gets through, and the work is paid for after the hold has expired.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/hotledger/hotledger/internal/testbed"
 	"github.com/hotledger/hotledger/ledger"
 )
 
@@ -73,7 +74,7 @@ func largestAmountAndOddText(s *story) {
 
 	// A key is the same in a header, a batch and a query.
 	for _, key := range []string{`"quoted"`, `"a\"b"`, `"`, `a b+c&d=%2F\`, strings.Repeat("k", ledger.MaxKeyLength)} {
-		quoted := must(json.Marshal(key))
+		quoted := testbed.MustGet(json.Marshal(key))
 		fields := fmt.Sprintf(`"key": %s, "amount": 1, "metadata": %s`, quoted, oddText)
 		s.call(`credit "$" {%s}`, fields).is("{" + fields + "}")
 		s.call(`batch [{"type": "credit", "account": "$", %s}]`, fields).is(`[{"replayed": true}]`)

@@ -14,14 +14,7 @@ import (
 
 func TestMain(m *testing.M) { testbed.Main(m) }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
-func inCheckout(path string) string { return must(filepath.Abs("../../" + path)) }
+func inCheckout(path string) string { return testbed.MustGet(filepath.Abs("../../" + path)) }
 
 func nodeTool(name string) string { return inCheckout("sdk/typescript/node_modules/.bin/" + name) }
 
@@ -88,14 +81,14 @@ func installNode(t *testing.T) string {
 	run(t, source, "npm", "pack", "--pack-destination", project)
 	// Given a tarball of each dependency that the package declares, npm needs no registry.
 	var manifest struct{ Dependencies map[string]string }
-	if err := json.Unmarshal(must(os.ReadFile(source+"/package.json")), &manifest); err != nil {
+	if err := json.Unmarshal(testbed.MustGet(os.ReadFile(source+"/package.json")), &manifest); err != nil {
 		t.Fatal(err)
 	}
 	for name := range manifest.Dependencies {
 		run(t, source+"/node_modules", "tar", "-czf", project+"/"+name+".tgz", name)
 	}
 	write(t, project, "package.json", `{"type": "module"}`)
-	run(t, project, "npm", append([]string{"install", "--offline", "--no-audit", "--ignore-scripts"}, must(filepath.Glob(project+"/*.tgz"))...)...)
+	run(t, project, "npm", append([]string{"install", "--offline", "--no-audit", "--ignore-scripts"}, testbed.MustGet(filepath.Glob(project+"/*.tgz"))...)...)
 	return project
 }
 
@@ -105,7 +98,7 @@ func installPython(t *testing.T, python string) string {
 	source, project := t.TempDir(), t.TempDir()
 	copyFolder(t, inCheckout("sdk/python"), source)
 	run(t, source, python, "-m", "build", "--wheel", "--no-isolation", "--outdir", "wheel")
-	run(t, project, python, "-m", "pip", "install", "--no-index", "--no-deps", "--target", project, must(filepath.Glob(source + "/wheel/*.whl"))[0])
+	run(t, project, python, "-m", "pip", "install", "--no-index", "--no-deps", "--target", project, testbed.MustGet(filepath.Glob(source + "/wheel/*.whl"))[0])
 	if _, err := os.Stat(project + "/hotledger/py.typed"); err != nil {
 		t.Errorf("type checkers will ignore the wheel: %v", err)
 	}

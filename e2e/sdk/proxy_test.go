@@ -15,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hotledger/hotledger/internal/testbed"
 	"github.com/hotledger/hotledger/ledger"
 )
 
@@ -38,7 +39,7 @@ type request struct {
 type fault func(p *proxy, w http.ResponseWriter, r request)
 
 func newProxy(t *testing.T, service string) *proxy {
-	forward := httputil.NewSingleHostReverseProxy(must(url.Parse(service)))
+	forward := httputil.NewSingleHostReverseProxy(testbed.MustGet(url.Parse(service)))
 	forward.ErrorLog = log.New(io.Discard, "", 0)
 	p := &proxy{service: forward, otherwise: pass}
 	p.Server = httptest.NewServer(p)

@@ -48,7 +48,7 @@ func theFeedResumesAndFollows(s *story) {
 
 	s.open(`feed {"prefix": "$", "after": %q, "follow": true}`, next)
 	for _, want := range []string{`[{"version": 4}]`, `[{"version": 5}]`} {
-		must(s.direct.Debit(s.Context(), s.id, 1))
+		testbed.MustGet(s.direct.Debit(s.Context(), s.id, 1))
 		entries, _ = read(1)
 		entries.is(want)
 	}
@@ -77,7 +77,7 @@ func streamsReconnect(s *story) {
 	for _, want := range []string{`{"balance": 999}`, `{"balance": 998}`, `{"balance": 997}`, `{"balance": 996}`} {
 		s.plan()
 		s.CloseClientConnections()
-		must(s.direct.Debit(s.Context(), s.id, 1))
+		testbed.MustGet(s.direct.Debit(s.Context(), s.id, 1))
 		s.until(want)
 	}
 
@@ -105,7 +105,7 @@ func eligibilityStartsOverAfterABreak(s *story) {
 	s.open(`stream_eligibility "$"`)
 	s.next().is(`{"account": "$", "spendable": 1000, "blocked_by": null}`)
 	s.next().is(`"ready"`)
-	must(s.direct.Debit(s.Context(), s.id, 1000))
+	testbed.MustGet(s.direct.Debit(s.Context(), s.id, 1000))
 	blocked := `{"account": "$", "spendable": 0, "blocked_by": {"code": "insufficient_funds"}}`
 	s.next().is(blocked)
 	s.CloseClientConnections()

@@ -14,9 +14,9 @@ import (
 const badGateway = "<h1>502 Bad Gateway</h1>"
 
 func retriesKeepTheKey(s *story) {
-	other := must(s.direct.Credit(s.Context(), s.id, 1))
+	other := testbed.MustGet(s.direct.Credit(s.Context(), s.id, 1))
 	s.plan(loseRequest, loseReply, cutReply, reply(502, badGateway), reply(200, "<h1>Sign in</h1>"),
-		reply(201, string(must(json.Marshal(other)))), refuse(ledger.OutcomeUnknown))
+		reply(201, string(testbed.MustGet(json.Marshal(other)))), refuse(ledger.OutcomeUnknown))
 	key := s.call(`debit "$" {"amount": 101}`).is(`{"balance": 900, "replayed": true}`).text("key")
 	requests := s.sent(8)
 	for _, r := range requests {
@@ -113,9 +113,9 @@ func aCancelledCallIsInDoubt(s *story) {
 	for _, merge := range []bool{false, true} {
 		s.connect(config{Merge: merge})
 		s.plan(hang)
-		before := must(s.direct.Account(s.Context(), s.id)).Version
+		before := testbed.MustGet(s.direct.Account(s.Context(), s.id)).Version
 		s.do("start", []call{s.parseCall(`debit "$" {"amount": 100}`)})
-		testbed.Eventually(s, "the debit to apply", func() bool { return must(s.direct.Account(s.Context(), s.id)).Version > before })
+		testbed.Eventually(s, "the debit to apply", func() bool { return testbed.MustGet(s.direct.Account(s.Context(), s.id)).Version > before })
 		s.do("cancel", nil)
 		doubt := s.do("finish", nil).is(`[{"error": "doubt", "account": "$"}]`).value.([]any)[0].(map[string]any)
 		s.call(`resolve "$" %q`, doubt["key"]).is(`{"amount": 100}`)

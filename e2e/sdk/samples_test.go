@@ -28,7 +28,7 @@ var printed = regexp.MustCompile(`(?m)(?://|#) prints (.*)$`)
 func playSamples(t *testing.T, language string, run func(program string) (output string)) {
 	played := 0
 	for _, path := range samplePages {
-		program := strings.Join(blocks(string(must(os.ReadFile(inCheckout(path)))), language), "\n")
+		program := strings.Join(blocks(string(testbed.MustGet(os.ReadFile(inCheckout(path)))), language), "\n")
 		if program == "" {
 			continue
 		}

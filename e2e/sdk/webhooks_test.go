@@ -43,7 +43,7 @@ func newReceiver(t *testing.T) *receiver {
 }
 
 func signed(body string, at time.Time) webhook {
-	signature := must(must(standardwebhooks.NewWebhook(secret)).Sign("evt", at, []byte(body)))
+	signature := testbed.MustGet(testbed.MustGet(standardwebhooks.NewWebhook(secret)).Sign("evt", at, []byte(body)))
 	return webhook{body, map[string]string{"webhook-id": "evt", "webhook-timestamp": strconv.FormatInt(at.Unix(), 10), "webhook-signature": signature}, secret}
 }
 

@@ -7,13 +7,14 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hotledger/hotledger/internal/testbed"
 	"github.com/hotledger/hotledger/ledger"
 )
 
 func keysFile(t *testing.T, text string) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "keys.txt")
-	must(t, os.WriteFile(path, []byte(text), 0o600))
+	testbed.Must(t, os.WriteFile(path, []byte(text), 0o600))
 	return path
 }
 

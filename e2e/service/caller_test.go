@@ -87,7 +87,7 @@ func (c caller) try(line, body string) (reply, error) {
 func (c caller) send(line, body string) reply {
 	c.t.Helper()
 	r, err := c.try(line, body)
-	must(c.t, err)
+	testbed.Must(c.t, err)
 	return r
 }
 
@@ -110,7 +110,7 @@ func (r reply) refuses(code ledger.Code, cause string) {
 
 func as[T any](r reply) (value T) {
 	r.t.Helper()
-	must(r.t, json.Unmarshal([]byte(r.body), &value))
+	testbed.Must(r.t, json.Unmarshal([]byte(r.body), &value))
 	return value
 }
 
@@ -140,13 +140,6 @@ func (c caller) wantAccount(id string, balance, version int64) {
 	c.t.Helper()
 	if got := get[ledger.Account](c, "/v1/accounts/"+id); got.Balance != balance || got.Version != version {
 		c.t.Errorf("%s has balance %d at version %d, want %d at %d", id, got.Balance, got.Version, balance, version)
-	}
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
 	}
 }
 

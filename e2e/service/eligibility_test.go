@@ -18,7 +18,7 @@ import (
 // follow gives a function that reads so many events of the Go client, as text, and the error that ended them.
 func (c caller) follow(secret, prefix string) func(events int) ([]string, error) {
 	service, err := goclient.New(c.URL, goclient.Config{APIKey: secret, Attempts: 100})
-	must(c.t, err)
+	testbed.Must(c.t, err)
 	ctx, cancel := context.WithTimeout(c.t.Context(), 3*testbed.Patience)
 	next, stop := iter.Pull2(service.Eligibility(ctx, prefix))
 	c.t.Cleanup(func() { cancel(); stop() })
@@ -42,7 +42,7 @@ func (c caller) follow(secret, prefix string) func(events int) ([]string, error)
 func wantHeard(t *testing.T, hear func(int) ([]string, error), events int, want string) {
 	t.Helper()
 	heard, err := hear(events)
-	must(t, err)
+	testbed.Must(t, err)
 	wantPrinted(t, "the events", heard, want)
 }
 

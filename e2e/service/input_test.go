@@ -70,22 +70,22 @@ func TestBadInputIsNamedAndWritesNothing(t *testing.T) {
 func (c caller) begin(key string, length int, start string) (net.Conn, *bufio.Reader) {
 	c.t.Helper()
 	conn, err := net.Dial("tcp", strings.TrimPrefix(c.URL, "http://"))
-	must(c.t, err)
+	testbed.Must(c.t, err)
 	c.t.Cleanup(func() { conn.Close() })
-	must(c.t, conn.SetDeadline(time.Now().Add(testbed.Patience)))
+	testbed.Must(c.t, conn.SetDeadline(time.Now().Add(testbed.Patience)))
 	_, err = fmt.Fprintf(conn, "POST /v1/accounts/acme/debits HTTP/1.1\r\nHost: localhost\r\nExpect: 100-continue\r\n"+
 		"Idempotency-Key: %s\r\nContent-Length: %d\r\n\r\n%s", key, length, start)
-	must(c.t, err)
+	testbed.Must(c.t, err)
 	return conn, bufio.NewReader(conn)
 }
 
 func (c caller) receive(from *bufio.Reader) reply {
 	c.t.Helper()
 	response, err := http.ReadResponse(from, nil)
-	must(c.t, err)
+	testbed.Must(c.t, err)
 	defer response.Body.Close()
 	body, err := io.ReadAll(response.Body)
-	must(c.t, err)
+	testbed.Must(c.t, err)
 	return reply{c.t, "a debit sent in parts", string(body), response.StatusCode, response.Header}
 }
 

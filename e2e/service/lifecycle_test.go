@@ -92,7 +92,7 @@ func TestFlagsComeFromTheEnvironmentAndLogsAreJSON(t *testing.T) {
 	var announced []string
 	for line := range strings.Lines(server.Log()) {
 		var record struct{ Msg, URL string }
-		must(t, json.Unmarshal([]byte(line), &record))
+		testbed.Must(t, json.Unmarshal([]byte(line), &record))
 		if record.Msg == "listening" {
 			announced = append(announced, record.URL)
 		}
@@ -111,9 +111,9 @@ func TestShutdownFinishesRequestsAndEndsStreams(t *testing.T) {
 
 		c.Signal(syscall.SIGTERM)
 		_, err := io.ReadAll(stream.lines)
-		must(t, err)
+		testbed.Must(t, err)
 		_, err = io.WriteString(conn, `{"amount":7}`)
-		must(t, err)
+		testbed.Must(t, err)
 		c.receive(replies).is(http.StatusCreated)
 		wantPrinted(t, "exit code", c.Wait(), "0")
 

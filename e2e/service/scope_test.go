@@ -23,7 +23,7 @@ const opsKey = "ops admin s-ops\n"
 
 func writeKeys(t *testing.T, path, lines string) {
 	t.Helper()
-	must(t, os.WriteFile(path, []byte(lines), 0o600))
+	testbed.Must(t, os.WriteFile(path, []byte(lines), 0o600))
 }
 
 // serveWithKeys starts an instance with these keys and that of ops, and returns their file too.
@@ -45,7 +45,7 @@ func (c caller) token(body string) string {
 func (c caller) glimpse(line, body string) (status int, text string) {
 	c.t.Helper()
 	response, err := c.with("Idempotency-Key", "walk").open(line, body)
-	must(c.t, err)
+	testbed.Must(c.t, err)
 	defer response.Body.Close()
 	if response.Header.Get("Content-Type") == "text/event-stream" {
 		defer time.AfterFunc(300*time.Millisecond, func() { response.Body.Close() }).Stop()
@@ -80,7 +80,7 @@ func TestNoRouteShowsOrChangesWhatIsOutsideAScope(t *testing.T) {
 	}
 	before := get[ledger.Account](ops, "/v1/accounts/theirs")
 	document, err := openapi3.NewLoader().LoadFromData([]byte(anonymous.send("GET /openapi.json", "").body))
-	must(t, err)
+	testbed.Must(t, err)
 
 	page := anonymous.bearing(tenant.token(`{"accounts":["mine"]}`))
 	for _, visitor := range []struct {
@@ -233,7 +233,7 @@ func (c caller) listIDs(query string) (ids []string) {
 func (c caller) watchUntilEnd(query string) context.Context {
 	c.t.Helper()
 	response, err := c.open("GET /v1/stream?"+query, "")
-	must(c.t, err)
+	testbed.Must(c.t, err)
 	c.t.Cleanup(func() { response.Body.Close() })
 	wantPrinted(c.t, "the stream's status", response.StatusCode, "200")
 	ctx, ended := context.WithCancel(context.Background())

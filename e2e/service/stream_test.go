@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hotledger/hotledger/internal/testbed"
 	"github.com/hotledger/hotledger/ledger"
 )
 
@@ -23,7 +24,7 @@ type stream struct {
 func (c caller) watch(ids ...string) *stream {
 	c.t.Helper()
 	response, err := c.open("GET /v1/stream?account="+strings.Join(ids, "&account="), "")
-	must(c.t, err)
+	testbed.Must(c.t, err)
 	c.t.Cleanup(func() { response.Body.Close() })
 	wantPrinted(c.t, "stream", []any{response.StatusCode, response.Header.Get("Content-Type")}, "[200 text/event-stream]")
 	return &stream{t: c.t, lines: bufio.NewReader(response.Body), versions: map[string]int64{}}
@@ -32,7 +33,7 @@ func (c caller) watch(ids ...string) *stream {
 func (s *stream) line() string {
 	s.t.Helper()
 	line, err := s.lines.ReadString('\n')
-	must(s.t, err)
+	testbed.Must(s.t, err)
 	return line
 }
 
@@ -45,7 +46,7 @@ func (s *stream) until(id string, balance int64) {
 			continue
 		}
 		var account ledger.Account
-		must(s.t, json.Unmarshal([]byte(strings.TrimPrefix(s.line(), "data: ")), &account))
+		testbed.Must(s.t, json.Unmarshal([]byte(strings.TrimPrefix(s.line(), "data: ")), &account))
 		if last := s.versions[account.ID]; account.Version <= last {
 			s.t.Fatalf("%s went from version %d to %d", account.ID, last, account.Version)
 		}
@@ -105,7 +106,7 @@ func TestAReaderThatStopsHoldsUpNoWriteAndNoOtherReader(t *testing.T) {
 	}
 	send := func(path, name string, items any) {
 		body, err := json.Marshal(map[string]any{name: items})
-		must(t, err)
+		testbed.Must(t, err)
 		c.send("POST "+path, string(body)).is(http.StatusOK)
 	}
 	send("/v1/batch/accounts", "accounts", accounts)

@@ -168,7 +168,7 @@ func TestAnIncidentIsSent(t *testing.T) {
 
 	event := r.await("an incident", func(d delivery) bool { return d.Type == ledger.EventIncident })[0]
 	var sent struct{ Data ledger.Incident }
-	must(t, json.Unmarshal([]byte(event.body), &sent))
+	testbed.Must(t, json.Unmarshal([]byte(event.body), &sent))
 	wantPrinted(t, "kind", sent.Data.Kind, "redis_empty")
 	testbed.Eventually(t, "the status to list it", func() bool {
 		return slices.ContainsFunc(get[ledger.Status](c, "/v1/status").Incidents, func(i ledger.Incident) bool { return i.ID == sent.Data.ID })

@@ -8,26 +8,20 @@ import (
 
 	"github.com/hotledger/hotledger/cache"
 	"github.com/hotledger/hotledger/internal/journal"
+	"github.com/hotledger/hotledger/internal/testbed"
 	"github.com/hotledger/hotledger/ledger"
 	"github.com/hotledger/hotledger/persist"
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // start gives a syncer on a new database, and on a new Redis unless it is given one.
 func start(t *testing.T, redis *cache.Cache) (*Syncer, *cache.Cache) {
 	db, err := persist.OpenEmbedded(t.Context(), t.TempDir())
-	must(t, err)
+	testbed.Must(t, err)
 	t.Cleanup(db.Close)
-	must(t, db.Begin(t.Context(), 1))
+	testbed.Must(t, db.Begin(t.Context(), 1))
 	if redis == nil {
 		redis, err = cache.OpenEmbedded(t.Context())
-		must(t, err)
+		testbed.Must(t, err)
 		t.Cleanup(redis.Close)
 	}
 	return New(db, redis, 0, Config{Partitions: 1, Now: time.Now, Log: slog.New(slog.DiscardHandler),
@@ -42,7 +36,7 @@ func open(t *testing.T, s *Syncer, id string) *journal.Record {
 		map[string]string{"settings": terms.Encode()})
 	applied, err := s.Redis.Apply(t.Context(), &cache.Group{Commands: []*journal.Command{&command}, Found: journal.Found{Cursor: s.Cursor()},
 		Wanted: journal.Wanted{Accounts: []string{id}}, Now: time.Now(), MaxBacklog: 100, MaxBacklogBytes: 1 << 20})
-	if must(t, err); applied.Record == nil {
+	if testbed.Must(t, err); applied.Record == nil {
 		t.Fatalf("the script gave %+v", applied)
 	}
 	return applied.Record
@@ -51,7 +45,7 @@ func open(t *testing.T, s *Syncer, id string) *journal.Record {
 func stored(t *testing.T, s *Syncer, ids ...string) int {
 	t.Helper()
 	found, err := s.db.Read(t.Context(), 0, journal.Wanted{Accounts: ids})
-	must(t, err)
+	testbed.Must(t, err)
 	return len(found.Accounts)
 }
 
@@ -63,7 +57,7 @@ func fateOf(s *Syncer, position journal.Position, within time.Duration) chan Fat
 
 func TestACallerIsToldOnlyOnceItsRecordIsCommitted(t *testing.T) {
 	s, _ := start(t, nil)
-	must(t, s.Pass(t.Context()))
+	testbed.Must(t, s.Pass(t.Context()))
 	open(t, s, "others")
 	own := open(t, s, "own")
 	s.Offer(own)
@@ -78,11 +72,11 @@ func TestACallerIsToldOnlyOnceItsRecordIsCommitted(t *testing.T) {
 
 func TestALostRecordIsNotTakenForTheOneThatGotItsNumber(t *testing.T) {
 	s, _ := start(t, nil)
-	must(t, s.Pass(t.Context()))
+	testbed.Must(t, s.Pass(t.Context()))
 	lost := open(t, s, "lost")
 	fate := fateOf(s, lost.Position, time.Hour)
-	must(t, s.Redis.Drop(t.Context()))
-	must(t, s.Pass(t.Context()))
+	testbed.Must(t, s.Redis.Drop(t.Context()))
+	testbed.Must(t, s.Pass(t.Context()))
 	if kept := open(t, s, "kept"); kept.Generation != lost.Generation || kept.Sequence != lost.Sequence {
 		t.Fatalf("the records are at %v and %v", lost.Position, kept.Position)
 	}
@@ -101,12 +95,12 @@ func TestAWaitEndsAtItsDeadline(t *testing.T) {
 
 func TestARecordFromBeforeARebuildCannotBeCommitted(t *testing.T) {
 	s, _ := start(t, nil)
-	must(t, s.Pass(t.Context()))
+	testbed.Must(t, s.Pass(t.Context()))
 	open(t, s, "first")
-	must(t, s.Pass(t.Context()))
+	testbed.Must(t, s.Pass(t.Context()))
 	before, late := s.Cursor(), open(t, s, "late")
-	must(t, s.Redis.Drop(t.Context()))
-	must(t, s.Pass(t.Context()))
+	testbed.Must(t, s.Redis.Drop(t.Context()))
+	testbed.Must(t, s.Pass(t.Context()))
 	if _, err := s.db.Commit(t.Context(), 0, before, []*journal.Record{late}); !errors.Is(err, persist.ErrMoved) || stored(t, s, "late") != 0 {
 		t.Fatalf("the late commit gave %v", err)
 	}
@@ -114,13 +108,13 @@ func TestARecordFromBeforeARebuildCannotBeCommitted(t *testing.T) {
 
 func TestAnotherLedgersRedisIsNeitherUsedNorWiped(t *testing.T) {
 	owner, redis := start(t, nil)
-	must(t, owner.Pass(t.Context()))
+	testbed.Must(t, owner.Pass(t.Context()))
 	open(t, owner, "unsynced")
 	stranger, _ := start(t, redis)
 	if err := stranger.Pass(t.Context()); err == nil || stranger.Halted() == nil || stored(t, stranger, "unsynced") != 0 {
 		t.Fatalf("the other database's pass gave %v", err)
 	}
-	if must(t, owner.Pass(t.Context())); stored(t, owner, "unsynced") != 1 {
+	if testbed.Must(t, owner.Pass(t.Context())); stored(t, owner, "unsynced") != 1 {
 		t.Fatal("the unsynced record is gone")
 	}
 }

@@ -25,7 +25,7 @@ func WithClock(t testing.TB, program string, offset time.Duration) string {
 		t.Skip("skipped: a binary's clock can be set only on linux/amd64")
 	}
 	image, err := os.ReadFile(program)
-	must(t, err)
+	Must(t, err)
 	code := functionIn(t, image, "time.Now")
 	constant := binary.LittleEndian.AppendUint32(nil, secondsFrom1885To1970)
 	if n := bytes.Count(code, constant); n != 1 {
@@ -37,7 +37,7 @@ func WithClock(t testing.TB, program string, offset time.Duration) string {
 	syscall.ForkLock.RLock()
 	defer syscall.ForkLock.RUnlock()
 	path := filepath.Join(t.TempDir(), filepath.Base(program))
-	must(t, os.WriteFile(path, image, 0o700))
+	Must(t, os.WriteFile(path, image, 0o700))
 	return path
 }
 
@@ -45,12 +45,12 @@ func WithClock(t testing.TB, program string, offset time.Duration) string {
 func functionIn(t testing.TB, image []byte, name string) []byte {
 	t.Helper()
 	file, err := elf.NewFile(bytes.NewReader(image))
-	must(t, err)
+	Must(t, err)
 	text := file.Section(".text")
 	lines, err := file.Section(".gopclntab").Data()
-	must(t, err)
+	Must(t, err)
 	table, err := gosym.NewTable(nil, gosym.NewLineTable(lines, text.Addr))
-	must(t, err)
+	Must(t, err)
 	function := table.LookupFunc(name)
 	if function == nil {
 		t.Fatalf("the binary has no %s", name)

@@ -37,7 +37,7 @@ func Binary(t testing.TB) string {
 			built.err = fmt.Errorf("building hotledger: %w\n%s", err, output)
 		}
 	}
-	must(t, built.err)
+	Must(t, built.err)
 	return built.path
 }
 

@@ -47,7 +47,7 @@ func Database(t testing.TB) string {
 	}
 	shared.databases++
 	name, server := fmt.Sprintf("test%d", shared.databases), shared.server
-	must(t, execute(server.URL, "CREATE DATABASE "+name))
+	Must(t, execute(server.URL, "CREATE DATABASE "+name))
 	t.Cleanup(func() {
 		if err := execute(server.URL, "DROP DATABASE "+name+" WITH (FORCE)"); err != nil {
 			t.Log("dropping the test's database:", err)
@@ -129,10 +129,10 @@ func (p *PostgresServer) Pause() {
 	p.Process.Pause()
 	// A frozen server neither forks nor reaps, so these ids stay its children's.
 	children, err := exec.Command(Need(p.t, "pgrep"), "-P", strconv.Itoa(p.PID())).Output()
-	must(p.t, err)
+	Must(p.t, err)
 	for _, child := range strings.Fields(string(children)) {
 		pid, err := strconv.Atoi(child)
-		must(p.t, err)
+		Must(p.t, err)
 		_ = syscall.Kill(pid, syscall.SIGSTOP) // it may have ended meanwhile
 		p.frozen = append(p.frozen, pid)
 	}
@@ -143,16 +143,16 @@ func (p *PostgresServer) Pause() {
 func (p *PostgresServer) Backup() (restore func()) {
 	p.t.Helper()
 	dir, err := os.MkdirTemp(p.dir, "backup-")
-	must(p.t, err)
+	Must(p.t, err)
 	data, backup := filepath.Join(p.dir, "data"), filepath.Join(dir, "data")
 	p.Stop()
-	must(p.t, exec.Command("cp", "-a", data, backup).Run())
+	Must(p.t, exec.Command("cp", "-a", data, backup).Run())
 	p.Start()
 	return func() {
 		p.t.Helper()
 		p.Kill()
-		must(p.t, os.RemoveAll(data))
-		must(p.t, os.Rename(backup, data))
+		Must(p.t, os.RemoveAll(data))
+		Must(p.t, os.Rename(backup, data))
 		p.Start()
 	}
 }
@@ -162,7 +162,7 @@ func (p *PostgresServer) Backup() (restore func()) {
 func PgBouncer(t testing.TB, database string, settings ...string) string {
 	t.Helper()
 	config, err := pgx.ParseConfig(database)
-	must(t, err)
+	Must(t, err)
 	addr := FreeAddr(t)
 	url := databaseURL(addr, config.Database)
 	p := newProcess(t, Need(t, "pgbouncer"), func() bool { return execute(url, "SELECT 1") == nil })
@@ -175,7 +175,7 @@ func PgBouncer(t testing.TB, database string, settings ...string) string {
 		"unix_socket_dir =", "auth_type = any", "pool_mode = transaction",
 	}, settings...)
 	p.Args = []string{filepath.Join(p.dir, "pgbouncer.ini")}
-	must(t, os.WriteFile(p.Args[0], []byte(strings.Join(lines, "\n")+"\n"), 0o644))
+	Must(t, os.WriteFile(p.Args[0], []byte(strings.Join(lines, "\n")+"\n"), 0o644))
 	p.Start()
 	return url
 }
@@ -187,12 +187,12 @@ func (p *Process) dropRoot() {
 		return
 	}
 	nobody, err := user.Lookup("nobody")
-	must(p.t, err)
+	Must(p.t, err)
 	uid, err := strconv.Atoi(nobody.Uid)
-	must(p.t, err)
+	Must(p.t, err)
 	gid, err := strconv.Atoi(nobody.Gid)
-	must(p.t, err)
-	must(p.t, os.Chown(p.dir, uid, gid))
+	Must(p.t, err)
+	Must(p.t, os.Chown(p.dir, uid, gid))
 	p.user = &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}
 }
 

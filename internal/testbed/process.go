@@ -62,13 +62,13 @@ func (p *Process) Spawn() {
 		p.t.Fatalf("%s is already running", p.program)
 	}
 	log, err := os.OpenFile(p.logPath(), os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
-	must(p.t, err)
+	Must(p.t, err)
 	defer log.Close()
 
 	cmd, exited := exec.Command(p.program, p.Args...), make(chan struct{})
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = p.dir, append(os.Environ(), p.Env...), log, log
 	cmd.SysProcAttr = attributes(p.user, p.fatal)
-	must(p.t, cmd.Start())
+	Must(p.t, cmd.Start())
 	p.cmd, p.exited = cmd, exited
 	go func() {
 		_ = cmd.Wait() // Wait reports the exit code

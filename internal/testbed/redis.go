@@ -49,7 +49,7 @@ func Sentinel(t testing.TB, config ...string) *RedisServer {
 		}
 	}
 	file := filepath.Join(r.Dir, "sentinel.conf")
-	must(t, os.WriteFile(file, []byte(strings.Join(config, "\n")+"\n"), 0o600))
+	Must(t, os.WriteFile(file, []byte(strings.Join(config, "\n")+"\n"), 0o600))
 	r.Args = []string{file, "--sentinel", "--bind", "127.0.0.1", "--port", Port(r.Addr)}
 	r.Start()
 	return r

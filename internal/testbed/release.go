@@ -27,13 +27,13 @@ func Release(t testing.TB, commit string) string {
 		t.Skipf("skipped: the git history lacks %s: %v", commit, err)
 	}
 	cache, err := os.UserCacheDir()
-	must(t, err)
+	Must(t, err)
 	dir := filepath.Join(cache, "hotledger", "releases", hash)
-	must(t, os.MkdirAll(dir, 0o755))
+	Must(t, os.MkdirAll(dir, 0o755))
 
 	// Other test binaries wait here, and then find the binary built.
 	lock := flock.New(filepath.Join(dir, "lock"))
-	must(t, lock.Lock())
+	Must(t, lock.Lock())
 	defer lock.Close()
 	binary := filepath.Join(dir, "hotledger")
 	if _, err := os.Stat(binary); err != nil {
@@ -45,7 +45,7 @@ func Release(t testing.TB, commit string) string {
 func buildRelease(t testing.TB, hash, binary string) {
 	t.Helper()
 	root, err := runIn("", "git", "rev-parse", "--show-toplevel")
-	must(t, err)
+	Must(t, err)
 	source, unfinished := t.TempDir(), binary+".part"
 	for _, step := range [][]string{
 		{"git", "-C", root, "archive", "--output", filepath.Join(source, "source.tar"), hash},
@@ -53,10 +53,10 @@ func buildRelease(t testing.TB, hash, binary string) {
 		{"env", "CGO_ENABLED=0", "go", "build", "-buildvcs=false", "-o", unfinished, "./cmd/hotledger"},
 	} {
 		_, err := runIn(source, step[0], step[1:]...)
-		must(t, err)
+		Must(t, err)
 	}
 	// A build that is cut short must not pass for a cached binary.
-	must(t, os.Rename(unfinished, binary))
+	Must(t, os.Rename(unfinished, binary))
 }
 
 // runIn returns what a program prints.

@@ -9,9 +9,9 @@ func TestAReleaseIsBuiltOnceAndServes(t *testing.T) {
 	t.Parallel()
 	binary := Release(t, Format1)
 	first, err := os.Stat(binary)
-	must(t, err)
+	Must(t, err)
 	second, err := os.Stat(Release(t, Format1))
-	must(t, err)
+	Must(t, err)
 	if !os.SameFile(first, second) {
 		t.Error("the second call built the release again")
 	}

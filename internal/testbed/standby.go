@@ -21,15 +21,15 @@ func (p *PostgresServer) Standby() *PostgresServer {
 func (p *PostgresServer) Promote() {
 	p.t.Helper()
 	p.Set("synchronous_standby_names", "")
-	must(p.t, execute(p.URL, "SELECT pg_promote()"))
+	Must(p.t, execute(p.URL, "SELECT pg_promote()"))
 }
 
 // Set changes a setting for all sessions, those that are open included.
 func (p *PostgresServer) Set(name, value string) {
 	p.t.Helper()
 	literal := "'" + strings.ReplaceAll(value, "'", "''") + "'"
-	must(p.t, execute(p.URL, "ALTER SYSTEM SET "+name+" = "+literal))
-	must(p.t, execute(p.URL, "SELECT pg_reload_conf()"))
+	Must(p.t, execute(p.URL, "ALTER SYSTEM SET "+name+" = "+literal))
+	Must(p.t, execute(p.URL, "SELECT pg_reload_conf()"))
 	p.await(name+" to change", fmt.Sprintf("current_setting('%s') = %s", name, literal))
 }
 

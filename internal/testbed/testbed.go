@@ -46,7 +46,7 @@ func scratchDir(t testing.TB, prefix string) string {
 		t.Fatal("testbed: call testbed.Main from TestMain")
 	}
 	dir, err := os.MkdirTemp(scratch, prefix+"-")
-	must(t, err)
+	Must(t, err)
 	return dir
 }
 
@@ -138,11 +138,4 @@ func accepts(addr string) bool {
 		_ = conn.Close()
 	}
 	return err == nil
-}
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }

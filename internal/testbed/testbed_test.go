@@ -19,17 +19,17 @@ func TestRedisComesBackEmptyOnItsAddress(t *testing.T) {
 func TestPostgresKeepsACommitThroughAKill(t *testing.T) {
 	t.Parallel()
 	p := Postgres(t)
-	must(t, execute(p.URL, "CREATE TABLE kept ()"))
+	Must(t, execute(p.URL, "CREATE TABLE kept ()"))
 	p.Kill()
 	p.Start()
-	must(t, execute(p.URL, "TABLE kept"))
+	Must(t, execute(p.URL, "TABLE kept"))
 }
 
 func TestDatabasesAreApart(t *testing.T) {
 	t.Parallel()
 	first, second := Database(t), Database(t)
-	must(t, execute(first, "CREATE TABLE mine ()"))
-	must(t, execute(PgBouncer(t, first), "TABLE mine"))
+	Must(t, execute(first, "CREATE TABLE mine ()"))
+	Must(t, execute(PgBouncer(t, first), "TABLE mine"))
 	if execute(second, "TABLE mine") == nil {
 		t.Fatal("one database sees the other's table")
 	}
