@@ -90,7 +90,7 @@ linters:
           deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
         reconcile:
           list-mode: lax
-          files: ["**/internal/reconcile/*.go", "!$test"]
+          files: ["**/internal/admin/reconcile/*.go", "!$test"]
           allow:
             - github.com/hotledger/hotledger/internal/reads
             - github.com/hotledger/hotledger/internal/syncer
@@ -101,7 +101,7 @@ linters:
           deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
         retire:
           list-mode: lax
-          files: ["**/internal/retire/*.go", "!$test"]
+          files: ["**/internal/admin/retire/*.go", "!$test"]
           allow:
             - github.com/hotledger/hotledger/internal/syncer
             - github.com/hotledger/hotledger/internal/journal
@@ -111,7 +111,7 @@ linters:
           deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
         doctor:
           list-mode: lax
-          files: ["**/internal/doctor/*.go", "!$test"]
+          files: ["**/internal/admin/doctor/*.go", "!$test"]
           allow:
             - github.com/hotledger/hotledger/internal/syncer
             - github.com/hotledger/hotledger/internal/journal
@@ -121,7 +121,7 @@ linters:
           deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
         mend:
           list-mode: lax
-          files: ["**/internal/mend/*.go", "!$test"]
+          files: ["**/internal/admin/mend/*.go", "!$test"]
           allow:
             - github.com/hotledger/hotledger/internal/syncer
             - github.com/hotledger/hotledger/internal/journal
@@ -129,9 +129,9 @@ linters:
             - github.com/hotledger/hotledger/persist
             - github.com/hotledger/hotledger/ledger
           deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
-        move:
+        copy:
           list-mode: lax
-          files: ["**/internal/move/*.go", "!$test"]
+          files: ["**/internal/admin/copy/*.go", "!$test"]
           allow:
             - github.com/hotledger/hotledger/internal/journal
             - github.com/hotledger/hotledger/cache

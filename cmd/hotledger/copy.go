@@ -7,8 +7,8 @@ import (
 	"os"
 
 	"github.com/hotledger/hotledger/cache"
-	"github.com/hotledger/hotledger/internal/move"
-	"github.com/hotledger/hotledger/internal/reconcile"
+	copier "github.com/hotledger/hotledger/internal/admin/copy"
+	"github.com/hotledger/hotledger/internal/admin/reconcile"
 	"github.com/hotledger/hotledger/persist"
 )
 
@@ -56,7 +56,7 @@ func (c *copyCommand) Run(ctx context.Context) error {
 	}
 	defer target.Close()
 
-	partitions, err := move.Copy(ctx, source, target, redis, func(table string, rows int64) { fmt.Printf("%s: %d rows\n", table, rows) })
+	partitions, err := copier.Copy(ctx, source, target, redis, func(table string, rows int64) { fmt.Printf("%s: %d rows\n", table, rows) })
 	if err != nil {
 		return err
 	}

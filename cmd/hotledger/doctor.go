@@ -10,7 +10,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/hotledger/hotledger/internal/doctor"
+	"github.com/hotledger/hotledger/internal/admin/doctor"
 	"github.com/hotledger/hotledger/ledger"
 	"github.com/hotledger/hotledger/persist"
 )

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/hotledger/hotledger/internal/mend"
+	"github.com/hotledger/hotledger/internal/admin/mend"
 )
 
 type mendTimeCommand struct {

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/hotledger/hotledger/internal/reconcile"
+	"github.com/hotledger/hotledger/internal/admin/reconcile"
 )
 
 type reconcileCommand struct {

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/hotledger/hotledger/internal/retire"
+	"github.com/hotledger/hotledger/internal/admin/retire"
 )
 
 type retireCommand struct {

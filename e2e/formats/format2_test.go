@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hotledger/hotledger/internal/retire"
+	"github.com/hotledger/hotledger/internal/admin/retire"
 	"github.com/hotledger/hotledger/internal/testbed"
 	"github.com/hotledger/hotledger/ledger"
 )

@@ -17,7 +17,7 @@ import (
 	"strconv"
 	"testing"
 
-	"github.com/hotledger/hotledger/internal/reconcile"
+	"github.com/hotledger/hotledger/internal/admin/reconcile"
 	"github.com/hotledger/hotledger/internal/testbed"
 )
 

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/hotledger/hotledger/e2e/model"
-	"github.com/hotledger/hotledger/internal/reconcile"
+	"github.com/hotledger/hotledger/internal/admin/reconcile"
 	"github.com/hotledger/hotledger/internal/syncer"
 )
 

@@ -11,8 +11,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/hotledger/hotledger/internal/admin/retire"
 	"github.com/hotledger/hotledger/internal/journal"
-	"github.com/hotledger/hotledger/internal/retire"
 	"github.com/hotledger/hotledger/internal/testbed"
 	"github.com/hotledger/hotledger/ledger"
 )

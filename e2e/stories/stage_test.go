@@ -8,10 +8,10 @@ import (
 	"time"
 
 	"github.com/hotledger/hotledger/cache"
+	"github.com/hotledger/hotledger/internal/admin/reconcile"
 	"github.com/hotledger/hotledger/internal/engine"
 	"github.com/hotledger/hotledger/internal/instance"
 	"github.com/hotledger/hotledger/internal/jobs"
-	"github.com/hotledger/hotledger/internal/reconcile"
 	"github.com/hotledger/hotledger/internal/syncer"
 	"github.com/hotledger/hotledger/internal/testbed"
 	"github.com/hotledger/hotledger/persist"

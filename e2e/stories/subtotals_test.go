@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/hotledger/hotledger/internal/access"
+	"github.com/hotledger/hotledger/internal/admin/reconcile"
 	"github.com/hotledger/hotledger/internal/jobs"
-	"github.com/hotledger/hotledger/internal/reconcile"
 	"github.com/hotledger/hotledger/ledger"
 )
 

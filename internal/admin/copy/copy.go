@@ -1,5 +1,5 @@
-// Package move takes a stopped embedded ledger to Postgres.
-package move
+// Package copier takes a stopped embedded ledger to Postgres.
+package copier
 
 import (
 	"context"

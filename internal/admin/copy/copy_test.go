@@ -1,11 +1,11 @@
-package move_test
+package copier_test
 
 import (
 	"strings"
 	"testing"
 
 	"github.com/hotledger/hotledger/cache"
-	"github.com/hotledger/hotledger/internal/move"
+	copier "github.com/hotledger/hotledger/internal/admin/copy"
 	"github.com/hotledger/hotledger/internal/testbed"
 	"github.com/hotledger/hotledger/persist"
 )
@@ -32,7 +32,7 @@ func TestACopyIsMadeOnceAndNeverOverAChangedOne(t *testing.T) {
 	copyGives := func(wantRows int64, refusal string) {
 		t.Helper()
 		var rows int64
-		_, err := move.Copy(ctx, source, target, redis, func(_ string, n int64) { rows += n })
+		_, err := copier.Copy(ctx, source, target, redis, func(_ string, n int64) { rows += n })
 		if rows != wantRows || (err == nil) != (refusal == "") || err != nil && !strings.Contains(err.Error(), refusal) {
 			t.Fatalf("copied %d rows (%v), want %d (%s)", rows, err, wantRows, refusal)
 		}

@@ -12,7 +12,7 @@ import (
 
 	"github.com/hotledger/hotledger/e2e/inprocess"
 	"github.com/hotledger/hotledger/e2e/model"
-	"github.com/hotledger/hotledger/internal/reconcile"
+	"github.com/hotledger/hotledger/internal/admin/reconcile"
 	"github.com/hotledger/hotledger/internal/syncer"
 	"github.com/hotledger/hotledger/internal/testbed"
 )
