@@ -15,8 +15,8 @@ import (
 	"golang.org/x/term"
 
 	"github.com/hotledger/hotledger/api"
-	"github.com/hotledger/hotledger/internal/bench"
-	"github.com/hotledger/hotledger/internal/bench/baseline"
+	"github.com/hotledger/hotledger/internal/baseline"
+	"github.com/hotledger/hotledger/internal/tools/bench"
 	"github.com/hotledger/hotledger/ledger"
 )
 

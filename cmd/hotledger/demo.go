@@ -11,7 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/hotledger/hotledger/client"
-	"github.com/hotledger/hotledger/internal/demo"
+	"github.com/hotledger/hotledger/internal/tools/demo"
 )
 
 type demoCommand struct {

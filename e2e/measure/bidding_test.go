@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"github.com/hotledger/hotledger/client"
-	"github.com/hotledger/hotledger/internal/bench"
 	"github.com/hotledger/hotledger/internal/testbed"
+	"github.com/hotledger/hotledger/internal/tools/bench"
 	"github.com/hotledger/hotledger/ledger"
 )
 

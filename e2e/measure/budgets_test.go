@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/hotledger/hotledger/internal/bench"
+	"github.com/hotledger/hotledger/internal/tools/bench"
 	"github.com/hotledger/hotledger/ledger"
 )
 

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hotledger/hotledger/internal/bench"
-	"github.com/hotledger/hotledger/internal/bench/baseline"
+	"github.com/hotledger/hotledger/internal/baseline"
 	"github.com/hotledger/hotledger/internal/testbed"
+	"github.com/hotledger/hotledger/internal/tools/bench"
 )
 
 func runBench(t *testing.T, url string, flags ...string) (result bench.Result) {

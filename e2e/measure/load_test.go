@@ -13,8 +13,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/hotledger/hotledger/internal/bench"
 	"github.com/hotledger/hotledger/internal/testbed"
+	"github.com/hotledger/hotledger/internal/tools/bench"
 )
 
 const (

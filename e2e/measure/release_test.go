@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"testing"
 
-	"github.com/hotledger/hotledger/internal/bench"
 	"github.com/hotledger/hotledger/internal/testbed"
+	"github.com/hotledger/hotledger/internal/tools/bench"
 )
 
 // side is one of the two binaries that take turns.

@@ -5,8 +5,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/hotledger/hotledger/internal/bench"
 	"github.com/hotledger/hotledger/internal/testbed"
+	"github.com/hotledger/hotledger/internal/tools/bench"
 )
 
 // growth divides what a whole store grows by the debits that caused it, so it needs to know nothing of the

@@ -8,8 +8,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/hotledger/hotledger/internal/bench"
 	"github.com/hotledger/hotledger/internal/testbed"
+	"github.com/hotledger/hotledger/internal/tools/bench"
 	"github.com/hotledger/hotledger/ledger"
 )
 

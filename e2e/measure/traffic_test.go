@@ -3,8 +3,8 @@ package measure
 import (
 	"testing"
 
-	"github.com/hotledger/hotledger/internal/bench"
-	"github.com/hotledger/hotledger/internal/bench/baseline"
+	"github.com/hotledger/hotledger/internal/baseline"
+	"github.com/hotledger/hotledger/internal/tools/bench"
 	"github.com/hotledger/hotledger/ledger"
 )
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hotledger/hotledger/internal/bench/baseline"
+	"github.com/hotledger/hotledger/internal/baseline"
 )
 
 func TestHandlerServesOnlyWhatABaselineCan(t *testing.T) {
