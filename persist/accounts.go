@@ -13,19 +13,19 @@ import (
 // AccountIDs returns the ids that a query selects, but for its Attention and Paging, in order, after the given one.
 // The shards of split accounts are left out.
 func (db *DB) AccountIDs(ctx context.Context, q ledger.AccountQuery, after string, limit int) ([]string, error) {
-	return collect(db.selected(ctx, "id", q, after).Limit(limit), scanText)
+	return Collect(db.selected(ctx, "id", q, after).Limit(limit), ScanText)
 }
 
 // AccountsAfter is AccountIDs with the committed states.
 func (db *DB) AccountsAfter(ctx context.Context, q ledger.AccountQuery, after string, limit int) ([]journal.State, error) {
-	return collect(db.selected(ctx, stateColumns, q, after).Limit(limit), scanState)
+	return Collect(db.selected(ctx, StateColumns, q, after).Limit(limit), ScanState)
 }
 
 var likeEscaper = strings.NewReplacer("!", "!!", "%", "!%", "_", "!_")
 
 func (db *DB) selected(ctx context.Context, columns string, q ledger.AccountQuery, after string) *gorm.DB {
 	// No character of an id is as high as DEL, or as low as "!".
-	rows := db.from(ctx, "accounts", columns).Where("id >= ? AND id < ? AND id NOT LIKE '%#%'", max(q.Prefix, after+"!"), q.Prefix+"\x7f")
+	rows := db.From(ctx, "accounts", columns).Where("id >= ? AND id < ? AND id NOT LIKE '%#%'", max(q.Prefix, after+"!"), q.Prefix+"\x7f")
 	if q.Parent != "" {
 		rows = rows.Where("parent = ?", q.Parent)
 	}
@@ -41,7 +41,7 @@ func (db *DB) Accounts(ctx context.Context, ids []string) (states []journal.Stat
 		return nil, nil
 	}
 	var found journal.Found
-	err = db.dialect.lookUp(ctx, true, db.accountsQuery(ids, &found))
+	err = db.Probe(ctx, db.accountsQuery(ids, &found))
 	for _, state := range found.Accounts {
 		states = append(states, *state)
 	}
@@ -51,21 +51,21 @@ func (db *DB) Accounts(ctx context.Context, ids []string) (states []journal.Stat
 // Account returns an account's committed state, or nil.
 func (db *DB) Account(ctx context.Context, id string) (*journal.State, error) {
 	var found journal.Found
-	err := db.dialect.lookUp(ctx, true, db.accountsQuery([]string{id}, &found))
+	err := db.Probe(ctx, db.accountsQuery([]string{id}, &found))
 	return found.Accounts[id], err
 }
 
 // CreatedAt returns the time of an account's opening entry, or nil if there is no such account.
 func (db *DB) CreatedAt(ctx context.Context, account string) (*int64, error) {
-	return first(collect(db.from(ctx, "accounts", "created_at").Where("id = ?", account), scanMoment))
+	return First(Collect(db.From(ctx, "accounts", "created_at").Where("id = ?", account), ScanMoment))
 }
 
 // Unposted returns accounts that have money to post, after the given one in
 // the order of target and id.
 func (db *DB) Unposted(ctx context.Context, afterTarget, afterID string, limit int) ([]journal.State, error) {
-	return collect(db.from(ctx, "accounts", stateColumns).
+	return Collect(db.From(ctx, "accounts", StateColumns).
 		Where("t.posting_to IS NOT NULL AND (t.posting_to, t.id) > (?, ?) AND t.unposted", afterTarget, afterID).
-		Order("t.posting_to, t.id").Limit(limit), scanState)
+		Order("t.posting_to, t.id").Limit(limit), ScanState)
 }
 
 // Due is an account that the upkeep job has entries to write for, from a time on.
@@ -76,12 +76,12 @@ type Due struct {
 
 // DueAccounts returns those whose time has come, earliest first, after the given one.
 func (db *DB) DueAccounts(ctx context.Context, after Due, now int64, limit int) ([]Due, error) {
-	return collect(db.from(ctx, "accounts", "due_at, id").
-		Where("due_at IS NOT NULL AND (due_at, id) > (?, ?) AND due_at <= ?", db.at(after.At), after.Account, db.at(now)).
-		Order("due_at, id").Limit(limit), func(r row, d *Due) error { return r.Scan((*moment)(&d.At), &d.Account) })
+	return Collect(db.From(ctx, "accounts", "due_at, id").
+		Where("due_at IS NOT NULL AND (due_at, id) > (?, ?) AND due_at <= ?", db.At(after.At), after.Account, db.At(now)).
+		Order("due_at, id").Limit(limit), func(r Row, d *Due) error { return r.Scan((*Moment)(&d.At), &d.Account) })
 }
 
 // PostingSource returns an account that posts to the target and is not closed, or nil.
 func (db *DB) PostingSource(ctx context.Context, target string) (*string, error) {
-	return first(collect(db.from(ctx, "accounts", "id").Where("posting_to = ? AND status <> 'closed'", target).Limit(1), scanText))
+	return First(Collect(db.From(ctx, "accounts", "id").Where("posting_to = ? AND status <> 'closed'", target).Limit(1), ScanText))
 }

@@ -30,34 +30,34 @@ func ownerlessAfter(id string) string {
 
 // FirstOwnerless returns the first id that has entries, if it has no account.
 func (db *DB) FirstOwnerless(ctx context.Context) (id string, err error) {
-	err = db.reads.WithContext(ctx).Raw("SELECT " + ownerlessAfter("''")).Row().Scan(&id)
+	err = db.Raw(ctx, "SELECT "+ownerlessAfter("''")).Row().Scan(&id)
 	return id, err
 }
 
 // AuditAccounts returns the accounts after an id, shards included. What a budget
 // holds stands for all that is under it, and is checked in its own turn.
 func (db *DB) AuditAccounts(ctx context.Context, after string, limit int) ([]Audited, error) {
-	return collect(db.reads.WithContext(ctx).Raw("SELECT "+stateColumns+`, t.created_at, COALESCE(t.parent, ''),
+	return Collect(db.Raw(ctx, "SELECT "+StateColumns+`, t.created_at, COALESCE(t.parent, ''),
 		(SELECT CAST(COALESCE(sum(c.remaining), 0) AS bigint) FROM claims c WHERE c.state = 'open' AND c.kind = 'hold' AND c.account = t.id)
 			+ (SELECT CAST(COALESCE(sum(b.held), 0) AS bigint) FROM accounts b WHERE b.parent = t.id),
 		COALESCE((SELECT e.version FROM runs e WHERE e.account = t.id ORDER BY e.at DESC, e.version DESC LIMIT 1), 0),
 		`+ownerlessAfter("t.id")+" FROM (SELECT * FROM accounts WHERE id > ? ORDER BY id LIMIT ?) t ORDER BY t.id", after, limit),
-		func(r row, a *Audited) error {
-			return r.Scan(append(stateFields(&a.State), (*moment)(&a.CreatedAt), &a.Parent, &a.Reserved, &a.LastVersion, &a.Ownerless)...)
+		func(r Row, a *Audited) error {
+			return r.Scan(append(StateFields(&a.State), (*Moment)(&a.CreatedAt), &a.Parent, &a.Reserved, &a.LastVersion, &a.Ownerless)...)
 		})
 }
 
 // CountEntries says about how many entries there are, without reading them.
 func (db *DB) CountEntries(ctx context.Context) (count int64, err error) {
-	err = db.from(ctx, "accounts", "CAST(COALESCE(sum(version), 0) AS bigint)").Row().Scan(&count)
+	err = db.From(ctx, "accounts", "CAST(COALESCE(sum(version), 0) AS bigint)").Row().Scan(&count)
 	return count, err
 }
 
 // ShortHistories returns the runs of some accounts that have few, up to each
 // one's LastVersion, in order.
 func (db *DB) ShortHistories(ctx context.Context, accounts []Audited) ([]journal.Run, error) {
-	return db.runs(ctx, db.dialect.each("runs", "t.account = w.value->>0 AND t.version <= CAST(w.value->>1 AS bigint)")+
-		" ORDER BY t.account, t.at, t.version", tuples(accounts, func(a Audited) []any { return []any{a.ID, a.LastVersion} }))
+	return db.runs(ctx, db.Each("runs", "t.account = w.value->>0 AND t.version <= CAST(w.value->>1 AS bigint)")+
+		" ORDER BY t.account, t.at, t.version", Tuples(accounts, func(a Audited) []any { return []any{a.ID, a.LastVersion} }))
 }
 
 // Span is an account's entries from one version to another, which all have one time.
@@ -68,29 +68,29 @@ type Span struct {
 
 // RunsOver returns the runs that have entries of some spans.
 func (db *DB) RunsOver(ctx context.Context, spans []Span) ([]journal.Run, error) {
-	return db.runs(ctx, db.dialect.each("runs", "t.account = w.value->>0 AND t.at = "+db.dialect.timeIn("w.value->>1")+
+	return db.runs(ctx, db.Each("runs", "t.account = w.value->>0 AND t.at = "+db.TimeIn("w.value->>1")+
 		" AND t.version >= CAST(w.value->>2 AS bigint) AND t.version - COALESCE(t.count, 1) < CAST(w.value->>3 AS bigint)"),
-		tuples(spans, func(s Span) []any { return []any{s.Account, timeText(time.UnixMilli(s.At)), s.From, s.To} }))
+		Tuples(spans, func(s Span) []any { return []any{s.Account, TimeText(time.UnixMilli(s.At)), s.From, s.To} }))
 }
 
 func (db *DB) runs(ctx context.Context, from string, args []any) (runs []journal.Run, err error) {
-	err = db.dialect.lookUp(ctx, true, query{"SELECT " + runColumns + from, args, func(r row) error {
+	err = db.Probe(ctx, Query{"SELECT " + RunColumns + from, args, func(r Row) error {
 		runs = append(runs, journal.Run{})
-		return scanRun(r, &runs[len(runs)-1])
+		return ScanRun(r, &runs[len(runs)-1])
 	}})
 	return runs, err
 }
 
 // OldKeysFrom returns every use of a key of format 1, in index order, starting with those of the given one.
 func (db *DB) OldKeysFrom(ctx context.Context, from journal.KeyID, limit int) ([]journal.KeyID, error) {
-	return collect(db.from(ctx, "operations", "key, account").Where("(key, account) >= (?, ?)", from.Key, from.Account).Order("key, account").Limit(limit),
-		func(r row, id *journal.KeyID) error { return r.Scan(&id.Key, &id.Account) })
+	return Collect(db.From(ctx, "operations", "key, account").Where("(key, account) >= (?, ?)", from.Key, from.Account).Order("key, account").Limit(limit),
+		func(r Row, id *journal.KeyID) error { return r.Scan(&id.Key, &id.Account) })
 }
 
 // RepairAccount gives an account the figures of its last entry, unless it has
 // changed since it was read.
 func (db *DB) RepairAccount(ctx context.Context, was *journal.State, last *journal.Entry) error {
-	_, err := db.exec(ctx, "UPDATE accounts SET balance = ?, held = ?, version = ?, updated_at = ? WHERE id = ? AND version = ? AND balance = ?",
-		last.Balance, last.Held, last.Version, db.at(last.At), was.ID, was.Version, was.Balance)
+	_, err := db.Exec(ctx, "UPDATE accounts SET balance = ?, held = ?, version = ?, updated_at = ? WHERE id = ? AND version = ? AND balance = ?",
+		last.Balance, last.Held, last.Version, db.At(last.At), was.ID, was.Version, was.Balance)
 	return err
 }

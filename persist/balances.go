@@ -22,12 +22,12 @@ type Standing struct {
 func (db *DB) Standings(ctx context.Context, ids IDs, times [2]int64, limit int) ([]Standing, error) {
 	const before = `, CASE WHEN t.updated_at >= ? AND t.created_at < ? THEN (SELECT r.balance || ' ' || r.inflow || ' ' || r.laps FROM runs r
 		WHERE r.account = t.id AND r.at < ? ORDER BY r.at DESC, r.version DESC LIMIT 1) END`
-	from, to := db.at(times[0]), db.at(times[1])
+	from, to := db.At(times[0]), db.At(times[1])
 	page := db.listed(ctx, "*", ids).Where("created_at < ?", to).Limit(limit)
-	return collect(db.reads.WithContext(ctx).Raw("SELECT "+stateColumns+", t.created_at"+before+before+" FROM (?) t ORDER BY t.id", from, from, from, to, to, to, page),
-		func(r row, s *Standing) error {
+	return Collect(db.Raw(ctx, "SELECT "+StateColumns+", t.created_at"+before+before+" FROM (?) t ORDER BY t.id", from, from, from, to, to, to, page),
+		func(r Row, s *Standing) error {
 			var figures [2]*string
-			err := r.Scan(append(stateFields(&s.State), (*moment)(&s.CreatedAt), &figures[0], &figures[1])...)
+			err := r.Scan(append(StateFields(&s.State), (*Moment)(&s.CreatedAt), &figures[0], &figures[1])...)
 			for i, text := range figures {
 				if text != nil && err == nil {
 					s.Before[i] = &journal.Entry{}
@@ -40,7 +40,7 @@ func (db *DB) Standings(ctx context.Context, ids IDs, times [2]int64, limit int)
 
 // listed starts a query of a range of accounts, by id and without shards.
 func (db *DB) listed(ctx context.Context, columns string, ids IDs) *gorm.DB {
-	return db.from(ctx, "accounts", columns).Where("t.id >= ? AND t.id < ? AND t.id NOT LIKE '%#%'", ids.First, ids.Below).Order("t.id")
+	return db.From(ctx, "accounts", columns).Where("t.id >= ? AND t.id < ? AND t.id NOT LIKE '%#%'", ids.First, ids.Below).Order("t.id")
 }
 
 // Flight is money that was sent to another partition.
@@ -59,14 +59,14 @@ const slowFlight = 2 * time.Second
 func (db *DB) FlightsDuring(ctx context.Context, from, to int64) (flights []Flight, err error) {
 	// An open claim that closes between the two queries is in the second.
 	for _, source := range []*gorm.DB{
-		db.from(ctx, "claims", "t.account, t.name, t.counterparty, t.amount, t.at, NULL, a.currency, a.scale").
-			Where("t.state = 'open' AND t.kind = 'flight' AND t.at < ?", db.at(to)),
-		db.from(ctx, "flights", "t.account, t.name, t.receiver, t.amount, t.sent_at, t.ended_at, a.currency, a.scale").
+		db.From(ctx, "claims", "t.account, t.name, t.counterparty, t.amount, t.at, NULL, a.currency, a.scale").
+			Where("t.state = 'open' AND t.kind = 'flight' AND t.at < ?", db.At(to)),
+		db.From(ctx, "flights", "t.account, t.name, t.receiver, t.amount, t.sent_at, t.ended_at, a.currency, a.scale").
 			Where("t.sent_at < ? AND (t.slow = 1 AND t.ended_at >= ? OR t.slow = 0 AND t.ended_at BETWEEN ? AND ?)",
-				db.at(to), db.at(from), db.at(from), db.at(to+slowFlight.Milliseconds())),
+				db.At(to), db.At(from), db.At(from), db.At(to+slowFlight.Milliseconds())),
 	} {
-		some, err := collect(source.Joins("JOIN accounts a ON a.id = t.account"), func(r row, f *Flight) error {
-			return r.Scan(&f.Account, &f.Key, &f.Receiver, &f.Amount, (*moment)(&f.SentAt), (*moment)(&f.EndedAt), &f.Currency, &f.Scale)
+		some, err := Collect(source.Joins("JOIN accounts a ON a.id = t.account"), func(r Row, f *Flight) error {
+			return r.Scan(&f.Account, &f.Key, &f.Receiver, &f.Amount, (*Moment)(&f.SentAt), (*Moment)(&f.EndedAt), &f.Currency, &f.Scale)
 		})
 		if err != nil {
 			return nil, err

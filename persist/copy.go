@@ -17,7 +17,7 @@ import (
 // UnfinishedCopy returns the ledger whose copy into this database has begun and not ended, or nothing.
 func (db *DB) UnfinishedCopy(ctx context.Context) (ledger string, err error) {
 	if db.Kind() == "postgres" {
-		err = db.from(ctx, "unfinished_copy", "COALESCE(min(ledger), '')").Row().Scan(&ledger)
+		err = db.From(ctx, "unfinished_copy", "COALESCE(min(ledger), '')").Row().Scan(&ledger)
 	}
 	return ledger, err
 }
@@ -33,7 +33,7 @@ func (db *DB) refuseUnfinishedCopy(ctx context.Context) error {
 // BeginCopy keeps any other ledger from beginning in this database, which must have none.
 func (db *DB) BeginCopy(ctx context.Context, ledger string) error {
 	return db.Exclusive(ctx, "partitions", func() error {
-		return db.write(ctx, func(tx *gorm.DB) error {
+		return db.Write(ctx, func(tx *gorm.DB) error {
 			var taken bool
 			err := tx.Raw("SELECT EXISTS (SELECT FROM partitions) OR EXISTS (SELECT FROM accounts) OR EXISTS (SELECT FROM unfinished_copy WHERE ledger <> ?)", ledger).
 				Row().Scan(&taken)
@@ -49,15 +49,15 @@ func (db *DB) BeginCopy(ctx context.Context, ledger string) error {
 
 // MonthsUsed returns a time in each UTC month in which an embedded ledger has entries.
 func (db *DB) MonthsUsed(ctx context.Context) ([]int64, error) {
-	return collect(db.from(ctx, "run_figures", "min(at)").Group("substr(at, 1, 7)"), scanMoment)
+	return Collect(db.From(ctx, "run_figures", "min(at)").Group("substr(at, 1, 7)"), ScanMoment)
 }
 
 // CopyFrom streams every table of an embedded ledger into this Postgres, and ends the
 // unfinished copy, in one transaction. copied is told of each table.
 func (db *DB) CopyFrom(ctx context.Context, source *DB, copied func(table string, rows int64)) error {
 	// SQLite keeps runs in two tables behind a view.
-	tables, err := collect(source.from(ctx, "sqlite_schema", "name").Where(`name = 'runs' OR type = 'table' AND name NOT LIKE 'sqlite%'
-		AND name NOT IN ('run_figures', 'run_arrays', 'hotledger_migrations', 'instances')`).Order("name"), scanText)
+	tables, err := Collect(source.From(ctx, "sqlite_schema", "name").Where(`name = 'runs' OR type = 'table' AND name NOT LIKE 'sqlite%'
+		AND name NOT IN ('run_figures', 'run_arrays', 'hotledger_migrations', 'instances')`).Order("name"), ScanText)
 	if err != nil {
 		return err
 	}
@@ -92,7 +92,7 @@ func (db *DB) CopyFrom(ctx context.Context, source *DB, copied func(table string
 
 // copyTable takes the columns from the source. Postgres reads each as its own type, and refuses one that it lacks.
 func copyTable(ctx context.Context, tx pgx.Tx, source *DB, table string) (int64, error) {
-	rows, err := source.from(ctx, table, "*").Rows() //nolint:rowserrcheck // writeCSV checks it.
+	rows, err := source.From(ctx, table, "*").Rows() //nolint:rowserrcheck // writeCSV checks it.
 	if err != nil {
 		return 0, err
 	}

@@ -54,7 +54,7 @@ func number(text string) int64 {
 const commitColumns = "t.partition, t.previous, t.sequence, t.first_at, t.at"
 
 func commitFields(c *Commit) []any {
-	return []any{&c.Partition, &c.Previous, &c.Sequence, (*moment)(&c.FirstAt), (*moment)(&c.At)}
+	return []any{&c.Partition, &c.Previous, &c.Sequence, (*Moment)(&c.FirstAt), (*Moment)(&c.At)}
 }
 
 // commitTextAtOnce bounds one read of commits. The first is read whatever its size.
@@ -75,10 +75,10 @@ func (db *DB) CommitsAfter(ctx context.Context, epoch int64, after map[int]int64
 			ORDER BY sequence LIMIT $2) t`, len(args)-1, len(args)))
 	}
 	const order = " ORDER BY (t.partition = $3 AND t.previous <= $4) DESC, t.latest, t.partition, t.sequence"
-	err = db.scan(ctx, query{"SELECT " + commitColumns + `, t.runs FROM (
+	err = db.Scan(ctx, Query{"SELECT " + commitColumns + `, t.runs FROM (
 		SELECT t.*, sum(octet_length(t.runs)) OVER (` + order + ` ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS earlier FROM (
 			SELECT t.*, max(t.at) OVER (PARTITION BY t.partition ORDER BY t.sequence) AS latest FROM (` + strings.Join(parts, " UNION ALL ") + `) t
-		) t) t WHERE COALESCE(t.earlier, 0) < $5` + order, args, func(r row) error {
+		) t) t WHERE COALESCE(t.earlier, 0) < $5` + order, args, func(r Row) error {
 		var c Commit
 		err := r.Scan(append(commitFields(&c), &c.stretches)...)
 		commits = append(commits, c)
@@ -98,8 +98,8 @@ func (db *DB) LastCommit(ctx context.Context, epoch int64, partition int) (*Comm
 }
 
 func (db *DB) oneCommit(ctx context.Context, order, condition string, args ...any) (*Commit, error) {
-	return first(collect(db.from(ctx, "commits", commitColumns).Where(condition, args...).Order(order).Limit(1),
-		func(r row, c *Commit) error { return r.Scan(commitFields(c)...) }))
+	return First(Collect(db.From(ctx, "commits", commitColumns).Where(condition, args...).Order(order).Limit(1),
+		func(r Row, c *Commit) error { return r.Scan(commitFields(c)...) }))
 }
 
 // RunsOf returns the runs that hold some stretches, in no order.
@@ -110,42 +110,24 @@ func (db *DB) RunsOf(ctx context.Context, stretches []Stretch) (runs []journal.R
 	from, to, wanted := int64(math.MaxInt64), int64(0), make([][]any, len(stretches))
 	for i, s := range stretches {
 		from, to = min(from, s.From), max(to, s.To)
-		wanted[i] = []any{s.Account, timeText(time.UnixMilli(s.From)), timeText(time.UnixMilli(s.To)), s.First, s.Last}
+		wanted[i] = []any{s.Account, TimeText(time.UnixMilli(s.From)), TimeText(time.UnixMilli(s.To)), s.First, s.Last}
 	}
 	// Text and integers always encode.
 	text, _ := json.Marshal(wanted)
 	// Postgres skips months only by a plain comparison.
-	condition := "t.account = w.value->>0 AND t.at BETWEEN " + db.dialect.timeIn("w.value->>1") + " AND " + db.dialect.timeIn("w.value->>2") +
+	condition := "t.account = w.value->>0 AND t.at BETWEEN " + db.TimeIn("w.value->>1") + " AND " + db.TimeIn("w.value->>2") +
 		` AND t.version >= CAST(w.value->>3 AS bigint) AND t.version - t.count < CAST(w.value->>4 AS bigint) AND t.at >= $2 AND t.at <= $3`
-	err = db.scan(ctx, query{"SELECT " + runColumns + db.dialect.each("runs", condition), []any{string(text), db.at(from), db.at(to)}, func(r row) error {
+	err = db.Scan(ctx, Query{"SELECT " + RunColumns + db.Each("runs", condition), []any{string(text), db.At(from), db.At(to)}, func(r Row) error {
 		runs = append(runs, journal.Run{})
-		return scanRun(r, &runs[len(runs)-1])
+		return ScanRun(r, &runs[len(runs)-1])
 	}})
 	return runs, err
 }
 
-// scan runs a query on an ordinary connection.
-func (db *DB) scan(ctx context.Context, q query) error {
-	rows, err := db.reads.ConnPool.QueryContext(ctx, q.sql, q.args...)
-	if err != nil {
-		return err
-	}
-	defer rows.Close()
-	for rows.Next() {
-		if err := q.scan(rows); err != nil {
-			return err
-		}
-	}
-	return rows.Err()
-}
-
-// Upgraded reports whether the ledger has had entries of format 1.
-func (db *DB) Upgraded() bool { return db.oldKeys }
-
 // RowsAfter returns the rows of runs that follow a place in an account, by account and
 // version, up to an id that is not included. Those of format 2 come without their arrays.
 func (db *DB) RowsAfter(ctx context.Context, account string, after Place, below string, limit int) ([]journal.Run, error) {
-	columns := strings.NewReplacer("t.keys", "''", "t.columns", "''").Replace(runColumns)
-	return collect(db.from(ctx, "runs", columns).Where("(t.account, t.at, t.version) > (?, ?, ?) AND t.account < ?", account, db.at(after.At), after.Version, below).
-		Order("t.account, t.at, t.version").Limit(limit), scanRun)
+	columns := strings.NewReplacer("t.keys", "''", "t.columns", "''").Replace(RunColumns)
+	return Collect(db.From(ctx, "runs", columns).Where("(t.account, t.at, t.version) > (?, ?, ?) AND t.account < ?", account, db.At(after.At), after.Version, below).
+		Order("t.account, t.at, t.version").Limit(limit), ScanRun)
 }

@@ -37,14 +37,14 @@ func (db *DB) Runs(ctx context.Context, account string, after, before Place, des
 		picked, kept = "t.account, t.at, t.version, t.count", " p CROSS JOIN runs t ON (t.account, t.at, t.version) = (p.account, p.at, p.version)"
 	}
 	// Postgres skips months only by a plain comparison.
-	from, to := db.at(after.At), db.at(before.At)
-	candidates := db.from(ctx, "runs", picked).
+	from, to := db.At(after.At), db.At(before.At)
+	candidates := db.From(ctx, "runs", picked).
 		Where("t.account = ? AND (t.at, t.version) > (?, ?) AND t.at >= ? AND t.at <= ?", account, from, after.Version, from, to).
 		Where("t.at < ? OR t.version - COALESCE(t.count, 1) + 1 < ?", to, before.Version).Order(order).Limit(limit)
-	return collect(db.reads.WithContext(ctx).Raw("SELECT "+runColumns+` FROM (
+	return Collect(db.Raw(ctx, "SELECT "+RunColumns+` FROM (
 		SELECT t.*, sum(CASE WHEN `+inside+" < t.count THEN "+inside+` ELSE COALESCE(t.count, 1) END)
 			OVER (ORDER BY `+order+` ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS earlier
-		FROM (?) t)`+kept+" WHERE COALESCE(earlier, 0) < ? ORDER BY "+order, edge, edge, candidates, limit), scanRun)
+		FROM (?) t)`+kept+" WHERE COALESCE(earlier, 0) < ? ORDER BY "+order, edge, edge, candidates, limit), ScanRun)
 }
 
 // Entries returns the committed entries of an account that lie strictly between two places.
@@ -76,6 +76,6 @@ func (db *DB) Entries(ctx context.Context, account string, after, before Place, 
 
 // LastFigures returns the figures, but not the details, of an account's last entry before a time, or nil.
 func (db *DB) LastFigures(ctx context.Context, account string, before int64) (*journal.Entry, error) {
-	return first(collect(db.from(ctx, "runs", figureColumns).Where("t.account = ? AND t.at < ?", account, db.at(before)).
-		Order("t.at DESC, t.version DESC").Limit(1), func(r row, e *journal.Entry) error { return r.Scan(figureFields(e)...) }))
+	return First(Collect(db.From(ctx, "runs", FigureColumns).Where("t.account = ? AND t.at < ?", account, db.At(before)).
+		Order("t.at DESC, t.version DESC").Limit(1), func(r Row, e *journal.Entry) error { return r.Scan(FigureFields(e)...) }))
 }

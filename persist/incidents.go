@@ -21,7 +21,7 @@ func (db *DB) Fence(ctx context.Context, from journal.Cursor, incident ledger.In
 	to := from
 	to.Generation, to.Token, to.Fenced, to.Refusal = incident.Generation, newToken(), from.Sequence, ""
 	to.Recent = to.Token
-	return to, db.write(ctx, func(tx *gorm.DB) error {
+	return to, db.Write(ctx, func(tx *gorm.DB) error {
 		err := unmoved(tx.Table("partitions").
 			Where("partition = ? AND generation = ? AND sequence = ? AND token = ?", incident.Partition, from.Generation, from.Sequence, from.Token).
 			Updates(map[string]any{"generation": to.Generation, "token": to.Token, "recent": to.Recent, "fenced": to.Fenced, "refusal": ""}))
@@ -29,7 +29,7 @@ func (db *DB) Fence(ctx context.Context, from journal.Cursor, incident ledger.In
 			return err
 		}
 		incident.ID = "inc_" + to.Token
-		at, event := db.dialect.time(incident.At), incidentEvent(incident)
+		at, event := db.Time(incident.At), incidentEvent(incident)
 		err = tx.Table("incidents").Create(map[string]any{"id": incident.ID, "at": at, "partition": incident.Partition,
 			"generation": incident.Generation, "kind": incident.Kind, "detail": incident.Detail, "orphaned": incident.Orphaned}).Error
 		if err != nil {
@@ -54,7 +54,7 @@ func (db *DB) KeepOrphans(ctx context.Context, partition int, generation int64, 
 		rows[i] = map[string]any{"partition": partition, "generation": generation, "sequence": record.Sequence,
 			"token": record.Token, "record": string(text)}
 	}
-	return db.write(ctx, func(tx *gorm.DB) error {
+	return db.Write(ctx, func(tx *gorm.DB) error {
 		return tx.Table("orphans").Clauses(clause.OnConflict{DoNothing: true}).Create(rows).Error
 	})
 }
@@ -89,9 +89,9 @@ func orphanFields(record *journal.Record) map[string]string {
 
 // Incidents returns the latest incidents, newest first.
 func (db *DB) Incidents(ctx context.Context, limit int) ([]ledger.Incident, error) {
-	return collect(db.from(ctx, "incidents", "id, at, partition, generation, kind, detail, orphaned").Order("at DESC").Limit(limit),
-		func(r row, i *ledger.Incident) error {
-			var at moment
+	return Collect(db.From(ctx, "incidents", "id, at, partition, generation, kind, detail, orphaned").Order("at DESC").Limit(limit),
+		func(r Row, i *ledger.Incident) error {
+			var at Moment
 			err := r.Scan(&i.ID, &at, &i.Partition, &i.Generation, &i.Kind, &i.Detail, &i.Orphaned)
 			i.At = time.UnixMilli(int64(at)).UTC()
 			return err

@@ -27,24 +27,24 @@ func (db *DB) Report(ctx context.Context, instance Instance) error {
 	if err != nil {
 		return err
 	}
-	_, err = db.exec(ctx, `INSERT INTO instances (id, seen_at, traffic) VALUES (?, ?, ?)
+	_, err = db.Exec(ctx, `INSERT INTO instances (id, seen_at, traffic) VALUES (?, ?, ?)
 		ON CONFLICT (id) DO UPDATE SET seen_at = excluded.seen_at, traffic = excluded.traffic`,
-		instance.ID, db.at(instance.SeenAt), string(traffic))
+		instance.ID, db.At(instance.SeenAt), string(traffic))
 	return err
 }
 
 // Leave forgets an instance, and those that died before a time without leaving.
 func (db *DB) Leave(ctx context.Context, id string, dead time.Time) error {
-	_, err := db.exec(ctx, "DELETE FROM instances WHERE id = ? OR seen_at < ?", id, db.dialect.time(dead))
+	_, err := db.Exec(ctx, "DELETE FROM instances WHERE id = ? OR seen_at < ?", id, db.Time(dead))
 	return err
 }
 
 // Instances returns those that have reported since a time.
 func (db *DB) Instances(ctx context.Context, since time.Time) ([]Instance, error) {
-	return collect(db.from(ctx, "instances", "id, seen_at, traffic").Where("seen_at >= ?", db.dialect.time(since)).Order("id"),
-		func(r row, instance *Instance) error {
+	return Collect(db.From(ctx, "instances", "id, seen_at, traffic").Where("seen_at >= ?", db.Time(since)).Order("id"),
+		func(r Row, instance *Instance) error {
 			var traffic []byte
-			if err := r.Scan(&instance.ID, (*moment)(&instance.SeenAt), &traffic); err != nil {
+			if err := r.Scan(&instance.ID, (*Moment)(&instance.SeenAt), &traffic); err != nil {
 				return err
 			}
 			return json.Unmarshal(traffic, &instance.Traffic)

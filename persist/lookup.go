@@ -2,7 +2,6 @@ package persist
 
 import (
 	"context"
-	"encoding/json"
 
 	"github.com/hotledger/hotledger/internal/journal"
 )
@@ -20,9 +19,9 @@ func (db *DB) Read(ctx context.Context, partition int, wanted journal.Wanted) (j
 
 func (db *DB) lookUp(ctx context.Context, aside bool, partition int, wanted journal.Wanted) (journal.Found, error) {
 	var found journal.Found
-	queries := []query{{
+	queries := []Query{{
 		"SELECT " + db.cursorColumns() + " FROM partitions WHERE partition = $1", []any{partition},
-		func(r row) error { return scanCursor(r, &found.Cursor) },
+		func(r Row) error { return scanCursor(r, &found.Cursor) },
 	}}
 	// Claims come before keys: one that is gone by then has left its entry.
 	if len(wanted.Claims) > 0 {
@@ -46,39 +45,28 @@ func (db *DB) lookUp(ctx context.Context, aside bool, partition int, wanted jour
 	return found, nil
 }
 
-// tuples is the argument of dialect.each.
-func tuples[T any](items []T, tuple func(T) []any) []any {
-	all := make([][]any, len(items))
-	for i, item := range items {
-		all[i] = tuple(item)
-	}
-	// Strings and integers always encode.
-	text, _ := json.Marshal(all)
-	return []any{string(text)}
-}
-
-func (db *DB) accountsQuery(ids []string, found *journal.Found) query {
+func (db *DB) accountsQuery(ids []string, found *journal.Found) Query {
 	found.Accounts = make(map[string]*journal.State, len(ids))
-	return query{
-		"SELECT " + stateColumns + db.dialect.each("accounts", "t.id = w.value->>0"),
-		tuples(ids, func(id string) []any { return []any{id} }),
-		func(r row) error {
+	return Query{
+		"SELECT " + StateColumns + db.Each("accounts", "t.id = w.value->>0"),
+		Tuples(ids, func(id string) []any { return []any{id} }),
+		func(r Row) error {
 			state := &journal.State{}
-			err := scanState(r, state)
+			err := ScanState(r, state)
 			found.Accounts[state.ID] = state
 			return err
 		},
 	}
 }
 
-func (db *DB) claimsQuery(ids []journal.ClaimID, found *journal.Found) query {
+func (db *DB) claimsQuery(ids []journal.ClaimID, found *journal.Found) Query {
 	found.Claims = make(map[journal.ClaimID]*journal.Claim, len(ids))
-	return query{
-		"SELECT " + claimColumns + db.dialect.each("claims", "t.account = w.value->>0 AND t.kind = w.value->>1 AND t.name = w.value->>2"),
-		tuples(ids, func(id journal.ClaimID) []any { return []any{id.Account, id.Kind, id.Name} }),
-		func(r row) error {
+	return Query{
+		"SELECT " + ClaimColumns + db.Each("claims", "t.account = w.value->>0 AND t.kind = w.value->>1 AND t.name = w.value->>2"),
+		Tuples(ids, func(id journal.ClaimID) []any { return []any{id.Account, id.Kind, id.Name} }),
+		func(r Row) error {
 			claim := &journal.Claim{}
-			err := scanClaim(r, claim)
+			err := ScanClaim(r, claim)
 			found.Claims[claim.ClaimID] = claim
 			return err
 		},

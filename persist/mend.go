@@ -14,7 +14,7 @@ import (
 // Atomically runs work in one transaction with no time limit. The DB that it gets serves
 // only ordinary reads and writes, one at a time.
 func (db *DB) Atomically(ctx context.Context, work func(tx *DB) error) error {
-	return db.write(ctx, func(tx *gorm.DB) error {
+	return db.Write(ctx, func(tx *gorm.DB) error {
 		if db.Kind() == "postgres" {
 			err := tx.Exec("SELECT set_config('statement_timeout', '0', true), set_config('synchronous_commit', 'on', true)").Error
 			if err != nil {
@@ -27,23 +27,23 @@ func (db *DB) Atomically(ctx context.Context, work func(tx *DB) error) error {
 
 // AccountsAhead returns the accounts after an id whose last entry is later than now.
 func (db *DB) AccountsAhead(ctx context.Context, now int64, after string, limit int) ([]journal.State, error) {
-	return collect(db.from(ctx, "accounts", stateColumns).Where("t.id > ? AND t.updated_at > ?", after, db.at(now)).Order("t.id").Limit(limit), scanState)
+	return Collect(db.From(ctx, "accounts", StateColumns).Where("t.id > ? AND t.updated_at > ?", after, db.At(now)).Order("t.id").Limit(limit), ScanState)
 }
 
 // SetCounters replaces an account's counters.
 func (db *DB) SetCounters(ctx context.Context, id string, counters *journal.Counters) error {
 	var due any
 	if counters.Due != 0 {
-		due = db.at(counters.Due)
+		due = db.At(counters.Due)
 	}
 	return db.writes.WithContext(ctx).Exec("UPDATE accounts SET counters = ?, due_at = ? WHERE id = ?", counters.Text(), due, id).Error
 }
 
 // RunsAhead returns an account's runs after a place that have a time among their columns.
 func (db *DB) RunsAhead(ctx context.Context, account string, after Place, limit int) ([]journal.Run, error) {
-	at := db.at(after.At)
-	return collect(db.from(ctx, "runs", runColumns).Where(`t.account = ? AND t.at >= ? AND (t.at, t.version) > (?, ?) AND t.columns LIKE '%at":[%'`,
-		account, at, at, after.Version).Order("t.at, t.version").Limit(limit), scanRun)
+	at := db.At(after.At)
+	return Collect(db.From(ctx, "runs", RunColumns).Where(`t.account = ? AND t.at >= ? AND (t.at, t.version) > (?, ?) AND t.columns LIKE '%at":[%'`,
+		account, at, at, after.Version).Order("t.at, t.version").Limit(limit), ScanRun)
 }
 
 // SetColumns replaces a run's columns.
@@ -52,7 +52,7 @@ func (db *DB) SetColumns(ctx context.Context, run *journal.Run) error {
 	if db.Kind() == "sqlite" {
 		return tx.Table("run_arrays").Update("columns", run.Columns).Error
 	}
-	return tx.Table("runs").Where("at = ?", db.at(run.At)).Update("columns", run.Columns).Error
+	return tx.Table("runs").Where("at = ?", db.At(run.At)).Update("columns", run.Columns).Error
 }
 
 // BringBack makes now of every later time in a column of its own, and counts the entries that had one.
@@ -66,7 +66,7 @@ func (db *DB) BringBack(ctx context.Context, now int64) (entries int64, err erro
 	back := func(column string) string {
 		return column + " = CASE WHEN " + column + " > @now THEN @now ELSE " + column + " END"
 	}
-	err = db.from(ctx, "runs", "CAST(COALESCE(sum(COALESCE(t.count, 1)), 0) AS bigint)").Where("t.at > ?", db.at(now)).Row().Scan(&entries)
+	err = db.From(ctx, "runs", "CAST(COALESCE(sum(COALESCE(t.count, 1)), 0) AS bigint)").Where("t.at > ?", db.At(now)).Row().Scan(&entries)
 	for _, statement := range []string{
 		"UPDATE " + runs + " SET at = @now, expires_at = " + expiry + ", " + back("reserved_at") + " WHERE at > @now",
 		"UPDATE keys SET at = @now WHERE at > @now",
@@ -82,7 +82,7 @@ func (db *DB) BringBack(ctx context.Context, now int64) (entries int64, err erro
 		"UPDATE partitions SET at = @milliseconds WHERE at > @milliseconds",
 	} {
 		if err == nil {
-			err = db.writes.WithContext(ctx).Exec(statement, map[string]any{"now": db.dialect.time(time.UnixMilli(now)), "milliseconds": now}).Error
+			err = db.writes.WithContext(ctx).Exec(statement, map[string]any{"now": db.Time(time.UnixMilli(now)), "milliseconds": now}).Error
 		}
 	}
 	if err == nil {

@@ -16,7 +16,7 @@ import (
 var migrations embed.FS
 
 // Schema is the number of the last migration.
-const Schema = 2
+const Schema = 3
 
 // ErrNewerSchema means that a later release has migrated the database.
 var ErrNewerSchema = errors.New("run a later release")
@@ -33,7 +33,7 @@ func SpareInstances(o *options) { o.spareInstances = true }
 // CheckSchema fails if a later release has migrated the database.
 func (db *DB) CheckSchema(ctx context.Context) error {
 	var stored int64
-	if err := db.from(ctx, "hotledger_migrations", "max(version_id)").Row().Scan(&stored); err != nil {
+	if err := db.From(ctx, "hotledger_migrations", "max(version_id)").Row().Scan(&stored); err != nil {
 		return err
 	}
 	return checkSchema(stored)
@@ -90,7 +90,7 @@ func (db *DB) migrate(ctx context.Context, dialect goose.Dialect, pool *sql.DB, 
 // findOldKeys is called again wherever a copy may have ended since the database was opened.
 func (db *DB) findOldKeys(ctx context.Context) error {
 	var some bool
-	err := db.reads.WithContext(ctx).Raw("SELECT EXISTS (SELECT 1 FROM operations)").Row().Scan(&some)
+	err := db.Raw(ctx, "SELECT EXISTS (SELECT 1 FROM operations)").Row().Scan(&some)
 	if some && !db.oldKeys {
 		db.oldKeys = true
 	}

@@ -18,9 +18,9 @@ func (db *DB) Months(ctx context.Context) ([]time.Time, error) {
 	if db.Kind() != "postgres" {
 		return nil, nil
 	}
-	return collect(db.from(ctx, "pg_inherits", "c.relname").Joins("JOIN pg_class c ON c.oid = t.inhrelid").
+	return Collect(db.From(ctx, "pg_inherits", "c.relname").Joins("JOIN pg_class c ON c.oid = t.inhrelid").
 		Where(`t.inhparent = 'runs'::regclass AND c.relname ~ '^entries_\d{4}_\d\d$'`).Order("c.relname"),
-		func(r row, month *time.Time) error {
+		func(r Row, month *time.Time) error {
 			var name string
 			err := r.Scan(&name)
 			if err == nil {
@@ -43,7 +43,7 @@ func (db *DB) AddMonths(ctx context.Context, from, to time.Time) error {
 	month, _ := ledger.Month.Window(from, time.UTC)
 	for ; !month.After(to) && err == nil; month = month.AddDate(0, 1, 0) {
 		if !made[month.Unix()] {
-			err = db.write(ctx, func(tx *gorm.DB) error {
+			err = db.Write(ctx, func(tx *gorm.DB) error {
 				return tx.Exec("SELECT set_config('lock_timeout', '5s', true), add_entries_month(?)", month).Error
 			})
 		}

@@ -41,14 +41,14 @@ func incidentEvent(incident ledger.Incident) Event {
 
 // TakeEvents returns events that are due, and keeps them from other instances until a time.
 func (db *DB) TakeEvents(ctx context.Context, now, until time.Time, limit int) (events []Event, err error) {
-	due := db.dialect.time(now)
-	ids, err := collect(db.from(ctx, "outbox", "id").Where("due_at <= ?", due).Order("due_at").Limit(limit), scanText)
+	due := db.Time(now)
+	ids, err := Collect(db.From(ctx, "outbox", "id").Where("due_at <= ?", due).Order("due_at").Limit(limit), ScanText)
 	if len(ids) == 0 {
 		return nil, err
 	}
-	err = db.write(ctx, func(tx *gorm.DB) error {
-		events, err = collect(tx.Raw("UPDATE outbox SET due_at = ?, attempts = attempts + 1 WHERE id IN ? AND due_at <= ? RETURNING id, at, attempts, body",
-			db.dialect.time(until), ids, due), func(r row, e *Event) error { return r.Scan(&e.ID, (*moment)(&e.At), &e.Attempts, &e.Body) })
+	err = db.Write(ctx, func(tx *gorm.DB) error {
+		events, err = Collect(tx.Raw("UPDATE outbox SET due_at = ?, attempts = attempts + 1 WHERE id IN ? AND due_at <= ? RETURNING id, at, attempts, body",
+			db.Time(until), ids, due), func(r Row, e *Event) error { return r.Scan(&e.ID, (*Moment)(&e.At), &e.Attempts, &e.Body) })
 		return err
 	})
 	return events, err
@@ -56,24 +56,24 @@ func (db *DB) TakeEvents(ctx context.Context, now, until time.Time, limit int) (
 
 // PostponeEvent sets the time of an event's next attempt.
 func (db *DB) PostponeEvent(ctx context.Context, id string, until time.Time) error {
-	_, err := db.exec(ctx, "UPDATE outbox SET due_at = ? WHERE id = ?", db.dialect.time(until), id)
+	_, err := db.Exec(ctx, "UPDATE outbox SET due_at = ? WHERE id = ?", db.Time(until), id)
 	return err
 }
 
 // DropEvent takes an event out of the outbox.
 func (db *DB) DropEvent(ctx context.Context, id string) error {
-	_, err := db.exec(ctx, "DELETE FROM outbox WHERE id = ?", id)
+	_, err := db.Exec(ctx, "DELETE FROM outbox WHERE id = ?", id)
 	return err
 }
 
 // DropEventsBefore gives up on at most so many old events, and returns how many it did.
 func (db *DB) DropEventsBefore(ctx context.Context, t time.Time, limit int) (int64, error) {
-	return db.exec(ctx, "DELETE FROM outbox WHERE id IN (SELECT id FROM outbox WHERE at < ? LIMIT ?)", db.dialect.time(t), limit)
+	return db.Exec(ctx, "DELETE FROM outbox WHERE id IN (SELECT id FROM outbox WHERE at < ? LIMIT ?)", db.Time(t), limit)
 }
 
 // Load counts the work that waits for the jobs.
 func (db *DB) Load(ctx context.Context, overdue time.Time) (load ledger.Load, err error) {
-	err = db.reads.WithContext(ctx).Raw(`SELECT (SELECT count(*) FROM outbox) AS events,
-		(SELECT count(*) FROM claims WHERE state = 'open' AND expires_at < ?) AS overdue_claims`, db.dialect.time(overdue)).Scan(&load).Error
+	err = db.Raw(ctx, `SELECT (SELECT count(*) FROM outbox) AS events,
+		(SELECT count(*) FROM claims WHERE state = 'open' AND expires_at < ?) AS overdue_claims`, db.Time(overdue)).Scan(&load).Error
 	return load, err
 }

@@ -25,14 +25,14 @@ func (db *DB) Cursor(ctx context.Context, partition int) (journal.Cursor, error)
 
 // Cursors returns the cursor of every partition, and none before the first start.
 func (db *DB) Cursors(ctx context.Context) ([]journal.Cursor, error) {
-	return collect(db.from(ctx, "partitions", db.cursorColumns()).Order("partition"), scanCursor)
+	return Collect(db.From(ctx, "partitions", db.cursorColumns()).Order("partition"), scanCursor)
 }
 
 // Prove returns a cursor that is durable. It commits a change of nothing, and a
 // standby that has that commit has all that came before it.
 func (db *DB) Prove(ctx context.Context, partition int) (cursor journal.Cursor, err error) {
-	err = db.dialect.durably(ctx, query{"UPDATE partitions SET refusal = refusal WHERE partition = $1 RETURNING " + db.cursorColumns(),
-		[]any{partition}, func(r row) error { return scanCursor(r, &cursor) }})
+	err = db.dialect.durably(ctx, Query{"UPDATE partitions SET refusal = refusal WHERE partition = $1 RETURNING " + db.cursorColumns(),
+		[]any{partition}, func(r Row) error { return scanCursor(r, &cursor) }})
 	if err == nil && cursor.Database == "" {
 		err = ErrNoPartition
 	}
@@ -41,7 +41,7 @@ func (db *DB) Prove(ctx context.Context, partition int) (cursor journal.Cursor, 
 
 // NoteRefusal stores why the record after a cursor cannot be committed. The next commit clears it.
 func (db *DB) NoteRefusal(ctx context.Context, partition int, at journal.Cursor, reason string) error {
-	_, err := db.exec(ctx, "UPDATE partitions SET refusal = ? WHERE partition = ? AND token = ?", reason, partition, at.Token)
+	_, err := db.Exec(ctx, "UPDATE partitions SET refusal = ? WHERE partition = ? AND token = ?", reason, partition, at.Token)
 	return err
 }
 
@@ -56,7 +56,7 @@ func (db *DB) Begin(ctx context.Context, partitions int) error {
 			if err := db.refuseUnfinishedCopy(ctx); err != nil {
 				return err
 			}
-			return db.write(ctx, func(tx *gorm.DB) error {
+			return db.Write(ctx, func(tx *gorm.DB) error {
 				return addCursors(tx, partitions, journal.Cursor{Database: rand.Text(), Position: journal.Position{Generation: 1}})
 			})
 		default:
@@ -91,7 +91,7 @@ func addCursors(tx *gorm.DB, partitions int, like journal.Cursor) error {
 // Repartition replaces the cursors with a new set, if none has moved. The new
 // generation is above every old one, so no old record can ever be committed.
 func (db *DB) Repartition(ctx context.Context, from []journal.Cursor, partitions int) error {
-	return db.write(ctx, func(tx *gorm.DB) error {
+	return db.Write(ctx, func(tx *gorm.DB) error {
 		like := journal.Cursor{Database: from[0].Database, Epoch: from[0].Epoch + 1}
 		for partition, cursor := range from {
 			like.Generation, like.At = max(like.Generation, cursor.Generation+1), max(like.At, cursor.At)

@@ -153,33 +153,33 @@ func (*postgres) each(table, condition string) string {
 	return " FROM jsonb_array_elements($1::text::jsonb) w, LATERAL (SELECT * FROM " + table + " t WHERE " + condition + " OFFSET 0) t"
 }
 
-func (*postgres) stems(usual, rare []int64) query {
+func (*postgres) stems(usual, rare []int64) Query {
 	const probe = "SELECT " + stemColumns + " FROM keys t WHERE t.stem = "
 	least, greatest := bounds(rare)
-	return query{
-		sql: probe + "ANY($1::bigint[]) UNION ALL " + probe + `ANY($2::bigint[])
+	return Query{
+		SQL: probe + "ANY($1::bigint[]) UNION ALL " + probe + `ANY($2::bigint[])
 			AND (SELECT stem FROM keys WHERE stem >= $3 ORDER BY stem LIMIT 1) <= $4`,
-		args: []any{usual, rare, least, greatest},
+		Args: []any{usual, rare, least, greatest},
 	}
 }
 
-func (*postgres) operations(accounts, keys []string) query {
+func (*postgres) operations(accounts, keys []string) Query {
 	const some = "(SELECT key FROM operations WHERE key >= $3 ORDER BY key LIMIT 1) <= $4"
 	least, greatest := bounds(keys)
 	if first, last := bounds(accounts); first == last {
-		return query{sql: "SELECT " + operationColumns + " FROM operations t WHERE t.key = ANY($1::text[]) AND t.account = $2 AND " + some,
-			args: []any{keys, first, least, greatest}}
+		return Query{SQL: "SELECT " + operationColumns + " FROM operations t WHERE t.key = ANY($1::text[]) AND t.account = $2 AND " + some,
+			Args: []any{keys, first, least, greatest}}
 	}
-	return query{sql: "SELECT " + operationColumns + ` FROM (SELECT unnest($1::text[]) AS key, unnest($2::text[]) AS account) w,
+	return Query{SQL: "SELECT " + operationColumns + ` FROM (SELECT unnest($1::text[]) AS key, unnest($2::text[]) AS account) w,
 		LATERAL (SELECT * FROM operations t WHERE t.key = w.key AND t.account = w.account OFFSET 0) t WHERE ` + some,
-		args: []any{keys, accounts, least, greatest}}
+		Args: []any{keys, accounts, least, greatest}}
 }
 
 // byIndex holds for a transaction. Its statements are planned once, perhaps on empty tables, so scans are ruled out.
 const byIndex = `SELECT set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true),
 	set_config('jit', 'off', true), set_config('plan_cache_mode', 'force_generic_plan', true)`
 
-func (p *postgres) lookUp(ctx context.Context, aside bool, queries ...query) error {
+func (p *postgres) lookUp(ctx context.Context, aside bool, queries ...Query) error {
 	if aside {
 		select {
 		case p.aside <- struct{}{}:
@@ -197,10 +197,10 @@ func (p *postgres) lookUp(ctx context.Context, aside bool, queries ...query) err
 	return p.send(ctx, batch)
 }
 
-func queue(batch *pgx.Batch, q query) {
-	batch.Queue(q.sql, q.args...).Query(func(rows pgx.Rows) error {
+func queue(batch *pgx.Batch, q Query) {
+	batch.Queue(q.SQL, q.Args...).Query(func(rows pgx.Rows) error {
 		for rows.Next() {
-			if err := q.scan(rows); err != nil {
+			if err := q.Scan(rows); err != nil {
 				return err
 			}
 		}

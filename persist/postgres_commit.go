@@ -25,11 +25,11 @@ func beginCommit(compresses bool) string {
 	return settings
 }
 
-func (p *postgres) durably(ctx context.Context, q query) error { return p.transact(ctx, q, false) }
+func (p *postgres) durably(ctx context.Context, q Query) error { return p.transact(ctx, q, false) }
 
 // transact runs one statement and commits it, in one round trip. With untimed,
 // the server's statement_timeout does not apply.
-func (p *postgres) transact(ctx context.Context, q query, untimed bool) error {
+func (p *postgres) transact(ctx context.Context, q Query, untimed bool) error {
 	batch := &pgx.Batch{}
 	batch.Queue("BEGIN ISOLATION LEVEL READ COMMITTED")
 	batch.Queue(p.beginCommit, untimed)
@@ -40,7 +40,7 @@ func (p *postgres) transact(ctx context.Context, q query, untimed bool) error {
 
 func (p *postgres) commit(ctx context.Context, b *batch) error {
 	q, moved := p.commitStatement(b), false
-	q.scan = func(r row) error { return r.Scan(&moved) }
+	q.Scan = func(r Row) error { return r.Scan(&moved) }
 	err := p.transact(ctx, q, b.least)
 	refusal, answered := errors.AsType[*pgconn.PgError](err)
 	if !answered {
@@ -83,7 +83,7 @@ func (p *postgres) nameLock(ctx context.Context, b *batch, cause error) error {
 
 // commitStatement makes the whole commit one statement. Losing the race for the
 // cursor is then no error, and no lock is held across a round trip.
-func (p *postgres) commitStatement(b *batch) query {
+func (p *postgres) commitStatement(b *batch) Query {
 	move, args := b.moveCursor()
 	writes, first, expected := b.writes(), len(args)+1, 0
 	var shape [maxWrites]string
@@ -101,7 +101,7 @@ func (p *postgres) commitStatement(b *batch) query {
 		sql = commitText(move, writes, first)
 		p.statements.Store(shape, sql)
 	}
-	return query{sql: sql.(string), args: append(args, expected)}
+	return Query{SQL: sql.(string), Args: append(args, expected)}
 }
 
 // maxWrites is more than the kinds of write that there are.

@@ -26,24 +26,24 @@ const inMonth = "t.at >= ? AND t.at < ?"
 
 // OwnsRuns reports whether the role may drop months.
 func (db *DB) OwnsRuns(ctx context.Context) (owns bool, err error) {
-	err = db.from(ctx, "pg_class", "pg_has_role(t.relowner, 'USAGE')").Where("t.oid = 'runs'::regclass").Row().Scan(&owns)
+	err = db.From(ctx, "pg_class", "pg_has_role(t.relowner, 'USAGE')").Where("t.oid = 'runs'::regclass").Row().Scan(&owns)
 	return owns, err
 }
 
 // FlightBefore returns a flight that began before a time and has not ended, or nil.
 func (db *DB) FlightBefore(ctx context.Context, before time.Time) (*journal.Claim, error) {
-	return first(collect(db.from(ctx, "claims", claimColumns).Where("t.state = 'open' AND t.kind = ? AND t.at < ?", journal.ClaimFlight, before).Limit(1), scanClaim))
+	return First(Collect(db.From(ctx, "claims", ClaimColumns).Where("t.state = 'open' AND t.kind = ? AND t.at < ?", journal.ClaimFlight, before).Limit(1), ScanClaim))
 }
 
 // MonthRuns returns the runs of a month that come after one, by account and in order:
 // at least one if there is one, and then more until they have so many entries.
 func (db *DB) MonthRuns(ctx context.Context, m Month, after *journal.Run, entries int) ([]journal.Run, error) {
 	const order = "t.account, t.at, t.version"
-	candidates := db.from(ctx, "runs", "*").Where(inMonth, m.Time, m.End()).
-		Where("("+order+") > (?, ?, ?)", after.Account, db.at(after.At), after.Version).Order(order).Limit(entries)
-	return collect(db.reads.WithContext(ctx).Raw("SELECT "+runColumns+` FROM (
+	candidates := db.From(ctx, "runs", "*").Where(inMonth, m.Time, m.End()).
+		Where("("+order+") > (?, ?, ?)", after.Account, db.At(after.At), after.Version).Order(order).Limit(entries)
+	return Collect(db.Raw(ctx, "SELECT "+RunColumns+` FROM (
 		SELECT t.*, sum(COALESCE(t.count, 1)) OVER (ORDER BY `+order+` ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS earlier
-		FROM (?) t) t WHERE COALESCE(earlier, 0) < ? ORDER BY `+order, candidates, entries), scanRun)
+		FROM (?) t) t WHERE COALESCE(earlier, 0) < ? ORDER BY `+order, candidates, entries), ScanRun)
 }
 
 // KeepRemains stores what stays of runs that are about to be dropped. It may be repeated.
@@ -52,10 +52,10 @@ func (db *DB) KeepRemains(ctx context.Context, all []journal.Remains) error {
 	for i, r := range all {
 		accounts[i], versions[i], lines[i] = r.Account, r.Version, r.Lines
 	}
-	return db.dialect.durably(ctx, query{
-		sql: `INSERT INTO retired_keys (account, version, lines) SELECT * FROM unnest($1::text[], $2::bigint[], $3::bytea[])
+	return db.dialect.durably(ctx, Query{
+		SQL: `INSERT INTO retired_keys (account, version, lines) SELECT * FROM unnest($1::text[], $2::bigint[], $3::bytea[])
 			ON CONFLICT (account, version) DO UPDATE SET lines = excluded.lines`,
-		args: []any{accounts, versions, lines},
+		Args: []any{accounts, versions, lines},
 	})
 }
 
@@ -71,23 +71,23 @@ func (db *DB) MonthEntries(ctx context.Context, m Month, visit func(object []byt
 	}
 	for after := (&edge{}); after != nil; {
 		later := func(table, columns string) *gorm.DB {
-			return db.from(ctx, table, columns).Where(inMonth, m.Time, m.End()).Where("(t.account, t.at) > (?, ?)", after.account, db.at(after.at))
+			return db.From(ctx, table, columns).Where(inMonth, m.Time, m.End()).Where("(t.account, t.at) > (?, ?)", after.account, db.At(after.at))
 		}
-		last, err := first(collect(later("runs", "t.account, t.at").Order("t.account, t.at").Offset(runsPerRead).Limit(1),
-			func(r row, e *edge) error { return r.Scan(&e.account, (*moment)(&e.at)) }))
+		last, err := First(Collect(later("runs", "t.account, t.at").Order("t.account, t.at").Offset(runsPerRead).Limit(1),
+			func(r Row, e *edge) error { return r.Scan(&e.account, (*Moment)(&e.at)) }))
 		if err != nil {
 			return err
 		}
 		page := later("entries", "to_json(t)::text").Order("t.account, t.at, t.version")
 		if last != nil {
-			page = page.Where("(t.account, t.at) <= (?, ?)", last.account, db.at(last.at))
+			page = page.Where("(t.account, t.at) <= (?, ?)", last.account, db.At(last.at))
 		}
-		err = db.write(ctx, func(tx *gorm.DB) error {
+		err = db.Write(ctx, func(tx *gorm.DB) error {
 			// The planner takes each run for a hundred rows, and would compile the query for every page.
 			if err := tx.Exec("SELECT set_config('timezone', 'UTC', true), set_config('jit', 'off', true)").Error; err != nil {
 				return err
 			}
-			_, err := collect(tx.Raw("?", page), func(r row, _ *struct{}) error {
+			_, err := Collect(tx.Raw("?", page), func(r Row, _ *struct{}) error {
 				var object []byte
 				if err := r.Scan(&object); err != nil {
 					return err
@@ -109,7 +109,7 @@ var ErrBusy = errors.New("another session is using the table runs")
 // DropMonth drops a month whose remains are kept, and notes its file, in one transaction.
 // Writes queue behind its wait for the lock, so after 50 ms it gives up with ErrBusy.
 func (db *DB) DropMonth(ctx context.Context, m Month, entries int64, file string) error {
-	err := db.write(ctx, func(tx *gorm.DB) error {
+	err := db.Write(ctx, func(tx *gorm.DB) error {
 		err := tx.Exec(`INSERT INTO retired_months (month, entries, file) VALUES (?, ?, ?)
 			ON CONFLICT (month) DO UPDATE SET entries = retired_months.entries + excluded.entries`, m.Time, entries, file).Error
 		if err == nil {
@@ -128,7 +128,7 @@ func (db *DB) DropMonth(ctx context.Context, m Month, entries int64, file string
 
 // CountMonth counts a month's entries.
 func (db *DB) CountMonth(ctx context.Context, m Month) (count int64, err error) {
-	err = db.from(ctx, "runs", "COALESCE(sum(COALESCE(t.count, 1)), 0)::bigint").Where(inMonth, m.Time, m.End()).Row().Scan(&count)
+	err = db.From(ctx, "runs", "COALESCE(sum(COALESCE(t.count, 1)), 0)::bigint").Where(inMonth, m.Time, m.End()).Row().Scan(&count)
 	return count, err
 }
 
@@ -140,21 +140,21 @@ const commitsPerDelete = 10_000
 // row has a first_at before KeptFrom. The flights and subtotals of that time go too.
 func (db *DB) DropCommits(ctx context.Context, before time.Time) error {
 	type place struct{ epoch, partition, sequence int64 }
-	scan := func(r row, p *place) error { return r.Scan(&p.epoch, &p.partition, &p.sequence) }
+	scan := func(r Row, p *place) error { return r.Scan(&p.epoch, &p.partition, &p.sequence) }
 	const order = "epoch, partition, sequence"
 	for done := (place{epoch: -1}); ; {
-		oldest, err := first(collect(db.from(ctx, "commits", order).Where("(epoch, partition) > (?, ?)", done.epoch, done.partition).Order(order).Limit(1), scan))
+		oldest, err := First(Collect(db.From(ctx, "commits", order).Where("(epoch, partition) > (?, ?)", done.epoch, done.partition).Order(order).Limit(1), scan))
 		if oldest == nil {
 			if err == nil {
-				_, err = db.exec(ctx, "DELETE FROM flights WHERE slow IN (0, 1) AND ended_at < ?", before.Add(-time.Minute))
+				_, err = db.Exec(ctx, "DELETE FROM flights WHERE slow IN (0, 1) AND ended_at < ?", before.Add(-time.Minute))
 			}
 			if err == nil {
-				_, err = db.exec(ctx, "DELETE FROM subtotals WHERE at < ?", before)
+				_, err = db.Exec(ctx, "DELETE FROM subtotals WHERE at < ?", before)
 			}
 			return err
 		}
 		const same = "epoch = @epoch AND partition = @partition"
-		deleted, err := db.exec(ctx, "DELETE FROM commits WHERE "+same+` AND sequence < (SELECT max(sequence) FROM (
+		deleted, err := db.Exec(ctx, "DELETE FROM commits WHERE "+same+` AND sequence < (SELECT max(sequence) FROM (
 			SELECT sequence, at FROM commits WHERE `+same+" ORDER BY sequence LIMIT @page) t WHERE at < @before)",
 			map[string]any{"epoch": oldest.epoch, "partition": oldest.partition, "page": commitsPerDelete, "before": before})
 		if err != nil {

@@ -57,27 +57,27 @@ func (db *DB) followRetired(ctx context.Context, aside bool, leads []Lead) (uses
 	return uses, nil
 }
 
-func retiredMonthsQuery(retired map[int64]bool) query {
-	return query{sql: "SELECT month FROM retired_months", scan: func(r row) error {
+func retiredMonthsQuery(retired map[int64]bool) Query {
+	return Query{SQL: "SELECT month FROM retired_months", Scan: func(r Row) error {
 		var month int64
-		err := scanMoment(r, &month)
+		err := ScanMoment(r, &month)
 		retired[month] = true
 		return err
 	}}
 }
 
 // remainsQuery finds the row that may have each lead's run, and lists them by account and in order.
-func remainsQuery(leads []Lead, remains map[string][]journal.Remains) query {
+func remainsQuery(leads []Lead, remains map[string][]journal.Remains) Query {
 	ids := map[runID]bool{}
 	for _, lead := range leads {
 		ids[runID{lead.Account, lead.Place}] = true
 	}
-	return query{
+	return Query{
 		`SELECT DISTINCT ON (t.account, t.version) t.account, t.version, t.lines FROM jsonb_array_elements($1::text::jsonb) w, LATERAL (
 			SELECT * FROM retired_keys t WHERE t.account = w.value->>0 AND t.version >= (w.value->>1)::bigint ORDER BY t.version LIMIT 1) t
 		ORDER BY t.account, t.version`,
-		tuples(slices.Collect(maps.Keys(ids)), func(id runID) []any { return []any{id.account, id.Version} }),
-		func(r row) error {
+		Tuples(slices.Collect(maps.Keys(ids)), func(id runID) []any { return []any{id.account, id.Version} }),
+		func(r Row) error {
 			var one journal.Remains
 			err := r.Scan(&one.Account, &one.Version, &one.Lines)
 			remains[one.Account] = append(remains[one.Account], one)

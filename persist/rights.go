@@ -46,10 +46,10 @@ var rights = func() (all []Right) {
 
 // MissingRights returns the rights that this role lacks on the tables that there are.
 func (db *DB) MissingRights(ctx context.Context) ([]Right, error) {
-	asked := tuples(rights, func(r Right) []any { return []any{r.Table, r.Privilege} })
-	return collect(db.reads.WithContext(ctx).Raw(`SELECT n FROM jsonb_array_elements(?::text::jsonb) WITH ORDINALITY w (value, n)
+	asked := Tuples(rights, func(r Right) []any { return []any{r.Table, r.Privilege} })
+	return Collect(db.Raw(ctx, `SELECT n FROM jsonb_array_elements(?::text::jsonb) WITH ORDINALITY w (value, n)
 		WHERE NOT has_table_privilege(`+ownTable("(w.value->>0)")+", w.value->>1) ORDER BY n", asked...),
-		func(r row, right *Right) error {
+		func(r Row, right *Right) error {
 			var n int
 			err := r.Scan(&n)
 			if err == nil {
@@ -65,7 +65,7 @@ func (db *DB) Grant(ctx context.Context, role string) error {
 	if err != nil {
 		return err
 	}
-	return db.write(ctx, func(tx *gorm.DB) error {
+	return db.Write(ctx, func(tx *gorm.DB) error {
 		grants := []string{"USAGE ON SCHEMA " + pgx.Identifier{server.Schema}.Sanitize(), "EXECUTE ON FUNCTION add_entries_month"}
 		for _, right := range rights {
 			grants = append(grants, right.Privilege+" ON "+right.Table)

@@ -9,39 +9,39 @@ import (
 
 // Each list of columns here is of a table called t, and goes with the scan after it.
 
-const stateColumns = "t.id, t.balance, t.held, t.version, t.updated_at, t.counters, CAST(t.settings AS text)"
+const StateColumns = "t.id, t.balance, t.held, t.version, t.updated_at, t.counters, CAST(t.settings AS text)"
 
-func scanState(r row, s *journal.State) error { return r.Scan(stateFields(s)...) }
+func ScanState(r Row, s *journal.State) error { return r.Scan(StateFields(s)...) }
 
-func stateFields(s *journal.State) []any {
-	return []any{&s.ID, &s.Balance, &s.Held, &s.Version, (*moment)(&s.At), &s.Counters, &s.Settings}
+func StateFields(s *journal.State) []any {
+	return []any{&s.ID, &s.Balance, &s.Held, &s.Version, (*Moment)(&s.At), &s.Counters, &s.Settings}
 }
 
-// figureColumns are those of a run's last entry.
-const figureColumns = "t.account, t.key, t.type, t.version, t.at, t.delta, t.balance, t.held, t.amount, t.inflow, t.laps"
+// FigureColumns are those of a run's last entry.
+const FigureColumns = "t.account, t.key, t.type, t.version, t.at, t.delta, t.balance, t.held, t.amount, t.inflow, t.laps"
 
-func figureFields(e *journal.Entry) []any {
-	return []any{&e.Account, &e.Key, (*string)(&e.Type), &e.Version, (*moment)(&e.At), &e.Delta, &e.Balance, &e.Held, &e.Amount, &e.Inflow, &e.Laps}
+func FigureFields(e *journal.Entry) []any {
+	return []any{&e.Account, &e.Key, (*string)(&e.Type), &e.Version, (*Moment)(&e.At), &e.Delta, &e.Balance, &e.Held, &e.Amount, &e.Inflow, &e.Laps}
 }
 
 // Only rows of format 1 have the columns from requested on.
-const runColumns = figureColumns + `, COALESCE(t.count, 0), COALESCE(t.keys, ''), COALESCE(t.columns, ''),
+const RunColumns = FigureColumns + `, COALESCE(t.count, 0), COALESCE(t.keys, ''), COALESCE(t.columns, ''),
 	COALESCE(t.requested, 0), COALESCE(t.ref, ''), COALESCE(t.counterparty, ''), COALESCE(t.code, ''), t.expires_at,
 	COALESCE(t.reserved, 0), t.reserved_at, COALESCE(t.from_version, 0), COALESCE(t.to_version, 0),
 	COALESCE(t.peer_version, 0), COALESCE(CAST(t.metadata AS text), '')`
 
-func scanRun(r row, run *journal.Run) error {
-	return r.Scan(append(figureFields(&run.Entry), &run.Count, &run.Keys, &run.Columns,
-		&run.Requested, &run.Ref, &run.Counterparty, &run.Code, (*moment)(&run.ExpiresAt),
-		&run.Covered, (*moment)(&run.CoveredAt), &run.FromVersion, &run.ToVersion, &run.PeerVersion, &run.Metadata)...)
+func ScanRun(r Row, run *journal.Run) error {
+	return r.Scan(append(FigureFields(&run.Entry), &run.Count, &run.Keys, &run.Columns,
+		&run.Requested, &run.Ref, &run.Counterparty, &run.Code, (*Moment)(&run.ExpiresAt),
+		&run.Covered, (*Moment)(&run.CoveredAt), &run.FromVersion, &run.ToVersion, &run.PeerVersion, &run.Metadata)...)
 }
 
-const claimColumns = `t.account, t.kind, t.name, t.state, t.amount, t.remaining, t.at, t.expires_at,
+const ClaimColumns = `t.account, t.kind, t.name, t.state, t.amount, t.remaining, t.at, t.expires_at,
 	COALESCE(t.counterparty, ''), COALESCE(t.more, '')`
 
-func scanClaim(r row, c *journal.Claim) error {
-	return r.Scan(&c.Account, &c.Kind, &c.Name, &c.State, &c.Amount, &c.Remaining, (*moment)(&c.At),
-		(*moment)(&c.ExpiresAt), &c.Counterparty, &c.More)
+func ScanClaim(r Row, c *journal.Claim) error {
+	return r.Scan(&c.Account, &c.Kind, &c.Name, &c.State, &c.Amount, &c.Remaining, (*Moment)(&c.At),
+		(*Moment)(&c.ExpiresAt), &c.Counterparty, &c.More)
 }
 
 // cursorColumns name no table, so that an UPDATE can return them.
@@ -49,27 +49,27 @@ func (db *DB) cursorColumns() string {
 	return "ledger, partitions, epoch, generation, sequence, token, fenced, at, operations, bytes, recent, refusal, " + db.dialect.replicated()
 }
 
-func scanCursor(r row, c *journal.Cursor) error {
+func scanCursor(r Row, c *journal.Cursor) error {
 	return r.Scan(&c.Database, &c.Partitions, &c.Epoch, &c.Generation, &c.Sequence, &c.Token, &c.Fenced, &c.At,
 		&c.Operations, &c.Bytes, &c.Recent, &c.Refusal, &c.Replicated)
 }
 
-func scanText(r row, text *string) error { return r.Scan(text) }
+func ScanText(r Row, text *string) error { return r.Scan(text) }
 
-func scanMoment(r row, at *int64) error { return r.Scan((*moment)(at)) }
+func ScanMoment(r Row, at *int64) error { return r.Scan((*Moment)(at)) }
 
-// moment scans a time of either dialect as Unix milliseconds, and NULL as zero.
-type moment int64
+// Moment scans a time of either dialect as Unix milliseconds, and NULL as zero.
+type Moment int64
 
-func (m *moment) Scan(value any) error {
+func (m *Moment) Scan(value any) error {
 	switch value := value.(type) {
 	case nil:
 		*m = 0
 	case time.Time:
-		*m = moment(value.UnixMilli())
+		*m = Moment(value.UnixMilli())
 	case string:
 		t, err := time.Parse(time.RFC3339, value)
-		*m = moment(t.UnixMilli())
+		*m = Moment(t.UnixMilli())
 		return err
 	default:
 		return fmt.Errorf("%T is not a time", value)

@@ -37,11 +37,11 @@ type keySearch struct {
 // Leads returns what the index has for some keys.
 func (db *DB) Leads(ctx context.Context, keys []journal.KeyID) ([]Lead, error) {
 	search := keySearch{keys: keys}
-	err := db.dialect.lookUp(ctx, true, db.searchQueries(&search)...)
+	err := db.Probe(ctx, db.searchQueries(&search)...)
 	return search.leads, err
 }
 
-func (db *DB) searchQueries(s *keySearch) []query {
+func (db *DB) searchQueries(s *keySearch) []Query {
 	if len(s.keys) == 0 {
 		return nil
 	}
@@ -58,15 +58,15 @@ func (db *DB) searchQueries(s *keySearch) []query {
 		}
 	}
 	slices.Sort(usual)
-	queries := []query{db.dialect.stems(slices.Compact(usual), rare)}
-	queries[0].scan = s.scanStem
+	queries := []Query{db.dialect.stems(slices.Compact(usual), rare)}
+	queries[0].Scan = s.scanStem
 	if db.oldKeys {
 		accounts, keys := make([]string, len(s.keys)), make([]string, len(s.keys))
 		for i, id := range s.keys {
 			accounts[i], keys[i] = id.Account, id.Key
 		}
 		queries = append(queries, db.dialect.operations(accounts, keys))
-		queries[1].scan = s.scanOperation
+		queries[1].Scan = s.scanOperation
 	}
 	return queries
 }
@@ -85,11 +85,11 @@ const (
 	operationColumns = "t.account, t.key, t.at, t.version, t.fingerprint"
 )
 
-func (s *keySearch) scanStem(r row) error {
+func (s *keySearch) scanStem(r Row) error {
 	var stem int64
 	var place Place
 	var marks []byte
-	if err := r.Scan(&stem, (*moment)(&place.At), &place.Version, &marks); err != nil {
+	if err := r.Scan(&stem, (*Moment)(&place.At), &place.Version, &marks); err != nil {
 		return err
 	}
 	if s.byHash == nil {
@@ -129,10 +129,10 @@ func (s *keySearch) index() {
 	}
 }
 
-func (s *keySearch) scanOperation(r row) error {
+func (s *keySearch) scanOperation(r Row) error {
 	var lead Lead
 	var fingerprint int64
-	err := r.Scan(&lead.Account, &lead.Key, (*moment)(&lead.At), &lead.Version, &fingerprint)
+	err := r.Scan(&lead.Account, &lead.Key, (*Moment)(&lead.At), &lead.Version, &fingerprint)
 	lead.fingerprint = journal.Base36(uint64(fingerprint))
 	s.leads = append(s.leads, lead)
 	return err
@@ -194,14 +194,14 @@ func (db *DB) follow(ctx context.Context, aside bool, leads []Lead) (uses []*jou
 	return append(uses, retired...), err
 }
 
-func (db *DB) runsQuery(ids []runID, visit func(*journal.Run)) query {
-	return query{
-		"SELECT " + runColumns + db.dialect.each("runs",
-			"t.account = w.value->>0 AND t.at = "+db.dialect.timeIn("w.value->>1")+" AND t.version = CAST(w.value->>2 AS bigint)"),
-		tuples(ids, func(id runID) []any { return []any{id.account, timeText(time.UnixMilli(id.At)), id.Version} }),
-		func(r row) error {
+func (db *DB) runsQuery(ids []runID, visit func(*journal.Run)) Query {
+	return Query{
+		"SELECT " + RunColumns + db.Each("runs",
+			"t.account = w.value->>0 AND t.at = "+db.TimeIn("w.value->>1")+" AND t.version = CAST(w.value->>2 AS bigint)"),
+		Tuples(ids, func(id runID) []any { return []any{id.account, TimeText(time.UnixMilli(id.At)), id.Version} }),
+		func(r Row) error {
 			var run journal.Run
-			err := scanRun(r, &run)
+			err := ScanRun(r, &run)
 			if err == nil {
 				visit(&run)
 			}

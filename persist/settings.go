@@ -43,10 +43,10 @@ func (db *DB) PastSettings(ctx context.Context, account string, at int64) (map[s
 		names = "jsonb_array_elements($1::text::jsonb)"
 	}
 	past := map[string]json.RawMessage{}
-	return past, db.scan(ctx, query{`SELECT w.value->>0, (SELECT t.was FROM past_settings t
+	return past, db.Scan(ctx, Query{`SELECT w.value->>0, (SELECT t.was FROM past_settings t
 			WHERE t.account = $2 AND t.name = w.value->>0 AND t.at > $3 ORDER BY t.at, t.version LIMIT 1) FROM ` + names + " w",
-		append(tuples(ledger.AllSettingNames, func(name string) []any { return []any{name} }), account, db.at(at)),
-		func(r row) error {
+		append(Tuples(ledger.AllSettingNames, func(name string) []any { return []any{name} }), account, db.At(at)),
+		func(r Row) error {
 			var name string
 			var was []byte
 			err := r.Scan(&name, &was)
@@ -65,8 +65,8 @@ func (db *DB) ChangedUnrecorded(ctx context.Context, account string, at int64) (
 	if !db.oldKeys {
 		return false, nil
 	}
-	later := db.from(ctx, "runs", "t.type, t.count").Where("t.account = ? AND t.at > ?", account, db.at(at)).Order("t.at, t.version").Limit(formatOneRows)
-	err = db.reads.WithContext(ctx).Raw("SELECT count(*) = ? OR count(*) FILTER (WHERE t.type = 'settings') > 0 FROM (?) t WHERE t.count IS NULL",
+	later := db.From(ctx, "runs", "t.type, t.count").Where("t.account = ? AND t.at > ?", account, db.At(at)).Order("t.at, t.version").Limit(formatOneRows)
+	err = db.Raw(ctx, "SELECT count(*) = ? OR count(*) FILTER (WHERE t.type = 'settings') > 0 FROM (?) t WHERE t.count IS NULL",
 		formatOneRows, later).Row().Scan(&may)
 	return may, err
 }

@@ -88,12 +88,9 @@ func openFile(ctx context.Context, dir string, options ...Option) (_ *DB, err er
 // DataFile is where a data directory keeps its ledger.
 func DataFile(dir string) string { return filepath.Join(dir, "ledger.db") }
 
-// timeText has a fixed width, so it sorts as the times do.
-func timeText(t time.Time) string { return t.UTC().Format("2006-01-02T15:04:05.000Z") }
-
 func (*sqlite) kind() string { return "sqlite" }
 
-func (*sqlite) time(t time.Time) any { return timeText(t) }
+func (*sqlite) time(t time.Time) any { return TimeText(t) }
 
 func (*sqlite) each(table, condition string) string {
 	return " FROM json_each($1) w CROSS JOIN " + table + " t WHERE " + condition
@@ -105,13 +102,13 @@ func (*sqlite) replicated() string { return "false" }
 
 func (*sqlite) noticed(error) {}
 
-func (*sqlite) stems(usual, rare []int64) query {
+func (*sqlite) stems(usual, rare []int64) Query {
 	const probe = "SELECT " + stemColumns + " FROM keys t WHERE t.stem IN "
 	least, greatest := bounds(rare)
-	return query{
-		sql: probe + "(SELECT value FROM json_each($1)) UNION ALL " + probe +
+	return Query{
+		SQL: probe + "(SELECT value FROM json_each($1)) UNION ALL " + probe +
 			"(SELECT value FROM json_each((SELECT $2 WHERE EXISTS (SELECT 1 FROM keys WHERE stem BETWEEN $3 AND $4))))",
-		args: []any{numbers(usual), numbers(rare), least, greatest},
+		Args: []any{numbers(usual), numbers(rare), least, greatest},
 	}
 }
 
@@ -121,20 +118,20 @@ func numbers(all []int64) string {
 	return string(text)
 }
 
-func (*sqlite) operations(accounts, keys []string) query {
+func (*sqlite) operations(accounts, keys []string) Query {
 	pairs := make([][2]string, len(keys))
 	for i := range keys {
 		pairs[i] = [2]string{keys[i], accounts[i]}
 	}
 	least, greatest := bounds(keys)
-	return query{
-		sql: "SELECT " + operationColumns + ` FROM json_each((SELECT $1 WHERE EXISTS (SELECT 1 FROM operations WHERE key BETWEEN $2 AND $3))) w
+	return Query{
+		SQL: "SELECT " + operationColumns + ` FROM json_each((SELECT $1 WHERE EXISTS (SELECT 1 FROM operations WHERE key BETWEEN $2 AND $3))) w
 			CROSS JOIN operations t WHERE t.key = w.value->>0 AND t.account = w.value->>1`,
-		args: append(tuples(pairs, func(pair [2]string) []any { return []any{pair[0], pair[1]} }), least, greatest),
+		Args: append(Tuples(pairs, func(pair [2]string) []any { return []any{pair[0], pair[1]} }), least, greatest),
 	}
 }
 
-func (s *sqlite) lookUp(ctx context.Context, aside bool, queries ...query) error {
+func (s *sqlite) lookUp(ctx context.Context, aside bool, queries ...Query) error {
 	pool := s.hot
 	if aside {
 		pool = s.reads
@@ -147,17 +144,17 @@ func (s *sqlite) lookUp(ctx context.Context, aside bool, queries ...query) error
 	return nil
 }
 
-func (s *sqlite) durably(ctx context.Context, q query) error { return run(ctx, s.writes, q) }
+func (s *sqlite) durably(ctx context.Context, q Query) error { return run(ctx, s.writes, q) }
 
-func run(ctx context.Context, pool *sql.DB, q query) error {
+func run(ctx context.Context, pool *sql.DB, q Query) error {
 	// These are short, and watching a context would cost the driver a goroutine.
-	rows, err := pool.QueryContext(context.WithoutCancel(ctx), q.sql, q.args...)
+	rows, err := pool.QueryContext(context.WithoutCancel(ctx), q.SQL, q.Args...)
 	if err != nil {
 		return err
 	}
 	defer rows.Close()
 	for rows.Next() {
-		if err := q.scan(rows); err != nil {
+		if err := q.Scan(rows); err != nil {
 			return err
 		}
 	}
@@ -237,7 +234,7 @@ func (c *column) value(row int) any {
 		}
 	case []*time.Time:
 		if values[row] != nil {
-			return timeText(*values[row])
+			return TimeText(*values[row])
 		}
 	}
 	return nil

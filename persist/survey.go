@@ -40,7 +40,7 @@ type Server struct {
 func (db *DB) Server(ctx context.Context) (s Server, err error) {
 	var clock time.Time
 	asked := time.Now()
-	err = db.reads.WithContext(ctx).Raw(`SELECT current_setting('server_version_num')::integer, quote_ident(current_user),
+	err = db.Raw(ctx, `SELECT current_setting('server_version_num')::integer, quote_ident(current_user),
 		COALESCE(current_schema(), ''), current_setting('server_encoding'),
 		COALESCE((SELECT string_agg(name, ' ') FROM pg_settings WHERE name IN ('fsync', 'full_page_writes', 'autovacuum') AND setting = 'off'), ''),
 		current_setting('transaction_read_only') = 'on',
@@ -64,8 +64,8 @@ func (db *DB) StoredSchema(ctx context.Context) (stored int64, err error) {
 		exists = "SELECT EXISTS (SELECT 1 FROM sqlite_schema WHERE name = 'hotledger_migrations')"
 	}
 	var migrated bool
-	if err = db.reads.WithContext(ctx).Raw(exists).Row().Scan(&migrated); migrated {
-		err = db.from(ctx, "hotledger_migrations", "COALESCE(max(version_id), 0)").Row().Scan(&stored)
+	if err = db.Raw(ctx, exists).Row().Scan(&migrated); migrated {
+		err = db.From(ctx, "hotledger_migrations", "COALESCE(max(version_id), 0)").Row().Scan(&stored)
 	}
 	return stored, err
 }
@@ -76,7 +76,7 @@ func (db *DB) LatestTime(ctx context.Context, schema int64) (at int64, err error
 	if schema == 1 {
 		table = "cursors"
 	}
-	err = db.from(ctx, table, "COALESCE(max(at), 0)").Row().Scan(&at)
+	err = db.From(ctx, table, "COALESCE(max(at), 0)").Row().Scan(&at)
 	return at, err
 }
 
@@ -108,7 +108,7 @@ func (db *DB) Dependents(ctx context.Context, schema int64) ([]Dependent, error)
 	if schema == 1 {
 		table = "entries"
 	}
-	return collect(db.reads.WithContext(ctx).Raw(`WITH root AS (SELECT `+ownTable("?")+` AS id),
+	return Collect(db.Raw(ctx, `WITH root AS (SELECT `+ownTable("?")+` AS id),
 		tables AS (SELECT relid FROM root, pg_partition_tree(root.id))
 		SELECT CASE v.relkind WHEN 'm' THEN 'materialized view' ELSE 'view' END, v.oid::regclass::text
 		FROM root, pg_depend d JOIN pg_rewrite w ON w.oid = d.objid JOIN pg_class v ON v.oid = w.ev_class
@@ -118,5 +118,5 @@ func (db *DB) Dependents(ctx context.Context, schema int64) ([]Dependent, error)
 		GROUP BY v.oid, v.relkind HAVING count(*) FILTER (WHERE a.attname = 'count') = 0
 		UNION SELECT 'publication', quote_ident(p.pubname) FROM pg_publication_tables p
 		WHERE p.schemaname = current_schema() AND `+ownTable("quote_ident(p.tablename)")+` IN (SELECT * FROM tables)
-		ORDER BY 1, 2`, table, schema == 1), func(r row, d *Dependent) error { return r.Scan(&d.Kind, &d.Name) })
+		ORDER BY 1, 2`, table, schema == 1), func(r Row, d *Dependent) error { return r.Scan(&d.Kind, &d.Name) })
 }

@@ -44,7 +44,7 @@ func (db *DB) SweepRuns(ctx context.Context, s *Sweep, limit int, visit func(*jo
 	// A short run costs what its columns do, so none is read that this sweep has no use for.
 	run, unit := &journal.Run{Entry: journal.Entry{Account: s.First}}, ""
 	columns := "t.at, t.version, t.type, t.delta, COALESCE(t.count, 0), COALESCE(t.columns, '')"
-	fields := []any{(*moment)(&run.At), &run.Version, (*string)(&run.Type), &run.Delta, &run.Count, &run.Columns}
+	fields := []any{(*Moment)(&run.At), &run.Version, (*string)(&run.Type), &run.Delta, &run.Count, &run.Columns}
 	if s.Holds {
 		// The column of types is the first, if the run has several.
 		columns += `, CASE WHEN t.type = 'hold' OR substr(t.columns, 1, 7) = '{"type"' THEN COALESCE(t.keys, t.key) ELSE '' END`
@@ -56,7 +56,7 @@ func (db *DB) SweepRuns(ctx context.Context, s *Sweep, limit int, visit func(*jo
 	}
 	where, order := "t.account = $1 AND (t.at, t.version) > ($2, $3)", "t.at, t.version"
 	last := cmp.Or(s.Last, End)
-	args := []any{s.account, db.at(s.after.At), s.after.Version, db.at(s.From), db.at(s.To), db.at(min(s.Late, last.At+1)), limit}
+	args := []any{s.account, db.At(s.after.At), s.after.Version, db.At(s.From), db.At(s.To), db.At(min(s.Late, last.At+1)), limit}
 	if s.Below != "" {
 		where, order, args = "(t.account, t.at, t.version) > ($1, $2, $3) AND t.account < $8", "t.account, "+order, append(args, s.Below)
 		columns += ", t.account, (SELECT a.scale || a.currency FROM accounts a WHERE a.id = t.account)"
@@ -69,8 +69,8 @@ func (db *DB) SweepRuns(ctx context.Context, s *Sweep, limit int, visit func(*jo
 	if s.Transfers {
 		where += ` AND (t.type IN ('transfer_in', 'transfer_out', 'return') OR substr(t.columns, 1, 7) = '{"type"')`
 	}
-	err = db.scan(ctx, query{"SELECT " + columns + " FROM runs t WHERE " + where +
-		` AND t.at >= $4 AND t.at < $6 AND (t.at < $5 OR t.columns LIKE '%"occurred_at":[%') ORDER BY ` + order + " LIMIT $7", args, func(r row) error {
+	err = db.Scan(ctx, Query{"SELECT " + columns + " FROM runs t WHERE " + where +
+		` AND t.at >= $4 AND t.at < $6 AND (t.at < $5 OR t.columns LIKE '%"occurred_at":[%') ORDER BY ` + order + " LIMIT $7", args, func(r Row) error {
 		if err := r.Scan(fields...); err != nil {
 			return err
 		}
@@ -90,8 +90,8 @@ func (db *DB) SweepRuns(ctx context.Context, s *Sweep, limit int, visit func(*jo
 
 // OpenedBefore reports whether any of some accounts is older than a time.
 func (db *DB) OpenedBefore(ctx context.Context, ids IDs, at int64) (bool, error) {
-	found, err := collect(db.from(ctx, "accounts", "id").
-		Where("id >= ? AND id < ? AND created_at < ?", ids.First, max(ids.Below, ids.First+"!"), db.at(at)).Limit(1), scanText)
+	found, err := Collect(db.From(ctx, "accounts", "id").
+		Where("id >= ? AND id < ? AND created_at < ?", ids.First, max(ids.Below, ids.First+"!"), db.At(at)).Limit(1), ScanText)
 	return len(found) > 0, err
 }
 
@@ -111,9 +111,9 @@ type ordinary struct {
 	db *DB
 }
 
-func (o ordinary) lookUp(ctx context.Context, _ bool, queries ...query) error {
+func (o ordinary) lookUp(ctx context.Context, _ bool, queries ...Query) error {
 	for _, q := range queries {
-		if err := o.db.scan(ctx, q); err != nil {
+		if err := o.db.Scan(ctx, q); err != nil {
 			return err
 		}
 	}

@@ -1,0 +1,5 @@
+-- +goose Up
+
+-- The Postgres schema gives the reasons.
+
+SELECT 1;
