@@ -95,8 +95,8 @@ func (c *call) maySend(op *ledger.Operation) *ledger.Problem {
 	switch o := op.Type.Declaration(); {
 	case !c.caller.Sends(o):
 		return forbidden(c.caller.Role, o.WithArticle(), o.Role)
-	case op.Force && c.caller.DenyForce:
-		return ledger.Refuse(ledger.Forbidden, "this API key may not use force")
+	case op.Force && !c.caller.MayForce:
+		return ledger.Refuse(ledger.Forbidden, "force needs an API key with allow=force, or with the role admin and no deny=force")
 	default:
 		return allWithin(c, operationFields, op)
 	}

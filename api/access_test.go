@@ -111,6 +111,58 @@ func TestWithNoKeysOnlyThisMachinesOwnPagesAreServed(t *testing.T) {
 	wantStatus(t, do(server, "GET /", "", "Sec-Fetch-Site", "cross-site", "Sec-Fetch-Dest", "iframe"), http.StatusForbidden)
 }
 
+func TestWithNoKeysAForwardedRequestIsRefused(t *testing.T) {
+	open := patient
+	open.NoAuth = true
+	for _, mark := range []string{"Forwarded", "Via", "X-Real-IP", "X-Forwarded-For", "X-Forwarded-Proto"} {
+		w := do(New(newFake(), patient), "GET /v1/accounts/a", "", mark, "127.0.0.1")
+		wantProblem(t, w, ledger.Forbidden, "a proxy forwarded")
+		w = do(New(newFake(), open), "GET /v1/accounts/a", "", mark, "127.0.0.1")
+		wantStatus(t, w, http.StatusOK)
+	}
+}
+
+func TestForceNeedsAnAdminOrAllowForce(t *testing.T) {
+	for roleAndOptions, mayForce := range map[string]bool{
+		"spend s allow=revocation":              false,
+		"spend s allow=revocation deny=force":   false,
+		"read s allow=debit,capture,revocation": false,
+		"admin s deny=force":                    false,
+		"spend s allow=force,revocation":        true,
+		"admin s":                               true,
+	} {
+		fake := newFake()
+		server := New(fake, withKeys(t, "caller "+roleAndOptions))
+		forced := 0
+		for _, kind := range ledger.OperationTypes {
+			if !kind.Takes("force") {
+				continue
+			}
+			fields := `"force":true,"amount":1`
+			if kind.Refers() {
+				fields = `"force":true,"ref":"r"`
+			}
+			item := `{"type":"` + string(kind) + `","account":"a","key":"k",` + fields + "}"
+			for _, sent := range []struct{ line, body string }{
+				{"POST /v1/accounts/a/" + kind.Declaration().Path, "{" + fields + "}"},
+				{"POST /v1/batch", `{"operations":[` + item + "]}"},
+				{"POST /v1/batch", `{"atomic":true,"operations":[` + item + "]}"},
+			} {
+				reply := do(server, sent.line, sent.body, keyHeader, "k", "Authorization", "Bearer s").Body.String()
+				if refused := strings.Contains(reply, "force needs"); refused == mayForce {
+					t.Errorf("%s: %s %s got %s", roleAndOptions, sent.line, sent.body, reply)
+				}
+				if mayForce {
+					forced++
+				}
+			}
+		}
+		if len(fake.applied) != forced {
+			t.Errorf("%s: the ledger got %d operations, want %d", roleAndOptions, len(fake.applied), forced)
+		}
+	}
+}
+
 func TestNoAuthServesAnyHostButNoBlindWrite(t *testing.T) {
 	config := patient
 	config.NoAuth = true

@@ -18,14 +18,19 @@ var (
 	journalAck  = []string{string(ledger.AckJournal)}
 )
 
-// askedAck is the ack that the request asks for, or else the instance's default.
+// askedAck is the ack that the request asks for and may have, or else the instance's default.
 func (s *Server) askedAck(c *call) (ledger.Ack, *ledger.Problem) {
 	asked, problem := c.header(ackHeader)
 	switch ack := ledger.Ack(asked); ack {
 	case "":
 		return s.config.Ack, problem
-	case ledger.AckDatabase, ledger.AckJournal:
+	case ledger.AckDatabase:
 		return ack, nil
+	case ledger.AckJournal:
+		if s.config.AllowJournalAck {
+			return ack, nil
+		}
+		return s.config.Ack, nil
 	default:
 		return "", ledger.Invalid("the %s header must be database or journal, not %.40q", ackHeader, asked)
 	}

@@ -71,11 +71,27 @@ func (s *Server) checkOrigin(r *http.Request) *ledger.Problem {
 		return nil
 	case !isLoopback(r.Host):
 		return ledger.Refuse(ledger.Forbidden, "a service with no API keys answers only to a loopback host name, not %.100q; start it with --api-keys or --no-auth", r.Host)
+	case isForwarded(r):
+		return errForwarded
 	case fromElsewhere(r):
 		return errCrossOrigin
 	default:
 		return nil
 	}
+}
+
+var errForwarded = ledger.Refuse(ledger.Forbidden,
+	"a service with no API keys refuses requests that a proxy forwarded; start it with --api-keys or --no-auth")
+
+// isForwarded reports whether a proxy has marked the request. Its host name then
+// proves nothing, because a proxy passes on whichever one its caller sent.
+func isForwarded(r *http.Request) bool {
+	for name := range r.Header {
+		if name == "Forwarded" || name == "Via" || name == "X-Real-Ip" || strings.HasPrefix(name, "X-Forwarded-") {
+			return true
+		}
+	}
+	return false
 }
 
 func isLoopback(hostPort string) bool {

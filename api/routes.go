@@ -184,7 +184,7 @@ var (
 	keyParameter = declared.Parameter{Name: keyHeader, Header: true, Tags: `required:"true"`,
 		Description: "The operation's name within the account: up to 255 printable ASCII characters, bare or as a structured-field string. UUIDv7 is fastest."}
 	ackParameter = declared.Parameter{Name: ackHeader, Header: true, Tags: `enum:"database,journal"`,
-		Description: "Overrides the server's default. `database`: committed in SQL. `journal`: in the Redis journal."}
+		Description: "Overrides the server's default. `database`: committed in SQL. `journal`: in the Redis journal, if the server allows that. The reply says which was given."}
 
 	tokenParameter  = declared.Parameter{Name: "access_token", Description: "A token, for an EventSource, which can send no header. It takes no API key."}
 	prefixParameter = declared.Parameter{Name: "prefix", MayBeEmpty: true, Description: "Only ids that start with this."}

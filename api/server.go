@@ -51,6 +51,8 @@ type Ledger interface {
 type Config struct {
 	// Ack is given to requests that ask for none.
 	Ack ledger.Ack
+	// AllowJournalAck lets a request ask for the journal ack although Ack is the database ack.
+	AllowJournalAck bool
 	// RequestTimeout bounds a request from its headers to its reply.
 	RequestTimeout time.Duration
 	// Keys, unless nil, are the API keys that callers must present.

@@ -45,6 +45,27 @@ func TestTheAckHeaderOverridesTheDefault(t *testing.T) {
 	}
 }
 
+func TestTheJournalAckIsGivenOnlyWhereItIsAllowed(t *testing.T) {
+	for allowed, want := range map[bool]string{false: "database", true: "journal"} {
+		config := patient
+		config.AllowJournalAck = allowed
+		server := New(newFake(), config)
+		for _, sent := range []struct{ line, body string }{
+			{"POST /v1/accounts/a/debits", `{"amount":1}`},
+			{"POST /v1/batch", debits(2, false)},
+			{"POST /v1/batch", debits(2, true)},
+		} {
+			w := do(server, sent.line, sent.body, keyHeader, "k", ackHeader, "journal")
+			if got := w.Header().Get(ackHeader); got != want {
+				t.Errorf("%s, with the journal ack allowed=%t: got %q", sent.line, allowed, got)
+			}
+		}
+		if got := do(server, "POST /v1/batch", debits(2, false)).Header().Get(ackHeader); got != "database" {
+			t.Errorf("a request that asked for no ack got %q", got)
+		}
+	}
+}
+
 func TestBadHeadersPathsAndQueries(t *testing.T) {
 	const debit = "POST /v1/accounts/a/debits"
 	for _, bad := range []struct {

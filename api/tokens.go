@@ -23,11 +23,14 @@ func (s *Server) createToken(c *call) error {
 	if problem := asked.Check(); problem != nil {
 		return problem
 	}
-	expires := time.Now().Add(asked.Lifetime()).Truncate(time.Second).UTC()
+	// A token states whole seconds. Rounding up lets it live as long as was asked.
+	expires := time.Now().Add(asked.Lifetime() + time.Second - 1).Truncate(time.Second).UTC()
 	token, err := c.caller.NewToken(asked.Accounts, expires)
 	switch {
 	case errors.Is(err, access.ErrPattern):
 		return ledger.Invalid("accounts: %v", err)
+	case errors.Is(err, access.ErrTooLong):
+		return ledger.Invalid("%v", err)
 	case errors.Is(err, access.ErrOutOfScope):
 		return ledger.Refuse(ledger.Forbidden, "%v", err)
 	case errors.Is(err, access.ErrNoKey):

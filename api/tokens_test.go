@@ -88,6 +88,24 @@ func TestAStreamEndsWithItsTokenAndShowsItNoMetadata(t *testing.T) {
 	})
 }
 
+func TestATokenLivesAsLongAsWasAsked(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		server := New(newFake(), withKeys(t))
+		time.Sleep(900 * time.Millisecond)
+		bearer := "Bearer " + newToken(t, server, "s-read", `{"accounts":["a"],"expires_in":"1s"}`)
+		time.Sleep(time.Second)
+		wantStatus(t, do(server, "GET /v1/accounts/a", "", "Authorization", bearer), http.StatusOK)
+		time.Sleep(time.Second)
+		wantProblem(t, do(server, "GET /v1/accounts/a", "", "Authorization", bearer), ledger.Unauthorized, "expired")
+	})
+}
+
+func TestATokenTooLongToBeSentIsRefusedWhenMade(t *testing.T) {
+	server := New(newFake(), withKeys(t, strings.Repeat("n", 20<<10)+" read s-long"))
+	w := do(server, "POST /v1/tokens", `{"accounts":["a"]}`, "Authorization", "Bearer s-long")
+	wantProblem(t, w, ledger.InvalidRequest, "over 20 KiB")
+}
+
 func TestOnlyMembersNamedMetadataAreRemoved(t *testing.T) {
 	const text = `{"key":"metadata","metadata":{"a":"b"},"data":[{"changes":{"metadata":{"to":{}}},"n":9007199254740991},"metadata",1]}`
 	if got, want := string(withoutMetadata([]byte(text))), `{"key":"metadata","data":[{"changes":{},"n":9007199254740991},"metadata",1]}`+"\n"; got != want {

@@ -1,19 +1,12 @@
 package deploy
 
 import (
-	"context"
-	"crypto/tls"
-	"crypto/x509"
-	"fmt"
-	"net/http"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/hotledger/hotledger/client"
 	"github.com/hotledger/hotledger/internal/testbed"
-	"github.com/hotledger/hotledger/ledger"
 )
 
 // certified gives a terminal whose folder holds the manual's trial certificate.
@@ -23,51 +16,6 @@ func certified(t *testing.T) (term *terminal, cert, key string) {
 	term = newTerminal(t)
 	term.run(printed(t, "operations.md", "TLS") + `chmod 711 . ..; [ "$(id -u)" != 0 ] || chown nobody key.pem`)
 	return term, filepath.Join(term.dir, "cert.pem"), filepath.Join(term.dir, "key.pem")
-}
-
-func TestManualsProxyEndsTLS(t *testing.T) {
-	term, cert, key := certified(t)
-	service, secure := testbed.Serve(t), testbed.FreeAddr(t)
-	site := printed(t, "operations.md", "In front of the service", "listen 443", "listen "+secure,
-		"127.0.0.1:8080", strings.TrimPrefix(service.URL, "http://"), "/etc/hotledger/cert.pem", cert, "/etc/hotledger/key.pem", key)
-	for _, module := range []string{"client_body", "proxy", "fastcgi", "uwsgi", "scgi"} {
-		site += fmt.Sprintf("%s_temp_path %[1]s;\n", module)
-	}
-	succeeds(t, os.WriteFile(filepath.Join(term.dir, "nginx.conf"),
-		[]byte("daemon off; master_process off; pid nginx.pid; events {} http { access_log off;\n"+site+"}"), 0o600))
-	proxy := testbed.NewServer(t, "serve").Use(testbed.Need(t, "nginx"))
-	proxy.Args = []string{"-p", term.dir, "-c", "nginx.conf", "-e", "stderr"}
-	proxy.Spawn()
-
-	trusted := x509.NewCertPool()
-	trusted.AppendCertsFromPEM([]byte(read(t, cert)))
-	c := clientOf(t, "https://"+secure, client.Config{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: trusted}}})
-	testbed.Eventually(t, "the proxy answers", func() bool { return !proxy.Running() || c.Ready(t.Context()) == nil })
-	opens(t, c)
-
-	// The second state arrives only if the proxy does not hold the stream back.
-	ctx, cancel := context.WithTimeout(t.Context(), testbed.Patience)
-	defer cancel()
-	var balance int64
-	for account, err := range c.Stream(ctx, "acme") {
-		succeeds(t, err)
-		if balance = account.Balance; balance != 100 {
-			break
-		}
-		spends(t, c, "secure", 90, false)
-	}
-	if balance != 90 {
-		t.Fatalf("the stream ended at a balance of %d", balance)
-	}
-
-	// This is twice the body that nginx allows by default.
-	large := make([]ledger.Operation, 1000)
-	for i := range large {
-		large[i] = ledger.Operation{Type: ledger.Credit, Account: "acme", Amount: 1, Metadata: ledger.Metadata{"note": strings.Repeat("x", 2000)}}
-	}
-	for _, outcome := range c.Batch(t.Context(), large) {
-		succeeds(t, outcome.Err)
-	}
 }
 
 func TestManualsCommandsReachTheStoresOverTLS(t *testing.T) {

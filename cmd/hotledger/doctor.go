@@ -17,7 +17,7 @@ import (
 
 type doctorCommand struct {
 	storeFlags `embed:""`
-	Ack        ledger.Ack `default:"database" enum:"database,journal" help:"The --ack of the instances."`
+	Ack        ledger.Ack `default:"database" enum:"database,journal" help:"journal if the instances have --ack journal or --allow-journal-ack."`
 	JSON       bool       `name:"json" help:"Print the findings as JSON."`
 }
 
@@ -77,7 +77,11 @@ func (c *serveCommand) checkDeployment(ctx context.Context, log *slog.Logger) er
 	if _, err := os.Stat(persist.DataFile(c.dataDir())); err != nil && c.embedded() {
 		return nil //nolint:nilerr // A new data directory has nothing to check, and opening it names any other fault.
 	}
-	findings, err := c.examine(ctx, doctor.Deployment{Ack: c.Ack, Starting: true})
+	deployment := doctor.Deployment{Ack: c.Ack, Starting: true}
+	if c.AllowJournalAck {
+		deployment.Ack = ledger.AckJournal
+	}
+	findings, err := c.examine(ctx, deployment)
 	if fatal := slices.DeleteFunc(slices.Clone(findings), func(f doctor.Finding) bool { return f.Level != doctor.Fatal }); len(fatal) > 0 {
 		return errors.New(fatal[0].String())
 	}

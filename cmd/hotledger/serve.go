@@ -26,6 +26,7 @@ type serveCommand struct {
 	storeFlags `embed:""`
 
 	Ack              ledger.Ack    `default:"database" enum:"database,journal" help:"Reply once an operation is in the database, or in the journal."`
+	AllowJournalAck  bool          `help:"Let a request ask for the journal ack, which can lose it if Redis fails."`
 	FlushInterval    time.Duration `default:"100ms" help:"How often the syncer runs when nobody waits."`
 	MaxBacklog       int64         `default:"1000000" help:"Unsynced operations per partition before writes get 503."`
 	RequestTimeout   time.Duration `default:"5s" help:"Longest that a request waits."`
@@ -118,6 +119,7 @@ func (c *serveCommand) serve(ctx context.Context, ready func(url string)) (err e
 	tuneRuntime()
 
 	config := api.Config{Ack: c.Ack, RequestTimeout: c.RequestTimeout, NoAuth: c.NoAuth, Pprof: c.Pprof, Log: log}
+	config.AllowJournalAck = c.AllowJournalAck
 	config.CORSOrigins, config.MaxConnections = c.CORSOrigins, c.MaxConnections
 	if c.APIKeys != "" {
 		if config.Keys, err = api.ReadKeys(c.APIKeys); err != nil {

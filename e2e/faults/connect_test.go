@@ -48,11 +48,12 @@ func TestStartWarnsAboutRiskyRedisSettings(t *testing.T) {
 		"safe under the database ack": {},
 		"evicts":                      {redis: []string{"--maxmemory", "100mb", "--maxmemory-policy", "allkeys-lru"}, evict: true},
 		"journal ack without AOF":     {flags: []string{"--ack", "journal"}, aof: true},
+		"journal ack allowed":         {flags: []string{"--allow-journal-ack"}, aof: true},
 		"journal ack with AOF":        {redis: []string{"--appendonly", "yes"}, flags: []string{"--ack", "journal"}},
 		"CONFIG is blocked":           {redis: []string{"--rename-command", "CONFIG", ""}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			i := newRig(t, c.redis...).serve(c.flags)
+			i := newRig(t, c.redis...).serve([]string{"--allow-journal-ack=false"}, c.flags)
 			i.open("acme", 1)
 			warns := func(about string) bool {
 				return slices.ContainsFunc(strings.Split(i.Log(), "\n"), func(text string) bool {

@@ -100,6 +100,8 @@ func (r *rig) prepare(flags ...[]string) *instance {
 func prepare(t *testing.T, flags ...string) *instance {
 	t.Helper()
 	server := testbed.NewServer(t, "serve", flags...)
+	// An earlier release would refuse the flag, and ignores the variable.
+	server.Env = append(server.Env, "HOTLEDGER_ALLOW_JOURNAL_ACK=true")
 	return &instance{Server: server, Caller: model.Caller{URL: server.URL}, t: t}
 }
 

@@ -61,7 +61,7 @@ func Start(t testing.TB, o Options) *Server {
 
 	// An instance may close only when its calls have returned, so each holds this lock.
 	var calls sync.RWMutex
-	routes := api.New(running, api.Config{RequestTimeout: o.RequestTimeout, Log: log})
+	routes := api.New(running, api.Config{AllowJournalAck: true, RequestTimeout: o.RequestTimeout, Log: log})
 	server := &http.Server{Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		calls.RLock()
 		defer calls.RUnlock()

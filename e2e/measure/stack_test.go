@@ -72,7 +72,7 @@ func (s *stack) serve(tb testing.TB, flags ...string) *testbed.Server {
 	}
 	// Another commit may not know the flags that are being tried.
 	if s.binary == testbed.Binary(tb) {
-		flags = slices.Concat(flags, serveFlags)
+		flags = slices.Concat(flags, []string{"--allow-journal-ack"}, serveFlags)
 	}
 	return testbed.ServeBinary(tb, s.binary, flags...)
 }

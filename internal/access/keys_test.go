@@ -72,6 +72,7 @@ func TestKeysErrorsNameTheLineAndNoSecret(t *testing.T) {
 		"ops admin hush account=hush":             "word 4 is none of them",
 		"ops admin hush accounts=a accounts=hush": "accounts= is given twice",
 		"ops spend hush allow=refunds":            "each must be one of",
+		"ops spend hush allow=force deny=force":   "both allowed and denied",
 		"ops spend hush deny=force,hush":          "only force",
 		strings.Repeat("# hush\n", 1<<20/6):       "is over",
 	} {
@@ -88,7 +89,7 @@ func TestOptionsInAnyOrderAndCase(t *testing.T) {
 		t.Fatal(err)
 	}
 	p := keys.Find("hush=")
-	if !p.DenyForce || !p.Sends(ledger.Credit.Declaration()) || p.Sends(ledger.Transfer.Declaration()) || !p.Scope.Has("team-1") || p.Scope.Has("other") {
+	if p.MayForce || !p.Sends(ledger.Credit.Declaration()) || p.Sends(ledger.Transfer.Declaration()) || !p.Scope.Has("team-1") || p.Scope.Has("other") {
 		t.Errorf("got %+v", p)
 	}
 }

@@ -18,9 +18,10 @@ type Principal struct {
 	Role  declared.Role
 	Scope Scope
 	// Allow lists the operations that it may send though its role is too low.
-	Allow     []ledger.Type
-	DenyForce bool
-	// Expires is zero but for a token.
+	Allow []ledger.Type
+	// MayForce says that its operations may have force, which passes funds and caps.
+	MayForce bool
+	// Expires is when the caller's token ends. It is zero for an API key.
 	Expires time.Time
 
 	key *key
@@ -28,12 +29,12 @@ type Principal struct {
 
 var (
 	// Unrestricted is the caller of a service with no keys, and the service itself.
-	Unrestricted = &Principal{Role: declared.Admin, Scope: Everything}
+	Unrestricted = &Principal{Role: declared.Admin, Scope: Everything, MayForce: true}
 	// Nobody is a caller that has shown no key.
 	Nobody = &Principal{}
 )
 
-// Token reports whether the caller has a token, which only reads and sees no metadata.
+// Token reports whether the caller has a token, which only reads and sees no metadata or actor.
 func (p *Principal) Token() bool { return !p.Expires.IsZero() }
 
 // Sends reports whether the caller may send operations of a type.

@@ -35,11 +35,11 @@ var ErrPattern = errors.New("each must be an account id, or the start of one and
 func ParseScope(patterns []string) (Scope, error) {
 	var all Scope
 	for _, pattern := range patterns {
-		prefix, starts := strings.CutSuffix(pattern, "*")
+		prefix, hasStar := strings.CutSuffix(pattern, "*")
 		switch {
 		case pattern != "*" && ledger.CheckID("account", prefix) != nil:
 			return nil, ErrPattern
-		case starts:
+		case hasStar:
 			all = append(all, Span{Prefix: prefix})
 		default:
 			all = append(all, Span{Prefix: prefix, Exact: true}, Span{Prefix: prefix + "~"})
@@ -47,7 +47,8 @@ func ParseScope(patterns []string) (Scope, error) {
 	}
 	var scope Scope
 	for _, span := range all {
-		if !slices.Contains(scope, span) && !slices.ContainsFunc(all, func(other Span) bool { return other != span && other.covers(span) }) {
+		isWider := func(other Span) bool { return other != span && other.covers(span) }
+		if !slices.Contains(scope, span) && !slices.ContainsFunc(all, isWider) {
 			scope = append(scope, span)
 		}
 	}
@@ -66,9 +67,12 @@ func (s Scope) Has(id string) bool {
 
 // Covers reports whether all of other is in scope.
 func (s Scope) Covers(other Scope) bool {
-	return !slices.ContainsFunc(other, func(inner Span) bool {
-		return !slices.ContainsFunc(s, func(outer Span) bool { return outer.covers(inner) })
-	})
+	for _, inner := range other {
+		if !slices.ContainsFunc(s, func(outer Span) bool { return outer.covers(inner) }) {
+			return false
+		}
+	}
+	return true
 }
 
 // Under returns the part of the scope whose ids start with prefix. A list reads

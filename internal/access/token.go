@@ -18,8 +18,11 @@ const (
 	MaxTokenLife = 24 * time.Hour
 	// clockSkew is how far ahead of this instance the one that made a token may be.
 	clockSkew = 5 * time.Minute
-	// stretching makes it slow for a token's holder to guess the maker's secret.
-	stretching = 100_000
+	// hashRounds makes it slow for a token's holder to guess the maker's secret.
+	hashRounds = 100_000
+	// maxTokenBytes has room for 100 of the longest ids. A token of that size still fits
+	// in the headers of a request, beside the query of the largest stream.
+	maxTokenBytes = 20 << 10
 )
 
 // claims are those of a token. Its subject is the name of its maker.
@@ -28,11 +31,12 @@ type claims struct {
 	Accounts []string `json:"accounts"`
 }
 
-// signingSecret derives from the key's own secret, so every instance that has
-// the key knows its tokens, nothing is stored, and they die with the key.
+// signingSecret returns a function that derives the secret of a key's tokens from
+// that of the key. So every instance that has the key accepts its tokens, nothing
+// is stored, and they end with the key.
 func signingSecret(name, secret string) func() ([]byte, error) {
 	return sync.OnceValues(func() ([]byte, error) {
-		return pbkdf2.Key(sha256.New, secret, []byte("hotledger token "+name), stretching, sha256.Size)
+		return pbkdf2.Key(sha256.New, secret, []byte("hotledger token "+name), hashRounds, sha256.Size)
 	})
 }
 
@@ -40,9 +44,11 @@ func signingSecret(name, secret string) func() ([]byte, error) {
 var (
 	ErrNoKey      = errors.New("only an API key can make a token")
 	ErrOutOfScope = errors.New("the token would see accounts that its key may not")
+	ErrTooLong    = errors.New("the token would be over 20 KiB; name fewer accounts, or shorten the key's name")
 )
 
-// NewToken makes a token that reads the accounts of these patterns until a whole second.
+// NewToken makes a token that reads the accounts of these patterns. It drops any
+// fraction of a second from expires.
 func (p *Principal) NewToken(patterns []string, expires time.Time) (string, error) {
 	scope, err := ParseScope(patterns)
 	switch {
@@ -57,17 +63,27 @@ func (p *Principal) NewToken(patterns []string, expires time.Time) (string, erro
 	if err != nil {
 		return "", err
 	}
-	stated := claims{jwt.RegisteredClaims{Subject: p.Name, ExpiresAt: jwt.NewNumericDate(expires)}, patterns}
-	return jwt.NewWithClaims(jwt.SigningMethodHS256, stated).SignedString(secret)
+	stated := claims{Accounts: patterns}
+	stated.Subject = p.Name
+	stated.ExpiresAt = jwt.NewNumericDate(expires)
+	token, err := jwt.NewWithClaims(jwt.SigningMethodHS256, stated).SignedString(secret)
+	if len(token) > maxTokenBytes {
+		return "", ErrTooLong
+	}
+	return token, err
 }
 
 var (
-	tokenParser = jwt.NewParser(jwt.WithValidMethods([]string{jwt.SigningMethodHS256.Name}), jwt.WithExpirationRequired(), jwt.WithStrictDecoding())
+	tokenParser = jwt.NewParser(
+		jwt.WithValidMethods([]string{jwt.SigningMethodHS256.Name}),
+		jwt.WithExpirationRequired(),
+		jwt.WithStrictDecoding(),
+	)
 
 	errUnknown = errors.New("the API key or token is not one that this service knows")
 )
 
-// Open returns the caller that has a token. Its error is fit for that caller.
+// Open returns the caller that has a token. Its error may be shown to that caller.
 func (k *Keys) Open(token string) (*Principal, error) {
 	var stated claims
 	if _, _, err := tokenParser.ParseUnverified(token, &stated); err != nil {
@@ -78,7 +94,8 @@ func (k *Keys) Open(token string) (*Principal, error) {
 		if maker.Name != stated.Subject {
 			continue
 		}
-		switch _, err := tokenParser.Parse(token, func(*jwt.Token) (any, error) { return maker.signing() }); {
+		_, err := tokenParser.Parse(token, func(*jwt.Token) (any, error) { return maker.signing() })
+		switch {
 		case errors.Is(err, jwt.ErrTokenExpired):
 			return nil, fmt.Errorf("the token expired at %s", stated.ExpiresAt.UTC().Format(time.RFC3339))
 		case err == nil:
@@ -88,7 +105,8 @@ func (k *Keys) Open(token string) (*Principal, error) {
 	return nil, errUnknown
 }
 
-// bearer holds a token to the limits again, as its maker may have lost accounts since.
+// bearer returns the caller that has a token of this key. It checks the token's
+// limits again, because the key may have lost accounts since it made the token.
 func (k *key) bearer(stated *claims) (*Principal, error) {
 	scope, err := ParseScope(stated.Accounts)
 	switch {

@@ -2314,7 +2314,7 @@ export interface operations {
             header: {
                 /** @description The operation's name within the account: up to 255 printable ASCII characters, bare or as a structured-field string. UUIDv7 is fastest. */
                 "Idempotency-Key": string;
-                /** @description Overrides the server's default. `database`: committed in SQL. `journal`: in the Redis journal. */
+                /** @description Overrides the server's default. `database`: committed in SQL. `journal`: in the Redis journal, if the server allows that. The reply says which was given. */
                 "Hotledger-Ack"?: "database" | "journal";
             };
             path: {
@@ -2360,7 +2360,7 @@ export interface operations {
             header: {
                 /** @description The operation's name within the account: up to 255 printable ASCII characters, bare or as a structured-field string. UUIDv7 is fastest. */
                 "Idempotency-Key": string;
-                /** @description Overrides the server's default. `database`: committed in SQL. `journal`: in the Redis journal. */
+                /** @description Overrides the server's default. `database`: committed in SQL. `journal`: in the Redis journal, if the server allows that. The reply says which was given. */
                 "Hotledger-Ack"?: "database" | "journal";
             };
             path: {
@@ -2406,7 +2406,7 @@ export interface operations {
             header: {
                 /** @description The operation's name within the account: up to 255 printable ASCII characters, bare or as a structured-field string. UUIDv7 is fastest. */
                 "Idempotency-Key": string;
-                /** @description Overrides the server's default. `database`: committed in SQL. `journal`: in the Redis journal. */
+                /** @description Overrides the server's default. `database`: committed in SQL. `journal`: in the Redis journal, if the server allows that. The reply says which was given. */
                 "Hotledger-Ack"?: "database" | "journal";
             };
             path: {
@@ -2452,7 +2452,7 @@ export interface operations {
             header: {
                 /** @description The operation's name within the account: up to 255 printable ASCII characters, bare or as a structured-field string. UUIDv7 is fastest. */
                 "Idempotency-Key": string;
-                /** @description Overrides the server's default. `database`: committed in SQL. `journal`: in the Redis journal. */
+                /** @description Overrides the server's default. `database`: committed in SQL. `journal`: in the Redis journal, if the server allows that. The reply says which was given. */
                 "Hotledger-Ack"?: "database" | "journal";
             };
             path: {
@@ -2605,7 +2605,7 @@ export interface operations {
             header: {
                 /** @description The operation's name within the account: up to 255 printable ASCII characters, bare or as a structured-field string. UUIDv7 is fastest. */
                 "Idempotency-Key": string;
-                /** @description Overrides the server's default. `database`: committed in SQL. `journal`: in the Redis journal. */
+                /** @description Overrides the server's default. `database`: committed in SQL. `journal`: in the Redis journal, if the server allows that. The reply says which was given. */
                 "Hotledger-Ack"?: "database" | "journal";
             };
             path: {
@@ -2715,7 +2715,7 @@ export interface operations {
             header: {
                 /** @description The operation's name within the account: up to 255 printable ASCII characters, bare or as a structured-field string. UUIDv7 is fastest. */
                 "Idempotency-Key": string;
-                /** @description Overrides the server's default. `database`: committed in SQL. `journal`: in the Redis journal. */
+                /** @description Overrides the server's default. `database`: committed in SQL. `journal`: in the Redis journal, if the server allows that. The reply says which was given. */
                 "Hotledger-Ack"?: "database" | "journal";
             };
             path: {
@@ -2761,7 +2761,7 @@ export interface operations {
             header: {
                 /** @description The operation's name within the account: up to 255 printable ASCII characters, bare or as a structured-field string. UUIDv7 is fastest. */
                 "Idempotency-Key": string;
-                /** @description Overrides the server's default. `database`: committed in SQL. `journal`: in the Redis journal. */
+                /** @description Overrides the server's default. `database`: committed in SQL. `journal`: in the Redis journal, if the server allows that. The reply says which was given. */
                 "Hotledger-Ack"?: "database" | "journal";
             };
             path: {
@@ -2807,7 +2807,7 @@ export interface operations {
             header: {
                 /** @description The operation's name within the account: up to 255 printable ASCII characters, bare or as a structured-field string. UUIDv7 is fastest. */
                 "Idempotency-Key": string;
-                /** @description Overrides the server's default. `database`: committed in SQL. `journal`: in the Redis journal. */
+                /** @description Overrides the server's default. `database`: committed in SQL. `journal`: in the Redis journal, if the server allows that. The reply says which was given. */
                 "Hotledger-Ack"?: "database" | "journal";
             };
             path: {
@@ -2853,7 +2853,7 @@ export interface operations {
             header: {
                 /** @description The operation's name within the account: up to 255 printable ASCII characters, bare or as a structured-field string. UUIDv7 is fastest. */
                 "Idempotency-Key": string;
-                /** @description Overrides the server's default. `database`: committed in SQL. `journal`: in the Redis journal. */
+                /** @description Overrides the server's default. `database`: committed in SQL. `journal`: in the Redis journal, if the server allows that. The reply says which was given. */
                 "Hotledger-Ack"?: "database" | "journal";
             };
             path: {
@@ -2940,7 +2940,7 @@ export interface operations {
             header: {
                 /** @description The operation's name within the account: up to 255 printable ASCII characters, bare or as a structured-field string. UUIDv7 is fastest. */
                 "Idempotency-Key": string;
-                /** @description Overrides the server's default. `database`: committed in SQL. `journal`: in the Redis journal. */
+                /** @description Overrides the server's default. `database`: committed in SQL. `journal`: in the Redis journal, if the server allows that. The reply says which was given. */
                 "Hotledger-Ack"?: "database" | "journal";
             };
             path: {
@@ -2986,7 +2986,7 @@ export interface operations {
             header: {
                 /** @description The operation's name within the account: up to 255 printable ASCII characters, bare or as a structured-field string. UUIDv7 is fastest. */
                 "Idempotency-Key": string;
-                /** @description Overrides the server's default. `database`: committed in SQL. `journal`: in the Redis journal. */
+                /** @description Overrides the server's default. `database`: committed in SQL. `journal`: in the Redis journal, if the server allows that. The reply says which was given. */
                 "Hotledger-Ack"?: "database" | "journal";
             };
             path: {
@@ -3066,7 +3066,7 @@ export interface operations {
         parameters: {
             query?: never;
             header?: {
-                /** @description Overrides the server's default. `database`: committed in SQL. `journal`: in the Redis journal. */
+                /** @description Overrides the server's default. `database`: committed in SQL. `journal`: in the Redis journal, if the server allows that. The reply says which was given. */
                 "Hotledger-Ack"?: "database" | "journal";
             };
             path?: never;
