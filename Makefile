@@ -82,8 +82,8 @@ chaos: build ## Inject over 10,000 faults, and count what was lost or doubled
 safeguards: ## Take each safeguard out in turn, and see the fault tests fail
 	HOTLEDGER_TEST_SAFEGUARDS=1 go test ./e2e/faults -run Safeguards -v -timeout 60m
 
-bench: build ## Compare with the last release and the baselines, or run one row: B=Release/Single
-	go test ./e2e/measure -run '^$$' -bench '$(or $(B),Release|Compare)' -benchtime 1x -timeout 60m
+bench: build ## Compare with the last release; B=batch/billing, B=single or B=/wins picks rows, and B=soak soaks
+	go test ./e2e/measure -vet=off -run '^$$' -bench 'Release/$(or $(B),(batch|single|latency|embedded|bytes|reads))' -benchtime 1x -timeout 0
 
 measure: build ## Run every benchmark of docs/performance.md, or those that B=NAME matches
 	go test ./e2e/measure -run '^$$' -bench '$(or $(B),.)' -benchtime 1x -timeout 0

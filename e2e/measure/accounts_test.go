@@ -48,7 +48,7 @@ func BenchmarkImport(b *testing.B) {
 		run := func(what string) float64 {
 			_, seconds, peakMB := command(b, "import", "accounts", file, "--url", s.service.URL)
 			say("%s of %d accounts: %.1f s; peak memory %.0f MB, and %.0f MB in the service; Redis %.0f MB",
-				what, accounts, seconds, peakMB, megabytes(s.service.PID(), peakResident), s.redisMB(b))
+				what, accounts, seconds, peakMB, megabytes(s.service.PID(), peakResident), s.redisMB(b, "used_memory"))
 			// An account that had changed would have a second entry.
 			for _, table := range []string{"accounts", "entries"} {
 				if got := s.number(b, "SELECT count(*) FROM "+table); got != float64(accounts) {

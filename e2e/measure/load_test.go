@@ -2,7 +2,6 @@ package measure
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"io"
 	"net/http"
@@ -24,14 +23,11 @@ const (
 	batchSize        = 1000
 )
 
-// load is one way to send debits to one stack.
+// load is one way to send operations to one stack.
 type load struct {
 	name string
 	*stack
-	generator interface {
-		Run(context.Context, time.Duration, func(bench.Progress)) (bench.Report, error)
-		Check(context.Context) (bench.Check, error)
-	}
+	generator *bench.Generator
 	// beside, if set, runs alongside each round until the function it returns is called.
 	beside func() (stop func())
 }
@@ -77,9 +73,6 @@ func (l *load) run(tb testing.TB, length time.Duration) sample {
 	s := sample{Report: report, backlog: l.backlog(tb)}
 	l.drain(tb)
 	after := cpuTimes()
-	if c, ok := l.generator.(*crowd); ok {
-		after[os.Getpid()] += c.cpu
-	}
 	cost := func(pid int) float64 {
 		return float64((after[pid] - before[pid]).Microseconds()) / float64(report.Acknowledged)
 	}
@@ -94,7 +87,11 @@ func (l *load) run(tb testing.TB, length time.Duration) sample {
 	return s
 }
 
-func (l *load) warmUp(tb testing.TB) { l.run(tb, duration/5) }
+func (l *load) warmUp(tb testing.TB) {
+	tb.Helper()
+	testbed.Must(tb, l.generator.WarmUp(tb.Context(), duration/5))
+	l.drain(tb)
+}
 
 // round is a run that counts.
 func (l *load) round(tb testing.TB) sample {
@@ -119,7 +116,8 @@ func (l *load) profile(benchmark string) error {
 	if err != nil || response.StatusCode != http.StatusOK {
 		return cmp.Or(err, fmt.Errorf("profiling: %s", profile))
 	}
-	name := strings.NewReplacer("/", "-", " ", "-", ",", "").Replace(benchmark + " " + l.name)
+	name := strings.TrimPrefix(benchmark, "BenchmarkRelease/") + " " + l.name
+	name = strings.NewReplacer("/", "-", " ", "-", ",", "").Replace(name)
 	if err := os.MkdirAll(profileDir, 0o755); err != nil {
 		return err
 	}
@@ -134,6 +132,17 @@ func (l *load) check(tb testing.TB) {
 	if check.Differing > 0 {
 		tb.Fatalf("%s: the balances are wrong: %+v", l.name, check)
 	}
+}
+
+// finish checks the load and discards its stack. It empties the service's Redis first, so that
+// the figures that it checks are those that Postgres has.
+func (l *load) finish(tb testing.TB) {
+	tb.Helper()
+	if !l.baseline {
+		l.redis.Do("FLUSHALL")
+	}
+	l.check(tb)
+	l.discard(tb)
 }
 
 // series is all rounds of one load.
@@ -159,9 +168,12 @@ func (s series) peakMB() float64 {
 	return slices.Max(s.all(func(s sample) float64 { return s.peakMB }))
 }
 
-func throughput(s sample) float64 { return s.Throughput }
-func p50(s sample) float64        { return s.Latency.P50 }
-func p99(s sample) float64        { return s.Latency.P99 }
+func throughput(s sample) float64  { return s.Throughput }
+func serviceCPU(s sample) float64  { return s.serviceCPU }
+func redisCPU(s sample) float64    { return s.redisCPU }
+func postgresCPU(s sample) float64 { return s.postgresCPU }
+func p50(s sample) float64         { return s.Latency.P50 }
+func p99(s sample) float64         { return s.Latency.P99 }
 
 // inTurn alternates between the loads, so that a machine whose speed drifts
 // favours none of them. No two may share an account.
@@ -193,9 +205,9 @@ func afresh(tb testing.TB, starts ...func() *load) []series {
 		for i, start := range starts {
 			l := start()
 			l.warmUp(tb)
-			all[i].name, all[i].samples = l.name, append(all[i].samples, l.round(tb))
-			l.check(tb)
-			l.discard(tb)
+			all[i].name = l.name
+			all[i].samples = append(all[i].samples, l.round(tb))
+			l.finish(tb)
 		}
 	}
 	printSeries(all)
@@ -215,9 +227,9 @@ func printSeries(all []series) {
 			s.median(func(s sample) float64 { return float64(s.Unavailable) }),
 			s.median(func(s sample) float64 { return float64(s.backlog) }),
 			s.peakMB(),
-			s.median(func(s sample) float64 { return s.serviceCPU }),
-			s.median(func(s sample) float64 { return s.redisCPU }),
-			s.median(func(s sample) float64 { return s.postgresCPU }),
+			s.median(serviceCPU),
+			s.median(redisCPU),
+			s.median(postgresCPU),
 			s.median(func(s sample) float64 { return s.generatorCPU }))
 	}
 	t.print()

@@ -17,6 +17,9 @@ import (
 
 const shortestRound = 200 * time.Millisecond
 
+// noRelease, as BENCH_AGAINST, has this tree run alone.
+const noRelease = "none"
+
 // The knobs, which docs/performance.md explains.
 var (
 	scale      = knob("BENCH_SCALE", 1, func(s string) (float64, error) { return strconv.ParseFloat(s, 64) })
@@ -26,7 +29,7 @@ var (
 	oldEntries = knob("BENCH_ENTRIES", scaled(10_000_000), strconv.Atoi)
 	poolSize   = knob("BENCH_POOL", 0, strconv.Atoi)
 
-	against          = cmp.Or(os.Getenv("BENCH_AGAINST"), testbed.Format1)
+	against          = cmp.Or(os.Getenv("BENCH_AGAINST"), testbed.Format2)
 	only             = strings.FieldsFunc(os.Getenv("BENCH_ONLY"), func(r rune) bool { return r == ',' })
 	serveFlags       = strings.Fields(os.Getenv("BENCH_SERVE"))
 	postgresSettings = strings.Fields(os.Getenv("BENCH_POSTGRES"))

@@ -63,38 +63,46 @@ func (h history) checkBalance(tb testing.TB) {
 	}
 }
 
-// readers are the ledgers of the release and of this tree.
-type readers [2]filled
+// readers are the ledgers of the builds.
+type readers []filled
 
-func (m match) fill(b *testing.B) (r readers) {
-	for i, of := range m.sides {
-		r[i] = startBinary(b, of.binary, m.postgres).fill(b, max(scaled(300_000), timedReads), batchConnections)
+func (c comparison) reads(b *testing.B) []score {
+	r := c.fill(b)
+	return []score{r.replay(b), r.page(b), r.reconcile(b)}
+}
+
+func (c comparison) fill(b *testing.B) readers {
+	r := make(readers, len(c.builds))
+	for i, of := range c.builds {
+		r[i] = startBinary(b, of.binary, c.postgres).fill(b, max(scaled(300_000), timedReads), batchConnections)
 		// Redis must not answer for the old keys, nor a vacuum run beside the reads.
 		r[i].redis.Do("FLUSHALL")
 		r[i].debit(b, historyAccount)
 		r[i].entries++
 		execute(b, r[i].database, "VACUUM ANALYZE")
 	}
-	execute(b, m.postgres.URL, "CHECKPOINT")
+	execute(b, c.postgres.URL, "CHECKPOINT")
 	return r
 }
 
 // inTurn scores the median of n timings on each side.
-func (r readers) inTurn(b *testing.B, what string, n int, timed func(side, turn int) float64) []score {
-	var times [2][]float64
+func (r readers) inTurn(b *testing.B, what string, n int, timed func(side, turn int) float64) score {
+	times := make([][]float64, len(r))
 	for turn := range n {
 		for side := range r {
 			times[side] = append(times[side], timed(side, turn))
 		}
 	}
-	for _, f := range r {
+	result := score{what: what, target: noWorse}
+	for side, f := range r {
 		f.checkBalance(b)
+		result.figures = append(result.figures, median(times[side]))
 	}
-	return []score{{what: what, release: median(times[0]), latest: median(times[1]), target: target{floor: 1.5, less: true}}}
+	return result
 }
 
-func (r readers) replay(b *testing.B) []score {
-	return r.inTurn(b, "ms", timedReads, func(side, turn int) float64 {
+func (r readers) replay(b *testing.B) score {
+	return r.inTurn(b, "replay ms", timedReads, func(side, turn int) float64 {
 		var got ledger.Result
 		want := r[side].debits[turn]
 		took := milliseconds(func() {
@@ -108,16 +116,17 @@ func (r readers) replay(b *testing.B) []score {
 }
 
 // page follows the history in pages of the default size, and starts again at its end.
-func (r readers) page(b *testing.B) []score {
-	var after [2]string
-	return r.inTurn(b, "ms", timedReads, func(side, _ int) float64 {
+func (r readers) page(b *testing.B) score {
+	after := make([]string, len(r))
+	return r.inTurn(b, "page ms", timedReads, func(side, _ int) float64 {
 		var reply json.RawMessage
 		took := milliseconds(func() {
 			r[side].call(b, http.MethodGet, "/v1/accounts/"+historyAccount+"/entries"+after[side], nil, &reply)
 		})
 		var page ledger.Page[ledger.Entry]
 		testbed.Must(b, json.Unmarshal(reply, &page))
-		if after[side] = ""; page.Next != nil {
+		after[side] = ""
+		if page.Next != nil {
 			after[side] = "?after=" + url.QueryEscape(*page.Next)
 			if len(page.Data) != ledger.DefaultPage {
 				b.Fatalf("a page before the last has %d entries", len(page.Data))
@@ -132,8 +141,8 @@ func (r readers) page(b *testing.B) []score {
 	})
 }
 
-func (r readers) reconcile(b *testing.B) []score {
-	return r.inTurn(b, "seconds", rounds, func(side, _ int) float64 {
+func (r readers) reconcile(b *testing.B) score {
+	return r.inTurn(b, "reconcile s", rounds, func(side, _ int) float64 {
 		seconds, _ := r[side].reconcile(b)
 		return seconds
 	})

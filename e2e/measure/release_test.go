@@ -8,107 +8,164 @@ import (
 	"github.com/hotledger/hotledger/internal/tools/bench"
 )
 
-// side is one of the two binaries that take turns.
-type side struct{ name, binary string }
+// traffic is one of the loads that users send, and what this tree must make of it against the
+// release. A target that is left out has no row.
+type traffic struct {
+	name     string
+	load     bench.Load
+	accounts int
+	// batch and single are for the operations a second, and redisCPU for the cost of one in a batch.
+	batch, single, redisCPU target
+}
 
-// match is the release and this tree, in that order. They run on embedded stores if postgres is nil.
-type match struct {
-	sides    [2]side
+var (
+	cheaperInRedis = target{floor: 0.45, aim: 0.25, less: true}
+	noWorse        = target{floor: 1, less: true}
+	// serviceMemory is in megabytes.
+	serviceMemory = target{floor: 200, less: true, absolute: true}
+
+	debit = traffic{
+		name: "debit", load: bench.Debits, accounts: 1,
+		batch: target{floor: 0.9, aim: 1.2}, single: target{floor: 1, aim: 1.3},
+	}
+	billing = traffic{
+		name: "billing", load: bench.Billing, accounts: 10_000,
+		batch: target{floor: 2.2, aim: 4}, single: target{floor: 1.4, aim: 2}, redisCPU: cheaperInRedis,
+	}
+	allTraffic = []traffic{
+		debit,
+		{name: "credit", load: bench.Credits, accounts: 1, batch: target{floor: 2, aim: 3}},
+		{name: "holds", load: bench.Holds, accounts: 1, batch: target{floor: 1.7, aim: 3.5}},
+		{name: "spread", load: bench.Debits, accounts: 10_000, batch: target{floor: 1.2, aim: 2}},
+		{
+			name: "clearing", load: bench.Clearing, accounts: 10_000,
+			batch: target{floor: 1.7, aim: 3.5}, single: target{floor: 1.2, aim: 1.6}, redisCPU: cheaperInRedis,
+		},
+		{
+			name: "wins", load: bench.Wins, accounts: 1000,
+			batch: target{floor: 1.7, aim: 3.5}, single: target{floor: 1.2, aim: 1.6}, redisCPU: cheaperInRedis,
+		},
+		billing,
+		{
+			name: "calls", load: bench.Calls, accounts: 10_000,
+			batch: target{floor: 2.2, aim: 4}, single: target{floor: 1.4, aim: 2}, redisCPU: cheaperInRedis,
+		},
+	}
+)
+
+func (t traffic) options(batch int) bench.Options {
+	return bench.Options{Load: t.load, Accounts: scaled(t.accounts), Batch: batch}
+}
+
+// build is one of the binaries that take turns.
+type build struct{ name, binary string }
+
+// comparison is the builds that take turns, with this tree's last.
+type comparison struct {
+	builds   []build
 	postgres *testbed.PostgresServer
 }
 
 // BenchmarkRelease sets this tree against an earlier commit, under one load generator.
+// Every row is named GROUP/NAME, so that a pattern can pick by either.
 func BenchmarkRelease(b *testing.B) {
-	m := match{[2]side{{against, testbed.Release(b, against)}, {"this tree", testbed.Binary(b)}}, startPostgres(b)}
-	embedded := match{sides: m.sides}
-	var (
-		card    scorecard
-		single  = bench.Options{}
-		batches = bench.Options{Batch: batchSize}
-		random  = bench.Options{Batch: batchSize, Keys: bench.RandomKeys}
-	)
-	card.run(b, "Batches", m.speed(batches, 1.8, 3))
-	card.run(b, "Metadata", m.speed(bench.Options{Batch: batchSize, Metadata: true}, 2.2, 4))
-	card.run(b, "RandomKeys", m.speed(random, 1.5, 2.5))
-	card.run(b, "Single", m.speed(single, 1.25, 1.8))
-	card.run(b, "Merge", m.merge)
-	card.run(b, "Budgets", m.speed(bench.Options{Batch: batchSize, Accounts: 50, Budgets: true}, 1.5, 3))
-	card.run(b, "Capture", m.speed(bench.Options{Capture: true}, 1.2, 2))
-	card.run(b, "Spread", m.speed(bench.Options{Batch: batchSize, Accounts: scaled(10_000)}, 1, 1.5))
-	card.run(b, "Latency", m.latency)
-	// More batches in flight would outwait the request timeout.
-	card.run(b, "Embedded", embedded.speed(bench.Options{Batch: batchSize, Connections: 2}, 1.5, 3))
-	b.Run("SQLBytes", func(b *testing.B) {
-		card.run(b, "Batches", m.sqlBytes(batches, 60, 30))
-		card.run(b, "Single", m.sqlBytes(single, 90, 45))
-		card.run(b, "RandomKeys", m.sqlBytes(random, 260, 120))
-	})
-	card.run(b, "RedisBytes", m.redisBytes)
-	card.run(b, "Instances", m.instances)
-	b.Run("Reads", func(b *testing.B) {
-		filled := m.fill(b)
-		card.run(b, "Replay", filled.replay)
-		card.run(b, "Page", filled.page)
-		card.run(b, "Reconcile", filled.reconcile)
-	})
-	say("\n== All rows")
-	printScores(card.lines)
-}
-
-// start gives one side's load on empty stores, with UUIDv7 keys unless the options name others.
-func (m match) start(b *testing.B, of side, o bench.Options, instances int, flags ...string) *load {
-	s, name := startBinary(b, of.binary, m.postgres, flags...), of.name
-	for range instances - 1 {
-		s.peers = append(s.peers, s.serve(b, append(s.storeFlags(), flags...)...))
-		name = english.Sprintf("%s, %d instances", of.name, instances)
+	c := comparison{postgres: startPostgres(b)}
+	if against != noRelease {
+		c.builds = append(c.builds, build{against, testbed.Release(b, against)})
 	}
-	o.Keys = cmp.Or(o.Keys, bench.OrderedKeys)
-	return s.load(b, name, o)
+	c.builds = append(c.builds, build{"this tree", testbed.Binary(b)})
+
+	var card scorecard
+	for _, t := range allTraffic {
+		card.run(b, "batch/"+t.name, c.speed(t.options(batchSize), t.batch, t.redisCPU))
+	}
+	for _, t := range allTraffic {
+		if t.single != (target{}) {
+			card.run(b, "single/"+t.name, c.speed(t.options(1), t.single, target{}))
+		}
+	}
+	card.run(b, "latency/debit", c.latency)
+	card.run(b, "embedded/billing", c.embedded)
+
+	card.run(b, "bytes/batches", c.sqlBytes(bench.Options{Batch: batchSize}))
+	card.run(b, "bytes/singles", c.sqlBytes(bench.Options{}))
+	card.run(b, "bytes/random", c.sqlBytes(bench.Options{Batch: batchSize, Keys: bench.RandomKeys}))
+
+	card.run(b, "reads/history", c.reads)
+
+	card.run(b, "soak/singles", c.soakSingles)
+	card.run(b, "soak/batches", c.soakBatches)
+	card.run(b, "soak/embedded", soakEmbedded)
+
+	say("\n== All rows")
+	card.print(0)
 }
 
-// turns gives the release's series for each number of instances, then this tree's.
-func (m match) turns(b *testing.B, o bench.Options, instances ...int) []series {
+// start gives a build's load on empty stores, which are embedded if postgres is nil.
+// The keys are UUIDv7 unless the options name others.
+func (of build) start(b *testing.B, postgres *testbed.PostgresServer, o bench.Options) *load {
+	o.Keys = cmp.Or(o.Keys, bench.OrderedKeys)
+	return startBinary(b, of.binary, postgres).load(b, of.name, o)
+}
+
+// turns gives a series for each build.
+func (c comparison) turns(b *testing.B, o bench.Options) []series {
 	var starts []func() *load
-	for _, of := range m.sides {
-		for _, count := range instances {
-			starts = append(starts, func() *load { return m.start(b, of, o, count) })
-		}
+	for _, of := range c.builds {
+		starts = append(starts, func() *load { return of.start(b, c.postgres, o) })
 	}
 	return afresh(b, starts...)
 }
 
-func (m match) speed(o bench.Options, floor, aim float64) func(*testing.B) []score {
-	return func(b *testing.B) []score { return speedScore(m.turns(b, o, 1), floor, aim) }
-}
-
-func speedScore(sides []series, floor, aim float64) []score {
-	return []score{{"a second", sides[0].throughput(), sides[1].throughput(), target{floor: floor, aim: aim}, sides[1].cpu()}}
-}
-
-func (m match) latency(b *testing.B) []score {
-	all, goal := m.turns(b, bench.Options{Rate: 5000}, 1), target{floor: 0.7, aim: 0.25, less: true}
-	return []score{
-		{"p50 ms", all[0].median(p50), all[1].median(p50), goal, all[1].cpu()},
-		{"p99 ms", all[0].median(p99), all[1].median(p99), goal, all[1].cpu()},
+func (c comparison) speed(o bench.Options, rate, cpu target) func(*testing.B) []score {
+	return func(b *testing.B) []score {
+		all := c.turns(b, o)
+		speed := scoreOf("a second", all, throughput, rate)
+		speed.series = all
+		scores := []score{speed}
+		if cpu != (target{}) {
+			scores = append(scores, scoreOf("Redis µs", all, redisCPU, cpu))
+		}
+		memory := score{what: "service MB", target: serviceMemory}
+		for _, s := range all {
+			memory.figures = append(memory.figures, s.peakMB())
+		}
+		return append(scores, memory)
 	}
 }
 
-func (m match) instances(b *testing.B) []score {
-	all, goal := m.turns(b, bench.Options{}, 1, 4), target{floor: 75, aim: 100, absolute: true}
-	return []score{{"four, as % of one", all[1].percentOf(all[0]), all[3].percentOf(all[2]), goal, all[3].cpu()}}
+func (c comparison) latency(b *testing.B) []score {
+	all := c.turns(b, bench.Options{Rate: 5000})
+	middle := scoreOf("p50 ms", all, p50, target{floor: 1, aim: 0.6, less: true})
+	middle.series = all
+	return []score{middle, scoreOf("p99 ms", all, p99, target{})}
 }
 
-// The benchmarks alone send these loads, and CI runs no benchmark.
+// embedded sets each build up only once. That is slow on these stores, and they have no vacuum
+// that could fall into the other build's turn.
+func (c comparison) embedded(b *testing.B) []score {
+	o := billing.options(batchSize)
+	o.Connections = 2 // More batches in flight would outwait the request timeout.
+	var loads []*load
+	for _, of := range c.builds {
+		loads = append(loads, of.start(b, nil, o))
+	}
+	all := inTurn(b, loads...)
+	speed := scoreOf("a second", all, throughput, target{floor: 1.5, aim: 3})
+	speed.series = all
+	return []score{speed}
+}
+
+// Only the benchmarks send these loads, and CI runs no benchmark.
 func TestEachLoadMovesWhatItSays(t *testing.T) {
 	s := startEmbedded(t)
-	for name, o := range map[string]bench.Options{
-		"metadata": {Batch: 5, Metadata: true},
-		"budgets":  {Batch: 5, Accounts: 3, Budgets: true},
-		"capture":  {Capture: true, Metadata: true},
-	} {
-		o.Connections, o.Keys = 4, bench.OrderedKeys
-		l := s.load(t, name, o)
-		l.run(t, shortestRound)
-		l.check(t)
+	for _, each := range allTraffic {
+		for _, batch := range []int{1, 5} {
+			l := s.load(t, each.name, bench.Options{
+				Load: each.load, Accounts: min(each.accounts, 12), Batch: batch, Connections: 4, Keys: bench.OrderedKeys,
+			})
+			l.run(t, shortestRound/4)
+			l.check(t)
+		}
 	}
 }

@@ -14,24 +14,59 @@ type target struct {
 	absolute bool
 }
 
-// score is one figure of the release and of this tree.
+// score is one figure of each build.
 type score struct {
-	what            string
-	release, latest float64
+	what string
+	// figures has the release's, if it ran, and then this tree's.
+	figures []float64
 	target
-	// cpu is that of this tree's processes, where the figure comes from a load.
-	cpu string
+	// series, if set, has the rounds of each build, whose CPU is printed beside the figure.
+	series []series
 }
 
-func (s score) judge(bound float64) string {
-	value, unit := s.latest/s.release, "×"
-	if s.absolute {
-		value, unit = s.latest, ""
+// scoreOf takes the median of each build's rounds.
+func scoreOf(what string, all []series, figure func(sample) float64, goal target) score {
+	s := score{what: what, target: goal}
+	for _, rounds := range all {
+		s.figures = append(s.figures, rounds.median(figure))
 	}
-	if bound == 0 {
+	return s
+}
+
+func (s score) compared() bool  { return len(s.figures) > 1 }
+func (s score) latest() float64 { return s.figures[len(s.figures)-1] }
+func (s score) ratio() float64  { return s.latest() / s.figures[0] }
+
+// judge says whether the score meets a floor or an aim.
+func (s score) judge(bound float64) string {
+	if bound == 0 || !s.absolute && !s.compared() {
 		return ""
 	}
-	return english.Sprintf("%v%s %s", bound, unit, metOrMissed(value == bound || (value < bound) == s.less))
+	value, unit := s.ratio(), "×"
+	if s.absolute {
+		value, unit = s.latest(), ""
+	}
+	met := value >= bound
+	if s.less {
+		met = value <= bound
+	}
+	return english.Sprintf("%v%s %s", bound, unit, metOrMissed(met))
+}
+
+// cells gives the columns of the scorecard that are the score's own.
+func (s score) cells() []string {
+	var before, ratio, cpuBefore, cpuNow string
+	if s.compared() {
+		before = figure(s.figures[0])
+		ratio = english.Sprintf("%.2f×", s.ratio())
+	}
+	if len(s.series) > 1 {
+		cpuBefore = s.series[0].cpu()
+	}
+	if len(s.series) > 0 {
+		cpuNow = s.series[len(s.series)-1].cpu()
+	}
+	return []string{s.what, before, figure(s.latest()), ratio, s.judge(s.floor), s.judge(s.aim), cpuBefore, cpuNow}
 }
 
 // scorecard gathers the scores of BenchmarkRelease.
@@ -41,14 +76,25 @@ type scorecard struct{ lines []string }
 func (c *scorecard) run(b *testing.B, name string, measure func(b *testing.B) []score) {
 	b.Run(name, func(b *testing.B) {
 		begin(b)
-		hostShare, first := watchHost(), len(c.lines)
+		first := len(c.lines)
 		_, row, _ := strings.Cut(b.Name(), "/")
+		hostShare := watchHost()
 		for _, s := range measure(b) {
-			c.lines = append(c.lines, english.Sprintf("%s|%s|%s|%s|%.2f×|%s|%s|%s|%.1f%%", row, s.what,
-				figure(s.release), figure(s.latest), s.latest/s.release, s.judge(s.floor), s.judge(s.aim), s.cpu, hostShare()))
+			line := english.Sprintf("%s|%s|%.1f%%", row, strings.Join(s.cells(), "|"), hostShare())
+			c.lines = append(c.lines, line)
 		}
-		printScores(c.lines[first:])
+		c.print(first)
 	})
+}
+
+// print prints the lines from the given one on.
+func (c *scorecard) print(first int) {
+	t := newTable("row||" + against + "|this tree|ratio|floor|aim|µs before|µs now|host took")
+	for _, line := range c.lines[first:] {
+		t.row("%s", line)
+	}
+	t.print()
+	say("µs: the CPU of the service, Redis and Postgres for each operation")
 }
 
 func figure(value float64) string {
@@ -58,28 +104,19 @@ func figure(value float64) string {
 	return english.Sprintf("%.0f", value)
 }
 
-func printScores(lines []string) {
-	t := newTable("row||" + against + "|this tree|ratio|floor|aim|µs in service, Redis, Postgres, generator|host took")
-	for _, line := range lines {
-		t.row("%s", line)
-	}
-	t.print()
-}
-
 func (s series) cpu() string {
-	return english.Sprintf("%.1f, %.1f, %.1f, %.1f",
-		s.median(func(s sample) float64 { return s.serviceCPU }), s.median(func(s sample) float64 { return s.redisCPU }),
-		s.median(func(s sample) float64 { return s.postgresCPU }), s.median(func(s sample) float64 { return s.generatorCPU }))
+	return english.Sprintf("%.1f, %.1f, %.1f", s.median(serviceCPU), s.median(redisCPU), s.median(postgresCPU))
 }
 
 func TestScoresAreJudgedInTheirOwnDirection(t *testing.T) {
 	for want, s := range map[string]score{
-		"2× met":      {release: 10, latest: 20, target: target{floor: 2}},
-		"3× MISSED":   {release: 10, latest: 20, target: target{floor: 3}},
-		"0.7× met":    {release: 10, latest: 5, target: target{floor: 0.7, less: true}},
-		"1.5× MISSED": {release: 10, latest: 20, target: target{floor: 1.5, less: true}},
-		"60 MISSED":   {release: 400, latest: 61, target: target{floor: 60, less: true, absolute: true}},
-		"75 met":      {release: 62, latest: 80, target: target{floor: 75, absolute: true}},
+		"2× met":      {figures: []float64{10, 20}, target: target{floor: 2}},
+		"3× MISSED":   {figures: []float64{10, 20}, target: target{floor: 3}},
+		"0.7× met":    {figures: []float64{10, 5}, target: target{floor: 0.7, less: true}},
+		"1.5× MISSED": {figures: []float64{10, 20}, target: target{floor: 1.5, less: true}},
+		"60 MISSED":   {figures: []float64{400, 61}, target: target{floor: 60, less: true, absolute: true}},
+		"75 met":      {figures: []float64{80}, target: target{floor: 75, absolute: true}},
+		"":            {figures: []float64{80}, target: target{floor: 1}},
 	} {
 		if got := s.judge(s.floor); got != want {
 			t.Errorf("%+v is judged %q, want %q", s, got, want)

@@ -113,12 +113,12 @@ func (s *stack) discard(tb testing.TB) {
 	}
 }
 
-// redisMB is the memory that Redis has allocated.
-func (s *stack) redisMB(tb testing.TB) float64 {
+// redisMB reads a field of Redis's INFO memory.
+func (s *stack) redisMB(tb testing.TB, field string) float64 {
 	if s.redis == nil {
 		return 0
 	}
-	_, rest, _ := strings.Cut(fmt.Sprint(s.redis.Do("INFO", "memory")), "used_memory:")
+	_, rest, _ := strings.Cut(fmt.Sprint(s.redis.Do("INFO", "memory")), field+":")
 	var used float64
 	_, err := fmt.Sscan(rest, &used)
 	testbed.Must(tb, err)

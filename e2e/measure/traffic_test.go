@@ -35,12 +35,17 @@ func BenchmarkSkew(b *testing.B) {
 	atLeast("skewed accounts against one", all[1].percentOf(all[0]), 60, "%")
 }
 
-func BenchmarkEmbedded(b *testing.B) {
+// BenchmarkInstances spreads single requests over four instances, which share the machine's cores.
+func BenchmarkInstances(b *testing.B) {
 	begin(b)
-	inTurn(b,
-		startEmbedded(b).load(b, "single", bench.Options{}),
-		// More batches in flight would outwait the request timeout.
-		startEmbedded(b).load(b, "batches", bench.Options{Batch: batchSize, Connections: 2}))
+	postgres := startPostgres(b)
+	one, four := startLedger(b, postgres), startLedger(b, postgres)
+	for range 3 {
+		four.peers = append(four.peers, four.serve(b, four.storeFlags()...))
+	}
+	o := bench.Options{Keys: bench.OrderedKeys}
+	all := inTurn(b, one.load(b, "1 instance", o), four.load(b, "4 instances", o))
+	atLeast("four instances against one", all[1].percentOf(all[0]), 75, "%")
 }
 
 // BenchmarkPartitions puts all partitions on one Redis, so it shows what they

@@ -11,8 +11,11 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// Format1 is the commit of the release that writes storage format 1.
-const Format1 = "ad2f727"
+// The commits of the releases that write each earlier storage format.
+const (
+	Format1 = "ad2f727"
+	Format2 = "983da82"
+)
 
 // Release returns the path of the binary of a commit in this repository's
 // history. It is built once and kept in the user's cache directory. Without the

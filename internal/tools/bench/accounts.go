@@ -2,13 +2,10 @@ package bench
 
 import (
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"net/http"
 	"strconv"
-	"strings"
-	"sync"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
@@ -17,130 +14,87 @@ import (
 )
 
 const (
-	// openingBalance outlasts any run.
-	openingBalance = 1_000_000_000_000
-	// createBatch is small enough to be answered in time by a busy service.
-	createBatch = 250
+	// setUpBatch is small enough to be answered in time by a busy service.
+	setUpBatch = 250
 	// setUpConnections carry the requests before and after a run.
 	setUpConnections = 16
 )
 
+// figures is what the generator checks of an account.
+type figures struct {
+	Balance int64
+	Held    int64
+}
+
+// account is what the generator knows of an account.
 type account struct {
-	id           string
-	opening      int64
+	id      string
+	opening figures
+	// parent pays for what this account spends as well, and receiver gets its transfers.
+	parent, receiver *account
+	// used says that an operation was sent to it, with whatever result.
+	used atomic.Bool
+	// acknowledged counts the operations that have moved its money. A hold moves none.
 	acknowledged atomic.Int64
-	used         atomic.Bool
 }
 
-func (g *Generator) create(ctx context.Context) error {
-	prefix := "bench-" + strings.ToLower(rand.Text()[:6]) + "-"
-	g.accounts = make([]account, g.options.Accounts)
-	var terms ledger.NewAccount
-	if g.options.Budgets {
-		g.wallet = prefix + "wallet"
-		prefix, terms.Parent = g.wallet+"~", g.wallet
-		terms.Caps = []ledger.Cap{{Period: "day", Amount: openingBalance}, {Period: "month", Amount: openingBalance}}
-		if err := g.each(ctx, 1, func(ctx context.Context, c *conn, _ int) error {
-			return c.create(ctx, []ledger.NewAccount{{ID: g.wallet, OpeningBalance: openingBalance}})
-		}); err != nil {
-			return err
-		}
-	}
-	return g.each(ctx, (len(g.accounts)+createBatch-1)/createBatch, func(ctx context.Context, c *conn, batch int) error {
-		var accounts []ledger.NewAccount
-		for i := batch * createBatch; i < min((batch+1)*createBatch, len(g.accounts)); i++ {
-			a, request := &g.accounts[i], terms
-			a.id, a.opening = prefix+strconv.Itoa(i+1), openingBalance
-			request.ID, request.OpeningBalance = a.id, a.opening
-			accounts = append(accounts, request)
-		}
-		return c.create(ctx, accounts)
+// create opens accounts with the given terms. Their ids are the prefix and a number from 1.
+func (g *Generator) create(
+	ctx context.Context, prefix string, count int, terms func(i int) ledger.NewAccount,
+) ([]*account, error) {
+	accounts := make([]*account, count)
+	err := g.postInBatches(ctx, "/v1/batch/accounts", "accounts", count, func(i int) any {
+		request := terms(i)
+		request.ID = prefix + strconv.Itoa(i+1)
+		accounts[i] = &account{id: request.ID, opening: figures{Balance: request.OpeningBalance}}
+		return request
 	})
-}
-
-func (c *conn) create(ctx context.Context, accounts []ledger.NewAccount) error {
-	body, err := json.Marshal(map[string]any{"accounts": accounts})
 	if err != nil {
-		return err
+		return nil, fmt.Errorf("creating accounts: %w", err)
 	}
-	return persevere(ctx, func() error {
-		var reply struct {
-			Results []struct{ Error *ledger.Problem }
-		}
-		if err := c.call(http.MethodPost, "/v1/batch/accounts", body, &reply); err != nil {
-			return fmt.Errorf("creating accounts: %w", err)
-		}
-		for _, result := range reply.Results {
-			if result.Error != nil {
-				return fmt.Errorf("creating accounts: %w", result.Error)
-			}
-		}
-		return nil
-	})
+	return accounts, nil
 }
 
+// adopt reads the figures of the accounts that exist already.
 func (g *Generator) adopt(ctx context.Context) error {
-	g.accounts = make([]account, len(g.options.Existing))
-	return g.each(ctx, len(g.accounts), func(ctx context.Context, c *conn, i int) (err error) {
-		a := &g.accounts[i]
-		a.id = g.options.Existing[i]
-		if problem := ledger.CheckID("account", a.id); problem != nil {
+	g.accounts = make([]*account, len(g.options.Existing))
+	return g.each(ctx, len(g.accounts), func(ctx context.Context, c *conn, i int) error {
+		id := g.options.Existing[i]
+		if problem := ledger.CheckID("account", id); problem != nil {
 			return problem
 		}
-		a.opening, err = c.balance(ctx, a.id)
+		opening, err := c.read(ctx, id)
+		g.accounts[i] = &account{id: id, opening: opening}
 		return err
 	})
 }
 
-// Check compares what was acknowledged with how far the balances moved.
-type Check struct {
-	// Accounts counts those that were sent any debit.
-	Accounts     int   `json:"accounts"`
-	Acknowledged int64 `json:"acknowledged"`
-	Moved        int64 `json:"moved"`
-	// Differing counts the accounts on which the two disagree.
-	Differing int `json:"differing"`
-	// Example is one of them.
-	Example string `json:"example,omitempty"`
-}
-
-// Check reads every account that any run has used, and their wallet.
-func (g *Generator) Check(ctx context.Context) (Check, error) {
-	var check Check
-	var mutex sync.Mutex
-	err := g.each(ctx, len(g.accounts), func(ctx context.Context, c *conn, i int) error {
-		a := &g.accounts[i]
-		if !a.used.Load() {
-			return nil
+// postInBatches sends count items to a batch route, in whose body they are the given field.
+// It fails if any item is refused.
+func (g *Generator) postInBatches(ctx context.Context, path, field string, count int, item func(i int) any) error {
+	batches := (count + setUpBatch - 1) / setUpBatch
+	return g.each(ctx, batches, func(ctx context.Context, c *conn, batch int) error {
+		var items []any
+		for i := batch * setUpBatch; i < min((batch+1)*setUpBatch, count); i++ {
+			items = append(items, item(i))
 		}
-		balance, err := c.balance(ctx, a.id)
+		body, err := json.Marshal(map[string]any{field: items})
 		if err != nil {
 			return err
 		}
-		moved, acknowledged := a.opening-balance, a.acknowledged.Load()
-		mutex.Lock()
-		defer mutex.Unlock()
-		check.Accounts++
-		check.Acknowledged += acknowledged
-		check.Moved += moved
-		if moved != acknowledged {
-			check.Differing++
-			check.Example = a.id
-		}
-		return nil
+		return retry(ctx, func() error {
+			var reply batchReply
+			if err := c.call(http.MethodPost, path, body, &reply); err != nil {
+				return err
+			}
+			for _, result := range reply.Results {
+				if result.Error != nil {
+					return result.Error
+				}
+			}
+			return nil
+		})
 	})
-	if err != nil || g.wallet == "" {
-		return check, err
-	}
-	err = g.each(ctx, 1, func(ctx context.Context, c *conn, _ int) error {
-		balance, err := c.balance(ctx, g.wallet)
-		if err == nil && openingBalance-balance != check.Acknowledged {
-			check.Differing++
-			check.Example = g.wallet
-		}
-		return err
-	})
-	return check, err
 }
 
 // each does the steps 0 to n-1 over a few connections, up to the first error.
@@ -148,15 +102,19 @@ func (g *Generator) each(ctx context.Context, n int, step func(context.Context, 
 	group, ctx := errgroup.WithContext(ctx)
 	var taken atomic.Int64
 	for range min(n, setUpConnections) {
-		group.Go(func() (err error) {
+		group.Go(func() error {
 			c := &conn{endpoint: g.endpoints[0]}
 			defer c.close()
-			for i := int(taken.Add(1)); i <= n && err == nil; i = int(taken.Add(1)) {
-				if err = ctx.Err(); err == nil {
-					err = step(ctx, c, i-1)
+			for ctx.Err() == nil {
+				i := int(taken.Add(1)) - 1
+				if i >= n {
+					return nil
+				}
+				if err := step(ctx, c, i); err != nil {
+					return err
 				}
 			}
-			return err
+			return ctx.Err()
 		})
 	}
 	return group.Wait()

@@ -24,7 +24,8 @@ func newAlarm() (*alarm, error) {
 }
 
 func (a *alarm) sleep(d time.Duration) error {
-	if err := unix.TimerfdSettime(a.fd, 0, &unix.ItimerSpec{Value: unix.NsecToTimespec(int64(d))}, nil); err != nil {
+	timer := unix.ItimerSpec{Value: unix.NsecToTimespec(int64(d))}
+	if err := unix.TimerfdSettime(a.fd, 0, &timer, nil); err != nil {
 		return os.NewSyscallError("timerfd_settime", err)
 	}
 	_, err := a.file.Read(a.ticks[:])

@@ -11,12 +11,18 @@ import (
 	"github.com/hotledger/hotledger/ledger"
 )
 
+// batchReply is what the generator reads of the reply to a batch.
+type batchReply struct {
+	Results []struct{ Error *ledger.Problem }
+}
+
 // call makes a request that is not part of the load, and decodes its reply.
 func (c *conn) call(method, path string, body []byte, reply any) error {
 	if err := c.connect(); err != nil {
 		return fmt.Errorf("cannot reach the service: %w", err)
 	}
-	status, err := c.exchange(finish(c.begin(nil, method, path), body))
+	request := finish(c.begin(nil, method, path), body)
+	status, err := c.exchange(request)
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.address, err)
 	}
@@ -29,7 +35,7 @@ func (c *conn) call(method, path string, body []byte, reply any) error {
 	return nil
 }
 
-// refusal describes the last reply, which was not the one hoped for.
+// refusal describes the last reply, which was not a success.
 func (c *conn) refusal(status int) error {
 	var problem ledger.Problem
 	if json.Unmarshal(c.body, &problem) != nil || problem.Code == "" {
@@ -38,17 +44,18 @@ func (c *conn) refusal(status int) error {
 	return &problem
 }
 
-func (c *conn) balance(ctx context.Context, id string) (int64, error) {
-	var reply struct{ Balance int64 }
-	err := persevere(ctx, func() error { return c.call(http.MethodGet, "/v1/accounts/"+id, nil, &reply) })
+// read gives the figures of an account.
+func (c *conn) read(ctx context.Context, id string) (figures, error) {
+	var reply figures
+	err := retry(ctx, func() error { return c.call(http.MethodGet, "/v1/accounts/"+id, nil, &reply) })
 	if err != nil {
-		return 0, fmt.Errorf("reading account %s: %w", id, err)
+		return figures{}, fmt.Errorf("reading account %s: %w", id, err)
 	}
-	return reply.Balance, nil
+	return reply, nil
 }
 
-// persevere repeats an attempt for as long as the service asks for that.
-func persevere(ctx context.Context, attempt func() error) error {
+// retry repeats an attempt for as long as the service asks for that.
+func retry(ctx context.Context, attempt func() error) error {
 	for began := time.Now(); ; time.Sleep(resendDelay) {
 		err := attempt()
 		again := errors.Is(err, ledger.Unavailable) || errors.Is(err, ledger.OutcomeUnknown)

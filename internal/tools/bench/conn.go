@@ -59,7 +59,9 @@ func newEndpoint(address string, o Options) (*endpoint, error) {
 
 // begin appends a request line and the common headers.
 func (e *endpoint) begin(request []byte, method string, path ...string) []byte {
-	request = append(append(append(request, method...), ' '), e.root...)
+	request = append(request, method...)
+	request = append(request, ' ')
+	request = append(request, e.root...)
 	for _, part := range path {
 		request = append(request, part...)
 	}
@@ -70,9 +72,11 @@ func (e *endpoint) begin(request []byte, method string, path ...string) []byte {
 func finish(request, body []byte) []byte {
 	if len(body) > 0 {
 		request = append(request, "Content-Type: application/json\r\nContent-Length: "...)
-		request = append(strconv.AppendInt(request, int64(len(body)), 10), "\r\n"...)
+		request = strconv.AppendInt(request, int64(len(body)), 10)
+		request = append(request, "\r\n"...)
 	}
-	return append(append(request, "\r\n"...), body...)
+	request = append(request, "\r\n"...)
+	return append(request, body...)
 }
 
 // conn is one persistent HTTP/1.1 connection. The generator often shares its
@@ -92,15 +96,18 @@ func (c *conn) connect() (err error) {
 		return nil
 	}
 	var socket net.Conn
-	if dialer := (&net.Dialer{Timeout: dialTimeout}); c.secure {
+	dialer := &net.Dialer{Timeout: dialTimeout}
+	if c.secure {
 		socket, err = tls.DialWithDialer(dialer, "tcp", c.address, nil)
 	} else {
 		socket, err = dialer.Dial("tcp", c.address)
 	}
-	if err == nil {
-		c.socket, c.reader = socket, bufio.NewReader(socket)
+	if err != nil {
+		return err
 	}
-	return err
+	c.socket = socket
+	c.reader = bufio.NewReader(socket)
+	return nil
 }
 
 func (c *conn) close() {
@@ -113,18 +120,22 @@ func (c *conn) close() {
 // exchange sends a request on the open connection and reads the reply into c.body.
 func (c *conn) exchange(request []byte) (status int, err error) {
 	closing := false
-	if err = c.socket.SetDeadline(time.Now().Add(replyTimeout)); err == nil {
-		_, err = c.socket.Write(request)
+	defer func() {
+		if err != nil || closing {
+			c.close()
+		}
+	}()
+	if err := c.socket.SetDeadline(time.Now().Add(replyTimeout)); err != nil {
+		return 0, err
 	}
-	if err == nil {
-		status, closing, err = c.readReply()
+	if _, err := c.socket.Write(request); err != nil {
+		return 0, err
 	}
-	if err != nil || closing {
-		c.close()
-	}
+	status, closing, err = c.readReply()
 	return status, err
 }
 
+// readReply also reports whether the service will close the connection.
 func (c *conn) readReply() (status int, closing bool, err error) {
 	line, err := c.readLine()
 	if err != nil {
@@ -133,7 +144,8 @@ func (c *conn) readReply() (status int, closing bool, err error) {
 	if len(line) < len("HTTP/1.1 200") || !bytes.HasPrefix(line, []byte("HTTP/1.1 ")) {
 		return 0, false, errNotHTTP
 	}
-	if status, err = strconv.Atoi(string(line[9:12])); err != nil {
+	status, err = strconv.Atoi(string(line[len("HTTP/1.1 "):len("HTTP/1.1 200")]))
+	if err != nil {
 		return 0, false, errNotHTTP
 	}
 
@@ -141,7 +153,8 @@ func (c *conn) readReply() (status int, closing bool, err error) {
 	var digits [20]byte
 	chunked := false
 	for {
-		if line, err = c.readLine(); err != nil {
+		line, err := c.readLine()
+		if err != nil {
 			return 0, false, err
 		}
 		if len(line) == 0 {
@@ -149,12 +162,12 @@ func (c *conn) readReply() (status int, closing bool, err error) {
 		}
 		name, value, _ := bytes.Cut(line, []byte(":"))
 		switch {
-		case is(name, "Content-Length"):
+		case equalFold(name, "Content-Length"):
 			length = append(digits[:0], bytes.TrimSpace(value)...)
-		case is(name, "Transfer-Encoding"):
+		case equalFold(name, "Transfer-Encoding"):
 			chunked = true
-		case is(name, "Connection"):
-			closing = is(bytes.TrimSpace(value), "close")
+		case equalFold(name, "Connection"):
+			closing = equalFold(bytes.TrimSpace(value), "close")
 		}
 	}
 
@@ -185,7 +198,8 @@ func (c *conn) readChunks() error {
 // readBody adds to c.body as many bytes as length says, in the given base.
 func (c *conn) readBody(length []byte, base int) (int, error) {
 	parsed, err := strconv.ParseUint(string(length), base, 31)
-	size, had := int(parsed), len(c.body)
+	size := int(parsed)
+	had := len(c.body)
 	if err != nil || size > maxReply-had {
 		return 0, fmt.Errorf("the reply gives no length, or one above %d MiB", maxReply>>20)
 	}
@@ -198,6 +212,6 @@ func (c *conn) readLine() ([]byte, error) {
 	return bytes.TrimRight(line, "\r\n"), err
 }
 
-func is(text []byte, word string) bool {
+func equalFold(text []byte, word string) bool {
 	return len(text) == len(word) && bytes.EqualFold(text, []byte(word))
 }

@@ -1,3 +1,4 @@
-// Package bench holds the load generator, and the baselines that hotledger is
-// measured against. It is not a supported Go API.
+// Package bench is the load generator. It opens accounts, sends them operations as fast as the
+// service answers or at a fixed rate, and then checks that their balances moved by exactly what
+// was acknowledged.
 package bench

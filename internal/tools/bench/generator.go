@@ -2,8 +2,10 @@ package bench
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 	"net/http"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -12,13 +14,13 @@ import (
 
 // Generator sends load to a set of accounts, and remembers what each should hold.
 type Generator struct {
-	options Options
-	// endpoints has one for each instance. The first also takes what is not load.
+	options  Options
+	workload workload
+	// endpoints has one for each instance. The first also takes the set-up and the check.
 	endpoints []*endpoint
-	accounts  []account
-	// wallet is the parent of the accounts, if they are budgets.
-	wallet string
-	zipf   zipf
+	// accounts are those that get operations, and zipf picks among them.
+	accounts []*account
+	zipf     zipf
 }
 
 // New creates the accounts. Their ids start with "bench-".
@@ -26,7 +28,7 @@ func New(ctx context.Context, o Options) (*Generator, error) {
 	if err := o.check(); err != nil {
 		return nil, err
 	}
-	g := &Generator{options: o}
+	g := &Generator{options: o, workload: workloads[o.Load]}
 	for _, address := range append([]string{o.URL}, o.Peers...) {
 		endpoint, err := newEndpoint(address, o)
 		if err != nil {
@@ -38,7 +40,7 @@ func New(ctx context.Context, o Options) (*Generator, error) {
 	if len(o.Existing) > 0 {
 		err = g.adopt(ctx)
 	} else {
-		err = g.create(ctx)
+		err = g.workload.open(g, ctx, "bench-"+strings.ToLower(rand.Text()[:6])+"-")
 	}
 	if err != nil {
 		return nil, err
@@ -67,31 +69,60 @@ func newTally() *tally {
 // Run sends load for the duration, or until ctx ends, and then waits for the
 // requests in flight. It calls progress, if not nil, four times a second.
 func (g *Generator) Run(ctx context.Context, duration time.Duration, progress func(Progress)) (Report, error) {
+	return g.run(ctx, g.options.Connections, duration, progress)
+}
+
+// WarmUp is a Run whose figures do not count. It keeps few batches in flight, so that it ends
+// soon after the duration even where a batch is slow.
+func (g *Generator) WarmUp(ctx context.Context, duration time.Duration) error {
+	const operationsInFlight = 2000
+	connections := min(g.options.Connections, max(1, operationsInFlight/g.options.Batch))
+	_, err := g.run(ctx, connections, duration, nil)
+	return err
+}
+
+func (g *Generator) run(
+	ctx context.Context, connections int, duration time.Duration, progress func(Progress),
+) (Report, error) {
 	if duration <= 0 {
 		return Report{}, fmt.Errorf("duration must be positive, not %v", duration)
 	}
 	t := newTally()
-	workers := make([]*worker, g.options.Connections)
+	workers := make([]*worker, connections)
 	for i := range workers {
-		workers[i] = &worker{Generator: g, tally: t, conn: conn{endpoint: g.endpoints[i%len(g.endpoints)]}, items: make([]item, g.options.Batch)}
+		workers[i] = &worker{
+			Generator: g,
+			tally:     t,
+			conn:      conn{endpoint: g.endpoints[i%len(g.endpoints)]},
+			items:     make([]item, g.options.Batch),
+		}
 		defer workers[i].conn.close()
 	}
 	// A first request keeps the cost of connecting, on both sides, off the clock.
-	if err := g.each(ctx, len(workers), func(ctx context.Context, _ *conn, i int) error {
-		return persevere(ctx, func() error { return workers[i].conn.call(http.MethodGet, "/healthz", nil, &struct{}{}) })
-	}); err != nil {
+	err := g.each(ctx, len(workers), func(ctx context.Context, _ *conn, i int) error {
+		return retry(ctx, func() error {
+			return workers[i].conn.call(http.MethodGet, "/healthz", nil, &struct{}{})
+		})
+	})
+	if err != nil {
 		return Report{}, err
 	}
 
 	start := time.Now()
 	group, ctx := errgroup.WithContext(ctx)
-	var schedule chan time.Time
+	work := func(w *worker) error { return w.sendUntil(ctx, start.Add(duration)) }
 	if g.options.Rate > 0 {
-		schedule = make(chan time.Time)
-		group.Go(func() error { return g.pace(ctx, schedule, start, duration, t) })
+		schedule := make(chan time.Time)
+		work = func(w *worker) error { return w.follow(schedule) }
+		group.Go(func() error {
+			defer close(schedule)
+			unsent, err := g.pace(ctx, schedule, start, duration)
+			t.unsent.Store(unsent)
+			return err
+		})
 	}
 	for _, w := range workers {
-		group.Go(func() error { return w.run(ctx, schedule, start.Add(duration)) })
+		group.Go(func() error { return work(w) })
 	}
 	done := make(chan error, 1)
 	go func() { done <- group.Wait() }()
@@ -104,47 +135,12 @@ func (g *Generator) Run(ctx context.Context, duration time.Duration, progress fu
 			return g.report(t, time.Since(start)), err
 		case <-ticker.C:
 			if progress != nil {
-				progress(Progress{time.Since(start), t.acknowledged.Load(), t.unavailable.Load()})
+				progress(Progress{
+					Elapsed:      time.Since(start),
+					Acknowledged: t.acknowledged.Load(),
+					Unavailable:  t.unavailable.Load(),
+				})
 			}
 		}
 	}
 }
-
-// pace hands each request's scheduled time to a free worker. The schedule never
-// slips: while all are busy it falls behind, and the wait counts as latency.
-func (g *Generator) pace(ctx context.Context, schedule chan<- time.Time, start time.Time, duration time.Duration, t *tally) error {
-	defer close(schedule)
-	alarm, err := newAlarm()
-	if err != nil {
-		return err
-	}
-	defer alarm.close()
-	sleepUntil := func(due time.Time) (err error) {
-		for wait := time.Until(due); wait > 0 && err == nil && ctx.Err() == nil; wait = time.Until(due) {
-			err = alarm.sleep(min(wait, time.Second/10))
-		}
-		return err
-	}
-
-	interval := float64(time.Second) * float64(g.options.Batch) / float64(g.options.Rate)
-	requests := int64(float64(duration-1)/interval) + 1
-	giveUp := start.Add(duration + catchUp)
-	for i := range requests {
-		due := start.Add(time.Duration(float64(i) * interval))
-		if err := sleepUntil(due); err != nil || ctx.Err() != nil {
-			return err
-		}
-		if time.Now().After(giveUp) {
-			t.unsent.Store((requests - i) * int64(g.options.Batch))
-			return nil
-		}
-		select {
-		case schedule <- due:
-		case <-ctx.Done():
-		}
-	}
-	return sleepUntil(start.Add(duration))
-}
-
-// catchUp is how long past its end a fixed-rate run may work off its schedule.
-const catchUp = time.Second

@@ -40,6 +40,7 @@ type fake struct {
 	balances map[string]int64
 	keys     map[string]bool
 	header   http.Header
+	held     int64
 }
 
 func (f *fake) debit(account, key string) *ledger.Problem {
@@ -96,7 +97,7 @@ func (f *fake) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		results = append(results, result{strings.Repeat("x", 1000), f.debit(op.Account, op.Key)})
 	}
 	id, single := strings.CutSuffix(strings.TrimPrefix(r.URL.Path, "/v1/accounts/"), "/debits")
-	var reply any = map[string]any{"results": results, "balance": f.balances[id]}
+	var reply any = map[string]any{"results": results, "balance": f.balances[id], "held": f.held}
 	if single {
 		status := http.StatusCreated
 		if problem := f.debit(id, r.Header.Get("Idempotency-Key")); problem != nil {
@@ -187,6 +188,25 @@ func TestCheckCatchesALostOrDoubledDebit(t *testing.T) {
 	}
 }
 
+// The fake takes every operation for a debit, so it neither pays a receiver nor charges a parent.
+func TestCheckCatchesAWrongReceiverOrAncestor(t *testing.T) {
+	for load, wrong := range map[Load]int{Clearing: 1, Wins: 2} {
+		g, _ := start(t, Options{Load: load, Batch: 2})
+		got := runUntil(t, g, 1).Check
+		if got.Moved != got.Acknowledged || got.Differing != wrong {
+			t.Errorf("%s: want %d wrong accounts, got %+v", load, wrong, got)
+		}
+	}
+}
+
+func TestCheckCatchesAHoldThatStaysOpen(t *testing.T) {
+	g, f := start(t, Options{})
+	f.held = 2
+	if got := runUntil(t, g, 1).Check; got.Differing != 1 {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestARefusalEndsTheRunAndSaysWhy(t *testing.T) {
 	for _, batch := range []int{1, 2} {
 		g, f := start(t, Options{Batch: batch, APIKey: "secret", Ack: ledger.AckJournal}, forbid)
@@ -233,6 +253,7 @@ func TestBadOptionsAreNamed(t *testing.T) {
 		"skew must":        func(o *Options) { o.Skew = -1 },
 		`ack "disk"`:       func(o *Options) { o.Ack = "disk" },
 		`keys "v9"`:        func(o *Options) { o.Keys = "v9" },
+		`load "sales"`:     func(o *Options) { o.Load = "sales" },
 		"status 404":       func(*Options) {},
 	} {
 		other := httptest.NewServer(http.NotFoundHandler())

@@ -7,7 +7,7 @@ import (
 	"github.com/HdrHistogram/hdrhistogram-go"
 )
 
-// longestDelay is what any longer one is counted as.
+// longestDelay bounds the histogram. A longer delay is counted as this.
 const longestDelay = 24 * time.Hour
 
 // histogram counts durations to three digits, from any goroutine.
@@ -23,10 +23,11 @@ func newHistogram() *histogram {
 func (h *histogram) add(d time.Duration) {
 	h.mutex.Lock()
 	defer h.mutex.Unlock()
-	_ = h.counts.RecordValue(min(max(d, 0), longestDelay).Microseconds()) // it refuses only what is out of range
+	inRange := min(max(d, 0), longestDelay)
+	_ = h.counts.RecordValue(inRange.Microseconds()) // it refuses only what is out of range
 }
 
-// latency gives the upper edge of each bucket, so that it never flatters.
+// latency gives the upper edge of each bucket, so that no figure is too low.
 func (h *histogram) latency() Latency {
 	h.mutex.Lock()
 	defer h.mutex.Unlock()

@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-// Keys is a way to make idempotency keys. Both give 36 characters.
+// Keys is a way to make idempotency keys.
 type Keys string
 
 const (
@@ -17,22 +17,30 @@ const (
 	OrderedKeys Keys = "uuidv7"
 )
 
+// keyLength is that of a UUID as text.
+const keyLength = 36
+
 // keyStep is just over the resolution of an ordered key's time. Taking one step
 // for each key keeps a batch in order, as a client's would be.
 const keyStep = 250 * time.Nanosecond
 
+// append appends a new key for an operation that is made at the given time.
 func (k Keys) append(text []byte, now time.Time) []byte {
-	high, low := rand.Uint64()&^0xf000|0x4000, rand.Uint64()>>2|1<<63
+	const version4, version7, variant = 0x4000, 0x7000, 1 << 63
+	high := rand.Uint64()&^0xf000 | version4
 	if k == OrderedKeys {
+		// The twelve bits after the version hold the fraction of the millisecond.
 		fraction := uint64(now.Nanosecond()%1e6) << 12 / 1e6
-		high = uint64(now.UnixMilli())<<16 | 0x7000 | fraction
+		high = uint64(now.UnixMilli())<<16 | version7 | fraction
 	}
 	var id [16]byte
 	binary.BigEndian.PutUint64(id[:], high)
-	binary.BigEndian.PutUint64(id[8:], low)
+	binary.BigEndian.PutUint64(id[8:], variant|rand.Uint64()>>2)
+
 	text = hex.AppendEncode(text, id[:4])
-	for i := 4; i < 10; i += 2 {
-		text = hex.AppendEncode(append(text, '-'), id[i:i+2])
+	for _, group := range [...][]byte{id[4:6], id[6:8], id[8:10], id[10:]} {
+		text = append(text, '-')
+		text = hex.AppendEncode(text, group)
 	}
-	return hex.AppendEncode(append(text, '-'), id[10:])
+	return text
 }

@@ -1,7 +1,6 @@
 package bench
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/hotledger/hotledger/ledger"
@@ -15,7 +14,7 @@ const (
 	maxSkew        = 10
 )
 
-// Options describes a load. Every operation spends 1.
+// Options describes what to send, and where.
 type Options struct {
 	URL    string
 	APIKey string
@@ -23,6 +22,8 @@ type Options struct {
 	Peers []string
 	// Connections each carry one request at a time.
 	Connections int
+	// Load is the kind of traffic.
+	Load Load
 	// Accounts is how many new accounts share the load.
 	Accounts int
 	// Existing names accounts to debit in place of new ones.
@@ -37,12 +38,6 @@ type Options struct {
 	// Rate is the operations per second to schedule. At 0 a connection sends its
 	// next request when it has the reply to the last.
 	Rate int
-	// Metadata puts two pairs on each operation.
-	Metadata bool
-	// Budgets gives the new accounts a daily and a monthly cap, and one wallet as their parent.
-	Budgets bool
-	// Capture sends a hold and then its capture in place of a debit. The two count as one operation.
-	Capture bool
 }
 
 func (o Options) check() error {
@@ -61,8 +56,10 @@ func (o Options) check() error {
 		return fmt.Errorf("ack %q is not database or journal", o.Ack)
 	case o.Keys != RandomKeys && o.Keys != OrderedKeys:
 		return fmt.Errorf("keys %q is not random or uuidv7", o.Keys)
-	case o.Capture && o.Batch > 1:
-		return errors.New("holds and captures are sent singly")
+	case workloads[o.Load].open == nil:
+		return fmt.Errorf("load %q is not known", o.Load)
+	case o.Load != Debits && len(o.Existing) > 0:
+		return fmt.Errorf("load %q opens its own accounts", o.Load)
 	default:
 		return nil
 	}

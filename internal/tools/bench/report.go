@@ -58,7 +58,12 @@ type Report struct {
 func (g *Generator) report(t *tally, elapsed time.Duration) Report {
 	o := g.options
 	return Report{
-		Connections: o.Connections, Accounts: len(g.accounts), Batch: o.Batch, Keys: o.Keys, Ack: o.Ack, Rate: o.Rate,
+		Connections: o.Connections,
+		Accounts:    len(g.accounts),
+		Batch:       o.Batch,
+		Keys:        o.Keys,
+		Ack:         o.Ack,
+		Rate:        o.Rate,
 
 		Seconds:            elapsed.Seconds(),
 		Acknowledged:       t.acknowledged.Load(),

@@ -11,7 +11,8 @@ import (
 type zipf []float64
 
 func newZipf(n int, skew float64) zipf {
-	z, total := make(zipf, n), 0.0
+	z := make(zipf, n)
+	total := 0.0
 	for k := range z {
 		total += math.Pow(float64(k+1), -skew)
 		z[k] = total

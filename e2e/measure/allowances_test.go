@@ -1,53 +1,12 @@
 package measure
 
 import (
-	"fmt"
-	"net/http"
 	"testing"
 	"time"
 
 	"github.com/hotledger/hotledger/internal/tools/bench"
 	"github.com/hotledger/hotledger/ledger"
 )
-
-func BenchmarkTree(b *testing.B) {
-	begin(b)
-	s := startLedger(b, startPostgres(b))
-	capped := ledger.Settings{Timezone: "Europe/Berlin", Caps: []ledger.Cap{{Period: "day", Amount: plenty}, {Period: "month", Amount: plenty}}}
-	s.create(b, ledger.NewAccount{ID: "brand", Settings: capped})
-	s.create(b, ledger.NewAccount{ID: "brand~order", Parent: "brand", Settings: capped})
-	lines := make([]string, 10)
-	for i := range lines {
-		lines[i] = fmt.Sprint("brand~order~line", i)
-		s.create(b, ledger.NewAccount{ID: lines[i], Parent: "brand~order"})
-	}
-	s.againstPlain(b, "ten line items", 50, lines...)
-	var spent int64
-	for _, line := range lines {
-		spent += plenty - s.account(b, line).Balance
-	}
-	for _, id := range []string{"brand", "brand~order"} {
-		if got := plenty - s.account(b, id).Balance; got != spent {
-			b.Fatalf("%s spent %d, and the line items %d", id, got, spent)
-		}
-	}
-}
-
-func BenchmarkGrants(b *testing.B) {
-	begin(b)
-	s := startLedger(b, startPostgres(b))
-	s.create(b, ledger.NewAccount{ID: "customer"})
-	for i := range 10 {
-		grant := ledger.Operation{Amount: plenty, ExpiresAt: time.Now().AddDate(0, 1+i, 0)}
-		s.call(b, http.MethodPost, "/v1/accounts/customer/credits", grant, &struct{}{})
-	}
-	s.againstPlain(b, "ten grants", 70, "customer")
-	var grants ledger.Page[ledger.Grant]
-	s.call(b, http.MethodGet, "/v1/accounts/customer/grants", nil, &grants)
-	if spent := 11*plenty - s.account(b, "customer").Balance; len(grants.Data) != 10 || grants.Data[0].Remaining != plenty-spent {
-		b.Fatalf("%d was spent, and the grants are %+v", spent, grants.Data)
-	}
-}
 
 // BenchmarkAllowances has quiet accounts whose periods all end at one instant. It
 // compares callers while the job catches up with the same callers before or after, whichever was faster.
