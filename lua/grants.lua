@@ -4,7 +4,7 @@
 -- more.grants lists the unexpired ones in spending order. remaining includes held, and an
 -- expires_at of 0 is never. more.pinned is the money of expired ones that has not lapsed, since
 -- holds reserve it. The rest of the balance is plain money.
--- luacheck: read globals allowance draft pacing parts rows source verbs
+-- luacheck: read globals allowance debts draft pacing parts rows source verbs
 
 local grants = {}
 
@@ -69,14 +69,14 @@ end
 -- repay pays off debt, in spending order, with the money that grants have just gained.
 -- delta is that of the entry, which is not yet posted.
 function grants.repay(account, gained, delta)
-  local list = account.more.grants or NONE
-  local debt = (account.more.pinned or 0) - (account.balance + delta)
-  for _, grant in ipairs(list) do debt = debt + grant.remaining end
-  for _, grant in ipairs(list) do
+  if not next(gained) then return end
+  local debt = debts.unpaid(account, delta)
+  for _, grant in ipairs(account.more.grants or NONE) do
     local amount = min(debt, gained[grant.grant] or 0)
     if amount > 0 then
       change(account, grant, -amount, 0)
       note(account, grant.grant, "repaid", amount)
+      debts.record_repayment(account, grant.grant, amount)
       debt = debt - amount
     end
   end
@@ -142,7 +142,7 @@ end
 
 -- recall returns a grant that is not listed, with nothing left in it, or nil if its claim is not at hand.
 local function recall(account, name)
-  local ends = grants.period_end(name)
+  local ends = name == debts.POOLED and source.at or grants.period_end(name)
   if ends then return { grant = name, expires_at = ends } end
   local claim = draft.claim(account, "credit", name)
   return claim and {
@@ -181,22 +181,25 @@ local function refund(account, share, carries, gained)
   local name, listed = share.grant, grants.find(account, share.grant)
   local grant = listed or recall(account, name)
   if not grant then return draft.absent("operation_not_found", account.id) end
-  if grant.expires_at ~= 0 and grant.expires_at <= source.at then
-    note(account, name, "amount", share.amount)
+  note(account, name, "amount", share.amount)
+  local expired = grant.expires_at ~= 0 and grant.expires_at <= source.at
+  -- An account that has begun to post since can have no grant, and would post the money away.
+  if expired or account.terms.posting then
     pin(account, share.amount)
-    let_lapse(account, name, share.amount, grant.expires_at, carries, gained)
-  elseif not account.terms.posting then
-    -- An account that has begun to post since gets plain money.
-    note(account, name, "amount", share.amount)
+    let_lapse(account, name, share.amount, expired and grant.expires_at or source.at, carries, gained)
+  else
     change(account, grant, share.amount, 0)
     gained[name], account.notes.listed = (gained[name] or 0) + share.amount, account.notes.listed or not listed
   end
 end
 
--- refund gives shares back, the last one first, in an entry with that delta.
-function grants.refund(account, shares, delta, carries)
+-- refund gives back shares of debt and then those of grants, the last one first, in an entry with that delta.
+function grants.refund(account, shares, debt_shares, delta, carries)
   each_level(account, function(level, owner)
     local gained = {}
+    debts.refund(level, owner, debt_shares, function(name, amount)
+      refund(level, { grant = name, amount = amount }, carries, gained)
+    end)
     for i = #shares, 1, -1 do
       if shares[i].account == owner then refund(level, shares[i], carries, gained) end
     end

@@ -3,7 +3,8 @@
 -- An expired one reserves nothing. If it was charged on expiry, its remaining is the part of
 -- that charge which its holder has not reported as spent.
 --
--- Its more may have: shares, the grants behind what remains; on_expiry; used, its total spent,
+-- Its more may have: shares, the grants behind what remains; debts, the shares of debt that
+-- its expiry made of that; on_expiry; used, its total spent,
 -- where amount less remaining is not that; and lifetime, once it has been renewed.
 --
 -- The verbs add to a change, {delta, reserve, amount}, which book writes as one entry.
@@ -56,6 +57,14 @@ local function take_shares(hold, amount)
   return parts.slice(shares, 0, amount)
 end
 
+-- take_debts is take_shares for the debt that a hold's expiry made, which counts from the end. It adds to into.
+local function take_debts(hold, amount, into)
+  local rest = parts.slice(hold.more.debts, 0, hold.remaining - amount)
+  into = parts.slice(hold.more.debts, hold.remaining - amount, MAX, into)
+  hold.more.debts = rest[1] and rest
+  return into[1] and into
+end
+
 -- charge spends wanted from a hold. What the hold does not cover is checked like a debit; with
 -- lenient, as much of that goes through as can.
 function holds.charge(account, op, hold, wanted, change, lenient)
@@ -84,6 +93,9 @@ function holds.charge(account, op, hold, wanted, change, lenient)
   if paid and prepaid(hold) then change.paid = rows.json(parts.slice(drawn or {}, 0, MAX, paid)) end
 
   change.delta, change.amount = change.delta - excess, covered + excess
+  local debts = verbs.incur(account, -change.delta)
+  if hold.more.debts then debts = take_debts(hold, covered, debts) end
+  change.debts = debts and rows.json(debts)
   hold.remaining = math.max(0, hold.remaining - change.amount)
   used = math.min(MAX, used + change.amount)
   hold.more.used = used ~= hold.amount - hold.remaining and used or nil
@@ -98,9 +110,11 @@ function holds.free(account, hold, change)
     if shares then grants.free(account, shares, change.delta) end
   else
     change.delta = change.delta + amount
-    if shares then grants.refund(account, shares, change.delta, true) end
+    if shares or hold.more.debts then
+      grants.refund(account, shares or {}, hold.more.debts or {}, change.delta, true)
+    end
   end
-  hold.more.shares = nil
+  hold.more.shares, hold.more.debts = nil, nil
   return amount
 end
 
@@ -114,6 +128,7 @@ function holds.expire(account, op, hold)
   if hold.more.on_expiry then
     if hold.more.shares then grants.capture(account, hold.more.shares) end
     change.delta, change.reserve, change.amount = -hold.remaining, -hold.remaining, hold.remaining
+    hold.more.debts = verbs.incur(account, hold.remaining)
   else
     change.amount = holds.free(account, hold, change)
   end

@@ -33,7 +33,7 @@ func Outlook(columns []string) string { return withVerbs(columns, "outlook") }
 func withVerbs(columns []string, names ...string) string {
 	return `local COLUMNS = { "` + strings.Join(columns, `", "`) + "\" }\n" +
 		link(append([]string{"lazy", "head", "shards?", "rows", "source", "draft", "schedule?", "pacing?", "caps?",
-			"verbs", "alerts?", "parts?", "grants?", "allowance?", "upkeep?"}, names...)...)
+			"verbs", "alerts?", "parts?", "debts?", "grants?", "allowance?", "upkeep?"}, names...)...)
 }
 
 // link joins files into one script, since Redis has no require. What each file

@@ -36,7 +36,7 @@ function parts.slice(shares, from, to, into)
   for _, share in ipairs(shares) do
     local start = reached[share.account or ""] or 0
     local amount = math.min(to, start + share.amount) - math.max(from, start)
-    if amount > 0 then into[#into + 1] = { account = share.account, grant = share.grant, amount = amount } end
+    if amount > 0 then into[#into + 1] = rows.changed(share, "amount", amount) end
     reached[share.account or ""] = start + share.amount
   end
   return into

@@ -13,6 +13,10 @@ function rules.debit(op)
     if op.code then items.refuse_code(account, op) end
     amount, granted = verbs.spend(account, op, op.amount, 1)
     if granted then grants.draw(account, amount) end
+    local debts = verbs.incur(account, amount)
+    -- Merged debits cannot say which of them made the debt.
+    if debts and op.count then return draft.refuse("one_by_one", account.id) end
+    if debts then op = verbs.with(op, { debts = rows.json(debts) }) end
   end
   verbs.book(account, op, "debit", -amount, 0, amount)
 end
@@ -82,7 +86,12 @@ function rules.refund(op)
   verbs.recount(account, -uncovered, verbs.counted_at(entry, entry.at))
   verbs.recount(account, uncovered - amount, entry.covered_at)
   local paid = entry.paid or entry.delta < 0 and entry.grants
-  if paid then grants.refund(account, parts.slice(cjson.decode(paid), claim.remaining, claim.remaining + amount), amount) end
+  if paid or entry.debts then
+    local shares = parts.slice(cjson.decode(paid or "[]"), claim.remaining, claim.remaining + amount)
+    local refunded = claim.amount - claim.remaining
+    local debts = parts.slice(cjson.decode(entry.debts or "[]"), refunded - amount, refunded)
+    grants.refund(account, shares, debts, amount)
+  end
   verbs.book(account, op, "refund", amount, 0, amount)
 end
 

@@ -1,7 +1,7 @@
 -- verbs and claims are what rules are built from. Only they check status, schedule, range, funds and caps.
 --
 -- An operation with a count stands for that many merged debits, whose sum is its amount.
--- luacheck: read globals alerts caps grants pacing parts rows schedule source, globals draft
+-- luacheck: read globals alerts caps debts grants pacing parts rows schedule source, globals draft
 
 local verbs = {}
 
@@ -53,6 +53,29 @@ function verbs.announce(account, op, type, data)
   add(account.id, string.format("%d\t", account.version) .. type .. "\t" .. rows.json(data), "events")
 end
 
+-- may_owe says whether an account could be in debt after it has spent an amount. The debt of one that can
+-- never have a grant does not matter.
+function verbs.may_owe(account, amount)
+  local terms, more = account.terms, account.more
+  return (account.balance < amount or more.grants or more.pinned) and not terms.unfunded and not terms.ceiling
+end
+
+-- incur returns the shares of debt that spending an amount makes on an account and its ancestors, if any.
+function verbs.incur(account, amount)
+  local shares, level = nil, not draft.refusal and account
+  while level do
+    local share = verbs.may_owe(level, amount) and debts.incur(level, level ~= account and level.id or nil, amount)
+    if share then
+      shares = shares or {}
+      shares[#shares + 1] = share
+    end
+    level = level.parent
+  end
+  return shares
+end
+
+local WITHDRAWALS = { transfer_out = true, adjustment = true, revocation = true, posting = true }
+
 -- post writes one entry, which adds delta to the balance and reserve to what is held.
 -- It returns the entry's version, since lapses may follow it.
 local function post(account, op, type, delta, reserve, amount)
@@ -71,6 +94,9 @@ local function post(account, op, type, delta, reserve, amount)
     end
   end
   if terms.posting and delta ~= 0 then account.moved_version = account.version end
+  if account.more.withdrawn or delta < 0 and WITHDRAWALS[type] and verbs.may_owe(account, 0) then
+    debts.track_withdrawn(account, type, delta)
+  end
   local version, granted = account.version, account.notes or account.more.grants
   if not count then
     local described = granted and parts.describe(account, op, type, delta) or op
@@ -97,7 +123,7 @@ end
 function verbs.post_beside(account, first, version, op, type, delta, reserve, amount)
   post(account, op.count and op or verbs.with(op, {
     field = account.id .. string.sub(op.field, #first.id + 1), fingerprint = "",
-    counterparty = first.id, peer_version = version, paid = false,
+    counterparty = first.id, peer_version = version, paid = false, debts = false,
   }), type, delta, reserve, amount)
 end
 

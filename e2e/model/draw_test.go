@@ -28,6 +28,8 @@ var types = [][]string{
 		"release", "refund", "refund", "void", "renewal", "renewal", "adjustment", "revocation"},
 	campaign: {"debit", "debit", "debit", "credit", "hold", "hold", "hold", "capture", "capture",
 		"release", "refund", "renewal", "renewal", "renewal", "adjustment", "revocation"},
+	debtors: {"debit", "debit", "debit", "credit", "credit", "credit", "credit", "transfer", "hold", "hold", "capture",
+		"capture", "release", "refund", "refund", "refund", "refund", "renewal", "adjustment", "revocation"},
 }
 
 func (g *game) operation() model.Op {
@@ -141,7 +143,7 @@ func (g *game) fill(op model.Op) model.Op {
 func (g *game) fillByType(op *model.Op) {
 	switch op.Type {
 	case "credit":
-		if g.roll(4) < []int{wallets: 0, credits: 3, campaign: 1}[g.theme] || g.roll(20) == 0 {
+		if g.roll(4) < []int{wallets: 0, credits: 3, campaign: 1, debtors: 3}[g.theme] || g.roll(20) == 0 {
 			op.Priority = pick[any](g, nil, nil, 0, 50, 70)
 			if op.Priority == nil || g.roll(2) == 0 {
 				op.ExpiresAt = g.now().Add(pick(g, 0, 30*time.Second, 10*time.Minute, time.Hour, g.span(), g.span()))

@@ -79,11 +79,13 @@ func (a *Account) plainFunds() int64 {
 
 // settle pays off debt with what grants have gained, and forgets those that are over.
 func (a *Account) settle() {
-	balance, _ := a.plain()
+	a.withdrawn = min(a.withdrawn, a.debt())
 	for i := range a.grants {
 		g := &a.grants[i]
-		part := min(max(0, -balance), g.gained, g.free())
-		g.Remaining, g.gained, balance = g.Remaining-part, 0, balance+part
+		part := min(a.unpaid(), g.gained, g.free())
+		g.Remaining -= part
+		g.gained = 0
+		a.recordRepayment(g.Grant, part)
 	}
 	a.grants = slices.DeleteFunc(a.grants, func(g Grant) bool { return g.ended && g.Remaining == 0 })
 }

@@ -47,7 +47,7 @@ func (l *Ledger) Expire(id, key string) {
 func (l *Ledger) expire(a *Account, key string) {
 	u, _ := l.keys.get(a.ID, key)
 	if u.op.OnExpiry == "capture" {
-		l.charge(u.hold.covers)
+		u.hold.covers = l.charge(u.hold.covers)
 	} else {
 		l.free(a, u.hold.covers)
 		u.hold.covers = stake{}
@@ -98,7 +98,7 @@ func (d *decision) book(h *hold, amount int64) {
 		excess = d.allow(excess, max(0, 1-covered.total()))
 	}
 	if !h.expired {
-		d.charge(covered)
+		covered = d.charge(covered)
 	}
 	if d.pay(covered.plus(d.spend(d.a, excess), !h.expired)); !h.expired && d.paid.total() > 0 {
 		d.verdict.Grants = d.paid.byGrant()

@@ -47,6 +47,13 @@ type Account struct {
 	grants []Grant
 	// anchor is the allowance's, and allowedUntil the end of the period that was last granted.
 	anchor, allowedUntil time.Time
+
+	// withdrawn is the part of the debt that spending did not make.
+	withdrawn int64
+	// debts counts the debts that spending has begun, and so numbers the latest.
+	debts int
+	// repayments has what grants have paid of those debts, oldest first.
+	repayments []repayment
 }
 
 // Entries returns the account's history, oldest first, without lapses and allowances.
@@ -122,6 +129,7 @@ func (l *Ledger) draft() *Ledger {
 	d.accounts = slices.Clone(l.accounts)
 	for i := range d.accounts {
 		d.accounts[i].grants = slices.Clone(d.accounts[i].grants)
+		d.accounts[i].repayments = slices.Clone(d.accounts[i].repayments)
 	}
 	return &d
 }

@@ -30,13 +30,20 @@ func (g *game) judge(op model.Op, want model.Verdict, got model.Reply) {
 	case op.Key != "":
 		g.seen[op.Type]++
 		g.applied = append(g.applied, op)
+		g.plainDebits[[2]string{op.Account, op.Key}] = op.Type == "debit" && len(got.Grants) == 0
 		g.see("drew on grants", op.Type == "debit" && len(got.Grants) > 0)
 		g.see("refunded to grants", op.Type == "refund" && len(got.Grants) > 0)
 		g.see("lapsed at once", got.Lapsed > 0)
 		g.see("repaid debt", strings.Contains(got.Body, `"repaid"`))
+		g.see("refunded to a grant that repaid", op.Type == "refund" && g.drewOnNoGrant(op) && len(got.Grants) > 0)
 		g.see("backdated", op.Force && !op.OccurredAt.IsZero())
 		g.see("five levels", op.Type == "debit" && strings.Count(op.Account, "~") == 4)
 	}
+}
+
+// drewOnNoGrant reports whether a refund is of a debit that no grant paid for at the time.
+func (g *game) drewOnNoGrant(refund model.Op) bool {
+	return g.plainDebits[[2]string{refund.Account, refund.Ref}]
 }
 
 func (g *game) see(outcome string, happened bool) {

@@ -32,7 +32,7 @@ func TestEmbeddedStoresAgreeWithTheModel(t *testing.T) {
 
 func TestRealStoresAgreeWithTheModel(t *testing.T) {
 	t.Parallel()
-	seen := play(t, 16, func(g *game) inprocess.Options {
+	seen := play(t, 20, func(g *game) inprocess.Options {
 		g.redis = testbed.Redis(g.T)
 		return inprocess.Options{Redis: g.redis.URL, Postgres: testbed.Database(g.T)}
 	})
@@ -43,7 +43,7 @@ func TestRealStoresAgreeWithTheModel(t *testing.T) {
 	for _, outcome := range []string{
 		"debit", "credit", "transfer", "hold", "capture", "release", "refund", "void", "renewal", "adjustment", "revocation",
 		"replay", "atomic", "expiry", "charged at expiry", "corrected after expiry", "drew on grants", "lapsed at once",
-		"refunded to grants", "repaid debt", "rolled over", "backdated", "five levels", "paced",
+		"refunded to grants", "repaid debt", "refunded to a grant that repaid", "rolled over", "backdated", "five levels", "paced",
 		"insufficient_funds", "cap_exceeded", "outside_schedule", "account_not_found", "operation_not_found", "code_not_found", "code_in_use",
 		"account_frozen", "account_closed", "account_not_empty", "hold_closed", "exceeds_remaining", "too_many_grants",
 		"currency_mismatch", "balance_overflow", "key_voided", "key_reused", "already_applied",
@@ -59,7 +59,7 @@ func play(t *testing.T, usual uint64, stores func(*game) inprocess.Options) map[
 	seen := map[string]int{}
 	for n := range cmp.Or(*games, usual) {
 		t.Run(fmt.Sprint("seed", *firstSeed+n), func(t *testing.T) {
-			g := &game{T: t, draw: rand.New(rand.NewPCG(*firstSeed+n, 0)), seen: seen}
+			g := &game{T: t, draw: rand.New(rand.NewPCG(*firstSeed+n, 0)), seen: seen, plainDebits: map[[2]string]bool{}}
 			// Each start is shortly before the end of a month or a change of the clocks.
 			start, _ := time.Parse(time.DateTime, pick(g, "2030-01-30 22:10:00", "2030-03-09 12:00:30", "2030-03-29 01:30:00", "2030-10-25 00:30:00"))
 			g.setClock(start)
@@ -93,6 +93,8 @@ type game struct {
 	// sent holds every operation drawn, and applied those that succeeded.
 	sent, applied []model.Op
 	atomics       [][]model.Op
+	// plainDebits has the account and key of each debit that drew on no grant.
+	plainDebits map[[2]string]bool
 	// seen counts outcomes over all games.
 	seen map[string]int
 }
@@ -114,7 +116,7 @@ func (g *game) setClock(to time.Time) {
 }
 
 func (g *game) open() {
-	g.theme = pick(g, wallets, credits, credits, campaign, campaign)
+	g.theme = pick(g, wallets, credits, credits, campaign, campaign, debtors)
 	for _, spec := range g.accounts() {
 		spec.Timezone = pick(g, "UTC", "Europe/Berlin", "Europe/Berlin", "America/New_York", "Asia/Kathmandu")
 		g.tell(g.now(), "create", text(spec))

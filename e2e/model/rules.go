@@ -105,7 +105,9 @@ func (op Op) grants() bool { return op.Priority != nil || !op.ExpiresAt.IsZero()
 
 func (d *decision) credit() {
 	op := d.op
-	if d.receive(d.a, "credit", op.Code); !op.grants() {
+	d.receive(d.a, "credit", op.Code)
+	if !op.grants() {
+		d.a.movedPlain(op.Amount)
 		return
 	}
 	if d.a.Kind != "" || !op.ExpiresAt.IsZero() && !op.ExpiresAt.After(d.now) {
@@ -157,9 +159,11 @@ func (d *decision) transfer() {
 		d.refuse("account_closed")
 	}
 	from.Balance -= amount
+	from.movedPlain(-amount)
 	d.count(from, stake{counts: []count{{d.now, amount}}}, +1)
 	d.write(from, "transfer_out", d.op.Key, -amount)
 	d.receive(to, "transfer_in", code)
+	to.movedPlain(amount)
 }
 
 // referred returns the use of the operation's ref, if it is of one of some types.
@@ -186,7 +190,7 @@ func (d *decision) refund() {
 	var back stake
 	taken.paid, back = taken.paid.split(left - amount)
 	d.keys.put(d.a.ID, d.op.Ref, taken)
-	d.restore(d.a, back, false)
+	back = d.restore(d.a, back, false)
 	d.verdict.Amount, d.verdict.Grants = amount, back.byGrant()
 	d.writeAll(d.a, "refund", d.op.Key, amount)
 }
@@ -205,6 +209,7 @@ func (d *decision) adjust() {
 		d.refuse("balance_overflow")
 	}
 	d.fund(d.a, "adjustment", d.op.Key, delta)
+	d.a.movedPlain(delta)
 }
 
 func (d *decision) revoke() {
@@ -227,6 +232,9 @@ func (d *decision) revoke() {
 	given.revoked, d.verdict.Amount = true, amount
 	d.keys.put(d.a.ID, d.op.Ref, given)
 	d.fund(d.a, "revocation", d.op.Key, -amount)
+	if !given.op.grants() {
+		d.a.movedPlain(-amount)
+	}
 }
 
 func (d *decision) void() {

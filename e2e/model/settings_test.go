@@ -13,6 +13,7 @@ const (
 	wallets theme = iota
 	credits
 	campaign
+	debtors
 )
 
 const register = "a~register"
@@ -24,6 +25,12 @@ func (g *game) accounts() []model.Spec {
 			{ID: "a", Opening: g.between(-20, 60), Overdraft: pick[int64](g, 0, 80), Allowance: pick(g, g.allowance(), g.allowance(), nil)},
 			{ID: "a~seat", Parent: "a", Opening: g.between(0, 60), Allowance: pick(g, g.allowance(), nil)},
 			{ID: "a~other", Opening: 40, Overdraft: 50},
+		}
+	case debtors:
+		return []model.Spec{
+			{ID: "a", Opening: g.between(-10, 30), Overdraft: 300, Allowance: pick(g, g.allowance(), nil)},
+			{ID: "a~seat", Parent: "a", Overdraft: 300},
+			{ID: "a~other", Overdraft: 300},
 		}
 	case campaign:
 		return []model.Spec{
@@ -51,6 +58,7 @@ func (g *game) setting(a model.Account) (name string, was, value any) {
 		wallets:  {"status", "status", "status", "overdraft", "caps"},
 		credits:  {"status", "overdraft", "allowance", "allowance", "allowance", "caps", "schedule"},
 		campaign: {"status", "overdraft", "allowance", "caps", "schedule", "schedule"},
+		debtors:  {"allowance"},
 	}[g.theme]...) {
 	case "status":
 		if a.Status == "frozen" {

@@ -16,6 +16,8 @@ type stake struct {
 type leg struct {
 	account, grant string
 	amount         int64
+	// debt numbers the debt that plain money was spent into, or is 0 if the account had the money.
+	debt int
 }
 
 type count struct {
@@ -30,12 +32,14 @@ func (s stake) total() (sum int64) {
 	return sum
 }
 
-// plus makes one payment of two, in which plain money comes last. If they are made at once, each grant pays once.
+// plus makes one payment of two, in which plain money follows grants, and debt comes last. If they are made at once, each grant pays once.
 func (s stake) plus(later stake, atOnce bool) stake {
-	var granted, plain []leg
+	var granted, plain, owed []leg
 	for _, l := range slices.Concat(s.legs, later.legs) {
 		same := slices.IndexFunc(granted, func(other leg) bool { return other.account == l.account && other.grant == l.grant })
 		switch {
+		case l.debt != 0:
+			owed = append(owed, l)
 		case l.grant == "":
 			plain = append(plain, l)
 		case same >= 0 && atOnce:
@@ -44,7 +48,7 @@ func (s stake) plus(later stake, atOnce bool) stake {
 			granted = append(granted, l)
 		}
 	}
-	return stake{append(granted, plain...), slices.Concat(s.counts, later.counts)}
+	return stake{slices.Concat(granted, plain, owed), slices.Concat(s.counts, later.counts)}
 }
 
 // split parts the first n that were taken from the rest.
@@ -54,10 +58,10 @@ func (s stake) split(n int64) (first, rest stake) {
 		part := min(l.amount, n-taken[l.account])
 		taken[l.account] += part
 		if part > 0 {
-			first.legs = append(first.legs, leg{l.account, l.grant, part})
+			first.legs = append(first.legs, leg{l.account, l.grant, part, l.debt})
 		}
 		if part < l.amount {
-			rest.legs = append(rest.legs, leg{l.account, l.grant, l.amount - part})
+			rest.legs = append(rest.legs, leg{l.account, l.grant, l.amount - part, l.debt})
 		}
 	}
 	for _, c := range s.counts {
@@ -91,32 +95,43 @@ func (l *Ledger) reserve(a *Account, amount int64) stake {
 			g := &level.grants[i]
 			if part := min(left, g.free()); part > 0 {
 				g.Held, left = g.Held+part, left-part
-				s.legs = append(s.legs, leg{level.ID, g.Grant, part})
+				s.legs = append(s.legs, leg{account: level.ID, grant: g.Grant, amount: part})
 			}
 		}
 		level.Held += amount
-		s.legs = append(s.legs, leg{level.ID, "", left})
+		s.legs = append(s.legs, leg{account: level.ID, amount: left})
 	}
 	l.count(a, s, +1)
 	return s
 }
 
-// charge spends what is reserved.
-func (l *Ledger) charge(s stake) {
+// charge spends what is reserved, and returns it with the debt that this makes in legs of its own.
+func (l *Ledger) charge(s stake) stake {
+	charged := stake{counts: s.counts}
 	for _, part := range s.legs {
 		level := l.find(part.account)
+		unpaid := level.unpaid()
 		level.Balance, level.Held = level.Balance-part.amount, level.Held-part.amount
 		if g := level.grant(part.grant); g != nil {
 			g.Remaining, g.Held = g.Remaining-part.amount, g.Held-part.amount
 		}
+		made := level.unpaid() - unpaid
+		part.amount -= made
+		charged.legs = append(charged.legs, part)
+		if made == 0 {
+			continue
+		}
+		if unpaid == 0 || level.debts == 0 {
+			level.debts++
+		}
+		charged.legs = append(charged.legs, leg{account: level.ID, amount: made, debt: level.debts})
 	}
+	return charged
 }
 
 // spend takes an amount at once.
 func (l *Ledger) spend(a *Account, amount int64) stake {
-	s := l.reserve(a, amount)
-	l.charge(s)
-	return s
+	return l.charge(l.reserve(a, amount))
 }
 
 // free ends a reservation.
@@ -132,8 +147,10 @@ func (l *Ledger) free(a *Account, s stake) {
 	l.count(a, s, -1)
 }
 
-// restore gives back what was spent. What was only charged to a hold that expired may still roll over.
-func (l *Ledger) restore(a *Account, s stake, ofHold bool) {
+// restore gives back what was spent, and returns where it went. What was only charged to a hold that
+// expired may still roll over.
+func (l *Ledger) restore(a *Account, s stake, ofHold bool) stake {
+	s.legs = l.traceDebts(s.legs)
 	for _, part := range s.legs {
 		level := l.find(part.account)
 		level.Balance += part.amount
@@ -148,6 +165,7 @@ func (l *Ledger) restore(a *Account, s stake, ofHold bool) {
 		}
 	}
 	l.count(a, s, -1)
+	return s
 }
 
 // count adds a stake to what the caps see, or takes it off.

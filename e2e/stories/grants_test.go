@@ -93,11 +93,11 @@ func TestGrantsPayOffDebtAndNeverBecomePlainMoney(t *testing.T) {
 		{hold("h1", 10), ok},
 		{debit("d2", 4), shows("balance=6" + parts())},
 		{release("x1", "h1"), shows("grants.0.repaid=4")},
-		{refund("r1", "d1", rest), shows("balance=31" + parts())},
-		{grants("a"), lists("remaining=6")},
-		{transfer("t1", "b", 26), refused("insufficient_funds", "available=25")},
-		{transfer("t1", "b", 25), balance(6)},
-		{debit("d3", 6), ok},
+		{refund("r1", "d1", rest), shows("balance=31" + parts("g:20"))},
+		{grants("a"), lists("remaining=26")},
+		{transfer("t1", "b", 6), refused("insufficient_funds", "available=5")},
+		{transfer("t1", "b", 5), balance(26)},
+		{debit("d3", 26), ok},
 		{transfer("t2", "b", 50), balance(-50)},
 	})
 }

@@ -55,6 +55,8 @@ type Details struct {
 	OnExpiry string `column:"on_expiry"`
 	Reserved int64  `column:"reserved"`
 	Used     int64  `column:"used"`
+	// Debts has the part of the amount that each level spent into debt; see lua/debts.lua.
+	Debts string `column:"debts,object"`
 }
 
 // The marks that stand in place of a fingerprint.
