@@ -5,7 +5,6 @@ import (
 	"maps"
 	"net/http"
 	"slices"
-	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -169,8 +168,8 @@ func (s *Server) changeAccount(c *call) error {
 	delete(given, "settings_version")
 	names := slices.Sorted(maps.Keys(given))
 	for _, name := range names {
-		if !slices.Contains(ledger.AllSettingNames, name) {
-			return ledger.Invalid("%.60q is not a setting that can be changed; those are %s", name, strings.Join(ledger.AllSettingNames, ", "))
+		if problem := ledger.CheckSettingName(name); problem != nil {
+			return problem
 		}
 	}
 	if len(names) == 0 {

@@ -273,6 +273,9 @@ func wrongType(field, want string, got jsontext.Value) *ledger.Problem {
 }
 
 func unknownField(name string) *ledger.Problem {
+	if problem := ledger.RemovedSetting(name); problem != nil {
+		return problem
+	}
 	if name != strings.ToLower(name) {
 		return ledger.Invalid("unknown field %.60q; field names are in lower case", name)
 	}

@@ -71,7 +71,7 @@ func TestAppendedJSONIsThatOfTheStruct(t *testing.T) {
 
 func TestZeroIsLeftOutOnlyWhereTheTagsSay(t *testing.T) {
 	account := ledger.Account{ID: "a"}
-	account.LowBalance = new(int64(0))
+	account.LowAvailable = &ledger.LowAvailable{}
 	account.Metadata = ledger.Metadata{"b": "", "a": "", "c": ""}
 	got, err := appendJSON(nil, account)
 	if err != nil {

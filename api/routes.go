@@ -49,7 +49,7 @@ func (s *Server) routes() []*route {
 			Parameters: parameters{prefixParameter,
 				{Name: "parent", Tags: `is:"id"`, Description: "Only the budgets directly under this account."},
 				{Name: "contains", MayBeEmpty: true, Description: "Only ids that have this anywhere, in any case."},
-				{Name: "attention", Value: false, Description: "Only accounts that are blocked, or below their `low_balance` or `low_available`. " +
+				{Name: "attention", Value: false, Description: "Only accounts that are blocked, or below their `low_available`. " +
 					"A page ends after 200,000 accounts were examined, so it may be short and still have a `next`."},
 				limitParameter, afterParameter},
 			Replies: ok("A page, by id.", ledger.Page[ledger.Account]{}),

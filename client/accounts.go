@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
-	"slices"
 
 	"github.com/hotledger/hotledger/ledger"
 )
@@ -85,8 +84,8 @@ func (c *Client) change(ctx context.Context, id string, to ledger.AccountChange,
 		named["settings_version"] = all["settings_version"]
 	}
 	for _, name := range names {
-		if !slices.Contains(ledger.AllSettingNames, name) {
-			return nil, ledger.Invalid("setting %q is not one of %v", name, ledger.AllSettingNames)
+		if problem := ledger.CheckSettingName(name); problem != nil {
+			return nil, problem
 		}
 		named[name] = all[name]
 	}

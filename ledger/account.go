@@ -28,15 +28,14 @@ const (
 	Standard Kind = "standard"
 	// Suspense is a register: money leaves only against the code that parked it.
 	Suspense Kind = "suspense"
-	// Unfunded asks for a budget with no money of its own. A read gives that as Standard with
-	// Terms.Unfunded, since callers were promised that a reply has no third kind.
+	// Unfunded is a budget with no money of its own. Its balance is minus what it has spent.
 	Unfunded Kind = "unfunded"
 )
 
 const (
 	// DefaultCurrency is ISO 4217's code for no currency.
 	DefaultCurrency = "XXX"
-	// DefaultScale is the scale of an account that names none.
+	// DefaultScale is the scale of a currency for which ISO 4217 gives no decimals.
 	DefaultScale = 2
 )
 
@@ -47,10 +46,8 @@ type Terms struct {
 	// Scale is the digits that people see after the decimal point.
 	Scale int `json:"scale" min:"0" max:"9"`
 	// Kind is suspense for a register, which has no funds check: money leaves
-	// only against the code that parked it.
-	Kind Kind `json:"kind" required:"true" enum:"standard,suspense"`
-	// Unfunded marks a budget that was created with the kind unfunded. Its balance is minus what it has spent.
-	Unfunded bool `json:"unfunded,omitempty"`
+	// only against the code that parked it. An unfunded budget has no money of its own.
+	Kind Kind `json:"kind" required:"true" enum:"standard,suspense,unfunded"`
 	// Parent is the wallet or budget that this budget also spends from, to five levels.
 	Parent string `json:"parent,omitempty" is:"id"`
 	// Shards splits the account over this many partitions.
@@ -84,10 +81,12 @@ type Account struct {
 
 // NewAccount is the request that creates an account. Only ID is required.
 type NewAccount struct {
-	ID       string `json:"id" required:"true" is:"id"`
-	Currency string `json:"currency,omitempty" is:"currency" default:"XXX"`
-	// Scale is the digits that people see after the decimal point.
-	Scale          *int  `json:"scale,omitempty" min:"0" max:"9" default:"2"`
+	ID string `json:"id" required:"true" is:"id"`
+	// Currency is by default the parent's, and otherwise XXX.
+	Currency string `json:"currency,omitempty" is:"currency"`
+	// Scale is the digits that people see after the decimal point. By default it is the parent's,
+	// or else the currency's decimals in ISO 4217, or else 2.
+	Scale          *int  `json:"scale,omitempty" min:"0" max:"9"`
 	OpeningBalance int64 `json:"opening_balance,omitempty" is:"balance"`
 	// Kind is suspense for a register, which has no funds check: money leaves
 	// only against the code that parked it. An unfunded budget has no money of its own.
@@ -115,17 +114,23 @@ type Created struct {
 	Error    *Problem `json:"error,omitempty"`
 }
 
-// Terms fills in the defaults.
+// Under returns a copy of a budget's request that has its parent's currency, scale and time
+// zone wherever it names none of its own.
+func (n NewAccount) Under(parent *Terms) NewAccount {
+	n.Currency = cmp.Or(n.Currency, parent.Currency)
+	n.Scale = cmp.Or(n.Scale, new(parent.Scale))
+	n.Timezone = cmp.Or(n.Timezone, parent.Location().String())
+	return n
+}
+
+// Terms fills in the defaults. For a budget, call [NewAccount.Under] first.
 func (n *NewAccount) Terms() Terms {
 	terms := Terms{
 		Currency: cmp.Or(n.Currency, DefaultCurrency),
-		Scale:    DefaultScale,
+		Scale:    ScaleOf(n.Currency),
 		Kind:     cmp.Or(n.Kind, Standard),
 		Parent:   n.Parent,
 		Settings: n.WithDefaults(),
-	}
-	if n.Kind == Unfunded {
-		terms.Kind, terms.Unfunded = Standard, true
 	}
 	if n.Scale != nil {
 		terms.Scale = *n.Scale
@@ -147,7 +152,7 @@ func (n *NewAccount) Check() *Problem {
 		return Invalid("status of a new account must be active or frozen")
 	case terms.Kind == Suspense && n.OpeningBalance != 0:
 		return Invalid("opening_balance of a suspense register must be 0, since no code could pay it out; credit it instead")
-	case terms.Unfunded && n.OpeningBalance != 0:
+	case terms.Kind == Unfunded && n.OpeningBalance != 0:
 		return Invalid("opening_balance of an unfunded budget must be 0; bring in what it has spent with a forced debit")
 	case terms.Shards > 0 && n.OpeningBalance < 0:
 		return Invalid("opening_balance of an account with shards must not be negative")
@@ -163,18 +168,35 @@ func (t *Terms) Check(id string) *Problem {
 
 // checkTogether holds the rules that are about more than one field.
 func (t *Terms) checkTogether(id string) *Problem {
-	if t.Posting != nil && t.Posting.To == id {
+	return cmp.Or(
+		t.checkPosting(id),
+		checkCaps(t.Caps),
+		t.checkParent(id),
+		t.checkShards(),
+		t.checkFunding(),
+	)
+}
+
+func (t *Terms) checkPosting(id string) *Problem {
+	switch {
+	case t.Posting == nil:
+		return nil
+	case t.Posting.To == id:
 		return Invalid("posting from %q to itself is a cycle", id)
+	case t.Parent != "":
+		return Invalid("a budget takes no posting, since its balance is a limit and not money; "+
+			"set posting on the wallet above %q", id)
+	default:
+		return nil
 	}
-	return cmp.Or(checkCaps(t.Caps), t.checkParent(id), t.checkShards(), t.checkFunding())
 }
 
 func (t *Terms) checkFunding() *Problem {
 	paced := t.Schedule != nil && t.Schedule.Paced
 	switch {
-	case t.Unfunded && t.Parent == "":
+	case t.Kind == Unfunded && t.Parent == "":
 		return Invalid("an unfunded budget needs a parent")
-	case (t.Kind == Suspense || t.Unfunded) && (t.Allowance != nil || paced):
+	case t.Kind != Standard && (t.Allowance != nil || paced):
 		return Invalid("a register or an unfunded budget has no funds of its own, and takes no allowance or paced schedule")
 	case t.Allowance != nil && t.Posting != nil:
 		return Invalid("an account with posting takes no allowance")

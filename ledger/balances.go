@@ -16,7 +16,6 @@ type Balance struct {
 	Currency string `json:"currency"`
 	Scale    int    `json:"scale"`
 	Kind     Kind   `json:"kind"`
-	Unfunded bool   `json:"unfunded,omitempty"`
 	Parent   string `json:"parent,omitempty"`
 	// Nested says that an ancestor is listed too. That has the same spending, so totals leave this account out.
 	Nested  bool  `json:"nested,omitempty"`

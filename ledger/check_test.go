@@ -3,7 +3,6 @@ package ledger
 import (
 	"encoding/json"
 	"reflect"
-	"slices"
 	"strings"
 	"testing"
 
@@ -18,9 +17,6 @@ func TestTagsAgreeWithTheConstants(t *testing.T) {
 				t.Errorf("%s: the tag says %d, the constant %d", f.Name, f.Max, want)
 			}
 		}
-	}
-	if len(SettingNames) != 8 || slices.ContainsFunc(SettingNames, func(name string) bool { return !slices.Contains(AllSettingNames, name) }) {
-		t.Errorf("SettingNames is %v", SettingNames)
 	}
 }
 
@@ -39,12 +35,12 @@ func TestEveryIntegerOfAnOperationTellsZeroFromAbsence(t *testing.T) {
 
 func TestAnAccountIsHeldToItsDeclaration(t *testing.T) {
 	for body, cause := range map[string]string{
-		`"scale":0,"shards":1,"low_balance":0,"caps":[{"period":"day","amount":1,"spent":-1}]`: "",
-		`"shards":2,"status":"active","timezone":"UTC","metadata":{"a":"b"}`:                   "",
+		`"scale":0,"shards":1,"caps":[{"period":"day","amount":1,"spent":-1}]`: "",
+		`"shards":2,"status":"active","timezone":"UTC","metadata":{"a":"b"}`:   "",
 
 		`"scale":10`:                             "scale must be an integer from 0 to 9, not 10",
 		`"shards":-1`:                            "shards must be an integer from 1 to 64",
-		`"shards":2,"low_balance":0`:             "takes no other setting",
+		`"shards":2,"rate_limit":1`:              "takes no other setting",
 		`"currency":"eur"`:                       "A-Z 0-9 _",
 		`"kind":"loan"`:                          `kind "loan" is not standard`,
 		`"status":"open"`:                        "is not active, frozen or closed",

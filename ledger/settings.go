@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/hotledger/hotledger/internal/declared"
@@ -10,20 +11,19 @@ import (
 // Settings is the part of an account that PATCH can change.
 type Settings struct {
 	// Status is frozen to refuse new spending. Closed is final, and needs a zero
-	// balance and no open hold or item.
+	// balance and no open hold, item or budget.
 	Status AccountStatus `json:"status,omitempty" enum:"active,frozen,closed" default:"active"`
 	// Overdraft is how far below zero spending may take the available funds.
 	Overdraft int64 `json:"overdraft" is:"balance" min:"0"`
 	// Timezone is the IANA zone of caps, the schedule, the allowance, posting and summaries.
+	// A new budget that names none takes its parent's.
 	Timezone string `json:"timezone,omitempty" is:"zone" default:"UTC"`
 	// Caps has at most one for each period.
 	Caps []Cap `json:"caps,omitempty" max:"4"`
 	// RateLimit bounds spending operations per clock second, over all instances; zero means no limit.
-	RateLimit int64 `json:"rate_limit,omitempty" min:"0" max:"9007199254740991"`
-	// LowBalance raises the event balance.low when the balance falls below it.
-	LowBalance *int64   `json:"low_balance,omitempty" is:"balance"`
-	Posting    *Posting `json:"posting,omitempty"`
-	Metadata   Metadata `json:"metadata,omitempty"`
+	RateLimit int64    `json:"rate_limit,omitempty" min:"0" max:"9007199254740991"`
+	Posting   *Posting `json:"posting,omitempty"`
+	Metadata  Metadata `json:"metadata,omitempty"`
 
 	Schedule     *Schedule     `json:"schedule,omitempty"`
 	Allowance    *Allowance    `json:"allowance,omitempty"`
@@ -39,12 +39,29 @@ type AccountChange struct {
 
 var settingsFields = declared.Of[Settings]()
 
-// SettingNames lists the JSON names of the first eight settings. It never grows:
-// a program that passes it to an update would clear settings that it does not know.
-var SettingNames = []string{"status", "overdraft", "timezone", "caps", "rate_limit", "low_balance", "posting", "metadata"}
-
 // AllSettingNames lists the JSON names of Settings, and grows with them.
 var AllSettingNames = settingsFields.Names()
+
+// CheckSettingName refuses a name that is not one of AllSettingNames.
+func CheckSettingName(name string) *Problem {
+	if slices.Contains(AllSettingNames, name) {
+		return nil
+	}
+	if problem := RemovedSetting(name); problem != nil {
+		return problem
+	}
+	return Invalid("%.60q is not a setting that can be changed; those are %s",
+		name, strings.Join(AllSettingNames, ", "))
+}
+
+// RemovedSetting refuses the name of a setting that no longer exists, and says what replaces it.
+// It returns nil for any other name.
+func RemovedSetting(name string) *Problem {
+	if name != "low_balance" {
+		return nil
+	}
+	return Invalid("low_balance has been removed; set low_available, which sends available.low")
+}
 
 // Cap bounds spending in each period.
 type Cap struct {

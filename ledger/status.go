@@ -80,14 +80,10 @@ type Incident struct {
 	Orphaned int64 `json:"orphaned"`
 }
 
-// The types of event.
-const (
-	EventBalanceLow = "balance.low"
-	EventIncident   = "incident"
-)
+// EventIncident is the type of the event whose data is an Incident.
+const EventIncident = "incident"
 
-// Event is the body of a webhook. For balance.low, Data holds "balance" and
-// "low_balance"; for incident it is the Incident.
+// Event is the body of a webhook. EventData gives the shape of Data for each type.
 type Event struct {
 	ID      string    `json:"id"`
 	Type    string    `json:"type"`

@@ -12,9 +12,9 @@ type AccountQuery struct {
 	Paging
 }
 
-// Low reports whether the account is below its low_balance or its low_available.
+// Low reports whether the account is below its low_available.
 func (a *Account) Low() bool {
-	return a.LowBalance != nil && a.Balance < *a.LowBalance || a.LowAvailable != nil && a.Available < a.LowAvailable.Amount
+	return a.LowAvailable != nil && a.Available < a.LowAvailable.Amount
 }
 
 // Eligibility says whether an account can spend.

@@ -37,7 +37,7 @@ func TestAZoneOfOneHostIsRefusedButKeepsWorkingOnceStored(t *testing.T) {
 		if got := stored.Location().String(); got != want {
 			t.Errorf("%s stands for %s, want %s", name, got, want)
 		}
-		for _, names := range [][]string{{"overdraft"}, SettingNames} {
+		for _, names := range [][]string{{"overdraft"}, AllSettingNames} {
 			if changed := stored.Replace(names, stored); checkSettings(changed) != nil || changed.Timezone != want {
 				t.Errorf("a change of %v takes %s to %s: %v", names, name, changed.Timezone, checkSettings(changed))
 			}

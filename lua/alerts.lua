@@ -1,4 +1,4 @@
--- alerts sends the events of low_balance and low_available.
+-- alerts sends the event of low_available.
 --
 -- more.low has when available.low was last sent, and owed if the account was left low since.
 -- luacheck: read globals rows source verbs
@@ -18,12 +18,8 @@ local function check_available(account, op)
   end
 end
 
--- check follows an account's last entry. before is the balance until then, if there was one.
-function alerts.check(account, op, before)
-  local low = account.terms.low_balance
-  if low and before and before >= low and account.balance < low then
-    verbs.announce(account, op, "balance.low", { balance = account.balance, low_balance = low })
-  end
+-- check follows an account's last entry.
+function alerts.check(account, op)
   if account.terms.low_available or account.more.low then check_available(account, op) end
 end
 

@@ -22,7 +22,7 @@ function rows.terms(settings)
     terms = cjson.decode(settings)
     terms.refusal = terms.status == "closed" and "account_closed"
     terms.paced = terms.schedule and terms.schedule.paced
-    terms.watched = terms.low_balance or terms.low_available or terms.paced
+    terms.watched = terms.low_available or terms.paced
     if terms.shards or terms.ceiling then shards.adapt(terms) end
     decoded[settings] = terms
   end

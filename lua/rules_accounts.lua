@@ -7,12 +7,12 @@ local rules = {}
 local MAX_LEVELS = 5
 
 local function adopt(account, op, type, delta)
-  local was_posting, before = account.terms.posting, account.version > 0 and account.balance
+  local was_posting, existed = account.terms.posting, account.version > 0
   account.settings, account.terms, account.adopted = op.settings, rows.terms(op.settings), true
   op.quiet = true
   verbs.post(account, op, type, delta, 0, math.abs(delta))
   if draft.refusal then return end
-  if before then account.settings_version = account.version end
+  if existed then account.settings_version = account.version end
   -- Posting covers what happens from here on.
   if account.terms.posting and not was_posting then
     account.posted_version, account.posted_at, account.posting_base = account.version, source.at, account.balance
@@ -20,7 +20,7 @@ local function adopt(account, op, type, delta)
   end
   if account.terms.allowance and account.terms.status ~= "closed" then allowance.adopt(account) end
   if account.terms.paced or account.more.plan then pacing.adopt(account) end
-  if account.terms.watched or account.more.low then alerts.check(account, op, before) end
+  if account.terms.watched or account.more.low then alerts.check(account, op) end
 end
 
 local function check_parent(terms)
@@ -33,11 +33,29 @@ local function check_parent(terms)
   verbs.match_currency(terms, parent)
 end
 
+-- A parent has one claim, which names the newest budget under it. The script cannot list
+-- budgets, so the caller looks for open ones in SQL before it closes an account. This claim
+-- shows whether one has been opened since.
+local function note_budget(parent_id, budget_id)
+  draft.put_claim({
+    field = draft.claim_field({ id = parent_id }, "budget", "newest"), state = "closed", amount = 0, remaining = 0,
+    at = source.at, expires_at = 0, counterparty = budget_id,
+  })
+end
+
+local function newest_budget(account)
+  local claim = draft.claim(account, "budget", "newest")
+  return claim and claim.counterparty or nil
+end
+
 -- Every account is opened under the same key, so this rule runs only for an id
 -- that is new.
 function rules.opening(op)
   local terms = rows.terms(op.settings)
-  if terms.parent then check_parent(terms) end
+  if terms.parent then
+    check_parent(terms)
+    note_budget(terms.parent, op.account)
+  end
   adopt(draft.account(op.account, true), op, "opening", op.amount)
 end
 
@@ -54,8 +72,11 @@ function rules.settings(op)
   local version = math.max(1, account.settings_version)
   if op.settings_version and op.settings_version < version then return draft.refuse("settings_changed", account.id, version) end
   if account.settings ~= op.previous then return draft.refuse("outdated", account.id) end
-  if rows.terms(op.settings).status == "closed" and not empty(account) then
-    return draft.refuse("account_not_empty", account.id)
+  if rows.terms(op.settings).status == "closed" then
+    if not empty(account) then return draft.refuse("account_not_empty", account.id) end
+    if newest_budget(account) ~= op.newest_budget then
+      return draft.refuse("outdated", account.id, 0, "a budget has been opened since the check")
+    end
   end
   if rows.terms(op.settings).posting and (account.more.pinned or select(2, grants.free_money(account))) then
     return draft.refuse("invalid_request", account.id, 0, "an account with grants takes no posting")

@@ -28,7 +28,7 @@ end
 
 local function refuse_budget(account)
   if account.terms.parent then
-    draft.refuse("invalid_request", account.id, 0, "a budget under a parent takes no transfers")
+    draft.refuse("invalid_request", account.id, 0, "a budget under a parent takes no transfers or postings")
   end
 end
 
@@ -54,6 +54,8 @@ function rules.posting(op)
   local from = verbs.account(op.account)
   local to = receiver(op)
   if not from or not to then return end
+  refuse_budget(from)
+  refuse_budget(to)
   local posting = from.terms.posting
   if not posting or posting.to ~= op.to or from.posted_version ~= op.after then
     return draft.refuse("outdated", from.id)
@@ -67,6 +69,7 @@ end
 
 local function objection(account, op, parks)
   if account.terms.status == "closed" then return "account_closed" end
+  if account.terms.parent then return "invalid_request" end
   if not verbs.fits(account.balance + op.amount, account.held) then return "balance_overflow" end
   if parks and items.in_use(account, op) then return "code_in_use" end
 end

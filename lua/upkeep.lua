@@ -18,13 +18,13 @@ end
 
 -- catch_up brings an account whose next change has come up to now.
 function upkeep.catch_up(account)
-  local state, version, before = running(account), account.version, account.balance
+  local state, version = running(account), account.version
   account.overdue = false
   if state and state.ends <= source.at then allowance.renew(account) end
   for _, grant in ipairs(grants.expire(account, source.at)) do
     grants.lapse(account, grant.grant, grant.remaining - grant.held, grant.expires_at)
   end
-  if account.version > version and account.terms.watched then alerts.check(account, {}, before) end
+  if account.version > version and account.terms.watched then alerts.check(account, {}) end
 end
 
 -- remind sends the available.low that a cooldown has held back. An event commits with an entry, so it writes one.

@@ -79,8 +79,8 @@ local WITHDRAWALS = { transfer_out = true, adjustment = true, revocation = true,
 -- post writes one entry, which adds delta to the balance and reserve to what is held.
 -- It returns the entry's version, since lapses may follow it.
 local function post(account, op, type, delta, reserve, amount)
-  local terms, before, count = account.terms, account.balance, op.count
-  local balance, held = before + delta, account.held + reserve
+  local terms, count = account.terms, op.count
+  local balance, held = account.balance + delta, account.held + reserve
   local objection = terms.watch and terms.watch(account, type, delta) or not fits(balance, held) and "balance_overflow"
   if objection then refuse(objection, account.id) end
   if draft.refusal then return end
@@ -105,7 +105,7 @@ local function post(account, op, type, delta, reserve, amount)
   if granted then grants.finish(account) end
   if terms.watched then
     if terms.paced then pacing.see(account, type, delta, op) end
-    if not op.quiet then alerts.check(account, op, before) end
+    if not op.quiet then alerts.check(account, op) end
   end
   return version
 end

@@ -80,8 +80,3 @@ func (db *DB) DueAccounts(ctx context.Context, after Due, now int64, limit int) 
 		Where("due_at IS NOT NULL AND (due_at, id) > (?, ?) AND due_at <= ?", db.At(after.At), after.Account, db.At(now)).
 		Order("due_at, id").Limit(limit), func(r Row, d *Due) error { return r.Scan((*Moment)(&d.At), &d.Account) })
 }
-
-// PostingSource returns an account that posts to the target and is not closed, or nil.
-func (db *DB) PostingSource(ctx context.Context, target string) (*string, error) {
-	return First(Collect(db.From(ctx, "accounts", "id").Where("posting_to = ? AND status <> 'closed'", target).Limit(1), ScanText))
-}

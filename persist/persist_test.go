@@ -110,7 +110,7 @@ func TestOldEventsAreDroppedByPagesAndNewOnesStay(t *testing.T) {
 	onBoth(t, func(t *testing.T, db *persist.DB, cursor journal.Cursor) {
 		for version := int64(1); version <= 4; version++ {
 			r := record(cursor, version, 10*version, fmt.Sprint(version))
-			r.Events = []journal.Event{{Type: "balance.low", Account: "acme", Version: version, Data: "{}"}}
+			r.Events = []journal.Event{{Type: "available.low", Account: "acme", Version: version, Data: "{}"}}
 			var err error
 			cursor, err = db.Commit(t.Context(), 0, cursor, []*journal.Record{r})
 			testbed.Must(t, err)

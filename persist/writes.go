@@ -210,7 +210,8 @@ func putClaims(claims []*journal.Claim) write {
 		values("counterparty", claims, func(c *journal.Claim) string { return c.Counterparty }).orNull(),
 		values("more", claims, func(c *journal.Claim) string { return c.More }).orNull(),
 	), `ON CONFLICT (account, kind, name) DO UPDATE SET state = excluded.state, amount = excluded.amount,
-		remaining = excluded.remaining, at = excluded.at, expires_at = excluded.expires_at, more = excluded.more`)
+		remaining = excluded.remaining, at = excluded.at, expires_at = excluded.expires_at,
+		counterparty = excluded.counterparty, more = excluded.more`)
 }
 
 func dropClaims(claims []*journal.Claim) write {

@@ -117,9 +117,23 @@ func (c *accountShowCommand) Run(ctx context.Context) error {
 	return c.showAccount(account, err)
 }
 
+// removedFlags are those of settings that no longer exist. Each is refused with its replacement.
+type removedFlags struct {
+	LowBalance *string `hidden:"" env:"-"`
+}
+
+// Validate is called by the parser.
+func (f removedFlags) Validate() error {
+	if f.LowBalance != nil {
+		return errors.New(ledger.RemovedSetting("low_balance").Detail)
+	}
+	return nil
+}
+
 type accountCreateCommand struct {
 	accountFlags
 	fieldFlags
+	removedFlags
 }
 
 func (*accountCreateCommand) Help() string {
@@ -133,16 +147,13 @@ func (c *accountCreateCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	request, err := typed.NewAccount()
-	if err != nil {
-		return err
-	}
 	service, err := c.client()
 	if err != nil {
 		return err
 	}
-	if warning := files.ScaleWarning(&request); warning != "" {
-		warn("warning: " + warning)
+	request, err := typed.NewAccount(ctx, service)
+	if err != nil {
+		return reportRefusal(err)
 	}
 	return c.showAccount(service.CreateAccount(ctx, request))
 }
@@ -151,12 +162,13 @@ type accountSetCommand struct {
 	accountFlags
 	Clear []string `placeholder:"SETTING" env:"-" help:"Put these settings back to their defaults."`
 	fieldFlags
+	removedFlags
 }
 
 func (*accountSetCommand) Help() string {
 	return `Each setting that is named is replaced whole, and the others stay.
 
-    hotledger account set acme --overdraft 20.00 --caps period=day,amount=50.00 --clear low-balance`
+    hotledger account set acme --overdraft 20.00 --caps period=day,amount=50.00 --clear low-available`
 }
 
 func (c *accountSetCommand) Run(ctx context.Context) error {

@@ -33,7 +33,7 @@ func TestBlockedAccountsSayWhyAndUntilWhen(t *testing.T) {
 		account("frozen", 900, ledger.Settings{Status: ledger.Frozen}), account("frozen~budget", 900, ledger.Settings{}),
 		account("held", 900, ledger.Settings{}),
 		account("later", 900, ledger.Settings{Schedule: &ledger.Schedule{StartsAt: time.Now().Add(72 * time.Hour)}}),
-		account("low", 900, ledger.Settings{LowBalance: new(int64(1_000))}),
+		account("low", 900, ledger.Settings{LowAvailable: &ledger.LowAvailable{Amount: 1_000}}),
 		// It is within 5% of even spending, and pacing allows nothing more until after 13:30.
 		account("paced", 9_000, ledger.Settings{Caps: []ledger.Cap{{Period: ledger.Day, Amount: 21, Paced: true}}}))
 	testbed.MustGet(s.Debit(ctx, "capped", 500))

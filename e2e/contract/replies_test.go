@@ -54,10 +54,10 @@ func createAccounts(c *caller) {
 	c.call("POST /v1/accounts", `{"id": "shop"}`, 201)
 	c.call("POST /v1/accounts", `{"id": "shop"}`, 200)
 	c.call("POST /v1/accounts", `{"id": "acme", "opening_balance": 10000, "overdraft": 5, "timezone": "Asia/Kathmandu", "rate_limit": 1000,
-		"low_balance": -1, "caps": [{"period": "month", "amount": 9000}], "posting": {"to": "shop", "every": "24h"}, "metadata": {"a": "b"}}`, 201)
+		"low_available": {"amount": -1}, "caps": [{"period": "month", "amount": 9000}], "posting": {"to": "shop", "every": "24h"}, "metadata": {"a": "b"}}`, 201)
 	c.call("POST /v1/batch/accounts", `{"accounts": [{"id": "acme~spring", "parent": "acme", "opening_balance": 50}, {"id": "register", "kind": "suspense"},
 		{"id": "split", "shards": 2, "opening_balance": 100}, {"id": "euro", "currency": "EUR", "scale": 3}, {"id": "shop"}, {"id": "acme"}]}`, 200)
-	c.call("PATCH "+acme, `{"overdraft": 0, "low_balance": null}`, 200)
+	c.call("PATCH "+acme, `{"overdraft": 0, "low_available": null}`, 200)
 	c.call("GET "+acme, "", 200)
 	c.call("GET /v1/accounts?limit=2", "", 200)
 	c.call("GET /v1/accounts?prefix=s", "", 200)
@@ -152,9 +152,9 @@ func TestEventsAndIncidentsAreAsDocumented(t *testing.T) {
 		}
 	}
 
-	c.call("POST /v1/accounts", `{"id": "acme", "opening_balance": 100, "low_balance": 50}`, 201)
+	c.call("POST /v1/accounts", `{"id": "acme", "opening_balance": 100, "low_available": {"amount": 50}}`, 201)
 	c.call("POST "+acme+"/debits d1", `{"amount": 60}`, 201)
-	await("balance.low")
+	await("available.low")
 	redis.Do("FLUSHALL")
 	await("incident")
 	testbed.Eventually(t, "the incident in the status", func() bool {

@@ -17,8 +17,8 @@ import (
 
 func TestImportAccounts(t *testing.T) {
 	s := start(t)
-	file := s.accounts(`id,currency,scale,opening_balance,overdraft,low_balance,parent,timezone,caps,metadata.team,Remark
-acme,usd,,"1,000.50",10,0,,,,ads,x
+	file := s.accounts(`id,currency,scale,opening_balance,overdraft,low_available,parent,timezone,caps,metadata.team,Remark
+acme,usd,,"1,000.50",10,amount=0,,,,ads,x
 acme~spring,USD,,200,,,acme,Europe/Berlin,"[{""period"":""day"",""amount"":500}]",,
 yen,JPY,0,1500,,,,,,,
 orphan~x,USD,,1,,,orphan,,,,
@@ -27,7 +27,7 @@ acme,USD,,7,,,,,,,
 	s.run(file, 1, "line 5: account_not_found", "line 6: account_exists", "3 created, 0 already there, 2 refused", `ignoring the columns ["Remark"]`)
 	s.run(file, 1, "0 created, 3 already there, 2 refused")
 	s.has("yen", 1500)
-	if a := s.account("acme"); a.Balance != 100050 || a.Overdraft != 1000 || a.LowBalance == nil || a.Metadata["team"] != "ads" || a.Version != 1 {
+	if a := s.account("acme"); a.Balance != 100050 || a.Overdraft != 1000 || a.LowAvailable == nil || a.Metadata["team"] != "ads" || a.Version != 1 {
 		t.Errorf("got %+v", a)
 	}
 	if a := s.account("acme~spring"); a.Parent != "acme" || a.Timezone != "Europe/Berlin" || len(a.Caps) != 1 || a.Caps[0].Amount != 500 {
@@ -143,8 +143,8 @@ func TestWhatCannotRunExitsWith2(t *testing.T) {
 func TestImportsWarn(t *testing.T) {
 	s := start(t)
 	s.run(s.accounts("id,currency,scale\nacme,USD,\nyen,JPY,\ndinar,KWD,3\nacme,USD,\n"), 0,
-		"warning: line 3: JPY has 0 decimals", `warning: line 5: the id "acme" stands twice, first on line 2`)
-	if scale := s.account("yen").Scale; scale != 2 {
+		`warning: line 5: the id "acme" stands twice, first on line 2`)
+	if scale := s.account("yen").Scale; scale != 0 {
 		t.Errorf("the default scale is %d", scale)
 	}
 	file := s.file("type,account,key,amount\ncredit,acme,k,1\ncredit,yen,k,1\ncredit,acme,k,1\n")

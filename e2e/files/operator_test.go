@@ -32,14 +32,14 @@ func TestAccountCommands(t *testing.T) {
 	s := start(t)
 	s.say("status", 0, "writable true", "database sqlite, ok")
 	s.say("account list --json", 0, "[]")
-	const create = "account create acme --currency kwd --scale 3 --opening-balance 1.5 --low-balance 0 --metadata team=a,b --metadata note=\x1b[2J"
-	s.say(create, 0, "balance 1.500", "low_balance 0.000", `"team":"a,b"`, `\u001b[2J`)
+	const create = "account create acme --currency kwd --scale 3 --opening-balance 1.5 --low-available amount=0 --metadata team=a,b --metadata note=\x1b[2J"
+	s.say(create, 0, "balance 1.500", "low_available amount=0.000", `"team":"a,b"`, `\u001b[2J`)
 	s.say(create, 0)
 	s.say("account create acme", 1, "account_exists")
-	s.say("account create yen --currency JPY", 0, "warning: JPY has 0 decimals", "scale 2")
+	s.say("account create yen --currency JPY", 0, "scale 0")
 
-	s.say("account set acme --overdraft 2 --caps period=day,amount=0.75 --caps period=month,amount=9,paced=yes --clear low-balance", 0, "period=day,amount=0.750")
-	if a := s.account("acme"); a.Overdraft != 2000 || len(a.Caps) != 2 || !a.Caps[1].Paced || a.LowBalance != nil || a.Metadata["team"] != "a,b" {
+	s.say("account set acme --overdraft 2 --caps period=day,amount=0.75 --caps period=month,amount=9,paced=yes --clear low-available", 0, "period=day,amount=0.750")
+	if a := s.account("acme"); a.Overdraft != 2000 || len(a.Caps) != 2 || !a.Caps[1].Paced || a.LowAvailable != nil || a.Metadata["team"] != "a,b" {
 		t.Errorf("got %+v", a)
 	}
 	s.say("account set acme", 2, "name the settings")
@@ -49,7 +49,7 @@ func TestAccountCommands(t *testing.T) {
 	s.say("debit acme 0.1", 1, "account_frozen")
 	s.say("account unfreeze acme", 0, "status active", "overdraft 2.000")
 	s.say("account show nobody", 1, "account_not_found")
-	s.say("account list", 0, "acme active KWD 1.500 0.000 1.500 yen active JPY 0.00")
+	s.say("account list", 0, "acme active KWD 1.500 0.000 1.500 yen active JPY 0 0 0")
 
 	var listed []ledger.Account
 	if err := json.Unmarshal([]byte(s.say("account list --json --limit 1", 0)), &listed); err != nil || len(listed) != 1 || listed[0].Balance != 1500 {
@@ -63,7 +63,7 @@ func TestAccountCommandsTakeSchedulesAllowancesAndTrees(t *testing.T) {
 		"--allowance amount=10,every=Month,rollover_max=2.50,anchor=2026-01-31 --schedule starts_at=2026-01-01,ends_at=2099-01-01,paced=yes", 0,
 		"balance 10.00", "low_available amount=5.00,cooldown=1h", "schedule starts_at=2025-12-31T23:00:00Z,ends_at=2098-12-31T23:00:00Z,paced=true",
 		"allowance amount=10.00,every=month,anchor=2026-01-30T23:00:00Z,priority=50,rollover_max=2.50")
-	s.say("account create acme~seat --currency USD --parent acme --kind unfunded", 0, "unfunded true")
+	s.say("account create acme~seat --parent acme --kind unfunded", 0, "kind unfunded", "currency USD", "timezone Europe/Berlin")
 	s.say("account set acme --schedule hours=mon", 2, "write the whole as JSON")
 	s.say(`account set acme --schedule {"starts_at":"2098-01-01T00:00:00Z","hours":[{"days":["mon"],"from":"09:00"}]}`, 0, "days=[mon],from=09:00")
 	s.say("account show acme~seat", 0, "spendable 0.00", "blocked_by account=acme,code=outside_schedule")

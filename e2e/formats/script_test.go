@@ -47,6 +47,7 @@ func (e exchange) send(t *testing.T, url string) exchange {
 // check repeats a read until it is right, since the syncer and the jobs may still be at work.
 func (e exchange) check(t *testing.T, url string) {
 	t.Helper()
+	e = e.asIntended(t)
 	for deadline := time.Now().Add(testbed.Patience); ; time.Sleep(20 * time.Millisecond) {
 		got := e.send(t, url)
 		if got.Status == e.Status && got.Replayed == e.Replayed && contains(decode(t, got.Reply), decode(t, e.Reply)) {

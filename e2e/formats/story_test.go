@@ -94,7 +94,7 @@ func (a *author) everyKind(era string) {
 		a.t.Fatal("the shop and the city must be in different partitions")
 	}
 	a.open(`{"id":"$-shop","opening_balance":123456789012345,"overdraft":5,"timezone":"Asia/Kathmandu","rate_limit":1000,
-		"low_balance":123456789012300,"metadata":{"name":"Café <\"☕\">\t"}}`)
+		"low_available":{"amount":123456789012300},"metadata":{"name":"Café <\"☕\">\t"}}`)
 	a.open(`{"id":"$-shop~ads","parent":"$-shop","opening_balance":500}`)
 	a.open(`{"id":"$-shop~register","kind":"suspense"}`)
 	a.open(`{"id":"$-city","opening_balance":9007199254740000}`)

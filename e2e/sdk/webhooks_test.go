@@ -48,10 +48,10 @@ func signed(body string, at time.Time) webhook {
 }
 
 func webhooksAreVerified(s *story) {
-	s.call(`change_account "$" {"low_balance": 500}`).is("{}")
+	s.call(`change_account "$" {"low_available": {"amount": 500}}`).is("{}")
 	s.call(`debit "$" {"amount": 600}`).is("{}")
 	var hook webhook
-	for !strings.Contains(hook.Body, "balance.low") {
+	for !strings.Contains(hook.Body, "available.low") {
 		select {
 		case hook = <-s.webhooks.received:
 		case <-time.After(testbed.Patience):
@@ -59,7 +59,7 @@ func webhooksAreVerified(s *story) {
 		}
 	}
 	for _, either := range []string{oldSecret, secret} {
-		s.do("verify", webhook{hook.Body, hook.Headers, either}).is(`{"type": "balance.low", "account": "$", "data": {"balance": 400}}`)
+		s.do("verify", webhook{hook.Body, hook.Headers, either}).is(`{"type": "available.low", "account": "$", "data": {"available": 400}}`)
 	}
 	s.do("verify", signed(`{"id": "evt", "type": "not.yet", "at": "2026-01-05T09:30:00Z", "data": {"名": 1}}`, time.Now())).
 		is(`{"type": "not.yet", "data": {"名": 1}}`)

@@ -14,7 +14,7 @@ import (
 // runLow creates an account and raises one event on it.
 func (c caller) runLow(id string) {
 	c.t.Helper()
-	c.create(`{"id":"` + id + `","opening_balance":100,"low_balance":50}`)
+	c.create(`{"id":"` + id + `","opening_balance":100,"low_available":{"amount":50}}`)
 	c.move(id+"/debits", "k", 60)
 }
 
@@ -94,15 +94,17 @@ func TestSlowEventsDoNotHoldUpTheOthers(t *testing.T) {
 		}
 	}
 	c := serve(t, r.flags...)
-	c.create(`{"id":"acme","opening_balance":100,"low_balance":50}`)
 	const events = 200
-	var crossings []string
+	var accounts, debits []string
 	for n := range events {
-		for _, kind := range []string{"debit", "credit"} {
-			crossings = append(crossings, fmt.Sprintf(`{"type":%q,"account":"acme","key":"%s%d","amount":60}`, kind, kind, n))
+		// Every other event is about version 4, and so is answered slowly.
+		accounts = append(accounts, fmt.Sprintf(`{"id":"a%d","opening_balance":100,"low_available":{"amount":%d}}`, n, 90-n%2*10))
+		for _, key := range []string{"first", "second", "third"} {
+			debits = append(debits, fmt.Sprintf(`{"type":"debit","account":"a%d","key":%q,"amount":7}`, n, key))
 		}
 	}
-	c.send("POST /v1/batch", `{"operations":[`+strings.Join(crossings, ",")+`]}`).is(http.StatusOK)
+	c.send("POST /v1/batch/accounts", `{"accounts":[`+strings.Join(accounts, ",")+`]}`).is(http.StatusOK)
+	c.send("POST /v1/batch", `{"operations":[`+strings.Join(debits, ",")+`]}`).is(http.StatusOK)
 	r.awaitCount(events)
 	wantPrinted(t, "attempts that timed out", strings.Count(c.Log(), "not delivered"), "0")
 }

@@ -110,7 +110,7 @@ func (c caller) awaitEmptyOutbox() {
 	})
 }
 
-func TestLowBalanceIsSentOncePerCrossing(t *testing.T) {
+func TestAnEventIsSentOnceWhicheverInstanceTakesTheDebit(t *testing.T) {
 	onBothStores(t, func(t *testing.T, stores []string) {
 		r := receive(t)
 		first := serve(t, append(r.flags, stores...)...)
@@ -118,24 +118,19 @@ func TestLowBalanceIsSentOncePerCrossing(t *testing.T) {
 		if stores != nil {
 			second = serve(t, append(r.flags, stores...)...)
 		}
-		first.create(`{"id":"acme","opening_balance":100,"low_balance":50}`)
+		first.create(`{"id":"acme","opening_balance":100,"low_available":{"amount":50}}`)
 		first.move("acme/debits", "down to it", 50)
-		first.move("acme/holds", "held, not spent", 5)
-		second.move("acme/debits", "below", 1)
+		last := second.move("acme/debits", "below", 1)
 		first.move("acme/debits", "below", 1)
 		first.move("acme/debits", "further", 9)
-		first.move("acme/credits", "not enough", 9)
-		second.move("acme/debits", "still below", 1)
-		second.move("acme/credits", "back at it", 2)
-		last := first.move("acme/debits", "below again", 20)
 
 		first.awaitEmptyOutbox()
 		events := map[string]string{}
-		for _, d := range r.await("the second crossing", func(d delivery) bool { return d.Version == last.Version }) {
+		for _, d := range r.await("the event", func(d delivery) bool { return d.Version == last.Version }) {
 			events[d.ID] = fmt.Sprint(d.Type, " ", d.Account, " ", d.Version, " ", d.Data)
 		}
 		wantPrinted(t, "events", slices.Sorted(maps.Values(events)),
-			"[balance.low acme 4 map[balance:49 low_balance:50] balance.low acme 9 map[balance:30 low_balance:50]]")
+			"[available.low acme 3 map[available:49 low_available:50]]")
 	})
 }
 
@@ -144,7 +139,7 @@ func TestAWebhookIsRetriedAcrossARestartUnderOneID(t *testing.T) {
 		r := receive(t)
 		r.setDown(true)
 		c := serve(t, append(r.flags, stores...)...)
-		c.create(`{"id":"acme","opening_balance":100,"low_balance":50}`)
+		c.create(`{"id":"acme","opening_balance":100,"low_available":{"amount":50}}`)
 		c.move("acme/debits", "k", 60)
 		refused := r.await("a first attempt", func(delivery) bool { return true })[0]
 		c.wantMetrics("hotledger_outbox_events 1")

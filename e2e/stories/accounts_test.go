@@ -28,10 +28,10 @@ func TestOpeningAnAccount(t *testing.T) {
 func TestAChangeReplacesOnlyTheNamedSettings(t *testing.T) {
 	play(t, []step{
 		{change("a", frozen), refused("account_not_found")},
-		{open("a", 0, `"overdraft":100,"low_balance":0,"metadata":{"x":"1","y":"2"},"caps":[{"period":"day","amount":500}]`), ok},
+		{open("a", 0, `"overdraft":100,"rate_limit":7,"metadata":{"x":"1","y":"2"},"caps":[{"period":"day","amount":500}]`), ok},
 		{debit("d1", 80), ok},
-		{change("a", `"metadata":{"y":"3"}`), shows("metadata.x= metadata.y=3 overdraft=100 low_balance=0 caps.0.amount=500 version=3")},
-		{change("a", `"overdraft":10,"low_balance":null,"caps":null`), shows("overdraft=10 low_balance= caps= balance=-80")},
+		{change("a", `"metadata":{"y":"3"}`), shows("metadata.x= metadata.y=3 overdraft=100 rate_limit=7 caps.0.amount=500 version=3")},
+		{change("a", `"overdraft":10,"rate_limit":null,"caps":null`), shows("overdraft=10 rate_limit= caps= balance=-80")},
 		{debit("d2", 1), refused("insufficient_funds")},
 		{change("a", `"timezone":"Mars/Olympus"`), refused("invalid_request")},
 		{change("a", `"overdraft":-1`), refused("invalid_request")},

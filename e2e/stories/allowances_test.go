@@ -125,7 +125,7 @@ func TestAvailableLowComesAtMostOnceInACooldown(t *testing.T) {
 
 func TestTheTurnOfAPeriodRaisesNoAlarm(t *testing.T) {
 	play(t, []step{
-		{open("a", 0, `"allowance":{"amount":100,"every":"day"},"low_available":{"amount":50},"low_balance":50`), ok},
+		{open("a", 0, `"allowance":{"amount":100,"every":"day"},"low_available":{"amount":50}`), ok},
 		{wait(day), ok},
 		{upkeepJob, ok},
 		{events, lists("type=grant.lapsed")},

@@ -42,15 +42,16 @@ func TestABudgetsHoldsReserveOnItsParent(t *testing.T) {
 		{change("a", closed), refused("account_not_empty")},
 		{wait(time.Hour), ok},
 		{claimsJob, ok},
+		{adjust("j1", -460).on("a~x"), balance(0)},
+		{change("a~x", closed), ok},
 		{change("a", closed), ok},
-		{debit("d2", 1).on("a~x").force(), refused("account_closed", "account=a")},
 	})
 }
 
 func TestABudgetMustPassItsParentsLimits(t *testing.T) {
 	play(t, []step{
 		{open("a", 1000, `"timezone":"Asia/Tokyo","caps":[{"period":"day","amount":50}]`), ok},
-		{open("a~x", 1000, underA, `"caps":[{"period":"day","amount":80}]`), ok},
+		{open("a~x", 1000, underA, zone("UTC"), `"caps":[{"period":"day","amount":80}]`), ok},
 		{debit("d1", 51).on("a~x"), refused("cap_exceeded", "account=a remaining=50 retry_at=2030-01-15T15:00:00Z")},
 		{debit("d1", 70).on("a~x").partial(), shows("amount=50")},
 		{read("a~x"), shows("caps.0.spent=50")},

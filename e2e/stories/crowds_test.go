@@ -3,7 +3,6 @@ package stories
 import (
 	"fmt"
 	"maps"
-	"strconv"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -81,15 +80,15 @@ func TestChangesAtOnceLoseNoSetting(t *testing.T) {
 	onEach(t, 1, func(s *stage) {
 		s.play([]step{{open("a", 0), ok}})
 		var callers sync.WaitGroup
-		for i, name := range []string{"overdraft", "rate_limit", "low_balance"} {
+		for _, setting := range []string{`"overdraft":1`, `"rate_limit":2`, `"metadata":{"n":"3"}`} {
 			callers.Go(func() {
-				if _, err := change("a", strconv.Quote(name)+":"+strconv.Itoa(i+1)).do(s); err != nil {
+				if _, err := change("a", setting).do(s); err != nil {
 					s.t.Error(err)
 				}
 			})
 		}
 		callers.Wait()
-		s.play([]step{{read("a"), shows("overdraft=1 rate_limit=2 low_balance=3 version=4")}})
+		s.play([]step{{read("a"), shows("overdraft=1 rate_limit=2 metadata.n=3 version=4")}})
 	}, embedded, servers)
 }
 

@@ -79,7 +79,7 @@ func (c *campaign) settings(funded bool) (settings ledger.Settings) {
 	text := fmt.Sprintf(`{"timezone":%q%s%s%s%s%s}`, c.oneOf("UTC", "Europe/Berlin", "Asia/Kolkata"),
 		c.oneOf("", "", `,"caps":[{"period":"hour","amount":40}]`, `,"caps":[{"period":"day","amount":900,"paced":true},{"period":"week","amount":999}]`),
 		c.oneOf("", "", `,"schedule":{`+ends+hours+`}`, fmt.Sprintf(`,"schedule":{%s%s,"paced":%t}`, ends, hours, funded)),
-		c.oneOf("", "", "", `,"low_balance":100`, `,"low_available":{"amount":60}`),
+		c.oneOf("", "", "", `,"low_available":{"amount":100}`, `,"low_available":{"amount":60}`),
 		c.oneOf("", "", `,"overdraft":20`), c.oneOf("", "", "", "", "", "", "", "", "", `,"status":"frozen"`))
 	c.must(json.Unmarshal([]byte(text), &settings))
 	if funded && c.IntN(4) == 0 {
@@ -135,7 +135,7 @@ func (c *campaign) stir() {
 		case 2:
 			op.Type, op.Amount, op.ExpiresAt = ledger.Credit, 1+c.Int64N(500), c.after(3*time.Hour)
 		case 3:
-			_, err := c.Change(c.ctx, a.ID, ledger.AllSettingNames, ledger.AccountChange{Settings: c.settings(a.Kind == ledger.Standard && !a.Unfunded)})
+			_, err := c.Change(c.ctx, a.ID, ledger.AllSettingNames, ledger.AccountChange{Settings: c.settings(a.Kind == ledger.Standard)})
 			c.must(err)
 			continue
 		}

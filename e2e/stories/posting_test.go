@@ -172,6 +172,6 @@ func TestWhatCanBePostedToAndClosed(t *testing.T) {
 		{postingJob, ok},
 		{change("a", closed), ok},
 		{change("bank", closed), ok},
-		{open("a", 0, toBank), replayed},
+		{open("a", 0, toBank), refused("account_closed")},
 	})
 }

@@ -33,7 +33,7 @@ func ulidAt(t time.Time, random *rand.Rand) string {
 func openTree(root string) []step {
 	under := `"parent":"` + root + `"`
 	return []step{
-		{open(root, 4000, `"low_balance":2500`, `"caps":[{"period":"hour","amount":1500}]`), ok},
+		{open(root, 4000, `"low_available":{"amount":2500}`, `"caps":[{"period":"hour","amount":1500}]`), ok},
 		{open(root+"~capped", 9000, under, `"caps":[{"period":"day","amount":900}]`), ok},
 		{open(root+"~poor", 300, under, `"overdraft":50`), ok},
 		{open(root+"~slow", 9000, under, `"rate_limit":5`), ok},

@@ -34,7 +34,7 @@ func TestAnUnfundedBudgetHasNoMoneyOfItsOwn(t *testing.T) {
 		{open("a~x", 0, unfunded), refused("invalid_request")},
 		{open("a~x", 1, unfunded, underA), refused("invalid_request")},
 		{open("a~x", 0, unfunded, underA), ok},
-		{read("a~x"), shows("kind=standard unfunded=true")},
+		{read("a~x"), shows("kind=unfunded unfunded=")},
 		{credit("c1", 1).on("a~x"), refused("invalid_request")},
 		{adjust("j1", 1).on("a~x"), refused("invalid_request")},
 		{change("a~x", `"allowance":{"amount":1,"every":"day"}`), refused("invalid_request")},
@@ -69,12 +69,12 @@ func TestAChangeCanNameTheSettingsThatItRead(t *testing.T) {
 	play(t, []step{
 		{open("a", 100), shows("settings_version=1")},
 		{debit("d1", 1), ok},
-		{change("a", `"overdraft":5,"low_balance":1,"settings_version":1`), shows("settings_version=3")},
+		{change("a", `"overdraft":5,"rate_limit":1,"settings_version":1`), shows("settings_version=3")},
 		{change("a", `"overdraft":6,"settings_version":1`), refused("settings_changed")},
 		{change("a", `"overdraft":5,"settings_version":2`), refused("settings_changed")},
-		{change("a", `"overdraft":5,"low_balance":null,"settings_version":3`), shows("settings_version=4")},
-		{latest("a", 2), lists("changes.overdraft.from=0 changes.overdraft.to=5 changes.low_balance.from= changes.low_balance.to=1",
-			"changes.overdraft= changes.low_balance.from=1 changes.low_balance.to=")},
+		{change("a", `"overdraft":5,"rate_limit":null,"settings_version":3`), shows("settings_version=4")},
+		{latest("a", 2), lists("changes.overdraft.from=0 changes.overdraft.to=5 changes.rate_limit.from= changes.rate_limit.to=1",
+			"changes.overdraft= changes.rate_limit.from=1 changes.rate_limit.to=")},
 	})
 }
 

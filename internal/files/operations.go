@@ -52,7 +52,13 @@ func ImportOperations(ctx context.Context, c *client.Client, source io.ReadSeeke
 		}
 		return fmt.Sprintf("the key %q of %q", undefuse(r.get("key")), r.get("account"))
 	}
-	im.prepare = func(ctx context.Context, rows []row) error { return known.fetch(ctx, c, rows) }
+	im.prepare = func(ctx context.Context, rows []row) error {
+		ids := make([]string, len(rows))
+		for i, r := range rows {
+			ids[i] = r.get("account")
+		}
+		return known.fetch(ctx, c, ids)
+	}
 	im.parse = func(r row) (ledger.Operation, error) {
 		if r.line == f.totalsLine {
 			return ledger.Operation{}, errTotals
@@ -72,13 +78,12 @@ func ImportOperations(ctx context.Context, c *client.Client, source io.ReadSeeke
 // locales holds nil for an account that does not exist.
 type locales map[string]*locale
 
-func (known locales) fetch(ctx context.Context, c *client.Client, rows []row) error {
+func (known locales) fetch(ctx context.Context, c *client.Client, ids []string) error {
 	if len(known) > knownAccounts {
 		clear(known)
 	}
 	var unknown []string
-	for _, r := range rows {
-		id := r.get("account")
+	for _, id := range ids {
 		if _, ok := known[id]; !ok && ledger.CheckID("account", id) == nil {
 			// A cell shares its memory with the whole row.
 			id = strings.Clone(id)

@@ -156,7 +156,7 @@ func (s *statementReader) denomination(currency string) denomination {
 	if s.fixed != nil && (s.fixed.currency == currency || s.fixed.currency == ledger.DefaultCurrency) {
 		return denomination{currency, s.fixed.scale}
 	}
-	return denomination{currency, isoScale(currency)}
+	return denomination{currency, ledger.ScaleOf(currency)}
 }
 
 // noReference is what banks and providers write in place of a reference.

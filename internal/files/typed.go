@@ -1,8 +1,10 @@
 package files
 
 import (
+	"context"
 	"strings"
 
+	"github.com/hotledger/hotledger/client"
 	"github.com/hotledger/hotledger/internal/declared"
 	"github.com/hotledger/hotledger/ledger"
 )
@@ -29,8 +31,16 @@ func (t Typed) cells() *cells {
 	return &cells{row: r, amounts: &amountStyle{minorUnits: t.MinorUnits, given: '.', plain: true}, dates: &dateStyle{}, typed: true}
 }
 
-// NewAccount reads the request that creates an account.
-func (t Typed) NewAccount() (ledger.NewAccount, error) { return t.cells().account() }
+// NewAccount reads the request that creates an account. A budget's amounts and times are in
+// its parent's terms, which it asks the service for.
+func (t Typed) NewAccount(ctx context.Context, service *client.Client) (ledger.NewAccount, error) {
+	c, known := t.cells(), locales{}
+	if err := known.fetch(ctx, service, c.accountsToRead()); err != nil {
+		return ledger.NewAccount{}, err
+	}
+	account, _, err := c.account(known[c.get("parent")], known[c.get("id")])
+	return account, err
+}
 
 // Operation reads an operation on an account.
 func (t Typed) Operation(account *ledger.Account) (ledger.Operation, error) {

@@ -86,9 +86,11 @@ func (in *Instance) ApplyAtomic(ctx context.Context, ops []ledger.Operation, ack
 // CreateAccounts creates accounts that have passed their Check, in their order.
 func (in *Instance) CreateAccounts(ctx context.Context, accounts []ledger.NewAccount) []ledger.Created {
 	created := make([]ledger.Created, len(accounts))
-	for i, verdict := range in.Router.Open(ctx, accounts) {
-		if created[i].Error = verdict.Problem; verdict.Problem == nil {
-			created[i] = ledger.Created{Account: reads.Opened(&accounts[i], verdict.Entry), Replayed: verdict.Replayed}
+	for i, opening := range in.Router.Open(ctx, accounts) {
+		created[i].Error = opening.Problem
+		if opening.Problem == nil {
+			created[i].Account = reads.Opened(&opening.Request, opening.Entry)
+			created[i].Replayed = opening.Replayed
 		}
 	}
 	return created

@@ -110,7 +110,7 @@ func (p *Posting) eachSource(ctx context.Context, visit func(*source)) error {
 	for target, id := "", ""; ; {
 		began := time.Now()
 		reading, cancel := context.WithTimeout(ctx, callTimeout)
-		states, err := p.router.Engine.DB.Unposted(reading, target, id, page)
+		states, err := unposted(reading, p.router.Engine.DB, target, id)
 		cancel()
 		for i := range states {
 			terms, err := states[i].Terms()

@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/binary"
 	"reflect"
@@ -61,10 +62,25 @@ func Fingerprint(op *ledger.Operation) uint64 {
 // or the default. Adding to it would change them.
 var alwaysInOpening = []string{"currency", "scale", "kind", "status", "overdraft", "timezone", "caps.paced", "posting.mode"}
 
-// OpeningFingerprint is Fingerprint for the request that creates an account.
+// OpeningFingerprint is Fingerprint for the request that creates an account. It differs from
+// EarlierOpeningFingerprint for the same terms, so that a fingerprint also says which defaults
+// its request was read with.
 func OpeningFingerprint(balance int64, terms StoredTerms) uint64 {
+	return digest(append(openingText(balance, terms), "\n3"...))
+}
+
+// EarlierOpeningFingerprint is the fingerprint that formats 1 and 2 gave an opening.
+func EarlierOpeningFingerprint(balance int64, terms StoredTerms) uint64 {
+	text := openingText(balance, terms)
+	if terms.Kind == ledger.Unfunded {
+		text = bytes.Replace(text, []byte(`"kind":"unfunded"`), []byte(`"kind":"standard","unfunded":true`), 1)
+	}
+	return digest(text)
+}
+
+func openingText(balance int64, terms StoredTerms) []byte {
 	text := append(strconv.AppendInt(make([]byte, 0, 256), balance, 10), '\n')
-	return digest(termsFields.AppendStated(text, &terms, alwaysInOpening))
+	return termsFields.AppendStated(text, &terms, alwaysInOpening)
 }
 
 // digest is never zero, which marks a voided key.

@@ -46,10 +46,11 @@ func TestReleasedOpeningFingerprintsNeverChange(t *testing.T) {
 		want             uint64
 	}{
 		{`{"id":"a"}`, 0, 0, 0x98656489351131f2},
-		{`{"id":"a","opening_balance":-7,"scale":0,"low_balance":0,"caps":[],"metadata":{}}`, 0, 0, 0x2e9d83ca6cde9033},
+		{`{"id":"a","opening_balance":-7,"scale":0,"caps":[],"metadata":{}}`, 0, 0, 0xb862ef1824366771},
 		{`{"id":"a","kind":"suspense","currency":"EUR","status":"frozen","posting":{"to":"b","every":"90m"}}`, 0, 0, 0x183f3dab7a536eb3},
-		{`{"id":"a~b","parent":"a","overdraft":5,"timezone":"Asia/Tokyo","rate_limit":3,"low_balance":-1,"metadata":{"z":"<é>","a":""}}`, 0, 0, 0xd4ff099f99230959},
+		{`{"id":"a~b","parent":"a","overdraft":5,"timezone":"Asia/Tokyo","rate_limit":3,"metadata":{"z":"<é>","a":""}}`, 0, 0, 0x3f87ff2b25249145},
 		{`{"id":"a","caps":[{"period":"day","amount":9,"spent":4},{"period":"hour","amount":2,"paced":true}],"posting":{"to":"b","every":"24h","mode":"each"}}`, 0, 0, 0x9708d581f613b169},
+		{`{"id":"a~b","parent":"a","kind":"unfunded"}`, 0, 0, 0x34550b973a237eb4},
 		{`{"id":"a","shards":4}`, 100, 0, 0x1b9497bceaa0524d},
 		{`{"id":"a","opening_balance":25}`, 0, 1000, 0xba8e906be2e4f38c},
 	} {
@@ -58,9 +59,16 @@ func TestReleasedOpeningFingerprintsNeverChange(t *testing.T) {
 			t.Fatal(err)
 		}
 		terms := StoredTerms{Terms: account.Terms(), Opening: pinned.opening, Ceiling: pinned.ceiling}
-		if got := OpeningFingerprint(account.OpeningBalance, terms); got != pinned.want {
+		if got := EarlierOpeningFingerprint(account.OpeningBalance, terms); got != pinned.want {
 			t.Errorf("%s: got %#x, want %#x", pinned.body, got, pinned.want)
 		}
+	}
+}
+
+func TestTheOpeningFingerprintOfFormat3NeverChanges(t *testing.T) {
+	account := ledger.NewAccount{ID: "a~b", Parent: "a", Kind: ledger.Unfunded}
+	if got := OpeningFingerprint(0, StoredTerms{Terms: account.Terms()}); got != 0x60c17066eda7577a {
+		t.Errorf("got %#x", got)
 	}
 }
 

@@ -137,7 +137,7 @@ func (e *Event) parse(account, row string) error {
 	*e = Event{Account: account, Version: c.number(), Type: c.text(), Data: c.text()}
 	// Format 1 has one type of event, whose figures stand in place of the type and the data.
 	if _, err := strconv.ParseInt(e.Type, 10, 64); err == nil {
-		e.Type, e.Data = ledger.EventBalanceLow, fmt.Sprintf(`{"balance":%s,"low_balance":%d}`, e.Type, c.parse(e.Data))
+		e.Type, e.Data = "balance.low", fmt.Sprintf(`{"balance":%s,"low_balance":%d}`, e.Type, c.parse(e.Data))
 	}
 	return c.check("event", account)
 }

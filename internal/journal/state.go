@@ -32,10 +32,14 @@ type StoredTerms struct {
 
 // Terms decodes the settings.
 func (s *State) Terms() (terms StoredTerms, err error) {
-	if err := json.Unmarshal([]byte(s.Settings), &terms); err != nil {
+	var stored encodedTerms
+	if err := json.Unmarshal([]byte(s.Settings), &stored); err != nil {
 		return terms, fmt.Errorf("the stored settings of account %q are unreadable: %w", s.ID, err)
 	}
-	return terms, nil
+	if stored.Unfunded {
+		stored.Kind = ledger.Unfunded
+	}
+	return stored.StoredTerms, nil
 }
 
 // Zone returns the name of the account's zone, without decoding its settings. Metadata comes after it.
@@ -153,7 +157,14 @@ const (
 	ClaimFlight = "flight"
 	// ClaimCredit has a grant's terms, or says that a credit was revoked.
 	ClaimCredit = "credit"
+	// ClaimBudget belongs to a parent. Its Counterparty is the newest budget under that parent.
+	ClaimBudget = "budget"
 )
+
+// NewestBudget names a parent's one claim of the kind ClaimBudget.
+func NewestBudget(parent string) ClaimID {
+	return ClaimID{Account: parent, Kind: ClaimBudget, Name: "newest"}
+}
 
 // ClaimID names a claim. Name is the key that made it, or an item's code.
 type ClaimID struct{ Account, Kind, Name string }

@@ -19,6 +19,14 @@ type times struct {
 	Cooldown int64 `json:"cooldown,omitempty"`
 }
 
+// encodedTerms is the JSON of State.Settings.
+type encodedTerms struct {
+	StoredTerms
+	// Unfunded is how the kind unfunded is stored, beside the kind standard.
+	Unfunded bool   `json:"unfunded,omitempty"`
+	Times    *times `json:"times,omitempty"`
+}
+
 // Encode writes terms that have their defaults as State.Settings.
 func (t StoredTerms) Encode() string {
 	var derived times
@@ -31,10 +39,10 @@ func (t StoredTerms) Encode() string {
 	if low := t.LowAvailable; low != nil {
 		derived.Cooldown = time.Duration(low.Cooldown).Milliseconds()
 	}
-	stored := struct {
-		StoredTerms
-		Times *times `json:"times,omitempty"`
-	}{StoredTerms: t}
+	stored := encodedTerms{StoredTerms: t}
+	if t.Kind == ledger.Unfunded {
+		stored.Kind, stored.Unfunded = ledger.Standard, true
+	}
 	if t.Schedule != nil || t.Allowance != nil || t.LowAvailable != nil {
 		stored.Times = &derived
 	}

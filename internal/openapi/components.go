@@ -101,7 +101,7 @@ func (s *schemas) addVariant(u union, kind, suffix string, variant *schema) {
 	u.Discriminator.Mapping[kind] = openapi3.MappingRef{Ref: reference.Ref}
 }
 
-// camel gives BalanceLow for balance.low.
+// camel gives AvailableLow for available.low.
 func camel(name string) (joined string) {
 	for word := range strings.FieldsFuncSeq(name, func(r rune) bool { return r == '.' || r == '_' }) {
 		joined += title(word)

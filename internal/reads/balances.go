@@ -132,7 +132,7 @@ func (r *Reader) balance(ctx context.Context, s *persist.Standing, times [2]int6
 			sum, err = summarize(s.ID, time.UnixMilli(times[0]).UTC(), s.Before[0], s.Before[1])
 		}
 	}
-	return ledger.Balance{Account: s.ID, Currency: terms.Currency, Scale: terms.Scale, Kind: terms.Kind, Unfunded: terms.Unfunded, Parent: terms.Parent,
+	return ledger.Balance{Account: s.ID, Currency: terms.Currency, Scale: terms.Scale, Kind: terms.Kind, Parent: terms.Parent,
 		Opening: sum.Opening, In: sum.In, Out: sum.Out, Closing: sum.Closing}, err
 }
 

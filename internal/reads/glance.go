@@ -43,7 +43,6 @@ type limits struct {
 	Overdraft    int64                `json:"overdraft"`
 	Timezone     string               `json:"timezone"`
 	Caps         []capLimit           `json:"caps"`
-	LowBalance   *int64               `json:"low_balance"`
 	LowAvailable *amountOnly          `json:"low_available"`
 	Allowance    *amountOnly          `json:"allowance"`
 	Schedule     *struct {
@@ -128,7 +127,7 @@ func (g *glancer) at(state *journal.State) glance {
 	}
 	return glance{
 		parent: l.Parent, until: until,
-		ample: (l.LowBalance == nil || balance >= *l.LowBalance) && (l.LowAvailable == nil || available >= l.LowAvailable.Amount),
+		ample: l.LowAvailable == nil || available >= l.LowAvailable.Amount,
 		clear: l.Kind == ledger.Suspense || l.Status == ledger.Active && available > -ledger.MaxAmount &&
 			(l.Unfunded || available+l.Overdraft > 0) &&
 			g.withinCaps(state, l, &counters, &more) && g.onSchedule(l, &more, available, overdue),

@@ -35,12 +35,12 @@ func (r *Router) checkPosting(ctx context.Context, id string, terms ledger.Terms
 	switch {
 	case err != nil:
 		return err
+	case target.Parent != "":
+		return budgetAsTarget(to)
 	case target.Status == ledger.Closed:
 		return ledger.Refuse(ledger.AccountClosed, "the posting target %q is closed", to).On(to)
 	case target.Currency != terms.Currency || target.Scale != terms.Scale:
 		return ledger.Refuse(ledger.CurrencyMismatch, "the posting target %q differs from %q in currency or scale", to, id).On(to)
-	case target.Unfunded:
-		return ledger.Invalid("the posting target %q is an unfunded budget, and has no money of its own", to)
 	case target.Shards > 0:
 		return ledger.Invalid("the posting target %q has shards, and takes only debits and credits", to)
 	}
@@ -58,11 +58,7 @@ func (r *Router) checkPosting(ctx context.Context, id string, terms ledger.Terms
 	return ledger.Invalid("posting from %q to %q would pass through more than %d accounts", id, to, maxPostingChain)
 }
 
-// checkNotTarget refuses to close an account to which another posts.
-func (r *Router) checkNotTarget(ctx context.Context, id string) error {
-	source, err := r.Engine.DB.PostingSource(ctx, id)
-	if source == nil {
-		return err
-	}
-	return ledger.Refuse(ledger.AccountNotEmpty, "account %q is the posting target of %q", id, *source).On(id)
+func budgetAsTarget(id string) *ledger.Problem {
+	return ledger.Invalid("the posting target %q is a budget, whose balance is a limit and not money; "+
+		"post to the wallet above it", id)
 }

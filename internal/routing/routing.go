@@ -71,6 +71,14 @@ func (r *Router) submit(ctx context.Context, commands []journal.Command, durable
 	return verdicts
 }
 
+func (r *Router) submitOne(ctx context.Context, command journal.Command, durable bool) journal.Verdict {
+	return r.submit(ctx, []journal.Command{command}, durable)[0]
+}
+
+func hasCode(problem *ledger.Problem, code ledger.Code) bool {
+	return problem != nil && problem.Code == code
+}
+
 // States reads accounts of any partitions as they are now.
 func (r *Router) States(ctx context.Context, ids []string) ([]engine.Live, error) {
 	return readEach(ctx, r, ids, (*engine.Partition).States)

@@ -8,9 +8,9 @@ import (
 	"github.com/hotledger/hotledger/ledger"
 )
 
-func TestAnAccountIsOpenedAfterItsPostingsTargetAndNotBeforeItsParent(t *testing.T) {
+func TestAnAccountIsOpenedAfterItsPostingsTargetAndItsParent(t *testing.T) {
 	postsTo := func(id string) ledger.Settings { return ledger.Settings{Posting: &ledger.Posting{To: id}} }
-	sets := openingOrder([]ledger.NewAccount{
+	sets := openingRounds([]ledger.NewAccount{
 		{ID: "bank"},
 		{ID: "till", Settings: postsTo("bank")},
 		{ID: "till~float", Parent: "till"},
@@ -18,7 +18,7 @@ func TestAnAccountIsOpenedAfterItsPostingsTargetAndNotBeforeItsParent(t *testing
 		{ID: "other", Settings: postsTo("older")},
 		{ID: "till"},
 	})
-	if got, want := fmt.Sprint(sets), "[[0 4] [1 2 5] [3]]"; got != want {
+	if got, want := fmt.Sprint(sets), "[[0 4] [1 5] [2 3]]"; got != want {
 		t.Errorf("the sets are %s, want %s", got, want)
 	}
 }

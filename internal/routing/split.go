@@ -3,6 +3,7 @@ package routing
 import (
 	"context"
 	"slices"
+	"strconv"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -81,10 +82,11 @@ func (r *Router) learnSplit(ctx context.Context, id string) error {
 	settings := journal.StoredTerms{Terms: shard, Ceiling: ledger.MaxAmount / int64(terms.Shards)}
 	commands := make([]journal.Command, len(s.Shards))
 	for i, id := range s.Shards {
-		commands[i] = opening(id, s.Share(i), settings, "")
+		commands[i] = openingCommand(id, s.Share(i), settings)
 	}
 	for _, verdict := range r.submit(ctx, commands, true) {
-		if verdict.Problem != nil {
+		// A shard that an earlier release opened has another fingerprint, and is the same shard.
+		if verdict.Problem != nil && verdict.Problem.Code != ledger.KeyReused {
 			return verdict.Problem
 		}
 	}
@@ -98,19 +100,20 @@ func (r *Router) learnSplit(ctx context.Context, id string) error {
 // splitsAtOnce lets the shards of many new accounts share script calls and commits.
 const splitsAtOnce = 128
 
-// openShardsOf opens the shards of those among some new accounts that are split.
-func (r *Router) openShardsOf(ctx context.Context, accounts []ledger.NewAccount, places []int, verdicts []journal.Verdict) {
+// openShardsOf opens the shards of the split accounts among some that have just been opened.
+func (r *Router) openShardsOf(ctx context.Context, openings []*Opening) {
 	var all errgroup.Group
 	all.SetLimit(splitsAtOnce)
-	for _, i := range places {
-		if accounts[i].Shards > 1 && verdicts[i].Problem == nil {
-			all.Go(func() error {
-				if r.learnSplit(ctx, accounts[i].ID) != nil {
-					verdicts[i] = journal.Verdict{Problem: engine.InDoubt("not every shard has answered")}
-				}
-				return nil
-			})
+	for _, opening := range openings {
+		if opening.Request.Shards <= 1 || opening.Problem != nil {
+			continue
 		}
+		all.Go(func() error {
+			if r.learnSplit(ctx, opening.Request.ID) != nil {
+				opening.Verdict = journal.Verdict{Problem: engine.InDoubt("not every shard has answered")}
+			}
+			return nil
+		})
 	}
 	_ = all.Wait()
 }
@@ -189,15 +192,17 @@ func Reply(result *ledger.Result, e *journal.Entry, metadata ledger.Metadata) {
 	}
 }
 
-// public returns a copy of a problem that names an account in place of its shard.
+// public returns a copy of a problem as a caller should see it. It names an account in place
+// of its shard, and has no code that is only the service's.
 func public(problem *ledger.Problem) *ledger.Problem {
-	account, _, _ := ledger.SplitShardID(problem.Account)
+	account, _, isShard := ledger.SplitShardID(problem.Account)
 	if problem.Code == journal.Split {
-		problem = ledger.Invalid("account %q has shards, and takes only debits, credits, refunds and voids: unforced, and in no atomic batch", account)
+		return ledger.Invalid("account %q has shards, and takes only debits, credits, refunds and voids: "+
+			"unforced, and in no atomic batch", account).On(account)
 	}
 	named := problem.On(account)
-	if account != problem.Account {
-		named.Detail = strings.ReplaceAll(named.Detail, problem.Account, account)
+	if isShard {
+		named.Detail = strings.Replace(named.Detail, strconv.Quote(problem.Account), strconv.Quote(account), 1)
 	}
 	return named
 }

@@ -16,8 +16,9 @@ import (
 func refers(op *ledger.Operation) bool { return op.Type == ledger.Refund || op.Type == ledger.Void }
 
 // applied reports whether a shard's entry for a key is the operation itself, and not a mark or a pointer.
+// A pointer that has been retired has no type, and is known by its fingerprint.
 func applied(e *journal.Entry) bool {
-	return e != nil && e.Fingerprint != journal.Voided && e.Type != ledger.Delivery
+	return e != nil && e.Fingerprint != journal.Voided && e.Fingerprint != journal.Own && e.Type != ledger.Delivery
 }
 
 // holderIn returns the shard on which a key has applied, or nothing.

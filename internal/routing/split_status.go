@@ -2,7 +2,6 @@ package routing
 
 import (
 	"context"
-	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -12,10 +11,7 @@ import (
 
 // spreadStatus follows a change of an account's settings. The shards are what refuses a debit,
 // so a freeze is not done until each has it.
-func (r *Router) spreadStatus(ctx context.Context, id string, names []string) error {
-	if !slices.Contains(names, "status") {
-		return nil
-	}
+func (r *Router) spreadStatus(ctx context.Context, id string) error {
 	_, terms, err := r.State(ctx, id)
 	if err == nil && terms.Shards > 0 {
 		if err = r.learnSplit(ctx, id); err == nil {

@@ -35,7 +35,7 @@ func (a *audit) newWalk(account *persist.Audited) *walk {
 		// Unreadable settings leave the kind blank.
 		terms, _ = account.Terms()
 	}
-	return &walk{account: account, conduct: conduct{unfunded: terms.Unfunded},
+	return &walk{account: account, conduct: conduct{unfunded: terms.Kind == ledger.Unfunded},
 		purse: purse{partial: partial}, reserves: reserves{partial: partial},
 		settledBefore: a.cursors[ledger.PartitionOf(account.ID, len(a.cursors))].At}
 }

@@ -53,7 +53,7 @@ var toppedUp = []string{"alpine~retargeting", "brightside~cold-brew", "kite~laun
 func advertisers(now time.Time) []ledger.NewAccount {
 	wallet := func(id, name, zone string, dollars int64) ledger.NewAccount {
 		return ledger.NewAccount{ID: id, OpeningBalance: dollars * dollar, Settings: ledger.Settings{
-			Timezone: zone, LowBalance: new(int64(2_500 * dollar)), Metadata: ledger.Metadata{"advertiser": name},
+			Timezone: zone, LowAvailable: &ledger.LowAvailable{Amount: 2_500 * dollar}, Metadata: ledger.Metadata{"advertiser": name},
 		}}
 	}
 	// A budget with no dollars is an unfunded one.

@@ -24,11 +24,9 @@ class Account:
     held: int
     """`held` is what open holds reserve."""
     id: str
-    kind: Literal["standard", "suspense"]
-    """`kind` is suspense for a register, which has no funds check: money leaves only against the code that parked it."""
+    kind: Literal["standard", "suspense", "unfunded"]
+    """`kind` is suspense for a register, which has no funds check: money leaves only against the code that parked it. An unfunded budget has no money of its own."""
     low_available: LowAvailable | None = None
-    low_balance: int | None = None
-    """`low_balance` raises the event balance.low when the balance falls below it."""
     metadata: dict[str, str] | None = None
     overdraft: int
     """`overdraft` is how far below zero spending may take the available funds."""
@@ -51,11 +49,9 @@ class Account:
     spendable: int | None = None
     """The largest debit that would pass now, but for the rate limit. It is absent where no verdict can be had: in the past, on a register, and while Redis is away."""
     status: Literal["active", "frozen", "closed"]
-    """`status` is frozen to refuse new spending. Closed is final, and needs a zero balance and no open hold or item."""
+    """`status` is frozen to refuse new spending. Closed is final, and needs a zero balance and no open hold, item or budget."""
     timezone: str
-    """The IANA zone of caps, the schedule, the allowance, posting and summaries."""
-    unfunded: bool | None = None
-    """`unfunded` marks a budget that was created with the kind unfunded. Its balance is minus what it has spent."""
+    """The IANA zone of caps, the schedule, the allowance, posting and summaries. A new budget that names none takes its parent's."""
     updated_at: datetime
     """The time of the last entry."""
     version: int
@@ -76,7 +72,6 @@ class AccountBalance:
     out: int
     parent: str | None = None
     scale: int
-    unfunded: bool | None = None
 
 
 class AccountBatch(TypedDict, total=False):
@@ -95,8 +90,6 @@ class AccountChange(TypedDict, total=False):
     caps: Sequence[CapSetting] | None
     """`caps` has at most one for each period."""
     low_available: LowAvailableSetting | None
-    low_balance: int | None
-    """`low_balance` raises the event balance.low when the balance falls below it."""
     metadata: Mapping[str, str] | None
     overdraft: int | None
     """`overdraft` is how far below zero spending may take the available funds."""
@@ -107,9 +100,9 @@ class AccountChange(TypedDict, total=False):
     settings_version: int | None
     """`settings_version` has the change refused if the account's is newer."""
     status: Literal["active", "frozen", "closed"] | None
-    """`status` is frozen to refuse new spending. Closed is final, and needs a zero balance and no open hold or item. `active` by default."""
+    """`status` is frozen to refuse new spending. Closed is final, and needs a zero balance and no open hold, item or budget. `active` by default."""
     timezone: str | None
-    """The IANA zone of caps, the schedule, the allowance, posting and summaries. `UTC` by default."""
+    """The IANA zone of caps, the schedule, the allowance, posting and summaries. A new budget that names none takes its parent's. `UTC` by default."""
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -193,16 +186,6 @@ class AvailableLowEvent:
     data: AvailableLow
     id: str
     type: Literal["available.low"]
-    version: int | None = None
-
-
-@dataclass(frozen=True, kw_only=True, slots=True)
-class BalanceLowEvent:
-    account: str | None = None
-    at: datetime
-    data: LowBalance
-    id: str
-    type: Literal["balance.low"]
     version: int | None = None
 
 
@@ -602,26 +585,17 @@ class LowAvailableSetting(TypedDict, total=False):
     """The least time between two events. From 1s to 8784h. `10m` by default."""
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
-class LowBalance:
-    """The data of the event balance.low."""
-    balance: int
-    low_balance: int
-
-
 class NewAccount(TypedDict, total=False):
     """The request that creates an account. Only `id` is required."""
     allowance: AllowanceSetting
     caps: Sequence[CapSetting]
     """`caps` has at most one for each period."""
     currency: str
-    """`XXX` by default."""
+    """`currency` is by default the parent's, and otherwise XXX."""
     id: Required[str]
     kind: Literal["standard", "suspense", "unfunded"]
     """`kind` is suspense for a register, which has no funds check: money leaves only against the code that parked it. An unfunded budget has no money of its own. `standard` by default."""
     low_available: LowAvailableSetting
-    low_balance: int
-    """`low_balance` raises the event balance.low when the balance falls below it."""
     metadata: Mapping[str, str]
     opening_balance: int
     overdraft: int
@@ -632,14 +606,14 @@ class NewAccount(TypedDict, total=False):
     rate_limit: int
     """`rate_limit` bounds spending operations per clock second, over all instances; zero means no limit."""
     scale: int
-    """The digits that people see after the decimal point. `2` by default."""
+    """The digits that people see after the decimal point. By default it is the parent's, or else the currency's decimals in ISO 4217, or else 2."""
     schedule: ScheduleSetting
     shards: int
     """`shards` splits the account over this many partitions."""
     status: Literal["active", "frozen", "closed"]
-    """`status` is frozen to refuse new spending. Closed is final, and needs a zero balance and no open hold or item. `active` by default."""
+    """`status` is frozen to refuse new spending. Closed is final, and needs a zero balance and no open hold, item or budget. `active` by default."""
     timezone: str
-    """The IANA zone of caps, the schedule, the allowance, posting and summaries. `UTC` by default."""
+    """The IANA zone of caps, the schedule, the allowance, posting and summaries. A new budget that names none takes its parent's. `UTC` by default."""
 
 
 class NewToken(TypedDict, total=False):
@@ -1071,7 +1045,7 @@ class ListAccountsQuery(TypedDict, total=False):
     contains: str
     """Only ids that have this anywhere, in any case."""
     attention: bool
-    """Only accounts that are blocked, or below their `low_balance` or `low_available`. A page ends after 200,000 accounts were examined, so it may be short and still have a `next`."""
+    """Only accounts that are blocked, or below their `low_available`. A page ends after 200,000 accounts were examined, so it may be short and still have a `next`."""
     limit: int
     """Rows in the page."""
     after: str
@@ -1187,7 +1161,7 @@ class GetUsageQuery(TypedDict, total=False):
     """`account`, `type`, `grant` or `metadata.NAME`."""
 
 
-Event = AvailableLowEvent | GrantLapsedEvent | BalanceLowEvent | IncidentEvent
+Event = AvailableLowEvent | GrantLapsedEvent | IncidentEvent
 
 
 Operation = DebitOperation | CreditOperation | TransferOperation | HoldOperation | CaptureOperation | ReleaseOperation | RefundOperation | VoidOperation | RenewalOperation | AdjustmentOperation | RevocationOperation

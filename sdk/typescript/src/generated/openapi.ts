@@ -637,13 +637,11 @@ export interface components {
             held: components["schemas"]["Sum"];
             id: components["schemas"]["AccountId"];
             /**
-             * @description `kind` is suspense for a register, which has no funds check: money leaves only against the code that parked it.
+             * @description `kind` is suspense for a register, which has no funds check: money leaves only against the code that parked it. An unfunded budget has no money of its own.
              * @enum {string}
              */
-            kind: "standard" | "suspense";
+            kind: "standard" | "suspense" | "unfunded";
             low_available?: components["schemas"]["LowAvailable"];
-            /** @description `low_balance` raises the event balance.low when the balance falls below it. */
-            low_balance?: components["schemas"]["Balance"];
             metadata?: components["schemas"]["Metadata"];
             /**
              * Format: int64
@@ -678,14 +676,12 @@ export interface components {
              */
             spendable?: number;
             /**
-             * @description `status` is frozen to refuse new spending. Closed is final, and needs a zero balance and no open hold or item.
+             * @description `status` is frozen to refuse new spending. Closed is final, and needs a zero balance and no open hold, item or budget.
              * @enum {string}
              */
             status: "active" | "frozen" | "closed";
-            /** @description The IANA zone of caps, the schedule, the allowance, posting and summaries. */
+            /** @description The IANA zone of caps, the schedule, the allowance, posting and summaries. A new budget that names none takes its parent's. */
             timezone: string;
-            /** @description `unfunded` marks a budget that was created with the kind unfunded. Its balance is minus what it has spent. */
-            unfunded?: boolean;
             /**
              * Format: date-time
              * @description The time of the last entry.
@@ -714,7 +710,6 @@ export interface components {
             out: number;
             parent?: string;
             scale: number;
-            unfunded?: boolean;
         };
         AccountBatch: {
             accounts: components["schemas"]["NewAccount"][];
@@ -729,8 +724,6 @@ export interface components {
             /** @description `caps` has at most one for each period. */
             caps?: components["schemas"]["CapSetting"][] | null;
             low_available?: components["schemas"]["LowAvailableSetting"] | null;
-            /** @description `low_balance` raises the event balance.low when the balance falls below it. */
-            low_balance?: components["schemas"]["Balance"] | null;
             metadata?: components["schemas"]["Metadata"] | null;
             /** @description `overdraft` is how far below zero spending may take the available funds. */
             overdraft?: number | null;
@@ -740,9 +733,9 @@ export interface components {
             schedule?: components["schemas"]["ScheduleSetting"] | null;
             /** @description `settings_version` has the change refused if the account's is newer. */
             settings_version?: number | null;
-            /** @description `status` is frozen to refuse new spending. Closed is final, and needs a zero balance and no open hold or item. `active` by default. */
+            /** @description `status` is frozen to refuse new spending. Closed is final, and needs a zero balance and no open hold, item or budget. `active` by default. */
             status?: ("active" | "frozen" | "closed") | null;
-            /** @description The IANA zone of caps, the schedule, the allowance, posting and summaries. `UTC` by default. */
+            /** @description The IANA zone of caps, the schedule, the allowance, posting and summaries. A new budget that names none takes its parent's. `UTC` by default. */
             timezone?: string | null;
         };
         /** @description Case-sensitive. Ids that agree up to the first `~` share a partition. */
@@ -867,20 +860,6 @@ export interface components {
          * @description Signed minor units.
          */
         Balance: number;
-        BalanceLowEvent: {
-            account?: string;
-            /** Format: date-time */
-            at: string;
-            data: components["schemas"]["LowBalance"];
-            id: string;
-            /**
-             * @description discriminator enum property added by openapi-typescript
-             * @enum {string}
-             */
-            type: "balance.low";
-            /** Format: int64 */
-            version?: number;
-        };
         /** @description A page of balances. */
         BalancesPage: {
             data: components["schemas"]["AccountBalance"][];
@@ -1184,7 +1163,7 @@ export interface components {
         /** @description Later releases may add codes. */
         ErrorCode: string | components["schemas"]["KnownErrorCode"];
         /** @description The body of a webhook. Later releases may add types, which a receiver should acknowledge and ignore. */
-        Event: components["schemas"]["AvailableLowEvent"] | components["schemas"]["GrantLapsedEvent"] | components["schemas"]["BalanceLowEvent"] | components["schemas"]["IncidentEvent"];
+        Event: components["schemas"]["AvailableLowEvent"] | components["schemas"]["GrantLapsedEvent"] | components["schemas"]["IncidentEvent"];
         /** @description A page of the feed. */
         FeedPage: {
             data: components["schemas"]["Entry"][];
@@ -1380,11 +1359,6 @@ export interface components {
             /** @description The least time between two events. From 1s to 8784h. `10m` by default. */
             cooldown?: components["schemas"]["Duration"];
         };
-        /** @description The data of the event balance.low. */
-        LowBalance: {
-            balance: components["schemas"]["Balance"];
-            low_balance: components["schemas"]["Balance"];
-        };
         /** @description Your own labels: 2 KiB in all, any Unicode but NUL. */
         Metadata: {
             [key: string]: string;
@@ -1394,7 +1368,7 @@ export interface components {
             allowance?: components["schemas"]["AllowanceSetting"];
             /** @description `caps` has at most one for each period. */
             caps?: components["schemas"]["CapSetting"][];
-            /** @description `XXX` by default. */
+            /** @description `currency` is by default the parent's, and otherwise XXX. */
             currency?: string;
             id: components["schemas"]["AccountId"];
             /**
@@ -1403,8 +1377,6 @@ export interface components {
              */
             kind?: "standard" | "suspense" | "unfunded";
             low_available?: components["schemas"]["LowAvailableSetting"];
-            /** @description `low_balance` raises the event balance.low when the balance falls below it. */
-            low_balance?: components["schemas"]["Balance"];
             metadata?: components["schemas"]["Metadata"];
             opening_balance?: components["schemas"]["Balance"];
             /**
@@ -1420,17 +1392,17 @@ export interface components {
              * @description `rate_limit` bounds spending operations per clock second, over all instances; zero means no limit.
              */
             rate_limit?: number;
-            /** @description The digits that people see after the decimal point. `2` by default. */
+            /** @description The digits that people see after the decimal point. By default it is the parent's, or else the currency's decimals in ISO 4217, or else 2. */
             scale?: number;
             schedule?: components["schemas"]["ScheduleSetting"];
             /** @description `shards` splits the account over this many partitions. */
             shards?: number;
             /**
-             * @description `status` is frozen to refuse new spending. Closed is final, and needs a zero balance and no open hold or item. `active` by default.
+             * @description `status` is frozen to refuse new spending. Closed is final, and needs a zero balance and no open hold, item or budget. `active` by default.
              * @enum {string}
              */
             status?: "active" | "frozen" | "closed";
-            /** @description The IANA zone of caps, the schedule, the allowance, posting and summaries. `UTC` by default. */
+            /** @description The IANA zone of caps, the schedule, the allowance, posting and summaries. A new budget that names none takes its parent's. `UTC` by default. */
             timezone?: string;
         };
         /** @description The request that makes a token. */
@@ -2171,7 +2143,7 @@ export interface operations {
                 parent?: components["schemas"]["AccountId"];
                 /** @description Only ids that have this anywhere, in any case. */
                 contains?: string;
-                /** @description Only accounts that are blocked, or below their `low_balance` or `low_available`. A page ends after 200,000 accounts were examined, so it may be short and still have a `next`. */
+                /** @description Only accounts that are blocked, or below their `low_available`. A page ends after 200,000 accounts were examined, so it may be short and still have a `next`. */
                 attention?: boolean;
                 /** @description Rows in the page. */
                 limit?: number;

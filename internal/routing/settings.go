@@ -1,0 +1,138 @@
+package routing
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"slices"
+
+	"github.com/hotledger/hotledger/internal/access"
+	"github.com/hotledger/hotledger/internal/journal"
+	"github.com/hotledger/hotledger/ledger"
+)
+
+// termsArgs are the arguments of the rules that open an account and change its settings.
+type termsArgs struct {
+	// Settings is the account's whole terms as JSON, and Previous the terms that they replace.
+	Settings string `json:"settings"`
+	Previous string `json:"previous"`
+	// Changes is the entry's column of that name.
+	Changes string `json:"changes"`
+	// SettingsVersion is the caller's, if it named one.
+	SettingsVersion int64 `json:"settings_version"`
+	// NewestBudget is the newest budget under an account that is to be closed, as SQL had it.
+	// The script refuses the change as outdated if there is a newer one.
+	NewestBudget string `json:"newest_budget"`
+}
+
+// Size counts the text that goes into the journal.
+func (a termsArgs) Size() int { return len(a.Settings) + len(a.Changes) }
+
+// Change replaces the named settings of an account.
+func (r *Router) Change(ctx context.Context, id string, names []string, to ledger.AccountChange) error {
+	if err := r.changeOne(ctx, id, names, to); err != nil {
+		return err
+	}
+	if slices.Contains(names, "status") {
+		return r.spreadStatus(ctx, id)
+	}
+	return nil
+}
+
+// changeOne is Change without the shards. It starts again whenever another change comes first.
+func (r *Router) changeOne(ctx context.Context, id string, names []string, to ledger.AccountChange) error {
+	for {
+		err := r.tryChange(ctx, id, names, to)
+		if err == nil {
+			return nil
+		}
+		if !errors.Is(err, journal.Outdated) {
+			return public(r.Engine.ProblemOf(err))
+		}
+	}
+}
+
+// tryChange makes the new settings from the present ones. The script stores them only if the
+// present ones are still the same.
+func (r *Router) tryChange(ctx context.Context, id string, names []string, to ledger.AccountChange) error {
+	state, terms, err := r.State(ctx, id)
+	if err != nil {
+		return err
+	}
+	was := terms.Settings
+	terms.Settings = was.Replace(names, to.Settings)
+	setsPosting := terms.Posting != nil && slices.Contains(names, "posting")
+	if problem := checkChanged(id, terms.Terms, setsPosting); problem != nil {
+		return problem
+	}
+	args := termsArgs{
+		Settings:        terms.Encode(),
+		Previous:        state.Settings,
+		Changes:         journal.Changes(was, terms.Settings),
+		SettingsVersion: to.SettingsVersion,
+	}
+
+	closes := terms.Status == ledger.Closed
+	if was.Status == ledger.Closed || !closes && !setsPosting {
+		return r.storeSettings(ctx, id, args)
+	}
+	return r.Engine.DB.Exclusive(ctx, postingLock, func() (err error) {
+		if setsPosting {
+			err = r.checkPosting(ctx, id, terms.Terms, map[string]*journal.State{})
+		}
+		if err == nil && closes {
+			args.NewestBudget, err = r.checkClosing(ctx, id)
+		}
+		if err != nil {
+			return err
+		}
+		return r.storeSettings(ctx, id, args)
+	})
+}
+
+// checkChanged refuses changed terms that an account cannot have. A budget may have a posting
+// that an earlier release stored. That posts nothing, and must not prevent a freeze.
+func checkChanged(id string, terms ledger.Terms, setsPosting bool) *ledger.Problem {
+	if terms.Parent != "" && !setsPosting && terms.Allowance == nil {
+		terms.Posting = nil
+	}
+	return terms.Check(id)
+}
+
+// checkClosing refuses to close an account on which others depend. It returns the newest budget
+// under the account, by which the script can tell that no budget was opened after this check.
+func (r *Router) checkClosing(ctx context.Context, id string) (newestBudget string, err error) {
+	// The order matters. Once SQL names a budget as the newest, it also has all before that one.
+	claim := journal.NewestBudget(id)
+	found, err := r.Engine.DB.Read(ctx, 0, journal.Wanted{Claims: []journal.ClaimID{claim}})
+	if err != nil {
+		return "", err
+	}
+	if newest := found.Claims[claim]; newest != nil {
+		newestBudget = newest.Counterparty
+	}
+
+	budget, err := openBudget(ctx, r.Engine.DB, id)
+	if err != nil {
+		return "", err
+	}
+	if budget != nil {
+		return "", ledger.Refuse(ledger.AccountNotEmpty,
+			"account %q has the budget %q under it, which must be closed first", id, *budget).On(id)
+	}
+	source, err := postingSource(ctx, r.Engine.DB, id)
+	if source != nil {
+		return "", ledger.Refuse(ledger.AccountNotEmpty, "account %q is the posting target of %q", id, *source).On(id)
+	}
+	return newestBudget, err
+}
+
+func (r *Router) storeSettings(ctx context.Context, id string, args termsArgs) error {
+	op := ledger.Operation{Type: ledger.Changed, Account: id, Key: "§settings/" + rand.Text()}
+	command := journal.OwnCommand(op, args)
+	command.Actor = access.From(ctx).Name
+	if problem := r.submitOne(ctx, command, true).Problem; problem != nil {
+		return problem
+	}
+	return nil
+}
