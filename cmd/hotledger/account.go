@@ -1,9 +1,7 @@
 package main
 
 import (
-	"bufio"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -11,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/hotledger/hotledger/internal/declared"
-	"github.com/hotledger/hotledger/internal/files"
+	"github.com/hotledger/hotledger/internal/tools/export"
 	"github.com/hotledger/hotledger/ledger"
 )
 
@@ -25,8 +23,9 @@ type accountCommands struct {
 }
 
 func newAccountCommands() (c accountCommands) {
-	terms := declared.Of[ledger.NewAccount]()
-	c.Create.fieldFlags = newFieldFlags(slices.DeleteFunc(terms.Fields, func(f *declared.Field) bool { return f.Name == "id" }), "")
+	isID := func(f *declared.Field) bool { return f.Name == "id" }
+	terms := slices.DeleteFunc(declared.Of[ledger.NewAccount]().Fields, isID)
+	c.Create.fieldFlags = newFieldFlags(terms, "")
 	c.Set.fieldFlags = newFieldFlags(declared.Of[ledger.Settings]().Fields, "")
 	return c
 }
@@ -62,50 +61,13 @@ func (c *accountListCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	columns := []string{"id", "status", "currency", "balance", "held", "available"}
-	if c.Attention {
-		columns = append(columns, "reason")
-	}
-	rows, array := newTable(columns...), bufio.NewWriter(os.Stdout)
-	var count uint
-	for a, err := range service.FindAccounts(ctx, ledger.AccountQuery{Prefix: c.Prefix, Parent: c.Parent, Contains: c.Contains, Attention: c.Attention}) {
-		switch {
-		case err != nil:
-		case c.JSON:
-			text, _ := json.Marshal(a)
-			_, err = fmt.Fprintf(array, "%c\n%s", "[,"[min(count, 1)], text)
-		default:
-			amount := func(n int64) string { return files.FormatAmount(n, c.shown(a.Scale)) }
-			err = rows.add([]string{a.ID, string(a.Status), a.Currency, amount(a.Balance), amount(a.Held), amount(a.Available), reason(&a)}[:len(columns)]...)
-		}
-		if err != nil {
-			return err
-		}
-		if count++; count == c.Limit {
-			break
-		}
-	}
-	switch {
-	case c.JSON && count == 0:
-		fmt.Fprintln(array, "[]")
-	case c.JSON:
-		fmt.Fprintln(array, "]")
-	case count == 0:
-		warn("no accounts found")
-	}
-	return errors.Join(rows.flush(), array.Flush())
-}
-
-// reason says why an account needs attention.
-func reason(a *ledger.Account) string {
-	switch {
-	case !a.Blocked():
-		return "low"
-	case a.BlockedBy.Account == a.ID:
-		return string(a.BlockedBy.Code)
-	default:
-		return string(a.BlockedBy.Code) + " on " + a.BlockedBy.Account
-	}
+	return export.Accounts(ctx, service, os.Stdout, export.AccountsOptions{
+		Query:      ledger.AccountQuery{Prefix: c.Prefix, Parent: c.Parent, Contains: c.Contains, Attention: c.Attention},
+		Limit:      c.Limit,
+		JSON:       c.JSON,
+		MinorUnits: c.MinorUnits,
+		Note:       warn,
+	})
 }
 
 type accountShowCommand struct{ accountFlags }
@@ -143,7 +105,7 @@ func (*accountCreateCommand) Help() string {
 }
 
 func (c *accountCreateCommand) Run(ctx context.Context) error {
-	typed, err := c.typed(map[string]string{"id": c.Account}, c.MinorUnits)
+	arguments, err := c.arguments(map[string]string{"id": c.Account}, c.MinorUnits)
 	if err != nil {
 		return err
 	}
@@ -151,7 +113,7 @@ func (c *accountCreateCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	request, err := typed.NewAccount(ctx, service)
+	request, err := arguments.NewAccount(ctx, service)
 	if err != nil {
 		return reportRefusal(err)
 	}
@@ -172,7 +134,7 @@ func (*accountSetCommand) Help() string {
 }
 
 func (c *accountSetCommand) Run(ctx context.Context) error {
-	typed, err := c.typed(map[string]string{}, c.MinorUnits)
+	arguments, err := c.arguments(map[string]string{}, c.MinorUnits)
 	if err != nil {
 		return err
 	}
@@ -180,12 +142,13 @@ func (c *accountSetCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return reportRefusal(err)
 	}
-	settings, names, err := typed.Settings(account)
+	settings, names, err := arguments.Settings(account)
 	if err != nil {
 		return err
 	}
 	for _, name := range c.Clear {
-		if name = strings.ReplaceAll(name, "-", "_"); slices.Contains(names, name) {
+		name = strings.ReplaceAll(name, "-", "_")
+		if slices.Contains(names, name) {
 			return fmt.Errorf("%s is named twice", name)
 		}
 		names = append(names, name)

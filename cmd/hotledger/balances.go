@@ -1,15 +1,11 @@
 package main
 
 import (
-	"bufio"
 	"context"
-	"encoding/csv"
-	"encoding/json"
 	"fmt"
 	"os"
-	"strconv"
 
-	"github.com/hotledger/hotledger/internal/files"
+	"github.com/hotledger/hotledger/internal/tools/export"
 	"github.com/hotledger/hotledger/ledger"
 )
 
@@ -27,7 +23,12 @@ func (*balancesCommand) Help() string {
 }
 
 func (c *balancesCommand) Run(ctx context.Context) error {
-	query, err := c.query()
+	zone, err := ledger.Zone(c.Timezone)
+	if err != nil {
+		return fmt.Errorf("--timezone: %w", err)
+	}
+	period := rangeFlags{From: c.From, To: c.To}
+	from, to, err := period.rangeIn(zone)
 	if err != nil {
 		return err
 	}
@@ -35,34 +36,9 @@ func (c *balancesCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	out := bufio.NewWriter(os.Stdout)
-	lines, table := json.NewEncoder(out), csv.NewWriter(out)
-	write := func(row *files.BalanceRow) error { return lines.Encode(row) }
-	if !c.JSON {
-		write = func(row *files.BalanceRow) error { return table.Write(c.cells(row)) }
-		// The buffer keeps an error for the flush.
-		_ = table.Write([]string{"row", "account", "parent", "currency", "opening", "in", "out", "closing", "age", "items"})
-	}
-	if err := files.Balances(ctx, service, query, write); err != nil {
-		return err
-	}
-	table.Flush()
-	return out.Flush()
-}
-
-func (c *balancesCommand) query() (query ledger.BalancesQuery, err error) {
-	zone, err := ledger.Zone(c.Timezone)
-	if err != nil {
-		return query, fmt.Errorf("--timezone: %w", err)
-	}
-	within, err := (&rangeFlags{From: c.From, To: c.To}).in(zone)
-	return ledger.BalancesQuery{Prefix: c.Prefix, From: within.From, To: within.To}, err
-}
-
-func (c *balancesCommand) cells(row *files.BalanceRow) []string {
-	amount := func(n int64) string { return files.FormatAmount(n, c.shown(row.Scale)) }
-	if row.Items > 0 {
-		return []string{row.Row, row.Account, "", row.Currency, "", "", "", amount(row.Closing), row.Age, strconv.FormatInt(row.Items, 10)}
-	}
-	return []string{row.Row, row.Account, row.Parent, row.Currency, amount(row.Opening), amount(row.In), amount(row.Out), amount(row.Closing), "", ""}
+	return export.WriteBalances(ctx, service, os.Stdout, export.BalancesOptions{
+		Query:      ledger.BalancesQuery{Prefix: c.Prefix, From: from, To: to},
+		JSON:       c.JSON,
+		MinorUnits: c.MinorUnits,
+	})
 }

@@ -60,7 +60,7 @@ func (c *copyCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	bar := newRowBar("entries")
+	bar := newProgressBar("entries")
 	report, err := (&reconcile.Auditor{DB: target, Redis: redis, Syncer: toolSyncer(partitions), Progress: bar.show}).Audit(ctx)
 	if bar.clear(); err != nil {
 		return fmt.Errorf("the copy is made, but not reconciled; run this again: %w", err)

@@ -11,7 +11,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/hotledger/hotledger/internal/declared"
-	"github.com/hotledger/hotledger/internal/files"
+	"github.com/hotledger/hotledger/internal/tools/importer"
 )
 
 // fieldFlags gives a command a flag for each declared field of its request.
@@ -26,34 +26,50 @@ func newFieldFlags(fields []*declared.Field, positional string) fieldFlags {
 	fields = slices.DeleteFunc(slices.Clone(fields), func(f *declared.Field) bool { return f.ReadOnly })
 	var members []reflect.StructField
 	for i, f := range fields {
-		placeholder, help := describeFlag(f)
-		tag := fmt.Sprintf(`name:%q sep:"none" help:%q`, flagName(f), help)
-		switch {
-		case f.Name == positional && f.Required:
-			tag += ` arg:""`
-		case f.Name == positional:
-			tag += ` arg:"" optional:""`
-		case f.Required:
-			tag += fmt.Sprintf(` env:"-" group:"Fields" placeholder:%q required:""`, placeholder)
-		default:
-			tag += fmt.Sprintf(` env:"-" group:"Fields" placeholder:%q`, placeholder)
-		}
-		member := reflect.StructField{Name: "F" + strconv.Itoa(i), Tag: reflect.StructTag(tag), Type: reflect.TypeFor[*string]()}
-		if f.Kind == declared.Boolean {
-			member.Type = reflect.TypeFor[*bool]()
-		} else if f.Kind >= declared.List {
-			member.Type = reflect.TypeFor[[]string]()
-		}
-		members = append(members, member)
+		members = append(members, reflect.StructField{
+			Name: "F" + strconv.Itoa(i),
+			Type: flagType(f),
+			Tag:  flagTag(f, f.Name == positional),
+		})
 	}
-	return fieldFlags{kong.Plugins{reflect.New(reflect.StructOf(members)).Interface()}, fields}
+	// The parser reads flags from a struct's tags, so one is made for it.
+	flags := reflect.New(reflect.StructOf(members)).Interface()
+	return fieldFlags{Plugins: kong.Plugins{flags}, fields: fields}
+}
+
+// flagType gives a type that is nil while the flag is not set.
+func flagType(f *declared.Field) reflect.Type {
+	switch {
+	case f.Kind == declared.Boolean:
+		return reflect.TypeFor[*bool]()
+	case f.Kind >= declared.List:
+		return reflect.TypeFor[[]string]()
+	default:
+		return reflect.TypeFor[*string]()
+	}
+}
+
+func flagTag(f *declared.Field, positional bool) reflect.StructTag {
+	placeholder, help := describeFlag(f)
+	tag := fmt.Sprintf(`name:%q sep:"none" help:%q`, flagName(f), help)
+	switch {
+	case positional && f.Required:
+		tag += ` arg:""`
+	case positional:
+		tag += ` arg:"" optional:""`
+	case f.Required:
+		tag += fmt.Sprintf(` env:"-" group:"Fields" placeholder:%q required:""`, placeholder)
+	default:
+		tag += fmt.Sprintf(` env:"-" group:"Fields" placeholder:%q`, placeholder)
+	}
+	return reflect.StructTag(tag)
 }
 
 func flagName(f *declared.Field) string { return strings.ReplaceAll(f.Name, "_", "-") }
 
 func describeFlag(f *declared.Field) (placeholder, help string) {
 	var names []string
-	for _, member := range files.Members(f) {
+	for _, member := range importer.Members(f) {
 		names = append(names, member.Name+"=")
 	}
 	switch {
@@ -80,15 +96,20 @@ func describeFlag(f *declared.Field) (placeholder, help string) {
 	case f.Enum != nil:
 		return "WORD", "One of " + strings.Join(f.Enum, ", ") + "."
 	default:
-		return strings.ToUpper(cmp.Or(f.Is, "text")), map[string]string{
-			"id": "An account's id.", "key": "A key or code of up to 255 characters.",
-			"currency": "A code such as USD.", "zone": "An IANA zone such as Europe/Berlin.",
-		}[f.Is]
+		return strings.ToUpper(cmp.Or(f.Is, "text")), textHelp[f.Is]
 	}
 }
 
-// typed gives the flags that were set, together with other values.
-func (ff *fieldFlags) typed(values map[string]string, minorUnits bool) (files.Typed, error) {
+// textHelp is by the format of a field's text.
+var textHelp = map[string]string{
+	"id":       "An account's id.",
+	"key":      "A key or code of up to 255 characters.",
+	"currency": "A code such as USD.",
+	"zone":     "An IANA zone such as Europe/Berlin.",
+}
+
+// arguments adds the flags that were set to the given values.
+func (ff *fieldFlags) arguments(values map[string]string, minorUnits bool) (importer.Arguments, error) {
 	flags := reflect.ValueOf(ff.Plugins[0]).Elem()
 	for i, f := range ff.fields {
 		if flags.Field(i).IsNil() {
@@ -99,21 +120,33 @@ func (ff *fieldFlags) typed(values map[string]string, minorUnits bool) (files.Ty
 			texts = []string{fmt.Sprint(flags.Field(i).Elem())}
 		}
 		for _, text := range texts {
-			name := f.Name
-			if label, value, pair := strings.Cut(text, "="); name == "metadata" && pair && text[0] != '{' {
-				name, text = "metadata."+label, value
+			if err := addValue(values, f, text); err != nil {
+				return importer.Arguments{}, err
 			}
-			// An empty variable in a script must not clear a setting, or refund all that is left.
-			if text == "" {
-				return files.Typed{}, fmt.Errorf("%s is empty; give it a value or leave it out", name)
-			}
-			if earlier, again := values[name]; again && f.Kind != declared.List {
-				return files.Typed{}, fmt.Errorf("%s is given twice", name)
-			} else if again {
-				text = earlier + ";" + text
-			}
-			values[name] = text
 		}
 	}
-	return files.Typed{Values: values, MinorUnits: minorUnits}, nil
+	return importer.Arguments{Values: values, MinorUnits: minorUnits}, nil
+}
+
+// addValue writes one use of a flag as the cell of an import would have it.
+func addValue(values map[string]string, f *declared.Field, text string) error {
+	name := f.Name
+	label, value, isPair := strings.Cut(text, "=")
+	if name == "metadata" && isPair && text[0] != '{' {
+		name, text = "metadata."+label, value
+	}
+	// An empty variable in a script must not clear a setting, or refund all that is left.
+	if text == "" {
+		return fmt.Errorf("%s is empty; give it a value or leave it out", name)
+	}
+	earlier, repeated := values[name]
+	switch {
+	case !repeated:
+		values[name] = text
+	case f.Kind == declared.List:
+		values[name] = earlier + ";" + text
+	default:
+		return fmt.Errorf("%s is given twice", name)
+	}
+	return nil
 }

@@ -6,7 +6,8 @@ import (
 	"io"
 
 	"github.com/hotledger/hotledger/client"
-	"github.com/hotledger/hotledger/internal/files"
+	"github.com/hotledger/hotledger/internal/tools/importer"
+	"github.com/hotledger/hotledger/internal/tools/sheet"
 )
 
 type importCommand struct {
@@ -31,7 +32,7 @@ func (*importAccountsCommand) Help() string {
 }
 
 func (c *importAccountsCommand) Run(ctx context.Context) error {
-	return c.run(ctx, "created", files.ImportAccounts)
+	return c.run(ctx, "created", importer.Accounts)
 }
 
 type importOperationsCommand struct{ importFlags }
@@ -46,10 +47,12 @@ func (*importOperationsCommand) Help() string {
 }
 
 func (c *importOperationsCommand) Run(ctx context.Context) error {
-	return c.run(ctx, "applied", files.ImportOperations)
+	return c.run(ctx, "applied", importer.Operations)
 }
 
-type importFunc func(context.Context, *client.Client, io.ReadSeeker, files.Options, func(files.Refusal)) (files.Imported, error)
+type importFunc func(
+	context.Context, *client.Client, io.ReadSeeker, sheet.Options, func(importer.Refusal),
+) (importer.Counts, error)
 
 func (f *importFlags) run(ctx context.Context, verb string, importRows importFunc) error {
 	service, err := f.client()
@@ -57,13 +60,13 @@ func (f *importFlags) run(ctx context.Context, verb string, importRows importFun
 		return err
 	}
 	return f.read(ctx, func(source io.ReadSeeker) error {
-		bar := newRowBar("importing")
-		count, err := importRows(ctx, service, source, f.options(f.MinorUnits, bar), func(refusal files.Refusal) {
+		bar := newProgressBar("importing")
+		count, err := importRows(ctx, service, source, f.options(f.MinorUnits, bar), func(refusal importer.Refusal) {
 			bar.clear()
 			fmt.Println(refusal)
 		})
 		bar.clear()
-		if err == nil || count != (files.Imported{}) {
+		if err == nil || count != (importer.Counts{}) {
 			fmt.Printf("%d %s, %d already there, %d refused\n", count.Applied, verb, count.Replayed, count.Refused)
 		}
 		if err == nil && count.Refused > 0 {

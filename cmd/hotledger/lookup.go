@@ -3,10 +3,9 @@ package main
 import (
 	"context"
 	"fmt"
-	"strconv"
-	"time"
+	"os"
 
-	"github.com/hotledger/hotledger/internal/files"
+	"github.com/hotledger/hotledger/internal/tools/export"
 	"github.com/hotledger/hotledger/ledger"
 )
 
@@ -31,35 +30,24 @@ func (c *lookupCommand) Run(ctx context.Context) error {
 	if c.Brief {
 		return c.show(result, scale)
 	}
-	bar := newRowBar("reading")
-	after, err := files.AftermathOf(ctx, service, account, result, bar.show)
-	if bar.clear(); err != nil {
+	bar := newProgressBar("reading")
+	after, err := export.FollowUpsOf(ctx, service, account, result, bar.show)
+	bar.clear()
+	if err != nil {
 		return fmt.Errorf("reading what followed the operation, which --brief leaves out: %w", err)
 	}
 	if c.JSON {
 		return c.show(struct {
 			*ledger.Result
-			files.Aftermath
+			export.FollowUps
 		}{result, after}, scale)
 	}
-
-	lines := files.Describe(result, scale)
-	if result.Type == ledger.Hold {
-		lines = append(lines, [2]string{"captured", files.FormatAmount(after.Captured, scale)})
-	}
-	if result.Type == ledger.Debit || result.Type == ledger.Capture || result.Type == ledger.Renewal || after.Refunded != 0 {
-		lines = append(lines, [2]string{"refunded", files.FormatAmount(after.Refunded, scale)})
-	}
-	if err := printFields(lines); err != nil || len(after.Entries) == 0 {
+	if err := printLines(append(export.Describe(result, scale), after.Sums(result.Type, scale)...)); err != nil {
 		return err
 	}
-	fmt.Println()
-	out := newTable("version", "at", "type", "amount", "key", "ref")
-	for _, e := range after.Entries {
-		err := out.add(strconv.FormatInt(e.Version, 10), e.At.UTC().Format(time.RFC3339), string(e.Type), files.FormatAmount(e.Amount, scale), e.Key, e.Ref)
-		if err != nil {
-			return err
-		}
+	if len(after.Entries) == 0 {
+		return nil
 	}
-	return out.flush()
+	fmt.Println()
+	return after.WriteEntries(os.Stdout, scale)
 }

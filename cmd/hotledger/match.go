@@ -1,19 +1,18 @@
 package main
 
 import (
-	"bufio"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
-	"github.com/hotledger/hotledger/internal/files"
+	"github.com/hotledger/hotledger/internal/tools/match"
 )
 
 type matchCommand struct {
@@ -28,35 +27,43 @@ type matchCommand struct {
 }
 
 func (*matchCommand) Help() string {
-	return `The statement is camt.053, MT940, OFX or CSV; "hotledger statement" shows how it is read. Entries within the range must be in it; its rows may match entries of any time.
+	return `The statement is camt.053, MT940, OFX or CSV; "hotledger statement" shows how it is read.
+Entries within the range must be in it; its rows may match entries of any time.
 
     hotledger match march.xml --account acme --from 2026-03-01 --to 2026-04-01
     hotledger match card.csv --account acme --by amount --within 3d`
 }
 
 // pairing reads --by and --within.
-func (c *matchCommand) pairing() (options files.MatchOptions, err error) {
+func (c *matchCommand) pairing() (match.Options, error) {
+	var options match.Options
 	references := c.By
-	if last := len(c.By) - 1; last >= 0 && c.By[last] == "amount" {
-		references, options.ByAmount = c.By[:last], true
+	if len(references) > 0 && references[len(references)-1] == "amount" {
+		options.ByAmount = true
+		references = references[:len(references)-1]
 	}
 	options.By = strings.Join(references, ",")
 	name, inMetadata := strings.CutPrefix(options.By, "metadata.")
-	known := options.By == "key" || options.By == "code" || inMetadata && name != ""
-	if len(references) > 1 || !known && (options.By != "" || !options.ByAmount) {
-		return options, fmt.Errorf("--by %q is not key, code, metadata.NAME or amount, or one of the first three and then amount", strings.Join(c.By, ","))
+	byReference := options.By == "key" || options.By == "code" || inMetadata && name != ""
+	byAmountAlone := options.By == "" && options.ByAmount
+	if len(references) > 1 || !byReference && !byAmountAlone {
+		return options, fmt.Errorf("--by %q is not key, code, metadata.NAME or amount, "+
+			"or one of the first three and then amount", strings.Join(c.By, ","))
 	}
 	if c.Within != "" && !options.ByAmount {
 		return options, errors.New("--within needs --by amount")
 	}
+	var err error
 	options.Days, err = readDays(cmp.Or(c.Within, "3d"))
 	return options, err
 }
 
+// readDays takes "3", "3d", or a duration of whole days such as "72h".
 func readDays(text string) (int64, error) {
 	const day, most = 24 * time.Hour, 366
 	days, err := strconv.ParseInt(strings.TrimSuffix(text, "d"), 10, 64)
-	if length, notLength := time.ParseDuration(text); notLength == nil && length%day == 0 {
+	length, lengthErr := time.ParseDuration(text)
+	if lengthErr == nil && length%day == 0 {
 		days, err = int64(length/day), nil
 	}
 	if err != nil || days < 0 || days > most {
@@ -74,69 +81,37 @@ func (c *matchCommand) match(ctx context.Context, source io.ReadSeeker) error {
 	if err != nil {
 		return err
 	}
-	service, err := c.client()
+	service, account, err := c.open(ctx, c.Account)
 	if err != nil {
 		return err
 	}
-	account, within, err := c.resolve(ctx, service, c.Account)
+	options.From, options.To, err = c.rangeIn(account.Location())
 	if err != nil {
 		return err
 	}
-	bar := newRowBar("matching")
-	options.StatementOptions, options.Range, options.IgnoreClosing = c.statementOptions(c.MinorUnits, bar), within, c.IgnoreClosing
-	report := matchReport{out: bufio.NewWriter(os.Stdout), json: c.JSON, scale: c.shown(account.Scale)}
-	count, err := files.Match(ctx, service, account, source, options, func(d files.Difference) {
-		if !report.started {
-			bar.clear()
-		}
-		report.add(d)
+	bar := newProgressBar("matching")
+	options.Statement = c.statementOptions(c.MinorUnits, bar)
+	options.IgnoreClosing = c.IgnoreClosing
+	report := match.NewTextReport(os.Stdout, c.shown(account.Scale))
+	if c.JSON {
+		report = match.NewJSONReport(os.Stdout)
+	}
+
+	// The differences come only after all the reading, so the bar is not drawn again.
+	clearBar := sync.OnceFunc(bar.clear)
+	summary, err := match.Run(ctx, service, account, source, options, func(d match.Difference) {
+		clearBar()
+		report.Add(d)
 	})
-	bar.clear()
-	if err == nil {
-		err = report.finish(count)
+	clearBar()
+	if err != nil {
+		return err
 	}
-	if err == nil && (count.Differences > 0 || count.Closing != nil && count.Closing.Disagrees()) {
+	if err := report.Finish(summary); err != nil {
+		return err
+	}
+	if !summary.Agrees() {
 		return errDifferences
 	}
-	return err
-}
-
-// matchReport prints differences as they come, since there may be millions.
-type matchReport struct {
-	out     *bufio.Writer
-	json    bool
-	scale   int
-	started bool
-}
-
-const matchReportStart = `{"findings":[`
-
-func (r *matchReport) add(d files.Difference) {
-	before := ","
-	if !r.started {
-		before, r.started = matchReportStart, true
-	}
-	if r.json {
-		finding, _ := json.Marshal(d)
-		fmt.Fprintf(r.out, "%s\n%s", before, finding)
-	} else {
-		fmt.Fprintln(r.out, d.Describe(r.scale))
-	}
-}
-
-func (r *matchReport) finish(count files.Matched) error {
-	if !r.json {
-		if count.Closing != nil {
-			fmt.Fprintln(r.out, count.Closing.Describe(r.scale))
-		}
-		fmt.Fprintf(r.out, "%d matched, %d different%s%s\n", count.Matched, count.Differences,
-			ifAny(count.OtherCurrency, "skipped in another currency"), ifAny(count.LeftOut, leftOut))
-		return r.out.Flush()
-	}
-	if !r.started {
-		fmt.Fprint(r.out, matchReportStart)
-	}
-	counts, _ := json.Marshal(count)
-	fmt.Fprintf(r.out, "],%s\n", counts[1:])
-	return r.out.Flush()
+	return nil
 }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/hotledger/hotledger/client"
 	"github.com/hotledger/hotledger/internal/declared"
-	"github.com/hotledger/hotledger/internal/files"
+	"github.com/hotledger/hotledger/internal/tools/sheet"
 	"github.com/hotledger/hotledger/ledger"
 )
 
@@ -25,7 +25,8 @@ type operationCommand struct {
 func operationCommands() (options []kong.Option) {
 	for _, t := range ledger.OperationTypes {
 		d := t.Declaration()
-		command := &operationCommand{fieldFlags: newFieldFlags(slices.Collect(d.Each(d.Taken)), "amount"), declaration: d}
+		fields := slices.Collect(d.Each(d.Taken))
+		command := &operationCommand{fieldFlags: newFieldFlags(fields, "amount"), declaration: d}
 		options = append(options, kong.DynamicCommand(d.Type, d.Summary+".", "Operations", command))
 	}
 	return options
@@ -34,7 +35,8 @@ func operationCommands() (options []kong.Option) {
 func (c *operationCommand) Help() string {
 	example := "hotledger " + c.declaration.Type + " acme"
 	for _, f := range c.fields {
-		if placeholder, _ := describeFlag(f); f.Name == "amount" {
+		placeholder, _ := describeFlag(f)
+		if f.Name == "amount" {
 			example += " 12.50"
 		} else if f.Required {
 			example += " --" + flagName(f) + " " + placeholder
@@ -48,7 +50,8 @@ func (c *operationCommand) Run(ctx context.Context) error {
 	if c.Key != nil {
 		key = *c.Key
 	}
-	typed, err := c.typed(map[string]string{"type": c.declaration.Type, "account": c.Account, "key": key}, c.MinorUnits)
+	naming := map[string]string{"type": c.declaration.Type, "account": c.Account, "key": key}
+	arguments, err := c.arguments(naming, c.MinorUnits)
 	if err != nil {
 		return err
 	}
@@ -56,7 +59,7 @@ func (c *operationCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return reportRefusal(err)
 	}
-	op, err := typed.Operation(account)
+	op, err := arguments.Operation(account)
 	if err != nil {
 		return err
 	}
@@ -66,7 +69,8 @@ func (c *operationCommand) Run(ctx context.Context) error {
 	}
 	result, err := service.Apply(ctx, op)
 	if problem, ok := errors.AsType[*ledger.Problem](err); ok && problem.Available != nil && !c.MinorUnits {
-		err = fmt.Errorf("%w (in minor units; %s is available)", err, files.FormatAmount(*problem.Available, account.Scale))
+		available := sheet.FormatAmount(*problem.Available, account.Scale)
+		err = fmt.Errorf("%w (in minor units; %s is available)", err, available)
 	}
 	if err != nil {
 		return reportRefusal(err)

@@ -36,7 +36,7 @@ func (c *reconcileCommand) Run(ctx context.Context) error {
 	}
 	defer stores.close()
 
-	bar := newRowBar("entries")
+	bar := newProgressBar("entries")
 	auditor := reconcile.Auditor{DB: stores.db, Redis: stores.redis, Syncer: toolSyncer(partitions), Progress: bar.show}
 	var report reconcile.Report
 	if c.Repair {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/hotledger/hotledger/internal/tools/export"
 	"github.com/hotledger/hotledger/ledger"
 )
 
@@ -32,7 +33,7 @@ func (c *statusCommand) Run(ctx context.Context) error {
 	if c.JSON {
 		err = c.show(status, 0)
 	} else {
-		err = printFields(describeStatus(status))
+		err = printLines(describeStatus(status))
 	}
 	if err == nil && !status.Writable {
 		return errDifferences
@@ -40,9 +41,9 @@ func (c *statusCommand) Run(ctx context.Context) error {
 	return err
 }
 
-func describeStatus(s *ledger.Status) (lines [][2]string) {
+func describeStatus(s *ledger.Status) (lines []export.Line) {
 	add := func(name, format string, args ...any) {
-		lines = append(lines, [2]string{name, fmt.Sprintf(format, args...)})
+		lines = append(lines, export.Line{Name: name, Value: fmt.Sprintf(format, args...)})
 	}
 	health := func(store ledger.Store) string {
 		if store.OK {
@@ -63,12 +64,17 @@ func describeStatus(s *ledger.Status) (lines [][2]string) {
 		}
 	}
 	add("backlog", "%d operations, the oldest %d ms", s.Backlog, s.LagMS)
-	add("traffic", "%.0f operations and %.0f refusals a second", s.Traffic.OperationsPerSecond, s.Traffic.RefusalsPerSecond)
+	add("traffic", "%.0f operations and %.0f refusals a second",
+		s.Traffic.OperationsPerSecond, s.Traffic.RefusalsPerSecond)
 	for _, busy := range s.Traffic.Busiest {
 		add("busy", "%s, %.1f a second, %.1f refused", busy.Account, busy.OperationsPerSecond, busy.RefusalsPerSecond)
 	}
 	for _, i := range s.Incidents {
-		add("incident", "%s, partition %d, %s: %s%s", i.At.UTC().Format(time.RFC3339), i.Partition, i.Kind, i.Detail, ifAny(i.Orphaned, "orphaned"))
+		detail := i.Detail
+		if i.Orphaned != 0 {
+			detail += fmt.Sprintf(", %d orphaned", i.Orphaned)
+		}
+		add("incident", "%s, partition %d, %s: %s", i.At.UTC().Format(time.RFC3339), i.Partition, i.Kind, detail)
 	}
 	return lines
 }

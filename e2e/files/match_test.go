@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/hotledger/hotledger/client"
-	"github.com/hotledger/hotledger/internal/files"
 	"github.com/hotledger/hotledger/internal/testbed"
+	"github.com/hotledger/hotledger/internal/tools/match"
 	"github.com/hotledger/hotledger/ledger"
 )
 
@@ -55,19 +55,19 @@ func TestMatchReportsEachKind(t *testing.T) {
 	s.run(s.match("key,amount\nsame,n/a\n"), 2, `line 2: amount "n/a"`)
 
 	var report struct {
-		files.Matched
-		Findings []files.Difference
+		match.Summary
+		Findings []match.Difference
 	}
 	if err := json.Unmarshal([]byte(s.run(s.match(statement, "--date-order", "dmy", "--json"), 1)), &report); err != nil || len(report.Findings) != 4 {
 		t.Fatalf("got %+v, %v", report, err)
 	}
-	want := []files.Difference{
-		{Kind: files.Duplicate, Key: "same", Date: "2026-04-05", Line: 4, StatementAmount: -100},
-		{Kind: files.AmountDiffers, Key: "other", Line: 3, StatementAmount: 200, Version: 3, LedgerAmount: -200},
-		{Kind: files.MissingInLedger, Key: "unknown", Line: 5, StatementAmount: -999},
-		{Kind: files.MissingInStatement, Key: "unlisted", Date: report.Findings[3].Date, Version: 4, LedgerAmount: 300},
+	want := []match.Difference{
+		{Kind: match.Duplicate, Key: "same", Date: "2026-04-05", Line: 4, StatementAmount: -100},
+		{Kind: match.AmountDiffers, Key: "other", Line: 3, StatementAmount: 200, Version: 3, LedgerAmount: -200},
+		{Kind: match.MissingInLedger, Key: "unknown", Line: 5, StatementAmount: -999},
+		{Kind: match.MissingInStatement, Key: "unlisted", Date: report.Findings[3].Date, Version: 4, LedgerAmount: 300},
 	}
-	if !reflect.DeepEqual(report.Findings, want) || report.Matched != (files.Matched{Matched: 1, Differences: 4}) {
+	if !reflect.DeepEqual(report.Findings, want) || report.Summary != (match.Summary{Matched: 1, Differences: 4}) {
 		t.Errorf("got %+v", report)
 	}
 	s.run(s.match("key,amount\nsame,-1\nother,-2\nunlisted,3\n", "--json"), 0, `{"findings":[],"matched":3,"differences":0}`)

@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/hotledger/hotledger/internal/files"
 	"github.com/hotledger/hotledger/internal/testbed"
+	"github.com/hotledger/hotledger/internal/tools/statement"
 	"github.com/hotledger/hotledger/ledger"
 )
 
@@ -26,10 +26,10 @@ func TestStatementNeedsNoService(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 	var got struct {
-		Rows   []files.Row
+		Rows   []statement.Row
 		Totals map[string]int64
 	}
-	want := []files.Row{{Line: 2, Key: "a", Amount: 200, Currency: "USD", Date: "2026-03-25"}, {Line: 3, Key: "b", Amount: -10, Currency: "USD", Date: "2026-03-26"}}
+	want := []statement.Row{{Line: 2, Key: "a", Amount: 200, Currency: "USD", Date: "2026-03-25"}, {Line: 3, Key: "b", Amount: -10, Currency: "USD", Date: "2026-03-26"}}
 	if err := json.Unmarshal([]byte(testbed.Run(t, append(args, "--json")...).Stdout), &got); err != nil || !reflect.DeepEqual(got.Rows, want) || got.Totals["USD"] != 190 {
 		t.Errorf("got %+v, %v", got, err)
 	}

@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/hotledger/hotledger/internal/files"
 	"github.com/hotledger/hotledger/internal/testbed"
+	"github.com/hotledger/hotledger/internal/tools/export"
 	"github.com/hotledger/hotledger/ledger"
 )
 
@@ -49,7 +49,7 @@ total,,,XXX,10.00,0.45,1.65,8.80,,
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
 	lines := strings.Split(strings.TrimSpace(run(t, server, "balances", "--prefix", "acme~", "--json")), "\n")
-	var total files.BalanceRow
+	var total export.BalanceRow
 	testbed.Must(t, json.Unmarshal([]byte(lines[len(lines)-1]), &total))
 	if len(lines) != 4 || total.Row != "total" || total.In != 300 || total.Closing != 180 {
 		t.Errorf("the budget alone gives %q", lines)
@@ -82,7 +82,7 @@ func TestTheBooksBalanceAtAnyCutOffUnderTraffic(t *testing.T) {
 		defer close(checked)
 		for _, to := range cutOffs {
 			query := ledger.BalancesQuery{From: cutOffs[0], To: to, Paging: ledger.Paging{Limit: 4}}
-			err := files.Balances(t.Context(), c, query, func(row *files.BalanceRow) error {
+			err := export.Balances(t.Context(), c, query, func(row *export.BalanceRow) error {
 				if row.Row == "in_flight" && row.Closing != 0 {
 					inFlight++
 				}
