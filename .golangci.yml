@@ -103,6 +103,7 @@ linters:
           list-mode: lax
           files: ["**/internal/admin/retire/*.go", "!$test"]
           allow:
+            - github.com/hotledger/hotledger/internal/admin/disk
             - github.com/hotledger/hotledger/internal/syncer
             - github.com/hotledger/hotledger/internal/journal
             - github.com/hotledger/hotledger/cache
@@ -113,6 +114,7 @@ linters:
           list-mode: lax
           files: ["**/internal/admin/doctor/*.go", "!$test"]
           allow:
+            - github.com/hotledger/hotledger/internal/legacy
             - github.com/hotledger/hotledger/internal/syncer
             - github.com/hotledger/hotledger/internal/journal
             - github.com/hotledger/hotledger/cache
@@ -133,6 +135,7 @@ linters:
           list-mode: lax
           files: ["**/internal/admin/copy/*.go", "!$test"]
           allow:
+            - github.com/hotledger/hotledger/internal/admin/disk
             - github.com/hotledger/hotledger/internal/journal
             - github.com/hotledger/hotledger/cache
             - github.com/hotledger/hotledger/persist
@@ -158,6 +161,7 @@ linters:
           list-mode: lax
           files: ["**/persist/*.go", "!$test"]
           allow:
+            - github.com/hotledger/hotledger/internal/legacy
             - github.com/hotledger/hotledger/internal/journal
             - github.com/hotledger/hotledger/ledger
           deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]

@@ -39,16 +39,16 @@ func TestManualsStepsUpgradeFormat1WithItsViewsAndSubscribers(t *testing.T) {
 	if found := term.run(printed(t, "upgrade.md", "1. Check")); !strings.Contains(found, "the publication history") {
 		t.Errorf("doctor found: %s", found)
 	}
-	term.run(printed(t, "upgrade.md", "2. Migrate"))
-	c = clientOf(t, testbed.Serve(t, "--redis", redis.URL, "--postgres", service).URL, client.Config{})
 	old.Stop()
+	term.run(printed(t, "upgrade.md", "3. Migrate"))
+	c = clientOf(t, testbed.Serve(t, "--redis", redis.URL, "--postgres", service).URL, client.Config{})
 	spends(t, c, "old", 90, true)
 	debit := ledger.Operation{Type: ledger.Debit, Account: "acme", Amount: 1}
 	for _, outcome := range c.Batch(t.Context(), []ledger.Operation{debit, debit, debit}) {
 		succeeds(t, outcome.Err)
 	}
 	term.env = append(term.env, "POSTGRES="+service)
-	term.run(printed(t, "upgrade.md", "4. Verify"))
+	term.run(printed(t, "upgrade.md", "4. Start and verify"))
 
 	if spent := term.sql("OWNER", "TABLE spent"); spent != "4|13" {
 		t.Errorf("the analyst's view has %s", spent)

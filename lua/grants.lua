@@ -143,7 +143,8 @@ end
 -- recall returns a grant that is not listed, with nothing left in it, or nil if its claim is not at hand.
 local function recall(account, name)
   local ends = name == debts.POOLED and source.at or grants.period_end(name)
-  if ends then return { grant = name, expires_at = ends } end
+  -- A grant of an allowance is listed until it ends. It can end before its time if the clock jumps.
+  if ends then return { grant = name, expires_at = min(ends, source.at) } end
   local claim = draft.claim(account, "credit", name)
   return claim and {
     grant = name, amount = claim.amount, remaining = 0, held = 0, priority = claim.more.priority,

@@ -165,7 +165,7 @@ func (b *batch) spans() string {
 
 // moveCursor is the compare-and-set with which a commit starts.
 func (b *batch) moveCursor() (sql string, args []any) {
-	return `UPDATE partitions SET sequence = $1, token = $2, at = $3, operations = $4, bytes = $5, recent = $6, refusal = ''
+	return `UPDATE partition_cursors SET sequence = $1, token = $2, at = $3, operations = $4, bytes = $5, recent = $6, refusal = ''
 		WHERE partition = $7 AND generation = $8 AND sequence = $9 AND token = $10`,
 		[]any{b.to.Sequence, b.to.Token, b.to.At, b.to.Operations, b.to.Bytes, b.to.Recent,
 			b.partition, b.from.Generation, b.from.Sequence, b.from.Token}

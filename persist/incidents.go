@@ -22,7 +22,7 @@ func (db *DB) Fence(ctx context.Context, from journal.Cursor, incident ledger.In
 	to.Generation, to.Token, to.Fenced, to.Refusal = incident.Generation, newToken(), from.Sequence, ""
 	to.Recent = to.Token
 	return to, db.Write(ctx, func(tx *gorm.DB) error {
-		err := unmoved(tx.Table("partitions").
+		err := unmoved(tx.Table("partition_cursors").
 			Where("partition = ? AND generation = ? AND sequence = ? AND token = ?", incident.Partition, from.Generation, from.Sequence, from.Token).
 			Updates(map[string]any{"generation": to.Generation, "token": to.Token, "recent": to.Recent, "fenced": to.Fenced, "refusal": ""}))
 		if err != nil || incident.Kind == "" {

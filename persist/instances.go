@@ -41,31 +41,32 @@ func (db *DB) Leave(ctx context.Context, id string, dead time.Time) error {
 
 // Instances returns those that have reported since a time.
 func (db *DB) Instances(ctx context.Context, since time.Time) ([]Instance, error) {
-	return Collect(db.From(ctx, "instances", "id, seen_at, traffic").Where("seen_at >= ?", db.Time(since)).Order("id"),
-		func(r Row, instance *Instance) error {
-			var traffic []byte
-			if err := r.Scan(&instance.ID, (*Moment)(&instance.SeenAt), &traffic); err != nil {
-				return err
-			}
-			return json.Unmarshal(traffic, &instance.Traffic)
-		})
+	query := db.From(ctx, "instances", "id, seen_at, traffic").Where("seen_at >= ?", db.Time(since)).Order("id")
+	return Collect(query, func(r Row, instance *Instance) error {
+		var traffic []byte
+		if err := r.Scan(&instance.ID, (*Moment)(&instance.SeenAt), &traffic); err != nil {
+			return err
+		}
+		return json.Unmarshal(traffic, &instance.Traffic)
+	})
 }
 
-// RunningInstance returns the id of an instance that is seen to report in, or
-// nothing once all have been silent for long enough.
-func (db *DB) RunningInstance(ctx context.Context, now func() time.Time) (string, error) {
-	seen := map[string]int64{}
-	// The wait is bounded, since a report may carry a time that is far ahead.
-	for began := time.Now(); time.Since(began) < Silence; {
-		instances, err := db.Instances(ctx, now().Add(-Silence))
-		if len(instances) == 0 {
-			return "", err
-		}
+// RunningInstance returns the id of an instance that is seen to report in, or nothing once all
+// have been silent for long enough. It watches the reports change, and so trusts nobody's clock.
+func (db *DB) RunningInstance(ctx context.Context) (string, error) {
+	scan := func(r Row, instance *Instance) error { return r.Scan(&instance.ID, (*Moment)(&instance.SeenAt)) }
+	lastSeen := map[string]int64{}
+	for began := time.Now(); ; {
+		isLastLook := time.Since(began) >= Silence
+		instances, err := Collect(db.From(ctx, "instances", "id, seen_at"), scan)
 		for _, instance := range instances {
-			if at, ok := seen[instance.ID]; ok && at != instance.SeenAt {
+			if at, ok := lastSeen[instance.ID]; ok && at != instance.SeenAt {
 				return instance.ID, nil
 			}
-			seen[instance.ID] = instance.SeenAt
+			lastSeen[instance.ID] = instance.SeenAt
+		}
+		if len(instances) == 0 || isLastLook {
+			return "", err
 		}
 		select {
 		case <-ctx.Done():
@@ -73,5 +74,4 @@ func (db *DB) RunningInstance(ctx context.Context, now func() time.Time) (string
 		case <-time.After(ReportEvery / 5):
 		}
 	}
-	return "", nil
 }

@@ -20,7 +20,7 @@ func (db *DB) Read(ctx context.Context, partition int, wanted journal.Wanted) (j
 func (db *DB) lookUp(ctx context.Context, aside bool, partition int, wanted journal.Wanted) (journal.Found, error) {
 	var found journal.Found
 	queries := []Query{{
-		"SELECT " + db.cursorColumns() + " FROM partitions WHERE partition = $1", []any{partition},
+		"SELECT " + db.cursorColumns() + " FROM partition_cursors WHERE partition = $1", []any{partition},
 		func(r Row) error { return scanCursor(r, &found.Cursor) },
 	}}
 	// Claims come before keys: one that is gone by then has left its entry.

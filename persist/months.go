@@ -2,61 +2,111 @@ package persist
 
 import (
 	"context"
+	"slices"
 	"time"
-
-	"gorm.io/gorm"
 
 	"github.com/hotledger/hotledger/ledger"
 )
 
-// MonthsAhead is how many months after the present one get their partition of runs early.
+// MonthsAhead is how many months after the present one get their table early.
 const MonthsAhead = 3
 
-// Months returns the start of each UTC month that has a partition of runs, in
-// order. SQLite has none.
-func (db *DB) Months(ctx context.Context) ([]time.Time, error) {
+// Month is one of the tables among which Postgres divides the runs. SQLite has none.
+type Month struct {
+	Table string
+	// FirstDay is the start of the UTC month that the table is named after.
+	FirstDay time.Time
+	// The table takes the times from From to before To. An earlier release could set these
+	// some hours off the month's own.
+	From, To time.Time
+}
+
+// IsExact reports whether the table takes just its month.
+func (m Month) IsExact() bool {
+	return m.From.Equal(m.FirstDay) && m.To.Equal(m.FirstDay.AddDate(0, 1, 0))
+}
+
+// Months returns the tables of the months, oldest first. It works on any schema.
+func (db *DB) Months(ctx context.Context) ([]Month, error) {
 	if db.Kind() != "postgres" {
 		return nil, nil
 	}
-	return Collect(db.From(ctx, "pg_inherits", "c.relname").Joins("JOIN pg_class c ON c.oid = t.inhrelid").
-		Where(`t.inhparent = 'runs'::regclass AND c.relname ~ '^entries_\d{4}_\d\d$'`).Order("c.relname"),
-		func(r Row, month *time.Time) error {
-			var name string
-			err := r.Scan(&name)
-			if err == nil {
-				*month, err = time.Parse("entries_2006_01", name)
-			}
+	query := db.Raw(ctx, `
+		SELECT c.relname, bounds[1]::timestamptz, bounds[2]::timestamptz
+		FROM pg_inherits i JOIN pg_class c ON c.oid = i.inhrelid,
+			regexp_match(pg_get_expr(c.relpartbound, 0), 'FROM \(''(.*)''\) TO \(''(.*)''\)') bounds
+		WHERE i.inhparent IN (to_regclass('runs'), to_regclass('entries')) AND c.relname ~ '^entries_\d{4}_\d\d$'
+		ORDER BY c.relname`)
+	return Collect(query, func(r Row, m *Month) (err error) {
+		if err := r.Scan(&m.Table, &m.From, &m.To); err != nil {
 			return err
-		})
+		}
+		m.From, m.To = m.From.UTC(), m.To.UTC()
+		m.FirstDay, err = time.Parse("entries_2006_01", m.Table)
+		return err
+	})
 }
 
-// AddMonths makes a partition of runs for each month from one time to another that lacks one.
+func firstDayOf(t time.Time) time.Time {
+	day, _ := ledger.Month.Window(t, time.UTC)
+	return day
+}
+
+func hasMonth(months []Month, firstDay time.Time) bool {
+	return slices.ContainsFunc(months, func(m Month) bool { return m.FirstDay.Equal(firstDay) })
+}
+
+// AddMonths makes a table for each month from one time to another that lacks one.
 func (db *DB) AddMonths(ctx context.Context, from, to time.Time) error {
 	months, err := db.Months(ctx)
 	if err != nil || db.Kind() != "postgres" {
 		return err
 	}
-	made := map[int64]bool{}
-	for _, month := range months {
-		made[month.Unix()] = true
-	}
-	month, _ := ledger.Month.Window(from, time.UTC)
-	for ; !month.After(to) && err == nil; month = month.AddDate(0, 1, 0) {
-		if !made[month.Unix()] {
-			err = db.Write(ctx, func(tx *gorm.DB) error {
-				return tx.Exec("SELECT set_config('lock_timeout', '5s', true), add_entries_month(?)", month).Error
-			})
+	for day := firstDayOf(from); !day.After(to); day = day.AddDate(0, 1, 0) {
+		if hasMonth(months, day) {
+			continue
+		}
+		_, err := db.Exec(ctx, "SELECT set_config('lock_timeout', '5s', true), add_entries_month(?)", day)
+		if err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
-// KeptFrom returns the start of the oldest month of entries that has not been
-// retired. It is zero where all are kept.
-func (db *DB) KeptFrom(ctx context.Context) (int64, error) {
+// AddComingMonths makes the tables of the present month and of MonthsAhead more.
+func (db *DB) AddComingMonths(ctx context.Context, now time.Time) error {
+	return db.AddMonths(ctx, now, firstDayOf(now).AddDate(0, MonthsAhead, 0))
+}
+
+// MonthsEnd returns the start of the first month from now on that has no table.
+// SQLite needs none, and gives zero.
+func (db *DB) MonthsEnd(ctx context.Context, now time.Time) (time.Time, error) {
+	if db.Kind() != "postgres" {
+		return time.Time{}, nil
+	}
 	months, err := db.Months(ctx)
-	if len(months) == 0 {
+	end := firstDayOf(now)
+	for hasMonth(months, end) {
+		end = end.AddDate(0, 1, 0)
+	}
+	return end, err
+}
+
+// KeptFrom returns the time from which the ledger has all its entries. Earlier ones may have
+// been retired. That is recorded, so no table that is made later can move the time back.
+func (db *DB) KeptFrom(ctx context.Context) (int64, error) {
+	if db.Kind() != "postgres" {
+		return 0, nil
+	}
+	var keptFrom int64
+	if err := db.From(ctx, "history_starts", "max(at)").Row().Scan((*Moment)(&keptFrom)); err != nil {
 		return 0, err
 	}
-	return months[0].UnixMilli(), err
+	// The oldest months may also have been dropped by hand, which leaves no record.
+	months, err := db.Months(ctx)
+	if len(months) > 0 {
+		keptFrom = max(keptFrom, months[0].From.UnixMilli())
+	}
+	return keptFrom, err
 }

@@ -1,4 +1,5 @@
-// Package persist is hotledger's SQL: Postgres, or SQLite when embedded.
+// Package persist keeps the ledger in Postgres, or in SQLite when embedded. It has the
+// migrations, the look-up, the commit and the cursors. A feature keeps its own SQL, on query.go.
 package persist
 
 import (
@@ -16,7 +17,8 @@ type DB struct {
 	// connection that may write.
 	reads, writes *gorm.DB
 	dialect       dialect
-	// oldKeys says that the table of format 1's keys has any.
+	place         string
+	// oldKeys says that the ledger has keys of format 1, which are in a table of their own.
 	oldKeys bool
 	ticks   ticks
 	locks   sync.Map
@@ -26,7 +28,7 @@ type DB struct {
 // dialect is what the two databases do differently.
 type dialect interface {
 	kind() string
-	// time gives a moment as a query's argument, and timeIn reads one from the text of TimeText.
+	// time gives a moment as a query's argument, and timeIn reads one from a TimeText.
 	time(t time.Time) any
 	timeIn(text string) string
 	// each is a FROM clause that joins a table, as t, to each row w of the JSON array $1.
@@ -44,14 +46,19 @@ type dialect interface {
 	commit(ctx context.Context, b *batch) error
 	// durably runs a statement, and fails unless the server's rule for a durable commit was met.
 	durably(ctx context.Context, q Query) error
+	// beginWrite sets up the transaction of an ordinary write.
+	beginWrite(tx *gorm.DB) error
 	// exclusive runs work while no other process holds the name.
 	exclusive(ctx context.Context, name string, work func() error) error
-	// noticed lets the dialect act on the error of an ordinary write.
+	// noticed lets the dialect drop its connections after a write's error, if that calls for it.
 	noticed(err error)
 }
 
 // Kind is postgres or sqlite.
 func (db *DB) Kind() string { return db.dialect.kind() }
+
+// Place names a Postgres database for people, with no password.
+func (db *DB) Place() string { return db.place }
 
 // Close ends the connections, and frees the data directory.
 func (db *DB) Close() {
@@ -61,7 +68,11 @@ func (db *DB) Close() {
 }
 
 func openGORM(dialector gorm.Dialector) (*gorm.DB, error) {
-	return gorm.Open(dialector, &gorm.Config{Logger: logger.Discard, SkipDefaultTransaction: true, DisableAutomaticPing: true})
+	return gorm.Open(dialector, &gorm.Config{
+		Logger:                 logger.Discard,
+		SkipDefaultTransaction: true,
+		DisableAutomaticPing:   true,
+	})
 }
 
 // Exclusive runs work while no instance runs any under the same name.

@@ -17,8 +17,7 @@ import (
 func beginCommit(compresses bool) string {
 	settings := byIndex + `, set_config('enable_hashjoin', 'off', true), set_config('enable_mergejoin', 'off', true),
 		set_config('enable_material', 'off', true), set_config('lock_timeout', '2s', true), set_config('client_min_messages', 'warning', true),
-		CASE current_setting('synchronous_commit') WHEN 'off' THEN set_config('synchronous_commit', 'on', true) END,
-		CASE WHEN $1::boolean THEN set_config('statement_timeout', '0', true) END`
+		CASE WHEN $1::boolean THEN set_config('statement_timeout', '0', true) END, ` + waitForDiskAndStandby + ", " + liftTransactionTimeout
 	if compresses {
 		settings += ", set_config('default_toast_compression', 'lz4', true)"
 	}

@@ -80,13 +80,33 @@ func (db *DB) Probe(ctx context.Context, queries ...Query) error {
 	return db.dialect.lookUp(ctx, true, queries...)
 }
 
-// Write runs a transaction. It names its isolation level, because under a stricter default
-// the writes of different instances would fail each other.
+// Write runs a transaction, and commits it durably. It names its isolation level, because under
+// a stricter default the writes of different instances would fail each other.
 func (db *DB) Write(ctx context.Context, work func(tx *gorm.DB) error) error {
 	options := &sql.TxOptions{Isolation: sql.LevelReadCommitted}
-	err := db.writes.WithContext(ctx).Transaction(work, options)
+	err := db.writes.WithContext(ctx).Transaction(func(tx *gorm.DB) error {
+		if err := db.dialect.beginWrite(tx); err != nil {
+			return err
+		}
+		return work(tx)
+	}, options)
 	db.dialect.noticed(err)
 	return err
+}
+
+// Atomically runs work in one transaction with no time limit. The DB that work gets serves
+// From, Raw, Scan, Exec and Write, one call at a time.
+func (db *DB) Atomically(ctx context.Context, work func(tx *DB) error) error {
+	return db.Write(ctx, func(tx *gorm.DB) error {
+		if db.Kind() == "postgres" {
+			if err := tx.Exec("SELECT " + liftStatementTimeout).Error; err != nil {
+				return err
+			}
+		}
+		// One savepoint for each inner write would slow a large transaction down.
+		tx = tx.Session(&gorm.Session{DisableNestedTransaction: true})
+		return work(&DB{reads: tx, writes: tx, dialect: db.dialect, oldKeys: db.oldKeys})
+	})
 }
 
 // Exec is Write for one statement. It returns how many rows the statement changed.
@@ -133,3 +153,9 @@ func (db *DB) TimeIn(expression string) string { return db.dialect.timeIn(expres
 
 // Upgraded reports whether the ledger has keys of format 1, and so may have its entries too.
 func (db *DB) Upgraded() bool { return db.oldKeys }
+
+// OwnTable is the Postgres SQL for the table in the ledger's schema whose name an expression
+// gives. It is null if there is none.
+func OwnTable(name string) string {
+	return "to_regclass(quote_ident(current_schema()) || '.' || " + name + ")"
+}

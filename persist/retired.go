@@ -5,10 +5,8 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"time"
 
 	"github.com/hotledger/hotledger/internal/journal"
-	"github.com/hotledger/hotledger/ledger"
 )
 
 // followRetired returns the entries that leads stand for whose runs are gone. Where a month
@@ -17,9 +15,10 @@ func (db *DB) followRetired(ctx context.Context, aside bool, leads []Lead) (uses
 	if len(leads) == 0 {
 		return nil, nil
 	}
-	retired, remains := map[int64]bool{}, map[string][]journal.Remains{}
+	var retired timeRanges
+	remains := map[string][]journal.Remains{}
 	if db.Kind() == "postgres" {
-		if err := db.dialect.lookUp(ctx, aside, retiredMonthsQuery(retired), remainsQuery(leads, remains)); err != nil {
+		if err := db.dialect.lookUp(ctx, aside, retiredMonthsQuery(&retired), remainsQuery(leads, remains)); err != nil {
 			return nil, err
 		}
 	}
@@ -31,15 +30,16 @@ func (db *DB) followRetired(ctx context.Context, aside bool, leads []Lead) (uses
 	var entries []journal.Entry
 	var damage error
 	for _, lead := range leads {
-		month, _ := ledger.Month.Window(journal.Time(lead.At), time.UTC)
 		rows := remains[lead.Account]
 		i := slices.IndexFunc(rows, func(r journal.Remains) bool { return r.Version >= lead.Version })
 		if i >= 0 && unpacked != &rows[i] {
 			unpacked = &rows[i]
 			entries, damage = unpacked.Entries()
 		}
-		switch covered := i >= 0 && damage == nil && entries[0].Version <= lead.Version; {
-		case !retired[month.UnixMilli()], i >= 0 && damage != nil, !covered && lead.fingerprint != "":
+		damaged := i >= 0 && damage != nil
+		covered := i >= 0 && !damaged && entries[0].Version <= lead.Version
+		switch {
+		case damaged, !covered && (lead.fingerprint != "" || !retired.hold(lead.At)):
 			uses = append(uses, lead.retired())
 		case !covered:
 			// The lead is another account's.
@@ -57,13 +57,26 @@ func (db *DB) followRetired(ctx context.Context, aside bool, leads []Lead) (uses
 	return uses, nil
 }
 
-func retiredMonthsQuery(retired map[int64]bool) Query {
-	return Query{SQL: "SELECT month FROM retired_months", Scan: func(r Row) error {
-		var month int64
-		err := ScanMoment(r, &month)
-		retired[month] = true
-		return err
-	}}
+// timeRanges each run from a time to before another, in Unix milliseconds.
+type timeRanges []timeRange
+
+type timeRange struct{ from, to int64 }
+
+func (ranges timeRanges) hold(at int64) bool {
+	return slices.ContainsFunc(ranges, func(r timeRange) bool { return r.from <= at && at < r.to })
+}
+
+// retiredMonthsQuery finds the times for which the table retired_keys is complete.
+func retiredMonthsQuery(retired *timeRanges) Query {
+	return Query{
+		SQL: "SELECT starts_at, ends_at FROM retired_months WHERE starts_at IS NOT NULL",
+		Scan: func(r Row) error {
+			var month timeRange
+			err := r.Scan((*Moment)(&month.from), (*Moment)(&month.to))
+			*retired = append(*retired, month)
+			return err
+		},
+	}
 }
 
 // remainsQuery finds the row that may have each lead's run, and lists them by account and in order.

@@ -42,7 +42,7 @@ func (c *copyCommand) Run(ctx context.Context) error {
 		return err
 	}
 	defer redis.Close()
-	source, err := persist.OpenEmbedded(ctx, c.DataDir)
+	source, err := persist.OpenToCopy(ctx, c.DataDir)
 	if err != nil {
 		return err
 	}
@@ -56,7 +56,14 @@ func (c *copyCommand) Run(ctx context.Context) error {
 	}
 	defer target.Close()
 
-	partitions, err := copier.Copy(ctx, source, target, redis, func(table string, rows int64) { fmt.Printf("%s: %d rows\n", table, rows) })
+	move := copier.Copy{
+		Source: source,
+		Dir:    c.DataDir,
+		Target: target,
+		Redis:  redis,
+		Copied: func(table string, rows int64) { fmt.Printf("%s: %d rows\n", table, rows) },
+	}
+	partitions, err := move.Run(ctx)
 	if err != nil {
 		return err
 	}
@@ -68,7 +75,7 @@ func (c *copyCommand) Run(ctx context.Context) error {
 	if printAudit(&report); len(report.Findings) > 0 {
 		return errDifferences
 	}
-	fmt.Printf("Serve the copy with --redis, --postgres and --partitions %d, and never serve %s again.\n", partitions, c.DataDir)
+	fmt.Printf("Serve the copy with --redis, --postgres and --partitions %d. %s can no longer be served.\n", partitions, c.DataDir)
 	return nil
 }
 

@@ -16,7 +16,7 @@ type migrateCommand struct {
 
 func (*migrateCommand) Help() string {
 	return `Brings the schema up to date, and makes the coming months. It needs no Redis, and is safe to repeat.
-Instances of an earlier release can no longer write afterwards. Example:
+Stop every instance of an earlier release first. Example:
 
     hotledger migrate --postgres postgres://owner@localhost/hotledger --grant hotledger`
 }
@@ -42,7 +42,7 @@ func (c *migrateCommand) Run(ctx context.Context) error {
 	defer db.Close()
 	fmt.Printf("The database has schema %d.\n", persist.Schema)
 	now := time.Now()
-	if err := db.AddMonths(ctx, now, now.AddDate(0, persist.MonthsAhead, 0)); err != nil {
+	if err := db.AddComingMonths(ctx, now); err != nil {
 		return fmt.Errorf("cannot add the coming months: %w", err)
 	}
 	if end, err := db.MonthsEnd(ctx, now); err != nil {

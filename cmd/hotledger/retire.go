@@ -41,6 +41,15 @@ func (c *retireCommand) Run(ctx context.Context) error {
 	if err := retirement.Run(ctx); err != nil {
 		return err
 	}
-	fmt.Printf("The ledger has no entries from before %s.\n", c.Before)
+	keptFrom, err := stores.db.KeptFrom(ctx)
+	if err != nil {
+		return err
+	}
+	start := c.Before
+	if keptFrom < before.UnixMilli() {
+		// An earlier release gave the next table a wrong bound.
+		start = time.UnixMilli(keptFrom).UTC().Format(time.RFC3339)
+	}
+	fmt.Printf("The ledger has no entries from before %s.\n", start)
 	return nil
 }

@@ -151,6 +151,12 @@ func (c *serveCommand) serve(ctx context.Context, ready func(url string)) (err e
 		return err
 	}
 	config.Ready = running.Ready
+	// A job keeps the months ahead from here on, and logs it if they cannot be made.
+	if running.Engine.CheckClock() == nil {
+		adding, cancel := context.WithTimeout(ctx, connectTimeout)
+		_ = stores.db.AddComingMonths(adding, running.Engine.Now())
+		cancel()
+	}
 
 	// One time limit covers the last requests and the flush after them.
 	closing, giveUp := context.WithCancel(context.WithoutCancel(ctx))

@@ -96,7 +96,7 @@ func (f *storeFlags) openExisting(ctx context.Context, writes bool) (stores, int
 			return nil, fmt.Errorf("there is no ledger in %s; give --data-dir, or --redis and --postgres", dir)
 		}
 		return openDir(ctx, dir)
-	}, persist.SpareInstances)
+	})
 	if err != nil {
 		return s, 0, err
 	}

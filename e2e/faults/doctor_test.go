@@ -86,9 +86,9 @@ func TestDoctorNamesEachFaultAndHowToMendIt(t *testing.T) {
 
 	r.exec("CREATE VIEW spend AS SELECT account, sum(delta) FROM runs GROUP BY 1")
 	mentions(t, r.finds("warning dependents"), "the view spend")
-	r.exec("DROP VIEW spend; UPDATE partitions SET refusal = 'record 2 cannot be committed'")
+	r.exec("DROP VIEW spend; UPDATE partition_cursors SET refusal = 'record 2 cannot be committed'")
 	mentions(t, r.finds("warning halted"), "--discard-redis")
-	r.exec("UPDATE partitions SET refusal = ''")
+	r.exec("UPDATE partition_cursors SET refusal = ''")
 
 	next := time.Now().UTC().AddDate(0, 0, 32-time.Now().UTC().Day())
 	r.exec("DROP TABLE " + next.Format("entries_2006_01"))

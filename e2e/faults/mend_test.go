@@ -79,3 +79,47 @@ func TestMendTimeTrustsNoClockThatTheStoresContradict(t *testing.T) {
 	mentions(t, slow.Log(), "set the clocks right first")
 	equal(t, "entries that were moved", r.number("SELECT count(*) FROM entries WHERE at < now() - interval '1 day'"), 0)
 }
+
+// The embedded stores have one clock, so they believe its jump.
+func TestGrantThatEndedInAJumpStaysEnded(t *testing.T) {
+	t.Parallel()
+	nextMonth := time.Now().AddDate(0, 1, 0).UTC().Truncate(time.Second)
+	i := start(t, patient...)
+	grants := map[string]model.Op{
+		"lapsed":  {Type: "credit", Account: "lapsed", Key: "gift", Amount: 50, ExpiresAt: nextMonth},
+		"revoked": {Type: "credit", Account: "revoked", Key: "gift", Amount: 50, Priority: 10},
+		"idle":    {Type: "credit", Account: "idle", Key: "gift", Amount: 50, ExpiresAt: nextMonth.AddDate(5, 0, 0)},
+	}
+	for id, grant := range grants {
+		i.open(id, 100)
+		i.applies(grant, 150)
+	}
+	i.create(model.Spec{ID: "plan", Opening: 100, Allowance: &model.Allowance{Amount: 50, Every: "month"}})
+	for _, id := range []string{"lapsed", "revoked", "idle", "plan"} {
+		i.applies(debit(id, "sale", 20), 130)
+	}
+	i.Stop()
+
+	i.Use(testbed.WithClock(t, testbed.Binary(t), year)).Start()
+	i.applies(model.Op{Type: "revocation", Account: "revoked", Key: "undo", Ref: "gift"}, 100)
+	i.applies(credit("lapsed", "touch", 1), 101)
+	i.applies(credit("idle", "touch", 1), 131)
+	i.applies(credit("plan", "touch", 1), 151)
+	i.Stop()
+	mentions(t, testbed.Run(t, "mend-time", "--data-dir", i.DataDir).Stdout, "entries have been given")
+
+	i.Use(testbed.Binary(t)).Start()
+	for id, balance := range map[string]int64{"lapsed": 101, "revoked": 100, "idle": 151, "plan": 151} {
+		reply := i.answer(model.Op{Type: "refund", Account: id, Key: "back", Ref: "sale"})
+		equal(t, "code of the refund on "+id, reply.Code, "")
+		i.shows(id, balance)
+	}
+	i.hasGrants("lapsed")
+	i.hasGrants("revoked")
+	i.hasGrants("idle", "50 (0 held)")
+	i.hasGrants("plan", "50 (0 held)")
+	i.Stop()
+	if result := testbed.Run(t, "reconcile", "--repair", "--data-dir", i.DataDir); result.Code != 0 {
+		t.Fatalf("reconcile: %+v", result)
+	}
+}

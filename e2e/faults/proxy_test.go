@@ -236,7 +236,7 @@ func (p *proxy) forwardReplies(l *link) {
 }
 
 // movesCursor finds the statement in format 1 and in format 2.
-var movesCursor = regexp.MustCompile(`UPDATE (cursors|partitions) SET sequence`)
+var movesCursor = regexp.MustCompile(`UPDATE (cursors|partitions|partition_cursors) SET sequence`)
 
 // postgresWire follows what a client sends. A statement's text crosses once, in
 // its Parse message; each Bind then gives only its name.

@@ -204,7 +204,7 @@ func TestRecoveryThatLosesEveryRaceSaysSo(t *testing.T) {
 	i.open("acme", 100)
 	// A fence that changes no row looks like one that another instance was ahead of.
 	r.exec(`CREATE FUNCTION outrun() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RETURN NULL; END $$;
-		CREATE TRIGGER outrun BEFORE UPDATE OF generation ON partitions FOR EACH ROW EXECUTE FUNCTION outrun()`)
+		CREATE TRIGGER outrun BEFORE UPDATE OF generation ON partition_cursors FOR EACH ROW EXECUTE FUNCTION outrun()`)
 	r.redis.Do("FLUSHALL")
 	equal(t, "status of a write", i.Send(debit("acme", "meanwhile", 10)).Status, http.StatusServiceUnavailable)
 	i.awaitProblem("changed during each attempt")
@@ -212,7 +212,7 @@ func TestRecoveryThatLosesEveryRaceSaysSo(t *testing.T) {
 	equal(t, "exit code of a repair", repair.Code, 2)
 	mentions(t, repair.Stderr, "changed during each attempt")
 
-	r.exec("DROP TRIGGER outrun ON partitions")
+	r.exec("DROP TRIGGER outrun ON partition_cursors")
 	i.applies(debit("acme", "meanwhile", 10), 90)
 	r.stores("acme", 90, 1)
 }

@@ -14,7 +14,9 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/hotledger/hotledger/e2e/model"
+	"github.com/hotledger/hotledger/internal/legacy"
 	"github.com/hotledger/hotledger/internal/testbed"
+	"github.com/hotledger/hotledger/persist"
 )
 
 func TestMain(m *testing.M) {
@@ -194,6 +196,16 @@ func (i *instance) status() (s status) {
 	return s
 }
 
+// decode reads a path into a value.
+func (i *instance) decode(path string, into any) {
+	i.t.Helper()
+	reply := i.insist(func() model.Reply { return i.Get(path) })
+	if !reply.OK() {
+		i.t.Fatalf("%s: %v", path, reply)
+	}
+	testbed.Must(i.t, json.Unmarshal([]byte(reply.Body), into))
+}
+
 func (i *instance) hadIncidents(kinds ...string) {
 	i.t.Helper()
 	var got []string
@@ -265,10 +277,15 @@ func (r *rig) number(query string, args ...any) (n int64) {
 }
 
 func (r *rig) generations() int64 {
-	if r.number("SELECT count(to_regclass('partitions'))") == 0 { // format 1
-		return r.number("SELECT sum(generation)::bigint FROM cursors")
+	table := "partition_cursors"
+	if schema := r.schema(); schema < persist.Schema {
+		table = legacy.CursorTable(schema)
 	}
-	return r.number("SELECT sum(generation)::bigint FROM partitions")
+	return r.number("SELECT sum(generation)::bigint FROM " + table)
+}
+
+func (r *rig) schema() int64 {
+	return r.number("SELECT max(version_id) FROM hotledger_migrations")
 }
 
 // stores waits until SQL has the given count of entries after the opening one,

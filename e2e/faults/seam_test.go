@@ -269,9 +269,9 @@ func (p *postgresProtocol) aim(kind callKind, body []byte) callKind {
 
 func kindOfStatement(sql []byte) callKind {
 	switch {
-	case bytes.Contains(sql, []byte("UPDATE partitions SET sequence")):
+	case bytes.Contains(sql, []byte("UPDATE partition_cursors SET sequence")):
 		return commitCall
-	case bytes.Contains(sql, []byte(`UPDATE "partitions" SET "fenced"`)):
+	case bytes.Contains(sql, []byte(`UPDATE "partition_cursors" SET "fenced"`)):
 		return fenceCall
 	default:
 		return otherQuery

@@ -84,3 +84,25 @@ func TestURLWithTwoHostsFollowsThePrimary(t *testing.T) {
 	i.drain()
 	r.stores("acme", 90, 1)
 }
+
+func TestCommitWaitsForTheStandbyWhateverTheServersDefault(t *testing.T) {
+	for _, level := range []string{"local", "off"} {
+		t.Run(level, func(t *testing.T) {
+			r := newRig(t).withOwnPostgres()
+			standby := r.postgres.Standby()
+			r.postgres.Set("synchronous_commit", level)
+			i := r.serve(impatient)
+			i.open("acme", 100)
+			standby.Stop()
+			// The second attempt finds the key, in a commit that only the primary has.
+			for range 2 {
+				reply := r.whileCancelling(func() model.Reply { return i.Send(debit("acme", "sale", 10)) })
+				if reply.Answered() {
+					t.Fatalf("with no standby, the debit got %v", reply)
+				}
+			}
+			standby.Start()
+			i.applies(debit("acme", "sale", 10), 90)
+		})
+	}
+}

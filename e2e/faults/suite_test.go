@@ -94,7 +94,7 @@ type trial struct {
 	instances []*instance
 	crowd     *crowd
 	injected  int
-	// upgrades says that the instances start as the release of format 1.
+	// upgrades says that the instances start as an earlier release.
 	upgrades bool
 	// kinds counts the faults by name.
 	kinds map[string]int

@@ -30,15 +30,16 @@ func playSurroundings(t *testing.T, seed uint64, rounds int) score {
 	return newSingleTrial(t, seed).play(surroundings, rounds, false)
 }
 
-// playUpgrade starts on the release of format 1, and replaces one instance after the other.
+// playUpgrade starts on an earlier release, ends its instances, and starts this one in their places.
 func playUpgrade(t *testing.T, seed uint64, _ int) score {
 	redis := testbed.Redis(t)
 	tr := newTrial(&rig{T: t, redis: redis, redisURL: redis.URL, databaseURL: testbed.Database(t)}, seed)
 	tr.upgrades = true
+	from := pick(tr.draw, earlierReleases...)
 	for range 2 {
-		tr.instances = append(tr.instances, tr.serveBinary(format1(t), forgetful, impatient, partitions(3)))
+		tr.instances = append(tr.instances, tr.serveBinary(from.binary(t), forgetful, impatient, partitions(3)))
 	}
-	return tr.play([]fault{{"an upgrade from format 1", (*trial).upgrade}}, 1, false)
+	return tr.play([]fault{{"an upgrade from an earlier release", (*trial).upgrade}}, 1, false)
 }
 
 func (t *trial) upgrade() {
@@ -47,10 +48,12 @@ func (t *trial) upgrade() {
 			i.Stop()
 		}
 		i.Kill()
-		i.Use(testbed.Binary(t.T)).Start()
-		t.progress()
-		t.dwell()
 	}
+	for _, i := range t.instances {
+		i.Use(testbed.Binary(t.T)).Start()
+	}
+	t.progress()
+	t.dwell()
 	t.crowd.plantTree(t.instances[0])
 }
 

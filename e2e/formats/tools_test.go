@@ -177,3 +177,19 @@ func TestMendTimeLeavesNoTimeAhead(t *testing.T) {
 			END LOOP; END $$`)
 	})
 }
+
+func TestACopiedDirectoryIsNeitherServedNorCopiedElsewhere(t *testing.T) {
+	dir, database := dataDir(t, "testdata/2"), testbed.Database(t)
+	place := connect(t, database).Config().Database
+	exits(t, 0, "can no longer be served", "copy", "--data-dir", dir, "--postgres", database)
+	exits(t, 2, place, "serve", "--listen", testbed.FreeAddr(t), "--partitions", "3", "--data-dir", dir)
+	exits(t, 2, place, "repartition", "2", "--data-dir", dir)
+	exits(t, 1, place, "doctor", "--data-dir", dir)
+	other := testbed.Database(t)
+	exits(t, 2, place, "copy", "--data-dir", dir, "--postgres", other)
+
+	// A directory that an earlier release copied has no mark, and gets one when the copy is repeated.
+	testbed.Must(t, os.Remove(filepath.Join(dir, "moved-to")))
+	exits(t, 0, "can no longer be served", "copy", "--data-dir", dir, "--postgres", database)
+	exits(t, 2, place, "serve", "--listen", testbed.FreeAddr(t), "--partitions", "3", "--data-dir", dir)
+}

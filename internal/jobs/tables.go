@@ -13,8 +13,7 @@ import (
 func addMonths(ctx context.Context, r *routing.Router) error {
 	ctx, cancel := context.WithTimeout(ctx, 6*callTimeout)
 	defer cancel()
-	now := r.Engine.Now()
-	if err := r.Engine.DB.AddMonths(ctx, now, now.AddDate(0, persist.MonthsAhead, 0)); err != nil {
+	if err := r.Engine.DB.AddComingMonths(ctx, r.Engine.Now()); err != nil {
 		return fmt.Errorf("cannot add the coming months; run hotledger migrate: %w", err)
 	}
 	return nil

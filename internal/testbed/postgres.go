@@ -74,6 +74,27 @@ func Postgres(t testing.TB, settings ...string) *PostgresServer {
 	return p
 }
 
+// Postgres17 starts a server of version 17 or later, whose programs are in the folder
+// $HOTLEDGER_TEST_POSTGRES17. Without that the test is skipped.
+func Postgres17(t testing.TB) *PostgresServer {
+	t.Helper()
+	programs := os.Getenv("HOTLEDGER_TEST_POSTGRES17")
+	if programs == "" {
+		t.Skip("skipped: HOTLEDGER_TEST_POSTGRES17 does not name the bin folder of Postgres 17 or later")
+	}
+	p := newPostgres(t, FreeAddr(t))
+	p.program = filepath.Join(programs, "postgres")
+	p.own()
+	p.initdb(filepath.Join(programs, "initdb"))
+	p.Start()
+	return p
+}
+
+func (p *PostgresServer) initdb(program string) {
+	p.t.Helper()
+	p.tool(program, "-D", "data", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
+}
+
 func newPostgres(t testing.TB, addr string, settings ...string) *PostgresServer {
 	t.Helper()
 	p := &PostgresServer{Addr: addr, URL: databaseURL(addr, "postgres")}
@@ -100,7 +121,7 @@ func (p *PostgresServer) initialize() {
 	defer pristine.Unlock()
 	if pristine.dir == "" {
 		maker := newPostgres(p.t, p.Addr)
-		maker.tool("initdb", "-D", "data", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
+		maker.initdb("initdb")
 		pristine.dir = filepath.Join(maker.dir, "data")
 	}
 	p.tool("cp", "-a", pristine.dir, "data")

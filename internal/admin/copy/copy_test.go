@@ -23,7 +23,8 @@ func TestACopyIsMadeOnceAndNeverOverAChangedOne(t *testing.T) {
 	target, err := persist.Open(ctx, testbed.Database(t), persist.MinPoolSize)
 	must(err)
 	defer target.Close()
-	source, err := persist.OpenEmbedded(ctx, t.TempDir())
+	dir := t.TempDir()
+	source, err := persist.OpenEmbedded(ctx, dir)
 	must(err)
 	defer source.Close()
 	redis, err := cache.OpenEmbedded(ctx)
@@ -32,7 +33,9 @@ func TestACopyIsMadeOnceAndNeverOverAChangedOne(t *testing.T) {
 	copyGives := func(wantRows int64, refusal string) {
 		t.Helper()
 		var rows int64
-		_, err := copier.Copy(ctx, source, target, redis, func(_ string, n int64) { rows += n })
+		move := copier.Copy{Source: source, Dir: dir, Target: target, Redis: redis}
+		move.Copied = func(_ string, n int64) { rows += n }
+		_, err := move.Run(ctx)
 		if rows != wantRows || (err == nil) != (refusal == "") || err != nil && !strings.Contains(err.Error(), refusal) {
 			t.Fatalf("copied %d rows (%v), want %d (%s)", rows, err, wantRows, refusal)
 		}

@@ -49,10 +49,11 @@ type Deployment struct {
 type checkup struct {
 	*Deployment
 	findings []Finding
-	// schema is that of the database, and cursors are there only if it is this release's.
-	schema  int64
+	// schema is that of the database.
+	schema int64
+	// cursors are read only if the schema is this release's.
 	cursors []journal.Cursor
-	server  persist.Server
+	server  server
 }
 
 // Check runs every check. One that cannot be made is a warning.
@@ -69,6 +70,8 @@ func (d *Deployment) Check(ctx context.Context) []Finding {
 		{"schema", true, c.checkSchema},
 		{"time", true, c.checkTime},
 		{"months", postgres, c.checkMonths},
+		{"bounds", postgres, c.checkBounds},
+		{"rights", postgres, c.checkPublicRights},
 		{"dependents", postgres, c.checkDependents},
 		{"redis", redis, c.checkNodes},
 		{"rights", redis, c.checkCommands},
@@ -78,26 +81,30 @@ func (d *Deployment) Check(ctx context.Context) []Finding {
 			continue
 		}
 		if err := step.run(ctx); err != nil {
-			c.find(Warning, step.name, "mend that, and run hotledger doctor", "the check of %s failed: %v", step.name, err)
+			c.report(Finding{
+				Level:   Warning,
+				Check:   step.name,
+				Problem: fmt.Sprintf("the check of %s failed: %v", step.name, err),
+				Mend:    "mend that, and run hotledger doctor",
+			})
 		}
 	}
 	return c.findings
 }
 
-// find leaves out what another node or partition has shown already.
-func (c *checkup) find(level Level, check, mend, problem string, args ...any) {
-	finding := Finding{level, check, fmt.Sprintf(problem, args...), mend}
+// report adds a finding, unless another node or partition has shown it already.
+func (c *checkup) report(finding Finding) {
 	if !slices.Contains(c.findings, finding) {
 		c.findings = append(c.findings, finding)
 	}
 }
 
-// drift is more than clocks differ that are kept right.
+// drift is more than two clocks differ when both are kept right.
 const drift = 2 * time.Second
 
 const mendClocks = "run NTP on every host"
 
-// apart words a clock's offset from this host's.
+// apart describes a clock's offset from this host's.
 func apart(ahead time.Duration) string {
 	if ahead < 0 {
 		return (-ahead).Round(time.Second).String() + " behind this host's"

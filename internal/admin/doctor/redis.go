@@ -27,44 +27,98 @@ func (c *checkup) checkNodes(ctx context.Context) error {
 
 func (c *checkup) checkNode(node cache.Node) {
 	info := node.Info
-	var major, minor int
-	if n, _ := fmt.Sscanf(info["redis_version"], "%d.%d", &major, &minor); n < 2 {
-		c.find(Note, "redis", "allow INFO", "Redis does not tell its version and settings")
-	} else if version := 100*major + minor; version < supportedRedis {
-		level := Warning
-		if version < oldestRedis {
-			level = Fatal
-		}
-		c.find(level, "version", "upgrade it", "Redis is at version %s, and hotledger supports 7.0 or later", info["redis_version"])
-	}
+	c.checkRedisVersion(info["redis_version"])
 	// The volatile policies evict only keys with a TTL, which ours never have.
 	if strings.HasPrefix(info["maxmemory_policy"], "allkeys") {
-		c.find(Warning, "eviction", "set maxmemory-policy noeviction", "Redis may evict keys, which forces a rebuild and loses unsynced writes")
+		c.report(Finding{
+			Level:   Warning,
+			Check:   "eviction",
+			Problem: "Redis may evict keys, which forces a rebuild and loses unsynced writes",
+			Mend:    "set maxmemory-policy noeviction",
+		})
 	}
 	if node.Fullness() >= nearlyFull {
-		c.find(Warning, "memory", "raise maxmemory, or shorten --key-retention", "Redis has used %s of its %s, and refuses writes when it is full",
-			info["used_memory_human"], info["maxmemory_human"])
+		c.report(Finding{
+			Level: Warning,
+			Check: "memory",
+			Problem: fmt.Sprintf("Redis has used %s of its %s, and refuses writes when it is full",
+				info["used_memory_human"], info["maxmemory_human"]),
+			Mend: "raise maxmemory, or shorten --key-retention",
+		})
 	}
 	if info["aof_enabled"] == "0" && c.Ack == ledger.AckJournal {
-		c.find(Warning, "durability", "set appendonly yes",
-			"Redis has no AOF, so a restart of it loses unsynced writes that the journal ack has acknowledged")
+		c.report(Finding{
+			Level:   Warning,
+			Check:   "durability",
+			Problem: "Redis has no AOF, so a restart of it loses unsynced writes that the journal ack has acknowledged",
+			Mend:    "set appendonly yes",
+		})
 	}
 	if info["aof_last_write_status"] == "err" || info["rdb_last_bgsave_status"] == "err" {
-		c.find(Warning, "durability", "read its log, and free its disk", "Redis cannot save, and may refuse writes for that")
+		c.report(Finding{
+			Level:   Warning,
+			Check:   "durability",
+			Problem: "Redis cannot save, and may refuse writes for that",
+			Mend:    "read its log, and free its disk",
+		})
 	}
 	if info["role"] == "slave" {
-		c.find(Warning, "read_only", "give --redis the primary, or its Sentinels", "Redis is a replica")
+		c.report(Finding{
+			Level:   Warning,
+			Check:   "read_only",
+			Problem: "Redis is a replica",
+			Mend:    "give --redis the primary, or its Sentinels",
+		})
 	}
 	if node.Ahead.Abs() > drift {
-		c.find(Warning, "clock", mendClocks, "Redis's clock is %s, and writes are refused from %s on", apart(node.Ahead), cache.MaxSkew)
+		c.report(Finding{
+			Level: Warning,
+			Check: "clock",
+			Problem: fmt.Sprintf("Redis's clock is %s, and writes are refused from %s on",
+				apart(node.Ahead), cache.MaxSkew),
+			Mend: mendClocks,
+		})
 	}
+}
+
+func (c *checkup) checkRedisVersion(text string) {
+	var major, minor int
+	if _, err := fmt.Sscanf(text, "%d.%d", &major, &minor); err != nil {
+		c.report(Finding{
+			Level:   Note,
+			Check:   "redis",
+			Problem: "Redis does not tell its version and settings",
+			Mend:    "allow INFO",
+		})
+		return
+	}
+	version := 100*major + minor
+	if version >= supportedRedis {
+		return
+	}
+	level := Warning
+	if version < oldestRedis {
+		level = Fatal
+	}
+	c.report(Finding{
+		Level:   level,
+		Check:   "version",
+		Problem: fmt.Sprintf("Redis is at version %s, and hotledger supports 7.0 or later", text),
+		Mend:    "upgrade it",
+	})
 }
 
 func (c *checkup) checkCommands(ctx context.Context) error {
 	count := max(1, len(c.cursors))
 	for i := range count {
-		if err := c.Redis.Partition(i, count).CheckRights(ctx); errors.Is(err, cache.ErrDenied) {
-			c.find(Fatal, "rights", "docs/operations.md lists all that it needs", "%v", err)
+		err := c.Redis.Partition(i, count).CheckRights(ctx)
+		if errors.Is(err, cache.ErrDenied) {
+			c.report(Finding{
+				Level:   Fatal,
+				Check:   "rights",
+				Problem: err.Error(),
+				Mend:    "docs/operations.md lists all that it needs",
+			})
 		} else if err != nil {
 			return err
 		}
@@ -77,7 +131,8 @@ func (c *checkup) checkPartitions(ctx context.Context) error {
 		head, err := c.Redis.Partition(i, len(c.cursors)).Inspect(ctx, &cursor)
 		if errors.Is(err, cache.ErrDenied) {
 			return nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		halt := syncer.HaltFor(&cursor, head)
@@ -85,10 +140,17 @@ func (c *checkup) checkPartitions(ctx context.Context) error {
 			halt = syncer.HaltAt(cursor.Refusal)
 		}
 		// The stores are not read at one moment, so a halt counts only if the cursor has stayed.
-		if again, err := c.DB.Cursor(ctx, i); err != nil {
+		again, err := c.DB.Cursor(ctx, i)
+		if err != nil {
 			return err
-		} else if halt != nil && again.Position == cursor.Position {
-			c.find(Warning, "halted", halt.Reason, "partition %d takes no writes", i)
+		}
+		if halt != nil && again.Position == cursor.Position {
+			c.report(Finding{
+				Level:   Warning,
+				Check:   "halted",
+				Problem: fmt.Sprintf("partition %d takes no writes", i),
+				Mend:    halt.Reason,
+			})
 		}
 	}
 	return nil

@@ -12,8 +12,9 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 
+	"github.com/hotledger/hotledger/internal/admin/disk"
+	"github.com/hotledger/hotledger/internal/journal"
 	"github.com/hotledger/hotledger/ledger"
 	"github.com/hotledger/hotledger/persist"
 )
@@ -25,7 +26,19 @@ type line struct {
 	Version, Delta, Balance, Held int64
 }
 
-// tally stands for some entries in their order.
+func lineOf(e *journal.Entry) line {
+	return line{
+		Account: e.Account,
+		Key:     e.Shown(),
+		Type:    e.Type,
+		Version: e.Version,
+		Delta:   e.Delta,
+		Balance: e.Balance,
+		Held:    e.Held,
+	}
+}
+
+// tally is the count and the digest of some entries in their order.
 type tally struct {
 	entries int64
 	digest  hash.Hash
@@ -41,11 +54,13 @@ func (t *tally) add(l line) {
 // archive leaves a file on disk that has been read back and has the stored entries.
 // One that is there already is checked, and never replaced.
 func archive(ctx context.Context, db *persist.DB, month persist.Month, path string, stored *tally) error {
-	switch err := readBack(path, stored); {
-	case err == nil:
-		return flush(path, filepath.Dir(path))
-	case !errors.Is(err, fs.ErrNotExist):
-		return fmt.Errorf("%s is there already, and is not this month's file (%w); move it away, or give another --to", path, err)
+	err := readBack(path, stored)
+	if err == nil {
+		return disk.Keep(path)
+	}
+	if !errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%s is there already, and is not this month's file (%w); move it away, or give another --to",
+			path, err)
 	}
 	unfinished := path + ".part"
 	defer os.Remove(unfinished)
@@ -55,10 +70,7 @@ func archive(ctx context.Context, db *persist.DB, month persist.Month, path stri
 	if err := readBack(unfinished, stored); err != nil {
 		return fmt.Errorf("its file does not read back: %w", err)
 	}
-	if err := os.Rename(unfinished, path); err != nil {
-		return err
-	}
-	return flush(filepath.Dir(path))
+	return disk.Publish(unfinished, path)
 }
 
 func write(ctx context.Context, db *persist.DB, month persist.Month, path string) error {
@@ -67,11 +79,11 @@ func write(ctx context.Context, db *persist.DB, month persist.Month, path string
 		return err
 	}
 	packed := gzip.NewWriter(file)
-	err = db.MonthEntries(ctx, month, func(object []byte) error {
+	err = visitEntries(ctx, db, month, func(object []byte) error {
 		_, err := packed.Write(append(object, '\n'))
 		return err
 	})
-	return errors.Join(err, packed.Close(), file.Sync(), file.Close())
+	return errors.Join(err, packed.Close(), file.Close())
 }
 
 func readBack(path string, stored *tally) error {
@@ -85,31 +97,20 @@ func readBack(path string, stored *tally) error {
 		return err
 	}
 	read := newTally()
-	for lines := json.NewDecoder(unpacked); ; {
+	lines := json.NewDecoder(unpacked)
+	for {
 		var l line
-		if err := lines.Decode(&l); err == io.EOF {
+		err := lines.Decode(&l)
+		if err == io.EOF {
 			break
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		read.add(l)
 	}
 	if !bytes.Equal(read.digest.Sum(nil), stored.digest.Sum(nil)) {
 		return fmt.Errorf("its %d entries are not the %d of the ledger", read.entries, stored.entries)
-	}
-	return nil
-}
-
-// flush makes files, or the names in folders, survive a loss of power.
-func flush(paths ...string) error {
-	for _, path := range paths {
-		file, err := os.Open(path)
-		if err != nil {
-			return err
-		}
-		if err := errors.Join(file.Sync(), file.Close()); err != nil {
-			return err
-		}
 	}
 	return nil
 }

@@ -13,9 +13,10 @@ import (
 )
 
 // check refuses while anything still needs the months. The journals come first: once they
-// are past the months, no flight or unposted entry can appear in them.
+// are past the months, no transfer in transit and no unposted entry can appear in them.
 func (r *Retirement) check(ctx context.Context) error {
-	for _, step := range []func(context.Context) error{r.checkRights, r.checkJournals, r.checkFlights, r.checkPostings} {
+	steps := []func(context.Context) error{r.checkRights, r.checkJournals, r.checkTransfers, r.checkPostings}
+	for _, step := range steps {
 		if err := step(ctx); err != nil {
 			return err
 		}
@@ -24,7 +25,7 @@ func (r *Retirement) check(ctx context.Context) error {
 }
 
 func (r *Retirement) checkRights(ctx context.Context) error {
-	owns, err := r.DB.OwnsRuns(ctx)
+	owns, err := ownsRuns(ctx, r.DB)
 	if err == nil && !owns {
 		return errors.New("this role may not drop months; give --postgres the role that owns the tables")
 	}
@@ -43,14 +44,17 @@ func (r *Retirement) checkJournals(ctx context.Context) error {
 		return err
 	}
 	cursors, err := r.DB.Cursors(ctx)
-	for i := 0; i < len(cursors) && err == nil; i++ {
+	if err != nil {
+		return err
+	}
+	for i := range cursors {
 		redis := r.Redis.Partition(i, len(cursors))
 		redis.Clock = r.RedisClock
-		if err = r.checkJournal(ctx, redis, &cursors[i]); err != nil {
-			err = fmt.Errorf("partition %d: %w", i, err)
+		if err := r.checkJournal(ctx, redis, &cursors[i]); err != nil {
+			return fmt.Errorf("partition %d: %w", i, err)
 		}
 	}
-	return err
+	return nil
 }
 
 func (r *Retirement) checkJournal(ctx context.Context, redis *cache.Partition, cursor *journal.Cursor) error {
@@ -61,8 +65,8 @@ func (r *Retirement) checkJournal(ctx context.Context, redis *cache.Partition, c
 	if err := r.checkOver(head.Clock); err != nil {
 		return fmt.Errorf("by Redis's clock, %w", err)
 	}
-	if halt := syncer.HaltFor(cursor, head); head.Relation == cache.Foreign || head.Relation == cache.Unreadable {
-		return halt
+	if head.Relation == cache.Foreign || head.Relation == cache.Unreadable {
+		return syncer.HaltFor(cursor, head)
 	}
 	// Time never goes back within a partition.
 	if cursor.At >= r.Before.UnixMilli() {
@@ -70,33 +74,35 @@ func (r *Retirement) checkJournal(ctx context.Context, redis *cache.Partition, c
 	}
 	next, err := redis.Records(ctx, cursor.Sequence, 1)
 	if len(next) > 0 && (next[0].Fault != nil || next[0].At < r.Before.UnixMilli()) {
-		return errors.New("the journal has entries of those months that are not synced; start an instance, or run hotledger reconcile --repair")
+		return errors.New("the journal has entries of those months that are not synced; " +
+			"start an instance, or run hotledger reconcile --repair")
 	}
 	return err
 }
 
-func (r *Retirement) checkFlights(ctx context.Context) error {
-	flight, err := r.DB.FlightBefore(ctx, r.Before)
-	if flight != nil {
+func (r *Retirement) checkTransfers(ctx context.Context) error {
+	transfer, err := transferInTransit(ctx, r.DB, r.Before)
+	if transfer != nil {
 		return fmt.Errorf("the transfer %q from %q to %q of %s is still in flight; a running instance finishes it",
-			flight.Name, flight.Account, flight.Counterparty, journal.Time(flight.At).Format(time.DateOnly))
+			transfer.Name, transfer.Account, transfer.Counterparty, journal.Time(transfer.At).Format(time.DateOnly))
 	}
 	return err
 }
 
 func (r *Retirement) checkPostings(ctx context.Context) error {
-	for target, id := "", ""; ; {
+	var target, id string
+	for {
 		states, err := r.DB.Unposted(ctx, target, id, entriesPerRow)
 		if len(states) == 0 {
 			return err
 		}
 		for i := range states {
 			terms, err := states[i].Terms()
-			if err == nil {
-				target, id = terms.Posting.To, states[i].ID
-				err = r.checkPosted(ctx, id, states[i].Count())
-			}
 			if err != nil {
+				return err
+			}
+			target, id = terms.Posting.To, states[i].ID
+			if err := r.checkPosted(ctx, id, states[i].Count()); err != nil {
 				return err
 			}
 		}
@@ -105,13 +111,15 @@ func (r *Retirement) checkPostings(ctx context.Context) error {
 
 func (r *Retirement) checkPosted(ctx context.Context, id string, c journal.Counters) error {
 	before := persist.Place{At: r.Before.UnixMilli()}
-	for after := (persist.Place{At: c.PostedAt, Version: c.PostedVersion}); after.At < before.At; {
+	after := persist.Place{At: c.PostedAt, Version: c.PostedVersion}
+	for after.At < before.At {
 		entries, err := r.DB.Entries(ctx, id, after, before, false, entriesPerRow)
 		if len(entries) == 0 {
 			return err
 		}
 		for i := range entries {
-			if e := &entries[i]; e.Delta != 0 && !journal.IsPostingOf(id, e.Shown()) {
+			e := &entries[i]
+			if e.Delta != 0 && !journal.IsPostingOf(id, e.Shown()) {
 				return fmt.Errorf("entry %d of %q, of %s, is not posted yet; a running instance posts it when it is due",
 					e.Version, id, journal.Time(e.At).Format(time.DateOnly))
 			}

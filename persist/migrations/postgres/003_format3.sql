@@ -3,3 +3,177 @@
 -- No history is rewritten, so this takes as long for a billion entries as for ten.
 SET LOCAL statement_timeout = 0;
 SET LOCAL lock_timeout = '10s';
+SELECT set_config('transaction_timeout', '0', true) WHERE current_setting('transaction_timeout', true) <> '0';
+
+-- An instance of format 2 needs "partitions" to look up, commit and fence. One that was frozen
+-- during the upgrade gets an error for each, and so refuses its writes.
+ALTER TABLE partitions RENAME TO partition_cursors;
+
+-- Earlier releases sent text in the role's client_encoding, and this one names UTF8. Under another
+-- encoding they stored the service's own keys in a form that this session would not recognize.
+-- +goose StatementBegin
+DO $$
+BEGIN
+    IF EXISTS (
+        SELECT FROM (SELECT key FROM runs ORDER BY account, at, version LIMIT 1000) t
+        WHERE key ~ '^[^ -~]+opening$' AND key <> '§opening'
+    ) THEN
+        RAISE 'the ledger was written with another client_encoding; from now on name it in every URL, as in client_encoding=LATIN1';
+    END IF;
+END
+$$;
+-- +goose StatementEnd
+
+-- Under a publication, Postgres refuses to update or delete in a table whose rows have no identity.
+ALTER TABLE operations REPLICA IDENTITY FULL;
+ALTER TABLE keys REPLICA IDENTITY FULL;
+ALTER TABLE flights REPLICA IDENTITY FULL;
+ALTER TABLE unfinished_copy REPLICA IDENTITY FULL;
+
+-- The tables of the months, and the times that each takes. Earlier releases could get these bounds
+-- wrong by some hours, so a table's name does not tell them.
+-- +goose StatementBegin
+CREATE FUNCTION entries_months() RETURNS TABLE (name text, first_day timestamp, starts_at timestamptz, ends_at timestamptz)
+LANGUAGE sql STABLE AS $$
+    SELECT c.relname::text, to_date(right(c.relname, 7), 'YYYY_MM')::timestamp, bounds[1]::timestamptz, bounds[2]::timestamptz
+    FROM pg_inherits i JOIN pg_class c ON c.oid = i.inhrelid,
+        regexp_match(pg_get_expr(c.relpartbound, 0), 'FROM \(''(.*)''\) TO \(''(.*)''\)') bounds
+    WHERE i.inhparent = 'runs'::regclass AND c.relname ~ '^entries_\d{4}_\d\d$'
+$$;
+-- +goose StatementEnd
+
+-- A month meets its neighbours wherever their bounds are. Attaching a finished table does not
+-- block the readers and writers of runs.
+-- +goose StatementBegin
+CREATE FUNCTION attach_entries_month(day timestamp) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    next_day timestamp := day + interval '1 month';
+    starts timestamptz := (SELECT ends_at FROM entries_months() WHERE first_day = day - interval '1 month');
+    ends timestamptz := (SELECT starts_at FROM entries_months() WHERE first_day = next_day);
+BEGIN
+    EXECUTE format('ALTER TABLE runs ATTACH PARTITION %I FOR VALUES FROM (%L) TO (%L)', 'entries_' || to_char(day, 'YYYY_MM'),
+        COALESCE(starts, day AT TIME ZONE 'UTC'), COALESCE(ends, next_day AT TIME ZONE 'UTC'));
+END
+$$;
+-- +goose StatementEnd
+
+-- Entries from before the latest of these times have been retired, or dropped by hand.
+CREATE TABLE history_starts (
+    at timestamptz NOT NULL,
+    CONSTRAINT history_starts_in_order PRIMARY KEY (at)
+);
+
+-- It runs as its owner, so that a role with no right to create tables can call it.
+-- +goose StatementBegin
+CREATE OR REPLACE FUNCTION add_entries_month(moment timestamptz) RETURNS void LANGUAGE plpgsql SECURITY DEFINER AS $$
+DECLARE
+    day timestamp := date_trunc('month', moment AT TIME ZONE 'UTC');
+    oldest timestamptz;
+BEGIN
+    PERFORM pg_advisory_xact_lock(hashtextextended('hotledger/months', 0));
+    IF EXISTS (SELECT FROM entries_months() WHERE first_day = day) THEN
+        RETURN;
+    END IF;
+    -- An account that is older than every table shows that months were dropped. A new, older
+    -- table must not hide that.
+    oldest := (SELECT min(starts_at) FROM entries_months());
+    IF moment < oldest AND EXISTS (SELECT FROM accounts WHERE created_at < oldest) THEN
+        INSERT INTO history_starts VALUES (oldest) ON CONFLICT DO NOTHING;
+    END IF;
+    EXECUTE format('CREATE TABLE %I (LIKE runs)', 'entries_' || to_char(day, 'YYYY_MM'));
+    PERFORM attach_entries_month(day);
+END
+$$;
+-- +goose StatementEnd
+
+-- Bounds pass through text. In a style other than ISO that names the zone by an abbreviation,
+-- which Postgres may read back as another zone.
+-- +goose StatementBegin
+DO $$
+DECLARE
+    name text;
+BEGIN
+    FOREACH name IN ARRAY ARRAY['entries_months', 'attach_entries_month', 'add_entries_month'] LOOP
+        EXECUTE format('ALTER FUNCTION %I SET search_path = %I, pg_temp SET datestyle = ISO SET timezone = UTC'
+            ' SET standard_conforming_strings = on', name, current_schema());
+    END LOOP;
+END
+$$;
+-- +goose StatementEnd
+
+-- retired_keys has all that was dropped of the entries from starts_at to ends_at. Where a table
+-- with wrong bounds may have been retired nothing says so much, and these stay null.
+ALTER TABLE retired_months ADD COLUMN starts_at timestamptz, ADD COLUMN ends_at timestamptz;
+
+-- +goose StatementBegin
+DO $$
+DECLARE
+    retired_until timestamptz := (SELECT (max(month) AT TIME ZONE 'UTC' + interval '1 month') AT TIME ZONE 'UTC' FROM retired_months);
+    oldest timestamptz := (SELECT min(starts_at) FROM entries_months()
+        WHERE retired_until IS NULL OR first_day AT TIME ZONE 'UTC' >= retired_until);
+    item record;
+    is_empty boolean;
+    emptied timestamp[] := '{}';
+    day timestamp;
+BEGIN
+    IF retired_until IS NOT NULL OR EXISTS (SELECT FROM accounts WHERE created_at < oldest) THEN
+        INSERT INTO history_starts VALUES (COALESCE(oldest, retired_until));
+    END IF;
+
+    IF NOT EXISTS (
+        SELECT FROM entries_months()
+        WHERE starts_at <> first_day AT TIME ZONE 'UTC' OR ends_at <> (first_day + interval '1 month') AT TIME ZONE 'UTC'
+    ) THEN
+        UPDATE retired_months SET starts_at = month, ends_at = (month AT TIME ZONE 'UTC' + interval '1 month') AT TIME ZONE 'UTC'
+        WHERE entries > 0;
+        RETURN;
+    END IF;
+
+    -- Tables with entries keep their wrong bounds, and the empty ones get right ones.
+    LOCK TABLE runs;
+    FOR item IN SELECT * FROM entries_months() ORDER BY first_day LOOP
+        EXECUTE format('SELECT NOT EXISTS (SELECT FROM %I)', item.name) INTO is_empty;
+        IF is_empty THEN
+            EXECUTE format('ALTER TABLE runs DETACH PARTITION %I', item.name);
+            emptied := emptied || item.first_day;
+        END IF;
+    END LOOP;
+    FOREACH day IN ARRAY emptied LOOP
+        PERFORM attach_entries_month(day);
+    END LOOP;
+END
+$$;
+-- +goose StatementEnd
+
+-- Only those who may write entries may call our functions.
+REVOKE EXECUTE ON FUNCTION entries_months, attach_entries_month, add_entries_month, require_accounts_follow FROM PUBLIC;
+-- +goose StatementBegin
+DO $$
+DECLARE
+    item record;
+BEGIN
+    FOR item IN
+        SELECT a.grantee::regrole AS role FROM pg_class c, aclexplode(COALESCE(c.relacl, acldefault('r', c.relowner))) a
+        WHERE c.oid = 'runs'::regclass AND a.privilege_type = 'INSERT' AND a.grantee <> 0
+    LOOP
+        EXECUTE format('GRANT EXECUTE ON FUNCTION add_entries_month, require_accounts_follow TO %s', item.role);
+    END LOOP;
+END
+$$;
+-- +goose StatementEnd
+
+-- Whoever could read retired_months can read history_starts.
+-- +goose StatementBegin
+DO $$
+DECLARE
+    role text;
+BEGIN
+    FOR role IN
+        SELECT CASE a.grantee WHEN 0 THEN 'PUBLIC' ELSE a.grantee::regrole::text END FROM pg_class c, aclexplode(c.relacl) a
+        WHERE c.oid = 'retired_months'::regclass AND a.privilege_type = 'SELECT'
+    LOOP
+        EXECUTE format('GRANT SELECT ON history_starts TO %s', role);
+    END LOOP;
+END
+$$;
+-- +goose StatementEnd

@@ -2,4 +2,4 @@
 
 -- The Postgres schema gives the reasons.
 
-SELECT 1;
+ALTER TABLE partitions RENAME TO partition_cursors;
