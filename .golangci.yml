@@ -28,6 +28,13 @@ linters:
             - github.com/hotledger/hotledger/api
             - github.com/hotledger/hotledger/internal/access
             - github.com/hotledger/hotledger/internal/declared
+            - github.com/hotledger/hotledger/internal/httpserver
+            - github.com/hotledger/hotledger/ledger
+          deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
+        httpserver:
+          list-mode: lax
+          files: ["**/internal/httpserver/*.go", "!$test"]
+          allow:
             - github.com/hotledger/hotledger/ledger
           deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
         instance:

@@ -14,7 +14,7 @@ import (
 
 // readChange reads the body of a request that creates or changes accounts.
 // Those always take the database ack, but a misspelt one is still a mistake.
-func (s *Server) readChange(c *call, kind bodyKind) *ledger.Problem {
+func (s *Server) readChange(c *call, kind *bodyKind) *ledger.Problem {
 	if _, problem := s.askedAck(c); problem != nil {
 		return problem
 	}
@@ -27,8 +27,9 @@ var (
 	accountRequest = strictly[ledger.NewAccount]()
 )
 
-func (c *call) decodeAccount(value jsontext.Value) (account ledger.NewAccount, problem *ledger.Problem) {
-	if problem = unmarshal("an account", value, &account, accountRequest); problem != nil {
+func (c *call) decodeAccount(value jsontext.Value) (ledger.NewAccount, *ledger.Problem) {
+	var account ledger.NewAccount
+	if problem := unmarshal("an account", value, &account, accountRequest); problem != nil {
 		return account, problem
 	}
 	return account, cmp.Or(account.Check(), allWithin(c, accountFields, &account))
@@ -38,7 +39,7 @@ func (s *Server) createAccount(c *call) error {
 	if problem := s.readChange(c, singleBody); problem != nil {
 		return problem
 	}
-	account, problem := c.decodeAccount(c.buffer.Bytes())
+	account, problem := c.decodeAccount(c.body.Bytes())
 	if problem != nil {
 		return problem
 	}
@@ -54,11 +55,11 @@ func (s *Server) createAccount(c *call) error {
 	return c.reply(http.StatusCreated, created.Account)
 }
 
-// newAccounts reads the body of POST /v1/batch/accounts: every item, and what
-// is wrong with some, by index.
+// newAccounts reads the body of POST /v1/batch/accounts. It returns every item,
+// and the problems of the bad ones by their index.
 func (c *call) newAccounts() (accounts []ledger.NewAccount, problems map[int]*ledger.Problem, err error) {
-	d := &c.decoder
-	err = d.object(c.buffer, func(name string) error {
+	d := c.decoder
+	err = d.object(c.body, func(name string) error {
 		if name != "accounts" {
 			return unknownField(name)
 		}
@@ -90,22 +91,23 @@ func (s *Server) createAccounts(c *call) error {
 	if err != nil {
 		return err
 	}
-	if problem := c.reserve(cost(c.bodySize, int64(len(accounts)))); problem != nil {
+	if problem := c.reserveItems(len(accounts)); problem != nil {
 		return problem
 	}
 	var created []ledger.Created
-	if sound := without(accounts, problems); len(sound) > 0 {
-		created = s.ledger.CreateAccounts(c.ctx, sound)
+	if valid := withoutRefused(accounts, problems); len(valid) > 0 {
+		created = s.ledger.CreateAccounts(c.ctx, valid)
 	}
 	for i := range created {
 		if created[i].Error != nil {
-			created[i].Error = c.screen(created[i].Error)
+			created[i].Error = c.view().problem(created[i].Error)
 		}
 	}
 	c.acknowledge(ledger.AckDatabase, false)
-	return c.reply(http.StatusOK, map[string]any{
-		"results": with(created, problems, func(p *ledger.Problem) ledger.Created { return ledger.Created{Error: p} }),
+	results := withRefused(created, problems, func(p *ledger.Problem) ledger.Created {
+		return ledger.Created{Error: p}
 	})
+	return c.reply(http.StatusOK, map[string]any{"results": results})
 }
 
 func (s *Server) account(c *call) error {
@@ -119,39 +121,48 @@ func (s *Server) account(c *call) error {
 	return c.found(s.ledger.AccountAt(c.ctx, c.account, at))
 }
 
-// maxSearches for accounts that need attention run at once. Each keeps a core busy, and holds thousands of rows.
-const maxSearches = 2
-
 func (s *Server) accounts(c *call) error {
 	paging, problem := c.paging()
 	if problem != nil {
 		return problem
 	}
-	q := ledger.AccountQuery{Prefix: c.query.Get("prefix"), Parent: c.query.Get("parent"), Contains: c.query.Get("contains")}
-	switch attention := c.query.Get("attention"); attention {
-	case "true":
-		q.Attention = true
-	case "false", "":
-	default:
-		return ledger.Invalid("attention must be true or false, not %.40q", attention)
-	}
-	if problem := cmp.Or(ledger.CheckID("parent", q.Parent), c.within(q.Parent)); q.Parent != "" && problem != nil {
+	query, problem := c.accountQuery()
+	if problem != nil {
 		return problem
 	}
-	if q.Prefix != "" && ledger.CheckID("prefix", q.Prefix) != nil || len(q.Contains) > ledger.MaxIDLength {
-		// It is what someone typed into a search box, and no id is so.
-		return c.reply(http.StatusOK, ledger.Page[ledger.Account]{})
+	// Someone may have typed these into a search box. What no id can match is not an error.
+	badPrefix := query.Prefix != "" && ledger.CheckID("prefix", query.Prefix) != nil
+	if badPrefix || len(query.Contains) > ledger.MaxIDLength {
+		return c.reply(http.StatusOK, accountPage{})
 	}
-	if q.Attention {
-		if s.searches.Acquire(c.ctx, 1) != nil {
-			return ledger.Refuse(ledger.Unavailable, "this instance is busy with other searches for accounts that need attention")
+	if query.Attention {
+		if problem := s.searches.Take(c.ctx, c.shareholder(), 1); problem != nil {
+			return problem
 		}
-		defer s.searches.Release(1)
+		defer s.searches.Release(c.shareholder(), 1)
 	}
-	return c.found(c.listWithin(q.Prefix, paging, func(prefix string, paging ledger.Paging) (ledger.Page[ledger.Account], error) {
-		q.Prefix, q.Paging = prefix, paging
-		return s.ledger.Accounts(c.ctx, q)
+	return c.found(c.listWithin(query.Prefix, paging, func(prefix string, paging ledger.Paging) (accountPage, error) {
+		query.Prefix = prefix
+		query.Paging = paging
+		return s.ledger.Accounts(c.ctx, query)
 	}))
+}
+
+func (c *call) accountQuery() (ledger.AccountQuery, *ledger.Problem) {
+	attention := cmp.Or(c.query.Get("attention"), "false")
+	query := ledger.AccountQuery{
+		Prefix:    c.query.Get("prefix"),
+		Parent:    c.query.Get("parent"),
+		Contains:  c.query.Get("contains"),
+		Attention: attention == "true",
+	}
+	if attention != "true" && attention != "false" {
+		return query, ledger.Invalid("attention must be true or false, not %.40q", attention)
+	}
+	if query.Parent == "" {
+		return query, nil
+	}
+	return query, cmp.Or(ledger.CheckID("parent", query.Parent), c.within(query.Parent))
 }
 
 func (s *Server) changeAccount(c *call) error {
@@ -161,7 +172,7 @@ func (s *Server) changeAccount(c *call) error {
 	// The names are read apart from the values, since null clears a setting
 	// and a missing name leaves it.
 	var given map[string]jsontext.Value
-	if problem := unmarshal("the body", c.buffer.Bytes(), &given, accountRequest); problem != nil {
+	if problem := unmarshal("the body", c.body.Bytes(), &given, accountRequest); problem != nil {
 		return problem
 	}
 	_, conditional := given["settings_version"]
@@ -176,14 +187,16 @@ func (s *Server) changeAccount(c *call) error {
 		return c.found(s.ledger.Account(c.ctx, c.account))
 	}
 	var change ledger.AccountChange
-	if problem := unmarshal("the body", c.buffer.Bytes(), &change, accountRequest); problem != nil {
+	if problem := unmarshal("the body", c.body.Bytes(), &change, accountRequest); problem != nil {
 		return problem
 	}
 	if problem := allWithin(c, changeFields, &change); problem != nil {
 		return problem
 	}
-	if problem := ledger.CheckRange("settings_version", change.SettingsVersion, 1); conditional && problem != nil {
-		return problem
+	if conditional {
+		if problem := ledger.CheckRange("settings_version", change.SettingsVersion, 1); problem != nil {
+			return problem
+		}
 	}
 	account, err := s.ledger.Change(c.ctx, c.account, names, change)
 	if err != nil {

@@ -7,5 +7,10 @@ func (s *Server) balances(c *call) error {
 	if problem != nil {
 		return problem
 	}
-	return c.found(s.ledger.Balances(c.ctx, ledger.BalancesQuery{Prefix: c.query.Get("prefix"), From: query.From, To: query.To, Paging: query.Paging}))
+	return c.found(s.ledger.Balances(c.ctx, ledger.BalancesQuery{
+		Prefix: c.query.Get("prefix"),
+		From:   query.From,
+		To:     query.To,
+		Paging: query.Paging,
+	}))
 }

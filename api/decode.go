@@ -2,23 +2,16 @@ package api
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
-	"io"
-	"reflect"
-	"strings"
-	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/hotledger/hotledger/internal/declared"
 	"github.com/hotledger/hotledger/ledger"
 )
 
-// lenient leaves repeated names and bad Unicode to our own checks. The
-// tokenizer could not go on after one, and it should spoil only its own item
-// of a batch.
+// lenient leaves repeated names and bad Unicode to our own checks. Such a mistake
+// should spoil only its own item of a batch, but the tokenizer would stop at it.
 var lenient = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 
 // decoder reads a body token by token.
@@ -27,7 +20,7 @@ var lenient = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.Allo
 // JSON, and nothing more can be read. A problem means that one value is wrong.
 type decoder struct {
 	jsontext.Decoder
-	// account is the last one read: a batch mostly repeats it.
+	// account is the last id that was read. A batch mostly repeats it, and then shares the string.
 	account string
 }
 
@@ -77,6 +70,7 @@ func (d *decoder) list(name string, item func() error) error {
 	return nil
 }
 
+// open reads the bracket that starts an object or an array, or refuses with that message.
 func (d *decoder) open(kind jsontext.Kind, otherwise string) *ledger.Problem {
 	token, err := d.ReadToken()
 	switch {
@@ -89,6 +83,7 @@ func (d *decoder) open(kind jsontext.Kind, otherwise string) *ledger.Problem {
 	}
 }
 
+// end refuses anything but white space after the body's object.
 func (d *decoder) end() error {
 	if len(bytes.Trim(d.UnreadBuffer(), " \t\r\n")) > 0 {
 		return ledger.Invalid("the body has more data after its JSON object, which ends at byte %d", d.InputOffset())
@@ -123,13 +118,13 @@ func metadata(d *jsontext.Decoder, into *ledger.Metadata) (problem *ledger.Probl
 		if err != nil {
 			return nil, err
 		}
-		text, whole := unquote(quoted)
+		text, valid := unquote(quoted)
 		name := string(text)
 		value, err := d.ReadValue()
 		if err != nil {
 			return nil, err
 		}
-		if problem == nil && !whole {
+		if problem == nil && !valid {
 			problem = badUnicode("a name in metadata")
 		}
 		if problem == nil {
@@ -150,142 +145,10 @@ func addPair(m ledger.Metadata, name string, value jsontext.Value) *ledger.Probl
 	if value.Kind() != '"' {
 		return wrongType(fmt.Sprintf("metadata %.40q", name), "a string", value)
 	}
-	text, whole := unquote(value)
-	if !whole {
+	text, valid := unquote(value)
+	if !valid {
 		return badUnicode(fmt.Sprintf("metadata %.40q", name))
 	}
 	m[name] = string(text)
 	return nil
-}
-
-// strictly gives the options that decode a T. Metadata is read as it is for a
-// batch, and the items of lists are counted as they come: 8 MiB of "{}," must
-// not become millions of caps.
-func strictly[T any]() json.Options {
-	longest := mostItems(declared.Of[T]().Fields)
-	return json.JoinOptions(json.RejectUnknownMembers(true), json.WithUnmarshalers(json.JoinUnmarshalers(
-		json.UnmarshalFromFunc(func(d *jsontext.Decoder, m *ledger.Metadata) error {
-			problem, err := metadata(d, m)
-			if problem != nil {
-				return problem
-			}
-			return err
-		}),
-		json.UnmarshalFromFunc(func(d *jsontext.Decoder, _ any) error {
-			if kind, before := d.StackIndex(d.StackDepth()); kind == '[' && before > longest {
-				return ledger.Invalid("%s has too many items", fieldAt(d.StackPointer().Parent()))
-			}
-			return errors.ErrUnsupported // The default decoding does the rest.
-		}),
-	)))
-}
-
-// mostItems is the most that any list among the fields may have.
-func mostItems(fields []*declared.Field) (most int64) {
-	for _, f := range fields {
-		if most = max(most, mostItems(f.Fields)); f.Kind == declared.List {
-			most = max(most, min(f.Max, ledger.MaxPage), mostItems(f.Item.Fields))
-		}
-	}
-	return most
-}
-
-// unmarshal decodes one JSON object into a struct or map.
-func unmarshal(what string, value jsontext.Value, into any, strict json.Options) *ledger.Problem {
-	if kind := value.Kind(); kind != '{' && value.IsValid() {
-		return wrongType(what, "a JSON object", value)
-	}
-	err := json.Unmarshal(value, into, strict)
-	if err == nil {
-		return nil
-	}
-	if problem, ok := errors.AsType[*ledger.Problem](err); ok {
-		return problem
-	}
-	semantic, ok := errors.AsType[*json.SemanticError](err)
-	if !ok {
-		return notJSON(err)
-	}
-	field := fieldAt(semantic.JSONPointer)
-	switch {
-	case errors.Is(err, json.ErrUnknownName):
-		return unknownField(field)
-	case len(semantic.JSONValue) > 0:
-		return wrongType(field, describe(semantic.GoType), semantic.JSONValue)
-	default:
-		return ledger.Invalid("%s must be %s", field, describe(semantic.GoType))
-	}
-}
-
-// fieldAt writes a JSON pointer as caps.0.amount.
-func fieldAt(pointer jsontext.Pointer) string {
-	return strings.ReplaceAll(strings.TrimPrefix(string(pointer), "/"), "/", ".")
-}
-
-const (
-	anInteger = "an integer within ±9007199254740991, with no fraction, exponent or quotes"
-	aDuration = `a positive duration such as "90s" or "24h"`
-	aBoolean  = "true or false"
-)
-
-// describe says in JSON's terms what a Go type takes.
-func describe(t reflect.Type) string {
-	switch {
-	case t == nil:
-		return "of another type"
-	case t == reflect.TypeFor[ledger.Duration]():
-		return aDuration
-	case t == reflect.TypeFor[time.Time]():
-		return aTime
-	}
-	switch t.Kind() {
-	case reflect.Int, reflect.Int64:
-		return anInteger
-	case reflect.Bool:
-		return aBoolean
-	case reflect.String:
-		return "a string"
-	case reflect.Slice:
-		return "an array"
-	default:
-		return "an object"
-	}
-}
-
-func notJSON(err error) *ledger.Problem {
-	syntax, ok := errors.AsType[*jsontext.SyntacticError](err)
-	switch {
-	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
-		return ledger.Invalid("the body is not valid JSON: it ends too early")
-	case !ok:
-		return ledger.Invalid("the body is not valid JSON: %.200v", err)
-	case errors.Is(err, jsontext.ErrDuplicateName):
-		return repeatedField(fieldAt(syntax.JSONPointer))
-	case syntax.JSONPointer != "":
-		return ledger.Invalid("the body is not valid JSON at byte %d, near %.80q: %.200v", syntax.ByteOffset, fieldAt(syntax.JSONPointer), syntax.Err)
-	default:
-		return ledger.Invalid("the body is not valid JSON at byte %d: %.200v", syntax.ByteOffset, syntax.Err)
-	}
-}
-
-func wrongType(field, want string, got jsontext.Value) *ledger.Problem {
-	return ledger.Invalid("%s must be %s, not %.40s", field, want, []byte(got))
-}
-
-func unknownField(name string) *ledger.Problem {
-	if problem := ledger.RemovedSetting(name); problem != nil {
-		return problem
-	}
-	if name != strings.ToLower(name) {
-		return ledger.Invalid("unknown field %.60q; field names are in lower case", name)
-	}
-	return ledger.Invalid("unknown field %.60q", name)
-}
-
-func repeatedField(name string) *ledger.Problem {
-	return ledger.Invalid("field %.60q is given twice", name)
-}
-
-func badUnicode(what string) *ledger.Problem {
-	return ledger.Invalid("%s contains a lone surrogate or invalid UTF-8", what)
 }

@@ -20,9 +20,11 @@ var (
 	operationFields  = declared.Of[ledger.Operation]()
 	operationRequest = strictly[ledger.Operation]()
 
-	typeField, accountField = operationFields.Field("type"), operationFields.Field("account")
-	keyField, amountField   = operationFields.Field("key"), operationFields.Field("amount")
-	metadataField           = operationFields.Field("metadata")
+	typeField     = operationFields.Field("type")
+	accountField  = operationFields.Field("account")
+	keyField      = operationFields.Field("key")
+	amountField   = operationFields.Field("amount")
+	metadataField = operationFields.Field("metadata")
 
 	// naming is the fields that a single operation has in its path and headers.
 	naming = typeField.Bit | accountField.Bit | keyField.Bit
@@ -45,7 +47,7 @@ func (d *decoder) single(body *bytes.Buffer, op *ledger.Operation) error {
 // batch is the body of POST /v1/batch.
 type batch struct {
 	atomic bool
-	// operations holds every item, and problems what is wrong with some, by index.
+	// operations holds every item, and problems has those of the bad ones by their index.
 	operations []ledger.Operation
 	problems   map[int]*ledger.Problem
 }
@@ -109,15 +111,17 @@ func (d *decoder) operation(op *ledger.Operation, extra declared.Set) (problem *
 	if _, err := d.ReadToken(); err != nil || problem != nil {
 		return problem, err
 	}
-	// Check cannot see a stray field that is false.
+	// Check would miss a stray field whose value is false, so stray fields are refused here too.
 	if declaration := op.Type.Declaration(); declaration != nil {
 		if stray := given &^ (declaration.Taken | extra); stray != 0 {
-			return ledger.Invalid("%s does not take the field %q", declaration.WithArticle(), operationFields.First(stray).Name), nil
+			name := operationFields.First(stray).Name
+			return ledger.Invalid("%s does not take the field %q", declaration.WithArticle(), name), nil
 		}
 	}
 	return op.Check(), nil
 }
 
+// member reads one name and its value into op, and adds the field to given.
 func (d *decoder) member(op *ledger.Operation, extra declared.Set, given *declared.Set) (*ledger.Problem, error) {
 	quoted, err := d.ReadValue()
 	if err != nil {
@@ -131,25 +135,27 @@ func (d *decoder) member(op *ledger.Operation, extra declared.Set, given *declar
 	case *given&f.Bit != 0:
 		return repeatedField(f.Name), d.SkipValue()
 	case (naming&^extra)&f.Bit != 0:
-		return ledger.Invalid("field %q belongs in a batch; here the path gives the type and account, and the Idempotency-Key header the key", f.Name), d.SkipValue()
+		const here = "here the path gives the type and account, and the Idempotency-Key header the key"
+		return ledger.Invalid("field %q belongs in a batch; %s", f.Name, here), d.SkipValue()
 	}
 	*given |= f.Bit
 	if f == metadataField {
 		return metadata(&d.Decoder, &op.Metadata)
 	}
 	value, err := d.ReadValue()
-	if err != nil || d.setCommon(op, f, value) {
+	if err != nil {
 		return nil, err
 	}
+	if d.setCommon(op, f, value) {
+		return nil, nil
+	}
 	if declaration := op.Type.Declaration(); declaration != nil {
-		for own := range declaration.Each(f.Bit) {
-			f = own // A message then gives this type's bounds.
-		}
+		f = declaration.First(f.Bit) // A message then gives this type's bounds.
 	}
 	return setField(operationFields, op, f, value), nil
 }
 
-// setCommon is a shortcut for the sound values of the fields that every debit has.
+// setCommon is a shortcut for the valid values of the fields that every debit has.
 func (d *decoder) setCommon(op *ledger.Operation, f *declared.Field, value jsontext.Value) (done bool) {
 	if f == amountField {
 		op.Amount, _ = strconv.ParseInt(string(value), 10, 64)
@@ -158,7 +164,7 @@ func (d *decoder) setCommon(op *ledger.Operation, f *declared.Field, value jsont
 	if f.Bit&naming == 0 || value.Kind() != '"' {
 		return false
 	}
-	text, whole := unquote(value)
+	text, valid := unquote(value)
 	switch f {
 	case typeField:
 		op.Type = typeNamed(text)
@@ -170,7 +176,7 @@ func (d *decoder) setCommon(op *ledger.Operation, f *declared.Field, value jsont
 	default:
 		op.Key = string(text)
 	}
-	return whole && len(text) > 0
+	return valid && len(text) > 0
 }
 
 // setField sets any declared field from its JSON. Its bounds are left to Check.
@@ -206,17 +212,18 @@ func parseText(f *declared.Field, value jsontext.Value) (any, *ledger.Problem) {
 	if value.Kind() != '"' {
 		return nil, wrongType(f.Name, describe(f.Type), value)
 	}
-	text, whole := unquote(value)
+	text, valid := unquote(value)
 	switch {
-	case !whole:
+	case !valid:
 		return nil, badUnicode(f.Name)
 	case len(text) == 0:
 		return nil, ledger.Invalid("%s must not be empty", f.Name)
 	case f.Kind == declared.Text:
 		return string(text), nil
 	case f.Kind == declared.Duration:
-		if d := new(ledger.Duration); d.UnmarshalText(text) == nil {
-			return *d, nil
+		var duration ledger.Duration
+		if duration.UnmarshalText(text) == nil {
+			return duration, nil
 		}
 	default:
 		// Go's zero time would be taken for an absent one.

@@ -15,7 +15,11 @@ import (
 
 // encoding writes ledger's types as encoding/json would, which their tags are
 // meant for. Maps are sorted, so that a replay has the same bytes.
-var encoding = json.JoinOptions(jsonv1.OmitEmptyWithLegacySemantics(true), json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
+var encoding = json.JoinOptions(
+	jsonv1.OmitEmptyWithLegacySemantics(true),
+	json.Deterministic(true),
+	jsontext.AllowInvalidUTF8(true),
+)
 
 // appendJSON appends a value and a newline.
 func appendJSON(b []byte, value any) ([]byte, error) {
@@ -37,9 +41,7 @@ func appendResult(b []byte, r *ledger.Result) []byte {
 	if r.Delta != nil {
 		b = appendInteger(b, `,"delta":`, *r.Delta)
 	}
-	if r.Requested != 0 {
-		b = appendInteger(b, `,"requested":`, r.Requested)
-	}
+	b = appendUnlessZero(b, `,"requested":`, r.Requested)
 	b = appendInteger(b, `,"balance":`, r.Balance)
 	b = appendInteger(b, `,"held":`, r.Held)
 	b = appendInteger(b, `,"available":`, r.Available)
@@ -107,7 +109,8 @@ func appendProblem(b []byte, p *ledger.Problem) []byte {
 func appendGrants(b []byte, parts []ledger.GrantPart) []byte {
 	before := `,"grants":[{"grant":`
 	for _, part := range parts {
-		b = appendInteger(appendText(b, before, part.Grant), `,"amount":`, part.Amount)
+		b = appendText(b, before, part.Grant)
+		b = appendInteger(b, `,"amount":`, part.Amount)
 		b = appendOptional(b, `,"account":`, part.Account)
 		b = appendUnlessZero(b, `,"held":`, part.Held)
 		b = appendUnlessZero(b, `,"carried":`, part.Carried)
@@ -132,7 +135,8 @@ func appendMetadata(b []byte, m ledger.Metadata) []byte {
 	}
 	slices.Sort(names)
 	for _, name := range names {
-		b = appendText(appendText(b, before, name), ":", m[name])
+		b = appendText(b, before, name)
+		b = appendText(b, ":", m[name])
 		before = ","
 	}
 	return append(b, '}')
@@ -156,6 +160,8 @@ func appendInteger(b []byte, before string, n int64) []byte {
 }
 
 func appendTime(b []byte, before string, t time.Time) []byte {
-	b = append(append(b, before...), '"')
-	return append(t.UTC().AppendFormat(b, time.RFC3339Nano), '"')
+	b = append(b, before...)
+	b = append(b, '"')
+	b = t.UTC().AppendFormat(b, time.RFC3339Nano)
+	return append(b, '"')
 }

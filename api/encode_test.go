@@ -20,6 +20,10 @@ func fill(v reflect.Value) {
 		v.SetBool(true)
 	case v.CanInt():
 		v.SetInt(-ledger.MaxAmount)
+	case v.CanFloat():
+		v.SetFloat(1.5)
+	case v.Type() == reflect.TypeFor[map[string]ledger.SettingChange]():
+		v.Set(reflect.ValueOf(map[string]ledger.SettingChange{"metadata": {}}))
 	case v.Kind() == reflect.Map:
 		v.Set(reflect.ValueOf(ledger.Metadata{"z": "\t", "a": "", `"`: "é"}))
 	case v.Kind() == reflect.Slice:

@@ -49,11 +49,17 @@ func (f *fakeLedger) with(use func()) {
 	use()
 }
 
+// applied is the outcome of an operation that succeeds.
+func applied(op ledger.Operation, ack ledger.Ack) ledger.Outcome {
+	result := ledger.Result{Account: op.Account, Key: op.Key, Type: op.Type, Amount: op.Amount, At: noon}
+	return ledger.Outcome{Ack: ack, Result: result}
+}
+
 func (f *fakeLedger) Apply(ctx context.Context, operations []ledger.Operation, ack ledger.Ack) []ledger.Outcome {
 	f.with(func() { f.applied = append(f.applied, operations...) })
 	outcomes := make([]ledger.Outcome, len(operations))
 	for i, op := range operations {
-		outcomes[i] = ledger.Outcome{Ack: ack, Result: ledger.Result{Account: op.Account, Key: op.Key, Type: op.Type, Amount: op.Amount, At: noon}}
+		outcomes[i] = applied(op, ack)
 		if f.decide != nil {
 			outcomes[i] = f.decide(ctx, op)
 		}

@@ -7,10 +7,11 @@ import (
 	"time"
 
 	"github.com/hotledger/hotledger/internal/access"
+	"github.com/hotledger/hotledger/internal/httpserver"
 	"github.com/hotledger/hotledger/ledger"
 )
 
-// feed serves /v1/entries. While it waits it counts against no limit but that on connections.
+// feed serves /v1/entries. While it waits for entries, it holds only its connection.
 func (s *Server) feed(c *call) error {
 	wait, problem := c.waitParameter()
 	if problem != nil {
@@ -24,27 +25,29 @@ func (s *Server) feed(c *call) error {
 		if err != nil {
 			return err
 		}
-		if query.After = page.Next; len(page.Data) == 0 && !page.More {
-			c.release(0)
-			s.awaitFeed(waiting, page.Next)
+		if len(page.Data) == 0 {
+			c.exchange.Leave()
+			if !page.More {
+				s.awaitFeed(waiting, page.Next)
+			}
 		}
 		if len(page.Data) > 0 || waiting.Err() != nil || s.draining.Load() {
-			c.allowWriting(c.timeout)
+			c.exchange.AllowWriting(s.config.RequestTimeout)
 			return c.reply(http.StatusOK, page)
 		}
+		query.After = page.Next
 	}
 }
 
 // feedPage reads one page, as an ordinary request with a timeout of its own.
 func (s *Server) feedPage(c *call, query ledger.FeedQuery) (page ledger.FeedPage, err error) {
-	ctx, cancel := context.WithTimeout(access.With(context.Background(), c.caller), c.timeout)
+	ctx, cancel := context.WithTimeout(access.With(context.Background(), c.caller), s.config.RequestTimeout)
 	defer cancel()
 	c.ctx = ctx
-	c.allowWriting(c.timeout + replyGrace)
-	if problem := c.admit(); problem != nil {
+	c.exchange.AllowWriting(s.config.RequestTimeout + httpserver.ReplyGrace)
+	if problem := c.exchange.Admit(ctx); problem != nil {
 		return page, problem
 	}
-	defer c.leave()
 	paging, problem := c.paging()
 	if problem != nil {
 		return page, problem
@@ -68,7 +71,8 @@ func (c *call) waitParameter() (time.Duration, *ledger.Problem) {
 		wait, err = time.ParseDuration(text + "s")
 	}
 	if err != nil || wait < 0 || wait > ledger.MaxFeedWait {
-		return 0, ledger.Invalid(`wait must be a duration such as "30s", of at most %vs, not %.40q`, ledger.MaxFeedWait.Seconds(), text)
+		return 0, ledger.Invalid(`wait must be a duration such as "30s", of at most %vs, not %.40q`,
+			ledger.MaxFeedWait.Seconds(), text)
 	}
 	return wait, nil
 }

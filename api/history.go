@@ -13,16 +13,12 @@ var summaryPeriods = []ledger.Period{ledger.Minute, ledger.Hour, ledger.Day, led
 func (c *call) history() (ledger.HistoryQuery, *ledger.Problem) {
 	query := ledger.HistoryQuery{Account: c.account}
 	var problem *ledger.Problem
-	if query.From, problem = c.timeParameter("from"); problem != nil {
+	query.From, query.To, problem = c.timeRange()
+	if problem != nil {
 		return query, problem
 	}
-	if query.To, problem = c.timeParameter("to"); problem != nil {
-		return query, problem
-	}
-	if !query.To.IsZero() && query.From.After(query.To) {
-		return query, ledger.Invalid("from must not be after to")
-	}
-	if query.Shard, problem = c.integerParameter("shard", 0, ledger.MaxShards-1); problem != nil {
+	query.Shard, problem = c.integerParameter("shard", 0, ledger.MaxShards-1)
+	if problem != nil {
 		return query, problem
 	}
 	query.Paging, problem = c.paging()
@@ -39,7 +35,8 @@ func (s *Server) entries(c *call) error {
 		return problem
 	}
 	query.Descending = order == "desc"
-	if query.Ref = c.query.Get("ref"); query.Ref != "" {
+	query.Ref = c.query.Get("ref")
+	if query.Ref != "" {
 		if problem := ledger.CheckKey("ref", query.Ref); problem != nil {
 			return problem
 		}

@@ -14,6 +14,12 @@ import (
 	"github.com/hotledger/hotledger/ledger"
 )
 
+// These are limits of package httpserver.
+const (
+	maxWrites   = 4096
+	writeMemory = 56 << 20
+)
+
 // stuck is a ledger whose writes wait for their deadline.
 func stuck() *fakeLedger {
 	fake := newFake()
@@ -40,9 +46,6 @@ func TestBatchesPastTheirLimitsAreTooLarge(t *testing.T) {
 	chunked.ContentLength = -1
 	server.ServeHTTP(w, chunked)
 	wantProblem(t, w, ledger.TooLarge, "8388608")
-	if !server.writes.memory.TryAcquire(writeMemory) {
-		t.Error("memory is still set aside")
-	}
 }
 
 func TestARequestEndsWithinTheTimeout(t *testing.T) {

@@ -20,25 +20,27 @@ func allowOrigins(origins []string) func(http.Handler) http.Handler {
 	return cors.Handler(cors.Options{
 		AllowedOrigins: origins,
 		AllowedMethods: []string{http.MethodGet, http.MethodHead},
-		AllowedHeaders: []string{"Authorization", "Content-Type", "Cache-Control", "Last-Event-ID"},
-		ExposedHeaders: []string{"Retry-After"},
+		AllowedHeaders: []string{"Authorization", "Content-Type", "Cache-Control", "Last-Event-ID", echoHeader},
+		ExposedHeaders: []string{"Retry-After", echoHeader},
 		MaxAge:         600,
 	})
 }
 
 // CheckCORSOrigin refuses an origin that no browser would send, and so would never match.
 func CheckCORSOrigin(origin string) error {
-	u, err := url.Parse(strings.Replace(origin, "://*.", "://any.", 1))
-	switch {
-	case origin == "*":
-		return nil
-	case err != nil || u.Hostname() == "" || strings.Contains(u.Host, "*") || strings.Count(origin, "/") != 2 || strings.ContainsAny(origin, "@?#"):
-		return fmt.Errorf("%q is not an origin such as https://app.example.com or https://*.example.com, with no path", origin)
-	case u.Scheme == "https" && u.Port() == "443" || u.Scheme == "http" && u.Port() == "80":
-		return fmt.Errorf("%q has its scheme's own port, which browsers leave out", origin)
-	default:
+	if origin == "*" {
 		return nil
 	}
+	u, err := url.Parse(strings.Replace(origin, "://*.", "://any.", 1))
+	hasMoreThanAHost := strings.Count(origin, "/") != 2 || strings.ContainsAny(origin, "@?#")
+	if err != nil || hasMoreThanAHost || u.Hostname() == "" || strings.Contains(u.Host, "*") {
+		const examples = "https://app.example.com or https://*.example.com"
+		return fmt.Errorf("%q is not an origin such as %s, with no path", origin, examples)
+	}
+	if u.Scheme == "https" && u.Port() == "443" || u.Scheme == "http" && u.Port() == "80" {
+		return fmt.Errorf("%q has its scheme's own port, which browsers leave out", origin)
+	}
+	return nil
 }
 
 // guardOrigin is the middleware that applies checkOrigin.
@@ -52,36 +54,39 @@ func (s *Server) guardOrigin(next http.Handler) http.Handler {
 	})
 }
 
+const howToOpen = "start it with --api-keys or --no-auth"
+
 var (
 	crossOrigin    = http.NewCrossOriginProtection()
-	errCrossOrigin = ledger.Refuse(ledger.Forbidden, "a service with no API keys refuses requests from web pages of another origin")
+	errCrossOrigin = ledger.Refuse(ledger.Forbidden,
+		"a service with no API keys refuses requests from web pages of another origin")
+	errForwarded = ledger.Refuse(ledger.Forbidden,
+		"a service with no API keys refuses requests that a proxy forwarded; "+howToOpen)
 )
 
-// checkOrigin keeps web pages away from a service that has no keys. A page can
+// checkOrigin keeps proxies and web pages away from a service with no keys. A page can
 // make its visitor's browser call loopback, and by pointing its own host name
 // there it could read the reply too.
 func (s *Server) checkOrigin(r *http.Request) *ledger.Problem {
 	switch {
 	case s.config.NoAuth:
-		// Any host name goes, and browsers hide replies from other origins
-		// themselves. That leaves the writes that a page can send blind.
+		// Any host name is allowed, and browsers hide a reply from a page of another
+		// origin. That leaves only the writes, which a page can send without seeing the reply.
 		if crossOrigin.Check(r) != nil {
 			return errCrossOrigin
 		}
 		return nil
 	case !isLoopback(r.Host):
-		return ledger.Refuse(ledger.Forbidden, "a service with no API keys answers only to a loopback host name, not %.100q; start it with --api-keys or --no-auth", r.Host)
+		return ledger.Refuse(ledger.Forbidden,
+			"a service with no API keys answers only to a loopback host name, not %.100q; %s", r.Host, howToOpen)
 	case isForwarded(r):
 		return errForwarded
-	case fromElsewhere(r):
+	case isFromOtherSite(r):
 		return errCrossOrigin
 	default:
 		return nil
 	}
 }
-
-var errForwarded = ledger.Refuse(ledger.Forbidden,
-	"a service with no API keys refuses requests that a proxy forwarded; start it with --api-keys or --no-auth")
 
 // isForwarded reports whether a proxy has marked the request. Its host name then
 // proves nothing, because a proxy passes on whichever one its caller sent.
@@ -103,21 +108,22 @@ func isLoopback(hostPort string) bool {
 	return err == nil && address.IsLoopback()
 }
 
-func otherOrigin(r *http.Request) bool {
+func hasOtherOrigin(r *http.Request) bool {
 	return slices.ContainsFunc(r.Header["Origin"], func(origin string) bool {
 		_, host, _ := strings.Cut(origin, "://")
 		return !strings.EqualFold(host, r.Host)
 	})
 }
 
-func fromElsewhere(r *http.Request) bool {
-	if otherOrigin(r) {
+func isFromOtherSite(r *http.Request) bool {
+	if hasOtherOrigin(r) {
 		return true
 	}
 	for _, site := range r.Header["Sec-Fetch-Site"] {
 		if site != "same-origin" && site != "none" {
 			// A link may open the dashboard in a window of its own, which the linking page cannot read.
-			return r.Method != http.MethodGet || r.URL.Path != "/" || r.Header.Get("Sec-Fetch-Dest") != "document"
+			opensWindow := r.Method == http.MethodGet && r.Header.Get("Sec-Fetch-Dest") == "document"
+			return !opensWindow || r.URL.Path != "/"
 		}
 	}
 	return false

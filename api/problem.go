@@ -19,14 +19,16 @@ func (s *Server) problemOf(c *call, err error) *ledger.Problem {
 		return problem
 	}
 	s.config.Log.Error("request failed", "method", c.r.Method, "path", c.r.URL.Path, "error", err)
-	if c.changes() {
-		return ledger.Refuse(ledger.OutcomeUnknown, "the request failed and may have been applied; send it again unchanged")
+	if c.exchange.IsWrite() {
+		return ledger.Refuse(ledger.OutcomeUnknown,
+			"the request failed and may have been applied; send it again unchanged")
 	}
 	return ledger.Refuse(ledger.Unavailable, "the request failed; the service's log has the cause")
 }
 
 // refuse is the one place where an error becomes a reply.
 func (c *call) refuse(problem *ledger.Problem) {
+	problem = c.view().problem(problem)
 	switch problem.Status {
 	case http.StatusUnauthorized:
 		c.w.Header().Set("WWW-Authenticate", `Bearer realm="hotledger"`)
@@ -34,5 +36,10 @@ func (c *call) refuse(problem *ledger.Problem) {
 		seconds := max(1, math.Ceil(time.Until(problem.RetryAt).Seconds()))
 		c.w.Header().Set("Retry-After", strconv.Itoa(int(seconds)))
 	}
-	c.send(problem.Status, problemType, append(appendProblem(c.room(0).AvailableBuffer(), problem), '\n'))
+	// A caller that is refused one more stream or wait should not keep the connection for it either.
+	if problem.Status == http.StatusServiceUnavailable && c.route != nil && c.route.Endless {
+		c.w.Header().Set("Connection", "close")
+	}
+	body := appendProblem(c.exchange.ReplyBuffer(0), problem)
+	c.send(problem.Status, problemType, append(body, '\n'))
 }

@@ -15,7 +15,8 @@ import (
 
 const aTime = "an RFC 3339 time such as 2026-01-05T09:30:00Z"
 
-// No entry is outside these, and times within them fit every form that the stores use.
+// A time in a query is clamped to these bounds. No entry lies outside them, and
+// the times within them fit every form that the stores use.
 var (
 	earliest = time.Unix(1, 0).UTC()
 	latest   = time.Date(2200, time.January, 1, 0, 0, 0, 0, time.UTC)
@@ -27,14 +28,16 @@ func (c *call) readQuery() *ledger.Problem {
 	if c.r.URL.RawQuery == "" || !strings.HasPrefix(c.route.Path, "/v1/") {
 		return nil
 	}
-	var err error
-	if c.query, err = url.ParseQuery(c.r.URL.RawQuery); err != nil {
+	query, err := url.ParseQuery(c.r.URL.RawQuery)
+	if err != nil {
 		return ledger.Invalid("the query cannot be read: %.200v", err)
 	}
+	c.query = query
 	taken := slices.DeleteFunc(slices.Clone(c.route.Parameters), func(p declared.Parameter) bool { return p.Header })
 	for _, name := range slices.Sorted(maps.Keys(c.query)) {
 		i := slices.IndexFunc(taken, func(p declared.Parameter) bool { return p.Name == name })
-		switch values := c.query[name]; {
+		values := c.query[name]
+		switch {
 		case i < 0:
 			return ledger.Invalid("unknown query parameter %.60q; this route takes %s", name, namesOf(taken))
 		case len(values) > 1 && !taken[i].Repeats():
@@ -76,6 +79,19 @@ func (c *call) timeParameter(name string) (time.Time, *ledger.Problem) {
 	}
 }
 
+// timeRange reads the parameters from and to.
+func (c *call) timeRange() (from, to time.Time, problem *ledger.Problem) {
+	from, problem = c.timeParameter("from")
+	if problem != nil {
+		return from, to, problem
+	}
+	to, problem = c.timeParameter("to")
+	if problem == nil && !to.IsZero() && from.After(to) {
+		problem = ledger.Invalid("from must not be after to")
+	}
+	return from, to, problem
+}
+
 // integerParameter gives nil if the parameter is absent.
 func (c *call) integerParameter(name string, least, most int) (*int, *ledger.Problem) {
 	text := c.query.Get(name)
@@ -99,5 +115,5 @@ func (c *call) paging() (ledger.Paging, *ledger.Problem) {
 	if limit != nil {
 		paging.Limit = *limit
 	}
-	return paging, c.reserve(int64(paging.Limit) * rowCost)
+	return paging, c.exchange.Reserve(c.ctx, int64(paging.Limit)*rowCost)
 }

@@ -5,83 +5,69 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
-	"time"
 
 	"github.com/go-chi/chi/v5"
+	"github.com/go-chi/chi/v5/middleware"
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/hotledger/hotledger/ledger"
 )
 
-// router finds the route of a request. It uses only chi's tree: chi's own handler would
-// add a context, a copy of the request and a map to each.
-type router struct {
-	paths     *chi.Mux
-	endpoints map[methodAndPath]endpoint
-}
-
-type methodAndPath struct{ method, path string }
-
-type endpoint struct {
-	*route
-	// duration is nil for a route that has no end.
-	duration prometheus.Observer
-}
-
-func (s *Server) newRouter() router {
-	r := router{chi.NewRouter(), map[methodAndPath]endpoint{}}
+func (s *Server) newRouter() *chi.Mux {
+	router := chi.NewRouter()
+	router.Use(echo)
+	if s.config.Keys == nil {
+		router.Use(s.guardOrigin)
+	} else if len(s.config.CORSOrigins) > 0 {
+		router.Use(allowOrigins(s.config.CORSOrigins))
+	}
+	router.Use(middleware.GetHead)
 	for _, route := range s.routes() {
-		e := endpoint{route: route}
-		if !route.Endless {
-			e.duration = s.metrics.durations.WithLabelValues(route.Method + " " + route.Path)
+		router.Method(route.Method, route.Path, s.handlerOf(route))
+	}
+	router.NotFound(s.refuseRoute)
+	router.MethodNotAllowed(s.refuseRoute)
+	return router
+}
+
+const (
+	echoHeader   = "Hotledger-Echo"
+	maxEchoBytes = 64
+)
+
+// echo is the middleware that copies the echo header into the reply. By that a
+// client can tell that a reply, even a refusal, answers its own request.
+func echo(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if values := r.Header[echoHeader]; len(values) == 1 && len(values[0]) <= maxEchoBytes {
+			w.Header()[echoHeader] = values
 		}
-		r.paths.Method(route.Method, route.Path, http.NotFoundHandler())
-		r.endpoints[methodAndPath{route.Method, route.Path}] = e
-	}
-	return r
+		next.ServeHTTP(w, r)
+	})
 }
 
-// find leaves the path's parameters in found. It matches the raw path where there is one, so that %2F is not a separator.
-func (r *router) find(found *chi.Context, method string, u *url.URL) (e endpoint, exists bool) {
-	if found.Reset(); method == http.MethodHead {
-		method = get
+// handlerOf serves a route, and times it unless it is endless.
+func (s *Server) handlerOf(route *route) http.HandlerFunc {
+	var duration prometheus.Observer
+	if !route.Endless {
+		duration = s.metrics.durations.WithLabelValues(route.Method + " " + route.Path)
 	}
-	e, exists = r.endpoints[methodAndPath{method, r.paths.Find(found, method, cmp.Or(u.RawPath, u.Path, "/"))}]
-	return e, exists
-}
-
-// guarded puts the rules about web pages in front of the routes.
-func (s *Server) guarded() http.Handler {
-	switch routes := http.HandlerFunc(s.serve); {
-	case s.config.Keys == nil:
-		return s.guardOrigin(routes)
-	case len(s.config.CORSOrigins) > 0:
-		return allowOrigins(s.config.CORSOrigins)(routes)
-	default:
-		return routes
+	return func(w http.ResponseWriter, r *http.Request) {
+		c := s.begin(w, r)
+		defer c.end()
+		c.route = route
+		if err := s.dispatch(c); err != nil {
+			c.refuse(s.problemOf(c, err))
+		}
+		if duration != nil {
+			duration.Observe(c.exchange.Elapsed().Seconds())
+		}
 	}
 }
 
-// serve answers a request. Its steps share a pooled call, where middleware
-// would add a context and a copy of the request for each.
-func (s *Server) serve(w http.ResponseWriter, request *http.Request) {
-	c := s.begin(w, request)
-	defer c.end()
-	e, exists := s.router.find(&c.path, request.Method, request.URL)
-	if !exists {
-		c.refuse(s.missing(c))
-		return
-	}
-	c.route = e.route
-	if err := s.dispatch(c); err != nil {
-		c.refuse(c.screen(s.problemOf(c, err)))
-	}
-	if e.duration != nil {
-		e.duration.Observe(time.Since(c.started).Seconds())
-	}
-}
-
-// dispatch takes a request through the checks that all routes share, to its handler.
+// dispatch takes a request through the checks that all routes share, to its
+// handler. The checks share a pooled call, whereas each would need a new context
+// and a copy of the request if it were middleware.
 func (s *Server) dispatch(c *call) error {
 	if problem := c.readPath(); problem != nil {
 		return problem
@@ -92,13 +78,18 @@ func (s *Server) dispatch(c *call) error {
 	if problem := c.readQuery(); problem != nil {
 		return problem
 	}
-	if c.route.Endless {
+	switch {
+	case c.route.Endless:
+		if problem := c.exchange.KeepConnection(); problem != nil {
+			return problem
+		}
 		ctx, cancel := c.caller.During(c.r.Context())
 		defer cancel()
 		c.r = c.r.WithContext(ctx)
-	} else if c.route.Role != anyone && !c.changes() {
-		// A write is admitted once its body has come.
-		if problem := c.admit(); problem != nil {
+	case c.exchange.IsWrite():
+		// A write is admitted later, once its body has come.
+	case c.route.Role != anyone:
+		if problem := c.exchange.Admit(c.ctx); problem != nil {
 			return problem
 		}
 	}
@@ -110,28 +101,34 @@ func (c *call) readPath() *ledger.Problem {
 	if !strings.Contains(c.route.Path, "{id}") {
 		return nil
 	}
-	if c.account = c.path.URLParam("id"); c.r.URL.RawPath != "" {
-		var err error
-		if c.account, err = url.PathUnescape(c.account); err != nil {
+	c.account = chi.URLParam(c.r, "id")
+	// Where there is a raw path chi matches that, so that %2F is not a separator.
+	if c.r.URL.RawPath != "" {
+		id, err := url.PathUnescape(c.account)
+		if err != nil {
 			return ledger.Invalid("the account id in the path: %v", err)
 		}
+		c.account = id
 	}
 	return ledger.CheckID("account", c.account)
 }
 
-// missing is the problem of a request that matches no route.
-func (s *Server) missing(c *call) *ledger.Problem {
+// refuseRoute answers a request whose path, or whose method on that path, has no route.
+func (s *Server) refuseRoute(w http.ResponseWriter, r *http.Request) {
 	var allowed []string
 	for _, method := range []string{get, post, patch} {
-		if _, exists := s.router.find(&c.path, method, c.r.URL); exists {
+		if s.router.Match(chi.NewRouteContext(), method, cmp.Or(r.URL.RawPath, r.URL.Path, "/")) {
 			allowed = append(allowed, method)
 		}
 	}
 	if allowed == nil {
-		return ledger.Refuse(ledger.RouteNotFound, "there is no route %.200q; /openapi.json lists them", c.r.URL.Path)
+		s.refuse(w, r, ledger.Refuse(ledger.RouteNotFound,
+			"there is no route %.200q; /openapi.json lists them", r.URL.Path))
+		return
 	}
-	c.w.Header().Set("Allow", strings.Join(allowed, ", "))
-	return ledger.Refuse(ledger.MethodNotAllowed, "%.200q takes %s, not %.20s", c.r.URL.Path, strings.Join(allowed, " or "), c.r.Method)
+	w.Header().Set("Allow", strings.Join(allowed, ", "))
+	s.refuse(w, r, ledger.Refuse(ledger.MethodNotAllowed,
+		"%.200q takes %s, not %.20s", r.URL.Path, strings.Join(allowed, " or "), r.Method))
 }
 
 // refuse answers a request that has reached no route.
@@ -141,11 +138,11 @@ func (s *Server) refuse(w http.ResponseWriter, r *http.Request, problem *ledger.
 	c.refuse(problem)
 }
 
-// plain adapts a handler that writes its own replies.
-func plain(h http.Handler) handler {
+// adapt makes a route's handler of one that writes its own replies.
+func adapt(h http.Handler) handler {
 	return func(c *call) error {
 		if c.route.Endless {
-			c.allowWriting(0)
+			c.exchange.AllowWriting(0)
 		}
 		h.ServeHTTP(c.w, c.r)
 		return nil

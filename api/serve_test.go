@@ -20,17 +20,19 @@ type listening struct {
 	addr    string
 	stop    context.CancelFunc
 	stopped chan error
+	// patience is how long a connection that open makes may be used.
+	patience time.Duration
 }
 
-func listen(t *testing.T, h http.Handler, grace time.Duration) *listening {
+func listen(t *testing.T, server *Server) *listening {
 	t.Helper()
 	socket, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
 	}
 	ctx, stop := context.WithCancel(t.Context())
-	l := &listening{socket.Addr().String(), stop, make(chan error, 1)}
-	go func() { l.stopped <- Serve(ctx, socket, h, grace) }()
+	l := &listening{socket.Addr().String(), stop, make(chan error, 1), testbed.Patience}
+	go func() { l.stopped <- server.Serve(ctx, socket, time.Hour) }()
 	return l
 }
 
@@ -40,7 +42,7 @@ func (l *listening) open(t *testing.T, line string, length int, body string) net
 	conn, err := net.Dial("tcp", l.addr)
 	if err == nil {
 		t.Cleanup(func() { conn.Close() })
-		err = conn.SetDeadline(time.Now().Add(testbed.Patience))
+		err = conn.SetDeadline(time.Now().Add(l.patience))
 	}
 	if err == nil && line != "" {
 		_, err = fmt.Fprintf(conn, "%s HTTP/1.1\r\nHost: localhost\r\nIdempotency-Key: k\r\nContent-Length: %d\r\n\r\n%s", line, length, body)
@@ -65,21 +67,21 @@ func wantReply(t *testing.T, conn net.Conn, status int, text string) {
 }
 
 func TestAnOversizedBodyIsRefusedWhetherOrNotItIsSent(t *testing.T) {
-	l := listen(t, New(newFake(), Config{RequestTimeout: time.Hour}), time.Hour)
+	l := listen(t, New(newFake(), Config{RequestTimeout: time.Hour}))
 	wantReply(t, l.open(t, "POST /v1/accounts/a/debits", ledger.MaxBodyBytes+1, ""), http.StatusRequestEntityTooLarge, "65536")
 	body := strings.Repeat(" ", 2*ledger.MaxBatchBytes)
 	wantReply(t, l.open(t, "POST /v1/batch", len(body), body), http.StatusRequestEntityTooLarge, "8388608")
 }
 
 func TestASlowBodyTimesOut(t *testing.T) {
-	l := listen(t, New(newFake(), Config{RequestTimeout: 50 * time.Millisecond}), time.Hour)
+	l := listen(t, New(newFake(), Config{RequestTimeout: 50 * time.Millisecond}))
 	wantReply(t, l.open(t, "POST /v1/accounts/a/debits", 12, `{"amount"`), http.StatusRequestTimeout, "did not arrive within 50ms")
 }
 
 func TestAStreamThatIsNotReadIsClosed(t *testing.T) {
 	fake := newFake()
 	server := New(fake, Config{RequestTimeout: time.Second})
-	conn := listen(t, server, time.Hour).open(t, "GET /v1/stream?account=a", 0, "")
+	conn := listen(t, server).open(t, "GET /v1/stream?account=a", 0, "")
 	if _, err := conn.Read(make([]byte, 1)); err != nil {
 		t.Fatal(err)
 	}
@@ -101,7 +103,7 @@ func TestShutdownFinishesRequestsAndWaitsForNothingElse(t *testing.T) {
 		return ledger.Outcome{}
 	}
 	server := New(fake, patient)
-	l := listen(t, server, time.Hour)
+	l := listen(t, server)
 	unused := l.open(t, "", 0, "")
 	stream := l.open(t, "GET /v1/stream?account=a", 0, "")
 	debit := l.open(t, "POST /v1/accounts/a/debits", 12, `{"amount":1}`)
@@ -120,23 +122,9 @@ func TestShutdownFinishesRequestsAndWaitsForNothingElse(t *testing.T) {
 	}
 }
 
-func TestShutdownGivesUpAfterItsGrace(t *testing.T) {
-	arrived := make(chan struct{})
-	l := listen(t, http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
-		close(arrived)
-		<-r.Context().Done()
-	}), time.Millisecond)
-	l.open(t, "GET /", 0, "")
-	<-arrived
-	l.stop()
-	if err := <-l.stopped; err == nil || !strings.Contains(err.Error(), "still running after 1ms") {
-		t.Errorf("got %v", err)
-	}
-}
-
 func TestAStreamEndsWithItsCallerAlsoOnAConnectionThatHasWritten(t *testing.T) {
 	server := New(newFake(), Config{})
-	conn := listen(t, server, time.Hour).open(t, "POST /v1/accounts/a/debits", 0, "")
+	conn := listen(t, server).open(t, "POST /v1/accounts/a/debits", 0, "")
 	wantReply(t, conn, http.StatusBadRequest, "invalid_request")
 	if _, err := io.WriteString(conn, "GET /v1/stream?account=a HTTP/1.1\r\nHost: localhost\r\n\r\n"); err != nil {
 		t.Fatal(err)

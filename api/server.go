@@ -5,47 +5,17 @@ package api
 import (
 	"cmp"
 	"context"
-	"iter"
 	"log/slog"
+	"net"
 	"net/http"
 	"sync/atomic"
 	"time"
 
-	"golang.org/x/sync/semaphore"
+	"github.com/go-chi/chi/v5"
 
+	"github.com/hotledger/hotledger/internal/httpserver"
 	"github.com/hotledger/hotledger/ledger"
 )
-
-// Ledger is all that the routes ask of the service. Its inputs have passed their
-// Check, its calls return by their context's deadline, and its errors are
-// *ledger.Problem. The context carries the caller, for access.From.
-type Ledger interface {
-	CreateAccounts(ctx context.Context, accounts []ledger.NewAccount) []ledger.Created
-	Account(ctx context.Context, id string) (*ledger.Account, error)
-	// Apply decides the operations in order, each on its own.
-	Apply(ctx context.Context, operations []ledger.Operation, ack ledger.Ack) []ledger.Outcome
-	// ApplyAtomic applies all the operations, or returns the first refusal with its Index.
-	ApplyAtomic(ctx context.Context, operations []ledger.Operation, ack ledger.Ack) ([]ledger.Outcome, error)
-	// Change replaces the named settings, and checks the settings that result.
-	Change(ctx context.Context, id string, names []string, to ledger.AccountChange) (*ledger.Account, error)
-	// Live reads accounts in one round trip. An unknown id gives nil.
-	Live(ctx context.Context, ids []string) ([]*ledger.Account, error)
-	// Eligibility has no deadline. It gives batches of ledger.Eligibility as JSON: first all the caller's accounts
-	// under the prefix, then the changes. Empty batches say that there are none.
-	Eligibility(ctx context.Context, prefix string) iter.Seq2[[][]byte, error]
-	Accounts(ctx context.Context, query ledger.AccountQuery) (ledger.Page[ledger.Account], error)
-	AccountAt(ctx context.Context, id string, at time.Time) (*ledger.Account, error)
-	Operation(ctx context.Context, account, key string) (*ledger.Result, error)
-	Entries(ctx context.Context, query ledger.HistoryQuery) (ledger.Page[ledger.Entry], error)
-	Summaries(ctx context.Context, query ledger.HistoryQuery) (ledger.Page[ledger.Summary], error)
-	Grants(ctx context.Context, account string, at time.Time) (ledger.Page[ledger.Grant], error)
-	Holds(ctx context.Context, account string, paging ledger.Paging) (ledger.Page[ledger.OpenHold], error)
-	Items(ctx context.Context, account string, paging ledger.Paging) (ledger.Page[ledger.OpenItem], error)
-	Reports
-	// Status leaves Ack and Role for this package to fill in.
-	Status(ctx context.Context) ledger.Status
-	Load(ctx context.Context) (ledger.Load, error)
-}
 
 // Config is how a Server is set up. The zero value serves this machine only.
 type Config struct {
@@ -76,72 +46,52 @@ const defaultTimeout = 5 * time.Second
 type Server struct {
 	ledger  Ledger
 	config  Config
-	router  router
-	handler http.Handler
+	router  *chi.Mux
 	metrics *metrics
 	streams *streams
-	// Reads have their own limits, so that a flood of writes can be watched.
-	reads, writes *limits
-	deadlines     deadlines
-	reports       *semaphore.Weighted
-	searches      *semaphore.Weighted
-	draining      atomic.Bool
+	limits  *httpserver.Limits
+	// reports and searches bound the reads that keep a core busy for seconds.
+	reports, searches *httpserver.Pool
+	draining          atomic.Bool
 }
 
+// maxSlowReads is the size of both of those pools. By the rule of shares, one API
+// key gets two of the three, and one token gets one.
+const maxSlowReads = 3
+
 // New returns the server of a ledger.
-func New(l Ledger, c Config) *Server {
-	c.Ack = cmp.Or(c.Ack, ledger.AckDatabase)
-	c.RequestTimeout = cmp.Or(c.RequestTimeout, defaultTimeout)
-	c.Log = cmp.Or(c.Log, slog.Default())
+func New(l Ledger, config Config) *Server {
+	config.Ack = cmp.Or(config.Ack, ledger.AckDatabase)
+	config.RequestTimeout = cmp.Or(config.RequestTimeout, defaultTimeout)
+	config.Log = cmp.Or(config.Log, slog.Default())
 	s := &Server{
 		ledger:   l,
-		config:   c,
+		config:   config,
 		metrics:  newMetrics(),
-		reports:  semaphore.NewWeighted(maxReports),
-		searches: semaphore.NewWeighted(maxSearches),
-		streams:  newStreams(l, c.RequestTimeout),
-		reads:    newLimits(maxReads, readMemory),
-		writes:   newLimits(maxWrites, writeMemory),
+		streams:  newStreams(l, config.RequestTimeout),
+		limits:   httpserver.NewLimits(config.RequestTimeout, config.MaxConnections),
+		reports:  httpserver.NewPool(maxSlowReads, "reports at once"),
+		searches: httpserver.NewPool(maxSlowReads, "searches for accounts that need attention"),
 	}
-	s.deadlines.timeout = c.RequestTimeout
-	s.metrics.registry.MustRegister(&gauges{ledger: l, streams: s.streams, timeout: c.RequestTimeout})
-	s.router, s.handler = s.newRouter(), s.guarded()
+	s.metrics.registry.MustRegister(&gauges{ledger: l, streams: s.streams, timeout: config.RequestTimeout})
+	s.router = s.newRouter()
 	return s
+}
+
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.router.ServeHTTP(w, r) }
+
+// Serve answers on a listener until ctx ends. Then it drains, and gives the
+// requests in flight up to grace to finish.
+func (s *Server) Serve(ctx context.Context, listener net.Listener, grace time.Duration) error {
+	return httpserver.Serve(ctx, listener, s, httpserver.Config{
+		MaxConnections: s.config.MaxConnections,
+		Drain:          s.Drain,
+		Grace:          grace,
+	})
 }
 
 // Drain fails /readyz and ends the streams. Other requests are still served.
 func (s *Server) Drain() {
 	s.draining.Store(true)
 	s.streams.close()
-}
-
-func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.handler.ServeHTTP(w, r) }
-
-// probe is the reply of a probe that passes.
-type probe struct {
-	Status string `json:"status" open:"ok"`
-}
-
-func (s *Server) alive(c *call) error { return c.reply(http.StatusOK, probe{"ok"}) }
-
-// ready ignores the stores: their outage is the same for every instance, and
-// an instance that stays in the pool can say what is wrong.
-func (s *Server) ready(c *call) error {
-	if s.draining.Load() {
-		return errDraining
-	}
-	if s.config.Ready != nil {
-		if err := s.config.Ready(); err != nil {
-			return ledger.Refuse(ledger.Unavailable, "this instance is not ready: %v", err)
-		}
-	}
-	return s.alive(c)
-}
-
-func (s *Server) status(c *call) error {
-	status := s.ledger.Status(c.ctx)
-	// A ledger that always gives the stronger ack has said so itself.
-	status.Ack = cmp.Or(status.Ack, s.config.Ack)
-	status.Role = c.caller.Role.String()
-	return c.reply(http.StatusOK, c.screenStatus(status))
 }

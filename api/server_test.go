@@ -3,13 +3,10 @@ package api
 import (
 	"context"
 	"errors"
-	"io"
 	"net/http"
-	"net/http/httptest"
 	"reflect"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/hotledger/hotledger/ledger"
 )
@@ -161,6 +158,18 @@ func TestAStoresErrorIsNotShownToCallers(t *testing.T) {
 	}
 }
 
+func TestEveryReplyEchoesTheEchoHeader(t *testing.T) {
+	server := New(newFake(), withKeys(t))
+	for _, line := range []string{"GET /healthz", "POST /v1/batch", "GET /v2/nothing", "BREW /v1/batch"} {
+		if got := do(server, line, "", echoHeader, "e1").Header().Get(echoHeader); got != "e1" {
+			t.Errorf("%s: got %q", line, got)
+		}
+	}
+	if got := do(server, "GET /healthz", "", echoHeader, strings.Repeat("e", 65)).Header()[echoHeader]; got != nil {
+		t.Errorf("a value that is too long came back as %q", got)
+	}
+}
+
 func TestDrainFailsOnlyReadiness(t *testing.T) {
 	server := New(newFake(), patient)
 	wantStatus(t, do(server, "GET /readyz", ""), http.StatusOK)
@@ -204,47 +213,5 @@ func TestMetricsCountByTypeAndOutcome(t *testing.T) {
 	fake.failure = errors.New("down")
 	if text := do(server, "GET /metrics", "").Body.String(); strings.Contains(text, "hotledger_outbox_events") || !strings.Contains(text, "hotledger_store_up") {
 		t.Errorf("with the database down:\n%s", text)
-	}
-}
-
-// nothing is a ledger and a reply writer that cost next to nothing.
-type nothing struct {
-	Ledger
-	header http.Header
-}
-
-func (nothing) Apply(_ context.Context, operations []ledger.Operation, ack ledger.Ack) []ledger.Outcome {
-	outcomes := make([]ledger.Outcome, len(operations))
-	for i, op := range operations {
-		outcomes[i] = ledger.Outcome{Ack: ack, Result: ledger.Result{Account: op.Account, Key: op.Key, Type: op.Type, Amount: op.Amount, At: noon}}
-	}
-	return outcomes
-}
-func (n nothing) Header() http.Header            { return n.header }
-func (nothing) WriteHeader(int)                  {}
-func (nothing) Write(b []byte) (int, error)      { return len(b), nil }
-func (nothing) SetReadDeadline(time.Time) error  { return nil }
-func (nothing) SetWriteDeadline(time.Time) error { return nil }
-
-// BenchmarkHandler measures this package alone, without net/http's share.
-func BenchmarkHandler(b *testing.B) {
-	for _, sample := range []struct{ name, line, body string }{
-		{"debit", "POST /v1/accounts/a/debits", `{"amount":25}`},
-		{"batch of 1000", "POST /v1/batch", debits(1000, false)},
-	} {
-		b.Run(sample.name, func(b *testing.B) {
-			var w http.ResponseWriter = nothing{header: http.Header{}}
-			server, r, body := New(nothing{}, Config{}), request(sample.line, sample.body, keyHeader, "k"), strings.NewReader(sample.body)
-			r.Body = io.NopCloser(body)
-			first := httptest.NewRecorder()
-			if server.ServeHTTP(first, r); first.Code > http.StatusCreated {
-				b.Fatal(first.Body)
-			}
-			b.ReportAllocs()
-			for b.Loop() {
-				body.Reset(sample.body)
-				server.ServeHTTP(w, r)
-			}
-		})
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/hotledger/hotledger/internal/httpserver"
 	"github.com/hotledger/hotledger/ledger"
 )
 
@@ -35,13 +36,13 @@ func (c *call) streamed() ([]string, *ledger.Problem) {
 	return ids, nil
 }
 
-// present reads the state that a stream starts with. Until then a stream is an
-// ordinary read, and counts as one.
-func (s *Server) present(c *call, ids []string) (snapshot, error) {
-	if problem := c.admit(); problem != nil {
+// firstSnapshot reads the state that a stream starts with. For that time the
+// stream is an ordinary read, and counts as one.
+func (s *Server) firstSnapshot(c *call, ids []string) (snapshot, error) {
+	if problem := c.exchange.Admit(c.ctx); problem != nil {
 		return nil, problem
 	}
-	defer c.leave()
+	defer c.exchange.Leave()
 	accounts, err := s.ledger.Live(c.ctx, ids)
 	if err != nil {
 		return nil, err
@@ -63,66 +64,83 @@ func (s *Server) stream(c *call) error {
 	if problem != nil {
 		return problem
 	}
-	state, err := s.present(c, ids)
+	first, err := s.firstSnapshot(c, ids)
 	if err != nil {
 		return err
 	}
-	w, problem := s.streams.watch(ids)
+	w, problem := s.streams.watch(c.shareholder(), ids)
 	if problem != nil {
 		return problem
 	}
 	defer s.streams.leave(w)
 
-	if c.beginStream(); c.r.Method == http.MethodHead {
+	c.beginStream()
+	if c.r.Method == http.MethodHead {
 		return nil
 	}
 	heartbeat := time.NewTicker(heartbeatInterval)
 	defer heartbeat.Stop()
-	sent := snapshot{}
-	for open := c.push(sent.update(ids, state)...); open; {
+	reader := balanceReader{ids: ids, token: c.caller.Token(), sent: map[string][]byte{}}
+	open := s.push(c, reader.changes(first)...)
+	for open {
 		select {
 		case state := <-w.latest:
-			open = c.push(sent.update(ids, state)...)
+			open = s.push(c, reader.changes(state)...)
 		case <-heartbeat.C:
-			open = c.push([]byte(heartbeatComment))
+			open = s.push(c, []byte(heartbeatComment))
 		case <-c.r.Context().Done():
 			open = false
 		case <-s.streams.ctx.Done():
 			open = false
 		}
 	}
-	c.allowWriting(replyGrace) // The last deadline may have passed, and the end of the reply is still to send.
+	c.endStream()
 	return nil
 }
 
-func (c *call) beginStream() {
-	header := c.w.Header()
-	header.Set("Content-Type", "text/event-stream")
-	header.Set("X-Accel-Buffering", "no") // nginx would hold events back.
-	header["Cache-Control"] = noStore
+// balanceReader remembers what one stream has sent.
+type balanceReader struct {
+	ids   []string
+	token bool
+	sent  map[string][]byte
 }
 
-// update takes over the events of ids that differ in state, and returns them.
-func (s snapshot) update(ids []string, state snapshot) (changed [][]byte) {
-	for _, id := range ids {
-		if event, read := state[id]; read && !bytes.Equal(event, s[id]) {
-			s[id] = event
-			changed = append(changed, event)
+// changes returns the events that differ from the last ones sent, and notes them as sent.
+func (r *balanceReader) changes(state snapshot) (changed [][]byte) {
+	for _, id := range r.ids {
+		events, wasRead := state[id]
+		if !wasRead {
+			continue
+		}
+		event := events.forKey
+		if r.token {
+			event = events.forToken
+		}
+		if text := event(); !bytes.Equal(text, r.sent[id]) {
+			r.sent[id] = text
+			changed = append(changed, text)
 		}
 	}
 	return changed
 }
 
+func (c *call) beginStream() {
+	header := c.w.Header()
+	header.Set("Content-Type", "text/event-stream")
+	header.Set("X-Accel-Buffering", "no") // Otherwise nginx would hold events back.
+	header["Cache-Control"] = noStore
+}
+
+// endStream leaves time to send the end of the reply, since the last deadline may have passed.
+func (c *call) endStream() { c.exchange.AllowWriting(httpserver.ReplyGrace) }
+
 // push sends events, and reports whether the reader took them in time.
-func (c *call) push(events ...[]byte) bool {
+func (s *Server) push(c *call, events ...[]byte) bool {
 	if len(events) == 0 {
 		return true
 	}
-	c.allowWriting(c.timeout)
+	c.exchange.AllowWriting(s.config.RequestTimeout)
 	for _, event := range events {
-		if c.caller.Token() && bytes.HasPrefix(event, []byte(balanceEvent)) {
-			event = eventWithoutMetadata(event)
-		}
 		if _, err := c.w.Write(event); err != nil {
 			return false
 		}

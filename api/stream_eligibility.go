@@ -10,7 +10,7 @@ import (
 	"github.com/hotledger/hotledger/ledger"
 )
 
-// eventsAtOnce is how many events a reader gets one request timeout for.
+// eventsAtOnce is how many events a reader must take within one request timeout.
 const eventsAtOnce = 500
 
 // eligibility sends which accounts under a prefix can spend, and each change of that.
@@ -19,11 +19,13 @@ func (s *Server) eligibility(c *call) error {
 	if c.query.Has("account") {
 		return ledger.Invalid("a stream takes either account or prefix, not both")
 	}
-	if problem := ledger.CheckID("prefix", prefix); prefix != "" && problem != nil {
-		return problem
+	if prefix != "" {
+		if problem := ledger.CheckID("prefix", prefix); problem != nil {
+			return problem
+		}
 	}
 	// It names no account to poll, but counts as a stream.
-	w, problem := s.streams.watch(nil)
+	w, problem := s.streams.watch(c.shareholder(), nil)
 	if problem != nil {
 		return problem
 	}
@@ -34,12 +36,13 @@ func (s *Server) eligibility(c *call) error {
 	}
 	ctx, cancel := context.WithCancel(access.With(c.r.Context(), c.caller))
 	defer cancel()
-	defer context.AfterFunc(s.streams.ctx, cancel)()
-	defer c.allowWriting(replyGrace) // The last deadline may have passed, and the end of the reply is still to send.
+	stopWatchingDrain := context.AfterFunc(s.streams.ctx, cancel)
+	defer stopWatchingDrain()
+	defer c.endStream()
 
 	var pushed time.Time
 	for events, err := range s.ledger.Eligibility(ctx, prefix) {
-		var last string
+		var last string // This follows the events.
 		switch {
 		case err != nil && pushed.IsZero():
 			return err
@@ -54,7 +57,11 @@ func (s *Server) eligibility(c *call) error {
 		case len(events) == 0:
 			last = heartbeatComment
 		}
-		if pushed = time.Now(); !c.pushEligibility(events) || last != "" && !c.push([]byte(last)) {
+		pushed = time.Now()
+		if !s.pushEligibility(c, events) {
+			return nil
+		}
+		if last != "" && !s.push(c, []byte(last)) {
 			return nil
 		}
 	}
@@ -64,14 +71,16 @@ func (s *Server) eligibility(c *call) error {
 	return nil
 }
 
-func (c *call) pushEligibility(events [][]byte) bool {
+func (s *Server) pushEligibility(c *call, events [][]byte) bool {
 	var text []byte
 	for some := range slices.Chunk(events, eventsAtOnce) {
 		text = text[:0]
 		for _, data := range some {
-			text = append(append(append(text, "event: eligibility\ndata: "...), data...), "\n\n"...)
+			text = append(text, "event: eligibility\ndata: "...)
+			text = append(text, data...)
+			text = append(text, "\n\n"...)
 		}
-		if c.r.Context().Err() != nil || !c.push(text) {
+		if c.r.Context().Err() != nil || !s.push(c, text) {
 			return false
 		}
 	}

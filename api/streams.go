@@ -2,11 +2,13 @@ package api
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"sync"
 	"time"
 
+	"github.com/hotledger/hotledger/internal/httpserver"
 	"github.com/hotledger/hotledger/ledger"
 )
 
@@ -21,18 +23,30 @@ const (
 	maxWatched = 5000
 )
 
-const balanceEvent = "event: balance\ndata: "
+// snapshot has the events of each watched account at one poll. Streams share it,
+// so it never changes.
+type snapshot map[string]balanceEvents
 
-// snapshot is the event for each watched account at one poll. Streams share
-// it, so it never changes.
-type snapshot map[string][]byte
+// balanceEvents gives an account's event as each kind of caller may see it. Each is
+// encoded at most once, when the first stream needs it.
+type balanceEvents struct {
+	forKey, forToken func() []byte
+}
 
 // watcher is one stream's place in the polls.
 type watcher struct {
-	ids []string
+	caller httpserver.Caller
+	ids    []string
 	// latest holds only the newest snapshot, so a reader that falls behind
 	// skips states and costs neither memory nor anyone's time.
 	latest chan snapshot
+}
+
+// watchedAccount is an account that at least one stream watches.
+type watchedAccount struct {
+	watchers int
+	// chargedTo is the caller that first watched it, and against whose share it counts.
+	chargedTo httpserver.Caller
 }
 
 // streams polls the ledger on behalf of all open streams. Polling sees the
@@ -44,15 +58,23 @@ type streams struct {
 	ctx   context.Context
 	close context.CancelFunc
 
+	streamPool, accountPool *httpserver.Pool
+
 	mutex    sync.Mutex
 	watchers map[*watcher]struct{}
-	// watched counts the watchers of each account.
-	watched map[string]int
-	polling bool
+	watched  map[string]*watchedAccount
+	polling  bool
 }
 
 func newStreams(l Ledger, timeout time.Duration) *streams {
-	s := &streams{ledger: l, timeout: timeout, watchers: map[*watcher]struct{}{}, watched: map[string]int{}}
+	s := &streams{
+		ledger:      l,
+		timeout:     timeout,
+		streamPool:  httpserver.NewPool(maxStreams, fmt.Sprintf("%d streams", maxStreams)),
+		accountPool: httpserver.NewPool(maxWatched, fmt.Sprintf("%d accounts over all streams", maxWatched)),
+		watchers:    map[*watcher]struct{}{},
+		watched:     map[string]*watchedAccount{},
+	}
 	s.ctx, s.close = context.WithCancel(context.Background())
 	return s
 }
@@ -64,27 +86,19 @@ func (s *streams) count() int {
 }
 
 // watch joins the polls that start from now on. The ids are distinct.
-func (s *streams) watch(ids []string) (*watcher, *ledger.Problem) {
+func (s *streams) watch(caller httpserver.Caller, ids []string) (*watcher, *ledger.Problem) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	total := len(s.watched)
-	for _, id := range ids {
-		if s.watched[id] == 0 {
-			total++
-		}
+	if problem := s.makeRoom(caller, ids); problem != nil {
+		return nil, problem
 	}
-	switch {
-	case s.ctx.Err() != nil:
-		return nil, errDraining
-	case len(s.watchers) >= maxStreams:
-		return nil, ledger.Refuse(ledger.Unavailable, "this instance is at its limit of %d streams", maxStreams)
-	case total > maxWatched:
-		return nil, ledger.Refuse(ledger.Unavailable, "this instance is at its limit of %d accounts over all streams", maxWatched)
-	}
-	w := &watcher{ids: ids, latest: make(chan snapshot, 1)}
+	w := &watcher{caller: caller, ids: ids, latest: make(chan snapshot, 1)}
 	s.watchers[w] = struct{}{}
 	for _, id := range ids {
-		s.watched[id]++
+		if s.watched[id] == nil {
+			s.watched[id] = &watchedAccount{chargedTo: caller}
+		}
+		s.watched[id].watchers++
 	}
 	if !s.polling {
 		s.polling = true
@@ -93,13 +107,41 @@ func (s *streams) watch(ids []string) (*watcher, *ledger.Problem) {
 	return w, nil
 }
 
+// makeRoom charges the caller for one stream, and for those of its accounts that nobody watches yet.
+func (s *streams) makeRoom(caller httpserver.Caller, ids []string) *ledger.Problem {
+	if s.ctx.Err() != nil {
+		return errDraining
+	}
+	if problem := s.streamPool.TryTake(caller, 1); problem != nil {
+		return problem
+	}
+	var unwatched int64
+	for _, id := range ids {
+		if s.watched[id] == nil {
+			unwatched++
+		}
+	}
+	if unwatched == 0 {
+		return nil
+	}
+	problem := s.accountPool.TryTake(caller, unwatched)
+	if problem != nil {
+		s.streamPool.Release(caller, 1)
+	}
+	return problem
+}
+
 func (s *streams) leave(w *watcher) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	delete(s.watchers, w)
+	s.streamPool.Release(w.caller, 1)
 	for _, id := range w.ids {
-		if s.watched[id]--; s.watched[id] == 0 {
+		account := s.watched[id]
+		account.watchers--
+		if account.watchers == 0 {
 			delete(s.watched, id)
+			s.accountPool.Release(account.chargedTo, 1)
 		}
 	}
 }
@@ -117,6 +159,7 @@ func (s *streams) poll() {
 		}
 		state := s.read(ids)
 		for _, w := range watchers {
+			// A snapshot that the reader has not taken yet gives way to this one.
 			select {
 			case <-w.latest:
 			default:
@@ -126,6 +169,7 @@ func (s *streams) poll() {
 	}
 }
 
+// audience returns the streams and the accounts of the next poll. With no stream, polling ends.
 func (s *streams) audience() ([]*watcher, []string) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
@@ -152,8 +196,18 @@ func (s snapshot) add(accounts []*ledger.Account) {
 		if account == nil {
 			continue
 		}
-		if event, err := appendJSON([]byte(balanceEvent), account); err == nil {
-			s[account.ID] = append(event, '\n')
+		s[account.ID] = balanceEvents{
+			forKey:   sync.OnceValue(func() []byte { return balanceEvent(*account) }),
+			forToken: sync.OnceValue(func() []byte { return balanceEvent(view{token: true}.account(*account)) }),
 		}
 	}
+}
+
+// balanceEvent is empty for an account that cannot be encoded.
+func balanceEvent(account ledger.Account) []byte {
+	event, err := appendJSON([]byte("event: balance\ndata: "), &account)
+	if err != nil {
+		return nil
+	}
+	return append(event, '\n')
 }

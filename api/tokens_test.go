@@ -106,13 +106,6 @@ func TestATokenTooLongToBeSentIsRefusedWhenMade(t *testing.T) {
 	wantProblem(t, w, ledger.InvalidRequest, "over 20 KiB")
 }
 
-func TestOnlyMembersNamedMetadataAreRemoved(t *testing.T) {
-	const text = `{"key":"metadata","metadata":{"a":"b"},"data":[{"changes":{"metadata":{"to":{}}},"n":9007199254740991},"metadata",1]}`
-	if got, want := string(withoutMetadata([]byte(text))), `{"key":"metadata","data":[{"changes":{},"n":9007199254740991},"metadata",1]}`+"\n"; got != want {
-		t.Errorf("got %s, want %s", got, want)
-	}
-}
-
 func TestOnlyATokenFromANamedOriginIsShownToAPage(t *testing.T) {
 	config := withKeys(t)
 	config.CORSOrigins = []string{"https://app.example"}
@@ -135,14 +128,5 @@ func TestOnlyATokenFromANamedOriginIsShownToAPage(t *testing.T) {
 		if err := CheckCORSOrigin(origin); (err == nil) != sound {
 			t.Errorf("%q: %v", origin, err)
 		}
-	}
-}
-
-func TestStatusShowsAScopeOnlyItsOwnAccounts(t *testing.T) {
-	all := ledger.Status{Writable: true, Incidents: []ledger.Incident{{Detail: "theirs"}}, Partitions: []ledger.PartitionStatus{{Problem: "theirs is locked"}},
-		Traffic: ledger.Traffic{OperationsPerSecond: 12, Busiest: []ledger.Busy{{Account: "theirs", OperationsPerSecond: 9}, {Account: "a#1", OperationsPerSecond: 3}}}}
-	got := (&call{caller: withKeys(t, "site read s accounts=a").Keys.Find("s")}).screenStatus(all)
-	if strings.Contains(fmt.Sprint(got), "theirs") || got.Traffic.OperationsPerSecond != 3 || !got.Writable || len(got.Partitions) != 1 {
-		t.Errorf("got %+v", got)
 	}
 }

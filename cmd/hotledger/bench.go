@@ -14,8 +14,8 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
-	"github.com/hotledger/hotledger/api"
 	"github.com/hotledger/hotledger/internal/baseline"
+	"github.com/hotledger/hotledger/internal/httpserver"
 	"github.com/hotledger/hotledger/internal/tools/bench"
 	"github.com/hotledger/hotledger/ledger"
 )
@@ -133,6 +133,6 @@ func (c *baselineCommand) Run(ctx context.Context) error {
 		return err
 	}
 	slog.New(slog.NewJSONHandler(os.Stderr, nil)).Info("listening", "url", "http://"+listener.Addr().String(), "baseline", c.Name)
-	err = api.Serve(ctx, listener, writer.Handler(), 10*time.Second)
+	err = httpserver.Serve(ctx, listener, writer.Handler(), httpserver.Config{Grace: 10 * time.Second})
 	return errors.Join(err, writer.Close(context.WithoutCancel(ctx)))
 }

@@ -169,7 +169,7 @@ func (c *serveCommand) serve(ctx context.Context, ready func(url string)) (err e
 	url := "http://" + listener.Addr().String()
 	log.Info("listening", "url", url, "database", stores.db.Kind(), "partitions", c.Partitions)
 	ready(url)
-	err = api.Serve(ctx, listener, api.New(running, config), c.ShutdownTimeout*3/4)
+	err = api.New(running, config).Serve(ctx, listener, c.ShutdownTimeout*3/4)
 	stop()
 	background.Wait()
 	if unflushed := running.Close(closing); unflushed != nil {

@@ -86,7 +86,7 @@ func TestNoRouteShowsOrChangesWhatIsOutsideAScope(t *testing.T) {
 	for _, visitor := range []struct {
 		caller
 		unseen []string
-	}{{tenant, []string{"theirs", theirFigure}}, {page, []string{"theirs", theirFigure, label}}} {
+	}{{tenant, []string{"theirs", theirFigure}}, {page, []string{"theirs", theirFigure, label, `"actor"`}}} {
 		for path, item := range document.Paths.Map() {
 			for method, operation := range item.Operations() {
 				if operation.Security != nil {

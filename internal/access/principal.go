@@ -23,6 +23,8 @@ type Principal struct {
 	MayForce bool
 	// Expires is when the caller's token ends. It is zero for an API key.
 	Expires time.Time
+	// TokenAccounts is the patterns that the caller's token names. It is empty for an API key.
+	TokenAccounts string
 
 	key *key
 }

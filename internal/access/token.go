@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 	"time"
 
@@ -115,6 +116,13 @@ func (k *key) bearer(stated *claims) (*Principal, error) {
 	case time.Until(stated.ExpiresAt.Time) > MaxTokenLife+clockSkew:
 		return nil, errors.New("the token lasts more than a day")
 	default:
-		return &Principal{Name: k.Name, Role: declared.Read, Scope: scope, Expires: stated.ExpiresAt.Time, key: k}, nil
+		return &Principal{
+			Name:          k.Name,
+			Role:          declared.Read,
+			Scope:         scope,
+			Expires:       stated.ExpiresAt.Time,
+			TokenAccounts: strings.Join(stated.Accounts, ","),
+			key:           k,
+		}, nil
 	}
 }

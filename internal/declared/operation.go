@@ -75,6 +75,9 @@ func Bind[T any](s *Struct[T], table []*Operation) []*Operation {
 // Each yields the fields of a set as this type has them.
 func (o *Operation) Each(set Set) iter.Seq[*Field] { return each(o.Fields, set) }
 
+// First returns the first field of a set that is not empty, as this type has it.
+func (o *Operation) First(set Set) *Field { return o.Fields[set.first()] }
+
 // WithArticle names the type in a message: "a debit", "an adjustment".
 func (o *Operation) WithArticle() string {
 	if strings.ContainsAny(o.Type[:1], "aeiou") {

@@ -12,6 +12,9 @@ import (
 // Set is a set of the fields of one struct.
 type Set uint64
 
+// first is the index of the set's first field.
+func (s Set) first() int { return bits.TrailingZeros64(uint64(s)) }
+
 // Struct is the declaration of T, which embeds no pointer.
 type Struct[T any] struct {
 	Fields []*Field
@@ -127,15 +130,18 @@ func (s *Struct[T]) Stated(v *T) (stated Set) {
 }
 
 // First returns the first field of a set that is not empty.
-func (s *Struct[T]) First(set Set) *Field { return s.Fields[bits.TrailingZeros64(uint64(set))] }
+func (s *Struct[T]) First(set Set) *Field { return s.Fields[set.first()] }
 
 // Each yields the fields of a set in the order of the struct.
 func (s *Struct[T]) Each(set Set) iter.Seq[*Field] { return each(s.Fields, set) }
 
 func each(fields []*Field, set Set) iter.Seq[*Field] {
 	return func(yield func(*Field) bool) {
-		for rest := set; rest != 0 && yield(fields[bits.TrailingZeros64(uint64(rest))]); {
-			rest &= rest - 1
+		// Each step clears the lowest bit.
+		for rest := set; rest != 0; rest &= rest - 1 {
+			if !yield(fields[rest.first()]) {
+				return
+			}
 		}
 	}
 }
