@@ -123,6 +123,10 @@ func (l *Ledger) chain(a *Account) (chain []*Account) {
 	return chain
 }
 
+func (l *Ledger) hasOpenBudget(parent string) bool {
+	return slices.ContainsFunc(l.accounts, func(a Account) bool { return a.Parent == parent && a.Status != "closed" })
+}
+
 // draft returns a copy whose accounts can be changed in place.
 func (l *Ledger) draft() *Ledger {
 	d := *l
@@ -146,6 +150,10 @@ func (l *Ledger) Advance(to time.Time) {
 // Create opens an account whose id is unused.
 func (l *Ledger) Create(spec Spec) {
 	*l = *l.draft()
+	if parent := l.find(spec.Parent); parent != nil {
+		spec.Currency = cmp.Or(spec.Currency, parent.Currency)
+		spec.Timezone = cmp.Or(spec.Timezone, parent.Timezone)
+	}
 	spec.Currency = cmp.Or(spec.Currency, "XXX")
 	zone, err := time.LoadLocation(spec.Timezone)
 	if err != nil {
@@ -178,6 +186,8 @@ func (l *Ledger) Change(id, setting string, value any) Verdict {
 	case a.Kind != "" && (a.Allowance != nil || a.Schedule.paces()):
 		return refuse("invalid_request")
 	case a.Status == "closed" && (a.Balance != 0 && a.Kind != "unfunded" || a.openHolds > 0 || a.openItems > 0):
+		return refuse("account_not_empty")
+	case a.Status == "closed" && d.hasOpenBudget(id):
 		return refuse("account_not_empty")
 	}
 	d.fund(a, "settings", "", 0)

@@ -118,7 +118,7 @@ func (g *game) setClock(to time.Time) {
 func (g *game) open() {
 	g.theme = pick(g, wallets, credits, credits, campaign, campaign, debtors)
 	for _, spec := range g.accounts() {
-		spec.Timezone = pick(g, "UTC", "Europe/Berlin", "Europe/Berlin", "America/New_York", "Asia/Kathmandu")
+		spec.Timezone = pick(g, "", "UTC", "Europe/Berlin", "Europe/Berlin", "America/New_York", "Asia/Kathmandu")
 		g.tell(g.now(), "create", text(spec))
 		if reply := g.service.Create(spec); !reply.OK() {
 			g.Fatalf("creating %s: %v", text(spec), reply)

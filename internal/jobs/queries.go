@@ -12,7 +12,7 @@ import (
 func unposted(ctx context.Context, db *persist.DB, afterTarget, afterID string) ([]journal.State, error) {
 	query := db.From(ctx, "accounts", persist.StateColumns).
 		Where("t.posting_to IS NOT NULL AND (t.posting_to, t.id) > (?, ?) AND t.unposted", afterTarget, afterID).
-		Where("t.parent IS NULL AND (SELECT target.parent FROM accounts target WHERE target.id = t.posting_to) IS NULL").
+		Where("NOT " + persist.PostsWithBudget).
 		Order("t.posting_to, t.id").
 		Limit(page)
 	return persist.Collect(query, persist.ScanState)

@@ -69,6 +69,8 @@ func (d *Deployment) Check(ctx context.Context) []Finding {
 		{"rights", postgres, c.checkRights},
 		{"schema", true, c.checkSchema},
 		{"time", true, c.checkTime},
+		{"low_balance", true, c.checkLowBalances},
+		{"posting", true, c.checkPostings},
 		{"months", postgres, c.checkMonths},
 		{"bounds", postgres, c.checkBounds},
 		{"rights", postgres, c.checkPublicRights},

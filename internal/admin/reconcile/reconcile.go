@@ -134,7 +134,7 @@ func (a *Auditor) run(ctx context.Context, repair bool) (Report, error) {
 	for partition := range a.Syncer.Partitions {
 		run.partitions = append(run.partitions, a.Redis.Partition(partition, a.Syncer.Partitions))
 	}
-	for _, step := range []func(context.Context) error{run.begin, run.checkPartitions, run.checkAccounts, run.checkTallies, run.checkOldKeys, run.checkSubtotals} {
+	for _, step := range []func(context.Context) error{run.begin, run.checkPartitions, run.checkAccounts, run.checkTallies, run.checkPostingSettings, run.checkOldKeys, run.checkSubtotals} {
 		if err := step(ctx); err != nil {
 			return run.Report, err
 		}
