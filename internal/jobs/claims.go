@@ -50,5 +50,5 @@ func (c *Claims) page(ctx context.Context, after journal.Claim, now int64) ([]jo
 	}
 	// A refusal means that the hold has ended meanwhile, or that it stays due.
 	c.router.Run(ctx, expiries)
-	return due, c.router.LandClaims(ctx, flights)
+	return due, c.router.FinishTransfers(ctx, flights)
 }

@@ -90,7 +90,7 @@ func (r *Router) openTogether(ctx context.Context, round []*Opening, undecided m
 	}
 
 	var existing []*Opening
-	for i, verdict := range r.submit(ctx, commands, true) {
+	for i, verdict := range r.submit(ctx, commands, ledger.AckDatabase) {
 		ready[i].Verdict = verdict
 		if verdict.Replayed || hasCode(verdict.Problem, ledger.KeyReused) {
 			existing = append(existing, ready[i])
@@ -144,7 +144,9 @@ func (r *Router) prepareOpenings(ctx context.Context, round []*Opening, undecide
 }
 
 // prepareOpening completes and checks one request against the committed accounts that it names.
-func (r *Router) prepareOpening(ctx context.Context, account *ledger.NewAccount, known map[string]*journal.State) error {
+func (r *Router) prepareOpening(
+	ctx context.Context, account *ledger.NewAccount, known map[string]*journal.State,
+) error {
 	if state := known[prerequisite(account)]; state != nil {
 		terms, err := state.Terms()
 		switch {

@@ -76,7 +76,9 @@ func (o *repeatedOpenings) answer(ctx context.Context, opening *Opening) error {
 
 // underOtherDefaults returns the request with the defaults that give it a stored fingerprint,
 // or nil if none do. They may be an earlier release's, or a zone that the parent has left since.
-func (o *repeatedOpenings) underOtherDefaults(ctx context.Context, opening *Opening, fingerprint string) (*ledger.NewAccount, error) {
+func (o *repeatedOpenings) underOtherDefaults(
+	ctx context.Context, opening *Opening, fingerprint string,
+) (*ledger.NewAccount, error) {
 	earlier := *opening.asked
 	earlier.Scale = cmp.Or(earlier.Scale, new(ledger.DefaultScale))
 	if journal.Base36(journal.EarlierOpeningFingerprint(openingTerms(&earlier))) == fingerprint {

@@ -2,7 +2,6 @@ package routing
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/hotledger/hotledger/internal/access"
@@ -18,78 +17,85 @@ func (r *Router) Apply(ctx context.Context, ops []ledger.Operation, ack ledger.A
 	return outcomes
 }
 
-// ackFor raises the ack where the journal is not enough: a void ends a doubt for
-// good, a flight starts from a committed entry, and the embedded Redis dies with us.
+// ackFor raises the ack where the journal is not enough. A void must end a doubt for good,
+// a receiver in another partition acts only on a committed entry, and the embedded Redis dies
+// with this process.
 func (r *Router) ackFor(ops []ledger.Operation, ack ledger.Ack) ledger.Ack {
 	if ack != ledger.AckJournal || r.Engine.Embedded {
 		return ledger.AckDatabase
 	}
 	for i := range ops {
-		if ops[i].Type == ledger.Void || r.flies(ops[i].Account, ops[i].To) {
+		if ops[i].Type == ledger.Void || r.crosses(ops[i].Account, ops[i].To) {
 			return ledger.AckDatabase
 		}
 	}
 	return ack
 }
 
-// applyInSteps sends as much of a batch at once as it can. An operation waits for
-// the next step if its verdict depends on money in another partition.
+// applyInSteps sends as much of a batch at once as it can. An operation waits for the next
+// step if its verdict depends on money in another partition.
 func (r *Router) applyInSteps(ctx context.Context, ops []ledger.Operation, outcomes []ledger.Outcome, ack ledger.Ack) {
-	n := r.independent(ctx, ops)
-	if n < len(ops) {
-		// A batch of many steps may take several requests. Each starts where the last one stopped.
-		n = max(n, r.repeated(ctx, ops))
+	step := r.countIndependent(ctx, ops)
+	if step < len(ops) {
+		// A batch of many steps may time out and be sent again. It then skips ahead to where
+		// the last attempt stopped.
+		step = max(step, r.countCommitted(ctx, ops))
 	}
 	for len(ops) > 0 {
-		r.applyTogether(ctx, ops[:n], outcomes[:n], ack)
-		ops, outcomes = ops[n:], outcomes[n:]
-		n = r.independent(ctx, ops)
+		r.applyTogether(ctx, ops[:step], outcomes[:step], ack)
+		ops, outcomes = ops[step:], outcomes[step:]
+		step = r.countIndependent(ctx, ops)
 	}
 }
 
-// independent counts the first operations, of which none depends on another by way of a second partition.
-func (r *Router) independent(ctx context.Context, ops []ledger.Operation) int {
+// countIndependent counts the first operations, up to one that depends on an earlier one by
+// way of a second partition.
+func (r *Router) countIndependent(ctx context.Context, ops []ledger.Operation) int {
 	if len(ops) <= 1 || r.Engine.Partitions == 1 && !r.anySplit() {
 		return len(ops)
 	}
-	receiving, plans := map[string]bool{}, splitPlans{}
+	// receiving has the roots to which an earlier operation sends money from another partition.
+	receiving := map[string]bool{}
+	steps := splitSteps{}
 	for i := range ops {
 		op := &ops[i]
-		if len(receiving) > 0 && receiving[ledger.Root(op.Account)] || !plans.admit(ctx, r, op) {
+		if len(receiving) > 0 && receiving[ledger.Root(op.Account)] {
 			return i
 		}
-		if r.flies(op.Account, op.To) {
+		if !steps.admit(ctx, r, op) {
+			return i
+		}
+		if r.crosses(op.Account, op.To) {
 			receiving[ledger.Root(op.To)] = true
 		}
 	}
 	return len(ops)
 }
 
-// repeated counts the first operations whose keys are committed. They can only be
-// replays, so their order does not matter.
-func (r *Router) repeated(ctx context.Context, ops []ledger.Operation) (n int) {
+// countCommitted counts the first operations whose keys are in SQL. They can only be replays,
+// so their order does not matter.
+func (r *Router) countCommitted(ctx context.Context, ops []ledger.Operation) int {
 	keys := make([]journal.KeyID, len(ops))
 	for i := range ops {
-		keys[i] = journal.KeyID{Account: r.holder(ops[i].Account, ops[i].Key), Key: ops[i].Key}
+		keys[i] = journal.KeyID{Account: r.homeOf(ops[i].Account, ops[i].Key), Key: ops[i].Key}
 	}
-	// After an error there are no leads, which is only slower.
-	leads, _ := r.Engine.DB.Leads(ctx, keys)
-	known := make(map[journal.KeyID]bool, len(leads))
-	for _, lead := range leads {
-		known[lead.KeyID] = true
+	// After an error no key counts as committed, which is only slower.
+	candidates, _ := r.Engine.DB.Leads(ctx, keys)
+	committed := make(map[journal.KeyID]bool, len(candidates))
+	for _, candidate := range candidates {
+		committed[candidate.KeyID] = true
 	}
-	for n < len(keys) && known[keys[n]] {
-		n++
+	for i, key := range keys {
+		if !committed[key] {
+			return i
+		}
 	}
-	return n
+	return len(keys)
 }
 
+// applyTogether decides one step of a batch.
 func (r *Router) applyTogether(ctx context.Context, ops []ledger.Operation, outcomes []ledger.Outcome, ack ledger.Ack) {
-	commands, actor, durable := make([]journal.Command, len(ops)), access.From(ctx).Name, ack == ledger.AckDatabase
-	for i := range ops {
-		commands[i] = journal.NewCommand(&ops[i], actor)
-	}
-	verdicts := r.runSplit(ctx, commands, durable)
+	verdicts := r.runOnShards(ctx, commandsOf(ctx, ops), ack)
 	for i := range verdicts {
 		outcomes[i].Ack = ack
 		fill(&outcomes[i], &ops[i], &verdicts[i])
@@ -97,39 +103,40 @@ func (r *Router) applyTogether(ctx context.Context, ops []ledger.Operation, outc
 	r.applyToNewSplits(ctx, ops, verdicts, outcomes, ack)
 }
 
+func commandsOf(ctx context.Context, ops []ledger.Operation) []journal.Command {
+	actor := access.From(ctx).Name
+	commands := make([]journal.Command, len(ops))
+	for i := range ops {
+		commands[i] = journal.NewCommand(&ops[i], actor)
+	}
+	return commands
+}
+
 // ApplyAtomic applies all the operations, replays them all, or returns the first refusal.
 func (r *Router) ApplyAtomic(ctx context.Context, ops []ledger.Operation, ack ledger.Ack) ([]ledger.Outcome, error) {
 	if len(ops) == 0 {
 		return nil, nil
 	}
-	commands, keys, actor := make([]journal.Command, len(ops)), make(map[journal.KeyID]bool, len(ops)), access.From(ctx).Name
-	for i := range ops {
-		if r.flies(ops[0].Account, ops[i].Account) || r.flies(ops[0].Account, ops[i].To) {
-			return nil, ledger.Refuse(ledger.CrossPartition,
-				"an atomic batch must stay in the partition of %q; ids that agree up to the first ~ always do", ops[0].Account).At(i)
-		}
-		if ops[i].Type == ledger.Void && keys[journal.KeyID{Account: ops[i].Account, Key: ops[i].Ref}] {
-			// Its already_applied would tell of an operation that falls with the batch.
-			return nil, ledger.Invalid("an atomic batch cannot void %q, which is one of its own keys", ops[i].Ref).At(i)
-		}
-		if ops[i].Type == ledger.Adjustment && ops[i].Partial {
-			return nil, ledger.Invalid("an atomic batch takes no partial adjustment, since the halves of a move could differ").At(i)
-		}
-		commands[i] = journal.NewCommand(&ops[i], actor)
-		keys[commands[i].ID()] = true
-	}
-	commands[0].Unit, ack = len(commands), r.ackFor(ops, ack)
-	verdicts := r.run(ctx, commands, ack == ledger.AckDatabase)
-
-	outcomes := make([]ledger.Outcome, len(ops))
-	refused := slices.IndexFunc(verdicts, func(v journal.Verdict) bool { return v.Problem != nil || v.Entry != nil && v.Entry.Retired })
-	if refused >= 0 {
-		fill(&outcomes[refused], &ops[refused], &verdicts[refused])
-		problem := outcomes[refused].Problem
-		if problem.Status < 500 {
-			problem = problem.At(refused)
-		}
+	if problem := r.checkAtomic(ops); problem != nil {
 		return nil, problem
+	}
+	ack = r.ackFor(ops, ack)
+	commands := commandsOf(ctx, ops)
+	commands[0].Unit = len(commands)
+	verdicts := r.run(ctx, commands, ack)
+
+	// The other operations of a refused batch may have no verdict, so the refusal comes first.
+	outcomes := make([]ledger.Outcome, len(ops))
+	for i := range verdicts {
+		verdict := &verdicts[i]
+		if verdict.Problem == nil && (verdict.Entry == nil || !verdict.Entry.Retired) {
+			continue
+		}
+		fill(&outcomes[i], &ops[i], verdict)
+		if outcomes[i].Problem.Status >= 500 {
+			return nil, outcomes[i].Problem
+		}
+		return nil, outcomes[i].Problem.At(i)
 	}
 	for i := range verdicts {
 		outcomes[i].Ack = ack
@@ -138,24 +145,24 @@ func (r *Router) ApplyAtomic(ctx context.Context, ops []ledger.Operation, ack le
 	return outcomes, nil
 }
 
-// fill turns a verdict into what the caller sees.
-func fill(outcome *ledger.Outcome, op *ledger.Operation, v *journal.Verdict) {
-	switch {
-	case v.Problem != nil:
-		outcome.Problem = public(v.Problem)
-		if v.Entry != nil && !v.Entry.Retired {
-			outcome.Problem.Operation = &ledger.Result{}
-			Reply(outcome.Problem.Operation, v.Entry, nil)
+// checkAtomic refuses an atomic batch that no state of the ledger could accept.
+func (r *Router) checkAtomic(ops []ledger.Operation) *ledger.Problem {
+	first := ops[0].Account
+	earlierKeys := make(map[journal.KeyID]bool, len(ops))
+	for i := range ops {
+		op := &ops[i]
+		switch {
+		case r.crosses(first, op.Account) || r.crosses(first, op.To):
+			return ledger.Refuse(ledger.CrossPartition, "an atomic batch must stay in the partition of %q; "+
+				"ids that agree up to the first ~ always do", first).At(i)
+		case op.Type == ledger.Void && earlierKeys[journal.KeyID{Account: op.Account, Key: op.Ref}]:
+			// The void would report as applied an operation that is dropped with the batch.
+			return ledger.Invalid("an atomic batch cannot void %q, which is one of its own keys", op.Ref).At(i)
+		case op.Type == ledger.Adjustment && op.Partial:
+			return ledger.Invalid("an atomic batch takes no partial adjustment, " +
+				"since the halves of a move could differ").At(i)
 		}
-	case v.Entry.Retired:
-		outcome.Problem = Retired(v.Entry)
-	default:
-		Reply(&outcome.Result, v.Entry, op.Metadata)
-		outcome.Result.Replayed = v.Replayed
+		earlierKeys[journal.KeyID{Account: op.Account, Key: op.Key}] = true
 	}
-}
-
-// Retired is the answer for a key whose entry is no longer in the ledger.
-func Retired(e *journal.Entry) *ledger.Problem {
-	return public(ledger.Refuse(ledger.AlreadyApplied, "key %q applied by version %d, and its entry has been retired", e.Key, e.Version).On(e.Account))
+	return nil
 }

@@ -7,31 +7,20 @@ import (
 	"github.com/hotledger/hotledger/ledger"
 )
 
-// postingLock is held to set a posting and to close an account. These checks
-// span partitions, so no script can make them.
+// postingLock is held to set a posting and to close an account. Their checks span partitions,
+// so no script can make them.
 const postingLock = "posting"
 
 // maxPostingChain bounds how many accounts money may be posted through.
 const maxPostingChain = 16
 
-// checkPosting refuses a target that could not take what the account posts. known
-// has the committed accounts that were read under the lock, and gains those read here.
-func (r *Router) checkPosting(ctx context.Context, id string, terms ledger.Terms, known map[string]*journal.State) error {
-	termsOf := func(id string) (journal.StoredTerms, error) {
-		if _, read := known[id]; !read {
-			found, err := r.committed(ctx, []string{id})
-			if err != nil {
-				return journal.StoredTerms{}, err
-			}
-			known[id] = found[id]
-		}
-		if known[id] == nil {
-			return journal.StoredTerms{}, ledger.NoAccount(id)
-		}
-		return known[id].Terms()
-	}
+// checkPosting refuses a target that could not take what the account posts. known has the
+// committed accounts that were read under the lock, and gains those that are read here.
+func (r *Router) checkPosting(
+	ctx context.Context, id string, terms ledger.Terms, known map[string]*journal.State,
+) error {
 	to := terms.Posting.To
-	target, err := termsOf(to)
+	target, err := r.cachedTerms(ctx, to, known)
 	switch {
 	case err != nil:
 		return err
@@ -40,10 +29,13 @@ func (r *Router) checkPosting(ctx context.Context, id string, terms ledger.Terms
 	case target.Status == ledger.Closed:
 		return ledger.Refuse(ledger.AccountClosed, "the posting target %q is closed", to).On(to)
 	case target.Currency != terms.Currency || target.Scale != terms.Scale:
-		return ledger.Refuse(ledger.CurrencyMismatch, "the posting target %q differs from %q in currency or scale", to, id).On(to)
+		return ledger.Refuse(ledger.CurrencyMismatch,
+			"the posting target %q differs from %q in currency or scale", to, id).On(to)
 	case target.Shards > 0:
-		return ledger.Invalid("the posting target %q has shards, and takes only debits and credits", to)
+		return ledger.Invalid("the posting target %q has shards, and a split account takes no posting", to)
 	}
+
+	// The target may post in its turn. That chain must end, and not at this account.
 	for range maxPostingChain {
 		if target.Posting == nil {
 			return nil
@@ -51,7 +43,8 @@ func (r *Router) checkPosting(ctx context.Context, id string, terms ledger.Terms
 		if target.Posting.To == id {
 			return ledger.Invalid("posting from %q to %q would make a cycle", id, to)
 		}
-		if target, err = termsOf(target.Posting.To); err != nil {
+		target, err = r.cachedTerms(ctx, target.Posting.To, known)
+		if err != nil {
 			return err
 		}
 	}

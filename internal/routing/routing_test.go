@@ -38,7 +38,8 @@ func TestShardsShareAnOpeningBalanceToTheLastUnit(t *testing.T) {
 func TestARefusalNamesTheAccountAndNotItsShard(t *testing.T) {
 	shard := ledger.ShardID("hot", 3)
 	own := ledger.Refuse(ledger.InsufficientFunds, "account %q has too little", shard).On(shard)
-	if got := public(own); got.Account != "hot" || got.Detail != `account "hot" has too little` || own.Account != shard {
+	const want = `account "hot" has too little`
+	if got := public(own); got.Account != "hot" || got.Detail != want || own.Account != shard {
 		t.Errorf("%+v became %+v", own, got)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/hotledger/hotledger/internal/access"
+	"github.com/hotledger/hotledger/internal/engine"
 	"github.com/hotledger/hotledger/internal/journal"
 	"github.com/hotledger/hotledger/ledger"
 )
@@ -33,8 +34,8 @@ func (r *Router) Change(ctx context.Context, id string, names []string, to ledge
 	if err := r.changeOne(ctx, id, names, to); err != nil {
 		return err
 	}
-	if slices.Contains(names, "status") {
-		return r.spreadStatus(ctx, id)
+	if slices.Contains(names, "status") && r.spreadStatus(ctx, id) != nil {
+		return engine.InDoubt("the change was applied, but it may not have reached every shard")
 	}
 	return nil
 }
@@ -131,7 +132,7 @@ func (r *Router) storeSettings(ctx context.Context, id string, args termsArgs) e
 	op := ledger.Operation{Type: ledger.Changed, Account: id, Key: "§settings/" + rand.Text()}
 	command := journal.OwnCommand(op, args)
 	command.Actor = access.From(ctx).Name
-	if problem := r.submitOne(ctx, command, true).Problem; problem != nil {
+	if problem := r.submitOne(ctx, command, ledger.AckDatabase).Problem; problem != nil {
 		return problem
 	}
 	return nil

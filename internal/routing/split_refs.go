@@ -8,91 +8,118 @@ import (
 	"github.com/hotledger/hotledger/ledger"
 )
 
-// A refund or a void must run where its ref is, which is seldom its own key's home.
-// So a key may be on any shard, and two things keep it one key of one account. A void
-// marks its ref on every shard, the home last. And an operation away from home leaves
-// a pointer there, which a debit or credit with the same key then meets.
+// A refund or a void must run on the shard that has its ref, which is seldom the home of its own
+// key. So a key may be on any shard, and two things keep it one key of one account:
+//
+//   - A void marks its ref as voided on every shard, and on the ref's home last.
+//   - An operation that applies away from its key's home leaves a pointer there. A debit or a
+//     credit with the same key then finds the key used.
 
-func refers(op *ledger.Operation) bool { return op.Type == ledger.Refund || op.Type == ledger.Void }
+// followsRef reports whether an operation runs on the shard of its ref.
+func followsRef(op *ledger.Operation) bool { return op.Type == ledger.Refund || op.Type == ledger.Void }
 
-// applied reports whether a shard's entry for a key is the operation itself, and not a mark or a pointer.
-// A pointer that has been retired has no type, and is known by its fingerprint.
-func applied(e *journal.Entry) bool {
-	return e != nil && e.Fingerprint != journal.Voided && e.Fingerprint != journal.Own && e.Type != ledger.Delivery
+// isOperation reports whether a shard's entry for a key is the operation itself, and not the mark
+// of a void or a pointer. A pointer that has been retired has no type, only its fingerprint.
+func isOperation(entry *journal.Entry) bool {
+	if entry == nil || entry.Type == ledger.Delivery {
+		return false
+	}
+	return entry.Fingerprint != journal.Voided && entry.Fingerprint != journal.Own
 }
 
-// holderIn returns the shard on which a key has applied, or nothing.
-func (s *Split) holderIn(found journal.Found, key string) string {
+// shardWith returns the shard on which a key has applied, or "".
+func (s *Split) shardWith(key string, found journal.Found) string {
 	for _, shard := range s.Shards {
-		if applied(found.Keys[journal.KeyID{Account: shard, Key: key}]) {
+		if isOperation(found.Keys[journal.KeyID{Account: shard, Key: key}]) {
 			return shard
 		}
 	}
 	return ""
 }
 
-// aim sends each refund and void among some commands to its shard, and marks what the voids are about.
-func (r *Router) aim(ctx context.Context, splits []*Split, commands []journal.Command, places []int) error {
+// followRefs sends each refund and void of a step to the shard on which it must run. A void whose
+// ref has not applied first marks that ref on the other shards.
+func (r *Router) followRefs(ctx context.Context, step *shardedStep) error {
 	var wanted journal.Wanted
-	for _, i := range places {
-		for _, shard := range splits[i].Shards {
-			wanted.Keys = append(wanted.Keys, journal.KeyID{Account: shard, Key: commands[i].Key}, journal.KeyID{Account: shard, Key: commands[i].Ref})
+	for _, i := range step.followers {
+		for _, shard := range step.splits[i].Shards {
+			wanted.Keys = append(wanted.Keys,
+				journal.KeyID{Account: shard, Key: step.commands[i].Key},
+				journal.KeyID{Account: shard, Key: step.commands[i].Ref})
 		}
 	}
 	found, err := r.Engine.DB.Read(ctx, 0, wanted)
 	if err != nil {
 		return err
 	}
+
+	// voids has the caller's void that each mark is for.
 	var marks []journal.Command
-	var voids []int
-	for _, i := range places {
-		// runSplit made the operation a copy, which no engine has seen yet.
-		s, c := splits[i], &commands[i]
-		c.Account = s.Home(c.Ref)
-		switch own, referred := s.holderIn(found, c.Key), s.holderIn(found, c.Ref); {
-		case own != "":
-			// It is a replay there, or a key that is reused.
-			c.Account = own
-		case referred != "":
-			c.Account = referred
-		case c.Type == ledger.Void && found.Keys[c.ID()] == nil:
-			for _, shard := range s.Shards {
-				if shard != c.Account {
-					marks = append(marks, journal.OwnCommand(ledger.Operation{Type: ledger.Void, Account: shard, Key: "§void/" + c.Ref, Ref: c.Ref}, nil))
-					voids = append(voids, i)
+	var voids []*journal.Command
+	for _, i := range step.followers {
+		// The operation is a copy that no engine has seen yet, so it can be changed in place.
+		split, command := step.splits[i], &step.commands[i]
+		command.Account = split.Home(command.Ref)
+		withKey := split.shardWith(command.Key, found)
+		withRef := split.shardWith(command.Ref, found)
+		switch {
+		case withKey != "":
+			// There it is a replay, or a key that is reused.
+			command.Account = withKey
+		case withRef != "":
+			command.Account = withRef
+		case command.Type == ledger.Void && found.Keys[command.ID()] == nil:
+			for _, shard := range split.Shards {
+				if shard != command.Account {
+					marks = append(marks, voidMark(shard, command.Ref))
+					voids = append(voids, command)
 				}
 			}
 		}
 	}
-	for n, verdict := range r.submit(ctx, marks, true) {
-		if p := verdict.Problem; p != nil && p.Code == ledger.AlreadyApplied {
-			commands[voids[n]].Account = marks[n].Account
-		} else if p != nil {
-			return p
+	for i, verdict := range r.submit(ctx, marks, ledger.AckDatabase) {
+		if hasCode(verdict.Problem, ledger.AlreadyApplied) {
+			// The ref has applied there since the look-up, and the void must report that.
+			voids[i].Account = marks[i].Account
+		} else if verdict.Problem != nil {
+			return verdict.Problem
 		}
 	}
 	return nil
 }
 
-// point leaves a pointer at the home of each key that has applied elsewhere.
-func (r *Router) point(ctx context.Context, splits []*Split, verdicts []journal.Verdict, places []int) {
+func voidMark(shard, ref string) journal.Command {
+	return journal.OwnCommand(ledger.Operation{Type: ledger.Void, Account: shard, Key: "§void/" + ref, Ref: ref}, nil)
+}
+
+// leavePointers leaves a pointer at the home of each key that has applied on another shard.
+func (r *Router) leavePointers(ctx context.Context, step *shardedStep, verdicts []journal.Verdict) {
 	var pointers []journal.Command
-	for _, i := range places {
-		if e := verdicts[i].Entry; verdicts[i].Problem == nil && e.Account != splits[i].Home(e.Key) {
-			pointers = append(pointers, journal.OwnCommand(ledger.Operation{Type: journal.Accept, Account: splits[i].Home(e.Key), Key: e.Key},
-				acceptArgs{EntryType: ledger.Delivery, ShownKey: "§pointer/" + e.Key, Counterparty: e.Account}))
+	for _, i := range step.followers {
+		if verdicts[i].Problem != nil {
+			continue
 		}
+		entry := verdicts[i].Entry
+		home := step.splits[i].Home(entry.Key)
+		if entry.Account == home {
+			continue
+		}
+		op := ledger.Operation{Type: journal.Accept, Account: home, Key: entry.Key}
+		args := acceptArgs{EntryType: ledger.Delivery, ShownKey: "§pointer/" + entry.Key, Counterparty: entry.Account}
+		pointers = append(pointers, journal.OwnCommand(op, args))
 	}
 	// The verdicts stand whether or not this works, and no void depends on it.
-	r.submit(ctx, pointers, true)
+	r.submit(ctx, pointers, ledger.AckDatabase)
 }
 
 // KeyOf returns a split account's entry for a key, or else the mark of its void, or nil.
 func (r *Router) KeyOf(ctx context.Context, s *Split, key string) (entry *journal.Entry, committed bool, err error) {
-	home := s.Home(key)
-	// The home comes first, for most keys are there. It also comes last, for only its mark completes a void.
-	for _, shard := range slices.Concat([]string{home}, s.Shards, []string{home}) {
-		if entry, committed, err = r.Engine.Of(shard).Key(ctx, journal.KeyID{Account: shard, Key: key}); err != nil || applied(entry) {
+	// The home comes first, because most keys are there. It also comes last, because a void is
+	// complete only once the home has its mark.
+	home := []string{s.Home(key)}
+	for _, shard := range slices.Concat(home, s.Shards, home) {
+		entry, committed, err = r.Engine.Of(shard).Key(ctx, journal.KeyID{Account: shard, Key: key})
+		if err != nil || isOperation(entry) {
 			break
 		}
 	}

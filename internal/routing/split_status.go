@@ -9,36 +9,36 @@ import (
 	"github.com/hotledger/hotledger/ledger"
 )
 
-// spreadStatus follows a change of an account's settings. The shards are what refuses a debit,
-// so a freeze is not done until each has it.
+// spreadStatus gives an account's status to its shards, if it has any. It is the shards that
+// refuse a debit, so a freeze is not done until each of them has it.
 func (r *Router) spreadStatus(ctx context.Context, id string) error {
 	_, terms, err := r.State(ctx, id)
-	if err == nil && terms.Shards > 0 {
-		if err = r.learnSplit(ctx, id); err == nil {
-			err = r.Engine.DB.Exclusive(ctx, "status/"+id, func() error { return r.alignShards(ctx, SplitOf(id, terms)) })
-		}
+	if err != nil || terms.Shards == 0 {
+		return err
 	}
-	if err != nil {
-		return engine.InDoubt("the change was applied, but it may not have reached every shard")
+	if err := r.learnSplit(ctx, id); err != nil {
+		return err
 	}
-	return nil
+	return r.Engine.DB.Exclusive(ctx, "status/"+id, func() error {
+		return r.alignShards(ctx, SplitOf(id, terms))
+	})
 }
 
-// alignShards gives the shards their account's status, until a reading finds that they all have it.
-func (r *Router) alignShards(ctx context.Context, s *Split) error {
+// alignShards changes the shards' status until a read finds that they all have their account's.
+func (r *Router) alignShards(ctx context.Context, split *Split) error {
 	for {
-		states, err := r.States(ctx, append([]string{s.ID}, s.Shards...))
+		states, err := r.States(ctx, append([]string{split.ID}, split.Shards...))
 		if err != nil {
 			return err
 		}
+		status, shards := statusOf(states[0]), states[1:]
+		change := ledger.AccountChange{Settings: ledger.Settings{Status: status}}
 		var changes errgroup.Group
 		aligned := true
-		for _, shard := range states[1:] {
-			if status := statusOf(states[0]); statusOf(shard) != status {
+		for i, shard := range shards {
+			if statusOf(shard) != status {
 				aligned = false
-				changes.Go(func() error {
-					return r.changeOne(ctx, shard.ID, []string{"status"}, ledger.AccountChange{Settings: ledger.Settings{Status: status}})
-				})
+				changes.Go(func() error { return r.changeOne(ctx, split.Shards[i], []string{"status"}, change) })
 			}
 		}
 		if err := changes.Wait(); err != nil || aligned {
@@ -55,3 +55,5 @@ func statusOf(account engine.Live) ledger.AccountStatus {
 	terms, _ := account.Terms()
 	return terms.Status
 }
+
+func isFrozen(account engine.Live) bool { return statusOf(account) == ledger.Frozen }

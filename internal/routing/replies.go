@@ -1,0 +1,78 @@
+package routing
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hotledger/hotledger/internal/journal"
+	"github.com/hotledger/hotledger/ledger"
+)
+
+// fill turns a verdict into what the caller sees.
+func fill(outcome *ledger.Outcome, op *ledger.Operation, verdict *journal.Verdict) {
+	switch {
+	case verdict.Problem != nil:
+		outcome.Problem = public(verdict.Problem)
+		if verdict.Entry != nil && !verdict.Entry.Retired {
+			outcome.Problem.Operation = &ledger.Result{}
+			Reply(outcome.Problem.Operation, verdict.Entry, nil)
+		}
+	case verdict.Entry.Retired:
+		outcome.Problem = Retired(verdict.Entry)
+	default:
+		Reply(&outcome.Result, verdict.Entry, op.Metadata)
+		outcome.Result.Replayed = verdict.Replayed
+	}
+}
+
+// Reply makes a result of an entry. A shard's entry is shown as its account's.
+func Reply(result *ledger.Result, entry *journal.Entry, metadata ledger.Metadata) {
+	entry.Reply(result, metadata)
+	if account, shard, ok := ledger.SplitShardID(entry.Account); ok {
+		result.Account = account
+		result.Shard = new(shard)
+	}
+}
+
+// Retired is the answer for a key whose entry is no longer in the ledger.
+func Retired(entry *journal.Entry) *ledger.Problem {
+	problem := ledger.Refuse(ledger.AlreadyApplied,
+		"key %q applied by version %d, and its entry has been retired", entry.Key, entry.Version)
+	return public(problem.On(entry.Account))
+}
+
+// Rejection gives the refusal that a receiver's entry stands for, or nil if it took the money.
+func Rejection(entry *journal.Entry) *ledger.Problem {
+	if entry.Type != ledger.Rejection {
+		return nil
+	}
+	code := ledger.Code(entry.Ref)
+	problem := ledger.Refuse(code,
+		"account %q rejected the transfer (%s), and the money goes back to its sender", entry.Account, code)
+	return problem.On(entry.Account)
+}
+
+// public returns a copy of a problem as a caller should see it. It names an account in place
+// of its shard, and has no code that is only the service's.
+func public(problem *ledger.Problem) *ledger.Problem {
+	account, _, isShard := ledger.SplitShardID(problem.Account)
+	if problem.Code == journal.Split {
+		return ledger.Invalid("account %q has shards, and takes only debits, credits, refunds and voids: "+
+			"unforced, and in no atomic batch", account).On(account)
+	}
+	named := problem.On(account)
+	if isShard {
+		named.Detail = strings.Replace(named.Detail, strconv.Quote(problem.Account), strconv.Quote(account), 1)
+	}
+	return named
+}
+
+// refuseAll gives so many commands the same refusal.
+func refuseAll(problem *ledger.Problem, count int) []journal.Verdict {
+	return slices.Repeat([]journal.Verdict{{Problem: problem}}, count)
+}
+
+func hasCode(problem *ledger.Problem, code ledger.Code) bool {
+	return problem != nil && problem.Code == code
+}
