@@ -22,7 +22,7 @@ func (c *checkup) checkLowBalances(ctx context.Context) error {
 	}
 	ids, err := c.nameAccounts(ctx, "t.settings->>'low_balance' IS NOT NULL")
 	if ids != "" {
-		c.findings = append(c.findings, Finding{
+		c.report(Finding{
 			Level:   Warning,
 			Check:   "low_balance",
 			Problem: "the upgrade drops low_balance, so these accounts will send balance.low no more: " + ids,
@@ -39,7 +39,7 @@ func (c *checkup) checkPostings(ctx context.Context) error {
 	}
 	ids, err := c.nameAccounts(ctx, persist.PostsWithBudget)
 	if ids != "" {
-		c.findings = append(c.findings, Finding{
+		c.report(Finding{
 			Level:   Warning,
 			Check:   "posting",
 			Problem: "this release posts nothing from or to a budget, and these accounts have such a posting: " + ids,
