@@ -220,6 +220,12 @@ linters:
 formatters:
   enable:
     - gofmt
+    - golines
+  settings:
+    golines:
+      max-len: 120
+      # Aligning struct tags would pad the flags' help texts far past the margin.
+      reformat-tags: false
 
 issues:
   max-issues-per-linter: 0

@@ -8,8 +8,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"os"
-	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
@@ -26,11 +24,7 @@ const manifests = "kubernetes/hotledger.yaml"
 
 func read(t *testing.T, path string) string {
 	t.Helper()
-	text, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(text)
+	return testbed.ReadFile(t, path)
 }
 
 // documents parses a YAML file, or a JSON one.
@@ -144,10 +138,7 @@ func TestImageHasTheModulesGoAndThePodsUser(t *testing.T) {
 }
 
 func TestProbesNeedNoKeyAndSelectorsMatch(t *testing.T) {
-	keys := filepath.Join(t.TempDir(), "keys")
-	if err := os.WriteFile(keys, []byte("ops admin secret\n"), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	keys := testbed.TempFile(t, "keys", "ops admin secret\n")
 	server, objects := testbed.Serve(t, "--api-keys", keys), documents(t, manifests)
 	for _, probe := range []string{"startupProbe", "readinessProbe", "livenessProbe"} {
 		path := at(t, objects, "0.spec.template.spec.containers.0."+probe+".httpGet.path").(string)

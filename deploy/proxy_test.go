@@ -84,8 +84,7 @@ func (p *proxy) send(t *testing.T, request *http.Request, status int) []byte {
 const adminSecret = "s-ops"
 
 func serveWithAKey(t *testing.T) *testbed.Server {
-	keys := filepath.Join(t.TempDir(), "keys")
-	testbed.Must(t, os.WriteFile(keys, []byte("ops admin "+adminSecret+"\n"), 0o600))
+	keys := testbed.TempFile(t, "keys", "ops admin "+adminSecret+"\n")
 	return testbed.Serve(t, "--api-keys", keys)
 }
 

@@ -33,26 +33,35 @@ func (c *demoCommand) Run(ctx context.Context) error {
 	}
 
 	server := defaultServe()
-	server.Listen, server.NoAuth, server.DataDir = c.Listen, c.NoAuth, dir
-	// An ad server does not retry: by then the auction is over.
-	return server.serveWhile(ctx, client.Config{Attempts: 1}, func(ctx context.Context, ledger *client.Client, url string) error {
-		fmt.Printf("Open %s to watch the advertisers and the customers. Ctrl-C ends the demo and deletes its data.\n", url)
-		demo.New(ledger).Run(ctx)
+	server.Listen = c.Listen
+	server.NoAuth = c.NoAuth
+	server.DataDir = dir
+	simulate := func(ctx context.Context, service *client.Client, url string) error {
+		fmt.Printf("Open %s to watch the advertisers and the customers. "+
+			"Ctrl-C ends the demo and deletes its data.\n", url)
+		demo.New(service).Run(ctx)
 		return nil
-	})
+	}
+	// An ad server does not retry: by then the auction is over.
+	return server.serveWhile(ctx, client.Config{Attempts: 1}, simulate)
 }
 
 // seedDemo makes the accounts on a server that has an API key, so that their entries say who
 // made them. Visitors then get a server that needs none.
 func seedDemo(ctx context.Context, dir string) error {
-	server, secret := defaultServe(), rand.Text()
-	server.Listen, server.DataDir, server.APIKeys, server.LogLevel = "127.0.0.1:0", dir, filepath.Join(dir, "keys"), slog.LevelWarn
+	secret := rand.Text()
+	server := defaultServe()
+	server.Listen = "127.0.0.1:0"
+	server.DataDir = dir
+	server.APIKeys = filepath.Join(dir, "keys")
+	server.LogLevel = slog.LevelWarn
 	if err := os.WriteFile(server.APIKeys, []byte("back-office admin "+secret), 0o600); err != nil {
 		return err
 	}
-	return server.serveWhile(ctx, client.Config{APIKey: secret}, func(ctx context.Context, ledger *client.Client, _ string) error {
-		return demo.Seed(ctx, ledger)
-	})
+	seed := func(ctx context.Context, service *client.Client, _ string) error {
+		return demo.Seed(ctx, service)
+	}
+	return server.serveWhile(ctx, client.Config{APIKey: secret}, seed)
 }
 
 // serveWhile runs the service until work, which is given a client of it, returns.
@@ -64,12 +73,12 @@ func (c *serveCommand) serveWhile(ctx context.Context, config client.Config, wor
 		return c.serve(ctx, func(url string) {
 			group.Go(func() error {
 				defer stop()
-				ledger, err := client.New(url, config)
+				service, err := client.New(url, config)
 				if err != nil {
 					return err
 				}
-				defer ledger.Close()
-				return work(ctx, ledger, url)
+				defer service.Close()
+				return work(ctx, service, url)
 			})
 		})
 	})

@@ -48,7 +48,8 @@ func main() {
 	case errors.Is(err, errDifferences):
 		os.Exit(1)
 	default:
-		fmt.Fprintln(os.Stderr, "hotledger:", strings.Join(strings.Fields(err.Error()), " "))
+		// An error is kept to one line, whatever the library that it came from.
+		warn(strings.Join(strings.Fields(err.Error()), " "))
 		os.Exit(2)
 	}
 }

@@ -29,7 +29,7 @@ func keepLimitAboveNeed() {
 	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"}}
 	for range time.Tick(100 * time.Millisecond) {
 		metrics.Read(samples)
-		live, stacks := int64(samples[0].Value.Uint64()), int64(samples[1].Value.Uint64())
-		debug.SetMemoryLimit(max(memoryLimit, 3*(live+stacks)/2))
+		needed := int64(samples[0].Value.Uint64() + samples[1].Value.Uint64())
+		debug.SetMemoryLimit(max(memoryLimit, needed*3/2))
 	}
 }

@@ -4,8 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -18,11 +16,7 @@ import (
 
 func keysFile(t *testing.T) string {
 	t.Helper()
-	keys := filepath.Join(t.TempDir(), "keys")
-	if err := os.WriteFile(keys, []byte("ops admin "+adminSecret+"\nviewer read read-secret\n"), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	return keys
+	return testbed.TempFile(t, "keys", "ops admin "+adminSecret+"\nviewer read read-secret\n")
 }
 
 func TestKeyPrompt(t *testing.T) {

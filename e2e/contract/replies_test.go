@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -18,10 +17,7 @@ import (
 const acme = "/v1/accounts/acme"
 
 func TestEveryRouteAnswersAsDocumented(t *testing.T) {
-	keys := filepath.Join(t.TempDir(), "keys")
-	if err := os.WriteFile(keys, []byte("ops admin admin-secret\nviewer read read-secret\n"), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	keys := testbed.TempFile(t, "keys", "ops admin admin-secret\nviewer read read-secret\n")
 	c := newCaller(t, testbed.Serve(t, "--api-keys", keys, "--partitions", "2").URL, "admin-secret")
 
 	createAccounts(c)

@@ -2,12 +2,11 @@
 package files
 
 import (
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/hotledger/hotledger/client"
+	"github.com/hotledger/hotledger/e2e/inprocess"
 	"github.com/hotledger/hotledger/internal/testbed"
 	"github.com/hotledger/hotledger/ledger"
 )
@@ -25,21 +24,13 @@ func start(t *testing.T, flags ...string) service {
 	t.Helper()
 	t.Parallel()
 	url := testbed.Serve(t, flags...).URL
-	c, err := client.New(url, client.Config{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(c.Close)
+	c := inprocess.Client(t, url, client.Config{})
 	return service{t, url, c}
 }
 
 func (s service) file(text string) string {
 	s.Helper()
-	path := filepath.Join(s.TempDir(), "a file.csv")
-	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
-		s.Fatal(err)
-	}
-	return path
+	return testbed.TempFile(s, "a file.csv", text)
 }
 
 // run requires an exit code, and that the output has each of the texts.

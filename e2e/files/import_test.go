@@ -91,10 +91,10 @@ func TestAnImportThatWasCutOffFinishesOnASecondRun(t *testing.T) {
 
 	// The second batch applies but its reply is lost, and the retry is turned away.
 	target, _ := url.Parse(s.url)
-	forward := httputil.NewSingleHostReverseProxy(target)
+	// With Rewrite the proxy adds no X-Forwarded-For, which a service with no keys would refuse.
+	forward := &httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(target) }}
 	var batches atomic.Int32
 	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		r.Host = target.Host
 		if r.Method == http.MethodPost {
 			batches.Add(1)
 		}

@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hotledger/hotledger/internal/testbed"
 	"github.com/hotledger/hotledger/internal/tools/bench"
 	"github.com/hotledger/hotledger/ledger"
 )
@@ -31,10 +32,10 @@ func BenchmarkAllowances(b *testing.B) {
 	s.create(b, ledger.NewAccount{ID: "template", Settings: ledger.Settings{
 		Allowance: &ledger.Allowance{Amount: amount, Every: "day", Anchor: midnight.Add(-day), RolloverMax: rollover}}})
 	s.service.Stop()
-	execute(b, s.database, `INSERT INTO accounts SELECT copy.* FROM accounts a, generate_series(1, $1::bigint) n,
+	testbed.Exec(b, s.database, `INSERT INTO accounts SELECT copy.* FROM accounts a, generate_series(1, $1::bigint) n,
 		jsonb_populate_record(a, jsonb_build_object('id', 'seeded-' || n)) copy WHERE a.id = 'template'`, accounts)
-	execute(b, s.database, "VACUUM ANALYZE accounts")
-	execute(b, s.database, "CHECKPOINT")
+	testbed.Exec(b, s.database, "VACUUM ANALYZE accounts")
+	testbed.Exec(b, s.database, "CHECKPOINT")
 	time.Sleep(time.Until(midnight))
 	if got := due(); got != float64(accounts+1) {
 		b.Fatalf("%.0f accounts are due, want %d", got, accounts+1)

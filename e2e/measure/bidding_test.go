@@ -12,16 +12,14 @@ import (
 	"time"
 
 	"github.com/hotledger/hotledger/client"
+	"github.com/hotledger/hotledger/e2e/inprocess"
 	"github.com/hotledger/hotledger/internal/testbed"
 	"github.com/hotledger/hotledger/internal/tools/bench"
 	"github.com/hotledger/hotledger/ledger"
 )
 
 func (s *stack) newClient(tb testing.TB) *client.Client {
-	c, err := client.New(s.service.URL, client.Config{})
-	testbed.Must(tb, err)
-	tb.Cleanup(c.Close)
-	return c
+	return inprocess.Client(tb, s.service.URL, client.Config{})
 }
 
 func BenchmarkLeaseSpend(b *testing.B) {
@@ -218,7 +216,7 @@ func BenchmarkSearch(b *testing.B) {
 		s.createLines(b, fmt.Sprint("acme", i), scaled(5000))
 	}
 	s.create(b, ledger.NewAccount{ID: "zz-Needle", Settings: ledger.Settings{Status: ledger.Frozen}})
-	execute(b, s.database, "VACUUM ANALYZE accounts")
+	testbed.Exec(b, s.database, "VACUUM ANALYZE accounts")
 	for _, query := range []string{"contains=needle", "attention=true"} {
 		var times []float64
 		for range 2*rounds + 1 {

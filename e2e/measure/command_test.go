@@ -2,14 +2,13 @@ package measure
 
 import (
 	"encoding/json"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/hotledger/hotledger/internal/baseline"
 	"github.com/hotledger/hotledger/internal/testbed"
 	"github.com/hotledger/hotledger/internal/tools/bench"
+	"github.com/hotledger/hotledger/ledger"
 )
 
 func runBench(t *testing.T, url string, flags ...string) (result bench.Result) {
@@ -24,8 +23,7 @@ func runBench(t *testing.T, url string, flags ...string) (result bench.Result) {
 
 func TestBenchDrivesTheService(t *testing.T) {
 	const secret = "an-admin-secret-of-ample-length"
-	keys := filepath.Join(t.TempDir(), "keys")
-	testbed.Must(t, os.WriteFile(keys, []byte("bench admin "+secret+"\n"), 0o600))
+	keys := testbed.TempFile(t, "keys", "bench admin "+secret+"\n")
 	url := testbed.Serve(t, "--api-keys", keys).URL
 
 	result := runBench(t, url, "--api-key", secret, "--accounts", "20", "--batch", "30", "--keys", "uuidv7", "--ack", "journal")
@@ -38,6 +36,18 @@ func TestBenchDrivesTheService(t *testing.T) {
 	}
 	if refused := testbed.Run(t, "bench", "--url", url); refused.Code != 2 || !strings.Contains(refused.Stderr, "unauthorized") {
 		t.Errorf("without the key: %+v", refused)
+	}
+}
+
+func TestBenchReportsTheAckThatWasGiven(t *testing.T) {
+	for want, flags := range map[ledger.Ack][]string{
+		ledger.AckDatabase: nil,
+		ledger.AckJournal:  {"--allow-journal-ack"},
+	} {
+		flags = append(flags, "--redis", testbed.Redis(t).URL, "--postgres", testbed.Database(t))
+		if got := runBench(t, testbed.Serve(t, flags...).URL, "--ack", "journal").Ack; got != want {
+			t.Errorf("%v: the report names the %s ack", flags, got)
+		}
 	}
 }
 

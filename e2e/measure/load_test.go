@@ -14,6 +14,7 @@ import (
 
 	"github.com/hotledger/hotledger/internal/testbed"
 	"github.com/hotledger/hotledger/internal/tools/bench"
+	"github.com/hotledger/hotledger/ledger"
 )
 
 const (
@@ -28,6 +29,7 @@ type load struct {
 	name string
 	*stack
 	generator *bench.Generator
+	ack       ledger.Ack
 	// beside, if set, runs alongside each round until the function it returns is called.
 	beside func() (stop func())
 }
@@ -46,7 +48,7 @@ func (s *stack) load(tb testing.TB, name string, o bench.Options) *load {
 	}
 	generator, err := bench.New(tb.Context(), o)
 	testbed.Must(tb, err)
-	return &load{name: name, stack: s, generator: generator}
+	return &load{name: name, stack: s, generator: generator, ack: o.Ack}
 }
 
 // sample is one round of one load.
@@ -69,6 +71,9 @@ func (l *load) run(tb testing.TB, length time.Duration) sample {
 	testbed.Must(tb, err)
 	if report.Acknowledged == 0 {
 		tb.Fatalf("%s: nothing was acknowledged: %+v", l.name, report)
+	}
+	if report.Ack != l.ack {
+		tb.Fatalf("%s: asked for the %s ack, and got the %s one", l.name, l.ack, report.Ack)
 	}
 	s := sample{Report: report, backlog: l.backlog(tb)}
 	l.drain(tb)

@@ -79,9 +79,9 @@ func (c comparison) fill(b *testing.B) readers {
 		r[i].redis.Do("FLUSHALL")
 		r[i].debit(b, historyAccount)
 		r[i].entries++
-		execute(b, r[i].database, "VACUUM ANALYZE")
+		testbed.Exec(b, r[i].database, "VACUUM ANALYZE")
 	}
-	execute(b, c.postgres.URL, "CHECKPOINT")
+	testbed.Exec(b, c.postgres.URL, "CHECKPOINT")
 	return r
 }
 

@@ -46,7 +46,7 @@ func seededAccount(n int) string { return "seeded-" + strconv.Itoa(n) }
 // settings and counters are stored.
 func (s *stack) copyAccounts(tb testing.TB, accounts int) {
 	s.create(tb, ledger.NewAccount{ID: "template"})
-	execute(tb, s.database, `SELECT add_entries_month(at) FROM generate_series($1::timestamptz, now(), '1 day') at`, seededFrom)
+	testbed.Exec(tb, s.database, `SELECT add_entries_month(at) FROM generate_series($1::timestamptz, now(), '1 day') at`, seededFrom)
 	const copies = `, generate_series(1, $1::bigint) n, concat('seeded-', n) copy`
 	s.concurrently(tb, []any{accounts, seededFrom},
 		`INSERT INTO accounts (id, created_at, updated_at, currency, scale, status, balance, held, version, settings, counters)
@@ -90,7 +90,7 @@ func (s *stack) concurrently(tb testing.TB, args []any, statements ...string) {
 	tb.Helper()
 	group, ctx := errgroup.WithContext(tb.Context())
 	for _, statement := range statements {
-		group.Go(func() error { return tryExecute(ctx, s.database, statement, args...) })
+		group.Go(func() error { return testbed.TryExec(ctx, s.database, statement, args...) })
 	}
 	testbed.Must(tb, group.Wait())
 }
@@ -98,7 +98,7 @@ func (s *stack) concurrently(tb testing.TB, args []any, statements ...string) {
 // settle does now what Postgres would otherwise do during a measurement.
 func (s *stack) settle(tb testing.TB) {
 	s.concurrently(tb, nil, "VACUUM ANALYZE entries", "VACUUM ANALYZE operations, accounts")
-	execute(tb, s.database, "CHECKPOINT")
+	testbed.Exec(tb, s.database, "CHECKPOINT")
 }
 
 func TestSeededLedgersAreSound(t *testing.T) {

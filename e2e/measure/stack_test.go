@@ -1,7 +1,6 @@
 package measure
 
 import (
-	"context"
 	"crypto/rand"
 	"fmt"
 	"net"
@@ -9,8 +8,6 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-
-	"github.com/jackc/pgx/v5"
 
 	"github.com/hotledger/hotledger/internal/baseline"
 	"github.com/hotledger/hotledger/internal/testbed"
@@ -38,7 +35,7 @@ func newStores(tb testing.TB, postgres *testbed.PostgresServer) *stack {
 	s := &stack{postgres: postgres, name: "ledger_" + strings.ToLower(rand.Text()[:8])}
 	s.redis = testbed.Redis(tb, "--appendonly", "yes", "--appendfsync", "everysec")
 	s.database = strings.Replace(postgres.URL, "/postgres?", "/"+s.name+"?", 1)
-	execute(tb, postgres.URL, "CREATE DATABASE "+s.name)
+	testbed.Exec(tb, postgres.URL, "CREATE DATABASE "+s.name)
 	return s
 }
 
@@ -109,7 +106,7 @@ func (s *stack) discard(tb testing.TB) {
 	}
 	if s.redis != nil {
 		s.redis.Kill()
-		execute(tb, s.postgres.URL, "DROP DATABASE "+s.name+" WITH (FORCE)")
+		testbed.Exec(tb, s.postgres.URL, "DROP DATABASE "+s.name+" WITH (FORCE)")
 	}
 }
 
@@ -125,32 +122,8 @@ func (s *stack) redisMB(tb testing.TB, field string) float64 {
 	return used / 1e6
 }
 
-func withConn(ctx context.Context, url string, use func(*pgx.Conn) error) error {
-	conn, err := pgx.Connect(ctx, url)
-	if err != nil {
-		return err
-	}
-	defer conn.Close(ctx)
-	return use(conn)
-}
-
-func tryExecute(ctx context.Context, url, statement string, args ...any) error {
-	return withConn(ctx, url, func(conn *pgx.Conn) error {
-		_, err := conn.Exec(ctx, statement, args...)
-		return err
-	})
-}
-
-func execute(tb testing.TB, url, statement string, args ...any) {
-	tb.Helper()
-	testbed.Must(tb, tryExecute(tb.Context(), url, statement, args...))
-}
-
 // number runs a query that gives one.
-func (s *stack) number(tb testing.TB, query string) (n float64) {
+func (s *stack) number(tb testing.TB, query string) float64 {
 	tb.Helper()
-	testbed.Must(tb, withConn(tb.Context(), s.database, func(conn *pgx.Conn) error {
-		return conn.QueryRow(tb.Context(), query).Scan(&n)
-	}))
-	return n
+	return testbed.Query[float64](tb, s.database, query)
 }

@@ -58,11 +58,7 @@ func TestClientsPage(t *testing.T) { play(t, "", page(t, "docs/sdks.md")) }
 
 func page(t *testing.T, path string) string {
 	t.Helper()
-	text, err := os.ReadFile("../../" + path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(text)
+	return testbed.ReadFile(t, "../../"+path)
 }
 
 // blocks joins the fenced blocks of one language.

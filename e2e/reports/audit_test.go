@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -21,8 +20,8 @@ import (
 
 func TestTheAPITheExportsAndTheViewSayWhoDidWhat(t *testing.T) {
 	t.Parallel()
-	keys, stores := filepath.Join(t.TempDir(), "keys"), realStores(t)
-	testbed.Must(t, os.WriteFile(keys, []byte("ops admin s-ops\nbidder spend s-bidder allow=force\n"), 0o600))
+	stores := realStores(t)
+	keys := testbed.TempFile(t, "keys", "ops admin s-ops\nbidder spend s-bidder allow=force\n")
 	server := testbed.Serve(t, append(stores, "--api-keys", keys)...)
 	ops, bidder := connect(t, server, "s-ops"), connect(t, server, "s-bidder")
 	open(t, ops, ledger.NewAccount{ID: "acme", OpeningBalance: 100, Settings: ledger.Settings{Overdraft: 5}})

@@ -69,8 +69,7 @@ func TestAnExportOfTheLedgerFollowsAndResumesAfterAKill(t *testing.T) {
 
 func TestEntriesSayWhoSentThemAndWhatAPostingWasFor(t *testing.T) {
 	t.Parallel()
-	keys := filepath.Join(t.TempDir(), "keys")
-	testbed.Must(t, os.WriteFile(keys, []byte("ops admin s-ops\n"), 0o600))
+	keys := testbed.TempFile(t, "keys", "ops admin s-ops\n")
 	server := testbed.Serve(t, "--api-keys", keys, "--partitions", "3")
 	c := connect(t, server, "s-ops")
 	open(t, c, ledger.NewAccount{ID: "bank"}, ledger.NewAccount{ID: "till",

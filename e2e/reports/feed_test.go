@@ -205,7 +205,7 @@ func TestACursorIntoARetiredMonthOrALostCommitIsRefused(t *testing.T) {
 		}
 	}
 	debit(9)
-	execute(t, stores[3], `SELECT add_entries_month('2025-01-15'); UPDATE runs SET at = '2025-01-15';
+	testbed.Exec(t, stores[3], `SELECT add_entries_month('2025-01-15'); UPDATE runs SET at = '2025-01-15';
 		UPDATE commits SET first_at = '2025-01-15', at = '2025-01-15'`)
 	behind, abreast := newFollower(t, "", 3), newFollower(t, "", 100)
 	testbed.Must(t, behind.read(c, 1))
@@ -213,7 +213,7 @@ func TestACursorIntoARetiredMonthOrALostCommitIsRefused(t *testing.T) {
 	debit(4)
 
 	for _, retire := range []string{"DROP TABLE entries_2025_01", "DELETE FROM commits WHERE at < '2025-02-01'"} {
-		execute(t, stores[3], retire)
+		testbed.Exec(t, stores[3], retire)
 		refused(t, behind.read(c, 1), "retired")
 		fresh := newFollower(t, "", 100)
 		if testbed.Must(t, fresh.read(c, -1)); len(fresh.entries) != 4 || fresh.entries[0].Version != 11 {
@@ -222,6 +222,6 @@ func TestACursorIntoARetiredMonthOrALostCommitIsRefused(t *testing.T) {
 	}
 	abreast.hasAll(c)
 
-	execute(t, stores[3], "UPDATE commits SET at = at + interval '1 second'")
+	testbed.Exec(t, stores[3], "UPDATE commits SET at = at + interval '1 second'")
 	refused(t, abreast.read(c, 1), "restored")
 }

@@ -2,8 +2,6 @@ package service
 
 import (
 	"net/http"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -13,9 +11,7 @@ import (
 
 func keysFile(t *testing.T, text string) string {
 	t.Helper()
-	path := filepath.Join(t.TempDir(), "keys.txt")
-	testbed.Must(t, os.WriteFile(path, []byte(text), 0o600))
-	return path
+	return testbed.TempFile(t, "keys.txt", text)
 }
 
 const debitAndCredit = `{"operations":[{"type":"debit","account":"acme","key":"d","amount":1},{"type":"credit","account":"acme","key":"c","amount":50}]}`

@@ -4,8 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-
+	"github.com/hotledger/hotledger/internal/testbed"
 	"github.com/hotledger/hotledger/ledger"
 )
 
@@ -62,11 +61,7 @@ func TestSummariesFollowTheAccountsZone(t *testing.T) {
 
 func sql(statement string) deed {
 	return deed{statement, func(s *stage) (any, error) {
-		conn, err := pgx.Connect(s.ctx, s.postgres)
-		s.must(err)
-		defer conn.Close(s.ctx)
-		_, err = conn.Exec(s.ctx, statement)
-		return nil, err
+		return nil, testbed.TryExec(s.ctx, s.postgres, statement)
 	}}
 }
 

@@ -40,12 +40,7 @@ func notRetired(month, reason string) step {
 // counts runs a query of one number, which is the fact n.
 func counts(query string) deed {
 	return deed{query, func(s *stage) (any, error) {
-		conn, err := pgx.Connect(s.ctx, s.postgres)
-		s.must(err)
-		defer conn.Close(s.ctx)
-		var n int64
-		err = conn.QueryRow(s.ctx, query).Scan(&n)
-		return map[string]int64{"n": n}, err
+		return map[string]int64{"n": testbed.Query[int64](s.t, s.postgres, query)}, nil
 	}}
 }
 

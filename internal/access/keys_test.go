@@ -2,22 +2,19 @@ package access
 
 import (
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/hotledger/hotledger/internal/declared"
+	"github.com/hotledger/hotledger/internal/testbed"
 	"github.com/hotledger/hotledger/ledger"
 )
 
 func readKeysFrom(t *testing.T, text string) (*Keys, error) {
 	t.Helper()
-	path := filepath.Join(t.TempDir(), "keys")
-	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	path := testbed.TempFile(t, "keys", text)
 	return ReadKeys(path)
 }
 

@@ -31,9 +31,10 @@ func WithClock(t testing.TB, program string, offset time.Duration) string {
 	if n := bytes.Count(code, constant); n != 1 {
 		t.Fatalf("time.Now has its epoch %d times in this release of Go, not once", n)
 	}
-	binary.LittleEndian.PutUint32(code[bytes.Index(code, constant):], uint32(secondsFrom1885To1970+offset/time.Second))
+	shifted := uint32(secondsFrom1885To1970 + offset/time.Second)
+	binary.LittleEndian.PutUint32(code[bytes.Index(code, constant):], shifted)
 
-	// A child that is forked meanwhile would keep the file open, and so from being run.
+	// A child that is forked meanwhile would hold the file open for writing, and then it could not be run.
 	syscall.ForkLock.RLock()
 	defer syscall.ForkLock.RUnlock()
 	path := filepath.Join(t.TempDir(), filepath.Base(program))
@@ -56,5 +57,6 @@ func functionIn(t testing.TB, image []byte, name string) []byte {
 		t.Fatalf("the binary has no %s", name)
 		return nil
 	}
-	return image[text.Offset+function.Entry-text.Addr : text.Offset+function.End-text.Addr]
+	start := text.Offset + function.Entry - text.Addr
+	return image[start : start+function.End-function.Entry]
 }

@@ -43,7 +43,8 @@ func Cluster(t testing.TB, args ...string) *RedisCluster {
 	}
 	for i, replica := range c.Nodes[primaries:] {
 		Eventually(t, "a replica to be in step", replica.IsReplica)
-		primary, id := c.Nodes[i].Do("CLUSTER", "MYID"), fmt.Sprint(replica.Do("CLUSTER", "MYID"))
+		primary := c.Nodes[i].Do("CLUSTER", "MYID")
+		id := fmt.Sprint(replica.Do("CLUSTER", "MYID"))
 		for _, node := range c.Nodes {
 			Eventually(t, "the cluster to agree", func() bool {
 				return node.Says("cluster_state:ok", "CLUSTER", "INFO") && node.Says(id, "CLUSTER", "REPLICAS", primary)

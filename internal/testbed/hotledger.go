@@ -101,9 +101,11 @@ func Run(t testing.TB, args ...string) Result {
 	defer cancel()
 	var stdout, stderr strings.Builder
 	cmd := exec.CommandContext(ctx, binary, args...)
-	cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = &stdout, &stderr, attributes(nil, syscall.SIGKILL)
+	cmd.Stdout = &stdout
+	cmd.Stderr = &stderr
+	cmd.SysProcAttr = attributes(nil, syscall.SIGKILL)
 	if err := cmd.Run(); cmd.ProcessState == nil || ctx.Err() != nil {
 		t.Fatalf("hotledger %s: %v\n%s", strings.Join(args, " "), err, &stderr)
 	}
-	return Result{stdout.String(), stderr.String(), cmd.ProcessState.ExitCode()}
+	return Result{Stdout: stdout.String(), Stderr: stderr.String(), Code: cmd.ProcessState.ExitCode()}
 }

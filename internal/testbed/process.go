@@ -21,7 +21,8 @@ type Process struct {
 	dir     string // the working directory, which also holds the log
 	user    *syscall.Credential
 	ready   func() bool
-	fatal   syscall.Signal
+	// fatal is the signal that Kill sends.
+	fatal syscall.Signal
 
 	cmd    *exec.Cmd
 	exited chan struct{}
@@ -34,7 +35,7 @@ func newProcess(t testing.TB, program string, ready func() bool) *Process {
 	return &Process{t: t, program: program, dir: dir, ready: ready, fatal: syscall.SIGKILL}
 }
 
-// own ends the process with its test, and shows its last words if that failed.
+// own kills the process when its test ends, and shows the end of its log if the test failed.
 func (p *Process) own() {
 	p.t.Cleanup(func() {
 		p.Kill()
@@ -50,7 +51,8 @@ func (p *Process) own() {
 func (p *Process) Start() {
 	p.t.Helper()
 	p.Spawn()
-	if !poll(func() bool { return !p.Running() || p.ready() }) || !p.Running() {
+	settled := poll(func() bool { return !p.Running() || p.ready() })
+	if !settled || !p.Running() {
 		p.t.Fatalf("%s did not become ready:\n%s", p.program, p.tail())
 	}
 }
@@ -65,13 +67,18 @@ func (p *Process) Spawn() {
 	Must(p.t, err)
 	defer log.Close()
 
-	cmd, exited := exec.Command(p.program, p.Args...), make(chan struct{})
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = p.dir, append(os.Environ(), p.Env...), log, log
+	cmd := exec.Command(p.program, p.Args...)
+	cmd.Dir = p.dir
+	cmd.Env = append(os.Environ(), p.Env...)
+	cmd.Stdout = log
+	cmd.Stderr = log
 	cmd.SysProcAttr = attributes(p.user, p.fatal)
 	Must(p.t, cmd.Start())
-	p.cmd, p.exited = cmd, exited
+	exited := make(chan struct{})
+	p.cmd = cmd
+	p.exited = exited
 	go func() {
-		_ = cmd.Wait() // Wait reports the exit code
+		_ = cmd.Wait() // Process.Wait reports the exit code.
 		close(exited)
 	}()
 }

@@ -66,7 +66,8 @@ func newRedis(t testing.TB) *RedisServer {
 		_, err := r.Try("PING")
 		return err == nil
 	})
-	r.URL, r.Dir = "redis://"+r.Addr, r.dir
+	r.URL = "redis://" + r.Addr
+	r.Dir = r.dir
 	r.own()
 	return r
 }

@@ -49,7 +49,8 @@ func buildRelease(t testing.TB, hash, binary string) {
 	t.Helper()
 	root, err := runIn("", "git", "rev-parse", "--show-toplevel")
 	Must(t, err)
-	source, unfinished := t.TempDir(), binary+".part"
+	source := t.TempDir()
+	unfinished := binary + ".part"
 	for _, step := range [][]string{
 		{"git", "-C", root, "archive", "--output", filepath.Join(source, "source.tar"), hash},
 		{"tar", "-xf", "source.tar"},

@@ -19,14 +19,15 @@ import (
 // a test, and a wait that succeeds never uses it up.
 const Patience = 60 * time.Second
 
-// scratch holds what the tests of one binary share.
+// scratch is a folder for what the tests of one binary share.
 var scratch string
 
 // Main runs a package's tests and then removes what they shared. Call it from
 // TestMain.
 func Main(m interface{ Run() int }) {
 	var err error
-	if scratch, err = os.MkdirTemp("", "hotledger-test-"); err == nil {
+	scratch, err = os.MkdirTemp("", "hotledger-test-")
+	if err == nil {
 		// Postgres may run as another user, who must be able to pass through.
 		err = os.Chmod(scratch, 0o711)
 	}
@@ -119,7 +120,8 @@ func reserve(t testing.TB) (addr string, release func()) {
 }
 
 func canListen(addr string) bool {
-	// A child that is forked meanwhile would keep the trial's socket open, and so the port from its real user.
+	// A child that is forked meanwhile would inherit the trial's socket, and keep the port from the
+	// server that is to use it.
 	syscall.ForkLock.RLock()
 	defer syscall.ForkLock.RUnlock()
 	trial, err := net.Listen("tcp", addr)

@@ -14,6 +14,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/hotledger/hotledger/ledger"
 )
 
 const (
@@ -88,6 +90,8 @@ type conn struct {
 	reader *bufio.Reader
 	// body is that of the last reply, and is overwritten by the next.
 	body []byte
+	// journalAck says that the last reply was given under the journal ack.
+	journalAck bool
 }
 
 // connect dials unless the connection is open.
@@ -152,6 +156,7 @@ func (c *conn) readReply() (status int, closing bool, err error) {
 	var length []byte
 	var digits [20]byte
 	chunked := false
+	c.journalAck = false
 	for {
 		line, err := c.readLine()
 		if err != nil {
@@ -166,6 +171,8 @@ func (c *conn) readReply() (status int, closing bool, err error) {
 			length = append(digits[:0], bytes.TrimSpace(value)...)
 		case equalFold(name, "Transfer-Encoding"):
 			chunked = true
+		case equalFold(name, "Hotledger-Ack"):
+			c.journalAck = equalFold(bytes.TrimSpace(value), string(ledger.AckJournal))
 		case equalFold(name, "Connection"):
 			closing = equalFold(bytes.TrimSpace(value), "close")
 		}

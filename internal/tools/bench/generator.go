@@ -60,6 +60,8 @@ type Progress struct {
 type tally struct {
 	acknowledged, unavailable, resent, unsent atomic.Int64
 	latency, refusalLatency, sendDelay        *histogram
+	// sawJournalAck says that some reply was given under the journal ack.
+	sawJournalAck atomic.Bool
 }
 
 func newTally() *tally {

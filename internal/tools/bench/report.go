@@ -27,12 +27,14 @@ func (l Latency) String() string {
 
 // Report is the outcome of one run.
 type Report struct {
-	Connections int        `json:"connections"`
-	Accounts    int        `json:"accounts"`
-	Batch       int        `json:"batch"`
-	Keys        Keys       `json:"keys"`
-	Ack         ledger.Ack `json:"ack,omitempty"`
-	Rate        int        `json:"rate,omitempty"`
+	Connections int  `json:"connections"`
+	Accounts    int  `json:"accounts"`
+	Batch       int  `json:"batch"`
+	Keys        Keys `json:"keys"`
+	// Ack is empty unless one was asked for. It is the one that the service gave, which may be
+	// stronger than that.
+	Ack  ledger.Ack `json:"ack,omitempty"`
+	Rate int        `json:"rate,omitempty"`
 
 	// Seconds runs from the first request to the last reply.
 	Seconds      float64 `json:"seconds"`
@@ -57,6 +59,9 @@ type Report struct {
 
 func (g *Generator) report(t *tally, elapsed time.Duration) Report {
 	o := g.options
+	if o.Ack == ledger.AckJournal && !t.sawJournalAck.Load() {
+		o.Ack = ledger.AckDatabase
+	}
 	return Report{
 		Connections: o.Connections,
 		Accounts:    len(g.accounts),

@@ -113,6 +113,9 @@ func (w *worker) apply(operation ledger.Type, due time.Time) error {
 			it.account.acknowledged.Add(1)
 		}
 	}
+	if w.conn.journalAck {
+		w.tally.sawJournalAck.Store(true)
+	}
 	w.tally.acknowledged.Add(acknowledged)
 	w.tally.unavailable.Add(int64(len(w.items)) - acknowledged)
 	if acknowledged > 0 {

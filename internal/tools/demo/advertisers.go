@@ -19,12 +19,16 @@ const (
 	paymentSteps   = 3 * stepsPerSecond
 	parkedPayments = 4
 
-	// flight is an insertion order that is paced over its schedule, and is flightDays into that.
-	flight     = "alpine~winter"
-	flightDays = 9
+	// winterOrder is an insertion order that is paced over its schedule, which began winterDays ago.
+	winterOrder = "alpine~winter"
+	winterDays  = 9
 )
 
-var placements = []string{"news/top", "news/top", "news/top", "news/article", "news/article", "sport/live", "sport/live", "weather/app", "video/pre-roll"}
+// placements repeats some, so that they are picked more often.
+var placements = []string{
+	"news/top", "news/top", "news/top", "news/article", "news/article",
+	"sport/live", "sport/live", "weather/app", "video/pre-roll",
+}
 
 // A campaign is a budget that enters auctions.
 type campaign struct {
@@ -37,8 +41,8 @@ type campaign struct {
 }
 
 var campaigns = []campaign{
-	{id: flight + "~display", perSecond: 40, price: 10, bids: true},
-	{id: flight + "~video", perSecond: 4, price: 50},
+	{id: winterOrder + "~display", perSecond: 40, price: 10, bids: true},
+	{id: winterOrder + "~video", perSecond: 4, price: 50},
 	{id: "alpine~retargeting", perSecond: 30, price: 41},
 	{id: "brightside~cold-brew", perSecond: 45, price: 18},
 	{id: "kite~launch-video", perSecond: 20, price: 240, bids: true},
@@ -51,52 +55,90 @@ var toppedUp = []string{"alpine~retargeting", "brightside~cold-brew", "kite~laun
 
 // advertisers lists each account after those that it names.
 func advertisers(now time.Time) []ledger.NewAccount {
-	wallet := func(id, name, zone string, dollars int64) ledger.NewAccount {
-		return ledger.NewAccount{ID: id, OpeningBalance: dollars * dollar, Settings: ledger.Settings{
-			Timezone: zone, LowAvailable: &ledger.LowAvailable{Amount: 2_500 * dollar}, Metadata: ledger.Metadata{"advertiser": name},
-		}}
-	}
-	// A budget with no dollars is an unfunded one.
-	budget := func(parent ledger.NewAccount, name string, dollars int64, settings ledger.Settings) ledger.NewAccount {
-		settings.Timezone = parent.Timezone
-		account := ledger.NewAccount{ID: parent.ID + "~" + name, Parent: parent.ID, OpeningBalance: dollars * dollar, Settings: settings}
-		if dollars == 0 {
-			account.Kind = ledger.Unfunded
-		}
-		return account
-	}
-	capped := func(caps ...ledger.Cap) ledger.Settings { return ledger.Settings{Caps: caps} }
-	inDays := func(days int) time.Time { return now.Truncate(time.Hour).AddDate(0, 0, days) }
+	alpine := wallet("alpine", "Alpine Outfitters", "Europe/Zurich", 148_250)
+	brightside := wallet("brightside", "Brightside Coffee", "America/New_York", 12_800)
+	kite := wallet("kite", "Kite Games", "Asia/Tokyo", 2_150)
+	meadow := wallet("meadow", "Meadow Foods", "Asia/Kolkata", 7_400)
 
-	alpine, brightside := wallet("alpine", "Alpine Outfitters", "Europe/Zurich", 148_250), wallet("brightside", "Brightside Coffee", "America/New_York", 12_800)
-	kite, meadow := wallet("kite", "Kite Games", "Asia/Tokyo", 2_150), wallet("meadow", "Meadow Foods", "Asia/Kolkata", 7_400)
-	winter := budget(alpine, "winter", 90_000, ledger.Settings{Schedule: &ledger.Schedule{StartsAt: inDays(-flightDays), EndsAt: inDays(12), Paced: true}})
+	inDays := func(days int) time.Time { return now.Truncate(time.Hour).AddDate(0, 0, days) }
+	winterSchedule := &ledger.Schedule{StartsAt: inDays(-winterDays), EndsAt: inDays(12), Paced: true}
+	weekdays := ledger.Hours{Days: []string{"mon", "tue", "wed", "thu", "fri"}, From: "07:00", To: "22:00"}
+	springSchedule := &ledger.Schedule{
+		StartsAt: inDays(3),
+		EndsAt:   inDays(31),
+		Hours:    []ledger.Hours{weekdays},
+		Paced:    true,
+	}
+	winter := budget(alpine, "winter", 90_000, ledger.Settings{Schedule: winterSchedule})
+	posting := &ledger.Posting{To: clearing, Every: ledger.Duration(10 * time.Second)}
+
 	return []ledger.NewAccount{
 		{ID: bank, OpeningBalance: 5_000_000 * dollar},
 		{ID: clearing},
-		{ID: register, Kind: ledger.Suspense, Settings: ledger.Settings{Posting: &ledger.Posting{To: clearing, Every: ledger.Duration(10 * time.Second)}}},
+		{ID: register, Kind: ledger.Suspense, Settings: ledger.Settings{Posting: posting}},
 		alpine, brightside, kite, meadow, winter,
-		budget(winter, "display", 0, capped(ledger.Cap{Period: ledger.Hour, Amount: 450 * dollar, Paced: true})),
-		budget(winter, "video", 0, capped(ledger.Cap{Period: ledger.Day, Amount: 4_000 * dollar})),
-		budget(alpine, "retargeting", 2_500, capped(ledger.Cap{Period: ledger.Day, Amount: 900 * dollar, Paced: true})),
-		budget(alpine, "spring", 20_000, ledger.Settings{Schedule: &ledger.Schedule{StartsAt: inDays(3), EndsAt: inDays(31), Paced: true,
-			Hours: []ledger.Hours{{Days: []string{"mon", "tue", "wed", "thu", "fri"}, From: "07:00", To: "22:00"}}}}),
+		budget(winter, "display", 0, capped(pacedCap(ledger.Hour, 450))),
+		budget(winter, "video", 0, capped(plainCap(ledger.Day, 4_000))),
+		budget(alpine, "retargeting", 2_500, capped(pacedCap(ledger.Day, 900))),
+		budget(alpine, "spring", 20_000, ledger.Settings{Schedule: springSchedule}),
 		// Its rate limit is below its peaks, so that there are refusals to see.
 		budget(brightside, "cold-brew", 4_000, ledger.Settings{RateLimit: 45}),
-		budget(kite, "launch-video", 1_500, capped(ledger.Cap{Period: ledger.Hour, Amount: 120 * dollar, Paced: true}, ledger.Cap{Period: ledger.Day, Amount: 600 * dollar})),
-		budget(kite, "app-installs", 900, capped(ledger.Cap{Period: ledger.Day, Amount: 40 * dollar})),
+		budget(kite, "launch-video", 1_500, capped(pacedCap(ledger.Hour, 120), plainCap(ledger.Day, 600))),
+		budget(kite, "app-installs", 900, capped(plainCap(ledger.Day, 40))),
 		budget(meadow, "brand", 3_000, ledger.Settings{}),
 	}
 }
 
-// advertisersPast books the days of the flight so far, and takes a campaign to its cap.
+func wallet(id, name, zone string, dollars int64) ledger.NewAccount {
+	return ledger.NewAccount{
+		ID:             id,
+		OpeningBalance: dollars * dollar,
+		Settings: ledger.Settings{
+			Timezone:     zone,
+			LowAvailable: &ledger.LowAvailable{Amount: 2_500 * dollar},
+			Metadata:     ledger.Metadata{"advertiser": name},
+		},
+	}
+}
+
+// budget is an unfunded one if it has no dollars.
+func budget(parent ledger.NewAccount, name string, dollars int64, settings ledger.Settings) ledger.NewAccount {
+	settings.Timezone = parent.Timezone
+	account := ledger.NewAccount{
+		ID:             parent.ID + "~" + name,
+		Parent:         parent.ID,
+		OpeningBalance: dollars * dollar,
+		Settings:       settings,
+	}
+	if dollars == 0 {
+		account.Kind = ledger.Unfunded
+	}
+	return account
+}
+
+func capped(caps ...ledger.Cap) ledger.Settings { return ledger.Settings{Caps: caps} }
+
+func plainCap(period ledger.Period, dollars int64) ledger.Cap {
+	return ledger.Cap{Period: period, Amount: dollars * dollar}
+}
+
+func pacedCap(period ledger.Period, dollars int64) ledger.Cap {
+	return ledger.Cap{Period: period, Amount: dollars * dollar, Paced: true}
+}
+
+// advertisersPast books the days of the winter order so far, and takes a campaign to its cap.
 func advertisersPast(now time.Time) []ledger.Operation {
 	past := []ledger.Operation{{Type: ledger.Debit, Account: "kite~app-installs", Amount: 40 * dollar}}
-	for day := range flightDays {
+	for day := range winterDays {
 		for i, line := range []string{"~display", "~video"} {
 			past = append(past, ledger.Operation{
-				Type: ledger.Debit, Account: flight + line, Key: fmt.Sprint("day-", day+1), Amount: int64(2_300-900*i+17*day) * dollar, Force: true,
-				OccurredAt: now.AddDate(0, 0, day-flightDays), Metadata: ledger.Metadata{"placement": placements[(2*day+i)%len(placements)]},
+				Type:       ledger.Debit,
+				Account:    winterOrder + line,
+				Key:        fmt.Sprint("day-", day+1),
+				Amount:     int64(2_300-900*i+17*day) * dollar,
+				Force:      true,
+				OccurredAt: now.AddDate(0, 0, day-winterDays),
+				Metadata:   ledger.Metadata{"placement": placements[(2*day+i)%len(placements)]},
 			})
 		}
 	}
@@ -110,11 +152,14 @@ func (s *Simulation) auctions() (operations []ledger.Operation) {
 		wave := 1 + 0.45*math.Sin(seconds/float64(7+2*i)+float64(i))
 		for range s.thisStep(c.perSecond * wave) {
 			op := ledger.Operation{
-				Type: ledger.Debit, Account: c.id, Amount: c.price/2 + s.random.Int64N(c.price),
+				Type:     ledger.Debit,
+				Account:  c.id,
+				Amount:   c.price/2 + s.random.Int64N(c.price),
 				Metadata: ledger.Metadata{"placement": s.pick(placements)},
 			}
 			if c.bids {
-				op.Type, op.ExpiresIn = ledger.Hold, ledger.Duration(10*time.Second)
+				op.Type = ledger.Hold
+				op.ExpiresIn = ledger.Duration(10 * time.Second)
 			} else {
 				// The last of a cap is spent too, so that reaching it blocks.
 				op.Partial = true
@@ -131,7 +176,8 @@ func (s *Simulation) settleBids() (operations []ledger.Operation) {
 		op := ledger.Operation{Type: ledger.Release, Account: bid.Account, Ref: bid.Key}
 		luck := s.random.IntN(100)
 		if luck < 70 {
-			op.Type, op.Amount = ledger.Capture, bid.Amount-s.random.Int64N(bid.Amount/3+1)
+			op.Type = ledger.Capture
+			op.Amount = bid.Amount - s.random.Int64N(bid.Amount/3+1)
 		}
 		if luck < 99 {
 			operations = append(operations, op)
@@ -146,13 +192,20 @@ func (s *Simulation) payments() []ledger.Operation {
 	if s.steps%paymentSteps != 0 {
 		return nil
 	}
-	operations := []ledger.Operation{{Type: ledger.Transfer, Account: bank, To: register, Amount: (2 + s.random.Int64N(4)) * dollar}}
+	amount := (2 + s.random.Int64N(4)) * dollar
+	operations := []ledger.Operation{{Type: ledger.Transfer, Account: bank, To: register, Amount: amount}}
 	if len(s.parked) < parkedPayments {
 		return operations
 	}
-	payment, budget := s.parked[0], toppedUp[s.steps/paymentSteps%len(toppedUp)]
+	payment := s.parked[0]
 	s.parked = s.parked[1:]
-	return append(operations,
-		ledger.Operation{Type: ledger.Transfer, Account: register, To: ledger.Root(budget), Amount: payment.Amount, Code: payment.Code},
-		ledger.Operation{Type: ledger.Credit, Account: budget, Amount: payment.Amount})
+	line := toppedUp[s.steps/paymentSteps%len(toppedUp)]
+	toWallet := ledger.Operation{
+		Type:    ledger.Transfer,
+		Account: register,
+		To:      ledger.Root(line),
+		Amount:  payment.Amount,
+		Code:    payment.Code,
+	}
+	return append(operations, toWallet, ledger.Operation{Type: ledger.Credit, Account: line, Amount: payment.Amount})
 }

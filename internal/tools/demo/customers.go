@@ -16,6 +16,7 @@ const (
 )
 
 var (
+	// teams and models repeat some, so that they are picked more often.
 	teams  = []string{customer + "~production", customer + "~production", customer + "~production", customer + "~research"}
 	models = []string{"small", "small", "small", "large", "embeddings"}
 	prices = map[string]int64{"small": 20, "large": 150, "embeddings": 6}
@@ -25,11 +26,15 @@ func customers() []ledger.NewAccount {
 	plan := func(name string) ledger.Metadata { return ledger.Metadata{"plan": name} }
 	return []ledger.NewAccount{
 		{ID: customer, OpeningBalance: 2_000 * dollar, Settings: ledger.Settings{
-			Metadata: plan("Team"), Allowance: &ledger.Allowance{Amount: 500 * dollar, Every: "month", RolloverMax: 100 * dollar},
+			Metadata:  plan("Team"),
+			Allowance: &ledger.Allowance{Amount: 500 * dollar, Every: "month", RolloverMax: 100 * dollar},
 		}},
 		{ID: customer + "~production", Parent: customer, Kind: ledger.Unfunded},
-		{ID: customer + "~research", Parent: customer, Kind: ledger.Unfunded, Settings: ledger.Settings{Caps: []ledger.Cap{{Period: ledger.Month, Amount: 300 * dollar}}}},
-		{ID: trial, Settings: ledger.Settings{Metadata: plan("Trial"), Allowance: &ledger.Allowance{Amount: dollar / 2, Every: "5m"}}},
+		{ID: customer + "~research", Parent: customer, Kind: ledger.Unfunded, Settings: capped(plainCap(ledger.Month, 300))},
+		{ID: trial, Settings: ledger.Settings{
+			Metadata:  plan("Trial"),
+			Allowance: &ledger.Allowance{Amount: dollar / 2, Every: "5m"},
+		}},
 		{ID: reserved, OpeningBalance: 250 * dollar, Settings: ledger.Settings{Metadata: plan("Pay as you go")}},
 	}
 }
@@ -39,8 +44,7 @@ func customersPast(now time.Time) []ledger.Operation {
 	large := ledger.Metadata{"model": "large"}
 	return []ledger.Operation{
 		{Type: ledger.Credit, Account: customer, Key: "launch-promotion", Amount: 100 * dollar, Priority: new(10), ExpiresAt: now.Add(20 * time.Hour)},
-		{Type: ledger.Credit, Account: customer, Key: "prepaid-credit", Amount: 1_200 * dollar, Priority: new(80), ExpiresAt: now.AddDate(1, 0, 0),
-			Metadata: ledger.Metadata{"invoice": "1042"}},
+		{Type: ledger.Credit, Account: customer, Key: "prepaid-credit", Amount: 1_200 * dollar, Priority: new(80), ExpiresAt: now.AddDate(1, 0, 0), Metadata: ledger.Metadata{"invoice": "1042"}},
 		{Type: ledger.Hold, Account: customer, Key: "job-1", Amount: 40 * dollar, Metadata: large},
 		{Type: ledger.Capture, Account: customer, Key: "job-1-done", Ref: "job-1", Amount: 32 * dollar},
 		{Type: ledger.Refund, Account: customer, Key: "job-1-goodwill", Ref: "job-1-done", Amount: 5 * dollar},
@@ -54,7 +58,11 @@ func (s *Simulation) requests() (operations []ledger.Operation) {
 	charge := func(account string) {
 		model := s.pick(models)
 		operations = append(operations, ledger.Operation{
-			Type: ledger.Debit, Account: account, Amount: prices[model]/2 + s.random.Int64N(prices[model]), Partial: true, Metadata: ledger.Metadata{"model": model},
+			Type:     ledger.Debit,
+			Account:  account,
+			Amount:   prices[model]/2 + s.random.Int64N(prices[model]),
+			Partial:  true,
+			Metadata: ledger.Metadata{"model": model},
 		})
 	}
 	for range s.thisStep(12) {

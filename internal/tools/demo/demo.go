@@ -25,7 +25,7 @@ const (
 	stepsPerSecond = 5
 )
 
-// changes give the accounts some settings entries.
+// changes are made after the accounts are opened, so that their histories have settings entries.
 var changes = []struct {
 	account, setting string
 	to               ledger.Settings
@@ -40,7 +40,8 @@ func Seed(ctx context.Context, c *client.Client) error {
 	now := time.Now()
 	accounts := append(advertisers(now), customers()...)
 	for i := range accounts {
-		accounts[i].Currency, accounts[i].Scale = "USD", new(scale)
+		accounts[i].Currency = "USD"
+		accounts[i].Scale = new(scale)
 	}
 	for i, created := range c.CreateAccounts(ctx, accounts) {
 		if created.Err != nil {
@@ -97,9 +98,10 @@ func (s *Simulation) step(ctx context.Context) (failure error) {
 	operations := slices.Concat(s.settleBids(), s.auctions(), s.payments(), s.requests())
 	s.steps++
 	for _, outcome := range s.client.Batch(ctx, operations) {
-		switch result := outcome.Result; {
+		result := outcome.Result
+		switch {
 		case outcome.Err != nil:
-			if !isVerdict(outcome.Err) {
+			if !isExpected(outcome.Err) {
 				failure = outcome.Err
 			}
 		case result.Type == ledger.Hold:
@@ -111,11 +113,12 @@ func (s *Simulation) step(ctx context.Context) (failure error) {
 	return failure
 }
 
-// isVerdict tells the refusals that are part of the show, or that a visitor
-// causes by freezing an account, from a failure.
-func isVerdict(err error) bool {
+// isExpected tells a failure from the refusals that the demo provokes, or that a visitor causes by
+// freezing an account.
+func isExpected(err error) bool {
 	problem, ok := errors.AsType[*ledger.Problem](err)
-	return ok && slices.Contains([]int{http.StatusPaymentRequired, http.StatusConflict, http.StatusTooManyRequests}, problem.Status)
+	expected := []int{http.StatusPaymentRequired, http.StatusConflict, http.StatusTooManyRequests}
+	return ok && slices.Contains(expected, problem.Status)
 }
 
 // thisStep is how many of something happen in this step, given its rate.

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/hotledger/hotledger/client"
+	"github.com/hotledger/hotledger/e2e/inprocess"
 	"github.com/hotledger/hotledger/internal/testbed"
 	"github.com/hotledger/hotledger/ledger"
 )
@@ -15,12 +16,7 @@ func TestMain(m *testing.M) { testbed.Main(m) }
 
 func connect(t *testing.T, url string) *client.Client {
 	t.Helper()
-	c, err := client.New(url, client.Config{Attempts: 1})
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(c.Close)
-	return c
+	return inprocess.Client(t, url, client.Config{Attempts: 1})
 }
 
 func TestSimulationSpendsBidsAndPays(t *testing.T) {
@@ -37,7 +33,7 @@ func TestSimulationSpendsBidsAndPays(t *testing.T) {
 	}
 
 	for account, types := range map[string][]ledger.Type{
-		flight + "~display":    {ledger.Hold, ledger.Capture, ledger.Release},
+		winterOrder + "~display":    {ledger.Hold, ledger.Capture, ledger.Release},
 		"brightside~cold-brew": {ledger.Debit},
 		"brightside":           {ledger.Debit, ledger.TransferIn},
 		customer:               {ledger.Allowed, ledger.Credit, ledger.Debit, ledger.Capture, ledger.Refund},

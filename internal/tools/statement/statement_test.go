@@ -2,23 +2,19 @@ package statement_test
 
 import (
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 
 	"golang.org/x/text/encoding/simplifiedchinese"
 
+	"github.com/hotledger/hotledger/internal/testbed"
 	"github.com/hotledger/hotledger/internal/tools/sheet"
 	"github.com/hotledger/hotledger/internal/tools/statement"
 )
 
 func sample(t testing.TB, name string) string {
 	t.Helper()
-	text, err := os.ReadFile("testdata/" + name)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(text)
+	return testbed.ReadFile(t, "testdata/"+name)
 }
 
 // told gives all that a statement says, a line for each row, total and closing balance.
