@@ -62,7 +62,12 @@ func (c *accountListCommand) Run(ctx context.Context) error {
 		return err
 	}
 	return export.Accounts(ctx, service, os.Stdout, export.AccountsOptions{
-		Query:      ledger.AccountQuery{Prefix: c.Prefix, Parent: c.Parent, Contains: c.Contains, Attention: c.Attention},
+		Query: ledger.AccountQuery{
+			Prefix:    c.Prefix,
+			Parent:    c.Parent,
+			Contains:  c.Contains,
+			Attention: c.Attention,
+		},
 		Limit:      c.Limit,
 		JSON:       c.JSON,
 		MinorUnits: c.MinorUnits,

@@ -65,7 +65,11 @@ func seedDemo(ctx context.Context, dir string) error {
 }
 
 // serveWhile runs the service until work, which is given a client of it, returns.
-func (c *serveCommand) serveWhile(ctx context.Context, config client.Config, work func(context.Context, *client.Client, string) error) error {
+func (c *serveCommand) serveWhile(
+	ctx context.Context,
+	config client.Config,
+	work func(context.Context, *client.Client, string) error,
+) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	group, ctx := errgroup.WithContext(ctx)

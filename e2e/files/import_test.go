@@ -17,20 +17,35 @@ import (
 
 func TestImportAccounts(t *testing.T) {
 	s := start(t)
-	file := s.accounts(`id,currency,scale,opening_balance,overdraft,low_available,parent,timezone,caps,metadata.team,Remark
+	file := s.accounts(
+		`id,currency,scale,opening_balance,overdraft,low_available,parent,timezone,caps,metadata.team,Remark
 acme,usd,,"1,000.50",10,amount=0,,,,ads,x
 acme~spring,USD,,200,,,acme,Europe/Berlin,"[{""period"":""day"",""amount"":500}]",,
 yen,JPY,0,1500,,,,,,,
 orphan~x,USD,,1,,,orphan,,,,
 acme,USD,,7,,,,,,,
-`)
-	s.run(file, 1, "line 5: account_not_found", "line 6: account_exists", "3 created, 0 already there, 2 refused", `ignoring the columns ["Remark"]`)
+`,
+	)
+	s.run(
+		file,
+		1,
+		"line 5: account_not_found",
+		"line 6: account_exists",
+		"3 created, 0 already there, 2 refused",
+		`ignoring the columns ["Remark"]`,
+	)
 	s.run(file, 1, "0 created, 3 already there, 2 refused")
 	s.has("yen", 1500)
-	if a := s.account("acme"); a.Balance != 100050 || a.Overdraft != 1000 || a.LowAvailable == nil || a.Metadata["team"] != "ads" || a.Version != 1 {
+	if a := s.account(
+		"acme",
+	); a.Balance != 100050 || a.Overdraft != 1000 || a.LowAvailable == nil || a.Metadata["team"] != "ads" ||
+		a.Version != 1 {
 		t.Errorf("got %+v", a)
 	}
-	if a := s.account("acme~spring"); a.Parent != "acme" || a.Timezone != "Europe/Berlin" || len(a.Caps) != 1 || a.Caps[0].Amount != 500 {
+	if a := s.account(
+		"acme~spring",
+	); a.Parent != "acme" || a.Timezone != "Europe/Berlin" || len(a.Caps) != 1 ||
+		a.Caps[0].Amount != 500 {
 		t.Errorf("got %+v", a)
 	}
 }
@@ -54,8 +69,16 @@ debit;acme;d4;-3
 debit;acme;d5;3;;;;;USD
 Total;;;1.047,23
 `)
-	refusals := []string{`line 5: amount "0" must be above zero`, "line 9: insufficient_funds", "line 10: account_not_found",
-		"line 11: key is empty", "line 12: key_reused", "line 13: amount", `line 14: currency "USD"`, "ignoring the totals on line 15"}
+	refusals := []string{
+		`line 5: amount "0" must be above zero`,
+		"line 9: insufficient_funds",
+		"line 10: account_not_found",
+		"line 11: key is empty",
+		"line 12: key_reused",
+		"line 13: amount",
+		`line 14: currency "USD"`,
+		"ignoring the totals on line 15",
+	}
 	s.run(file, 1, append(refusals, "6 applied, 0 already there, 7 refused")...)
 	s.run(file, 1, append(refusals, "0 applied, 6 already there, 7 refused")...)
 	s.has("acme", 9350)
@@ -66,7 +89,12 @@ Total;;;1.047,23
 	}
 	s.run(s.operations("type,account,key,amount\ndebit,acme,m1,50\n", "--minor-units"), 0, "1 applied")
 	s.run(s.operations("type,account,key,ref,amuont\ncapture,acme,c2,h1,1\n"), 1, "no column named amount")
-	s.run(s.operations("type,account,key,amount,balance\ndebit,acme,b1,1,92.00\n"), 0, "ignoring the column", "1 applied")
+	s.run(
+		s.operations("type,account,key,amount,balance\ndebit,acme,b1,1,92.00\n"),
+		0,
+		"ignoring the column",
+		"1 applied",
+	)
 	s.has("acme", 9200)
 }
 
@@ -110,7 +138,16 @@ func TestAnImportThatWasCutOffFinishesOnASecondRun(t *testing.T) {
 	}))
 	defer proxy.Close()
 
-	service{T: t, url: proxy.URL}.run(s.operations(text.String()), 2, "1000 applied, 0 already there, 0 refused", "stopped at line 1002", "may have been applied")
+	service{
+		T:   t,
+		url: proxy.URL,
+	}.run(
+		s.operations(text.String()),
+		2,
+		"1000 applied, 0 already there, 0 refused",
+		"stopped at line 1002",
+		"may have been applied",
+	)
 	s.run(s.operations(text.String()), 0, "100 applied, 2000 already there, 0 refused")
 	s.has("acme", 2100)
 }
@@ -119,7 +156,8 @@ func TestImportFromAPipe(t *testing.T) {
 	s := start(t)
 	command := exec.Command(testbed.Binary(t), "import", "accounts", "-", "--url", s.url)
 	command.Stdin = strings.NewReader("id,opening_balance\nacme,1.50\n")
-	if output, err := command.CombinedOutput(); err != nil || string(output) != "1 created, 0 already there, 0 refused\n" {
+	if output, err := command.CombinedOutput(); err != nil ||
+		string(output) != "1 created, 0 already there, 0 refused\n" {
 		t.Fatalf("%v: %q", err, output)
 	}
 	s.has("acme", 150)
@@ -136,7 +174,11 @@ func TestWhatCannotRunExitsWith2(t *testing.T) {
 	s.run([]string{"import", "accounts", t.TempDir()}, 2, "is a directory")
 	s.run([]string{"export", "nobody", "--api-key", secret}, 2, string(ledger.AccountNotFound))
 	s.run([]string{"export", "acme", "--api-key", secret, "--from", "03/04/2026"}, 2, "--from")
-	s.run([]string{"export", "acme", "--api-key", secret, "--from", "2026-03-04", "--to", "2026-03-04"}, 2, "must be later")
+	s.run(
+		[]string{"export", "acme", "--api-key", secret, "--from", "2026-03-04", "--to", "2026-03-04"},
+		2,
+		"must be later",
+	)
 	service{T: t, url: "http://" + testbed.FreeAddr(t)}.run(s.accounts(file), 2, "connection refused")
 }
 

@@ -43,13 +43,22 @@ func TestAnExportHasNoFormulaAndMatchesItsAccount(t *testing.T) {
 		t.Errorf("metadata came back as %q, %v", got, err)
 	}
 	s.run(s.match(exported), 0, "9 matched, 0 different")
-	s.run(s.match(s.run([]string{"export", "acme", "--minor-units"}, 0, ",debit,-125,9875,"), "--minor-units"), 0, "9 matched")
+	s.run(
+		s.match(s.run([]string{"export", "acme", "--minor-units"}, 0, ",debit,-125,9875,"), "--minor-units"),
+		0,
+		"9 matched",
+	)
 }
 
 func TestMatchReportsEachKind(t *testing.T) {
 	s := start(t)
 	s.run(s.accounts("id,opening_balance\nacme,100\n"), 0)
-	s.run(s.operations("type,account,key,amount\ndebit,acme,same,1\ndebit,acme,other,2\ncredit,acme,unlisted,3\nhold,acme,held,4\n"), 0)
+	s.run(
+		s.operations(
+			"type,account,key,amount\ndebit,acme,same,1\ndebit,acme,other,2\ncredit,acme,unlisted,3\nhold,acme,held,4\n",
+		),
+		0,
+	)
 	const statement = "key,amount,date\nsame,-1.00,03/04/2026\nother,2.00,\nsame,-1.00,05/04/2026\nunknown,-9.99,\nTotal,-9.99,\n"
 	s.run(s.match(statement), 2, "line 2", "03/04/2026", "--date-order")
 	s.run(s.match("key,amount\nsame,n/a\n"), 2, `line 2: amount "n/a"`)
@@ -58,7 +67,11 @@ func TestMatchReportsEachKind(t *testing.T) {
 		match.Summary
 		Findings []match.Difference
 	}
-	if err := json.Unmarshal([]byte(s.run(s.match(statement, "--date-order", "dmy", "--json"), 1)), &report); err != nil || len(report.Findings) != 4 {
+	if err := json.Unmarshal(
+		[]byte(s.run(s.match(statement, "--date-order", "dmy", "--json"), 1)),
+		&report,
+	); err != nil ||
+		len(report.Findings) != 4 {
 		t.Fatalf("got %+v, %v", report, err)
 	}
 	want := []match.Difference{
@@ -70,7 +83,11 @@ func TestMatchReportsEachKind(t *testing.T) {
 	if !reflect.DeepEqual(report.Findings, want) || report.Summary != (match.Summary{Matched: 1, Differences: 4}) {
 		t.Errorf("got %+v", report)
 	}
-	s.run(s.match("key,amount\nsame,-1\nother,-2\nunlisted,3\n", "--json"), 0, `{"findings":[],"matched":3,"differences":0}`)
+	s.run(
+		s.match("key,amount\nsame,-1\nother,-2\nunlisted,3\n", "--json"),
+		0,
+		`{"findings":[],"matched":3,"differences":0}`,
+	)
 }
 
 func TestMatchFindsAKeyOutsideTheRange(t *testing.T) {
@@ -88,8 +105,20 @@ func TestMatchFindsAKeyOutsideTheRange(t *testing.T) {
 	step("debit,acme,late,4\ndebit,acme,late-unlisted,5\n")
 
 	s.run(s.match("key,amount\nearly,1\ninside,-3\nlate,-4\n", "--from", from, "--to", to), 0, "3 matched, 0 different")
-	s.run(s.match("key,amount\n", "--from", from, "--to", to), 1, `missing_in_statement: key "inside"`, "0 matched, 1 different")
-	if exported := s.run([]string{"export", "acme", "--from", from, "--to", to}, 0, "inside"); strings.Count(exported, "\n") != 2 {
+	s.run(
+		s.match("key,amount\n", "--from", from, "--to", to),
+		1,
+		`missing_in_statement: key "inside"`,
+		"0 matched, 1 different",
+	)
+	if exported := s.run(
+		[]string{"export", "acme", "--from", from, "--to", to},
+		0,
+		"inside",
+	); strings.Count(
+		exported,
+		"\n",
+	) != 2 {
 		t.Errorf("the range has one entry, but the export is\n%s", exported)
 	}
 }

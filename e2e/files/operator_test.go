@@ -38,8 +38,15 @@ func TestAccountCommands(t *testing.T) {
 	s.say("account create acme", 1, "account_exists")
 	s.say("account create yen --currency JPY", 0, "scale 0")
 
-	s.say("account set acme --overdraft 2 --caps period=day,amount=0.75 --caps period=month,amount=9,paced=yes --clear low-available", 0, "period=day,amount=0.750")
-	if a := s.account("acme"); a.Overdraft != 2000 || len(a.Caps) != 2 || !a.Caps[1].Paced || a.LowAvailable != nil || a.Metadata["team"] != "a,b" {
+	s.say(
+		"account set acme --overdraft 2 --caps period=day,amount=0.75 --caps period=month,amount=9,paced=yes --clear low-available",
+		0,
+		"period=day,amount=0.750",
+	)
+	if a := s.account(
+		"acme",
+	); a.Overdraft != 2000 || len(a.Caps) != 2 || !a.Caps[1].Paced || a.LowAvailable != nil ||
+		a.Metadata["team"] != "a,b" {
 		t.Errorf("got %+v", a)
 	}
 	s.say("account set acme", 2, "name the settings")
@@ -52,20 +59,39 @@ func TestAccountCommands(t *testing.T) {
 	s.say("account list", 0, "acme active KWD 1.500 0.000 1.500 yen active JPY 0 0 0")
 
 	var listed []ledger.Account
-	if err := json.Unmarshal([]byte(s.say("account list --json --limit 1", 0)), &listed); err != nil || len(listed) != 1 || listed[0].Balance != 1500 {
+	if err := json.Unmarshal(
+		[]byte(s.say("account list --json --limit 1", 0)),
+		&listed,
+	); err != nil || len(listed) != 1 ||
+		listed[0].Balance != 1500 {
 		t.Errorf("got %+v, %v", listed, err)
 	}
 }
 
 func TestAccountCommandsTakeSchedulesAllowancesAndTrees(t *testing.T) {
 	s := start(t)
-	s.say("account create acme --currency USD --timezone Europe/Berlin --low-available amount=5,cooldown=1h "+
-		"--allowance amount=10,every=Month,rollover_max=2.50,anchor=2026-01-31 --schedule starts_at=2026-01-01,ends_at=2099-01-01,paced=yes", 0,
-		"balance 10.00", "low_available amount=5.00,cooldown=1h", "schedule starts_at=2025-12-31T23:00:00Z,ends_at=2098-12-31T23:00:00Z,paced=true",
-		"allowance amount=10.00,every=month,anchor=2026-01-30T23:00:00Z,priority=50,rollover_max=2.50")
-	s.say("account create acme~seat --parent acme --kind unfunded", 0, "kind unfunded", "currency USD", "timezone Europe/Berlin")
+	s.say(
+		"account create acme --currency USD --timezone Europe/Berlin --low-available amount=5,cooldown=1h "+
+			"--allowance amount=10,every=Month,rollover_max=2.50,anchor=2026-01-31 --schedule starts_at=2026-01-01,ends_at=2099-01-01,paced=yes",
+		0,
+		"balance 10.00",
+		"low_available amount=5.00,cooldown=1h",
+		"schedule starts_at=2025-12-31T23:00:00Z,ends_at=2098-12-31T23:00:00Z,paced=true",
+		"allowance amount=10.00,every=month,anchor=2026-01-30T23:00:00Z,priority=50,rollover_max=2.50",
+	)
+	s.say(
+		"account create acme~seat --parent acme --kind unfunded",
+		0,
+		"kind unfunded",
+		"currency USD",
+		"timezone Europe/Berlin",
+	)
 	s.say("account set acme --schedule hours=mon", 2, "write the whole as JSON")
-	s.say(`account set acme --schedule {"starts_at":"2098-01-01T00:00:00Z","hours":[{"days":["mon"],"from":"09:00"}]}`, 0, "days=[mon],from=09:00")
+	s.say(
+		`account set acme --schedule {"starts_at":"2098-01-01T00:00:00Z","hours":[{"days":["mon"],"from":"09:00"}]}`,
+		0,
+		"days=[mon],from=09:00",
+	)
 	s.say("account show acme~seat", 0, "spendable 0.00", "blocked_by account=acme,code=outside_schedule")
 	s.say("account set acme --clear schedule,allowance,low-available", 0, "spendable 10.00")
 	if a := s.account("acme"); a.Schedule != nil || a.Allowance != nil || a.LowAvailable != nil {
@@ -110,24 +136,44 @@ func TestVersionHelpAndCompletion(t *testing.T) {
 		}
 		return string(output)
 	}
-	if got := withEnvironment("HOTLEDGER_VERSION=1.2", "--version"); !regexp.MustCompile(`^hotledger \S+ go1`).MatchString(got) {
+	if got := withEnvironment(
+		"HOTLEDGER_VERSION=1.2",
+		"--version",
+	); !regexp.MustCompile(`^hotledger \S+ go1`).
+		MatchString(got) {
 		t.Errorf("the version is %q", got)
 	}
 	if got := withEnvironment("COMP_LINE=hotledger account set acme --overd"); got != "--overdraft\n" {
 		t.Errorf("it completes to %q", got)
 	}
 	script := testbed.Run(t, "completion", "bash").Stdout
-	if got, err := exec.Command(testbed.Need(t, "bash"), "-c", script+"complete -p hotledger").CombinedOutput(); err != nil {
+	if got, err := exec.Command(testbed.Need(t, "bash"), "-c", script+"complete -p hotledger").
+		CombinedOutput(); err != nil {
 		t.Errorf("bash has no completion: %v, %s", err, got)
 	}
-	commands := []string{"status", "lookup", "statement", "match", "export", "import accounts", "import operations", "completion",
-		"account list", "account show", "account create", "account set", "account freeze", "account unfreeze"}
+	commands := []string{
+		"status",
+		"lookup",
+		"statement",
+		"match",
+		"export",
+		"import accounts",
+		"import operations",
+		"completion",
+		"account list",
+		"account show",
+		"account create",
+		"account set",
+		"account freeze",
+		"account unfreeze",
+	}
 	for _, operation := range ledger.OperationTypes {
 		commands = append(commands, string(operation))
 	}
 	for _, command := range commands {
 		help := testbed.Run(t, append(strings.Fields(command), "--help")...).Stdout
-		if !regexp.MustCompile(`(?m)^ *(eval ...)?hotledger `+command).MatchString(help) || strings.Contains(help, "HOTLEDGER_KEY)") {
+		if !regexp.MustCompile(`(?m)^ *(eval ...)?hotledger `+command).MatchString(help) ||
+			strings.Contains(help, "HOTLEDGER_KEY)") {
 			t.Errorf("%s has no example, or takes its key from the environment:\n%s", command, help)
 		}
 	}

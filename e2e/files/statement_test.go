@@ -18,19 +18,50 @@ import (
 func TestStatementNeedsNoService(t *testing.T) {
 	t.Parallel()
 	file := service{T: t}.file("Day;Ref;Sum;Way\n25.03.2026;a;2,00;+\n26.03.2026;b;0,10;-\n27.03.2026;c;9,00;none\n")
-	if got := testbed.Run(t, "statement", file); got.Code != 2 || got.Stdout != "" || !strings.Contains(got.Stderr, `["Day" "Ref" "Sum" "Way"]`) {
+	if got := testbed.Run(
+		t,
+		"statement",
+		file,
+	); got.Code != 2 || got.Stdout != "" ||
+		!strings.Contains(got.Stderr, `["Day" "Ref" "Sum" "Way"]`) {
 		t.Errorf("got %+v", got)
 	}
-	args := []string{"statement", file, "--amount-column", "sum", "--date-column", "day", "--direction-column", "way", "--in", "+", "--out=-", "--currency", "usd"}
-	if got := testbed.Run(t, args...).Stdout; !strings.Contains(got, "2 read, 1 left out as neither in nor out\ntotal USD 1.90\n") {
+	args := []string{
+		"statement",
+		file,
+		"--amount-column",
+		"sum",
+		"--date-column",
+		"day",
+		"--direction-column",
+		"way",
+		"--in",
+		"+",
+		"--out=-",
+		"--currency",
+		"usd",
+	}
+	if got := testbed.Run(
+		t,
+		args...).Stdout; !strings.Contains(
+		got,
+		"2 read, 1 left out as neither in nor out\ntotal USD 1.90\n",
+	) {
 		t.Errorf("got %s", got)
 	}
 	var got struct {
 		Rows   []statement.Row
 		Totals map[string]int64
 	}
-	want := []statement.Row{{Line: 2, Key: "a", Amount: 200, Currency: "USD", Date: "2026-03-25"}, {Line: 3, Key: "b", Amount: -10, Currency: "USD", Date: "2026-03-26"}}
-	if err := json.Unmarshal([]byte(testbed.Run(t, append(args, "--json")...).Stdout), &got); err != nil || !reflect.DeepEqual(got.Rows, want) || got.Totals["USD"] != 190 {
+	want := []statement.Row{
+		{Line: 2, Key: "a", Amount: 200, Currency: "USD", Date: "2026-03-25"},
+		{Line: 3, Key: "b", Amount: -10, Currency: "USD", Date: "2026-03-26"},
+	}
+	if err := json.Unmarshal(
+		[]byte(testbed.Run(t, append(args, "--json")...).Stdout),
+		&got,
+	); err != nil || !reflect.DeepEqual(got.Rows, want) ||
+		got.Totals["USD"] != 190 {
 		t.Errorf("got %+v, %v", got, err)
 	}
 }
@@ -46,10 +77,30 @@ credit,register,parked,3,,slip-9,
 `), 0)
 	const stripe = "balance_transaction_id,source_id,currency,net\ntxn_1,ch_1,eur,10\ntxn_2,payout,eur,-4\ntxn_3,payout,eur,1\ntxn_4,x,jpy,5\ntxn_5,y,eur,0\n"
 	s.run(s.match(stripe), 0, "3 matched, 0 different, 1 skipped in another currency, 1 left out")
-	s.run(s.match(strings.Replace(stripe, "eur,10", "eur,11", 1)), 1, `amount_differs: key "txn_1", 11.00 on line 2, 10.00 in entry 2`, "2 matched, 1 different")
-	s.run(s.match("key,amount\nch_1,10\npayout,-4\npayout,-4\n"), 1, `duplicate: key "payout"`, `missing_in_statement: key "back"`)
-	s.run(s.match("Reference,Amount\n17,10\n18,-4\n,1\n", "--by", "metadata.order"), 1, "no_reference", `missing_in_statement: key "back"`, "2 matched, 2 different")
-	s.run([]string{"match", s.file("key,amount\nslip-9,3\n"), "--account", "register", "--by", "code"}, 0, "1 matched, 0 different")
+	s.run(
+		s.match(strings.Replace(stripe, "eur,10", "eur,11", 1)),
+		1,
+		`amount_differs: key "txn_1", 11.00 on line 2, 10.00 in entry 2`,
+		"2 matched, 1 different",
+	)
+	s.run(
+		s.match("key,amount\nch_1,10\npayout,-4\npayout,-4\n"),
+		1,
+		`duplicate: key "payout"`,
+		`missing_in_statement: key "back"`,
+	)
+	s.run(
+		s.match("Reference,Amount\n17,10\n18,-4\n,1\n", "--by", "metadata.order"),
+		1,
+		"no_reference",
+		`missing_in_statement: key "back"`,
+		"2 matched, 2 different",
+	)
+	s.run(
+		[]string{"match", s.file("key,amount\nslip-9,3\n"), "--account", "register", "--by", "code"},
+		0,
+		"1 matched, 0 different",
+	)
 	s.run(s.match("Text,Amount\na,1\n"), 2, "--key-column", "--by amount")
 	s.run(s.match(stripe, "--by", "amount,key"), 2, "--by")
 	s.run(s.match(stripe, "--by", "amount"), 2, "line 2: the row has no date")
@@ -58,14 +109,31 @@ credit,register,parked,3,,slip-9,
 func TestMatchByAmountNeverGuesses(t *testing.T) {
 	s := start(t)
 	s.run(s.accounts("id,opening_balance\nacme,100\n"), 0)
-	s.run(s.operations("type,account,key,amount\ndebit,acme,alone,1\ndebit,acme,twin-a,2\ndebit,acme,twin-b,2\ndebit,acme,far,3\n"), 0)
+	s.run(
+		s.operations(
+			"type,account,key,amount\ndebit,acme,alone,1\ndebit,acme,twin-a,2\ndebit,acme,twin-b,2\ndebit,acme,far,3\n",
+		),
+		0,
+	)
 	day := func(offset int) string {
 		return s.account("acme").UpdatedAt.AddDate(0, 0, offset).Format(time.DateOnly)
 	}
-	statement := fmt.Sprintf("Date,Reference,Debit,Credit\n%s,,1,\n%s,twin-b,2,\n%[2]s,,2,\n%s,,3,\n", day(2), day(0), day(5))
+	statement := fmt.Sprintf(
+		"Date,Reference,Debit,Credit\n%s,,1,\n%s,twin-b,2,\n%[2]s,,2,\n%s,,3,\n",
+		day(2),
+		day(0),
+		day(5),
+	)
 
-	s.run(s.match(statement, "--by", "amount", "--within", "3d"), 1, "2.00 on line 3; 2 candidates fit", `ambiguous: key "twin-a"`,
-		"-3.00 on line 5", `missing_in_statement: key "far"`, "1 matched, 6 different")
+	s.run(
+		s.match(statement, "--by", "amount", "--within", "3d"),
+		1,
+		"2.00 on line 3; 2 candidates fit",
+		`ambiguous: key "twin-a"`,
+		"-3.00 on line 5",
+		`missing_in_statement: key "far"`,
+		"1 matched, 6 different",
+	)
 	s.run(s.match(statement, "--by", "key,amount", "--within", "6d"), 0, "4 matched, 0 different")
 	// An entry before the range is still a candidate, and is not missed if it has no row.
 	s.run(s.match(statement, "--by", "amount", "--from", day(1)), 1, "1 matched, 3 different")
@@ -77,10 +145,20 @@ func TestMatchChecksTheClosingBalance(t *testing.T) {
 	s.run(s.accounts("id,currency,opening_balance\nacme,EUR,100\n"), 0)
 	s.run(s.operations("type,account,key,amount\ndebit,acme,rent,40\n"), 0)
 	page := func(account, opening, closing string) string {
-		return fmt.Sprintf(":20:1\n:25:%s\n:60F:C260301EUR%s,\n:61:260302D40,NTRFrent\n:62F:C260331EUR%s,\n-\n", account, opening, closing)
+		return fmt.Sprintf(
+			":20:1\n:25:%s\n:60F:C260301EUR%s,\n:61:260302D40,NTRFrent\n:62F:C260331EUR%s,\n-\n",
+			account,
+			opening,
+			closing,
+		)
 	}
 	s.run(s.match(page("1", "100", "60")), 0, "the rows agree; the ledger agrees")
-	s.run(s.match(page("1", "101", "60")), 1, "the rows disagree, and come to 61.00, off by 1.00; the ledger agrees", "1 matched, 0 different")
+	s.run(
+		s.match(page("1", "101", "60")),
+		1,
+		"the rows disagree, and come to 61.00, off by 1.00; the ledger agrees",
+		"1 matched, 0 different",
+	)
 	s.run(s.match(page("1", "90", "50"), "--json"), 1, `"rows_agree":true,"ledger_balance":6000,"ledger_agrees":false`)
 	s.run(s.match(page("1", "90", "50"), "--ignore-closing"), 0)
 	s.run(s.match(page("1", "90", "50")+page("2", "100", "60")), 2, "--bank-account")

@@ -53,7 +53,12 @@ func Start(t testing.TB, o Options) *Server {
 	db, redis := open(ctx, t, o)
 	log := slog.New(slog.DiscardHandler)
 	running, err := instance.Start(ctx, db, redis, engine.Config{MaxBacklog: 1_000_000, Config: syncer.Config{
-		Partitions: o.Partitions, FlushInterval: 50 * time.Millisecond, Retention: forgetful, Now: o.Now, RedisClock: o.RedisClock, Log: log,
+		Partitions:    o.Partitions,
+		FlushInterval: 50 * time.Millisecond,
+		Retention:     forgetful,
+		Now:           o.Now,
+		RedisClock:    o.RedisClock,
+		Log:           log,
 	}})
 	testbed.Must(t, err)
 	listener, err := net.Listen("tcp", o.Addr)

@@ -57,9 +57,19 @@ func BenchmarkAllowances(b *testing.B) {
 		}
 		was = now
 	}
-	say("the job turned %.0f accounts beside the callers, and the other %.0f alone in %.0f s", float64(accounts+1)-left, left, time.Since(quiet).Seconds())
+	say(
+		"the job turned %.0f accounts beside the callers, and the other %.0f alone in %.0f s",
+		float64(accounts+1)-left,
+		left,
+		time.Since(quiet).Seconds(),
+	)
 	// Each has its opening and first grant, and then a lapse, a rollover and a new grant.
-	if turned := s.number(b, "SELECT count(*) FROM accounts WHERE id LIKE 'seeded-%' AND version = 5"); turned != float64(max(0, accounts-20)) {
+	if turned := s.number(
+		b,
+		"SELECT count(*) FROM accounts WHERE id LIKE 'seeded-%' AND version = 5",
+	); turned != float64(
+		max(0, accounts-20),
+	) {
 		b.Fatalf("%.0f of %d accounts turned once", turned, accounts-20)
 	}
 	after := measure("after")

@@ -63,11 +63,22 @@ func BenchmarkLeaseShare(b *testing.B) {
 			account.ID, account.Parent = fmt.Sprint("acme~", limit, budget), "acme"
 			s.call(b, http.MethodPost, "/v1/accounts", account, &struct{}{})
 			spent, total := s.bid(b, account.ID, lasts+scaled(3*time.Second))
-			if charged := account.OpeningBalance - s.account(b, account.ID).Balance; charged != total || total > budget {
+			if charged := account.OpeningBalance - s.account(
+				b,
+				account.ID,
+			).Balance; charged != total ||
+				total > budget {
 				b.Fatalf("of %d, %d was spent and %d charged", budget, total, charged)
 			}
 			share := func(n int64) float64 { return 100 * float64(n) / float64(budget) }
-			results.row("%d|%s|%.2f%%|%.0f%%, %.0f%%", budget, limit, share(total), share(20*slices.Min(spent)), share(20*slices.Max(spent)))
+			results.row(
+				"%d|%s|%.2f%%|%.0f%%, %.0f%%",
+				budget,
+				limit,
+				share(total),
+				share(20*slices.Min(spent)),
+				share(20*slices.Max(spent)),
+			)
 		}
 	}
 	results.print()
@@ -101,7 +112,8 @@ func (s *stack) createLines(tb testing.TB, wallet string, count int) (ids []stri
 	for i := range accounts {
 		ids = append(ids, fmt.Sprint(wallet, "~line", i))
 		accounts[i] = ledger.NewAccount{ID: ids[i], Parent: wallet, Kind: ledger.Unfunded, Settings: ledger.Settings{
-			Timezone: "Europe/Berlin", Caps: []ledger.Cap{{Period: ledger.Day, Amount: plenty + rand.Int64N(plenty), Paced: true}},
+			Timezone: "Europe/Berlin",
+			Caps:     []ledger.Cap{{Period: ledger.Day, Amount: plenty + rand.Int64N(plenty), Paced: true}},
 			Schedule: &ledger.Schedule{EndsAt: time.Now().Add(30 * day)},
 		}}
 	}
@@ -153,9 +165,18 @@ func BenchmarkEligibilityCost(b *testing.B) {
 		ignored, watched := fmt.Sprint("ignored", batch), fmt.Sprint("watched", batch)
 		with := s.load(b, "100 streams", bench.Options{Batch: batch, Existing: s.createLines(b, watched, scaled(5000))})
 		with.beside = func() func() {
-			return s.listen(b, 100, watched+"~", func(e client.EligibilityEvent) { b.Errorf("%s was said to have changed", e.Account) })
+			return s.listen(
+				b,
+				100,
+				watched+"~",
+				func(e client.EligibilityEvent) { b.Errorf("%s was said to have changed", e.Account) },
+			)
 		}
-		all := inTurn(b, s.load(b, "no stream", bench.Options{Batch: batch, Existing: s.createLines(b, ignored, scaled(5000))}), with)
+		all := inTurn(
+			b,
+			s.load(b, "no stream", bench.Options{Batch: batch, Existing: s.createLines(b, ignored, scaled(5000))}),
+			with,
+		)
 		atLeast("speed of "+name+" with 100 streams against none", all[1].percentOf(all[0]), 90, "%")
 	}
 }
@@ -200,7 +221,10 @@ func BenchmarkEligibilityDelay(b *testing.B) {
 		change("acme", ledger.Settings{Schedule: &ledger.Schedule{StartsAt: opens}}, "schedule")
 		await(len(lines), true)
 		await(len(lines), false)
-		delays["a schedule that opens for all"] = append(delays["a schedule that opens for all"], float64(time.Since(opens).Milliseconds()))
+		delays["a schedule that opens for all"] = append(
+			delays["a schedule that opens for all"],
+			float64(time.Since(opens).Milliseconds()),
+		)
 	}
 	for cause, all := range delays {
 		say("%s: median delay %.0f ms", cause, median(all))

@@ -79,7 +79,13 @@ func (s *stack) hold(tb testing.TB, id string, n int, lifetime func(i int) time.
 	tb.Helper()
 	holds := make([]ledger.Operation, n)
 	for i := range holds {
-		holds[i] = ledger.Operation{Type: ledger.Hold, Account: id, Key: newKey(), Amount: 1, ExpiresIn: ledger.Duration(lifetime(i))}
+		holds[i] = ledger.Operation{
+			Type:      ledger.Hold,
+			Account:   id,
+			Key:       newKey(),
+			Amount:    1,
+			ExpiresIn: ledger.Duration(lifetime(i)),
+		}
 	}
 	for batch := range slices.Chunk(holds, 1000) {
 		var reply struct {

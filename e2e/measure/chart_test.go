@@ -42,7 +42,12 @@ func chart(caption string, bars []bar) []byte {
 	}
 	height := top + step*len(bars) + 14
 	var svg bytes.Buffer
-	fmt.Fprintf(&svg, `<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d" role="img">`+"\n", width, height)
+	fmt.Fprintf(
+		&svg,
+		`<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d" role="img">`+"\n",
+		width,
+		height,
+	)
 	fmt.Fprintf(&svg, "<title>%s</title>\n%s", title, chartStyle)
 	fmt.Fprintf(&svg, `<rect class="page" x="0.5" y="0.5" width="%d" height="%d" rx="8"/>`+"\n", width-1, height-1)
 	fmt.Fprintf(&svg, `<text class="title" x="22" y="34">%s</text>`+"\n", title)
@@ -53,8 +58,22 @@ func chart(caption string, bars []bar) []byte {
 			class = "ours"
 		}
 		fmt.Fprintf(&svg, `<text class="%s" x="22" y="%d">%s</text>`, class, y+16, html.EscapeString(b.label))
-		fmt.Fprintf(&svg, `<rect class="bar %s" x="%d" y="%d" width="%.1f" height="22" rx="2"/>`, class, left, y, length)
-		fmt.Fprintf(&svg, `<text class="%s" x="%.1f" y="%d">%s</text>`+"\n", class, left+length+8, y+16, english.Sprintf("%.0f", b.value))
+		fmt.Fprintf(
+			&svg,
+			`<rect class="bar %s" x="%d" y="%d" width="%.1f" height="22" rx="2"/>`,
+			class,
+			left,
+			y,
+			length,
+		)
+		fmt.Fprintf(
+			&svg,
+			`<text class="%s" x="%.1f" y="%d">%s</text>`+"\n",
+			class,
+			left+length+8,
+			y+16,
+			english.Sprintf("%.0f", b.value),
+		)
 	}
 	svg.WriteString("</svg>\n")
 	return svg.Bytes()

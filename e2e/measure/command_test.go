@@ -13,7 +13,9 @@ import (
 
 func runBench(t *testing.T, url string, flags ...string) (result bench.Result) {
 	t.Helper()
-	output, _, _ := command(t, append([]string{"bench", "--json", "--url", url, "--duration", "200ms", "--connections", "4"}, flags...)...)
+	output, _, _ := command(
+		t,
+		append([]string{"bench", "--json", "--url", url, "--duration", "200ms", "--connections", "4"}, flags...)...)
 	testbed.Must(t, json.Unmarshal([]byte(output), &result))
 	if result.Acknowledged == 0 || result.Check.Moved != result.Acknowledged || result.Latency.P50 <= 0 {
 		t.Errorf("bench %v printed %s", flags, output)
@@ -26,15 +28,48 @@ func TestBenchDrivesTheService(t *testing.T) {
 	keys := testbed.TempFile(t, "keys", "bench admin "+secret+"\n")
 	url := testbed.Serve(t, "--api-keys", keys).URL
 
-	result := runBench(t, url, "--api-key", secret, "--accounts", "20", "--batch", "30", "--keys", "uuidv7", "--ack", "journal")
+	result := runBench(
+		t,
+		url,
+		"--api-key",
+		secret,
+		"--accounts",
+		"20",
+		"--batch",
+		"30",
+		"--keys",
+		"uuidv7",
+		"--ack",
+		"journal",
+	)
 	if result.Check.Accounts < 2 {
 		t.Errorf("the debits reached %d of 20 accounts", result.Check.Accounts)
 	}
-	table := testbed.Run(t, "bench", "--url", url, "--api-key", secret, "--duration", "200ms", "--connections", "10", "--rate", "50")
-	if table.Code != 0 || !strings.Contains(table.Stdout, "p99.9") || !strings.Contains(table.Stdout, "exactly what was acknowledged") {
+	table := testbed.Run(
+		t,
+		"bench",
+		"--url",
+		url,
+		"--api-key",
+		secret,
+		"--duration",
+		"200ms",
+		"--connections",
+		"10",
+		"--rate",
+		"50",
+	)
+	if table.Code != 0 || !strings.Contains(table.Stdout, "p99.9") ||
+		!strings.Contains(table.Stdout, "exactly what was acknowledged") {
 		t.Errorf("the table is %+v", table)
 	}
-	if refused := testbed.Run(t, "bench", "--url", url); refused.Code != 2 || !strings.Contains(refused.Stderr, "unauthorized") {
+	if refused := testbed.Run(
+		t,
+		"bench",
+		"--url",
+		url,
+	); refused.Code != 2 ||
+		!strings.Contains(refused.Stderr, "unauthorized") {
 		t.Errorf("without the key: %+v", refused)
 	}
 }
@@ -70,7 +105,10 @@ func TestBenchSaysWhyItCannotRun(t *testing.T) {
 		"--postgres must be a URL":  {"baseline", "update", "--port", "0"},
 		"--redis must be a URL":     {"baseline", "lua", "--port", "0"},
 	} {
-		if got := testbed.Run(t, append([]string{"bench"}, args...)...); got.Code != 2 || !strings.Contains(got.Stderr, want) {
+		if got := testbed.Run(
+			t,
+			append([]string{"bench"}, args...)...); got.Code != 2 ||
+			!strings.Contains(got.Stderr, want) {
 			t.Errorf("%v: want %q, got %+v", args, want, got)
 		}
 	}

@@ -33,8 +33,16 @@ func contenders() []contender {
 		{name: baseline.NoOp, label: "No-op handler (the HTTP ceiling)"},
 		{name: "database", label: "hotledger, database ack", options: bench.Options{Ack: ledger.AckDatabase}},
 		{name: "journal", label: "hotledger, journal ack", options: bench.Options{Ack: ledger.AckJournal}},
-		{name: "database-batch", label: "hotledger, database ack, batches of 1,000", options: bench.Options{Ack: ledger.AckDatabase, Batch: batchSize}},
-		{name: "journal-batch", label: "hotledger, journal ack, batches of 1,000", options: bench.Options{Ack: ledger.AckJournal, Batch: batchSize}},
+		{
+			name:    "database-batch",
+			label:   "hotledger, database ack, batches of 1,000",
+			options: bench.Options{Ack: ledger.AckDatabase, Batch: batchSize},
+		},
+		{
+			name:    "journal-batch",
+			label:   "hotledger, journal ack, batches of 1,000",
+			options: bench.Options{Ack: ledger.AckJournal, Batch: batchSize},
+		},
 	}
 }
 
@@ -69,7 +77,10 @@ func (c *contender) choosePool(b *testing.B, postgres *testbed.PostgresServer) {
 // BenchmarkCompare sets hotledger against the baselines, on one hot account.
 func BenchmarkCompare(b *testing.B) {
 	begin(b)
-	chosen := slices.DeleteFunc(contenders(), func(c contender) bool { return len(only) > 0 && !slices.Contains(only, c.name) })
+	chosen := slices.DeleteFunc(
+		contenders(),
+		func(c contender) bool { return len(only) > 0 && !slices.Contains(only, c.name) },
+	)
 	if len(chosen) < len(only) {
 		b.Fatal("BENCH_ONLY takes for-update, update, lua, noop, database, journal, database-batch and journal-batch")
 	}
@@ -87,7 +98,11 @@ func BenchmarkCompare(b *testing.B) {
 		for i, c := range chosen {
 			bars = append(bars, bar{c.label, all[i].throughput(), c.ours()})
 		}
-		caption := fmt.Sprintf("Median of %d rounds, on %d cores shared with Redis, Postgres and the load generator", rounds, runtime.NumCPU())
+		caption := fmt.Sprintf(
+			"Median of %d rounds, on %d cores shared with Redis, Postgres and the load generator",
+			rounds,
+			runtime.NumCPU(),
+		)
 		testbed.Must(b, os.WriteFile(chartFile, chart(caption, bars), 0o644))
 		say("drew docs/throughput.svg")
 	}

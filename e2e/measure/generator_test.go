@@ -25,7 +25,13 @@ func BenchmarkHTTPClient(b *testing.B) {
 	s := startBaseline(b, startPostgres(b), baseline.NoOp, 0)
 	transport := &http.Transport{MaxIdleConnsPerHost: singleConnections, DisableCompression: true}
 	defer transport.CloseIdleConnections()
-	s.call(b, http.MethodPost, "/v1/batch/accounts", map[string]any{"accounts": []ledger.NewAccount{{ID: "plain", OpeningBalance: plenty}}}, &struct{}{})
+	s.call(
+		b,
+		http.MethodPost,
+		"/v1/batch/accounts",
+		map[string]any{"accounts": []ledger.NewAccount{{ID: "plain", OpeningBalance: plenty}}},
+		&struct{}{},
+	)
 
 	own := s.load(b, "own client", bench.Options{})
 	own.warmUp(b)

@@ -40,7 +40,13 @@ func BenchmarkLarge(b *testing.B) {
 			}
 		}
 		say("=> ?at=: %.2f ms at %d entries, %.2f ms at %d", median(at[0]), small.entries, median(at[1]), large.entries)
-		say("=> 30-day summary: %.2f ms at %d entries, %.2f ms at %d", median(summary[0]), small.entries, median(summary[1]), large.entries)
+		say(
+			"=> 30-day summary: %.2f ms at %d entries, %.2f ms at %d",
+			median(summary[0]),
+			small.entries,
+			median(summary[1]),
+			large.entries,
+		)
 	})
 
 	b.Run("Reconcile", func(b *testing.B) {

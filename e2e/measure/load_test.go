@@ -41,7 +41,13 @@ func (s *stack) load(tb testing.TB, name string, o bench.Options) *load {
 	if o.Batch > 1 {
 		o.Connections = cmp.Or(o.Connections, batchConnections)
 	}
-	o.URL, o.Connections, o.Keys = s.service.URL, cmp.Or(o.Connections, singleConnections), cmp.Or(o.Keys, bench.RandomKeys)
+	o.URL, o.Connections, o.Keys = s.service.URL, cmp.Or(
+		o.Connections,
+		singleConnections,
+	), cmp.Or(
+		o.Keys,
+		bench.RandomKeys,
+	)
 	o.Accounts, o.Batch = cmp.Or(o.Accounts, 1), cmp.Or(o.Batch, 1)
 	for _, peer := range s.peers {
 		o.Peers = append(o.Peers, peer.URL)
@@ -112,7 +118,9 @@ func (l *load) round(tb testing.TB) sample {
 }
 
 func (l *load) profile(benchmark string) error {
-	response, err := http.Get(fmt.Sprintf("%s/debug/pprof/profile?seconds=%d", l.service.URL, max(1, duration/time.Second)))
+	response, err := http.Get(
+		fmt.Sprintf("%s/debug/pprof/profile?seconds=%d", l.service.URL, max(1, duration/time.Second)),
+	)
 	if err != nil {
 		return err
 	}

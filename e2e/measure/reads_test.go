@@ -106,7 +106,14 @@ func (r readers) replay(b *testing.B) score {
 		var got ledger.Result
 		want := r[side].debits[turn]
 		took := milliseconds(func() {
-			r[side].callWithKey(b, want.Key, http.MethodPost, "/v1/accounts/"+historyAccount+"/debits", ledger.Operation{Amount: 1}, &got)
+			r[side].callWithKey(
+				b,
+				want.Key,
+				http.MethodPost,
+				"/v1/accounts/"+historyAccount+"/debits",
+				ledger.Operation{Amount: 1},
+				&got,
+			)
 		})
 		if got.Version != want.Version || got.Balance != want.Balance {
 			b.Fatalf("%+v was replayed as %+v", want, got)

@@ -162,7 +162,11 @@ func TestEachLoadMovesWhatItSays(t *testing.T) {
 	for _, each := range allTraffic {
 		for _, batch := range []int{1, 5} {
 			l := s.load(t, each.name, bench.Options{
-				Load: each.load, Accounts: min(each.accounts, 12), Batch: batch, Connections: 4, Keys: bench.OrderedKeys,
+				Load:        each.load,
+				Accounts:    min(each.accounts, 12),
+				Batch:       batch,
+				Connections: 4,
+				Keys:        bench.OrderedKeys,
 			})
 			l.run(t, shortestRound/4)
 			l.check(t)

@@ -46,7 +46,13 @@ func BenchmarkFeed(b *testing.B) {
 			b.Fatalf("the feed has %d entries of %d", read, accounts+debits)
 		}
 		written, followed := 1000*float64(debits)/writing, 1000*float64(read)/reading
-		say("%d debits over %d accounts: written at %.0f a second, and read at %.0f", debits, accounts, written, followed)
+		say(
+			"%d debits over %d accounts: written at %.0f a second, and read at %.0f",
+			debits,
+			accounts,
+			written,
+			followed,
+		)
 		atLeast("reading over writing", followed/written, 1, "x")
 		c.Close()
 		s.discard(b)
@@ -61,7 +67,11 @@ func debitInTurn(b *testing.B, c *client.Client, accounts, debits int) {
 		group.Go(func() error {
 			operations := make([]ledger.Operation, min(batchSize, debits-first))
 			for i := range operations {
-				operations[i] = ledger.Operation{Type: ledger.Debit, Account: seededAccount(1 + (first+i)%accounts), Amount: 1}
+				operations[i] = ledger.Operation{
+					Type:    ledger.Debit,
+					Account: seededAccount(1 + (first+i)%accounts),
+					Amount:  1,
+				}
 			}
 			for _, outcome := range c.Batch(b.Context(), operations) {
 				if outcome.Err != nil {
@@ -92,13 +102,34 @@ func BenchmarkBalances(b *testing.B) {
 		s.service.Stop()
 		s.service.Start()
 
-		output, seconds, peakMB := command(b, "balances", "--url", s.service.URL, "--prefix", "seeded-", "--minor-units",
-			"--from", seededFrom.Add(day).Format(time.RFC3339))
+		output, seconds, peakMB := command(
+			b,
+			"balances",
+			"--url",
+			s.service.URL,
+			"--prefix",
+			"seeded-",
+			"--minor-units",
+			"--from",
+			seededFrom.Add(day).Format(time.RFC3339),
+		)
 		opening := int64(accounts) * plenty
-		if want := fmt.Sprintf(",%d,0,%d,%d,,\n", opening, moved, opening-int64(moved)); !strings.HasSuffix(output, want) || strings.Count(output, "\n") != accounts+4 {
+		if want := fmt.Sprintf(
+			",%d,0,%d,%d,,\n",
+			opening,
+			moved,
+			opening-int64(moved),
+		); !strings.HasSuffix(output, want) ||
+			strings.Count(output, "\n") != accounts+4 {
 			b.Fatalf("%d lines end in %q, want %q", strings.Count(output, "\n"), output[max(0, len(output)-200):], want)
 		}
-		say("%d accounts: %.1f s; peak memory %.0f MB, and %.0f MB in the service", accounts, seconds, peakMB, megabytes(s.service.PID(), peakResident))
+		say(
+			"%d accounts: %.1f s; peak memory %.0f MB, and %.0f MB in the service",
+			accounts,
+			seconds,
+			peakMB,
+			megabytes(s.service.PID(), peakResident),
+		)
 		s.discard(b)
 	}
 }

@@ -46,9 +46,16 @@ func seededAccount(n int) string { return "seeded-" + strconv.Itoa(n) }
 // settings and counters are stored.
 func (s *stack) copyAccounts(tb testing.TB, accounts int) {
 	s.create(tb, ledger.NewAccount{ID: "template"})
-	testbed.Exec(tb, s.database, `SELECT add_entries_month(at) FROM generate_series($1::timestamptz, now(), '1 day') at`, seededFrom)
+	testbed.Exec(
+		tb,
+		s.database,
+		`SELECT add_entries_month(at) FROM generate_series($1::timestamptz, now(), '1 day') at`,
+		seededFrom,
+	)
 	const copies = `, generate_series(1, $1::bigint) n, concat('seeded-', n) copy`
-	s.concurrently(tb, []any{accounts, seededFrom},
+	s.concurrently(
+		tb,
+		[]any{accounts, seededFrom},
 		`INSERT INTO accounts (id, created_at, updated_at, currency, scale, status, balance, held, version, settings, counters)
 			SELECT copy, $2::timestamptz, $2, currency, scale, status, balance, held, version, settings, counters
 			FROM accounts`+copies+` WHERE id = 'template'`,
@@ -57,7 +64,8 @@ func (s *stack) copyAccounts(tb testing.TB, accounts int) {
 			FROM entries`+copies+` WHERE account = 'template'`,
 		`INSERT INTO operations (account, at, version, key, fingerprint)
 			SELECT copy, $2::timestamptz, version, key, fingerprint
-			FROM operations`+copies+` WHERE account = 'template'`)
+			FROM operations`+copies+` WHERE account = 'template'`,
+	)
 }
 
 func (s *stack) seedAccounts(tb testing.TB, accounts int) {
@@ -112,7 +120,13 @@ func TestSeededLedgersAreSound(t *testing.T) {
 	long.timeBalanceAt(t, 10*day)
 	long.timeSummary(t)
 	var found ledger.Result
-	long.call(t, http.MethodGet, "/v1/accounts/"+historyAccount+"/operations?key=80000000-0000-4000-8000-0000000000fb", nil, &found)
+	long.call(
+		t,
+		http.MethodGet,
+		"/v1/accounts/"+historyAccount+"/operations?key=80000000-0000-4000-8000-0000000000fb",
+		nil,
+		&found,
+	)
 	if found.Version != 251 {
 		t.Errorf("the middle key names %+v", found)
 	}

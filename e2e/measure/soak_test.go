@@ -62,7 +62,13 @@ func (s *stack) soak(b *testing.B, options []bench.Options) {
 				acknowledged.Add(p.Acknowledged - counted)
 				counted = p.Acknowledged
 			})
-			say("%d debits, %.0f/s, %d 503s, %v", report.Acknowledged, report.Throughput, report.Unavailable, report.Latency)
+			say(
+				"%d debits, %.0f/s, %d 503s, %v",
+				report.Acknowledged,
+				report.Throughput,
+				report.Unavailable,
+				report.Latency,
+			)
 			return err
 		})
 	}

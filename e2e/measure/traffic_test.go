@@ -77,7 +77,11 @@ func BenchmarkSaturation(b *testing.B) {
 		calm := s.load(b, c.name+", at capacity", bench.Options{Batch: c.batch})
 		calm.warmUp(b)
 		capacity := calm.round(b).Throughput
-		flood := s.load(b, c.name, bench.Options{Batch: c.batch, Connections: max(scaled(c.connections), 32), Rate: int(2 * capacity)})
+		flood := s.load(
+			b,
+			c.name,
+			bench.Options{Batch: c.batch, Connections: max(scaled(c.connections), 32), Rate: int(2 * capacity)},
+		)
 		got := flood.run(b, 3*duration)
 		flood.check(b)
 		say("%s: scheduled %d/s over %d connections for %v", c.name, got.Rate, got.Connections, 3*duration)

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/hotledger/hotledger/internal/jobs"
+	"github.com/hotledger/hotledger/internal/testbed"
 	"github.com/hotledger/hotledger/ledger"
 )
 
@@ -71,17 +72,17 @@ func (s *stack) seedUsage(tb testing.TB, size, wanted int) (entries, spent int64
 		s.call(tb, http.MethodPost, "/v1/batch", map[string]any{"operations": ops}, &struct{}{})
 	}
 	copies := max(1, wanted/(models*size))
-	execute(tb, s.database, `SELECT add_entries_month(at) FROM generate_series($1::timestamptz, now(), '1 day') at`, seededFrom)
-	execute(tb, s.database, `WITH written AS MATERIALIZED (SELECT * FROM runs WHERE account = 'customer' AND type = 'debit')
+	testbed.Exec(tb, s.database, `SELECT add_entries_month(at) FROM generate_series($1::timestamptz, now(), '1 day') at`, seededFrom)
+	testbed.Exec(tb, s.database, `WITH written AS MATERIALIZED (SELECT * FROM runs WHERE account = 'customer' AND type = 'debit')
 		INSERT INTO runs (account, at, version, key, type, delta, balance, held, amount, inflow, laps, count, keys, columns)
 		SELECT account, $1::timestamptz + n * $2::bigint / $3::bigint * interval '1 millisecond', version + (n + 1) * $4::bigint,
 			key, type, delta, balance, held, amount, inflow, laps, count, keys, columns
 		FROM (SELECT generate_series(0, $3::bigint - 1) AS n) copies, written`,
 		seededFrom, (seededDays * day).Milliseconds(), copies, models*size)
 	// Versions must follow time, so the originals go.
-	execute(tb, s.database, "DELETE FROM runs WHERE account = 'customer' AND version <= $1::bigint + 1", models*size)
-	execute(tb, s.database, "UPDATE accounts SET version = (SELECT max(version) FROM runs) WHERE id = 'customer'")
-	execute(tb, s.database, "VACUUM ANALYZE runs")
-	execute(tb, s.database, "CHECKPOINT")
+	testbed.Exec(tb, s.database, "DELETE FROM runs WHERE account = 'customer' AND version <= $1::bigint + 1", models*size)
+	testbed.Exec(tb, s.database, "UPDATE accounts SET version = (SELECT max(version) FROM runs) WHERE id = 'customer'")
+	testbed.Exec(tb, s.database, "VACUUM ANALYZE runs")
+	testbed.Exec(tb, s.database, "CHECKPOINT")
 	return int64(copies * models * size), int64(copies) * spent
 }

@@ -126,7 +126,13 @@ func (l *Ledger) Apply(ctx context.Context, operations []ledger.Operation, ack l
 }
 
 func account(id string, balance, version int64) *ledger.Account {
-	return &ledger.Account{ID: id, Terms: (&ledger.NewAccount{}).Terms(), Balance: balance, Available: balance, Version: version}
+	return &ledger.Account{
+		ID:        id,
+		Terms:     (&ledger.NewAccount{}).Terms(),
+		Balance:   balance,
+		Available: balance,
+		Version:   version,
+	}
 }
 
 func problem(err error, id string) *ledger.Problem {

@@ -16,7 +16,8 @@ func (l *Ledger) Handler() http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		id, aboutAccount := strings.CutPrefix(r.URL.Path, "/v1/accounts/")
 		readsAccount := aboutAccount && !strings.Contains(id, "/") && r.URL.RawQuery == ""
-		if r.Method == http.MethodPost || r.Method == http.MethodGet && (readsAccount || r.URL.Path == "/healthz" || r.URL.Path == "/readyz") {
+		if r.Method == http.MethodPost ||
+			r.Method == http.MethodGet && (readsAccount || r.URL.Path == "/healthz" || r.URL.Path == "/readyz") {
 			server.ServeHTTP(w, r)
 		} else {
 			http.NotFound(w, r)

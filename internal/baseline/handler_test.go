@@ -26,7 +26,11 @@ func TestHandlerServesOnlyWhatABaselineCan(t *testing.T) {
 		{"PATCH", "/v1/accounts/a", `{"overdraft":1}`, 404},
 		{"GET", "/v1/status", "", 404},
 	} {
-		w, r := httptest.NewRecorder(), httptest.NewRequest(c.method, "http://localhost"+c.path, strings.NewReader(c.body))
+		w, r := httptest.NewRecorder(), httptest.NewRequest(
+			c.method,
+			"http://localhost"+c.path,
+			strings.NewReader(c.body),
+		)
 		r.Header.Set("Idempotency-Key", "k")
 		if handler.ServeHTTP(w, r); w.Code != c.status {
 			t.Errorf("%s %s: got %d %s, want %d", c.method, c.path, w.Code, w.Body, c.status)

@@ -10,7 +10,17 @@ func (p *PostgresServer) Standby() *PostgresServer {
 	p.t.Helper()
 	standby := newPostgres(p.t, FreeAddr(p.t))
 	standby.own()
-	standby.tool("pg_basebackup", "-D", "data", "-d", p.URL, "--write-recovery-conf", "--checkpoint=fast", "--no-sync", "--no-manifest")
+	standby.tool(
+		"pg_basebackup",
+		"-D",
+		"data",
+		"-d",
+		p.URL,
+		"--write-recovery-conf",
+		"--checkpoint=fast",
+		"--no-sync",
+		"--no-manifest",
+	)
 	standby.Start()
 	p.Set("synchronous_standby_names", "*")
 	p.await("the standby to be synchronous", "EXISTS (SELECT FROM pg_stat_replication WHERE sync_state = 'sync')")

@@ -168,7 +168,13 @@ func TestEveryDebitIsAccountedFor(t *testing.T) {
 				t.Errorf("the service applied %d: %+v", want, got)
 			}
 			if got.Unavailable != c.unavailable || got.Resent != c.resent {
-				t.Errorf("%d unavailable and %d resent, want %d and %d", got.Unavailable, got.Resent, c.unavailable, c.resent)
+				t.Errorf(
+					"%d unavailable and %d resent, want %d and %d",
+					got.Unavailable,
+					got.Resent,
+					c.unavailable,
+					c.resent,
+				)
 			}
 		})
 	}
@@ -182,7 +188,8 @@ func TestCheckCatchesALostOrDoubledDebit(t *testing.T) {
 		if err := got.WriteTable(&table); err != nil {
 			t.Fatal(err)
 		}
-		if got.Check.Differing != 1 || got.Check.Moved-got.Acknowledged != excess || !strings.Contains(table.String(), "FAILED") {
+		if got.Check.Differing != 1 || got.Check.Moved-got.Acknowledged != excess ||
+			!strings.Contains(table.String(), "FAILED") {
 			t.Errorf("with %d too many applied:\n%s", excess, &table)
 		}
 	}

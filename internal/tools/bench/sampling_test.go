@@ -32,7 +32,10 @@ func TestKeysAreUUIDs(t *testing.T) {
 	now := time.Date(2026, 1, 5, 9, 30, 0, 0, time.UTC)
 	for keys, version := range map[Keys]uuid.Version{RandomKeys: 4, OrderedKeys: 7} {
 		key := string(keys.append(nil, now))
-		if id, err := uuid.Parse(key); err != nil || id.Version() != version || id.Variant() != uuid.RFC4122 || id.String() != key {
+		if id, err := uuid.Parse(
+			key,
+		); err != nil || id.Version() != version || id.Variant() != uuid.RFC4122 ||
+			id.String() != key {
 			t.Errorf("%s: %s is not of version %d: %v", keys, key, version, err)
 		}
 	}

@@ -17,7 +17,12 @@ const (
 
 var (
 	// teams and models repeat some, so that they are picked more often.
-	teams  = []string{customer + "~production", customer + "~production", customer + "~production", customer + "~research"}
+	teams = []string{
+		customer + "~production",
+		customer + "~production",
+		customer + "~production",
+		customer + "~research",
+	}
 	models = []string{"small", "small", "small", "large", "embeddings"}
 	prices = map[string]int64{"small": 20, "large": 150, "embeddings": 6}
 )
@@ -30,7 +35,12 @@ func customers() []ledger.NewAccount {
 			Allowance: &ledger.Allowance{Amount: 500 * dollar, Every: "month", RolloverMax: 100 * dollar},
 		}},
 		{ID: customer + "~production", Parent: customer, Kind: ledger.Unfunded},
-		{ID: customer + "~research", Parent: customer, Kind: ledger.Unfunded, Settings: capped(plainCap(ledger.Month, 300))},
+		{
+			ID:       customer + "~research",
+			Parent:   customer,
+			Kind:     ledger.Unfunded,
+			Settings: capped(plainCap(ledger.Month, 300)),
+		},
 		{ID: trial, Settings: ledger.Settings{
 			Metadata:  plan("Trial"),
 			Allowance: &ledger.Allowance{Amount: dollar / 2, Every: "5m"},
@@ -43,13 +53,42 @@ func customers() []ledger.NewAccount {
 func customersPast(now time.Time) []ledger.Operation {
 	large := ledger.Metadata{"model": "large"}
 	return []ledger.Operation{
-		{Type: ledger.Credit, Account: customer, Key: "launch-promotion", Amount: 100 * dollar, Priority: new(10), ExpiresAt: now.Add(20 * time.Hour)},
-		{Type: ledger.Credit, Account: customer, Key: "prepaid-credit", Amount: 1_200 * dollar, Priority: new(80), ExpiresAt: now.AddDate(1, 0, 0), Metadata: ledger.Metadata{"invoice": "1042"}},
+		{
+			Type:      ledger.Credit,
+			Account:   customer,
+			Key:       "launch-promotion",
+			Amount:    100 * dollar,
+			Priority:  new(10),
+			ExpiresAt: now.Add(20 * time.Hour),
+		},
+		{
+			Type:      ledger.Credit,
+			Account:   customer,
+			Key:       "prepaid-credit",
+			Amount:    1_200 * dollar,
+			Priority:  new(80),
+			ExpiresAt: now.AddDate(1, 0, 0),
+			Metadata:  ledger.Metadata{"invoice": "1042"},
+		},
 		{Type: ledger.Hold, Account: customer, Key: "job-1", Amount: 40 * dollar, Metadata: large},
 		{Type: ledger.Capture, Account: customer, Key: "job-1-done", Ref: "job-1", Amount: 32 * dollar},
 		{Type: ledger.Refund, Account: customer, Key: "job-1-goodwill", Ref: "job-1-done", Amount: 5 * dollar},
-		{Type: ledger.Hold, Account: customer, Key: "job-2", Amount: 15 * dollar, ExpiresIn: ledger.Duration(6 * time.Hour), Metadata: large},
-		{Type: ledger.Hold, Account: reserved, Key: "training-run", Amount: 250 * dollar, ExpiresIn: ledger.Duration(6 * time.Hour), Metadata: large},
+		{
+			Type:      ledger.Hold,
+			Account:   customer,
+			Key:       "job-2",
+			Amount:    15 * dollar,
+			ExpiresIn: ledger.Duration(6 * time.Hour),
+			Metadata:  large,
+		},
+		{
+			Type:      ledger.Hold,
+			Account:   reserved,
+			Key:       "training-run",
+			Amount:    250 * dollar,
+			ExpiresIn: ledger.Duration(6 * time.Hour),
+			Metadata:  large,
+		},
 	}
 }
 

@@ -33,11 +33,11 @@ func TestSimulationSpendsBidsAndPays(t *testing.T) {
 	}
 
 	for account, types := range map[string][]ledger.Type{
-		winterOrder + "~display":    {ledger.Hold, ledger.Capture, ledger.Release},
-		"brightside~cold-brew": {ledger.Debit},
-		"brightside":           {ledger.Debit, ledger.TransferIn},
-		customer:               {ledger.Allowed, ledger.Credit, ledger.Debit, ledger.Capture, ledger.Refund},
-		register:               {ledger.TransferIn, ledger.TransferOut},
+		winterOrder + "~display": {ledger.Hold, ledger.Capture, ledger.Release},
+		"brightside~cold-brew":   {ledger.Debit},
+		"brightside":             {ledger.Debit, ledger.TransferIn},
+		customer:                 {ledger.Allowed, ledger.Credit, ledger.Debit, ledger.Capture, ledger.Refund},
+		register:                 {ledger.TransferIn, ledger.TransferOut},
 	} {
 		seen := map[ledger.Type]bool{}
 		for entry, err := range c.Entries(t.Context(), ledger.HistoryQuery{Account: account}) {
@@ -54,7 +54,11 @@ func TestSimulationSpendsBidsAndPays(t *testing.T) {
 	}
 
 	for id, code := range map[string]ledger.Code{"meadow~brand": ledger.AccountFrozen, "alpine~spring": ledger.OutsideSchedule, reserved: ledger.InsufficientFunds} {
-		if account, err := c.Account(t.Context(), id); err != nil || !account.Blocked() || account.BlockedBy.Code != code {
+		if account, err := c.Account(
+			t.Context(),
+			id,
+		); err != nil || !account.Blocked() ||
+			account.BlockedBy.Code != code {
 			t.Errorf("%s is not blocked by %s: %+v, %v", id, code, account, err)
 		}
 	}

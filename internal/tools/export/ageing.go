@@ -13,7 +13,13 @@ import (
 var ages = [...]string{"0-30", "31-60", "61-90", "91+"}
 
 // ageItems counts the items that were open in a register at a cut-off.
-func ageItems(ctx context.Context, c *client.Client, register ledger.Balance, to time.Time, write func(*BalanceRow) error) error {
+func ageItems(
+	ctx context.Context,
+	c *client.Client,
+	register ledger.Balance,
+	to time.Time,
+	write func(*BalanceRow) error,
+) error {
 	items, err := itemsAt(ctx, c, register.Account, to)
 	if err != nil {
 		return err

@@ -73,7 +73,11 @@ func (c *columns) cell(f *declared.Field, entry reflect.Value) (string, error) {
 		return describeValue(f, value, c.scale), nil
 	default:
 		// JSON starts with a bracket, so with no semicolon no part of it can be a formula.
-		text, err := json.Marshal(value.Interface(), json.Deterministic(true), jsonv1.OmitEmptyWithLegacySemantics(true))
+		text, err := json.Marshal(
+			value.Interface(),
+			json.Deterministic(true),
+			jsonv1.OmitEmptyWithLegacySemantics(true),
+		)
 		return strings.ReplaceAll(string(text), ";", `\u003b`), err
 	}
 }

@@ -16,7 +16,16 @@ import (
 )
 
 // notInHistory are the fields of an entry that an account's export has no column for.
-var notInHistory = []string{"account", "shard", "copy", "amount", "requested", "expires_at", "from_version", "to_version"}
+var notInHistory = []string{
+	"account",
+	"shard",
+	"copy",
+	"amount",
+	"requested",
+	"expires_at",
+	"from_version",
+	"to_version",
+}
 
 // HistoryOptions says what of an account to export, and how.
 type HistoryOptions struct {

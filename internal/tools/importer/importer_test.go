@@ -56,7 +56,9 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		{ID: "zed", OpeningBalance: -5},
 	}}
 	utf16 := func(order unicode.Endianness) string {
-		text, _ := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(strings.NewReplacer(",", "\t", "\n", "\r\n").Replace(clean))
+		text, _ := unicode.UTF16(order, unicode.UseBOM).
+			NewEncoder().
+			String(strings.NewReplacer(",", "\t", "\n", "\r\n").Replace(clean))
 		return text
 	}
 	for name, text := range map[string]string{
@@ -80,7 +82,14 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 			t.Errorf("%s: got %+v", name, got)
 		}
 	}
-	if got := importAccounts(t, strings.ReplaceAll(clean, "é", "\xe9"), sheet.Options{Encoding: "windows-1252"}); !reflect.DeepEqual(got, want) {
+	if got := importAccounts(
+		t,
+		strings.ReplaceAll(clean, "é", "\xe9"),
+		sheet.Options{Encoding: "windows-1252"},
+	); !reflect.DeepEqual(
+		got,
+		want,
+	) {
 		t.Errorf("windows-1252: got %+v", got)
 	}
 }
@@ -100,8 +109,15 @@ capped,1,,,"[{""period"":""day"",""limit"":1}]"
 also-good,2
 Total,5.50
 `, "\n", "\r\n"), sheet.Options{})
-	want := []string{"line 6: opening_balance", "line 7: the row has 6 cells", `line 8: invalid_request: id "a b"`, "line 9: invalid_request: scale",
-		"line 10: metadata", "line 11: caps", "line 13: this looks like a row of totals"}
+	want := []string{
+		"line 6: opening_balance",
+		"line 7: the row has 6 cells",
+		`line 8: invalid_request: id "a b"`,
+		"line 9: invalid_request: scale",
+		"line 10: metadata",
+		"line 11: caps",
+		"line 13: this looks like a row of totals",
+	}
 	if got.err != nil || len(got.accounts) != 2 || len(got.refusals) != len(want) {
 		t.Fatalf("got %+v", got)
 	}

@@ -56,7 +56,8 @@ func TestAmounts(t *testing.T) {
 	} {
 		for _, text := range c.texts {
 			amount, err := c.style.parse(text, Denomination{"EUR", c.scale})
-			if err == nil && strconv.FormatInt(amount, 10) != c.want || err != nil && !strings.Contains(err.Error(), c.want) {
+			if err == nil && strconv.FormatInt(amount, 10) != c.want ||
+				err != nil && !strings.Contains(err.Error(), c.want) {
 				t.Errorf("%q at scale %d: got %d, %v; want %s", text, c.scale, amount, err, c.want)
 			}
 		}
@@ -101,7 +102,8 @@ func FuzzAmount(f *testing.F) {
 		if again, err := (&AmountStyle{Mark: '.'}).parse(FormatAmount(got, d.Scale), d); again != got || err != nil {
 			t.Errorf("%q gave %d, which came back as %d, %v", text, got, again, err)
 		}
-		number := regexp.MustCompile(`[.,]?\d([\d.,' \x{a0}\x{202f}\x{2009}’]*\d)?([eE][-+−–]?\d+)?`).FindString(width.Narrow.String(text))
+		number := regexp.MustCompile(`[.,]?\d([\d.,' \x{a0}\x{202f}\x{2009}’]*\d)?([eE][-+−–]?\d+)?`).
+			FindString(width.Narrow.String(text))
 		want, ok := new(big.Rat).SetString(strings.Map(func(r rune) rune {
 			switch {
 			case r == mark:

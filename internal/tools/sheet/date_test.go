@@ -31,7 +31,8 @@ func TestDates(t *testing.T) {
 	} {
 		for _, text := range c.texts {
 			date, err := c.style.Read(text)
-			if err == nil && date != c.want || err != nil && (c.want[0] == '2' || !strings.Contains(err.Error(), c.want)) {
+			if err == nil && date != c.want ||
+				err != nil && (c.want[0] == '2' || !strings.Contains(err.Error(), c.want)) {
 				t.Errorf("%q: got %q, %v; want %s", text, date, err, c.want)
 			}
 		}

@@ -38,7 +38,11 @@ func (c Closing) Describe(scale int) string {
 		text += " on " + c.Date
 	}
 	against := func(balance int64) string {
-		return fmt.Sprintf("%s, off by %s", sheet.FormatAmount(balance, scale), sheet.FormatAmount(balance-c.Balance, scale))
+		return fmt.Sprintf(
+			"%s, off by %s",
+			sheet.FormatAmount(balance, scale),
+			sheet.FormatAmount(balance-c.Balance, scale),
+		)
 	}
 	switch {
 	case c.RowsAgree == nil:

@@ -76,7 +76,10 @@ func (s *reader) readMT940(ctx context.Context) error {
 		return err
 	}
 	if m.currency != "" {
-		return sheet.AtLine(number, errors.New("the file ends before its closing balance, :62F:; it may have been cut short"))
+		return sheet.AtLine(
+			number,
+			errors.New("the file ends before its closing balance, :62F:; it may have been cut short"),
+		)
 	}
 	return nil
 }

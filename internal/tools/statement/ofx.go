@@ -67,8 +67,11 @@ func (s *reader) readOFX(ctx context.Context) error {
 		count += len(statement.list.Transactions)
 	}
 	if count != len(lines) {
-		return fmt.Errorf("the OFX file has %d transactions, but only %d stand in a statement of a bank account or a card",
-			len(lines), count)
+		return fmt.Errorf(
+			"the OFX file has %d transactions, but only %d stand in a statement of a bank account or a card",
+			len(lines),
+			count,
+		)
 	}
 	if amounts := strings.Count(text, "<TRNAMT>"); amounts < count {
 		return fmt.Errorf("the OFX file has %d transactions, but only %d with a TRNAMT", count, amounts)

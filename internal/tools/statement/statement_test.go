@@ -22,7 +22,14 @@ func told(t *testing.T, text string, options statement.Options) (string, error) 
 	t.Helper()
 	var out strings.Builder
 	s, err := statement.Read(t.Context(), strings.NewReader(text), options, func(r statement.Row) error {
-		fmt.Fprintln(&out, r.Line, r.Date, r.Amount, r.Currency, strings.Join(append([]string{r.Key}, r.OtherKeys...), "|"))
+		fmt.Fprintln(
+			&out,
+			r.Line,
+			r.Date,
+			r.Amount,
+			r.Currency,
+			strings.Join(append([]string{r.Key}, r.OtherKeys...), "|"),
+		)
 		return nil
 	})
 	fmt.Fprintf(&out, "%s %v, %d left out", s.Format, s.Totals, s.LeftOut)
@@ -177,7 +184,8 @@ func TestStatementsWithAChange(t *testing.T) {
 		{text: with("bank.ofx", "</OFX>", ""), fails: "the OFX is broken"},
 	} {
 		got, err := told(t, c.text, c.options)
-		if c.fails != "" && (err == nil || !strings.Contains(err.Error(), c.fails)) || c.fails == "" && (err != nil || !strings.Contains(got+"$", c.want)) {
+		if c.fails != "" && (err == nil || !strings.Contains(err.Error(), c.fails)) ||
+			c.fails == "" && (err != nil || !strings.Contains(got+"$", c.want)) {
 			t.Errorf("%.60q: want %q, got %v and\n%s", c.text, c.want+c.fails, err, got)
 		}
 	}
