@@ -7,13 +7,12 @@ import (
 	"testing"
 
 	"github.com/hotledger/hotledger/internal/openapi"
-	"github.com/hotledger/hotledger/ledger"
 )
 
 var update = flag.Bool("update", false, "write openapi.json")
 
 func TestTheDocumentIsFresh(t *testing.T) {
-	made, err := openapi.Document(New(newFake(), patient).routes(), ledger.EventData(), ".", "../ledger")
+	made, err := openapi.Document(New(newFake(), patient).routes())
 	if err == nil && *update {
 		err = os.WriteFile("openapi.json", made, 0o644)
 	}

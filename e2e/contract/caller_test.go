@@ -25,6 +25,14 @@ func TestMain(m *testing.M) {
 	testbed.Main(m)
 }
 
+const (
+	currentFile = "../../api/openapi.json"
+	// openEnum lists today's values of a string that may gain more.
+	openEnum = "x-extensible-enum"
+)
+
+func load(text []byte) *openapi3.T { return testbed.MustGet(openapi3.NewLoader().LoadFromData(text)) }
+
 // strictDocument allows no field or value that the document does not name.
 // Clients must tolerate those, but the service must not send them unannounced.
 func strictDocument() *openapi3.T {

@@ -80,3 +80,14 @@ func TestEveryCodeIsInTheDocumentAndTheManual(t *testing.T) {
 		}
 	}
 }
+
+// Code generators would make a field with a default one that every request must give.
+func TestNoFieldOfABodyHasTheKeywordDefault(t *testing.T) {
+	for name, schema := range load(testbed.MustGet(os.ReadFile(currentFile))).Components.Schemas {
+		for field, property := range schema.Value.Properties {
+			if property.Value.Default != nil {
+				t.Errorf("%s.%s has one", name, field)
+			}
+		}
+	}
+}

@@ -6,105 +6,145 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/getkin/kin-openapi/openapi3"
-
 	"github.com/hotledger/hotledger/internal/declared"
 	"github.com/hotledger/hotledger/ledger"
 )
 
 const eventStream = "text/event-stream"
 
-func described(s *schema, description string) *schema {
-	s.Description = description
-	return s
-}
-
-func object(d direction, properties map[string]*schema, required ...string) *schema {
-	s := typed("object").WithProperties(properties).WithRequired(required)
-	if d == sent {
-		s.WithoutAdditionalProperties()
-	}
-	return s
-}
-
 // defineValues defines the schemas that the tag "is" and some Go types refer to.
 func (s *schemas) defineValues() {
-	const most = float64(ledger.MaxAmount)
-	s.define("Amount", described(openapi3.NewInt64Schema().WithMin(1).WithMax(most), "Minor units."))
-	s.define("Sum", described(openapi3.NewInt64Schema().WithMin(0), "Minor units, or zero."))
-	s.define("Balance", described(openapi3.NewInt64Schema().WithMin(-most).WithMax(most), "Signed minor units."))
-	s.define("AccountId", described(typed("string").WithPattern(`^[A-Za-z0-9][A-Za-z0-9._:@~-]*$`).WithMaxLength(ledger.MaxIDLength),
-		"Case-sensitive. Ids that agree up to the first `~` share a partition."))
-	s.define("Key", described(typed("string").WithPattern(`^[!-~]([ -~]*[!-~])?$`).WithMaxLength(ledger.MaxKeyLength),
-		"Printable ASCII with no space at either end."))
-	s.define("Metadata", described(typed("object").WithMaxProperties(ledger.MaxMetadataPairs).WithAdditionalProperties(typed("string")),
-		"Your own labels: 2 KiB in all, any Unicode but NUL."))
-	duration := described(typed("string"), "A number and a unit (ms, s, m, h), repeated as needed.")
-	duration.Examples = []any{"90s", "1h30m"}
-	s.define("Duration", duration)
-
-	codes := s.constants["Code"]
-	code := described(extend(typed("string"), openEnum, codes), "Later releases may add codes.")
-	code.AnyOf = openapi3.SchemaRefs{s.define("KnownErrorCode", typed("string").WithEnum(codes...)), typed("string").NewRef()}
-	s.define("ErrorCode", code)
+	s.define("Amount", &schema{
+		Description: "Minor units.",
+		Type:        "integer",
+		Format:      "int64",
+		Minimum:     number(1),
+		Maximum:     number(ledger.MaxAmount),
+	})
+	s.define("Sum", &schema{
+		Description: "Minor units, or zero.",
+		Type:        "integer",
+		Format:      "int64",
+		Minimum:     number(0),
+	})
+	s.define("Balance", &schema{
+		Description: "Signed minor units.",
+		Type:        "integer",
+		Format:      "int64",
+		Minimum:     number(-ledger.MaxAmount),
+		Maximum:     number(ledger.MaxAmount),
+	})
+	s.define("AccountId", &schema{
+		Description: "Case-sensitive. Ids that agree up to the first `~` share a partition.",
+		Type:        "string",
+		Pattern:     `^[A-Za-z0-9][A-Za-z0-9._:@~-]*$`,
+		MaxLength:   new(uint64(ledger.MaxIDLength)),
+	})
+	s.define("Key", &schema{
+		Description: "Printable ASCII with no space at either end.",
+		Type:        "string",
+		Pattern:     `^[!-~]([ -~]*[!-~])?$`,
+		MaxLength:   new(uint64(ledger.MaxKeyLength)),
+	})
+	s.define("Metadata", &schema{
+		Description:          "Your own labels: 2 KiB in all, any Unicode but NUL.",
+		Type:                 "object",
+		MaxProperties:        new(uint64(ledger.MaxMetadataPairs)),
+		AdditionalProperties: typed("string"),
+	})
+	s.define("Duration", &schema{
+		Description: "A number and a unit (ms, s, m, h), repeated as needed.",
+		Type:        "string",
+		Examples:    []any{"90s", "1h30m"},
+	})
+	codes := s.source.constants["Code"]
+	s.define("ErrorCode", &schema{
+		Description: "Later releases may add codes.",
+		Type:        "string",
+		AnyOf:       []*schema{s.define("KnownErrorCode", oneOfTexts(codes...)), typed("string")},
+		Extras:      map[string]any{openEnum: codes},
+	})
 }
 
 // defineBatches defines the bodies that have no Go type of their own.
 func (s *schemas) defineBatches() {
-	s.of(ledger.Problem{}, received)
-	s.of(ledger.NewAccount{}, sent)
-	s.define("Refusal", object(received, map[string]*schema{"error": like("Problem")}, "error"))
-	list := func(name string) *schema { return typed("array").WithItems(like(name)).WithMaxItems(ledger.MaxBatch) }
-	results := func(name string) *schema {
-		each := &schema{AnyOf: openapi3.SchemaRefs{ref(name), ref("Refusal")}}
-		return object(received, map[string]*schema{"results": described(typed("array").WithItems(each), "In the order of the request.")}, "results")
+	list := func(item *schema) *schema {
+		return &schema{Type: "array", Items: item, MaxItems: new(uint64(ledger.MaxBatch))}
 	}
-	atomic := described(extend(typed("boolean"), statedDefault, false), "Up to 1,000 operations of one partition apply together or not at all.")
-	s.define("Batch", object(sent, map[string]*schema{"operations": list("Operation"), "atomic": atomic}, "operations"))
-	s.define("BatchResults", results("Result"))
-	s.define("AccountBatch", object(sent, map[string]*schema{"accounts": list("NewAccount")}, "accounts"))
-	s.define("AccountBatchResults", results("Account"))
+	problem := s.of(ledger.Problem{}, received)
+	refusal := s.define("Refusal", objectOf(received, map[string]*schema{"error": problem}, "error"))
+	results := func(success *schema) *schema {
+		all := &schema{Description: "In the order of the request.", Type: "array", Items: anyOf(success, refusal)}
+		return objectOf(received, map[string]*schema{"results": all}, "results")
+	}
+	atomic := &schema{
+		Description: "Up to 1,000 operations of one partition apply together or not at all.",
+		Type:        "boolean",
+		Extras:      map[string]any{statedDefault: false},
+	}
+	operations := list(ref("Operation"))
+	s.define("Batch", objectOf(sent, map[string]*schema{"operations": operations, "atomic": atomic}, "operations"))
+	s.define("BatchResults", results(ref("Result")))
+
+	accounts := list(s.of(ledger.NewAccount{}, sent))
+	s.define("AccountBatch", objectOf(sent, map[string]*schema{"accounts": accounts}, "accounts"))
+	s.define("AccountBatchResults", results(ref("Account")))
 }
 
-// stream is a text of server-sent events, each of whose data is JSON.
+// stream describes a text of server-sent events, each of whose data is JSON.
 func (s *schemas) stream() *schema {
-	event := func(name string, data *openapi3.SchemaRef) *openapi3.SchemaRef {
-		return object(received, map[string]*schema{"event": typed("string").WithEnum(name)}, "event", "data").WithPropertyRef("data", data).NewRef()
+	event := func(name string, data *schema) *schema {
+		return objectOf(received, map[string]*schema{"event": oneOfTexts(name), "data": data}, "event", "data")
 	}
-	text := typed("string")
-	text.ContentMediaType = eventStream
-	text.ContentSchema = typed("array").WithItems(&schema{AnyOf: openapi3.SchemaRefs{
-		event("balance", ref("Account")), event("eligibility", s.of(ledger.Eligibility{}, received)), event("ready", typed("object").NewRef()),
-	}}).NewRef()
-	return text
+	events := anyOf(
+		event("balance", ref("Account")),
+		event("eligibility", s.of(ledger.Eligibility{}, received)),
+		event("ready", typed("object")),
+	)
+	return &schema{
+		Type:             "string",
+		ContentMediaType: eventStream,
+		ContentSchema:    &schema{Type: "array", Items: events},
+	}
 }
 
 // refine says what the tags cannot, once all schemas are defined.
 func (s *schemas) refine() {
-	s.named["Account"].Value.WithProperty("replayed", described(typed("boolean"), "Only in a batch: the same request had already created it."))
-	extend(s.named["Result"].Value.Properties["type"].Value, openEnum, values(ledger.OperationTypes))
-	entryTypes := slices.DeleteFunc(slices.Clone(s.constants["Type"]), func(t any) bool { return t == string(ledger.Transfer) })
-	extend(s.named["Entry"].Value.Properties["type"].Value, openEnum, entryTypes)
+	s.named["Account"].Properties.Set("replayed", &schema{
+		Description: "Only in a batch: the same request had already created it.",
+		Type:        "boolean",
+	})
+	extend(s.named["Result"].Properties.Value("type"), openEnum, ledger.OperationTypes)
+	// A transfer is the one operation whose entries have other types than its own.
+	isTransfer := func(t string) bool { return t == string(ledger.Transfer) }
+	entryTypes := slices.DeleteFunc(slices.Clone(s.source.constants["Type"]), isTransfer)
+	extend(s.named["Entry"].Properties.Value("type"), openEnum, entryTypes)
 }
 
 // union is a choice of objects by their field "type".
-type union struct{ *schema }
+type union struct {
+	schema *schema
+	// mapping gives the reference to the variant of each type.
+	mapping map[string]string
+}
 
 func newUnion(description string) union {
-	return union{&schema{Description: description, Discriminator: &openapi3.Discriminator{PropertyName: "type", Mapping: map[string]openapi3.MappingRef{}}}}
+	u := union{schema: &schema{Description: description}, mapping: map[string]string{}}
+	extend(u.schema, "discriminator", map[string]any{"propertyName": "type", "mapping": u.mapping})
+	return u
 }
 
 func (s *schemas) addVariant(u union, kind, suffix string, variant *schema) {
-	variant.WithProperty("type", typed("string").WithEnum(kind))
-	reference := s.define(camel(kind)+suffix, variant)
-	u.OneOf = append(u.OneOf, reference)
-	u.Discriminator.Mapping[kind] = openapi3.MappingRef{Ref: reference.Ref}
+	variant.Properties.Set("type", oneOfTexts(kind))
+	reference := s.define(camelCase(kind)+suffix, variant)
+	u.schema.OneOf = append(u.schema.OneOf, reference)
+	u.mapping[kind] = reference.Ref
 }
 
-// camel gives AvailableLow for available.low.
-func camel(name string) (joined string) {
+// camelCase gives AvailableLow for available.low.
+func camelCase(name string) (joined string) {
 	for word := range strings.FieldsFuncSeq(name, func(r rune) bool { return r == '.' || r == '_' }) {
-		joined += title(word)
+		joined += capitalized(word)
 	}
 	return joined
 }
@@ -112,40 +152,48 @@ func camel(name string) (joined string) {
 // defineOperations defines DebitRequest for a route's body, DebitOperation for
 // an item of a batch, and so on for each type.
 func (s *schemas) defineOperations() {
-	t, naming := reflect.TypeFor[ledger.Operation](), declared.Of[ledger.Operation]().Named("type", "account", "key")
+	naming := declared.Of[ledger.Operation]().Named("type", "account", "key")
 	all := newUnion("An item of a batch.")
 	for _, kind := range ledger.OperationTypes {
 		o := kind.Declaration()
-		body := func(fields declared.Set) *schema {
-			return described(s.object(t, slices.Collect(o.Each(fields)), sent), o.Summary+". "+o.Description)
+		bodyWith := func(fields declared.Set) *schema {
+			body := s.object(reflect.TypeFor[ledger.Operation](), slices.Collect(o.Each(fields)), sent)
+			body.Description = o.Summary + ". " + o.Description
+			return body
 		}
-		s.define(camel(o.Type)+"Request", body(o.Taken))
-		s.addVariant(all, o.Type, "Operation", body(o.Taken|naming))
+		s.define(camelCase(o.Type)+"Request", bodyWith(o.Taken))
+		s.addVariant(all, o.Type, "Operation", bodyWith(o.Taken|naming))
 	}
 	s.define("Operation", all.schema)
 }
 
+// defineEvents takes a value of the data of each type of event.
 func (s *schemas) defineEvents(data map[string]any) error {
 	t := reflect.TypeFor[ledger.Event]()
-	all := newUnion("The body of a webhook. Later releases may add types, which a receiver should acknowledge and ignore.")
-	for _, kind := range s.constants["Event"] {
-		value, ok := data[kind.(string)]
+	all := newUnion("The body of a webhook. " +
+		"Later releases may add types, which a receiver should acknowledge and ignore.")
+	for _, kind := range s.source.constants["Event"] {
+		value, ok := data[kind]
 		if !ok {
 			return fmt.Errorf("the event %s has no type for its data", kind)
 		}
-		variant := described(s.object(t, declared.FieldsOf(t), received), "")
-		s.addVariant(all, kind.(string), "Event", variant.WithPropertyRef("data", s.of(value, received)))
+		variant := s.object(t, declared.FieldsOf(t), received)
+		variant.Description = ""
+		variant.Properties.Set("data", s.of(value, received))
+		s.addVariant(all, kind, "Event", variant)
 	}
 	s.define("Event", all.schema)
 	return nil
 }
 
-// nullable lets each field of a PATCH be null.
-func (s *schemas) nullable(body *openapi3.SchemaRef) {
-	for _, property := range s.named[body.Ref[strings.LastIndex(body.Ref, "/")+1:]].Value.Properties {
-		was := *property.Value
-		property.Value = &schema{Description: was.Description, AnyOf: openapi3.SchemaRefs{was.NewRef(), typed("null").NewRef()}}
-		was.Description = ""
-		delete(was.Extensions, statedDefault)
+// allowNulls lets each field of the body of a PATCH be null, which clears it.
+func (s *schemas) allowNulls(body *schema) {
+	properties := s.named[strings.TrimPrefix(body.Ref, schemaPath)].Properties
+	for name, property := range properties.FromOldest() {
+		nullable := anyOf(property, typed("null"))
+		nullable.Description = property.Description
+		property.Description = ""
+		delete(property.Extras, statedDefault) // An absent field is left as it is.
+		properties.Set(name, nullable)
 	}
 }

@@ -4,45 +4,35 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/getkin/kin-openapi/openapi3"
+	"github.com/invopop/jsonschema"
 
 	"github.com/hotledger/hotledger/ledger"
 )
 
-func newSchemas(t *testing.T) *schemas {
-	code, err := readSource([]string{"../../ledger"})
-	if err != nil {
-		t.Fatal(err)
-	}
-	s := &schemas{source: code, named: openapi3.Schemas{}}
-	s.defineValues()
-	return s
-}
-
 func TestABodyIsClosedAndItsDefaultsStayOptional(t *testing.T) {
-	s := newSchemas(t)
+	s := newSchemas(&source{})
 	s.of(ledger.NewAccount{}, sent)
-	body := s.named["NewAccount"].Value
-	if open := body.AdditionalProperties.Has; open == nil || *open || !slices.Equal(body.Required, []string{"id"}) {
-		t.Errorf("the body requires %v, and takes other fields: %v", body.Required, open)
+	body := s.named["NewAccount"]
+	if body.AdditionalProperties != jsonschema.FalseSchema || !slices.Equal(body.Required, []string{"id"}) {
+		t.Errorf("the body requires %v, and takes the other fields %v", body.Required, body.AdditionalProperties)
 	}
-	if scale := body.Properties["scale"].Value; scale.Default != nil || scale.Extensions[statedDefault] == nil {
-		t.Errorf("scale has the default %v and the extensions %v", scale.Default, scale.Extensions)
+	if kind := body.Properties.Value("kind"); kind.Default != nil || kind.Extras[statedDefault] == nil {
+		t.Errorf("kind has the default %v and the extensions %v", kind.Default, kind.Extras)
 	}
 }
 
 func TestAReplyMayGainFields(t *testing.T) {
-	s := newSchemas(t)
+	s := newSchemas(&source{})
 	if name := s.of(ledger.Page[ledger.Entry]{}, received).Ref; name != "#/components/schemas/EntryPage" {
 		t.Fatalf("a page of entries is %s", name)
 	}
-	if entry := s.named["Entry"].Value; entry.AdditionalProperties.Has != nil || !slices.Contains(entry.Required, "version") {
+	if entry := s.named["Entry"]; entry.AdditionalProperties != nil || !slices.Contains(entry.Required, "version") {
 		t.Errorf("an entry is %+v", entry)
 	}
 }
 
 func TestTwoSchemasOfOneNameClash(t *testing.T) {
-	s := newSchemas(t)
+	s := newSchemas(&source{})
 	for _, kind := range []string{"string", "string", "integer"} {
 		s.define("Twice", typed(kind))
 	}
