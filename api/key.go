@@ -29,10 +29,10 @@ func (s *Server) key(c *call) (string, error) {
 	if problem := ledger.CheckKey("the "+keyHeader+" header", key); problem != nil {
 		return "", problem
 	}
-	if key == escaped || len(escaped) > ledger.MaxKeyLength {
+	if !s.config.HasFormat1Keys || key == escaped || len(escaped) > ledger.MaxKeyLength {
 		return key, nil
 	}
-	// The first release stored such a key with its escapes, and it must still replay.
+	// Format 1 stored such a key with its escapes, and it must still replay.
 	for _, candidate := range []string{key, escaped} {
 		if taken, err := s.taken(c, candidate); taken || err != nil {
 			return candidate, err

@@ -33,6 +33,8 @@ type Config struct {
 	MaxConnections int
 	// NoAuth serves callers with no key under any host name.
 	NoAuth bool
+	// HasFormat1Keys says that the ledger may have keys that format 1 stored with their escapes.
+	HasFormat1Keys bool
 	// Pprof serves Go's profiles under /debug/pprof/ to admins.
 	Pprof bool
 	// Ready, unless nil, fails /readyz with its error, whose text anyone may read.

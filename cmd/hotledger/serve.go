@@ -151,6 +151,7 @@ func (c *serveCommand) serve(ctx context.Context, ready func(url string)) (err e
 		return err
 	}
 	config.Ready = running.Ready
+	config.HasFormat1Keys = stores.db.Upgraded()
 	// A job keeps the months ahead from here on, and logs it if they cannot be made.
 	if running.Engine.CheckClock() == nil {
 		adding, cancel := context.WithTimeout(ctx, connectTimeout)

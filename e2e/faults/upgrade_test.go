@@ -198,6 +198,20 @@ func TestUpgradeLandsATransferInTransit(t *testing.T) {
 	})
 }
 
+func TestKeyThatFormat1StoredWithItsEscapesStillCounts(t *testing.T) {
+	t.Parallel()
+	i := prepare(t, patient...)
+	i.Use(format1(t)).Start()
+	i.open("acme", 100)
+	quoted := debit("acme", `"old\"key"`, 10)
+	first := i.applies(quoted, 90)
+	i.applies(model.Op{Type: "void", Account: "acme", Key: "void", Ref: `gone\"key`}, 90)
+	i.Stop()
+	i.Use(testbed.Binary(t)).Start()
+	i.replays(quoted, first)
+	i.refuses(debit("acme", `"gone\"key"`, 1), "key_voided")
+}
+
 func TestNothingMigratesWhileAnEarlierReleaseRuns(t *testing.T) {
 	fromEachRelease(t, func(t *testing.T, from release) {
 		r := newRig(t)

@@ -1,11 +1,6 @@
 package service
 
-import (
-	"net/http"
-	"testing"
-
-	"github.com/hotledger/hotledger/ledger"
-)
+import "testing"
 
 func TestTheQuotedAndBareFormsNameOneKey(t *testing.T) {
 	t.Parallel()
@@ -14,9 +9,7 @@ func TestTheQuotedAndBareFormsNameOneKey(t *testing.T) {
 	for _, forms := range []struct{ first, again, key string }{
 		{`"x\"y\\z"`, `x"y\z`, `x"y\z`},
 		{`p"q`, `"p\"q"`, `p"q`},
-		// The first release stored the header "old\"key" with its escape.
-		{`old\"key`, `"old\"key"`, `old\"key`},
-		// Its Go client puts a quoted key between quotes, and escapes nothing.
+		// The first release's Go client puts a quoted key between quotes, and escapes nothing.
 		{`""a\\b""`, `"\"a\\\\b\""`, `"a\\b"`},
 		{`"c:\dir"`, `c:\dir`, `c:\dir`},
 	} {
@@ -25,8 +18,11 @@ func TestTheQuotedAndBareFormsNameOneKey(t *testing.T) {
 			t.Errorf("%s gave %+v, and %s gave %+v", forms.first, first, forms.again, again)
 		}
 	}
-	c.wantAccount("a", 95, 6)
+	c.wantAccount("a", 96, 5)
 
-	c.post("a/voids", "v", `{"ref":"gone\\\"key"}`).is(http.StatusCreated)
-	c.post("a/debits", `"gone\"key"`, `{"amount":1}`).refuses(ledger.KeyVoided, "")
+	// Only a ledger of format 1 can have a key that was stored with its escapes.
+	c.move("a/debits", `new\"key`, 1)
+	if other := c.move("a/debits", `"new\"key"`, 1); other.Key != `new"key` {
+		t.Errorf("the quoted key was taken for %s", other.Key)
+	}
 }
