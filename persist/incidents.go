@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"time"
 	"unicode/utf8"
 
 	"gorm.io/gorm"
@@ -19,24 +18,47 @@ import (
 // An incident without a kind is not worth storing.
 func (db *DB) Fence(ctx context.Context, from journal.Cursor, incident ledger.Incident) (journal.Cursor, error) {
 	to := from
-	to.Generation, to.Token, to.Fenced, to.Refusal = incident.Generation, newToken(), from.Sequence, ""
+	to.Generation = incident.Generation
+	to.Token = newToken()
 	to.Recent = to.Token
+	to.Fenced = from.Sequence
+	to.Refusal = ""
+	incident.ID = "inc_" + to.Token
 	return to, db.Write(ctx, func(tx *gorm.DB) error {
-		err := unmoved(tx.Table("partition_cursors").
-			Where("partition = ? AND generation = ? AND sequence = ? AND token = ?", incident.Partition, from.Generation, from.Sequence, from.Token).
-			Updates(map[string]any{"generation": to.Generation, "token": to.Token, "recent": to.Recent, "fenced": to.Fenced, "refusal": ""}))
-		if err != nil || incident.Kind == "" {
+		updated := tx.Table("partition_cursors").
+			Where("partition = ? AND generation = ? AND sequence = ? AND token = ?",
+				incident.Partition, from.Generation, from.Sequence, from.Token).
+			Updates(map[string]any{
+				"generation": to.Generation,
+				"token":      to.Token,
+				"recent":     to.Recent,
+				"fenced":     to.Fenced,
+				"refusal":    to.Refusal,
+			})
+		if err := unmoved(updated); err != nil || incident.Kind == "" {
 			return err
 		}
-		incident.ID = "inc_" + to.Token
-		at, event := db.Time(incident.At), incidentEvent(incident)
-		err = tx.Table("incidents").Create(map[string]any{"id": incident.ID, "at": at, "partition": incident.Partition,
-			"generation": incident.Generation, "kind": incident.Kind, "detail": incident.Detail, "orphaned": incident.Orphaned}).Error
-		if err != nil {
-			return err
-		}
-		return tx.Table("outbox").Create(map[string]any{"id": event.ID, "at": at, "due_at": at, "body": event.Body}).Error
+		return db.addIncident(tx, incident)
 	})
+}
+
+// addIncident stores an incident, and its webhook.
+func (db *DB) addIncident(tx *gorm.DB, incident ledger.Incident) error {
+	at := db.Time(incident.At)
+	err := tx.Table("incidents").Create(map[string]any{
+		"id":         incident.ID,
+		"at":         at,
+		"partition":  incident.Partition,
+		"generation": incident.Generation,
+		"kind":       incident.Kind,
+		"detail":     incident.Detail,
+		"orphaned":   incident.Orphaned,
+	}).Error
+	if err != nil {
+		return err
+	}
+	event := incidentEvent(incident)
+	return tx.Table("outbox").Create(map[string]any{"id": event.ID, "at": at, "due_at": at, "body": event.Body}).Error
 }
 
 // KeepOrphans stores records that can never be committed, as JSON objects of
@@ -51,8 +73,13 @@ func (db *DB) KeepOrphans(ctx context.Context, partition int, generation int64, 
 		if err != nil {
 			return err
 		}
-		rows[i] = map[string]any{"partition": partition, "generation": generation, "sequence": record.Sequence,
-			"token": record.Token, "record": string(text)}
+		rows[i] = map[string]any{
+			"partition":  partition,
+			"generation": generation,
+			"sequence":   record.Sequence,
+			"token":      record.Token,
+			"record":     string(text),
+		}
 	}
 	return db.Write(ctx, func(tx *gorm.DB) error {
 		return tx.Table("orphans").Clauses(clause.OnConflict{DoNothing: true}).Create(rows).Error
@@ -89,11 +116,12 @@ func orphanFields(record *journal.Record) map[string]string {
 
 // Incidents returns the latest incidents, newest first.
 func (db *DB) Incidents(ctx context.Context, limit int) ([]ledger.Incident, error) {
-	return Collect(db.From(ctx, "incidents", "id, at, partition, generation, kind, detail, orphaned").Order("at DESC").Limit(limit),
-		func(r Row, i *ledger.Incident) error {
-			var at Moment
-			err := r.Scan(&i.ID, &at, &i.Partition, &i.Generation, &i.Kind, &i.Detail, &i.Orphaned)
-			i.At = time.UnixMilli(int64(at)).UTC()
-			return err
-		})
+	const columns = "id, at, partition, generation, kind, detail, orphaned"
+	query := db.From(ctx, "incidents", columns).Order("at DESC").Limit(limit)
+	return Collect(query, func(r Row, i *ledger.Incident) error {
+		var at int64
+		err := r.Scan(&i.ID, (*Moment)(&at), &i.Partition, &i.Generation, &i.Kind, &i.Detail, &i.Orphaned)
+		i.At = journal.Time(at)
+		return err
+	})
 }

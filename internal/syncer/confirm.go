@@ -30,63 +30,75 @@ type waiter struct {
 // Await syncs at once, and calls tell with the position's fate. tell must not block.
 func (s *Syncer) Await(position journal.Position, deadline time.Time, tell func(Fate)) {
 	s.mu.Lock()
-	s.waiters = append(s.waiters, waiter{position, deadline, tell})
+	s.waiters = append(s.waiters, waiter{position: position, deadline: deadline, tell: tell})
 	s.settle(nil)
 	s.mu.Unlock()
 	s.signal()
 }
 
-// Saw takes a cursor from a look-up, which may show another instance's commits.
+// Saw notes a cursor from a look-up, which may show another instance's commits.
 func (s *Syncer) Saw(cursor journal.Cursor) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if cursor.Partitions == s.Partitions && !s.seen.Reached(cursor.Position) {
-		s.take(cursor, false, nil)
+		s.setSeen(cursor)
 	}
 }
 
-// see takes the cursor as it is now. It is proven if this process has just
-// committed it, with these records or none.
-func (s *Syncer) see(cursor journal.Cursor, proven bool, committed []*journal.Record) {
+// noteRead notes the cursor as the database has just given it.
+func (s *Syncer) noteRead(cursor journal.Cursor) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.take(cursor, proven, committed)
+	s.setSeen(cursor)
 }
 
-// take is see for a caller that holds the lock. Where commits wait for a standby,
-// one whose wait was cut short can be seen although a failover would take it back.
-func (s *Syncer) take(cursor journal.Cursor, proven bool, committed []*journal.Record) {
-	if s.seen = cursor; proven || !cursor.Replicated {
+// setSeen notes a cursor that was read. The caller holds the lock.
+//
+// Where commits wait for a standby, reading a cursor does not prove it durable. Postgres shows a
+// commit whose wait was cut short, although a failover would take it back.
+func (s *Syncer) setSeen(cursor journal.Cursor) {
+	s.seen = cursor
+	if !cursor.Replicated {
 		s.proven = cursor
-		s.settle(committed)
+		s.settle(nil)
 	}
+}
+
+// noteDurable notes a cursor that this process has just committed, with some records or none.
+func (s *Syncer) noteDurable(cursor journal.Cursor, committed []*journal.Record) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.seen = cursor
+	s.proven = cursor
+	s.settle(committed)
 }
 
 // prove makes sure that the last cursor seen is durable.
 func (s *Syncer) prove(ctx context.Context) error {
 	s.mu.Lock()
-	proven := s.proven.Position == s.seen.Position
+	isProven := s.proven.Position == s.seen.Position
 	s.mu.Unlock()
-	if proven {
+	if isProven {
 		return nil
 	}
 	ctx, done := s.committing(ctx)
 	defer done()
 	cursor, err := s.db.Prove(ctx, s.partition)
 	if err == nil && cursor.Partitions == s.Partitions {
-		s.see(cursor, true, nil)
+		s.noteDurable(cursor, nil)
 	}
 	return err
 }
 
-// settle tells the waiters whose fate is known. The caller holds the lock.
+// settle tells the waiters whose fate is known. committed are the records that this process has
+// just committed, if any. The caller holds the lock.
 func (s *Syncer) settle(committed []*journal.Record) {
 	s.waiters = slices.DeleteFunc(s.waiters, func(w waiter) bool {
 		// After a restore, what was once proven may be gone.
 		if !s.proven.Reached(w.position) || !s.seen.Reached(s.proven.Position) {
 			return false
 		}
-		if s.proven.Covers(w.position) || holds(committed, w.position) {
+		if s.proven.Covers(w.position) || hasRecordAt(committed, w.position) {
 			w.tell(Committed)
 		} else {
 			w.tell(Passed)
@@ -95,8 +107,8 @@ func (s *Syncer) settle(committed []*journal.Record) {
 	})
 }
 
-// holds reports whether one of some consecutive records is at the position.
-func holds(records []*journal.Record, position journal.Position) bool {
+// hasRecordAt reports whether one of some consecutive records is at the position.
+func hasRecordAt(records []*journal.Record, position journal.Position) bool {
 	if len(records) == 0 {
 		return false
 	}
@@ -104,8 +116,8 @@ func holds(records []*journal.Record, position journal.Position) bool {
 	return i >= 0 && i < int64(len(records)) && records[i].Position == position
 }
 
-// waiting ends the waits that are over, and reports whether any are left.
-func (s *Syncer) waiting() bool {
+// expireWaiters ends the waits that are over, and reports whether any are left.
+func (s *Syncer) expireWaiters() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	now := time.Now()

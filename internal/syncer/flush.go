@@ -9,29 +9,32 @@ import (
 )
 
 // maxCommitSize bounds the journal bytes of one read and of one commit, and so
-// their time and memory. It is about 20,000 merged debits.
+// their time and memory.
 const maxCommitSize = 1 << 20
 
 // continuing returns as many of the records as form a chain from a position: at
 // least one, if there is one, and then more until they pass a size.
 func continuing(from journal.Position, records []*journal.Record, size int) []*journal.Record {
 	for i, record := range records {
-		if i > 0 && size <= 0 || !record.Follows(from) {
+		isFull := i > 0 && size <= 0
+		if isFull || !record.Follows(from) {
 			return records[:i]
 		}
-		from, size = record.Position, size-record.Size()
+		from = record.Position
+		size -= record.Size()
 	}
 	return records
 }
 
-// commit halves the size of later commits if this one is too slow, and lets it grow back.
+// commit stores records. If that is too slow it halves the size of later commits, and each
+// success lets the size grow back by an eighth.
 func (s *Syncer) commit(ctx context.Context, cursor journal.Cursor, records []*journal.Record) (journal.Cursor, error) {
 	ctx, done := s.committing(ctx)
 	defer done()
 	cursor, err := s.db.Commit(ctx, s.partition, cursor, records)
 	if err == nil {
 		s.commitSize = min(maxCommitSize, s.commitSize+s.commitSize/8+1)
-		s.see(cursor, true, records)
+		s.noteDurable(cursor, records)
 	} else if errors.Is(err, persist.ErrSlow) || errors.Is(err, context.DeadlineExceeded) {
 		s.commitSize = sizeOf(records[:len(records)/2])
 	}
@@ -48,7 +51,8 @@ func sizeOf(records []*journal.Record) (size int) {
 // drain commits the records that continue from the cursor, until it has
 // reached a sequence. It returns the cursor as far as it got.
 func (s *Syncer) drain(ctx context.Context, cursor journal.Cursor, until int64) (journal.Cursor, error) {
-	for limit := maxCommitSize; cursor.Sequence < until; {
+	limit := maxCommitSize
+	for cursor.Sequence < until {
 		records, err := s.read(ctx, cursor.Position, min(limit, s.commitSize))
 		if len(records) == 0 {
 			return cursor, err
@@ -56,10 +60,14 @@ func (s *Syncer) drain(ctx context.Context, cursor journal.Cursor, until int64) 
 		cursor, err = s.commit(ctx, cursor, records)
 		switch {
 		case err == nil:
-		case len(records) > 1 && (errors.Is(err, persist.ErrMismatch) || errors.Is(err, persist.ErrRefused)):
+		case len(records) == 1:
+			return cursor, err
+		case errors.Is(err, persist.ErrMismatch) || errors.Is(err, persist.ErrRefused):
 			// The records before the one at fault must still be saved.
 			limit = sizeOf(records[:len(records)/2])
-		case len(records) == 1 || !errors.Is(err, persist.ErrSlow):
+		case errors.Is(err, persist.ErrSlow):
+			// The next commit is smaller.
+		default:
 			return cursor, err
 		}
 	}
@@ -77,7 +85,7 @@ func (s *Syncer) read(ctx context.Context, from journal.Position, size int) ([]*
 }
 
 func (s *Syncer) records(ctx context.Context, after int64, size int) ([]*journal.Record, error) {
-	// One record can be larger than any limit, so this has the time of a commit.
+	// One record can be larger than any limit, so this gets more time than other reads.
 	ctx, cancel := context.WithTimeout(ctx, commitTimeout/3)
 	defer cancel()
 	return s.Redis.Records(ctx, after, size)

@@ -39,8 +39,9 @@ func (s *Syncer) Shared() bool {
 	return s.lastOffered < s.sharedUntil
 }
 
-// catchUp sees this process's own records committed. It does not compare the stores:
-// it reports whether the cursor moved, and if it did not, a pass finds out why.
+// catchUp makes sure that this process's own records get committed.
+// It does not compare the stores. It reports whether the cursor moved, and if it did not, a pass
+// finds out why.
 //
 // Losing the race for the cursor costs as much as a commit, so instances take turns. The
 // one that wrote the next record commits the whole journal, and the others watch the
@@ -48,27 +49,33 @@ func (s *Syncer) Shared() bool {
 func (s *Syncer) catchUp(ctx context.Context) (moved bool, err error) {
 	s.mu.Lock()
 	cursor, offered := s.seen, s.offered
-	s.offered, s.offeredSize = nil, 0
+	s.offered = nil
+	s.offeredSize = 0
 	s.mu.Unlock()
 
-	for stalled := false; ; {
+	// stalled says that the cursor stood still during the last round.
+	stalled := false
+	for {
 		offered = slices.DeleteFunc(offered, func(r *journal.Record) bool { return cursor.Reached(r.Position) })
 		if len(offered) == 0 {
 			return moved, nil
 		}
-		before, ourTurn := cursor.Position, stalled || !s.Shared() || offered[0].Follows(cursor.Position)
+		before := cursor.Position
+		ourTurn := stalled || !s.Shared() || offered[0].Follows(before)
 		if ourTurn {
 			cursor, err = s.commitNext(ctx, cursor, offered)
 		} else {
 			time.Sleep(min(s.commitTime, maxYield))
 			cursor, err = s.readCursor(ctx)
 		}
-		if stalled = cursor.Position == before; err != nil || stalled && ourTurn {
+		stalled = cursor.Position == before
+		if err != nil || stalled && ourTurn {
 			return false, err
-		} else if stalled {
+		}
+		if stalled {
 			continue
 		}
-		if err = s.prove(ctx); err != nil {
+		if err := s.prove(ctx); err != nil {
 			return false, err
 		}
 		moved = true
@@ -76,27 +83,37 @@ func (s *Syncer) catchUp(ctx context.Context) (moved bool, err error) {
 }
 
 // commitNext commits a commit's worth of what follows the cursor, and returns the
-// cursor as it is then. It reads back only what may be another instance's.
+// cursor as it is then.
 func (s *Syncer) commitNext(ctx context.Context, cursor journal.Cursor, offered []*journal.Record) (journal.Cursor, error) {
 	started := time.Now()
-	records := slices.Clip(continuing(cursor.Position, offered, s.commitSize))
-	if room := s.commitSize - sizeOf(records); len(records) == 0 || room > 0 && s.Shared() {
-		end := cursor.Position
-		if len(records) > 0 {
-			end = records[len(records)-1].Position
-		}
-		// What stands before a fault is committed first, and the fault is met again.
-		others, err := s.read(ctx, end, room)
-		if records = append(records, others...); len(records) == 0 && err != nil {
-			return cursor, err
-		}
+	records, err := s.nextRecords(ctx, cursor.Position, offered)
+	if err != nil {
+		return cursor, err
 	}
-	if len(records) > 0 {
-		cursor, err := s.commit(ctx, cursor, records)
-		if !errors.Is(err, persist.ErrMoved) {
-			s.commitTime += (time.Since(started) - s.commitTime) / 4
-			return cursor, err
-		}
+	if len(records) == 0 {
+		return s.readCursor(ctx)
 	}
-	return s.readCursor(ctx)
+	cursor, err = s.commit(ctx, cursor, records)
+	if errors.Is(err, persist.ErrMoved) {
+		return s.readCursor(ctx)
+	}
+	// This is a moving average.
+	s.commitTime += (time.Since(started) - s.commitTime) / 4
+	return cursor, err
+}
+
+// nextRecords returns a commit's worth of the records that follow a position. It reads back from
+// the journal only what may be another instance's.
+func (s *Syncer) nextRecords(ctx context.Context, from journal.Position, offered []*journal.Record) ([]*journal.Record, error) {
+	own := continuing(from, offered, s.commitSize)
+	if len(own) == 0 {
+		return s.read(ctx, from, s.commitSize)
+	}
+	room := s.commitSize - sizeOf(own)
+	if room <= 0 || !s.Shared() {
+		return own, nil
+	}
+	// What stands before a fault is committed first. The next read meets the fault again.
+	others, _ := s.read(ctx, own[len(own)-1].Position, room)
+	return slices.Concat(own, others), nil
 }

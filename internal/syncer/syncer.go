@@ -4,7 +4,6 @@ package syncer
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"sync"
 	"sync/atomic"
@@ -21,7 +20,7 @@ const (
 	commitTimeout = 15 * time.Second
 	// retryDelay is the pause between passes while a caller still waits.
 	retryDelay = 20 * time.Millisecond
-	// trimEvery bounds how often the commits that callers ask for also trim.
+	// trimEvery is the least time between two trims that follow commits which callers waited for.
 	trimEvery = 100 * time.Millisecond
 )
 
@@ -50,9 +49,12 @@ type Syncer struct {
 	// offered are this process's own records, which need not be read back.
 	offered     []*journal.Record
 	offeredSize int
-	// lastOffered is the sequence of the latest, and sharedUntil the one from which this process counts as alone.
-	lastOffered, sharedUntil int64
-	waiters                  []waiter
+	// lastOffered is the sequence of the latest record that was offered.
+	lastOffered int64
+	// sharedUntil is the sequence from which this process counts as the only writer again.
+	sharedUntil int64
+	// waiters wait for their records to be committed.
+	waiters []waiter
 	// askers wait for the result of the next pass.
 	askers []chan error
 	// halted is why writes must stop, and trouble why the last pass failed.
@@ -61,7 +63,9 @@ type Syncer struct {
 	// committingSince is when the commit that is under way began, in Unix nanoseconds, or zero.
 	committingSince atomic.Int64
 
-	// Only the goroutine that syncs uses these.
+	// Only the goroutine that syncs uses the fields from here on.
+
+	// commitSize bounds the journal bytes of the next commit.
 	commitSize int
 	// commitTime is what a commit that callers wait for usually takes.
 	commitTime time.Duration
@@ -75,8 +79,12 @@ type Syncer struct {
 func New(db *persist.DB, redis *cache.Cache, partition int, config Config) *Syncer {
 	config.Log = config.Log.With("partition", partition)
 	s := &Syncer{
-		Config: config, partition: partition, db: db, Redis: redis.Partition(partition, config.Partitions),
-		wake: make(chan struct{}, 1), commitSize: maxCommitSize,
+		Config:     config,
+		Redis:      redis.Partition(partition, config.Partitions),
+		partition:  partition,
+		db:         db,
+		wake:       make(chan struct{}, 1),
+		commitSize: maxCommitSize,
 	}
 	s.Redis.Clock = config.RedisClock
 	return s
@@ -84,8 +92,9 @@ func New(db *persist.DB, redis *cache.Cache, partition int, config Config) *Sync
 
 // Run syncs every flush interval, and at once when a caller waits.
 func (s *Syncer) Run(ctx context.Context) {
-	flush, retry := time.NewTicker(s.FlushInterval), time.NewTimer(time.Hour)
+	flush := time.NewTicker(s.FlushInterval)
 	defer flush.Stop()
+	retry := time.NewTimer(time.Hour)
 	defer retry.Stop()
 	defer s.trimming.Wait()
 	for {
@@ -95,7 +104,8 @@ func (s *Syncer) Run(ctx context.Context) {
 			return
 		case <-flush.C:
 			// While callers keep the cursor moving, a pass would only hold them up.
-			whole, s.moving = !s.moving, false
+			whole = !s.moving
+			s.moving = false
 		case <-retry.C:
 		case <-s.wake:
 			whole = false
@@ -112,12 +122,13 @@ func (s *Syncer) Run(ctx context.Context) {
 // for or was not enough. It reports whether a caller still waits.
 func (s *Syncer) step(ctx context.Context, whole bool) (waiting bool) {
 	s.mu.Lock()
-	askers, awaited := s.askers, len(s.waiters) > 0
+	awaited := len(s.waiters) > 0
+	askers := s.askers
 	s.askers = nil
 	s.mu.Unlock()
 
 	moved, err := s.catchUp(ctx)
-	if whole || len(askers) > 0 || err != nil || !moved && s.waiting() {
+	if whole || len(askers) > 0 || err != nil || !moved && s.expireWaiters() {
 		err = s.Pass(ctx)
 		if ctx.Err() == nil {
 			s.report(err)
@@ -130,7 +141,7 @@ func (s *Syncer) step(ctx context.Context, whole bool) (waiting bool) {
 	for _, asker := range askers {
 		asker <- err
 	}
-	return s.waiting()
+	return s.expireWaiters()
 }
 
 // trimAside trims now and then, without holding up the next commit.
@@ -147,8 +158,9 @@ func (s *Syncer) trimAside(ctx context.Context) {
 func (s *Syncer) report(err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	switch _, halts := errors.AsType[*Halt](err); {
-	case halts:
+	switch {
+	case isHalt(err):
+		// setHalted has logged it.
 	case err != nil && s.trouble == nil:
 		s.Log.Warn("cannot sync; retrying", "error", err.Error())
 	case err == nil && s.trouble != nil:
@@ -191,13 +203,6 @@ func (s *Syncer) Proven() journal.Cursor {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.proven
-}
-
-// Halted returns why the partition must take no writes, or nil.
-func (s *Syncer) Halted() error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.halted
 }
 
 // Trouble returns why the journal cannot be synced at present, or nil.
