@@ -2,10 +2,7 @@ package ledger
 
 import (
 	"cmp"
-	"reflect"
 	"time"
-
-	"github.com/hotledger/hotledger/internal/declared"
 )
 
 // AccountStatus says what an account accepts.
@@ -75,7 +72,8 @@ type Account struct {
 	Spendable *int64 `json:"spendable,omitempty"`
 	// BlockedBy is the refusal that a debit would get when spendable is 0, and otherwise null.
 	BlockedBy *Blocked `json:"blocked_by,omitempty" nullable:"true"`
-	// SettingsRecorded comes with a read of a past time. If it is false, the settings of that time are unknown, and these are the present ones.
+	// SettingsRecorded comes with a read of a past time. If it is false, the settings of
+	// that time are unknown, and these are the present ones.
 	SettingsRecorded *bool `json:"settings_recorded,omitempty"`
 }
 
@@ -97,13 +95,6 @@ type NewAccount struct {
 	Shards int `json:"shards,omitempty" min:"1" max:"64"`
 	Settings
 }
-
-var (
-	termsFields      = declared.Of[Terms]()
-	newAccountFields = declared.Of[NewAccount]()
-	// shardSettings are the settings that an account with shards may have.
-	shardSettings = settingsFields.Named("metadata", "status")
-)
 
 // Created is one result of creating accounts in a batch: the account, or the
 // reason why there is none.
@@ -141,86 +132,7 @@ func (n *NewAccount) Terms() Terms {
 	return terms
 }
 
-// Check refuses a request that no state of the ledger could accept.
-func (n *NewAccount) Check() *Problem {
-	terms := n.Terms()
-	if problem := cmp.Or(checkFields("", newAccountFields.Fields, reflect.ValueOf(n).Elem()), terms.checkTogether(n.ID)); problem != nil {
-		return problem
-	}
-	switch {
-	case terms.Status == Closed:
-		return Invalid("status of a new account must be active or frozen")
-	case terms.Kind == Suspense && n.OpeningBalance != 0:
-		return Invalid("opening_balance of a suspense register must be 0, since no code could pay it out; credit it instead")
-	case terms.Kind == Unfunded && n.OpeningBalance != 0:
-		return Invalid("opening_balance of an unfunded budget must be 0; bring in what it has spent with a forced debit")
-	case terms.Shards > 0 && n.OpeningBalance < 0:
-		return Invalid("opening_balance of an account with shards must not be negative")
-	default:
-		return nil
-	}
-}
-
-// Check refuses terms that the account id cannot have.
-func (t *Terms) Check(id string) *Problem {
-	return cmp.Or(checkFields("", termsFields.Fields, reflect.ValueOf(t).Elem()), t.checkTogether(id))
-}
-
-// checkTogether holds the rules that are about more than one field.
-func (t *Terms) checkTogether(id string) *Problem {
-	return cmp.Or(
-		t.checkPosting(id),
-		checkCaps(t.Caps),
-		t.checkParent(id),
-		t.checkShards(),
-		t.checkFunding(),
-	)
-}
-
-func (t *Terms) checkPosting(id string) *Problem {
-	switch {
-	case t.Posting == nil:
-		return nil
-	case t.Posting.To == id:
-		return Invalid("posting from %q to itself is a cycle", id)
-	case t.Parent != "":
-		return Invalid("a budget takes no posting, since its balance is a limit and not money; "+
-			"set posting on the wallet above %q", id)
-	default:
-		return nil
-	}
-}
-
-func (t *Terms) checkFunding() *Problem {
-	paced := t.Schedule != nil && t.Schedule.Paced
-	switch {
-	case t.Kind == Unfunded && t.Parent == "":
-		return Invalid("an unfunded budget needs a parent")
-	case t.Kind != Standard && (t.Allowance != nil || paced):
-		return Invalid("a register or an unfunded budget has no funds of its own, and takes no allowance or paced schedule")
-	case t.Allowance != nil && t.Posting != nil:
-		return Invalid("an account with posting takes no allowance")
-	default:
-		return nil
-	}
-}
-
-func (t *Terms) checkParent(id string) *Problem {
-	switch {
-	case t.Parent == "":
-		return nil
-	case t.Parent == id || Root(t.Parent) != Root(id):
-		return Invalid("the id of a budget must start as its parent's does, then ~: %.140q cannot be under %.140q", id, t.Parent)
-	case t.Kind == Suspense:
-		return Invalid("a suspense register cannot have a parent")
-	default:
-		return nil
-	}
-}
-
-func (t *Terms) checkShards() *Problem {
-	if t.Shards > 0 && (t.Kind != Standard || t.Status == Closed || t.Parent != "" || settingsFields.Stated(&t.Settings)&^shardSettings != 0) {
-		return Invalid("an account with shards takes no other setting but metadata, and a status of active or frozen")
-	}
-	return nil
+// Low reports whether the account is below its low_available.
+func (a *Account) Low() bool {
+	return a.LowAvailable != nil && a.Available < a.LowAvailable.Amount
 }

@@ -14,8 +14,8 @@ type Blocked struct {
 	RetryAt time.Time `json:"retry_at,omitzero"`
 }
 
-// MarshalJSON writes an empty Blocked as null. The service thus tells an account that
-// nothing blocks from one with no verdict, which has no blocked_by at all.
+// MarshalJSON writes an empty Blocked as null. So an account that nothing blocks has a
+// blocked_by of null, and one for which there is no verdict has no blocked_by at all.
 func (b Blocked) MarshalJSON() ([]byte, error) {
 	if b.Code == "" {
 		return []byte("null"), nil

@@ -15,7 +15,7 @@ var (
 	latestTime   = time.Date(2200, time.January, 1, 0, 0, 0, 0, time.UTC)
 )
 
-// checkFields holds the fields of a struct to their tags. Messages put prefix before a name.
+// checkFields checks the fields of a struct against their tags. A message puts prefix before a name.
 func checkFields(prefix string, fields []*declared.Field, of reflect.Value) *Problem {
 	for _, f := range fields {
 		if problem := checkField(prefix, f, of); problem != nil {
@@ -26,7 +26,8 @@ func checkFields(prefix string, fields []*declared.Field, of reflect.Value) *Pro
 }
 
 func checkField(prefix string, f *declared.Field, of reflect.Value) *Problem {
-	switch value, set := f.In(of); {
+	value, set := f.In(of)
+	switch {
 	case set && !f.ReadOnly:
 		return checkValue(prefix+f.Name, f, value)
 	case !f.Required:
@@ -43,16 +44,20 @@ func checkValue(name string, f *declared.Field, value reflect.Value) *Problem {
 	case declared.Text:
 		return checkText(name, f, value.String())
 	case declared.Integer:
-		if n := value.Int(); n < f.Min || n > f.Max {
+		n := value.Int()
+		if n < f.Min || n > f.Max {
 			return Invalid("%s must be %s, not %d", name, f.Wants(), n)
 		}
 	case declared.Duration:
-		if n := value.Int(); n < f.Min || n > f.Max {
+		n := value.Int()
+		if n < f.Min || n > f.Max {
 			return Invalid("%s must be %s", name, f.Wants())
 		}
 	case declared.Time:
-		if t := declared.TimeOf(value); t.Before(earliestTime) || t.After(latestTime) {
-			return Invalid("%s must be after the start of 1970 and before 2200, not %s", name, t.Format(time.RFC3339))
+		t := declared.TimeOf(value)
+		if t.Before(earliestTime) || t.After(latestTime) {
+			return Invalid("%s must be after the start of 1970 and before 2200, not %s",
+				name, t.Format(time.RFC3339))
 		}
 	case declared.List:
 		return checkList(name, f, value)
@@ -89,7 +94,7 @@ func checkText(name string, f *declared.Field, text string) *Problem {
 		return CheckID(name, text)
 	case f.Is == "key":
 		return CheckKey(name, text)
-	case f.Is == "currency" && (len(text) > MaxCurrencyLength || strings.Trim(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") != ""):
+	case f.Is == "currency" && !isCurrency(text):
 		return Invalid("%s %.40q must be 1 to %d of A-Z 0-9 _", name, text, MaxCurrencyLength)
 	case f.Is == "zone":
 		if _, err := Zone(text); err != nil {
@@ -103,6 +108,11 @@ func checkText(name string, f *declared.Field, text string) *Problem {
 		return Invalid("%s contains NUL or invalid UTF-8", name)
 	}
 	return nil
+}
+
+func isCurrency(text string) bool {
+	const allowed = "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
+	return len(text) <= MaxCurrencyLength && strings.Trim(text, allowed) == ""
 }
 
 // oneOf writes "a, b or c".

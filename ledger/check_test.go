@@ -12,7 +12,13 @@ import (
 func TestTagsAgreeWithTheConstants(t *testing.T) {
 	for _, fields := range [][]*declared.Field{termsFields.Fields, newAccountFields.Fields, operationFields.Fields} {
 		for _, f := range fields {
-			limits := map[string]int64{"scale": MaxScale, "shards": MaxShards, "caps": int64(len(CapPeriods)), "expires_in": int64(MaxHold), "amount": MaxAmount}
+			limits := map[string]int64{
+				"scale":      MaxScale,
+				"shards":     MaxShards,
+				"caps":       int64(len(CapPeriods)),
+				"expires_in": int64(MaxHold),
+				"amount":     MaxAmount,
+			}
 			if want, ok := limits[f.Name]; ok && f.Max != want {
 				t.Errorf("%s: the tag says %d, the constant %d", f.Name, f.Max, want)
 			}
@@ -27,7 +33,8 @@ func TestEveryIntegerOfAnOperationTellsZeroFromAbsence(t *testing.T) {
 		if f.Kind != declared.Integer {
 			continue
 		}
-		if operationFields.Put(&op, f, 0); operationFields.Given(&op) != f.Bit {
+		operationFields.Put(&op, f, 0)
+		if operationFields.Given(&op) != f.Bit {
 			t.Errorf("%s must be a pointer", f.Name)
 		}
 	}
@@ -58,7 +65,8 @@ func TestAnAccountIsHeldToItsDeclaration(t *testing.T) {
 		if err := json.Unmarshal([]byte(`{"id":"a",`+body+"}"), &account); err != nil {
 			t.Fatal(err)
 		}
-		if problem := account.Check(); (problem == nil) != (cause == "") || problem != nil && !strings.Contains(problem.Detail, cause) {
+		problem := account.Check()
+		if (problem == nil) != (cause == "") || problem != nil && !strings.Contains(problem.Detail, cause) {
 			t.Errorf("%s: got %v, want %q", body, problem, cause)
 		}
 	}
@@ -78,7 +86,8 @@ func TestTimesPatternsAndListsOfWordsAreChecked(t *testing.T) {
 		if err := json.Unmarshal([]byte("{"+body+"}"), &v); err != nil {
 			t.Fatal(err)
 		}
-		if problem := checkFields("", declared.Of[hours]().Fields, reflect.ValueOf(&v).Elem()); problem == nil || !strings.Contains(problem.Detail, cause) {
+		problem := checkFields("", declared.Of[hours]().Fields, reflect.ValueOf(&v).Elem())
+		if problem == nil || !strings.Contains(problem.Detail, cause) {
 			t.Errorf("%s: got %v, want %q", body, problem, cause)
 		}
 	}
@@ -88,7 +97,10 @@ func TestTimesPatternsAndListsOfWordsAreChecked(t *testing.T) {
 }
 
 func TestAppendJSONAgreesWithEncodingJSON(t *testing.T) {
-	op := Operation{Type: Capture, Account: "a", Key: `"k"`, Amount: 3, Ref: "h", Final: new(false), ExpiresIn: 90e9, Metadata: Metadata{"b": "<", "a": "é"}}
+	op := Operation{
+		Type: Capture, Account: "a", Key: `"k"`, Amount: 3, Ref: "h",
+		Final: new(false), ExpiresIn: 90e9, Metadata: Metadata{"b": "<", "a": "é"},
+	}
 	if want, _ := json.Marshal(op); string(op.AppendJSON(nil)) != string(want) {
 		t.Errorf("got %s, want %s", op.AppendJSON(nil), want)
 	}

@@ -13,7 +13,7 @@ const (
 	Expiry      Type = "expiry"
 	Posted      Type = "posting"
 	Changed     Type = "settings"
-	// Delivery records on the sender that money in flight has arrived.
+	// Delivery records on the sender that money in transit has arrived.
 	Delivery Type = "delivery"
 	// Rejection records on the receiver that it turned down a transfer from
 	// another partition. Its ref is the code of the refusal.
@@ -33,7 +33,8 @@ const (
 // Entry is one immutable line of one account's history.
 type Entry struct {
 	Account string `json:"account"`
-	// Shard is set on the entries of a split account's shards. In the feed, version and balance are then the shard's.
+	// Shard is set on the entries of a split account's shards. In the feed, version and
+	// balance are then the shard's.
 	Shard *int `json:"shard,omitempty"`
 	// Copy marks, in the feed, the entry that an operation leaves on an ancestor of its account.
 	Copy bool `json:"copy,omitempty"`

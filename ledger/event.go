@@ -1,5 +1,27 @@
 package ledger
 
+import "time"
+
+// The types of event.
+const (
+	// EventAvailableLow has the data available and low_available.
+	EventAvailableLow = "available.low"
+	// EventGrantLapsed has the data grant and amount.
+	EventGrantLapsed = "grant.lapsed"
+	// EventIncident has an Incident as its data.
+	EventIncident = "incident"
+)
+
+// Event is the body of a webhook. EventData gives the shape of Data for each type.
+type Event struct {
+	ID      string    `json:"id"`
+	Type    string    `json:"type"`
+	At      time.Time `json:"at"`
+	Account string    `json:"account,omitempty"`
+	Version int64     `json:"version,omitempty"`
+	Data    any       `json:"data"`
+}
+
 // EventData gives a zero value of the Data of each type of event.
 func EventData() map[string]any {
 	return map[string]any{

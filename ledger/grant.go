@@ -1,13 +1,8 @@
 package ledger
 
-import "time"
-
-// The events of grants and of the setting low_available.
-const (
-	// EventAvailableLow has the data available and low_available.
-	EventAvailableLow = "available.low"
-	// EventGrantLapsed has the data grant and amount.
-	EventGrantLapsed = "grant.lapsed"
+import (
+	"cmp"
+	"time"
 )
 
 // Grant is money that has a priority and may expire.
@@ -43,7 +38,8 @@ type GrantPart struct {
 
 // Change is what the part adds to its grant's remaining money, given its entry's delta.
 func (p GrantPart) Change(delta int64) int64 {
-	return max(-1, min(1, delta))*p.Amount + p.Carried - p.Repaid
+	sign := int64(cmp.Compare(delta, 0))
+	return sign*p.Amount + p.Carried - p.Repaid
 }
 
 // Allowance gives a grant in each period.
@@ -69,21 +65,15 @@ func (a *Allowance) Length() time.Duration {
 }
 
 func (a *Allowance) check() *Problem {
-	switch length := a.Length(); {
+	length := a.Length()
+	switch {
 	case a.Every == "day" || a.Every == "week" || a.Every == "month" || a.Every == "year":
 		return nil
 	case length < time.Second || length > MaxAllowancePeriod || length%time.Millisecond != 0:
-		return Invalid("allowance: every %.40q is not day, week, month, year, or a duration of whole milliseconds from 1s to %dh",
+		return Invalid("allowance: every %.40q is not day, week, month, year, "+
+			"or a duration of whole milliseconds from 1s to %dh",
 			a.Every, int(MaxAllowancePeriod.Hours()))
 	default:
 		return nil
 	}
-}
-
-// LowAvailable raises the event available.low.
-type LowAvailable struct {
-	// Amount is the figure that available must be below.
-	Amount int64 `json:"amount" is:"balance"`
-	// Cooldown is the least time between two events.
-	Cooldown Duration `json:"cooldown,omitempty" min:"1s" max:"8784h" default:"10m"`
 }

@@ -28,67 +28,112 @@ const (
 	Revocation Type = "revocation"
 )
 
-// operations declares each type. Whatever can add to a balance is kept from the
-// keys that spend.
+// operations declares each type. Any that can add to a balance needs the role admin, so that
+// a key which only spends cannot make money.
 var operations = declared.Bind(operationFields, []*declared.Operation{
 	{
-		Type: string(Debit), Path: "debits", Role: declared.Spend, Needs: "amount", May: "partial force code occurred_at",
-		Summary:     "Take money out",
-		Description: "May take `available` down to minus `overdraft`. Out of a suspense register it needs a `code`.",
+		Type:    string(Debit),
+		Path:    "debits",
+		Role:    declared.Spend,
+		Needs:   "amount",
+		May:     "partial force code occurred_at",
+		Summary: "Take money out",
+		Description: "May take `available` down to minus `overdraft`. " +
+			"Out of a suspense register it needs a `code`.",
 	},
 	{
-		Type: string(Credit), Path: "credits", Role: declared.Admin, Needs: "amount", May: "code expires_at priority occurred_at",
-		Summary:     "Put money in",
-		Description: "With `expires_at` or `priority` it is a grant. Into a suspense register it opens an item and returns its `code`.",
+		Type:    string(Credit),
+		Path:    "credits",
+		Role:    declared.Admin,
+		Needs:   "amount",
+		May:     "code expires_at priority occurred_at",
+		Summary: "Put money in",
+		Description: "With `expires_at` or `priority` it is a grant. " +
+			"Into a suspense register it opens an item and returns its `code`.",
 	},
 	{
-		Type: string(Transfer), Path: "transfers", Role: declared.Admin, Needs: "to amount", May: "code occurred_at",
+		Type:        string(Transfer),
+		Path:        "transfers",
+		Role:        declared.Admin,
+		Needs:       "to amount",
+		May:         "code occurred_at",
 		Summary:     "Move money to another account",
 		Description: "Applies to both accounts or neither.",
 	},
 	{
-		Type: string(Hold), Path: "holds", Role: declared.Spend, Needs: "amount", May: "partial expires_in on_expiry",
+		Type:        string(Hold),
+		Path:        "holds",
+		Role:        declared.Spend,
+		Needs:       "amount",
+		May:         "partial expires_in on_expiry",
 		Defaults:    map[string]string{"expires_in": DefaultHold.String(), "on_expiry": string(Release)},
 		Summary:     "Reserve funds",
 		Description: "The funds are reserved until they are captured or released, or until `expires_at`.",
 	},
 	{
-		Type: string(Capture), Path: "captures", Role: declared.Spend, Needs: "ref", May: "amount final partial force occurred_at",
+		Type:     string(Capture),
+		Path:     "captures",
+		Role:     declared.Spend,
+		Needs:    "ref",
+		May:      "amount final partial force occurred_at",
 		Defaults: map[string]string{"final": "true"},
 		Summary:  "Take money from a hold",
 		Description: "`amount` defaults to all that is left. Within a live hold it always succeeds; " +
 			"any excess, or a capture after expiry, is checked like a debit.",
 	},
 	{
-		Type: string(Release), Path: "releases", Role: declared.Spend, Needs: "ref",
+		Type:        string(Release),
+		Path:        "releases",
+		Role:        declared.Spend,
+		Needs:       "ref",
 		Summary:     "Free a hold",
 		Description: "Releasing an expired hold succeeds with amount 0.",
 	},
 	{
-		Type: string(Refund), Path: "refunds", Role: declared.Admin, Needs: "ref", May: "amount",
+		Type:        string(Refund),
+		Path:        "refunds",
+		Role:        declared.Admin,
+		Needs:       "ref",
+		May:         "amount",
 		Summary:     "Give back a debit, capture or renewal",
 		Description: "In parts, and never more than it took. `amount` defaults to all that is left.",
 	},
 	{
-		Type: string(Void), Path: "voids", Role: declared.Spend, Needs: "ref",
+		Type:        string(Void),
+		Path:        "voids",
+		Role:        declared.Spend,
+		Needs:       "ref",
 		Summary:     "Make sure that a key never applies",
 		Description: "If the key has applied, the reply is 409 `already_applied` with that `operation`.",
 	},
 	{
-		Type: string(Renewal), Path: "renewals", Role: declared.Spend, Needs: "ref", May: "used amount expires_in partial",
+		Type:    string(Renewal),
+		Path:    "renewals",
+		Role:    declared.Spend,
+		Needs:   "ref",
+		May:     "used amount expires_in partial",
 		Min:     map[string]int64{"amount": 0},
 		Summary: "Book what a hold has used, and reserve anew",
-		Description: "Charges what is new of `used`, frees the rest, and checks all of `amount` as a new hold under the same name. " +
+		Description: "Charges what is new of `used`, frees the rest, " +
+			"and checks all of `amount` as a new hold under the same name. " +
 			"`amount` defaults to what is left, and 0 closes the hold.",
 	},
 	{
-		Type: string(Adjustment), Path: "adjustments", Role: declared.Admin, May: "amount balance partial occurred_at",
-		Min:         map[string]int64{"amount": -MaxAmount},
-		Summary:     "Change the balance of one account",
-		Description: "By a signed `amount`, or to `balance`. It is not spending, and takes only plain money that is not held.",
+		Type:    string(Adjustment),
+		Path:    "adjustments",
+		Role:    declared.Admin,
+		May:     "amount balance partial occurred_at",
+		Min:     map[string]int64{"amount": -MaxAmount},
+		Summary: "Change the balance of one account",
+		Description: "By a signed `amount`, or to `balance`. " +
+			"It is not spending, and takes only plain money that is not held.",
 	},
 	{
-		Type: string(Revocation), Path: "revocations", Role: declared.Admin, Needs: "ref", May: "force",
+		Type:    string(Revocation),
+		Path:    "revocations",
+		Role:    declared.Admin,
+		Needs:   "ref",
+		May:     "force",
 		Summary: "Take a credit back",
 		Description: "Once. Of a grant it takes what is neither spent nor held. " +
 			"Of a plain credit it takes the whole, which needs the funds or `force`.",
@@ -119,7 +164,8 @@ type Operation struct {
 	// ExpiresIn is how long a hold lasts.
 	ExpiresIn Duration `json:"expires_in,omitempty" min:"1ms" max:"8784h"`
 	Metadata  Metadata `json:"metadata,omitempty"`
-	// OccurredAt is when it really happened, up to 35 days back. With force, the cost counts in the cap periods that hold it.
+	// OccurredAt is when it really happened, up to 35 days back. With force, the cost counts
+	// in the cap periods that hold it.
 	OccurredAt time.Time `json:"occurred_at,omitzero"`
 	// ExpiresAt makes a credit a grant, which cannot be spent from then on.
 	ExpiresAt time.Time `json:"expires_at,omitzero"`
@@ -164,8 +210,11 @@ func (t Type) Declaration() *declared.Operation {
 
 // Takes reports whether an operation of this type has the named body field.
 func (t Type) Takes(field string) bool {
+	if field == "metadata" {
+		return true
+	}
 	declaration, f := t.Declaration(), operationFields.Field(field)
-	return field == "metadata" || declaration != nil && f != nil && declaration.Taken&f.Bit != 0
+	return declaration != nil && f != nil && declaration.Taken&f.Bit != 0
 }
 
 // Refers reports whether operations of this type are about an earlier one.
@@ -180,11 +229,16 @@ func (o *Operation) Lifetime() time.Duration {
 }
 
 // Reserves sets what a renewal should leave reserved, where 0 closes the hold.
-func (o *Operation) Reserves(amount int64) { o.Amount, o.ZeroAmount = amount, amount == 0 }
+func (o *Operation) Reserves(amount int64) {
+	o.Amount = amount
+	o.ZeroAmount = amount == 0
+}
 
 // AppendJSON appends the fields that are set, as a JSON object.
 func (o *Operation) AppendJSON(b []byte) []byte {
-	return declared.Enclose(operationFields.AppendMembers(b, o, ^declared.Set(0)), len(b), '{', '}')
+	const allFields = ^declared.Set(0)
+	start := len(b)
+	return declared.Enclose(operationFields.AppendMembers(b, o, allFields), start, '{', '}')
 }
 
 // Check refuses an operation that no state of the ledger could accept.
@@ -197,8 +251,10 @@ func (o *Operation) Check() *Problem {
 		return problem
 	}
 	given := operationFields.Given(o) & bodyFields
-	if stray := given &^ declaration.Taken; stray != 0 {
-		return Invalid("%s does not take the field %q", declaration.WithArticle(), operationFields.First(stray).Name)
+	stray := given &^ declaration.Taken
+	if stray != 0 {
+		return Invalid("%s does not take the field %q",
+			declaration.WithArticle(), operationFields.First(stray).Name)
 	}
 	for f := range declaration.Each(given | declaration.Needed) {
 		if problem := checkField("", f, reflect.ValueOf(o).Elem()); problem != nil {
@@ -215,9 +271,17 @@ func (o *Operation) checkTogether() *Problem {
 		return Invalid("to must be another account than %q", o.Account)
 	case o.Ref == o.Key:
 		return Invalid("ref must name another operation; this one needs a key of its own")
-	case o.Type == Adjustment && ((o.Amount != 0) == (o.Balance != nil) || o.ZeroAmount && o.Amount == 0):
+	case o.Type == Adjustment && !o.hasAmountOrBalance():
 		return Invalid("an adjustment takes either an amount other than 0, or a balance")
 	default:
 		return nil
 	}
+}
+
+// hasAmountOrBalance reports whether there is an amount other than 0, or a balance, but not both.
+func (o *Operation) hasAmountOrBalance() bool {
+	if o.Balance != nil {
+		return o.Amount == 0 && !o.ZeroAmount
+	}
+	return o.Amount != 0
 }

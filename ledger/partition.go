@@ -40,6 +40,7 @@ func SplitShardID(id string) (account string, shard int, ok bool) {
 	return account, shard, ok
 }
 
+// spread hashes a text evenly into so many buckets.
 func spread(text string, buckets int) int {
 	hash := fnv.New64a()
 	_, _ = hash.Write([]byte(text))

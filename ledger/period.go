@@ -42,7 +42,7 @@ func (p Period) Window(t time.Time, zone *time.Location) (start, end time.Time) 
 // that is repeated counts as two.
 func hourWindow(t time.Time) (start, end time.Time) {
 	_, minute, second := t.Clock()
-	start = t.Add(-time.Duration(minute)*time.Minute - time.Duration(second)*time.Second - time.Duration(t.Nanosecond()))
+	start = t.Add(-onTheClock(0, minute, second) - time.Duration(t.Nanosecond()))
 	end = start.Add(time.Hour)
 	since, until := t.ZoneBounds()
 	if since.After(start) {
@@ -61,13 +61,20 @@ func dayStart(year int, month time.Month, day int, zone *time.Location) time.Tim
 	t := time.Date(year, month, day, 0, 0, 0, 0, zone)
 	since, until := t.ZoneBounds()
 	if t.Day() != date && t.Hour() > 12 {
+		// Midnight was skipped, and t is on the day before.
 		return until
 	}
-	if before := since.Add(-time.Second); t.Sub(since) < 2*time.Hour && before.Day() == date {
-		hour, minute, second := before.Clock()
-		return before.Add(-time.Duration(hour*3600+minute*60+second) * time.Second)
+	beforeChange := since.Add(-time.Second)
+	if t.Sub(since) < 2*time.Hour && beforeChange.Day() == date {
+		// Midnight came twice, and t is the second.
+		return beforeChange.Add(-onTheClock(beforeChange.Clock()))
 	}
 	return t
+}
+
+// onTheClock gives a time of day as the time since midnight on a day with no change of the clocks.
+func onTheClock(hour, minute, second int) time.Duration {
+	return time.Duration(hour*3600+minute*60+second) * time.Second
 }
 
 // LastDue is the latest time, at or before now, at which the posting falls due.
@@ -80,9 +87,9 @@ func (p *Posting) LastDue(now time.Time, zone *time.Location) time.Time {
 	}
 	local := now.In(zone)
 	year, month, day := local.Date()
-	hour, minute, second := local.Clock()
-	for wall := (time.Duration(hour*3600+minute*60+second) * time.Second).Truncate(every); wall > 0; wall -= every {
-		if due := time.Date(year, month, day, 0, 0, int(wall.Seconds()), 0, zone); !due.After(now) {
+	for wall := onTheClock(local.Clock()).Truncate(every); wall > 0; wall -= every {
+		due := time.Date(year, month, day, 0, 0, int(wall.Seconds()), 0, zone)
+		if !due.After(now) {
 			return due.UTC()
 		}
 	}

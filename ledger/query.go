@@ -2,14 +2,6 @@ package ledger
 
 import "time"
 
-// Outcome is what became of one operation: its Result, unless there is a Problem.
-type Outcome struct {
-	Result  Result
-	Problem *Problem
-	// Ack is the ack that was given, which may be stronger than the one asked for.
-	Ack Ack
-}
-
 // Paging asks for one page of a list. After is the Next of the page before.
 type Paging struct {
 	After string
@@ -32,18 +24,21 @@ type HistoryQuery struct {
 	Paging
 }
 
-// Load counts work that waits in SQL for the background jobs, and tells how near writes are to failing.
-type Load struct {
-	// Events counts the webhooks not yet delivered.
-	Events int64
-	// OverdueClaims counts holds past their expiry and transfers stuck in flight.
-	OverdueClaims int64
-	// MonthsLeft is the time until a month that has no partition of entries. It is the longest Duration where none is needed.
-	MonthsLeft time.Duration
-	// TimeAhead is how far the ledger's time is ahead of the instance's clock.
-	TimeAhead time.Duration
-	// ClockSkew is how far Redis's clock is from the instance's, and RedisFullness the share
-	// of its maxmemory that is used. They are of the worst node that answers.
-	ClockSkew     time.Duration
-	RedisFullness float64
+// Page is one page of a list.
+type Page[T any] struct {
+	Data []T `json:"data"`
+	// Next is passed as "after" to get the following page, and is null at the end.
+	Next *string `json:"next"`
+}
+
+// AccountQuery selects live accounts. Each condition that is set must hold.
+type AccountQuery struct {
+	Prefix string
+	// Parent leaves only the budgets directly under this account.
+	Parent string
+	// Contains is any part of the id, in any case.
+	Contains string
+	// Attention leaves only the accounts that are blocked or low.
+	Attention bool
+	Paging
 }

@@ -44,3 +44,11 @@ type Result struct {
 	// Committed is set by a look-up: whether the operation is in SQL yet.
 	Committed *bool `json:"committed,omitempty"`
 }
+
+// Outcome is what became of one operation: its Result, unless there is a Problem.
+type Outcome struct {
+	Result  Result
+	Problem *Problem
+	// Ack is the ack that was given, which may be stronger than the one asked for.
+	Ack Ack
+}

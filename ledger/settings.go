@@ -105,7 +105,8 @@ type Posting struct {
 func (s Settings) WithDefaults() Settings {
 	settingsFields.FillDefaults(&s)
 	if s.Schedule != nil {
-		s.Schedule.StartsAt, s.Schedule.EndsAt = stored(s.Schedule.StartsAt), stored(s.Schedule.EndsAt)
+		s.Schedule.StartsAt = stored(s.Schedule.StartsAt)
+		s.Schedule.EndsAt = stored(s.Schedule.EndsAt)
 	}
 	if s.Allowance != nil {
 		s.Allowance.Anchor = stored(s.Allowance.Anchor)
@@ -118,26 +119,27 @@ func stored(t time.Time) time.Time { return t.UTC().Truncate(time.Millisecond) }
 
 // Replace returns a copy in which the named settings are those of other.
 func (s Settings) Replace(names []string, other Settings) Settings {
-	was, allowance := s.Timezone, s.Allowance
+	was := s
 	for _, name := range names {
 		settingsFields.Copy(&s, &other, name)
 	}
-	// A stored zone that is not accepted in a request must not fail the change.
-	if s.Timezone == was {
+	// An earlier release may have stored a zone that a request can no longer name. It gets its
+	// present name, so that it does not fail a change of something else.
+	if s.Timezone == was.Timezone {
 		s.Timezone = s.Location().String()
 	}
 	s = s.WithDefaults()
-	if allowance != nil && s.Allowance != nil && s.Allowance.Anchor.IsZero() {
-		s.Allowance.Anchor = allowance.Anchor
+	// An allowance that names no anchor keeps the one that it had.
+	if was.Allowance != nil && s.Allowance != nil && s.Allowance.Anchor.IsZero() {
+		s.Allowance.Anchor = was.Allowance.Anchor
 	}
 	return s
 }
 
-func checkCaps(caps []Cap) *Problem {
-	for i, c := range caps {
-		if slices.ContainsFunc(caps[:i], func(earlier Cap) bool { return earlier.Period == c.Period }) {
-			return Invalid("caps: period %q is given twice", c.Period)
-		}
-	}
-	return nil
+// LowAvailable raises the event available.low.
+type LowAvailable struct {
+	// Amount is the figure that available must be below.
+	Amount int64 `json:"amount" is:"balance"`
+	// Cooldown is the least time between two events.
+	Cooldown Duration `json:"cooldown,omitempty" min:"1s" max:"8784h" default:"10m"`
 }

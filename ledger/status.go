@@ -80,15 +80,19 @@ type Incident struct {
 	Orphaned int64 `json:"orphaned"`
 }
 
-// EventIncident is the type of the event whose data is an Incident.
-const EventIncident = "incident"
-
-// Event is the body of a webhook. EventData gives the shape of Data for each type.
-type Event struct {
-	ID      string    `json:"id"`
-	Type    string    `json:"type"`
-	At      time.Time `json:"at"`
-	Account string    `json:"account,omitempty"`
-	Version int64     `json:"version,omitempty"`
-	Data    any       `json:"data"`
+// Load counts work that waits in SQL for the background jobs, and tells how near writes are to failing.
+type Load struct {
+	// Events counts the webhooks not yet delivered.
+	Events int64
+	// OverdueClaims counts holds past their expiry and transfers stuck in transit.
+	OverdueClaims int64
+	// MonthsLeft is the time until a month that has no partition of entries. Where the
+	// database needs none, it is the longest Duration.
+	MonthsLeft time.Duration
+	// TimeAhead is how far the ledger's time is ahead of the instance's clock.
+	TimeAhead time.Duration
+	// ClockSkew is how far Redis's clock is from the instance's, and RedisFullness the share
+	// of its maxmemory that is used. They are of the worst node that answers.
+	ClockSkew     time.Duration
+	RedisFullness float64
 }

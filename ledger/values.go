@@ -80,7 +80,8 @@ func CheckID(field, id string) *Problem {
 		c := id[i]
 		alphanumeric := c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z' || c >= '0' && c <= '9'
 		if !alphanumeric && (i == 0 || strings.IndexByte("._:@~-", c) < 0) {
-			return Invalid("%s %q must start with a letter or digit and use only A-Z a-z 0-9 . _ : @ ~ -", field, id)
+			return Invalid("%s %q must start with a letter or digit "+
+				"and use only A-Z a-z 0-9 . _ : @ ~ -", field, id)
 		}
 	}
 	return nil
@@ -119,11 +120,4 @@ func CheckRange(field string, value, least int64) *Problem {
 		return Invalid("%s must be an integer from %d to %d, not %d", field, least, MaxAmount, value)
 	}
 	return nil
-}
-
-// Page is one page of a list.
-type Page[T any] struct {
-	Data []T `json:"data"`
-	// Next is passed as "after" to get the following page, and is null at the end.
-	Next *string `json:"next"`
 }

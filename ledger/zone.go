@@ -17,6 +17,7 @@ import (
 //go:embed zones.txt
 var zoneNames string
 
+// zones has a function for each name, which loads that zone once.
 var zones = sync.OnceValue(func() map[string]func() (*time.Location, error) {
 	loaders := map[string]func() (*time.Location, error){}
 	for _, name := range append(strings.Fields(zoneNames), "") { // no name means UTC
@@ -38,7 +39,9 @@ func Zone(name string) (*time.Location, error) {
 // hosts have: posix/NAME and right/NAME count as NAME, and any other as UTC.
 func (s *Settings) Location() *time.Location {
 	name := path.Clean(s.Timezone)
-	if zone, err := Zone(strings.TrimPrefix(strings.TrimPrefix(name, "posix/"), "right/")); err == nil {
+	name = strings.TrimPrefix(name, "posix/")
+	name = strings.TrimPrefix(name, "right/")
+	if zone, err := Zone(name); err == nil {
 		return zone
 	}
 	return time.UTC

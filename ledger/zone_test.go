@@ -42,7 +42,8 @@ func TestAZoneOfOneHostIsRefusedButKeepsWorkingOnceStored(t *testing.T) {
 				t.Errorf("a change of %v takes %s to %s: %v", names, name, changed.Timezone, checkSettings(changed))
 			}
 		}
-		if changed := (Settings{Timezone: "Europe/Paris"}).Replace([]string{"timezone"}, stored); checkSettings(changed) == nil {
+		changed := Settings{Timezone: "Europe/Paris"}.Replace([]string{"timezone"}, stored)
+		if checkSettings(changed) == nil {
 			t.Errorf("a change to %s is accepted", name)
 		}
 	}

@@ -20,6 +20,15 @@ var (
 
 func prose(t *testing.T, name string) string { return fenced.ReplaceAllString(page(t, name), "") }
 
+// anchors lists the anchors of a page's headings.
+func anchors(t *testing.T, name string) (all []string) {
+	for _, title := range heading.FindAllStringSubmatch(prose(t, name), -1) {
+		kept := dropped.ReplaceAllString(strings.ToLower(title[1]), "")
+		all = append(all, strings.ReplaceAll(kept, " ", "-"))
+	}
+	return all
+}
+
 func TestEveryLinkLeadsSomewhereAndTheReadmeToEveryPage(t *testing.T) {
 	found, err := filepath.Glob("../../docs/*.md")
 	if err != nil || len(found) == 0 {
@@ -28,7 +37,8 @@ func TestEveryLinkLeadsSomewhereAndTheReadmeToEveryPage(t *testing.T) {
 	pages := []string{"README.md"}
 	for _, file := range found {
 		name := "docs/" + filepath.Base(file)
-		if pages = append(pages, name); !strings.Contains(page(t, "README.md"), "("+name+")") {
+		pages = append(pages, name)
+		if !strings.Contains(page(t, "README.md"), "("+name+")") {
 			t.Errorf("the README has no link to %s", name)
 		}
 	}
@@ -41,9 +51,7 @@ func TestEveryLinkLeadsSomewhereAndTheReadmeToEveryPage(t *testing.T) {
 			}
 			if _, err := os.Stat("../../" + target); err != nil {
 				t.Errorf("%s links to %s, which does not exist", name, match[1])
-			} else if anchor != "" && !slices.ContainsFunc(heading.FindAllStringSubmatch(prose(t, target), -1), func(title []string) bool {
-				return strings.ReplaceAll(dropped.ReplaceAllString(strings.ToLower(title[1]), ""), " ", "-") == anchor
-			}) {
+			} else if anchor != "" && !slices.Contains(anchors(t, target), anchor) {
 				t.Errorf("%s links to %s, which has no such heading", name, match[1])
 			}
 		}

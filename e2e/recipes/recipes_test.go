@@ -39,6 +39,8 @@ func TestGuideToAds(t *testing.T) { playGuide(t, "docs/guide-ads.md") }
 
 func TestGuideToBilling(t *testing.T) { playGuide(t, "docs/guide-billing.md") }
 
+func TestGuideToFinance(t *testing.T) { playGuide(t, "docs/guide-finance.md") }
+
 // playGuide plays a whole page as one session.
 func playGuide(t *testing.T, path string) {
 	t.Parallel()
@@ -135,7 +137,8 @@ func play(t *testing.T, functions, text string) {
 		for deadline := time.Now().Add(testbed.Patience); ; time.Sleep(50 * time.Millisecond) {
 			shell := exec.CommandContext(t.Context(), bash, "-c", script)
 			shell.Dir = dir
-			shell.Env = append(os.Environ(), "BINARY="+testbed.Binary(t), "HOTLEDGER_URL="+server.URL, "no_proxy=127.0.0.1")
+			shell.Env = append(os.Environ(),
+				"BINARY="+testbed.Binary(t), "HOTLEDGER_URL="+server.URL, "no_proxy=127.0.0.1")
 			output, err := shell.CombinedOutput()
 			if s.shows(string(output)) && (err == nil || s.output != "") {
 				break

@@ -1,8 +1,0 @@
-package recipes
-
-import "testing"
-
-func TestGuideToFinance(t *testing.T) {
-	t.Parallel()
-	play(t, "", page(t, "docs/guide-finance.md"))
-}
