@@ -36,6 +36,7 @@ var privileges = []struct{ object, vital, other string }{
 	{"retired_keys", "", "SELECT"},
 	{"retired_months", "", "SELECT"},
 	{"history_starts", "", "SELECT"},
+	{"upgrades", "", "SELECT INSERT"},
 	{"unfinished_copy", "", "SELECT INSERT DELETE"},
 	{"require_accounts_follow", "EXECUTE", ""},
 	{"add_entries_month", "", "EXECUTE"},

@@ -1,7 +1,6 @@
 package reconcile
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/hotledger/hotledger/internal/journal"
@@ -9,104 +8,145 @@ import (
 	"github.com/hotledger/hotledger/persist"
 )
 
-// walk re-sums one account's entries.
+// progressEvery is how many entries pass between two calls of Progress.
+const progressEvery = 1000
+
+// A walk adds up one account's entries, in order.
 type walk struct {
-	account *persist.Audited
+	account  *accountRow
+	currency currency
+	// partial says that the first entries have been retired.
+	partial bool
+	// settledBefore is a time before which every entry of the account's partition was committed when
+	// the audit began. Accounts are read one after another, so a sum over several counts only those.
+	settledBefore int64
+
 	// last is the latest entry read. Its balance is the sum so far.
 	last    journal.Entry
 	started bool
-	// broken says that an entry is at fault. Those after it are not judged.
+	// broken says that an entry does not follow from the one before. Later ones are not judged.
 	broken bool
+	// ruleBroken says that an entry breaks a rule. Later ones are not held to the rules, but the
+	// account's balance may still be repaired.
+	ruleBroken bool
+	// totalNoted says that an entry of an earlier release has changed the ledger's total.
+	totalNoted bool
 
-	purse    purse
-	reserves reserves
-	conduct  conduct
-	// misfit says that an entry breaks a rule. Its balance may still be repaired.
-	misfit bool
-	// Every entry of the partition from before settledBefore was committed when the audit began.
-	settledBefore int64
-	owed, copies  tally
+	rules  ruleCheck
+	holds  holdCheck
+	grants grantCheck
+	debts  debtCheck
+	// originals sums the entries of which the parent must have copies, and copies those that the account has.
+	originals, copies checksum
 }
 
-func (a *audit) newWalk(account *persist.Audited) *walk {
-	partial := account.CreatedAt < a.retiredBefore
-	var terms journal.StoredTerms
-	if account.Parent != "" {
-		// Unreadable settings leave the kind blank.
-		terms, _ = account.Terms()
+func (a *audit) newWalk(account *accountRow) *walk {
+	// Unreadable settings leave the terms blank.
+	terms, _ := account.Terms()
+	partial := account.createdAt < a.retiredBefore
+	return &walk{
+		account:       account,
+		currency:      currency{code: terms.Currency, scale: terms.Scale},
+		partial:       partial,
+		settledBefore: a.cursors[ledger.PartitionOf(account.ID, len(a.cursors))].At,
+		rules:         ruleCheck{unfunded: terms.Kind == ledger.Unfunded},
+		holds:         holdCheck{partial: partial},
+		grants:        grantCheck{partial: partial},
+		debts:         debtCheck{stopped: partial},
 	}
-	return &walk{account: account, conduct: conduct{unfunded: terms.Kind == ledger.Unfunded},
-		purse: purse{partial: partial}, reserves: reserves{partial: partial},
-		settledBefore: a.cursors[ledger.PartitionOf(account.ID, len(a.cursors))].At}
+}
+
+// A page is entries that have been added up, and wait for the checks that read other rows.
+type page struct {
+	entries []journal.Entry
+	// keys has the key of each entry that has one of its own, with the run that the index must name for it.
+	keys []persist.Lead
 }
 
 // checkHistories reads short histories many at a time, and long ones in pages.
-func (a *audit) checkHistories(ctx context.Context, accounts []persist.Audited) error {
+func (a *audit) checkHistories(ctx context.Context, accounts []accountRow) error {
 	for len(accounts) > 0 {
-		n, entries := 0, int64(0)
-		for ; n < len(accounts) && entries+accounts[n].LastVersion <= entriesPerPage; n++ {
-			entries += accounts[n].LastVersion
+		var err error
+		count := countFittingOnePage(accounts)
+		if count > 0 {
+			err = a.checkShortHistories(ctx, accounts[:count])
+		} else {
+			count = 1
+			err = a.checkLongHistory(ctx, &accounts[0])
 		}
-		check := a.checkShort
-		if n == 0 {
-			n, check = 1, a.checkLong
-		}
-		if err := check(ctx, accounts[:n]); err != nil {
+		if err != nil {
 			return err
 		}
-		accounts = accounts[n:]
+		accounts = accounts[count:]
 	}
 	return nil
 }
 
-func (a *audit) checkShort(ctx context.Context, accounts []persist.Audited) error {
-	runs, err := a.DB.ShortHistories(ctx, accounts)
+// countFittingOnePage says how many of the first accounts have no more than a page of entries between them.
+func countFittingOnePage(accounts []accountRow) int {
+	var entries int64
+	for i := range accounts {
+		entries += accounts[i].lastVersion
+		if entries > entriesPerPage {
+			return i
+		}
+	}
+	return len(accounts)
+}
+
+func (a *audit) checkShortHistories(ctx context.Context, accounts []accountRow) error {
+	runs, err := readShortHistories(ctx, a.DB, accounts)
 	if err != nil {
 		return err
 	}
 	var read page
+	currencies := make(map[string]currency, len(accounts))
 	for i := range accounts {
 		w := a.newWalk(&accounts[i])
-		for ; len(runs) > 0 && runs[0].Account == w.account.ID; runs = runs[1:] {
+		currencies[w.account.ID] = w.currency
+		for len(runs) > 0 && runs[0].Account == w.account.ID {
 			a.walkRun(w, &runs[0], &read)
+			runs = runs[1:]
 		}
-		if err := a.finish(ctx, w); err != nil {
+		if err := a.finishWalk(ctx, w); err != nil {
 			return err
 		}
 	}
-	return a.checkPage(ctx, accounts, &read)
+	return a.checkPage(ctx, &read, currencies)
 }
 
-func (a *audit) checkLong(ctx context.Context, one []persist.Audited) error {
-	w := a.newWalk(&one[0])
+func (a *audit) checkLongHistory(ctx context.Context, account *accountRow) error {
+	w := a.newWalk(account)
+	currencies := map[string]currency{account.ID: w.currency}
 	var read page
-	for after, more := persist.Start, true; more; {
-		runs, err := a.DB.Runs(ctx, w.account.ID, after, persist.End, false, entriesPerPage)
+	after := persist.Start
+	// What follows lastVersion was committed after the account was read.
+	for after.Version != account.lastVersion {
+		runs, err := a.DB.Runs(ctx, account.ID, after, persist.End, false, entriesPerPage)
 		if err != nil {
 			return err
 		}
-		more, read = len(runs) > 0, page{entries: read.entries[:0]}
-		for i := 0; i < len(runs) && more; i++ {
-			a.walkRun(w, &runs[i], &read)
-			// What follows LastVersion was committed after the account was read.
-			after, more = persist.PlaceOf(&runs[i].Entry), runs[i].Version != w.account.LastVersion
+		if len(runs) == 0 {
+			break
 		}
-		if err := a.checkPage(ctx, one, &read); err != nil {
+		read = page{entries: read.entries[:0]}
+		for i := 0; i < len(runs) && after.Version != account.lastVersion; i++ {
+			a.walkRun(w, &runs[i], &read)
+			after = persist.PlaceOf(&runs[i].Entry)
+		}
+		if err := a.checkPage(ctx, &read, currencies); err != nil {
 			return err
 		}
 	}
-	return a.finish(ctx, w)
+	return a.finishWalk(ctx, w)
 }
 
-// page is entries that have been re-summed, and wait for the checks that read other rows.
-type page struct {
-	entries []journal.Entry
-	// keys has those of the named entries of format 2, each with its run.
-	keys []persist.Lead
-}
-
-func (a *audit) checkPage(ctx context.Context, accounts []persist.Audited, read *page) error {
-	if err := a.checkSides(ctx, accounts, read.entries); err != nil {
+// checkPage makes the checks that read other rows. currencies has those of the page's accounts.
+func (a *audit) checkPage(ctx context.Context, read *page, currencies map[string]currency) error {
+	if err := a.checkPeers(ctx, read.entries); err != nil {
+		return err
+	}
+	if err := a.checkTransits(ctx, read.entries, currencies); err != nil {
 		return err
 	}
 	if err := a.checkRevocations(ctx, read.entries); err != nil {
@@ -122,72 +162,103 @@ func (a *audit) walkRun(w *walk, run *journal.Run, read *page) {
 		a.find(BadEntry, run.Account, run.First(), "%v", err)
 	}
 	for i := range entries {
-		if a.step(w, &entries[i]); entries[i].Named() {
-			read.keys = append(read.keys, persist.Lead{KeyID: entries[i].ID(), Place: persist.PlaceOf(&run.Entry)})
+		e := &entries[i]
+		a.walkEntry(w, e)
+		if e.Named() {
+			read.keys = append(read.keys, persist.Lead{KeyID: e.ID(), Place: persist.PlaceOf(&run.Entry)})
 		}
 	}
 	read.entries = append(read.entries, entries...)
 }
 
-func (a *audit) step(w *walk, entry *journal.Entry) {
-	if !w.started && w.account.CreatedAt < a.retiredBefore {
-		w.last = journal.Entry{Version: entry.Version - 1, Balance: entry.Balance - entry.Delta, Held: entry.Held}
+func (a *audit) walkEntry(w *walk, e *journal.Entry) {
+	if !w.started && w.partial {
+		w.last = journal.Entry{Version: e.Version - 1, Balance: e.Balance - e.Delta, Held: e.Held}
 	}
+	heldChange := e.Held - w.last.Held
+	a.checkFollows(w, e)
+	a.sumCopies(w, e, heldChange)
+	a.checkTotal(w, e)
+	a.checkRules(w, e, heldChange)
+	w.last = *e
+	w.started = true
+
+	a.Entries++
+	if a.Progress != nil && a.Entries%progressEvery == 0 {
+		a.Progress(a.Entries, a.estimatedEntries)
+	}
+}
+
+// checkFollows wants an entry's version and balance to follow from those of the one before.
+func (a *audit) checkFollows(w *walk, e *journal.Entry) {
 	switch {
 	case w.broken:
-	case entry.Version != w.last.Version+1:
+	case e.Version != w.last.Version+1:
 		w.broken = true
-		a.find(Gap, entry.Account, w.last.Version+1, "entry %d comes after entry %d", entry.Version, w.last.Version)
-	case entry.Balance != w.last.Balance+entry.Delta:
+		a.find(Gap, e.Account, w.last.Version+1, "entry %d comes after entry %d", e.Version, w.last.Version)
+	case e.Balance != w.last.Balance+e.Delta:
 		w.broken = true
-		a.find(BadEntry, entry.Account, entry.Version, "the entry's balance is %d, but %d%+d is %d",
-			entry.Balance, w.last.Balance, entry.Delta, w.last.Balance+entry.Delta)
-	}
-	a.checkRules(w, entry)
-	w.last, w.started = *entry, true
-	if a.Entries++; a.Progress != nil && a.Entries%1000 == 0 {
-		a.Progress(a.Entries, a.total)
+		a.find(BadEntry, e.Account, e.Version, "the entry's balance is %d, but %d%+d is %d",
+			e.Balance, w.last.Balance, e.Delta, w.last.Balance+e.Delta)
 	}
 }
 
-// checkRules follows what an entry does to holds, to grants and to its tree.
-func (a *audit) checkRules(w *walk, entry *journal.Entry) {
-	change := entry.Held - w.last.Held
-	if a.tallyCopies(w, entry, change); w.broken || w.misfit {
+// checkRules follows what an entry does to holds, grants and debt.
+func (a *audit) checkRules(w *walk, e *journal.Entry, heldChange int64) {
+	if w.broken || w.ruleBroken {
 		return
 	}
-	parts := ownParts(entry)
-	wrong := cmp.Or(w.conduct.step(entry, parts), w.reserves.step(entry, change, parts))
-	if wrong == nil && (len(parts) > 0 || entry.GrantsAfter != "" || entry.Type == ledger.Lapse) {
-		wrong = w.purse.step(entry, parts)
+	parts := ownParts(e)
+	wrong := w.rules.step(e, parts)
+	if wrong == nil {
+		wrong = w.holds.step(e, heldChange, parts)
 	}
-	if w.misfit = wrong != nil; w.misfit {
-		a.find(wrong.kind, entry.Account, entry.Version, "%s", wrong.detail)
+	if wrong == nil {
+		wrong = w.grants.step(e, parts)
+	}
+	if wrong != nil {
+		w.ruleBroken = true
+		a.findAt(e, wrong)
+		return
+	}
+
+	// Spending of an earlier format is refunded by that format's rules, even after the upgrade.
+	switch wrong := w.debts.step(e, parts); {
+	case wrong == nil:
+	case w.account.createdAt <= a.upgradedAt:
+		a.noteAt(e, wrong)
+	default:
+		a.findAt(e, wrong)
 	}
 }
 
-func (a *audit) finish(ctx context.Context, w *walk) error {
+// finishWalk holds the account's row to what its entries add up to.
+func (a *audit) finishWalk(ctx context.Context, w *walk) error {
 	account, last := w.account, &w.last
-	a.checkOwnerless(account.Ownerless)
-	a.addTally(account.ID, w.copies)
-	a.addTally(account.Parent, w.owed)
+	a.checkOwnerless(account.nextOwnerless)
+	a.addCopySum(account.ID, w.copies)
+	a.addCopySum(account.parent, w.originals)
 	if !w.started && account.At < a.retiredBefore {
+		// All of its entries have been retired.
 		last = &journal.Entry{Version: account.Version, Balance: account.Balance, Held: account.Held}
 	}
 	switch {
 	case w.broken:
 	case last.Version < account.Version:
-		a.find(Gap, account.ID, last.Version+1, "the account is at version %d, but its last entry is %d", account.Version, last.Version)
+		a.find(Gap, account.ID, last.Version+1, "the account is at version %d, but its last entry is %d",
+			account.Version, last.Version)
 	case last.Version != account.Version || last.Balance != account.Balance || last.Held != account.Held:
-		a.find(BadBalance, account.ID, last.Version, "the account has balance %d and held %d at version %d, but its entries give %d and %d at %d",
+		a.find(BadBalance, account.ID, last.Version,
+			"the account has balance %d and held %d at version %d, but its entries give %d and %d at %d",
 			account.Balance, account.Held, account.Version, last.Balance, last.Held, last.Version)
 		if a.repair {
-			return a.DB.RepairAccount(ctx, &account.State, last)
+			return repairAccount(ctx, a.DB, &account.State, last)
 		}
-	case account.Held != account.Reserved:
-		a.find(BadHeld, account.ID, account.Version, "the account has %d held, but its open holds reserve %d", account.Held, account.Reserved)
-	case !w.misfit:
-		if wrong := w.purse.finish(&account.State); wrong != nil {
+	case account.Held != account.reserved:
+		a.find(BadHeld, account.ID, account.Version, "the account has %d held, but its open holds reserve %d",
+			account.Held, account.reserved)
+	case !w.ruleBroken:
+		if wrong := w.grants.finish(&account.State); wrong != nil {
 			a.find(wrong.kind, account.ID, account.Version, "%s", wrong.detail)
 		}
 	}

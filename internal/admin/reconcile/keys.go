@@ -8,29 +8,39 @@ import (
 	"github.com/hotledger/hotledger/persist"
 )
 
-// checkKeys wants the index to lead from each key to its run, and to no other use of it.
+// maxVersionsShown bounds the uses of a key that one finding lists.
+const maxVersionsShown = 10
+
+// checkKeys wants the index to name each key's run, and no other use of the key.
 func (a *audit) checkKeys(ctx context.Context, keys []persist.Lead) error {
-	ids, places := make([]journal.KeyID, len(keys)), make(map[journal.KeyID]int, len(keys))
+	ids := make([]journal.KeyID, len(keys))
+	lastUse := make(map[journal.KeyID]int, len(keys))
 	for i := range keys {
-		ids[i], places[keys[i].KeyID] = keys[i].KeyID, i
+		ids[i] = keys[i].KeyID
+		lastUse[keys[i].KeyID] = i
 	}
-	leads, err := a.DB.Leads(ctx, ids)
+	candidates, err := a.DB.Leads(ctx, ids)
 	if err != nil {
 		return err
 	}
-	counts, indexed := make([]int, len(keys)), make([]bool, len(keys))
-	for _, lead := range leads {
-		i := places[lead.KeyID]
-		counts[i], indexed[i] = counts[i]+1, indexed[i] || lead.Place == keys[i].Place
+	candidateCounts := make([]int, len(keys))
+	indexed := make([]bool, len(keys))
+	for _, candidate := range candidates {
+		i := lastUse[candidate.KeyID]
+		candidateCounts[i]++
+		if candidate.Place == keys[i].Place {
+			indexed[i] = true
+		}
 	}
 	for i, key := range keys {
 		switch {
-		case places[key.KeyID] != i:
-			// The key stands twice in this page, and is judged at its last place.
+		case lastUse[key.KeyID] != i:
+			// The key stands twice in this page, and is judged at its last use.
 		case !indexed[i]:
-			a.find(UnindexedKey, key.Account, key.Version, "the table keys does not lead to key %q, so it could apply again", key.Key)
-		case counts[i] > 1:
-			if err := a.checkUses(ctx, key.KeyID); err != nil {
+			a.find(UnindexedKey, key.Account, key.Version,
+				"the table keys does not lead to key %q, so it could apply again", key.Key)
+		case candidateCounts[i] > 1:
+			if err := a.checkUsedOnce(ctx, key.KeyID); err != nil {
 				return err
 			}
 		}
@@ -38,45 +48,60 @@ func (a *audit) checkKeys(ctx context.Context, keys []persist.Lead) error {
 	return nil
 }
 
-// checkOldKeys finds the keys that format 1 let through twice.
-func (a *audit) checkOldKeys(ctx context.Context) error {
-	for from := (journal.KeyID{}); ; {
-		keys, err := a.DB.OldKeysFrom(ctx, from, entriesPerPage)
-		for i := 1; i < len(keys) && err == nil; i++ {
-			if keys[i] == keys[i-1] {
-				err = a.checkUses(ctx, keys[i])
-			}
-		}
-		if err != nil || len(keys) < entriesPerPage {
+// checkFormat1Keys finds the keys that format 1 let through twice.
+func (a *audit) checkFormat1Keys(ctx context.Context) error {
+	var from journal.KeyID
+	for {
+		keys, err := readFormat1Keys(ctx, a.DB, from)
+		if err != nil {
 			return err
 		}
-		// The last key is read again, in case its uses straddle two pages.
-		if from = keys[len(keys)-1]; from == keys[len(keys)-2] {
+		for i := 1; i < len(keys); i++ {
+			if keys[i] != keys[i-1] {
+				continue
+			}
+			if err := a.checkUsedOnce(ctx, keys[i]); err != nil {
+				return err
+			}
+		}
+		if len(keys) < entriesPerPage {
+			return nil
+		}
+		// The last key is read again, in case its uses straddle two pages. If it is already known to
+		// be used twice, the next page starts just after it, since its uses could fill a page.
+		from = keys[len(keys)-1]
+		if from == keys[len(keys)-2] {
 			from.Account += "!"
 		}
 	}
 }
 
-// checkUses reports a key that writes without a look-up let through twice.
-func (a *audit) checkUses(ctx context.Context, id journal.KeyID) error {
+// checkUsedOnce reads the runs that the index names for a key, and reports it if it has applied twice.
+func (a *audit) checkUsedOnce(ctx context.Context, id journal.KeyID) error {
 	if a.duplicates[id] {
 		return nil
 	}
-	leads, err := a.DB.Leads(ctx, []journal.KeyID{id})
+	candidates, err := a.DB.Leads(ctx, []journal.KeyID{id})
 	if err != nil {
 		return err
 	}
-	uses, err := a.DB.Uses(ctx, leads)
+	uses, err := a.DB.Uses(ctx, candidates)
+	if err != nil {
+		return err
+	}
 	var versions []int64
 	for _, use := range uses {
 		versions = append(versions, use.Version)
 	}
 	slices.Sort(versions)
-	if versions = slices.Compact(versions); len(versions) > 1 {
-		if len(a.duplicates) < maxListed {
-			a.duplicates[id] = true
-		}
-		a.find(DuplicateKey, id.Account, versions[1], "key %q was used at versions %v; the first is the one that counts", id.Key, versions[:min(len(versions), 10)])
+	versions = slices.Compact(versions)
+	if len(versions) < 2 {
+		return nil
 	}
-	return err
+	if len(a.duplicates) < maxListed {
+		a.duplicates[id] = true
+	}
+	a.find(DuplicateKey, id.Account, versions[1], "key %q was used at versions %v; the first is the one that counts",
+		id.Key, versions[:min(len(versions), maxVersionsShown)])
+	return nil
 }

@@ -1,5 +1,9 @@
 // Package reconcile audits the stores while traffic runs, and repairs what can
 // be recomputed. It never edits an entry.
+//
+// An audit reads each account's history once, in order (history.go). The checks that need only that
+// history follow it entry by entry: holds.go, grants.go, debts.go, rules.go and total.go. Those that
+// read other rows take a page of entries at a time: sides.go, keys.go and revocations.go.
 package reconcile
 
 import (
@@ -17,60 +21,7 @@ import (
 const (
 	accountsPerPage = 500
 	entriesPerPage  = 5000
-	// maxListed bounds the findings and incidents in a report, and so its memory.
-	maxListed = 1000
 )
-
-// The kinds of finding.
-const (
-	Gap           = "gap"
-	BadEntry      = "bad_entry"
-	BadBalance    = "balance"
-	BadHeld       = "held"
-	BadGrant      = "grant"
-	BrokenRule    = "rule"
-	NoAccount     = "no_account"
-	OneSided      = "one_sided"
-	DuplicateKey  = "duplicate_key"
-	UnindexedKey  = "unindexed_key"
-	BadSubtotal   = "subtotal"
-	RedisDiffers  = "redis_differs"
-	WritesStopped = "halted"
-)
-
-// Finding is one difference. Version is the first entry at fault.
-type Finding struct {
-	Kind    string `json:"kind"`
-	Account string `json:"account,omitempty"`
-	Version int64  `json:"version,omitempty"`
-	Detail  string `json:"detail"`
-}
-
-// fault is a finding that has yet to be given its place.
-type fault struct{ kind, detail string }
-
-func faultOf(kind, format string, args ...any) *fault {
-	return &fault{kind, fmt.Sprintf(format, args...)}
-}
-
-// Report is the result of an audit.
-type Report struct {
-	Accounts int64 `json:"accounts"`
-	Entries  int64 `json:"entries"`
-	// Unsynced counts the operations that were only in the journal.
-	Unsynced int64 `json:"unsynced"`
-	// InFlight is the money, by currency, that had left one partition and not
-	// yet reached another or come back.
-	InFlight map[string]int64 `json:"in_flight"`
-	Findings []Finding        `json:"findings"`
-	// Unlisted counts the findings past the first thousand.
-	Unlisted int64 `json:"unlisted,omitempty"`
-	// Repaired lists the findings of the audit before a repair.
-	Repaired  []Finding         `json:"repaired,omitempty"`
-	Incidents []ledger.Incident `json:"incidents"`
-	// Notes say what could not be checked.
-	Notes []string `json:"notes,omitempty"`
-}
 
 // Auditor audits one ledger.
 type Auditor struct {
@@ -82,19 +33,27 @@ type Auditor struct {
 	Progress func(done, total int64)
 }
 
-// audit is one run.
+// audit is the state of one pass over the ledger.
 type audit struct {
 	*Auditor
 	Report
-	partitions           []*cache.Partition
-	total, retiredBefore int64
+	// repair has recomputed balances written back.
+	repair     bool
+	partitions []*cache.Partition
+
+	// These are read when the audit begins.
+	cursors          []journal.Cursor
+	estimatedEntries int64
+	retiredBefore    int64
+	// upgradedAt is the time of the last entry that an earlier release committed, or 0.
+	upgradedAt int64
+
 	// duplicates are the keys that have been reported as used twice.
 	duplicates map[journal.KeyID]bool
-	// cursors are those at the start, and tallies has the parents whose copies have yet to come out even.
-	cursors []journal.Cursor
-	tallies map[string]tally
-	// repair writes recomputed balances back.
-	repair bool
+	// copySums has the parents whose copies do not yet match their budgets' entries.
+	copySums map[string]checksum
+	// transferred is, for each currency, the sum of both sides of the transfers within a partition.
+	transferred map[currency]int64
 }
 
 // Audit checks everything, and changes nothing.
@@ -104,67 +63,123 @@ func (a *Auditor) Audit(ctx context.Context) (Report, error) { return a.run(ctx,
 // end, rebuilds Redis, and audits again. Only with discard does it rebuild a
 // halted partition, whose Redis may hold the only copy of something.
 func (a *Auditor) Repair(ctx context.Context, discard bool) (Report, error) {
-	// Balances come first: unsynced entries can follow only from a right one.
+	// Balances come first, because unsynced entries can follow only from a right one.
 	before, err := a.run(ctx, true)
 	if err != nil {
 		return before, err
 	}
-	for partition := 0; partition < a.Syncer.Partitions && !a.Redis.Embedded(); partition++ {
-		err := syncer.New(a.DB, a.Redis, partition, a.Syncer).Rebuild(ctx, discard)
-		if halt := (*syncer.Halt)(nil); err != nil && !errors.As(err, &halt) {
-			return before, fmt.Errorf("cannot rebuild partition %d: %w", partition, err)
-		}
+	if err := a.rebuildRedis(ctx, discard); err != nil {
+		return before, err
 	}
 	after, err := a.run(ctx, false)
-	left := map[Finding]bool{}
-	for _, finding := range after.Findings {
-		left[Finding{Kind: finding.Kind, Account: finding.Account}] = true
-	}
-	for _, finding := range before.Findings {
-		if !left[Finding{Kind: finding.Kind, Account: finding.Account}] {
-			after.Repaired = append(after.Repaired, finding)
-		}
-	}
+	after.Repaired = findingsGone(before.Findings, after.Findings)
 	return after, err
 }
 
+func (a *Auditor) rebuildRedis(ctx context.Context, discard bool) error {
+	if a.Redis.Embedded() {
+		return nil
+	}
+	for partition := range a.Syncer.Partitions {
+		err := syncer.New(a.DB, a.Redis, partition, a.Syncer).Rebuild(ctx, discard)
+		// The next audit reports a partition that stays halted.
+		var halt *syncer.Halt
+		if err != nil && !errors.As(err, &halt) {
+			return fmt.Errorf("cannot rebuild partition %d: %w", partition, err)
+		}
+	}
+	return nil
+}
+
+// findingsGone returns the earlier findings whose accounts no longer have one of that kind.
+func findingsGone(before, after []Finding) (gone []Finding) {
+	type subject struct{ kind, account string }
+	left := map[subject]bool{}
+	for _, finding := range after {
+		left[subject{finding.Kind, finding.Account}] = true
+	}
+	for _, finding := range before {
+		if !left[subject{finding.Kind, finding.Account}] {
+			gone = append(gone, finding)
+		}
+	}
+	return gone
+}
+
 func (a *Auditor) run(ctx context.Context, repair bool) (Report, error) {
-	run := &audit{Auditor: a, repair: repair, duplicates: map[journal.KeyID]bool{}, tallies: map[string]tally{},
-		Report: Report{InFlight: map[string]int64{}, Findings: []Finding{}}}
+	run := &audit{
+		Auditor:     a,
+		Report:      Report{InFlight: map[string]int64{}, Findings: []Finding{}},
+		repair:      repair,
+		duplicates:  map[journal.KeyID]bool{},
+		copySums:    map[string]checksum{},
+		transferred: map[currency]int64{},
+	}
 	for partition := range a.Syncer.Partitions {
 		run.partitions = append(run.partitions, a.Redis.Partition(partition, a.Syncer.Partitions))
 	}
-	for _, step := range []func(context.Context) error{run.begin, run.checkPartitions, run.checkAccounts, run.checkTallies, run.checkPostingSettings, run.checkOldKeys, run.checkSubtotals} {
+	steps := []func(context.Context) error{
+		run.begin,
+		run.checkPartitions,
+		run.checkAccounts,
+		run.checkPostingSettings,
+		run.checkFormat1Keys,
+		run.checkSubtotals,
+		run.listIncidents,
+	}
+	for _, step := range steps {
 		if err := step(ctx); err != nil {
 			return run.Report, err
 		}
 	}
-	incidents, err := a.DB.Incidents(ctx, maxListed)
-	run.Incidents = append([]ledger.Incident{}, incidents...)
-	return run.Report, err
+	return run.Report, nil
 }
 
 func (a *audit) begin(ctx context.Context) (err error) {
-	if a.total, err = a.DB.CountEntries(ctx); err != nil {
+	a.estimatedEntries, err = estimateEntries(ctx, a.DB)
+	if err != nil {
 		return err
 	}
-	if a.cursors, err = a.DB.Cursors(ctx); err != nil {
+	a.cursors, err = a.DB.Cursors(ctx)
+	if err != nil {
 		return err
 	}
-	if a.retiredBefore, err = a.DB.KeptFrom(ctx); err != nil {
+	a.retiredBefore, err = a.DB.KeptFrom(ctx)
+	if err != nil {
 		return err
 	}
-	ownerless, err := a.DB.FirstOwnerless(ctx)
-	a.checkOwnerless(ownerless)
+	a.upgradedAt, err = readUpgradedAt(ctx, a.DB)
 	return err
 }
 
-func (a *audit) find(kind, account string, version int64, format string, args ...any) {
-	if len(a.Findings) == maxListed {
-		a.Unlisted++
-		return
+// checkAccounts goes through all accounts, and then checks the sums that span them.
+func (a *audit) checkAccounts(ctx context.Context) error {
+	ownerless, err := readFirstOwnerless(ctx, a.DB)
+	if err != nil {
+		return err
 	}
-	a.Findings = append(a.Findings, Finding{kind, account, version, fmt.Sprintf(format, args...)})
+	a.checkOwnerless(ownerless)
+
+	for after := ""; ; {
+		accounts, err := readAccounts(ctx, a.DB, after)
+		if err != nil {
+			return err
+		}
+		a.Accounts += int64(len(accounts))
+		if err := a.checkHistories(ctx, accounts); err != nil {
+			return err
+		}
+		if err := a.checkRedis(ctx, accounts); err != nil {
+			return err
+		}
+		if len(accounts) < accountsPerPage {
+			break
+		}
+		after = accounts[len(accounts)-1].ID
+	}
+	a.checkCopySums()
+	a.checkTransferred()
+	return nil
 }
 
 func (a *audit) checkOwnerless(id string) {
@@ -173,19 +188,9 @@ func (a *audit) checkOwnerless(id string) {
 	}
 }
 
-func (a *audit) checkAccounts(ctx context.Context) error {
-	for after := ""; ; {
-		accounts, err := a.DB.AuditAccounts(ctx, after, accountsPerPage)
-		if err == nil {
-			err = a.checkHistories(ctx, accounts)
-		}
-		if err == nil && !a.Redis.Embedded() {
-			err = a.checkRedis(ctx, accounts)
-		}
-		a.Accounts += int64(len(accounts))
-		if err != nil || len(accounts) < accountsPerPage {
-			return err
-		}
-		after = accounts[len(accounts)-1].ID
-	}
+func (a *audit) listIncidents(ctx context.Context) error {
+	incidents, err := a.DB.Incidents(ctx, maxListed)
+	// An empty list must be [] in JSON, and not null.
+	a.Incidents = append([]ledger.Incident{}, incidents...)
+	return err
 }

@@ -30,7 +30,9 @@ func story(t *testing.T, service model.Caller, now time.Time, wait func(time.Dur
 	for _, spec := range []model.Spec{
 		{ID: "plain", Opening: 100}, {ID: "acme", Opening: 1000}, {ID: "acme~io", Parent: "acme", Opening: 500},
 		{ID: "acme~io~line", Parent: "acme~io", Kind: "unfunded"}, {ID: "user"},
-		{ID: "plan", Opening: -30, Allowance: &model.Allowance{Amount: 100, Every: "1m", RolloverMax: 40}}, {ID: "bidder", Opening: 500},
+		{ID: "plan", Opening: -30, Allowance: &model.Allowance{Amount: 100, Every: "1m", RolloverMax: 40}},
+		{ID: "bidder", Opening: 500},
+		{ID: "payer", Overdraft: 100}, {ID: "payee"}, {ID: "debtor", Overdraft: 100},
 	} {
 		succeeds(service.Create(spec))
 	}
@@ -57,6 +59,11 @@ func story(t *testing.T, service model.Caller, now time.Time, wait func(time.Dur
 		{Type: "revocation", Account: "bidder", Key: "bounced", Ref: "paid"},
 		{Type: "revocation", Account: "bidder", Key: "bounced-again", Ref: "paid-again"},
 		{Type: "hold", Account: "bidder", Key: "slice", Amount: 80, ExpiresIn: "1s", OnExpiry: "capture"},
+		{Type: "transfer", Account: "payer", Key: "payout", To: "payee", Amount: 40},
+		{Type: "credit", Account: "payer", Key: "bonus", Amount: 15, Priority: 50},
+		{Type: "debit", Account: "debtor", Key: "overdrawn", Amount: 50},
+		{Type: "credit", Account: "debtor", Key: "relief", Amount: 50, Priority: 50},
+		{Type: "refund", Account: "debtor", Key: "undone", Ref: "overdrawn"},
 		{Type: "credit", Account: "plain", Key: "trial", Amount: 9, ExpiresAt: now.Add(time.Minute)},
 	} {
 		succeeds(service.Send(op))
@@ -79,7 +86,8 @@ func edit(account, key, from, to string) string {
 }
 
 func editAll(account, from, to string) string {
-	return "UPDATE runs SET columns = replace(columns, '" + from + "', '" + to + "') WHERE account = '" + account + "' AND columns LIKE '%" + from + "%'"
+	return "UPDATE runs SET columns = replace(columns, '" + from + "', '" + to + "')" +
+		" WHERE account = '" + account + "' AND columns LIKE '%" + from + "%'"
 }
 
 // editableRuns lets the same statements change SQLite's runs, which are a view.
@@ -89,21 +97,36 @@ const editableRuns = `
 		DELETE FROM run_figures WHERE account = OLD.account AND version = OLD.version;
 	END;
 	CREATE TRIGGER change_run INSTEAD OF UPDATE ON runs BEGIN
-		UPDATE run_arrays SET keys = NEW.keys, columns = NEW.columns WHERE account = OLD.account AND version = OLD.version;
+		UPDATE run_arrays SET keys = NEW.keys,
+			columns = NEW.columns WHERE account = OLD.account AND version = OLD.version;
 		UPDATE run_figures SET key = NEW.key, type = NEW.type, held = NEW.held
 		WHERE account = OLD.account AND version = OLD.version;
 	END`
 
+// These give the entries that a release would write if it let a grant become plain money, or a budget
+// take part in a transfer.
+var (
+	refundsPlainMoney = "UPDATE runs SET columns = '{\"ref\":[\"overdrawn\"]}' WHERE key = 'undone'"
+	repaysWithdrawal  = edit("payer", "bonus", `"grant":"bonus"}`, `"grant":"bonus","repaid":15}`) + ";" +
+		edit("payer", "bonus", `"remaining":15`, `"remaining":0`)
+	paysABudget = "UPDATE accounts SET parent = 'payer' WHERE id = 'payee'"
+)
+
 func editCounters(account, from, to string) string {
-	return "UPDATE accounts SET counters = replace(counters, '" + from + "', '" + to + "') WHERE id = '" + account + "' AND counters LIKE '%" + from + "%'"
+	return "UPDATE accounts SET counters = replace(counters, '" + from + "', '" + to + "')" +
+		" WHERE id = '" + account + "' AND counters LIKE '%" + from + "%'"
 }
 
 var damages = []struct{ name, sql, kind, account, says string }{
-	{"a run's columns are cut short", "UPDATE runs SET columns = substr(columns, 1, 12) WHERE count = 3", reconcile.BadEntry, "plain", "damaged"},
-	{"a run lacks a key", "UPDATE runs SET keys = 'first' WHERE count = 3", reconcile.BadEntry, "plain", "has not 3 keys"},
-	{"a delta inside a run is changed", edit("plain", "third", "[-1,-2,", "[-1,-5,"), reconcile.BadEntry, "plain", "balance"},
+	{"a run's columns are cut short", "UPDATE runs SET columns = substr(columns, 1, 12) WHERE count = 3",
+		reconcile.BadEntry, "plain", "damaged"},
+	{"a run lacks a key", "UPDATE runs SET keys = 'first' WHERE count = 3", reconcile.BadEntry, "plain",
+		"has not 3 keys"},
+	{"a delta inside a run is changed", edit("plain", "third", "[-1,-2,", "[-1,-5,"), reconcile.BadEntry,
+		"plain", "balance"},
 	{"a run is deleted", "DELETE FROM runs WHERE count = 3", reconcile.Gap, "plain", "entry 5 comes after entry 1"},
-	{"a key is missing from the index", "DELETE FROM keys WHERE version = 5 AND at = (SELECT at FROM runs WHERE key = 'fourth')",
+	{"a key is missing from the index",
+		"DELETE FROM keys WHERE version = 5 AND at = (SELECT at FROM runs WHERE key = 'fourth')",
 		reconcile.UnindexedKey, "plain", `"fourth"`},
 	{"a key is used twice", `UPDATE runs SET key = 'second' WHERE key = 'fourth';
 		INSERT INTO keys (stem, at, version) SELECT k.stem, r.at, r.version FROM keys k, runs r
@@ -113,47 +136,85 @@ var damages = []struct{ name, sql, kind, account, says string }{
 	{"the top of a tree has no copy", `DELETE FROM runs WHERE account = 'acme' AND key = 'impression';
 		UPDATE accounts SET balance = 1000, version = 1 WHERE id = 'acme'`, reconcile.OneSided, "acme", "no copy of 1"},
 	{"the middle of a tree has no copy", `DELETE FROM runs WHERE account = 'acme~io' AND key = 'impression';
-		UPDATE accounts SET balance = 500, version = 1 WHERE id = 'acme~io'`, reconcile.OneSided, "acme~io", "no copy of 1"},
-	{"a copy is of another type", "UPDATE runs SET type = 'capture' WHERE account = 'acme' AND key = 'impression'", reconcile.OneSided, "acme", "differ"},
+		UPDATE accounts SET balance = 500, version = 1 WHERE id = 'acme~io'`,
+		reconcile.OneSided, "acme~io", "no copy of 1"},
+	{"a copy is of another type",
+		"UPDATE runs SET type = 'capture' WHERE account = 'acme' AND key = 'impression'", reconcile.OneSided,
+		"acme", "differ"},
 
-	{"a renewal says that it reserved more", edit("plain", "renewal", `"reserved":[25]`, `"reserved":[26]`), reconcile.BadHeld, "plain", `leaves hold "lease" with 25`},
-	{"a renewed hold has its old amount", "UPDATE claims SET remaining = 30 WHERE name = 'lease'", reconcile.BadHeld, "plain", "open holds reserve 30"},
-	{"a debit changes held", "UPDATE runs SET held = 5 WHERE key = 'fourth'", reconcile.BadHeld, "plain", "changes held by 5"},
+	{"a renewal says that it reserved more", edit("plain", "renewal", `"reserved":[25]`, `"reserved":[26]`),
+		reconcile.BadHeld, "plain", `leaves hold "lease" with 25`},
+	{"a renewed hold has its old amount", "UPDATE claims SET remaining = 30 WHERE name = 'lease'",
+		reconcile.BadHeld, "plain", "open holds reserve 30"},
+	{"a debit changes held", "UPDATE runs SET held = 5 WHERE key = 'fourth'", reconcile.BadHeld, "plain",
+		"changes held by 5"},
 
-	{"a grant has more than its entries leave", editCounters("user", `"remaining":89`, `"remaining":90`), reconcile.BadGrant, "user", "its entries give 89"},
-	{"a grant has less held than its holds", editCounters("user", `"held":17`, `"held":16`), reconcile.BadGrant, "user", "its entries give 89 and 17"},
-	{"a grant has vanished", "UPDATE accounts SET counters = '' WHERE id = 'user'", reconcile.BadGrant, "user", "neither spent, lapsed nor revoked"},
-	{"a debit takes more from a grant than it cost", edit("user", "call", `"amount":11`, `"amount":12`), reconcile.BadGrant, "user", "its delta is -11"},
-	{"a debit draws on a grant that was never given", edit("user", "call", "promo", "other"), reconcile.BadGrant, "user", `"other" with -11`},
-	{"a debit draws on an expired grant", edit("user", "pack", `"expires_at":1`, `"expires_at":`), reconcile.BadGrant, "user", "has expired"},
-	{"a release leaves a grant held", edit("user", "stream-ends", `"held":-13`, `"held":-12`), reconcile.BadGrant, "user", `hold "stream" reserves 0`},
-	{"a revocation leaves part of a grant", edit("user", "chargeback", `"amount":200`, `"amount":150`), reconcile.BadGrant, "user", `50 of grant "pack"`},
-	{"a grant lapses early", edit("plain", "trial", `"expires_at":1`, `"expires_at":2`), reconcile.BadGrant, "plain", "lapses before it expires"},
-	{"a lapse takes plain money", edit("plain", "last", `"amount":9`, `"amount":8`), reconcile.BadGrant, "plain", "moves 8 of its grants"},
-	{"more rolls over than was left", edit("plan", "next-period", `"carried":40`, `"carried":41`), reconcile.BadGrant, "plan", "differs by 1"},
-	{"a grant pays off more than the debt", editAll("plan", `"repaid":30`, `"repaid":31`), reconcile.BadGrant, "plan", "1 more than the debt"},
-	{"a period is granted twice", editAll("plan", `"expires_at":[0,1`, `"expires_at":[0,2`), reconcile.BrokenRule, "plan", "allowance is given before"},
+	{"a grant has more than its entries leave", editCounters("user", `"remaining":89`, `"remaining":90`),
+		reconcile.BadGrant, "user", "its entries give 89"},
+	{"a grant has less held than its holds", editCounters("user", `"held":17`, `"held":16`),
+		reconcile.BadGrant, "user", "its entries give 89 and 17"},
+	{"a grant has vanished", "UPDATE accounts SET counters = '' WHERE id = 'user'", reconcile.BadGrant, "user",
+		"neither spent, lapsed nor revoked"},
+	{"a debit takes more from a grant than it cost", edit("user", "call", `"amount":11`, `"amount":12`),
+		reconcile.BadGrant, "user", "its delta is -11"},
+	{"a debit draws on a grant that was never given", edit("user", "call", "promo", "other"),
+		reconcile.BadGrant, "user", `"other" with -11`},
+	{"a debit draws on an expired grant", edit("user", "pack", `"expires_at":1`, `"expires_at":`),
+		reconcile.BadGrant, "user", "has expired"},
+	{"a release leaves a grant held", edit("user", "stream-ends", `"held":-13`, `"held":-12`),
+		reconcile.BadGrant, "user", `hold "stream" reserves 0`},
+	{"a revocation leaves part of a grant", edit("user", "chargeback", `"amount":200`, `"amount":150`),
+		reconcile.BadGrant, "user", `50 of grant "pack"`},
+	{"a grant lapses early", edit("plain", "trial", `"expires_at":1`, `"expires_at":2`),
+		reconcile.BadGrant, "plain", "lapses before it expires"},
+	{"a lapse takes plain money", edit("plain", "last", `"amount":9`, `"amount":8`),
+		reconcile.BadGrant, "plain", "moves 8 of its grants"},
+	{"more rolls over than was left", edit("plan", "next-period", `"carried":40`, `"carried":41`),
+		reconcile.BadGrant, "plan", "differs by 1"},
+	{"a grant pays off more than the debt", editAll("plan", `"repaid":30`, `"repaid":31`),
+		reconcile.BadGrant, "plan", "1 more than the debt"},
+	{"a refund turns a grant into money", refundsPlainMoney, reconcile.BadGrant, "debtor",
+		"turns 50 that came as a grant"},
+	{"a grant pays for a transfer", repaysWithdrawal, reconcile.BadGrant, "payer",
+		"15 of a debt that spending did not make"},
+	{"a period is granted twice", editAll("plan", `"expires_at":[0,1`, `"expires_at":[0,2`),
+		reconcile.BrokenRule, "plan", "allowance is given before"},
 
 	{"an expiry charges a hold that it should free", edit("bidder", "slice", `"on_expiry":["capture"]`, `"on_expiry":["release"]`),
 		reconcile.BadHeld, "bidder", "by -80, and not by 0"},
-	{"a correction gives back what was spent", edit("bidder", "report", `"amount":[0,30]`, `"amount":[0,35]`), reconcile.BadHeld, "bidder", "by 50, and not by 45"},
-	{"a renewal charges less than it says", edit("plain", "renewal", "{", `{"amount":[12],`), reconcile.BadHeld, "plain", "by -10, and not by -12"},
+	{"a correction gives back what was spent", edit("bidder", "report", `"amount":[0,30]`, `"amount":[0,35]`),
+		reconcile.BadHeld, "bidder", "by 50, and not by 45"},
+	{"a renewal charges less than it says", edit("plain", "renewal", "{", `{"amount":[12],`),
+		reconcile.BadHeld, "plain", "by -10, and not by -12"},
+
+	{"money moves into a budget", paysABudget, reconcile.BadTotal, "payee", "changes a budget by 40"},
+	{"money changes its currency", `UPDATE accounts SET settings = '{"currency":"EUR","scale":2}' WHERE id = 'payee'`,
+		reconcile.BadTotal, "", "total of EUR at scale 2 by 40"},
+	{"a void moves money", "UPDATE runs SET type = 'void' WHERE key = 'fourth'", reconcile.BadTotal, "plain",
+		"should move no money"},
 
 	{"an unfunded budget has money", `UPDATE accounts SET settings = '{"unfunded":true}' WHERE id = 'acme~io'`,
 		reconcile.BrokenRule, "acme~io", "money of its own"},
-	{"an adjustment is not of its amount", edit("acme~io", "cut", "{", `{"amount":[49],`), reconcile.BrokenRule, "acme~io", "of 49 changes the balance by -50"},
-	{"an adjustment takes from a grant", "UPDATE runs SET type = 'adjustment' WHERE key = 'call'", reconcile.BrokenRule, "user", "not plain money alone"},
-	{"a credit is revoked twice", edit("bidder", "bounced-again", "paid-again", "paid"), reconcile.BrokenRule, "bidder", "a second time"},
-	{"a revocation takes another amount", edit("bidder", "bounced", `"paid"`, `"paid-again"`), reconcile.BrokenRule, "bidder", "takes 60 of the plain credit"},
-	{"a revocation names a hold", edit("bidder", "bounced", `"paid"`, `"slice"`), reconcile.BrokenRule, "bidder", "which is no credit"},
-	{"a grant's revocation takes plain money", edit("user", "chargeback", `"grants":`, `"paid":`), reconcile.BrokenRule, "user", "takes plain money"},
+	{"an adjustment is not of its amount", edit("acme~io", "cut", "{", `{"amount":[49],`),
+		reconcile.BrokenRule, "acme~io", "of 49 changes the balance by -50"},
+	{"an adjustment takes from a grant", "UPDATE runs SET type = 'adjustment' WHERE key = 'call'",
+		reconcile.BrokenRule, "user", "not plain money alone"},
+	{"a credit is revoked twice", edit("bidder", "bounced-again", "paid-again", "paid"), reconcile.BrokenRule,
+		"bidder", "a second time"},
+	{"a revocation takes another amount", edit("bidder", "bounced", `"paid"`, `"paid-again"`),
+		reconcile.BrokenRule, "bidder", "takes 60 of the plain credit"},
+	{"a revocation names a hold", edit("bidder", "bounced", `"paid"`, `"slice"`),
+		reconcile.BrokenRule, "bidder", "which is no credit"},
+	{"a grant's revocation takes plain money", edit("user", "chargeback", `"grants":`, `"paid":`),
+		reconcile.BrokenRule, "user", "takes plain money"},
 }
 
 func TestAuditFindsEachDamage(t *testing.T) {
 	t.Run("SQLite", func(t *testing.T) {
 		t.Parallel()
 		dir := t.TempDir()
-		audit(t, inprocess.Options{DataDir: dir}, "sqlite", filepath.Join(dir, "ledger.db")+"?_pragma=busy_timeout(60000)")
+		audit(t, inprocess.Options{DataDir: dir}, "sqlite", filepath.Join(dir,
+			"ledger.db")+"?_pragma=busy_timeout(60000)")
 	})
 	t.Run("Postgres", func(t *testing.T) {
 		t.Parallel()
@@ -182,15 +243,17 @@ func audit(t *testing.T, o inprocess.Options, driver, source string) {
 			t.Fatal(err)
 		}
 	}
-	findings := func(t *testing.T) []reconcile.Finding {
+	report := func(t *testing.T) reconcile.Report {
 		t.Helper()
-		auditor := reconcile.Auditor{DB: server.Engine.DB, Redis: server.Cache, Syncer: syncer.Config{Partitions: 1, Log: slog.Default()}}
+		auditor := reconcile.Auditor{DB: server.Engine.DB, Redis: server.Cache,
+			Syncer: syncer.Config{Partitions: 1, Log: slog.Default()}}
 		report, err := auditor.Audit(t.Context())
 		if err != nil {
 			t.Fatal(err)
 		}
-		return report.Findings
+		return report
 	}
+	findings := func(t *testing.T) []reconcile.Finding { return report(t).Findings }
 	if driver == "sqlite" {
 		change(t, editableRuns)
 	}
@@ -213,4 +276,11 @@ func audit(t *testing.T, o inprocess.Options, driver, source string) {
 			}
 		})
 	}
+	t.Run("what an earlier release allowed is a note", func(t *testing.T) {
+		change(t, restore+"INSERT INTO upgrades SELECT 3, at FROM partition_cursors;"+paysABudget+";"+repaysWithdrawal)
+		change(t, editCounters("payer", `"remaining":15`, `"remaining":0`))
+		if got := report(t); len(got.Findings) > 0 || len(got.Notes) != 2 {
+			t.Errorf("want two notes and no finding, got %q and %+v", got.Notes, got.Findings)
+		}
+	})
 }

@@ -3,106 +3,63 @@ package reconcile
 import (
 	"context"
 	"fmt"
-	"slices"
 
-	"github.com/hotledger/hotledger/cache"
 	"github.com/hotledger/hotledger/internal/journal"
-	"github.com/hotledger/hotledger/internal/syncer"
 	"github.com/hotledger/hotledger/ledger"
 	"github.com/hotledger/hotledger/persist"
 )
 
-// looks is how often a difference between the stores must be seen to count.
+// comparisons is how often a difference between the stores must be seen to count.
 // They are not read at one moment, and a rebuild may come in between.
-const looks = 3
-
-// checkPartitions compares each head with its cursor.
-func (a *audit) checkPartitions(ctx context.Context) error {
-	for partition := 0; partition < len(a.partitions) && !a.Redis.Embedded(); partition++ {
-		cursor, err := a.DB.Cursor(ctx, partition)
-		if err != nil {
-			return err
-		}
-		head, err := a.partitions[partition].Inspect(ctx, &cursor)
-		if err != nil {
-			return fmt.Errorf("cannot read partition %d in Redis: %w", partition, err)
-		}
-		again, err := a.DB.Cursor(ctx, partition)
-		switch halt := syncer.HaltFor(&cursor, head); {
-		case err != nil:
-			return err
-		case halt != nil && again.Position == cursor.Position:
-			a.find(WritesStopped, "", 0, "partition %d: %s", partition, halt.Reason)
-		case cursor.Refusal != "" && again.Position == cursor.Position:
-			a.Unsynced += head.Backlog(&cursor)
-			a.find(WritesStopped, "", 0, "partition %d: %s", partition, syncer.HaltAt(cursor.Refusal).Reason)
-		case head.Relation == cache.OK:
-			a.Unsynced += head.Backlog(&cursor)
-		case again.Position == cursor.Position:
-			a.Notes = append(a.Notes, fmt.Sprintf("partition %d is %s in Redis; a running instance rebuilds it from the database", partition, head.Relation))
-		}
-		if err := a.checkJournal(ctx, partition, &cursor, &head); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// journalPage is the bytes of one read of a journal.
-const journalPage = 1 << 20
-
-// checkJournal finds the first unsynced record that cannot be read.
-func (a *audit) checkJournal(ctx context.Context, partition int, cursor *journal.Cursor, head *cache.Head) error {
-	if head.Generation != cursor.Generation || head.Relation == cache.Foreign {
-		return nil
-	}
-	// A record may have been added behind the head's back, so the read goes one page past it.
-	for after := cursor.Sequence; after <= head.Sequence; {
-		records, err := a.partitions[partition].Records(ctx, after, journalPage)
-		if len(records) == 0 {
-			return err
-		}
-		if i := slices.IndexFunc(records, func(r *journal.Record) bool { return r.Fault != nil }); i >= 0 {
-			a.find(WritesStopped, "", 0, "partition %d: %s", partition, syncer.HaltAt(records[i].Fault.Error()).Reason)
-			return nil
-		}
-		after = records[len(records)-1].Sequence
-	}
-	return nil
-}
+const comparisons = 3
 
 // checkRedis wants each account in Redis to be the one in SQL plus the journal.
-func (a *audit) checkRedis(ctx context.Context, accounts []persist.Audited) error {
+func (a *audit) checkRedis(ctx context.Context, accounts []accountRow) error {
+	if a.Redis.Embedded() {
+		return nil
+	}
 	byPartition := map[int][]string{}
 	for i := range accounts {
 		partition := ledger.PartitionOf(accounts[i].ID, len(a.partitions))
 		byPartition[partition] = append(byPartition[partition], accounts[i].ID)
 	}
 	for partition, ids := range byPartition {
-		var differing []*journal.State
-		for look := 0; look < looks && len(ids) > 0; look++ {
-			var err error
-			if differing, err = a.compare(ctx, partition, ids); err != nil {
-				return err
-			}
-			ids = nil
-			for _, state := range differing {
-				ids = append(ids, state.ID)
-			}
+		differing, err := a.compareRepeatedly(ctx, partition, ids)
+		if err != nil {
+			return err
 		}
 		for _, state := range differing {
-			a.find(RedisDiffers, state.ID, state.Version, "Redis has balance %d and held %d at version %d, "+
-				"which the database and the journal do not lead to", state.Balance, state.Held, state.Version)
+			a.find(RedisDiffers, state.ID, state.Version,
+				"Redis has balance %d and held %d at version %d, which the database and the journal do not lead to",
+				state.Balance, state.Held, state.Version)
 		}
 	}
 	return nil
 }
 
-// span is the unbroken stretch of an account's entries in the journal that ends at
-// or before its state in Redis.
-type span struct {
+// compareRepeatedly returns Redis's copy of each account that differs every time.
+func (a *audit) compareRepeatedly(ctx context.Context, partition int, ids []string) ([]*journal.State, error) {
+	var differing []*journal.State
+	for range comparisons {
+		var err error
+		differing, err = a.compare(ctx, partition, ids)
+		if err != nil || len(differing) == 0 {
+			return nil, err
+		}
+		ids = nil
+		for _, state := range differing {
+			ids = append(ids, state.ID)
+		}
+	}
+	return differing, nil
+}
+
+// An accountAhead is one whose copy in Redis is newer than that in SQL.
+type accountAhead struct {
 	stored, cached *journal.State
-	first, last    *journal.Entry
+	// first and last are the ends of the latest unbroken stretch of its entries in the journal, up to
+	// the cached version.
+	first, last *journal.Entry
 }
 
 // compare returns Redis's copy of each account that differs.
@@ -116,77 +73,98 @@ func (a *audit) compare(ctx context.Context, partition int, ids []string) (diffe
 	if err != nil {
 		return nil, fmt.Errorf("cannot read partition %d in Redis: %w", partition, err)
 	}
-	ahead := map[string]*span{}
+	ahead := map[string]*accountAhead{}
 	for i, cached := range rows.Accounts {
 		switch stored := found.Accounts[ids[i]]; {
 		case cached == nil || stored == nil:
 		case cached.Version > stored.Version:
-			ahead[cached.ID] = &span{stored: stored, cached: cached}
-		case cached.Version < stored.Version || cached.Balance != stored.Balance || cached.Held != stored.Held || cached.Settings != stored.Settings:
+			ahead[cached.ID] = &accountAhead{stored: stored, cached: cached}
+		case !sameAccount(cached, stored):
 			differing = append(differing, cached)
 		}
 	}
-	if err := a.readSpans(ctx, partition, &found.Cursor, ahead); err != nil {
+	if err := a.readJournal(ctx, partition, &found.Cursor, ahead); err != nil {
 		return nil, err
 	}
-	for _, s := range ahead {
-		if joins, err := a.joins(ctx, s); err != nil {
+	for _, account := range ahead {
+		follows, err := a.followsFromSQL(ctx, account)
+		if err != nil {
 			return nil, err
-		} else if !joins {
-			differing = append(differing, s.cached)
+		}
+		if !follows {
+			differing = append(differing, account.cached)
 		}
 	}
 	return differing, nil
 }
 
-func (a *audit) readSpans(ctx context.Context, partition int, cursor *journal.Cursor, spans map[string]*span) error {
-	if len(spans) == 0 {
+func sameAccount(x, y *journal.State) bool {
+	return x.Version == y.Version && x.Balance == y.Balance && x.Held == y.Held && x.Settings == y.Settings
+}
+
+// readJournal gives the accounts that are ahead their entries after a cursor.
+func (a *audit) readJournal(
+	ctx context.Context, partition int, cursor *journal.Cursor, ahead map[string]*accountAhead,
+) error {
+	if len(ahead) == 0 {
 		return nil
 	}
 	head, err := a.partitions[partition].Inspect(ctx, cursor)
-	for after := cursor.Sequence; err == nil && after < head.Sequence; {
-		var records []*journal.Record
-		if records, err = a.partitions[partition].Records(ctx, after, journalPage); len(records) == 0 {
-			break
+	if err != nil {
+		return err
+	}
+	for after := cursor.Sequence; after < head.Sequence; {
+		records, err := a.partitions[partition].Records(ctx, after, journalPageBytes)
+		if err != nil || len(records) == 0 {
+			return err
 		}
 		for _, record := range records {
+			if record.Fault != nil {
+				// What lies behind it cannot be judged, and checkJournal has reported it.
+				clear(ahead)
+				return nil
+			}
 			for i := range record.Entries {
-				entry := &record.Entries[i]
-				if s := spans[entry.Account]; s != nil && entry.Version > s.stored.Version && entry.Version <= s.cached.Version {
-					s.extend(entry)
+				if account := ahead[record.Entries[i].Account]; account != nil {
+					account.extend(&record.Entries[i])
 				}
 			}
-			if after = record.Sequence; record.Fault != nil {
-				// What lies behind it cannot be judged, and checkJournal has reported it.
-				clear(spans)
-			}
+			after = record.Sequence
 		}
 	}
-	return err
+	return nil
 }
 
-// extend starts again after a break, since records may be trimmed during the read.
-func (s *span) extend(entry *journal.Entry) {
-	if s.last == nil || entry.Version != s.last.Version+1 || entry.Balance != s.last.Balance+entry.Delta {
-		s.first = entry
+// extend adds an entry to the stretch. It starts again after a break, since records may be trimmed during the read.
+func (s *accountAhead) extend(e *journal.Entry) {
+	if e.Version <= s.stored.Version || e.Version > s.cached.Version {
+		return
 	}
-	s.last = entry
+	if s.last == nil || e.Version != s.last.Version+1 || e.Balance != s.last.Balance+e.Delta {
+		s.first = e
+	}
+	s.last = e
 }
 
-// joins reports whether SQL, and then the span, lead to Redis's state. What the
-// journal no longer has must be in SQL by now.
-func (a *audit) joins(ctx context.Context, s *span) (bool, error) {
-	cached := s.cached
-	before, balance := persist.Place{At: cached.At, Version: cached.Version + 1}, cached.Balance
-	if s.last != nil && s.last.Version == cached.Version {
-		if s.last.Balance != cached.Balance || s.last.Held != cached.Held {
+// followsFromSQL reports whether SQL, and then the stretch of the journal, lead to Redis's copy.
+// What the journal no longer has must be in SQL by now.
+func (a *audit) followsFromSQL(ctx context.Context, s *accountAhead) (bool, error) {
+	// SQL must have this balance just before this place.
+	next := persist.Place{At: s.cached.At, Version: s.cached.Version + 1}
+	balance := s.cached.Balance
+	if s.last != nil && s.last.Version == s.cached.Version {
+		if s.last.Balance != s.cached.Balance || s.last.Held != s.cached.Held {
 			return false, nil
 		}
-		before, balance = persist.PlaceOf(s.first), s.first.Balance-s.first.Delta
+		next = persist.PlaceOf(s.first)
+		balance = s.first.Balance - s.first.Delta
 	}
-	if before.Version-1 == s.stored.Version {
+	if next.Version-1 == s.stored.Version {
 		return balance == s.stored.Balance, nil
 	}
-	entries, err := a.DB.Entries(ctx, cached.ID, persist.Start, before, true, 1)
-	return len(entries) == 1 && entries[0].Version == before.Version-1 && entries[0].Balance == balance, err
+	entries, err := a.DB.Entries(ctx, s.cached.ID, persist.Start, next, true, 1)
+	if err != nil || len(entries) == 0 {
+		return false, err
+	}
+	return entries[0].Version == next.Version-1 && entries[0].Balance == balance, nil
 }

@@ -5,143 +5,157 @@ import (
 
 	"github.com/hotledger/hotledger/internal/journal"
 	"github.com/hotledger/hotledger/ledger"
-	"github.com/hotledger/hotledger/persist"
 )
 
-// checkSides finds the other side of each entry that has a counterparty.
-func (a *audit) checkSides(ctx context.Context, accounts []persist.Audited, entries []journal.Entry) error {
-	var near, far []*journal.Entry
+// An entryID names an entry.
+type entryID struct {
+	account string
+	version int64
+}
+
+// peerOf names the entry that the same script call wrote on the counterparty.
+func peerOf(e *journal.Entry) entryID {
+	return entryID{account: e.Counterparty, version: e.PeerVersion}
+}
+
+// checkPeers finds the other side of each transfer within a partition, and the original of each ancestor's copy.
+func (a *audit) checkPeers(ctx context.Context, entries []journal.Entry) error {
+	var paired []*journal.Entry
 	for i := range entries {
-		switch entry := &entries[i]; {
-		case entry.PeerVersion != 0:
-			near = append(near, entry)
-		case movesBetween(entry):
-			far = append(far, entry)
+		if entries[i].PeerVersion != 0 {
+			paired = append(paired, &entries[i])
 		}
 	}
-	if err := a.checkNear(ctx, near); err != nil {
-		return err
-	}
-	return a.checkFar(ctx, accounts, far)
-}
-
-func movesBetween(entry *journal.Entry) bool {
-	return entry.Type == ledger.TransferOut || entry.Type == ledger.TransferIn || entry.Type == ledger.Posted
-}
-
-// checkNear checks entries whose other side was written by the same script call.
-func (a *audit) checkNear(ctx context.Context, entries []*journal.Entry) error {
-	if len(entries) == 0 {
+	if len(paired) == 0 {
 		return nil
 	}
-	peers, err := a.peersOf(ctx, entries)
+	peers, err := a.readPeers(ctx, paired)
 	if err != nil {
 		return err
 	}
-	for _, entry := range entries {
-		// A budget's parent moves with it; the two sides of a transfer cancel out.
-		delta := entry.Delta
-		if movesBetween(entry) {
-			delta = -delta
+	for _, e := range paired {
+		// An ancestor moves with its budget, and the two sides of a transfer cancel out.
+		want := e.Delta
+		if isTransfer(e) {
+			want = -e.Delta
 		}
-		if peer := peers[place{entry.Counterparty, entry.PeerVersion}]; peer == nil || peer.Shown() != entry.Shown() || peer.Delta != delta {
-			a.oneSided(entry)
+		peer := peers[peerOf(e)]
+		if peer == nil || peer.Shown() != e.Shown() || peer.Delta != want {
+			a.findOneSided(e)
 		}
 	}
 	return nil
 }
 
-type place struct {
-	account string
-	version int64
-}
-
-// peersOf reads each run once that has the other side of any of some entries.
-func (a *audit) peersOf(ctx context.Context, entries []*journal.Entry) (map[place]*journal.Entry, error) {
-	var spans []persist.Span
-	spanOf, peers := map[persist.Span]int{}, make(map[place]*journal.Entry, len(entries))
-	for _, e := range entries {
-		peers[place{e.Counterparty, e.PeerVersion}] = nil
-		name := persist.Span{Account: e.Counterparty, At: e.At}
-		if i, known := spanOf[name]; known {
-			spans[i].From, spans[i].To = min(spans[i].From, e.PeerVersion), max(spans[i].To, e.PeerVersion)
-		} else {
-			spanOf[name], spans = len(spans), append(spans, persist.Span{Account: e.Counterparty, At: e.At, From: e.PeerVersion, To: e.PeerVersion})
-		}
+// readPeers reads the peers of some entries, and unpacks each run only once.
+func (a *audit) readPeers(ctx context.Context, entries []*journal.Entry) (map[entryID]*journal.Entry, error) {
+	type moment struct {
+		account string
+		at      int64
 	}
-	runs, err := a.DB.RunsOver(ctx, spans)
+	var ranges []versionRange
+	rangeAt := map[moment]int{}
+	peers := make(map[entryID]*journal.Entry, len(entries))
+	for _, e := range entries {
+		peers[peerOf(e)] = nil
+		i, known := rangeAt[moment{e.Counterparty, e.At}]
+		if known {
+			ranges[i].from = min(ranges[i].from, e.PeerVersion)
+			ranges[i].to = max(ranges[i].to, e.PeerVersion)
+			continue
+		}
+		rangeAt[moment{e.Counterparty, e.At}] = len(ranges)
+		ranges = append(ranges, versionRange{account: e.Counterparty, at: e.At, from: e.PeerVersion, to: e.PeerVersion})
+	}
+
+	runs, err := readRunsIn(ctx, a.DB, ranges)
+	if err != nil {
+		return nil, err
+	}
 	for i := range runs {
-		span := spans[spanOf[persist.Span{Account: runs[i].Account, At: runs[i].At}]]
+		run := &runs[i]
+		wanted := ranges[rangeAt[moment{run.Account, run.At}]]
 		// A damaged run is reported in its own account's turn.
-		found, _ := runs[i].Entries(span.From, span.To)
+		found, _ := run.Entries(wanted.from, wanted.to)
 		for j := range found {
-			if _, wanted := peers[place{span.Account, found[j].Version}]; wanted {
-				peers[place{span.Account, found[j].Version}] = &found[j]
+			id := entryID{account: run.Account, version: found[j].Version}
+			if _, isPeer := peers[id]; isPeer {
+				peers[id] = &found[j]
 			}
 		}
 	}
-	return peers, err
+	return peers, nil
 }
 
-func (a *audit) oneSided(entry *journal.Entry) {
-	a.find(OneSided, entry.Account, entry.Version, "%s %q of %d has no matching entry on %q",
-		entry.Type, entry.Shown(), entry.Delta, entry.Counterparty)
+func (a *audit) findOneSided(e *journal.Entry) {
+	a.findAt(e, faultOf(OneSided, "%s %q of %d has no matching entry on %q",
+		e.Type, e.Shown(), e.Delta, e.Counterparty))
 }
 
-func sourceOf(entry *journal.Entry) journal.KeyID {
-	return journal.KeyID{Account: entry.Counterparty, Key: entry.Shown()}
+// A transfer between partitions has three steps: the sender's entry, the receiver's verdict, and the
+// sender's settlement. While it is in transit the sender has a claim. These name each from the first.
+
+func verdictOf(sent *journal.Entry) journal.KeyID {
+	return journal.KeyID{Account: sent.Counterparty, Key: journal.AcceptKey(sent.Account, sent.Key)}
 }
 
-func verdictOn(entry *journal.Entry) journal.KeyID {
-	return journal.KeyID{Account: entry.Counterparty, Key: journal.AcceptKey(entry.Account, entry.Key)}
+func settlementOf(sent *journal.Entry) journal.KeyID {
+	return journal.KeyID{Account: sent.Account, Key: journal.SettleKey(sent.Key)}
 }
 
-func settlementOf(entry *journal.Entry) journal.KeyID {
-	return journal.KeyID{Account: entry.Account, Key: journal.SettleKey(entry.Key)}
+func claimOf(sent *journal.Entry) journal.ClaimID {
+	return journal.ClaimID{Account: sent.Account, Kind: journal.ClaimFlight, Name: sent.Key}
 }
 
-func flightOf(entry *journal.Entry) journal.ClaimID {
-	return journal.ClaimID{Account: entry.Account, Kind: journal.ClaimFlight, Name: entry.Key}
+// sourceOf names the sender's entry from the receiver's.
+func sourceOf(received *journal.Entry) journal.KeyID {
+	return journal.KeyID{Account: received.Counterparty, Key: received.Shown()}
 }
 
-// checkFar checks money that went between partitions. Its steps are committed
-// in order, and the keys are read in one snapshot.
-func (a *audit) checkFar(ctx context.Context, accounts []persist.Audited, entries []*journal.Entry) error {
-	if len(entries) == 0 {
-		return nil
-	}
+// checkTransits checks the transfers between partitions. Their steps are committed in order, and
+// their keys are read in one snapshot.
+func (a *audit) checkTransits(ctx context.Context, entries []journal.Entry, currencies map[string]currency) error {
+	var sent, received []*journal.Entry
 	var wanted journal.Wanted
-	for _, entry := range entries {
-		if entry.Flown() {
-			wanted.Keys = append(wanted.Keys, verdictOn(entry), settlementOf(entry))
-			wanted.Claims = append(wanted.Claims, flightOf(entry))
-		} else {
-			wanted.Keys = append(wanted.Keys, sourceOf(entry))
+	for i := range entries {
+		switch e := &entries[i]; {
+		case e.PeerVersion != 0 || !isTransfer(e):
+		case e.Flown():
+			sent = append(sent, e)
+			wanted.Keys = append(wanted.Keys, verdictOf(e), settlementOf(e))
+			wanted.Claims = append(wanted.Claims, claimOf(e))
+		default:
+			received = append(received, e)
+			wanted.Keys = append(wanted.Keys, sourceOf(e))
 		}
+	}
+	if len(wanted.Keys) == 0 {
+		return nil
 	}
 	found, err := a.DB.Read(ctx, 0, wanted)
 	if err != nil {
 		return err
 	}
-	for _, entry := range entries {
-		if !entry.Flown() {
-			if source := found.Keys[sourceOf(entry)]; source == nil || !source.Retired && source.Delta != -entry.Delta {
-				a.oneSided(entry)
-			}
-			continue
+	for _, e := range sent {
+		sound, inTransit := judgeTransit(e, found.Keys[verdictOf(e)], found.Keys[settlementOf(e)])
+		switch {
+		case !sound, inTransit && found.Claims[claimOf(e)] == nil:
+			a.findOneSided(e)
+		case inTransit:
+			a.InFlight[currencies[e.Account].code] -= e.Delta
 		}
-		sound, flying := judgeFlight(entry, found.Keys[verdictOn(entry)], found.Keys[settlementOf(entry)])
-		if !sound || flying && found.Claims[flightOf(entry)] == nil {
-			a.oneSided(entry)
-		} else if flying {
-			a.InFlight[currencyOf(accounts, entry.Account)] -= entry.Delta
+	}
+	for _, e := range received {
+		source := found.Keys[sourceOf(e)]
+		if source == nil || !source.Retired && source.Delta != -e.Delta {
+			a.findOneSided(e)
 		}
 	}
 	return nil
 }
 
-// judgeFlight says whether the money is in exactly one place, and whether that is the air.
-func judgeFlight(sent, verdict, settlement *journal.Entry) (sound, flying bool) {
+// judgeTransit says whether the money that was sent is in exactly one place, and whether that is in transit.
+func judgeTransit(sent, verdict, settlement *journal.Entry) (sound, inTransit bool) {
 	switch {
 	case verdict == nil:
 		return settlement == nil, true
@@ -152,15 +166,4 @@ func judgeFlight(sent, verdict, settlement *journal.Entry) (sound, flying bool) 
 	default:
 		return settlement.Delta == -sent.Delta, false
 	}
-}
-
-func currencyOf(accounts []persist.Audited, id string) string {
-	for i := range accounts {
-		if accounts[i].ID == id {
-			// Unreadable settings leave the currency blank.
-			terms, _ := accounts[i].Terms()
-			return terms.Currency
-		}
-	}
-	return ""
 }

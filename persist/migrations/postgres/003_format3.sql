@@ -177,3 +177,28 @@ BEGIN
 END
 $$;
 -- +goose StatementEnd
+
+-- The ledger's time, in Unix milliseconds, when it was migrated to a format. A new ledger has no row.
+-- reconcile holds only what came later to the rules that are new in that format.
+CREATE TABLE upgrades (
+    format integer NOT NULL,
+    at     bigint  NOT NULL,
+    CONSTRAINT upgrades_by_format PRIMARY KEY (format)
+);
+INSERT INTO upgrades SELECT 3, at FROM partition_cursors ORDER BY at DESC LIMIT 1;
+
+-- Whoever could read the cursors can read upgrades.
+-- +goose StatementBegin
+DO $$
+DECLARE
+    role text;
+BEGIN
+    FOR role IN
+        SELECT CASE a.grantee WHEN 0 THEN 'PUBLIC' ELSE a.grantee::regrole::text END FROM pg_class c, aclexplode(c.relacl) a
+        WHERE c.oid = 'partition_cursors'::regclass AND a.privilege_type = 'SELECT'
+    LOOP
+        EXECUTE format('GRANT SELECT ON upgrades TO %s', role);
+    END LOOP;
+END
+$$;
+-- +goose StatementEnd
