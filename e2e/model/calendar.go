@@ -9,9 +9,12 @@ import (
 
 const day = 24 * time.Hour
 
+// roughLengths are near enough to guess which period holds a time.
+var roughLengths = map[string]time.Duration{"day": day, "week": 7 * day, "month": 30 * day, "year": 365 * day}
+
 // nextTurn returns the first start of a period that is after a time. The anchor is in the account's zone.
 func nextTurn(anchor time.Time, every string, after time.Time) time.Time {
-	length, known := map[string]time.Duration{"day": day, "week": 7 * day, "month": 30 * day, "year": 365 * day}[every]
+	length, known := roughLengths[every]
 	if !known {
 		length, _ = time.ParseDuration(every)
 	}
@@ -26,7 +29,9 @@ func nextTurn(anchor time.Time, every string, after time.Time) time.Time {
 		default:
 			return anchor.Add(time.Duration(n) * length)
 		}
-		return onTheWall(time.Date(year, month, date, anchor.Hour(), anchor.Minute(), anchor.Second(), anchor.Nanosecond(), time.UTC), anchor.Location())
+		hour, minute, second := anchor.Clock()
+		reading := time.Date(year, month, date, hour, minute, second, anchor.Nanosecond(), time.UTC)
+		return onTheWall(reading, anchor.Location())
 	}
 	n := int(after.Sub(anchor) / length)
 	for start(n).After(after) {
@@ -38,7 +43,8 @@ func nextTurn(anchor time.Time, every string, after time.Time) time.Time {
 	return start(n)
 }
 
-// onTheWall returns when a zone's clocks first show a reading. One that they skip is read by the offset before the skip.
+// onTheWall returns when a zone's clocks first show a reading. One that they skip is read by the offset
+// before the skip.
 func onTheWall(reading time.Time, zone *time.Location) time.Time {
 	offset := func(at time.Time) time.Duration {
 		_, seconds := at.In(zone).Zone()
@@ -83,7 +89,7 @@ func (s *Schedule) open(at time.Time) bool {
 	}
 	return len(s.Hours) == 0 || slices.ContainsFunc(s.Hours, func(h Hours) bool {
 		on := func(weekday time.Weekday) bool {
-			return slices.ContainsFunc(h.Days, func(name string) bool { return strings.EqualFold(name, weekday.String()[:3]) })
+			return slices.Contains(h.Days, strings.ToLower(weekday.String()[:3]))
 		}
 		today, clock := at.Weekday(), at.Format("15:04")
 		if h.From < h.To {

@@ -117,7 +117,8 @@ func (c Caller) do(method, path, key string, body any) (reply Reply, err error) 
 	// net/http silently resends a request that has an Idempotency-Key and a
 	// body it can rewind, which would hide a doubt from the tests.
 	request.GetBody = nil
-	for header, value := range map[string]string{"Content-Type": "application/json", "Idempotency-Key": key, "Hotledger-Ack": c.Ack} {
+	headers := map[string]string{"Content-Type": "application/json", "Idempotency-Key": key, "Hotledger-Ack": c.Ack}
+	for header, value := range headers {
 		if value != "" {
 			request.Header.Set(header, value)
 		}
@@ -131,7 +132,9 @@ func (c Caller) do(method, path, key string, body any) (reply Reply, err error) 
 	if err == nil && bytes.HasPrefix(text, []byte("{")) {
 		err = json.Unmarshal(text, &reply)
 	}
-	reply.Status, reply.Body, reply.Ack = response.StatusCode, string(text), response.Header.Get("Hotledger-Ack")
+	reply.Status = response.StatusCode
+	reply.Body = string(text)
+	reply.Ack = response.Header.Get("Hotledger-Ack")
 	reply.Replayed = response.Header.Get("Idempotent-Replayed") == "true"
 	return reply, err
 }

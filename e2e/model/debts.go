@@ -29,7 +29,8 @@ func (a *Account) movedPlain(delta int64) {
 	a.withdrawn = min(max(0, a.withdrawn-delta), a.debt(), Max)
 }
 
-// recordRepayment notes that a grant has paid part of the latest debt.
+// recordRepayment notes that a grant has paid part of the latest debt. The service writes the periods that
+// an idle account has missed as one allowance, so after a long pause it pools fewer grants than this does.
 func (a *Account) recordRepayment(grant string, amount int64) {
 	if amount == 0 {
 		return
@@ -50,10 +51,10 @@ func (a *Account) recordRepayment(grant string, amount int64) {
 	}
 }
 
-// traceDebts replaces each leg that was spent into debt by the legs of whatever has paid that debt.
-func (l *Ledger) traceDebts(legs []leg) (traced []leg) {
+// traceDebts replaces each share that was spent into debt by the shares of whatever has paid that debt.
+func (l *Ledger) traceDebts(shares []share) (traced []share) {
 	cancelled := map[string]int64{}
-	for _, part := range slices.Backward(legs) {
+	for _, part := range slices.Backward(shares) {
 		if part.debt == 0 {
 			traced = append(traced, part)
 			continue
@@ -74,7 +75,7 @@ func (l *Ledger) traceDebts(legs []leg) (traced []leg) {
 }
 
 // undoRepayments takes up to an amount off what grants have paid of a debt, the last first.
-func (a *Account) undoRepayments(debt int, amount int64) (legs []leg) {
+func (a *Account) undoRepayments(debt int, amount int64) (shares []share) {
 	for i, paid := range slices.Backward(a.repayments) {
 		if paid.debt != debt || amount == 0 {
 			continue
@@ -82,8 +83,8 @@ func (a *Account) undoRepayments(debt int, amount int64) (legs []leg) {
 		part := min(amount, paid.amount)
 		amount -= part
 		a.repayments[i].amount -= part
-		legs = append(legs, leg{account: a.ID, grant: paid.grant, amount: part})
+		shares = append(shares, share{account: a.ID, grant: paid.grant, amount: part})
 	}
 	a.repayments = slices.DeleteFunc(a.repayments, func(r repayment) bool { return r.amount == 0 })
-	return legs
+	return shares
 }

@@ -22,9 +22,11 @@ func (g *game) amount() int64 {
 }
 
 var types = [][]string{
-	wallets: {"debit", "debit", "credit", "credit", "transfer", "transfer", "transfer", "hold", "hold", "capture", "capture",
+	wallets: {"debit", "debit", "credit", "credit", "transfer", "transfer", "transfer", "hold", "hold",
+		"capture", "capture",
 		"release", "refund", "refund", "void", "renewal", "adjustment", "revocation"},
-	credits: {"debit", "debit", "debit", "credit", "credit", "credit", "transfer", "hold", "hold", "hold", "capture", "capture",
+	credits: {"debit", "debit", "debit", "credit", "credit", "credit", "transfer", "hold", "hold", "hold",
+		"capture", "capture",
 		"release", "refund", "refund", "void", "renewal", "renewal", "adjustment", "revocation"},
 	campaign: {"debit", "debit", "debit", "credit", "hold", "hold", "hold", "capture", "capture",
 		"release", "refund", "renewal", "renewal", "renewal", "adjustment", "revocation"},
@@ -68,14 +70,16 @@ func (g *game) operations() (ops []model.Op) {
 // debits are plain ones, which the service decides together.
 func (g *game) debits() (ops []model.Op) {
 	for range 2 + g.roll(4) {
-		ops = append(ops, g.note(model.Op{Type: "debit", Account: pick(g, g.ids[:3]...), Key: g.newKey(), Amount: g.between(1, 15)}))
+		op := model.Op{Type: "debit", Account: pick(g, g.ids[:3]...), Key: g.newKey(), Amount: g.between(1, 15)}
+		ops = append(ops, g.note(op))
 	}
 	return ops
 }
 
 func (g *game) manyGrants() (ops []model.Op) {
 	for range 101 {
-		ops = append(ops, g.note(model.Op{Type: "credit", Account: "a", Key: g.newKey(), Amount: 2, ExpiresAt: g.now().Add(time.Minute)}))
+		op := model.Op{Type: "credit", Account: "a", Key: g.newKey(), Amount: 2, ExpiresAt: g.now().Add(time.Minute)}
+		ops = append(ops, g.note(op))
 	}
 	return ops
 }
@@ -93,7 +97,8 @@ func (g *game) aim(op *model.Op) {
 		"capture": {"hold"}, "release": {"hold"}, "renewal": {"hold"}, "refund": {"debit", "capture", "renewal"},
 		"revocation": {"credit"}, "debit": {"void"},
 	}[op.Type]
-	targets := slices.DeleteFunc(slices.Clone(g.applied), func(o model.Op) bool { return !slices.Contains(wanted, o.Type) })
+	targets := slices.DeleteFunc(slices.Clone(g.applied),
+		func(o model.Op) bool { return !slices.Contains(wanted, o.Type) })
 	if g.roll(8) > 0 {
 		targets = slices.DeleteFunc(targets, g.closed)
 	}
@@ -103,7 +108,9 @@ func (g *game) aim(op *model.Op) {
 		}
 		return
 	}
-	if target := pick(g, targets[max(0, len(targets)-pick(g, 2, 4, 100)):]...); op.Type != "debit" {
+	recent := targets[max(0, len(targets)-pick(g, 2, 4, 100)):]
+	target := pick(g, recent...)
+	if op.Type != "debit" {
 		op.Account, op.Ref = target.Account, target.Key
 	} else if g.roll(5) == 4 {
 		op.Account, op.Key = target.Account, target.Ref
@@ -112,7 +119,8 @@ func (g *game) aim(op *model.Op) {
 
 func (g *game) closed(hold model.Op) bool {
 	return slices.ContainsFunc(g.applied, func(op model.Op) bool {
-		return op.Account == hold.Account && op.Ref == hold.Key && (op.Type == "release" || op.Closing || op.Type == "capture" && op.Final == nil)
+		closes := op.Type == "release" || op.Closing || op.Type == "capture" && op.Final == nil
+		return closes && op.Account == hold.Account && op.Ref == hold.Key
 	})
 }
 
@@ -128,7 +136,9 @@ func (g *game) fill(op model.Op) model.Op {
 	op.Partial = is("debit", "hold", "capture", "adjustment") && g.roll(4) == 3 || is("renewal") && g.roll(2) == 1
 	op.Force = is("debit", "capture", "revocation") && g.roll(6) == 5
 	if is("debit", "credit", "capture", "transfer", "adjustment") && (g.roll(10) == 9 || op.Force && g.roll(2) == 1) {
-		op.OccurredAt = g.now().Add(-pick(g, time.Second, 2*time.Minute, time.Hour, g.span(), 35*24*time.Hour, 36*24*time.Hour))
+		const oldest = 35 * 24 * time.Hour
+		age := pick(g, time.Second, 2*time.Minute, time.Hour, g.span(), oldest, oldest+24*time.Hour)
+		op.OccurredAt = g.now().Add(-age)
 	}
 	if is("hold", "renewal") {
 		op.ExpiresIn = pick(g, "", "", "2s", "3h", "100h")
@@ -150,7 +160,8 @@ func (g *game) fillByType(op *model.Op) {
 			}
 		}
 	case "transfer":
-		if op.To = g.account(); op.To == op.Account {
+		op.To = g.account()
+		if op.To == op.Account {
 			op.To = "a~nowhere"
 		}
 	case "hold":
@@ -158,11 +169,13 @@ func (g *game) fillByType(op *model.Op) {
 	case "capture":
 		op.Final = pick[any](g, nil, false)
 	case "renewal":
-		if op.Used = pick(g, 0, g.between(1, 15), g.amount()); g.roll(4) == 0 {
+		op.Used = pick(g, 0, g.between(1, 15), g.amount())
+		if g.roll(4) == 0 {
 			op.Amount, op.Closing = 0, true
 		}
 	case "adjustment":
-		if op.Amount *= pick[int64](g, 1, -1); g.roll(3) == 0 {
+		op.Amount *= pick[int64](g, 1, -1)
+		if g.roll(3) == 0 {
 			op.Amount, op.Balance = 0, g.between(-20, 200)
 		}
 	}

@@ -30,6 +30,7 @@ func (g *Grant) live() bool { return !g.ended && g.Remaining > 0 }
 
 func ofAllowance(grant string) bool { return strings.HasPrefix(grant, "§") }
 
+// free is what the grant has for new spending.
 func (g *Grant) free() int64 {
 	if g.ended {
 		return 0
@@ -40,6 +41,16 @@ func (g *Grant) free() int64 {
 // Grants returns the live grants in spending order.
 func (a Account) Grants() []Grant {
 	return slices.DeleteFunc(slices.Clone(a.grants), func(g Grant) bool { return !g.live() })
+}
+
+// countGrants counts the live grants that the limit is about. An allowance's are not among them.
+func (a *Account) countGrants() (count int) {
+	for _, g := range a.grants {
+		if g.live() && !ofAllowance(g.Grant) {
+			count++
+		}
+	}
+	return count
 }
 
 func (a *Account) grant(name string) *Grant {
@@ -53,7 +64,8 @@ func (a *Account) grant(name string) *Grant {
 func (a *Account) list(g Grant) {
 	never := time.Unix(1<<40, 0)
 	g.gained = g.Remaining
-	a.grants, a.Granted = append(a.grants, g), true
+	a.grants = append(a.grants, g)
+	a.Granted = true
 	slices.SortStableFunc(a.grants, func(x, y Grant) int {
 		return cmp.Or(x.Priority-y.Priority, cmp.Or(x.ExpiresAt, never).Compare(cmp.Or(y.ExpiresAt, never)))
 	})
@@ -63,7 +75,8 @@ func (a *Account) list(g Grant) {
 func (a *Account) plain() (balance, held int64) {
 	balance, held = a.Balance, a.Held
 	for _, g := range a.grants {
-		balance, held = balance-g.Remaining, held-g.Held
+		balance -= g.Remaining
+		held -= g.Held
 	}
 	return balance, held
 }
@@ -92,7 +105,9 @@ func (a *Account) settle() {
 
 func (a *Account) lapse(amount int64, at time.Time) {
 	if amount > 0 {
-		a.Balance, a.Lapsed, a.planned = a.Balance-amount, a.Lapsed+amount, at
+		a.Balance -= amount
+		a.Lapsed += amount
+		a.planned = at
 	}
 }
 
@@ -123,12 +138,16 @@ func (a *Account) carry(amount int64) int64 {
 	}
 	g := a.grant(name)
 	amount = max(0, min(amount, a.Allowance.RolloverMax-g.Amount))
-	g.Amount, g.Remaining, g.gained = g.Amount+amount, g.Remaining+amount, g.gained+amount
+	g.Amount += amount
+	g.Remaining += amount
+	g.gained += amount
 	return amount
 }
 
+// allows reports whether the account has an allowance that still gives.
 func (a *Account) allows() bool { return a.Allowance != nil && a.Status != "closed" }
 
+// allowed makes a grant that lasts as long as the current period.
 func (a *Account) allowed(name string, amount int64) Grant {
 	g := Grant{Grant: name, Amount: amount, Remaining: amount, Priority: defaultPriority, ExpiresAt: a.allowedUntil}
 	if a.Allowance.Priority != nil {
@@ -168,6 +187,7 @@ func (a *Account) catchUp(now time.Time) {
 	}
 }
 
+// pass ends the grants that expire at a moment, and begins a period if one starts then.
 func (a *Account) pass(at time.Time) {
 	turns := a.allows() && a.allowedUntil.Equal(at)
 	if turns {
@@ -182,7 +202,9 @@ func (a *Account) pass(at time.Time) {
 	if turns {
 		amount := a.Allowance.Amount
 		a.list(a.allowed("§allowance "+a.allowedUntil.String(), amount))
-		a.Balance, a.Allowed, a.planned = a.Balance+amount, a.Allowed+amount, at
+		a.Balance += amount
+		a.Allowed += amount
+		a.planned = at
 	}
 	a.settle()
 }

@@ -7,7 +7,7 @@ import (
 
 type hold struct {
 	// covers is what later captures need not ask for: what is reserved, or what the expiry has charged.
-	covers stake
+	covers allocation
 	// left is what a capture takes if it names no amount, and used the total so far.
 	left, used      int64
 	lifetime        time.Duration
@@ -50,7 +50,7 @@ func (l *Ledger) expire(a *Account, key string) {
 		u.hold.covers = l.charge(u.hold.covers)
 	} else {
 		l.free(a, u.hold.covers)
-		u.hold.covers = stake{}
+		u.hold.covers = allocation{}
 	}
 	u.hold.expired = true
 	l.keys.put(a.ID, key, u)
@@ -62,9 +62,11 @@ func (l *Ledger) expire(a *Account, key string) {
 }
 
 func (d *decision) takeHold() {
-	amount, lifetime := d.allow(d.op.Amount, 1), d.op.lifetime(15*time.Minute)
+	amount := d.allow(d.op.Amount, 1)
+	lifetime := d.op.lifetime(15 * time.Minute)
 	d.hold = hold{covers: d.reserve(d.a, amount), left: amount, lifetime: lifetime, due: d.now.Add(lifetime)}
-	d.verdict.Amount, d.verdict.Grants = amount, d.hold.covers.byGrant()
+	d.verdict.Amount = amount
+	d.verdict.Grants = d.hold.covers.byGrant()
 	d.countHolds(d.a, +1)
 	d.writeAll(d.a, "hold", d.op.Key, 0)
 }
@@ -79,8 +81,10 @@ func (d *decision) onHold(rule func(*hold)) {
 		d.refuse("hold_closed")
 		return
 	}
+	// What lapses has entries of its own, and is no part of this one's delta.
 	before := d.a.Balance + d.a.Lapsed
-	if rule(&u.hold); u.hold.closed && !u.hold.expired {
+	rule(&u.hold)
+	if u.hold.closed && !u.hold.expired {
 		d.countHolds(d.a, -1)
 	}
 	d.keys.put(d.a.ID, d.op.Ref, u)
@@ -89,7 +93,7 @@ func (d *decision) onHold(rule func(*hold)) {
 
 // book charges an amount to a hold. What that does not cover is new spending.
 func (d *decision) book(h *hold, amount int64) {
-	var covered stake
+	var covered allocation
 	covered, h.covers = h.covers.split(amount)
 	excess := amount - covered.total()
 	if d.is("renewal") && !h.expired {
@@ -100,10 +104,12 @@ func (d *decision) book(h *hold, amount int64) {
 	if !h.expired {
 		covered = d.charge(covered)
 	}
-	if d.pay(covered.plus(d.spend(d.a, excess), !h.expired)); !h.expired && d.paid.total() > 0 {
+	d.pay(covered.plus(d.spend(d.a, excess), !h.expired))
+	if !h.expired && d.paid.total() > 0 {
 		d.verdict.Grants = d.paid.byGrant()
 	}
-	h.left, h.used = max(0, h.left-d.paid.total()), h.used+d.paid.total()
+	h.left = max(0, h.left-d.paid.total())
+	h.used += d.paid.total()
 }
 
 // giveBack frees what a hold still reserves, or corrects what its expiry charged.
@@ -113,13 +119,14 @@ func (d *decision) giveBack(h *hold) {
 	} else {
 		d.free(d.a, h.covers)
 	}
-	h.covers = stake{}
+	h.covers = allocation{}
 }
 
 func (d *decision) capture() {
 	d.onHold(func(h *hold) {
 		d.book(h, cmp.Or(d.op.Amount, h.left))
-		if h.closed = d.op.Final == nil; h.closed {
+		h.closed = d.op.Final == nil
+		if h.closed {
 			d.giveBack(h)
 		}
 	})
@@ -127,7 +134,8 @@ func (d *decision) capture() {
 
 func (d *decision) release() {
 	d.onHold(func(h *hold) {
-		d.verdict.Amount, h.closed = h.covers.total(), true
+		d.verdict.Amount = h.covers.total()
+		h.closed = true
 		d.giveBack(h)
 	})
 }
@@ -140,13 +148,16 @@ func (d *decision) renew() {
 		}
 		d.book(h, max(0, d.op.Used-h.used))
 		d.giveBack(h)
-		if h.closed = d.op.Closing; h.closed {
+		h.closed = d.op.Closing
+		if h.closed {
 			return
 		}
 		for _, level := range d.chain(d.a) {
 			level.settle()
 		}
 		h.left = d.allowAny(cmp.Or(d.op.Amount, h.left))
-		h.covers, h.due, d.verdict.Reserved = d.reserve(d.a, h.left), d.now.Add(d.op.lifetime(h.lifetime)), h.left
+		h.covers = d.reserve(d.a, h.left)
+		h.due = d.now.Add(d.op.lifetime(h.lifetime))
+		d.verdict.Reserved = h.left
 	})
 }

@@ -85,12 +85,12 @@ type Ledger struct {
 	digest uint64
 }
 
-// use is what became of a key.
+// A use is what became of a key.
 type use struct {
 	op      Op
 	verdict Verdict
 	// paid is what can still be refunded.
-	paid            stake
+	paid            allocation
 	hold            hold
 	voided, revoked bool
 }
@@ -178,22 +178,29 @@ func (l *Ledger) Change(id, setting string, value any) Verdict {
 	// Decoding into the old value would change the ledgers that share it.
 	for _, v := range []any{nil, value} {
 		text, err := json.Marshal(map[string]any{setting: v})
-		if err = cmp.Or(err, json.Unmarshal(text, a)); err != nil {
+		if err != nil {
+			panic(err)
+		}
+		if err := json.Unmarshal(text, a); err != nil {
 			panic(err)
 		}
 	}
 	switch {
 	case a.Kind != "" && (a.Allowance != nil || a.Schedule.paces()):
 		return refuse("invalid_request")
-	case a.Status == "closed" && (a.Balance != 0 && a.Kind != "unfunded" || a.openHolds > 0 || a.openItems > 0):
-		return refuse("account_not_empty")
-	case a.Status == "closed" && d.hasOpenBudget(id):
+	case a.Status == "closed" && !d.isEmpty(a):
 		return refuse("account_not_empty")
 	}
 	d.fund(a, "settings", "", 0)
 	a.startAllowance(d.now)
 	*l = *d
 	return Verdict{Figures: a.Figures()}
+}
+
+// isEmpty reports whether an account may be closed.
+func (l *Ledger) isEmpty(a *Account) bool {
+	hasMoney := a.Balance != 0 && a.Kind != "unfunded"
+	return !hasMoney && !l.hasOpenBudget(a.ID) && a.openHolds == 0 && a.openItems == 0
 }
 
 // Apply decides one operation. A refusal changes nothing.
@@ -236,9 +243,9 @@ func (l *Ledger) Atomic(ops []Op) []Verdict {
 	replays := 0
 	for _, op := range ops {
 		// A used key may be noticed before any operation is decided.
-		if before := *l; l.keys.has(op.Account, op.Key) {
-			v := before.Apply(op)
-			refusals = append(refusals, v.Refusals...)
+		if l.keys.has(op.Account, op.Key) {
+			before := *l
+			refusals = append(refusals, before.Apply(op).Refusals...)
 			replays++
 		}
 		if op.Type == "adjustment" && op.Partial {
@@ -265,7 +272,8 @@ func (l *Ledger) Atomic(ops []Op) []Verdict {
 
 // fund changes one account's balance by something that is not spending. With no key it is a change of settings.
 func (l *Ledger) fund(a *Account, kind, key string, delta int64) {
-	if a.Balance += delta; delta != 0 || key == "" {
+	a.Balance += delta
+	if delta != 0 || key == "" {
 		a.planned = l.now
 	}
 	l.write(a, kind, key, delta)

@@ -23,14 +23,15 @@ func spent(counts *link[count], from, to time.Time) int64 {
 	return sum
 }
 
-// share spreads an amount over the open minutes between two times, and returns the part of those that have begun.
-func (a *Account) share(amount int64, from, to, now time.Time) int64 {
+// pacedPart spreads an amount over the open minutes between two times, and returns the part of those that have begun.
+func (a *Account) pacedPart(amount int64, from, to, now time.Time) int64 {
 	var begun, all uint64
 	for minute := from.In(a.zone); minute.Before(to); minute = minute.Add(time.Minute) {
 		if !a.Schedule.open(minute) {
 			continue
 		}
-		if all++; !minute.After(now) {
+		all++
+		if !minute.After(now) {
 			begun++
 		}
 	}
@@ -48,7 +49,7 @@ func (a *Account) headroom(now time.Time) int64 {
 	for _, c := range a.Caps {
 		from, to := period(c.Period, now.In(a.zone))
 		if c.Paced {
-			c.Amount = a.share(c.Amount, from, to, now)
+			c.Amount = a.pacedPart(c.Amount, from, to, now)
 		}
 		room = min(room, c.Amount-spent(a.counts, from, to))
 	}
@@ -58,11 +59,13 @@ func (a *Account) headroom(now time.Time) int64 {
 			from = a.planned.Truncate(time.Minute)
 		}
 		used := spent(a.paced, from, midnight)
-		room = min(room, a.share(a.Balance-a.Held+a.Overdraft+used, from, a.Schedule.EndsAt, now)-used)
+		funds := a.Balance - a.Held + a.Overdraft + used
+		room = min(room, a.pacedPart(funds, from, a.Schedule.EndsAt, now)-used)
 	}
 	return max(0, room)
 }
 
+// funds is what the account's money lets it spend. Registers and unfunded budgets have no funds check.
 func (a *Account) funds() int64 {
 	if a.Kind != "" {
 		return Max
@@ -75,11 +78,14 @@ func (l *Ledger) room(a *Account, amount int64) (most int64, refusals []string) 
 	most = Max
 	for _, level := range l.chain(a) {
 		funds, headroom := level.funds(), level.headroom(l.now)
-		switch most = min(most, funds, headroom); {
+		most = min(most, funds, headroom)
+		switch {
 		case level.Status != "active":
-			most, refusals = 0, append(refusals, "account_"+level.Status)
+			most = 0
+			refusals = append(refusals, "account_"+level.Status)
 		case !level.Schedule.open(l.now.In(level.zone)):
-			most, refusals = 0, append(refusals, "outside_schedule")
+			most = 0
+			refusals = append(refusals, "outside_schedule")
 		case funds < amount:
 			refusals = append(refusals, "insufficient_funds")
 		case headroom < amount:

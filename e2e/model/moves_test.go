@@ -35,15 +35,11 @@ func (g *game) judge(op model.Op, want model.Verdict, got model.Reply) {
 		g.see("refunded to grants", op.Type == "refund" && len(got.Grants) > 0)
 		g.see("lapsed at once", got.Lapsed > 0)
 		g.see("repaid debt", strings.Contains(got.Body, `"repaid"`))
-		g.see("refunded to a grant that repaid", op.Type == "refund" && g.drewOnNoGrant(op) && len(got.Grants) > 0)
+		ofPlainDebit := g.plainDebits[[2]string{op.Account, op.Ref}]
+		g.see("refunded to a grant that repaid", op.Type == "refund" && ofPlainDebit && len(got.Grants) > 0)
 		g.see("backdated", op.Force && !op.OccurredAt.IsZero())
 		g.see("five levels", op.Type == "debit" && strings.Count(op.Account, "~") == 4)
 	}
-}
-
-// drewOnNoGrant reports whether a refund is of a debit that no grant paid for at the time.
-func (g *game) drewOnNoGrant(refund model.Op) bool {
-	return g.plainDebits[[2]string{refund.Account, refund.Ref}]
 }
 
 func (g *game) see(outcome string, happened bool) {
@@ -92,7 +88,8 @@ func (g *game) patch() {
 	account, _ := g.model.Account(id)
 	setting, was, value := g.setting(account)
 	if text(was) != text(value) {
-		g.judge(model.Op{Type: "patch " + setting + " " + text(value), Account: id}, g.model.Change(id, setting, value), g.service.Patch(id, setting, value))
+		change := model.Op{Type: "patch " + setting + " " + text(value), Account: id}
+		g.judge(change, g.model.Change(id, setting, value), g.service.Patch(id, setting, value))
 	}
 }
 
@@ -118,7 +115,10 @@ func (g *game) wait() {
 }
 
 func (g *game) overdue(l *model.Ledger) []model.Op {
-	holds := slices.DeleteFunc(slices.Clone(g.applied), func(op model.Op) bool { return !l.Overdue(op.Account, op.Key) })
+	holds := slices.DeleteFunc(slices.Clone(g.applied), func(op model.Op) bool {
+		return !l.Overdue(op.Account,
+			op.Key)
+	})
 	slices.SortFunc(holds, func(x, y model.Op) int {
 		dueX, _ := l.Due(x.Account, x.Key)
 		dueY, _ := l.Due(y.Account, y.Key)

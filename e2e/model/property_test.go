@@ -41,10 +41,13 @@ func TestRealStoresAgreeWithTheModel(t *testing.T) {
 	}
 	t.Log(seen)
 	for _, outcome := range []string{
-		"debit", "credit", "transfer", "hold", "capture", "release", "refund", "void", "renewal", "adjustment", "revocation",
+		"debit", "credit", "transfer", "hold", "capture", "release", "refund", "void", "renewal", "adjustment",
+		"revocation",
 		"replay", "atomic", "expiry", "charged at expiry", "corrected after expiry", "drew on grants", "lapsed at once",
-		"refunded to grants", "repaid debt", "refunded to a grant that repaid", "rolled over", "backdated", "five levels", "paced",
-		"insufficient_funds", "cap_exceeded", "outside_schedule", "account_not_found", "operation_not_found", "code_not_found", "code_in_use",
+		"refunded to grants", "repaid debt", "refunded to a grant that repaid", "rolled over", "backdated",
+		"five levels", "paced",
+		"insufficient_funds", "cap_exceeded", "outside_schedule",
+		"account_not_found", "operation_not_found", "code_not_found", "code_in_use",
 		"account_frozen", "account_closed", "account_not_empty", "hold_closed", "exceeds_remaining", "too_many_grants",
 		"currency_mismatch", "balance_overflow", "key_voided", "key_reused", "already_applied",
 	} {
@@ -59,12 +62,16 @@ func play(t *testing.T, usual uint64, stores func(*game) inprocess.Options) map[
 	seen := map[string]int{}
 	for n := range cmp.Or(*games, usual) {
 		t.Run(fmt.Sprint("seed", *firstSeed+n), func(t *testing.T) {
-			g := &game{T: t, draw: rand.New(rand.NewPCG(*firstSeed+n, 0)), seen: seen, plainDebits: map[[2]string]bool{}}
+			draw := rand.New(rand.NewPCG(*firstSeed+n, 0))
+			g := &game{T: t, draw: draw, seen: seen, plainDebits: map[[2]string]bool{}}
 			// Each start is shortly before the end of a month or a change of the clocks.
-			start, _ := time.Parse(time.DateTime, pick(g, "2030-01-30 22:10:00", "2030-03-09 12:00:30", "2030-03-29 01:30:00", "2030-10-25 00:30:00"))
-			g.setClock(start)
+			start := pick(g, "2030-01-30 22:10:00", "2030-03-09 12:00:30", "2030-03-29 01:30:00", "2030-10-25 00:30:00")
+			g.setClock(testbed.MustGet(time.Parse(time.DateTime, start)))
 			o := stores(g)
-			o.Addr, o.Partitions, o.Now, o.RedisClock, o.RequestTimeout = testbed.FreeAddr(t), 1, g.now, g.now, testbed.Patience
+			o.Addr = testbed.FreeAddr(t)
+			o.Partitions = 1
+			o.Now, o.RedisClock = g.now, g.now
+			o.RequestTimeout = testbed.Patience
 			g.server = inprocess.Start(t, o)
 			g.service = model.Caller{URL: g.server.URL}
 			defer g.explainFailure()

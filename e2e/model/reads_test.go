@@ -48,7 +48,8 @@ func (g *game) compareAccount(id string) int64 {
 		return 0
 	}
 	spendable, codes := g.model.Spendable(id)
-	if got.Spendable != spendable || !slices.Contains(codes, got.BlockedBy.Code) && (spendable == 0 || got.BlockedBy.Code != "") {
+	rightCode := slices.Contains(codes, got.BlockedBy.Code) || spendable > 0 && got.BlockedBy.Code == ""
+	if got.Spendable != spendable || !rightCode {
 		g.Fatalf("%s can spend %d, and is blocked by %v\nservice: %v", id, spendable, codes, reply)
 	}
 	if spendable == 0 {
@@ -101,9 +102,12 @@ func (g *game) compareBooks() {
 		g.compareAccount(id)
 		g.compareHistory(id)
 	}
-	auditor := reconcile.Auditor{DB: g.server.Engine.DB, Redis: g.server.Cache, Syncer: syncer.Config{Partitions: 1, Log: slog.Default()}}
+	auditor := reconcile.Auditor{
+		DB: g.server.Engine.DB, Redis: g.server.Cache, Syncer: syncer.Config{Partitions: 1, Log: slog.Default()},
+	}
 	report, err := auditor.Audit(g.Context())
-	if g.must(err); len(report.Findings) > 0 {
+	g.must(err)
+	if len(report.Findings) > 0 {
 		g.Fatalf("reconcile found %+v", report.Findings)
 	}
 }
@@ -115,10 +119,21 @@ func (g *game) history(id string) (entries []model.Entry) {
 			Next string
 		}
 		g.get("/v1/accounts/"+id+"/entries?limit=1000"+after, &page)
-		if entries, after = append(entries, page.Data...), "&after="+page.Next; page.Next == "" {
+		entries = append(entries, page.Data...)
+		if page.Next == "" {
 			return entries
 		}
+		after = "&after=" + page.Next
 	}
+}
+
+// sameEntry leaves out the version and the balance once an account has had grants, since those
+// depend on when lapses and allowances were written.
+func sameEntry(got, want model.Entry, granted bool) bool {
+	if granted {
+		got.Version, got.Balance = want.Version, want.Balance
+	}
+	return got == want
 }
 
 // compareHistory takes lapses and allowances by their totals, since a pause may be written in any number of entries.
@@ -142,12 +157,12 @@ func (g *game) compareHistory(id string) {
 	}
 	want := account.Entries()
 	for i := range max(len(got), len(want)) {
-		if i >= min(len(got), len(want)) || got[i] != want[i] &&
-			(!account.Granted || got[i].Type != want[i].Type || got[i].Delta != want[i].Delta || got[i].Held != want[i].Held) {
+		if i >= min(len(got), len(want)) || !sameEntry(got[i], want[i], account.Granted) {
 			g.Fatalf("history of %s from entry %d\nmodel:   %+v\nservice: %+v", id, i+1, want[i:], got[i:])
 		}
 	}
 	if allowed != account.Allowed || lapsed != account.Lapsed {
-		g.Fatalf("allowances gave %s %d, and %d lapsed; the service has %d and %d", id, account.Allowed, account.Lapsed, allowed, lapsed)
+		g.Fatalf("allowances gave %s %d, and %d lapsed; the service has %d and %d",
+			id, account.Allowed, account.Lapsed, allowed, lapsed)
 	}
 }

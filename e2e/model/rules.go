@@ -10,14 +10,23 @@ import (
 type decision struct {
 	*Ledger
 	use
+	// a is the operation's account.
 	a        *Account
 	refusals []string
 }
 
 var rules = map[string]func(*decision){
-	"debit": (*decision).debit, "credit": (*decision).credit, "transfer": (*decision).transfer, "refund": (*decision).refund,
-	"hold": (*decision).takeHold, "capture": (*decision).capture, "release": (*decision).release, "renewal": (*decision).renew,
-	"adjustment": (*decision).adjust, "revocation": (*decision).revoke, "void": (*decision).void,
+	"debit":      (*decision).debit,
+	"credit":     (*decision).credit,
+	"transfer":   (*decision).transfer,
+	"refund":     (*decision).refund,
+	"hold":       (*decision).takeHold,
+	"capture":    (*decision).capture,
+	"release":    (*decision).release,
+	"renewal":    (*decision).renew,
+	"adjustment": (*decision).adjust,
+	"revocation": (*decision).revoke,
+	"void":       (*decision).void,
 }
 
 func (d *decision) refuse(codes ...string) { d.refusals = append(d.refusals, codes...) }
@@ -33,7 +42,8 @@ func (d *decision) decide() {
 	rules[d.op.Type](d)
 	for _, level := range d.chain(d.a) {
 		level.settle()
-		if level.Status == "closed" && !d.is("void") && (level == d.a || !d.is("credit", "adjustment", "revocation")) {
+		touched := level == d.a || !d.is("credit", "adjustment", "revocation")
+		if level.Status == "closed" && touched && !d.is("void") {
 			d.refuse("account_closed")
 		}
 	}
@@ -43,7 +53,8 @@ func (d *decision) decide() {
 	}
 	figures := d.a.Figures()
 	figures.Amount = d.verdict.Amount
-	d.verdict.Figures, d.verdict.Lapsed = figures, d.a.Lapsed-lapsedBefore
+	d.verdict.Figures = figures
+	d.verdict.Lapsed = d.a.Lapsed - lapsedBefore
 }
 
 // allow says how much new spending there may be of an amount. A partial operation needs no more than least.
@@ -69,11 +80,12 @@ func (d *decision) allowAny(amount int64) int64 {
 }
 
 // pay notes what the operation has paid, which a forced one counts when it occurred.
-func (d *decision) pay(s stake) {
+func (d *decision) pay(s allocation) {
 	if d.op.Force && !d.op.OccurredAt.IsZero() {
 		s = d.backdate(d.a, s, d.op.OccurredAt)
 	}
-	d.paid, d.verdict.Amount = s, s.total()
+	d.paid = s
+	d.verdict.Amount = s.total()
 }
 
 func (d *decision) debit() {
@@ -83,6 +95,7 @@ func (d *decision) debit() {
 	d.writeAll(d.a, "debit", d.op.Key, -d.paid.total())
 }
 
+// writeOff takes an amount off the item of a register that the operation names. Other accounts have no items.
 func (d *decision) writeOff(amount int64) {
 	code := d.op.Code
 	left, found := d.items.get(d.a.ID, code)
@@ -95,32 +108,34 @@ func (d *decision) writeOff(amount int64) {
 	case amount > left:
 		d.refuse("exceeds_remaining")
 	default:
-		if d.items.put(d.a.ID, code, left-amount); amount == left {
+		d.items.put(d.a.ID, code, left-amount)
+		if amount == left {
 			d.a.openItems--
 		}
 	}
 }
 
-func (op Op) grants() bool { return op.Priority != nil || !op.ExpiresAt.IsZero() }
+// isGrant reports whether a credit makes a grant.
+func (op Op) isGrant() bool { return op.Priority != nil || !op.ExpiresAt.IsZero() }
 
 func (d *decision) credit() {
 	op := d.op
 	d.receive(d.a, "credit", op.Code)
-	if !op.grants() {
+	if !op.isGrant() {
 		d.a.movedPlain(op.Amount)
 		return
 	}
 	if d.a.Kind != "" || !op.ExpiresAt.IsZero() && !op.ExpiresAt.After(d.now) {
 		d.refuse("invalid_request")
 	}
-	if len(slices.DeleteFunc(d.a.Grants(), func(g Grant) bool { return ofAllowance(g.Grant) })) >= maxGrants {
+	if d.a.countGrants() >= maxGrants {
 		d.refuse("too_many_grants")
 	}
 	priority := cmp.Or[any](op.Priority, defaultPriority).(int)
 	d.a.list(Grant{Grant: op.Key, Amount: op.Amount, Remaining: op.Amount, Priority: priority, ExpiresAt: op.ExpiresAt})
 }
 
-// receive needs a code for a register: the model cannot guess the service's.
+// receive gives an account the operation's amount. A register needs a code, since the model cannot guess the service's.
 func (d *decision) receive(a *Account, kind, code string) {
 	d.verdict.Amount = d.op.Amount
 	d.fund(a, kind, d.op.Key, d.op.Amount)
@@ -138,7 +153,8 @@ func (d *decision) receive(a *Account, kind, code string) {
 
 func (d *decision) transfer() {
 	from, to, amount, code := d.a, d.find(d.op.To), d.op.Amount, d.op.Code
-	if d.allow(amount, amount); from.Kind == "" && amount > from.plainFunds() {
+	d.allow(amount, amount)
+	if from.Kind == "" && amount > from.plainFunds() {
 		d.refuse("insufficient_funds")
 	}
 	if from.Parent != "" || to != nil && to.Parent != "" {
@@ -160,7 +176,7 @@ func (d *decision) transfer() {
 	}
 	from.Balance -= amount
 	from.movedPlain(-amount)
-	d.count(from, stake{counts: []count{{d.now, amount}}}, +1)
+	d.count(from, allocation{counts: []count{{d.now, amount}}}, +1)
 	d.write(from, "transfer_out", d.op.Key, -amount)
 	d.receive(to, "transfer_in", code)
 	to.movedPlain(amount)
@@ -187,11 +203,12 @@ func (d *decision) refund() {
 		d.refuse("exceeds_remaining")
 		return
 	}
-	var back stake
+	var back allocation
 	taken.paid, back = taken.paid.split(left - amount)
 	d.keys.put(d.a.ID, d.op.Ref, taken)
 	back = d.restore(d.a, back, false)
-	d.verdict.Amount, d.verdict.Grants = amount, back.byGrant()
+	d.verdict.Amount = amount
+	d.verdict.Grants = back.byGrant()
 	d.writeAll(d.a, "refund", d.op.Key, amount)
 }
 
@@ -201,11 +218,13 @@ func (d *decision) adjust() {
 		delta = target - d.a.Balance
 	}
 	if funds := d.a.plainFunds(); -delta > funds {
-		if delta = -funds; !d.op.Partial || funds == 0 {
+		delta = -funds
+		if !d.op.Partial || funds == 0 {
 			d.refuse("insufficient_funds")
 		}
 	}
-	if d.verdict.Amount = max(delta, -delta); d.verdict.Amount > Max {
+	d.verdict.Amount = max(delta, -delta)
+	if d.verdict.Amount > Max {
 		d.refuse("balance_overflow")
 	}
 	d.fund(d.a, "adjustment", d.op.Key, delta)
@@ -223,16 +242,19 @@ func (d *decision) revoke() {
 		d.refuse("exceeds_remaining")
 	case g != nil:
 		amount = g.free()
-		g.Remaining, g.ended = g.Held, true
-	case !given.op.grants():
-		if amount = given.op.Amount; amount > d.a.plainFunds() && !d.op.Force {
+		g.Remaining = g.Held
+		g.ended = true
+	case !given.op.isGrant():
+		amount = given.op.Amount
+		if amount > d.a.plainFunds() && !d.op.Force {
 			d.refuse("insufficient_funds")
 		}
 	}
-	given.revoked, d.verdict.Amount = true, amount
+	given.revoked = true
+	d.verdict.Amount = amount
 	d.keys.put(d.a.ID, d.op.Ref, given)
 	d.fund(d.a, "revocation", d.op.Key, -amount)
-	if !given.op.grants() {
+	if !given.op.isGrant() {
 		d.a.movedPlain(-amount)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/hotledger/hotledger/e2e/model"
+	"github.com/hotledger/hotledger/internal/testbed"
 )
 
 // A theme keeps a game to a few accounts, so that its moves meet each other.
@@ -22,7 +23,10 @@ func (g *game) accounts() []model.Spec {
 	switch g.theme {
 	case credits:
 		return []model.Spec{
-			{ID: "a", Opening: g.between(-20, 60), Overdraft: pick[int64](g, 0, 80), Allowance: pick(g, g.allowance(), g.allowance(), nil)},
+			{
+				ID: "a", Opening: g.between(-20, 60), Overdraft: pick[int64](g, 0, 80),
+				Allowance: pick(g, g.allowance(), g.allowance(), nil),
+			},
 			{ID: "a~seat", Parent: "a", Opening: g.between(0, 60), Allowance: pick(g, g.allowance(), nil)},
 			{ID: "a~other", Opening: 40, Overdraft: 50},
 		}
@@ -35,7 +39,10 @@ func (g *game) accounts() []model.Spec {
 	case campaign:
 		return []model.Spec{
 			{ID: "a", Opening: 3000, Caps: pick(g, g.caps(), nil)},
-			{ID: "a~2", Parent: "a", Opening: g.between(1000, 4000), Schedule: g.schedule(), Allowance: pick(g, g.allowance(), nil, nil)},
+			{
+				ID: "a~2", Parent: "a", Opening: g.between(1000, 4000),
+				Schedule: g.schedule(), Allowance: pick(g, g.allowance(), nil, nil),
+			},
 			{ID: "a~2~3", Parent: "a~2", Kind: "unfunded", Caps: g.caps()},
 			{ID: "a~2~3~4", Parent: "a~2~3", Opening: 600},
 			{ID: "a~2~3~4~5", Parent: "a~2~3~4", Kind: "unfunded"},
@@ -95,12 +102,16 @@ func (g *game) caps() (caps []model.Cap) {
 
 func (g *game) allowance() *model.Allowance {
 	a := &model.Allowance{
-		Amount: pick(g, 30, 100, g.between(1, 120)), RolloverMax: pick(g, 0, 40, 250, g.between(1, 120)),
-		Every: pick(g, "90s", "10m", "1h", "day", "day", "week", "month", "year"), Priority: pick(g, nil, nil, new(0), new(70)),
+		Amount:      pick(g, 30, 100, g.between(1, 120)),
+		RolloverMax: pick(g, 0, 40, 250, g.between(1, 120)),
+		Every:       pick(g, "90s", "10m", "1h", "day", "day", "week", "month", "year"),
+		Priority:    pick(g, nil, nil, new(0), new(70)),
 	}
 	if g.roll(2) == 0 {
 		// The 31st, a leap day, and a time that Berlin or New York skips or repeats.
-		a.Anchor, _ = time.Parse(time.DateTime, pick(g, "2029-12-31 09:00:00", "2028-02-29 00:00:00", "2030-01-01 01:30:00", "2030-01-01 07:30:00", "2031-05-05 05:05:05"))
+		anchor := pick(g, "2029-12-31 09:00:00", "2028-02-29 00:00:00", "2030-01-01 01:30:00", "2030-01-01 07:30:00",
+			"2031-05-05 05:05:05")
+		a.Anchor = testbed.MustGet(time.Parse(time.DateTime, anchor))
 	}
 	return a
 }

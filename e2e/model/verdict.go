@@ -36,8 +36,9 @@ func (v Verdict) Admits(r Reply) bool {
 	if v.Version == 0 {
 		r.Version = 0
 	}
-	return len(v.Refusals) == 0 && v.Figures == r.Figures && v.Reserved == r.Reserved && v.Lapsed == r.Lapsed &&
-		(v.Grants == nil || maps.Equal(v.Grants, r.byGrant()))
+	sameFigures := v.Figures == r.Figures && v.Reserved == r.Reserved && v.Lapsed == r.Lapsed
+	sameGrants := v.Grants == nil || maps.Equal(v.Grants, r.byGrant())
+	return len(v.Refusals) == 0 && sameFigures && sameGrants
 }
 
 func (r Reply) byGrant() map[string]int64 {
