@@ -1,0 +1,75 @@
+package games
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/hotledger/hotledger/internal/testbed"
+)
+
+// liveAccount is the part of an account's reply that the games read.
+type liveAccount struct {
+	ID, Status string
+	Balance    int64
+	Posting    *struct {
+		PostedVersion int64 `json:"posted_version"`
+	}
+}
+
+func (g *game) liveAccounts() []liveAccount {
+	return read[page[liveAccount]](g, "/v1/accounts?limit=1000").Data
+}
+
+// awaitJobs lets a day pass, in which every posting falls due, and waits until the jobs have done that day's work.
+func (g *game) awaitJobs() {
+	g.Helper()
+	g.wait(25 * time.Hour)
+	var pending string
+	defer func() {
+		if pending != "" {
+			g.Log("the jobs have yet to " + pending)
+		}
+	}()
+	testbed.Eventually(g, "the background jobs", func() bool {
+		pending = g.pendingWork()
+		return pending == ""
+	})
+}
+
+// pendingWork names something that a job has yet to do by now, if there is anything.
+func (g *game) pendingWork() string {
+	accounts := g.liveAccounts()
+	g.readFeed()
+	for _, a := range accounts {
+		if a.Posting != nil && slices.ContainsFunc(g.entries, func(e entry) bool { return g.awaitsPosting(a, e) }) {
+			return "post the entries of " + a.ID
+		}
+		type hold struct {
+			ExpiresAt time.Time `json:"expires_at"`
+		}
+		for _, open := range read[page[hold]](g, accountPath(a.ID)+"/holds?limit=1000").Data {
+			if !open.ExpiresAt.After(g.now()) {
+				return "expire a hold of " + a.ID
+			}
+		}
+	}
+	var inTransit int64
+	for _, e := range g.entries {
+		if !slices.Contains(spendingTypes, e.Type) && !slices.Contains(fundingTypes, e.Type) {
+			inTransit -= e.Delta
+		}
+	}
+	if inTransit != 0 {
+		return fmt.Sprintf("deliver %d that has left one account and reached no other", inTransit)
+	}
+	return ""
+}
+
+// awaitsPosting reports whether an entry moved an account's money over a day ago, and is not yet posted.
+func (g *game) awaitsPosting(a liveAccount, e entry) bool {
+	ownPosting := e.Type == "posting" && strings.HasPrefix(e.Key, "§posting/"+a.ID+"/")
+	old := e.At.Before(g.now().Add(-day))
+	return e.Account == a.ID && e.Version > a.Posting.PostedVersion && e.Delta != 0 && old && !ownPosting
+}
