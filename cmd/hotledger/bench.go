@@ -57,20 +57,29 @@ func (c *benchCommand) Run(ctx context.Context) error {
 	// Idle threads would spin on cores that a service on this machine needs.
 	runtime.GOMAXPROCS(max(1, runtime.GOMAXPROCS(0)/2))
 	generator, err := bench.New(ctx, bench.Options{
-		URL: c.URL, APIKey: c.APIKey, Connections: c.Connections, Accounts: c.Accounts,
-		Skew: c.Skew, Batch: c.Batch, Ack: c.Ack, Keys: c.Keys, Rate: c.Rate,
+		URL:         c.URL,
+		APIKey:      c.APIKey,
+		Connections: c.Connections,
+		Accounts:    c.Accounts,
+		Skew:        c.Skew,
+		Batch:       c.Batch,
+		Ack:         c.Ack,
+		Keys:        c.Keys,
+		Rate:        c.Rate,
 	})
 	if err != nil {
 		return err
 	}
-	var result bench.Result
-	if result.Report, err = c.send(ctx, generator); err != nil {
+	report, err := c.send(ctx, generator)
+	if err != nil {
 		return err
 	}
 	// An interrupted run still gets its check and its report.
-	if result.Check, err = generator.Check(context.WithoutCancel(ctx)); err != nil {
+	check, err := generator.Check(context.WithoutCancel(ctx))
+	if err != nil {
 		return err
 	}
+	result := bench.Result{Report: report, Check: check}
 	if c.JSON {
 		err = json.NewEncoder(os.Stdout).Encode(result)
 	} else {
@@ -128,11 +137,13 @@ func (c *baselineCommand) Run(ctx context.Context) error {
 		return err
 	}
 	defer listener.Close()
-	writer, err := baseline.Open(ctx, c.Name, baseline.Config{Postgres: c.Postgres, Redis: c.Redis, PoolSize: c.PoolSize})
+	config := baseline.Config{Postgres: c.Postgres, Redis: c.Redis, PoolSize: c.PoolSize}
+	served, err := baseline.Open(ctx, c.Name, config)
 	if err != nil {
 		return err
 	}
-	slog.New(slog.NewJSONHandler(os.Stderr, nil)).Info("listening", "url", "http://"+listener.Addr().String(), "baseline", c.Name)
-	err = httpserver.Serve(ctx, listener, writer.Handler(), httpserver.Config{Grace: 10 * time.Second})
-	return errors.Join(err, writer.Close(context.WithoutCancel(ctx)))
+	log := slog.New(slog.NewJSONHandler(os.Stderr, nil))
+	log.Info("listening", "url", "http://"+listener.Addr().String(), "baseline", c.Name)
+	err = httpserver.Serve(ctx, listener, served.Handler(), httpserver.Config{Grace: 10 * time.Second})
+	return errors.Join(err, served.Close(context.WithoutCancel(ctx)))
 }

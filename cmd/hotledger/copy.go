@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 
-	"github.com/hotledger/hotledger/cache"
 	copier "github.com/hotledger/hotledger/internal/admin/copy"
 	"github.com/hotledger/hotledger/internal/admin/reconcile"
 	"github.com/hotledger/hotledger/persist"
@@ -24,20 +22,11 @@ func (*copyCommand) Help() string {
     hotledger copy --data-dir ./hotledger-data --postgres postgres://hotledger@localhost/hotledger`
 }
 
-func (c *copyCommand) openRedis(ctx context.Context) (*cache.Cache, error) {
-	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
-	defer cancel()
-	if c.Redis == "" {
-		return cache.OpenEmbedded(ctx)
-	}
-	return cache.Open(ctx, c.Redis)
-}
-
 func (c *copyCommand) Run(ctx context.Context) error {
-	if _, err := os.Stat(persist.DataFile(c.DataDir)); err != nil {
+	if !hasLedger(c.DataDir) {
 		return fmt.Errorf("there is no ledger in %s; give --data-dir", c.DataDir)
 	}
-	redis, err := c.openRedis(ctx)
+	redis, err := openRedis(ctx, c.Redis)
 	if err != nil {
 		return err
 	}
@@ -68,14 +57,18 @@ func (c *copyCommand) Run(ctx context.Context) error {
 		return err
 	}
 	bar := newProgressBar("entries")
-	report, err := (&reconcile.Auditor{DB: target, Redis: redis, Syncer: toolSyncer(partitions), Progress: bar.show}).Audit(ctx)
-	if bar.clear(); err != nil {
+	auditor := reconcile.Auditor{DB: target, Redis: redis, Syncer: toolSyncer(partitions), Progress: bar.show}
+	report, err := auditor.Audit(ctx)
+	bar.clear()
+	if err != nil {
 		return fmt.Errorf("the copy is made, but not reconciled; run this again: %w", err)
 	}
-	if printAudit(&report); len(report.Findings) > 0 {
+	printAudit(&report)
+	if len(report.Findings) > 0 {
 		return errDifferences
 	}
-	fmt.Printf("Serve the copy with --redis, --postgres and --partitions %d. %s can no longer be served.\n", partitions, c.DataDir)
+	fmt.Printf("Serve the copy with --redis, --postgres and --partitions %d. %s can no longer be served.\n",
+		partitions, c.DataDir)
 	return nil
 }
 
@@ -88,7 +81,8 @@ func (c *copyCommand) refuseEarlierLedger(ctx context.Context) error {
 	defer db.Close()
 	schema, err := db.StoredSchema(ctx)
 	if schema > 0 && schema < persist.Schema {
-		return errors.New("that Postgres database has the tables of an earlier release, and perhaps another ledger; give an empty database, or run hotledger migrate on it")
+		return errors.New("that Postgres database has the tables of an earlier release, and perhaps another ledger; " +
+			"give an empty database, or run hotledger migrate on it")
 	}
 	return err
 }

@@ -29,31 +29,38 @@ earlier release. Exits with 0 when there is nothing to mend, 1 on findings, and 
 }
 
 func (c *doctorCommand) Run(ctx context.Context) error {
-	if _, err := os.Stat(persist.DataFile(c.dataDir())); err != nil && c.embedded() && c.Postgres == "" {
-		return fmt.Errorf("there is no ledger in %s; give --data-dir, or --redis and --postgres", c.dataDir())
+	if c.embedded() && c.Postgres == "" && !hasLedger(c.dataDir()) {
+		return noLedgerIn(c.dataDir())
 	}
 	findings, err := c.examine(ctx, doctor.Deployment{Ack: c.Ack})
-	if unfit, is := errors.AsType[*persist.Unfit](err); is {
-		findings, err = []doctor.Finding{{Level: doctor.Fatal, Check: unfit.Check, Problem: unfit.Problem, Mend: unfit.Mend}}, nil
-	}
-	if err != nil {
+	if unfit, ok := errors.AsType[*persist.Unfit](err); ok {
+		// A database that cannot even be opened is a finding too.
+		fatal := doctor.Finding{Level: doctor.Fatal, Check: unfit.Check, Problem: unfit.Problem, Mend: unfit.Mend}
+		findings = []doctor.Finding{fatal}
+	} else if err != nil {
 		return err
 	}
 	toMend := slices.ContainsFunc(findings, func(f doctor.Finding) bool { return f.Level != doctor.Note })
-	if c.JSON {
-		err = json.NewEncoder(os.Stdout).Encode(map[string]any{"findings": findings})
-	} else {
-		for _, f := range findings {
-			fmt.Printf("%-7s  %s: %s\n         To mend: %s\n", f.Level, f.Check, f.Problem, f.Mend)
-		}
-		if !toMend {
-			fmt.Println("Nothing needs mending.")
-		}
+	if err := c.print(findings, toMend); err != nil {
+		return err
 	}
-	if err == nil && toMend {
+	if toMend {
 		return errDifferences
 	}
-	return err
+	return nil
+}
+
+func (c *doctorCommand) print(findings []doctor.Finding, toMend bool) error {
+	if c.JSON {
+		return json.NewEncoder(os.Stdout).Encode(map[string]any{"findings": findings})
+	}
+	for _, f := range findings {
+		fmt.Printf("%-7s  %s: %s\n         To mend: %s\n", f.Level, f.Check, f.Problem, f.Mend)
+	}
+	if !toMend {
+		fmt.Println("Nothing needs mending.")
+	}
+	return nil
 }
 
 // examineTimeout lets an instance start although a store hangs or a table is locked.
@@ -68,22 +75,27 @@ func (f *storeFlags) examine(ctx context.Context, deployment doctor.Deployment) 
 	defer stores.close()
 	ctx, cancel := context.WithTimeout(ctx, examineTimeout)
 	defer cancel()
-	deployment.DB, deployment.Redis = stores.db, stores.redis
+	deployment.DB = stores.db
+	deployment.Redis = stores.redis
 	return deployment.Check(ctx), nil
 }
 
-// checkDeployment comes before the migration, so that an instance which cannot run does not stop those of an earlier release.
+// checkDeployment comes before the migration, so that an instance which cannot run does not
+// stop those of an earlier release.
 func (c *serveCommand) checkDeployment(ctx context.Context, log *slog.Logger) error {
-	if _, err := os.Stat(persist.DataFile(c.dataDir())); err != nil && c.embedded() {
-		return nil //nolint:nilerr // A new data directory has nothing to check, and opening it names any other fault.
+	// A new data directory has nothing to check, and opening it names any other fault.
+	if c.embedded() && !hasLedger(c.dataDir()) {
+		return nil
 	}
 	deployment := doctor.Deployment{Ack: c.Ack, Starting: true}
 	if c.AllowJournalAck {
 		deployment.Ack = ledger.AckJournal
 	}
 	findings, err := c.examine(ctx, deployment)
-	if fatal := slices.DeleteFunc(slices.Clone(findings), func(f doctor.Finding) bool { return f.Level != doctor.Fatal }); len(fatal) > 0 {
-		return errors.New(fatal[0].String())
+	for _, f := range findings {
+		if f.Level == doctor.Fatal {
+			return errors.New(f.String())
+		}
 	}
 	for _, f := range findings {
 		if f.Level == doctor.Warning {

@@ -45,9 +45,11 @@ func (c *migrateCommand) Run(ctx context.Context) error {
 	if err := db.AddComingMonths(ctx, now); err != nil {
 		return fmt.Errorf("cannot add the coming months: %w", err)
 	}
-	if end, err := db.MonthsEnd(ctx, now); err != nil {
+	end, err := db.MonthsEnd(ctx, now)
+	if err != nil {
 		return err
-	} else if !end.IsZero() {
+	}
+	if !end.IsZero() {
 		fmt.Printf("It has partitions until %s.\n", end.Format(time.DateOnly))
 	}
 	if c.Grant == "" {

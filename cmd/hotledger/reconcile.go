@@ -77,8 +77,14 @@ func printAudit(report *reconcile.Report) {
 	}
 	printFindings("repaired ", report.Repaired)
 	printFindings("FINDING  ", report.Findings)
-	fmt.Printf("Accounts: %d. Entries: %d. Unsynced operations: %d. Incidents: %d. Findings: %d.\n",
-		report.Accounts, report.Entries, report.Unsynced, len(report.Incidents), int64(len(report.Findings))+report.Unlisted)
+	fmt.Printf(
+		"Accounts: %d. Entries: %d. Unsynced operations: %d. Incidents: %d. Findings: %d.\n",
+		report.Accounts,
+		report.Entries,
+		report.Unsynced,
+		len(report.Incidents),
+		int64(len(report.Findings))+report.Unlisted,
+	)
 }
 
 func printFindings(label string, findings []reconcile.Finding) {

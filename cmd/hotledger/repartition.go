@@ -48,7 +48,9 @@ func (c *repartitionCommand) Run(ctx context.Context) error {
 func toolSyncer(partitions int) syncer.Config {
 	const never = 100 * 365 * 24 * time.Hour
 	return syncer.Config{
-		Partitions: partitions, Retention: cache.Retention{Keys: never, Accounts: never}, Now: time.Now,
-		Log: slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn})),
+		Partitions: partitions,
+		Retention:  cache.Retention{Keys: never, Accounts: never},
+		Now:        time.Now,
+		Log:        slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn})),
 	}
 }

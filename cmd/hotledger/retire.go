@@ -31,13 +31,14 @@ func (c *retireCommand) Run(ctx context.Context) error {
 		return err
 	}
 	defer stores.close()
-	retirement := retire.Retirement{DB: stores.db, Redis: stores.redis, Before: before, Dir: c.To, Now: time.Now,
-		Retired: func(month time.Time, entries int64, file string) {
-			if file != "" {
-				file = " to " + file
-			}
-			fmt.Printf("Retired %s: %d entries%s\n", month.Format("2006-01"), entries, file)
-		}}
+	retirement := retire.Retirement{
+		DB:      stores.db,
+		Redis:   stores.redis,
+		Before:  before,
+		Dir:     c.To,
+		Now:     time.Now,
+		Retired: printRetired,
+	}
 	if err := retirement.Run(ctx); err != nil {
 		return err
 	}
@@ -52,4 +53,11 @@ func (c *retireCommand) Run(ctx context.Context) error {
 	}
 	fmt.Printf("The ledger has no entries from before %s.\n", start)
 	return nil
+}
+
+func printRetired(month time.Time, entries int64, file string) {
+	if file != "" {
+		file = " to " + file
+	}
+	fmt.Printf("Retired %s: %d entries%s\n", month.Format("2006-01"), entries, file)
 }

@@ -66,8 +66,11 @@ func (c *serveCommand) Run(ctx context.Context) error { return c.serve(ctx, func
 
 func (c *serveCommand) check() error {
 	for flag, value := range map[string]time.Duration{
-		"--flush-interval": c.FlushInterval, "--request-timeout": c.RequestTimeout, "--shutdown-timeout": c.ShutdownTimeout,
-		"--key-retention": c.KeyRetention, "--account-retention": c.AccountRetention,
+		"--flush-interval":    c.FlushInterval,
+		"--request-timeout":   c.RequestTimeout,
+		"--shutdown-timeout":  c.ShutdownTimeout,
+		"--key-retention":     c.KeyRetention,
+		"--account-retention": c.AccountRetention,
 	} {
 		if value < time.Millisecond {
 			return fmt.Errorf("%s must be at least 1ms", flag)
@@ -97,7 +100,8 @@ func (c *serveCommand) check() error {
 	case exposed(c.Listen) && c.APIKeys == "" && !c.NoAuth:
 		return fmt.Errorf("--listen %s is open to other hosts: give --api-keys FILE, or --no-auth", c.Listen)
 	case exposed(c.Listen) && c.embedded() && c.DataDir == "":
-		return fmt.Errorf("--listen %s is open to other hosts, so say where the money is kept: give --redis and --postgres, or --data-dir", c.Listen)
+		return fmt.Errorf("--listen %s is open to other hosts, so say where the money is kept: "+
+			"give --redis and --postgres, or --data-dir", c.Listen)
 	default:
 		return c.storeFlags.check()
 	}
@@ -110,7 +114,7 @@ func exposed(address string) bool {
 }
 
 // serve runs the service until the context ends, and calls ready once it listens.
-func (c *serveCommand) serve(ctx context.Context, ready func(url string)) (err error) {
+func (c *serveCommand) serve(ctx context.Context, ready func(url string)) error {
 	if err := c.check(); err != nil {
 		return err
 	}
@@ -118,20 +122,15 @@ func (c *serveCommand) serve(ctx context.Context, ready func(url string)) (err e
 	slog.SetDefault(log)
 	tuneRuntime()
 
-	config := api.Config{Ack: c.Ack, RequestTimeout: c.RequestTimeout, NoAuth: c.NoAuth, Pprof: c.Pprof, Log: log}
-	config.AllowJournalAck = c.AllowJournalAck
-	config.CORSOrigins, config.MaxConnections = c.CORSOrigins, c.MaxConnections
-	if c.APIKeys != "" {
-		if config.Keys, err = api.ReadKeys(c.APIKeys); err != nil {
-			return err
-		}
+	config, err := c.apiConfig(log)
+	if err != nil {
+		return err
 	}
-	defer reloadOnHangUp(config.Keys, log)()
-	var webhooks *jobs.Webhooks
-	if c.WebhookURL != "" {
-		if webhooks, err = jobs.NewWebhooks(c.WebhookURL, c.WebhookSecret, log); err != nil {
-			return err
-		}
+	stopReloading := reloadOnHangUp(config.Keys, log)
+	defer stopReloading()
+	webhooks, err := c.webhooks(log)
+	if err != nil {
+		return err
 	}
 	listener, err := net.Listen("tcp", c.Listen)
 	if err != nil {
@@ -180,6 +179,31 @@ func (c *serveCommand) serve(ctx context.Context, ready func(url string)) (err e
 	return err
 }
 
+func (c *serveCommand) apiConfig(log *slog.Logger) (config api.Config, err error) {
+	config = api.Config{
+		Ack:             c.Ack,
+		AllowJournalAck: c.AllowJournalAck,
+		RequestTimeout:  c.RequestTimeout,
+		MaxConnections:  c.MaxConnections,
+		CORSOrigins:     c.CORSOrigins,
+		NoAuth:          c.NoAuth,
+		Pprof:           c.Pprof,
+		Log:             log,
+	}
+	if c.APIKeys != "" {
+		config.Keys, err = api.ReadKeys(c.APIKeys)
+	}
+	return config, err
+}
+
+// webhooks is nil if no receiver is named.
+func (c *serveCommand) webhooks(log *slog.Logger) (*jobs.Webhooks, error) {
+	if c.WebhookURL == "" {
+		return nil, nil
+	}
+	return jobs.NewWebhooks(c.WebhookURL, c.WebhookSecret, log)
+}
+
 // embeddedKeyRetention is short because the embedded Redis is in our own memory,
 // and its database is never away.
 const embeddedKeyRetention = 2 * time.Second
@@ -189,6 +213,13 @@ func (c *serveCommand) engineConfig(log *slog.Logger) engine.Config {
 	if c.embedded() {
 		retention.Keys = min(retention.Keys, embeddedKeyRetention)
 	}
-	return engine.Config{MaxBacklog: c.MaxBacklog,
-		Config: syncer.Config{Partitions: c.Partitions, FlushInterval: c.FlushInterval, Retention: retention, Log: log}}
+	return engine.Config{
+		MaxBacklog: c.MaxBacklog,
+		Config: syncer.Config{
+			Partitions:    c.Partitions,
+			FlushInterval: c.FlushInterval,
+			Retention:     retention,
+			Log:           log,
+		},
+	}
 }

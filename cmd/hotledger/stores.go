@@ -59,29 +59,48 @@ func (f *storeFlags) open(ctx context.Context) (stores, error) {
 	return f.openWith(ctx, persist.OpenEmbedded)
 }
 
-func (f *storeFlags) openWith(ctx context.Context, openDir func(context.Context, string) (*persist.DB, error), options ...persist.Option) (s stores, err error) {
+// dirOpener opens the database in a data directory.
+type dirOpener func(ctx context.Context, dir string) (*persist.DB, error)
+
+// openWith opens an embedded database with openDir, and Postgres with the options.
+func (f *storeFlags) openWith(ctx context.Context, openDir dirOpener, options ...persist.Option) (stores, error) {
 	if err := f.check(); err != nil {
-		return s, err
+		return stores{}, err
 	}
-	connecting, cancel := context.WithTimeout(ctx, connectTimeout)
+	redis, err := openRedis(ctx, f.Redis)
+	if err != nil {
+		return stores{}, err
+	}
+	var db *persist.DB
+	if f.embedded() {
+		db, err = openDir(ctx, f.dataDir())
+	} else {
+		db, err = persist.Open(ctx, f.Postgres, f.PoolSize, options...)
+	}
+	if err != nil {
+		redis.Close()
+		return stores{}, err
+	}
+	return stores{db: db, redis: redis}, nil
+}
+
+// openRedis starts an embedded one if the URL is empty.
+func openRedis(ctx context.Context, url string) (*cache.Cache, error) {
+	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
 	defer cancel()
-	if f.embedded() {
-		s.redis, err = cache.OpenEmbedded(connecting)
-	} else {
-		s.redis, err = cache.Open(connecting, f.Redis)
+	if url == "" {
+		return cache.OpenEmbedded(ctx)
 	}
-	if err != nil {
-		return s, err
-	}
-	if f.embedded() {
-		s.db, err = openDir(ctx, f.dataDir())
-	} else {
-		s.db, err = persist.Open(ctx, f.Postgres, f.PoolSize, options...)
-	}
-	if err != nil {
-		s.redis.Close()
-	}
-	return s, err
+	return cache.Open(ctx, url)
+}
+
+func hasLedger(dir string) bool {
+	_, err := os.Stat(persist.DataFile(dir))
+	return err == nil
+}
+
+func noLedgerIn(dir string) error {
+	return fmt.Errorf("there is no ledger in %s; give --data-dir, or --redis and --postgres", dir)
 }
 
 // openExisting opens a ledger that a server has used, and returns its partition
@@ -92,8 +111,8 @@ func (f *storeFlags) openExisting(ctx context.Context, writes bool) (stores, int
 		openDir = persist.OpenEmbedded
 	}
 	s, err := f.openWith(ctx, func(ctx context.Context, dir string) (*persist.DB, error) {
-		if _, err := os.Stat(persist.DataFile(dir)); err != nil {
-			return nil, fmt.Errorf("there is no ledger in %s; give --data-dir, or --redis and --postgres", dir)
+		if !hasLedger(dir) {
+			return nil, noLedgerIn(dir)
 		}
 		return openDir(ctx, dir)
 	})

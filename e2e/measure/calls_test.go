@@ -121,7 +121,8 @@ func list[T any](tb testing.TB, s *stack, path string) (all []T) {
 	for after := ""; ; {
 		var page ledger.Page[T]
 		s.call(tb, http.MethodGet, path+after, nil, &page)
-		if all = append(all, page.Data...); page.Next == nil {
+		all = append(all, page.Data...)
+		if page.Next == nil {
 			return all
 		}
 		after = "&after=" + url.QueryEscape(*page.Next)

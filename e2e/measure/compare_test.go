@@ -54,7 +54,8 @@ func (c contender) start(b *testing.B, postgres *testbed.PostgresServer) *load {
 }
 
 func (c *contender) choosePool(b *testing.B, postgres *testbed.PostgresServer) {
-	if c.pool = poolSize; c.pool > 0 || len(c.pools) == 0 {
+	c.pool = poolSize
+	if c.pool > 0 || len(c.pools) == 0 {
 		return
 	}
 	// Each size gets several turns, so that one slow moment cannot hide the best.

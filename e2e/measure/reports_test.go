@@ -36,7 +36,9 @@ func BenchmarkFeed(b *testing.B) {
 			for page, err := range c.Feed(b.Context(), ledger.FeedQuery{Paging: ledger.Paging{Limit: ledger.MaxPage}}) {
 				testbed.Must(b, err)
 				for _, e := range page.Data {
-					if read, versions[e.Account] = read+1, versions[e.Account]+1; e.Version != versions[e.Account] {
+					read++
+					versions[e.Account]++
+					if e.Version != versions[e.Account] {
 						b.Fatalf("%+v came as number %d of its account", e, versions[e.Account])
 					}
 				}

@@ -137,7 +137,8 @@ func (p *postgres) explain(ctx context.Context, id, key string) (entry, error) {
 	err := p.pool.QueryRow(ctx, `SELECT amount, balance, version, at FROM entries WHERE account = $1 AND key = $2`, id, key).
 		Scan(&e.amount, &e.balance, &e.version, &e.at)
 	if errors.Is(err, pgx.ErrNoRows) {
-		if _, _, err = p.read(ctx, id); err == nil {
+		_, _, err = p.read(ctx, id)
+		if err == nil {
 			err = ledger.InsufficientFunds
 		}
 	}

@@ -70,7 +70,8 @@ func (s *scripted) debit(ctx context.Context, id, key string, amount int64) (e e
 	}
 	var at int64
 	err = scan(reply[1], &e.amount, &e.balance, &e.version, &at)
-	e.at, e.replayed = time.UnixMicro(at), reply[0] == "replayed"
+	e.at = time.UnixMicro(at)
+	e.replayed = reply[0] == "replayed"
 	return e, err
 }
 
@@ -79,7 +80,8 @@ func scan(text string, numbers ...*int64) (err error) {
 	for _, number := range numbers {
 		var field string
 		field, text, _ = strings.Cut(text, " ")
-		if *number, err = strconv.ParseInt(field, 10, 64); err != nil {
+		*number, err = strconv.ParseInt(field, 10, 64)
+		if err != nil {
 			return err
 		}
 	}

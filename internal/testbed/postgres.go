@@ -43,10 +43,12 @@ func Database(t testing.TB) string {
 		server := newPostgres(t, addr, "max_connections=400")
 		server.initialize()
 		server.Start()
-		shared.server, shared.release = server, release
+		shared.server = server
+		shared.release = release
 	}
 	shared.databases++
-	name, server := fmt.Sprintf("test%d", shared.databases), shared.server
+	name := fmt.Sprintf("test%d", shared.databases)
+	server := shared.server
 	Must(t, execute(server.URL, "CREATE DATABASE "+name))
 	t.Cleanup(func() {
 		if err := execute(server.URL, "DROP DATABASE "+name+" WITH (FORCE)"); err != nil {
@@ -131,7 +133,8 @@ func (p *PostgresServer) initialize() {
 func (p *PostgresServer) tool(program string, args ...string) {
 	p.t.Helper()
 	cmd := exec.Command(Need(p.t, program), args...)
-	cmd.Dir, cmd.SysProcAttr = p.dir, attributes(p.user, syscall.SIGKILL)
+	cmd.Dir = p.dir
+	cmd.SysProcAttr = attributes(p.user, syscall.SIGKILL)
 	if output, err := cmd.CombinedOutput(); err != nil {
 		p.t.Fatalf("%s: %v\n%s", program, err, output)
 	}
@@ -165,7 +168,8 @@ func (p *PostgresServer) Backup() (restore func()) {
 	p.t.Helper()
 	dir, err := os.MkdirTemp(p.dir, "backup-")
 	Must(p.t, err)
-	data, backup := filepath.Join(p.dir, "data"), filepath.Join(dir, "data")
+	data := filepath.Join(p.dir, "data")
+	backup := filepath.Join(dir, "data")
 	p.Stop()
 	Must(p.t, exec.Command("cp", "-a", data, backup).Run())
 	p.Start()
@@ -221,14 +225,9 @@ func databaseURL(addr, name string) string {
 	return fmt.Sprintf("postgres://postgres@%s/%s?sslmode=disable", addr, name)
 }
 
+// execute runs a statement that belongs to no test's context, such as one that cleans up.
 func execute(url, statement string) error {
 	ctx, cancel := context.WithTimeout(context.Background(), 30*time.Second)
 	defer cancel()
-	conn, err := pgx.Connect(ctx, url)
-	if err != nil {
-		return err
-	}
-	defer conn.Close(ctx)
-	_, err = conn.Exec(ctx, statement)
-	return err
+	return TryExec(ctx, url, statement)
 }

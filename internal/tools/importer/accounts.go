@@ -63,14 +63,14 @@ type accountRows struct {
 	opened locales
 }
 
-func (*accountRows) identity(r sheet.Row) string {
+func (*accountRows) Identity(r sheet.Row) string {
 	if r.Get("id") == "" {
 		return ""
 	}
 	return fmt.Sprintf("the id %q", r.Get("id"))
 }
 
-func (a *accountRows) prepare(ctx context.Context, rows []sheet.Row) error {
+func (a *accountRows) Prepare(ctx context.Context, rows []sheet.Row) error {
 	clear(a.opened)
 	// The batch before may have created what did not exist then.
 	maps.DeleteFunc(a.known, func(_ string, at *locale) bool { return at == nil })
@@ -81,7 +81,7 @@ func (a *accountRows) prepare(ctx context.Context, rows []sheet.Row) error {
 	return a.known.fetch(ctx, a.service, ids)
 }
 
-func (a *accountRows) parse(r sheet.Row) (ledger.NewAccount, error) {
+func (a *accountRows) Parse(r sheet.Row) (ledger.NewAccount, error) {
 	if a.file.IsTotals(r) {
 		return ledger.NewAccount{},
 			errors.New("this looks like a row of totals; delete it or, if it is an account, move it up")
@@ -94,7 +94,7 @@ func (a *accountRows) parse(r sheet.Row) (ledger.NewAccount, error) {
 	return account, err
 }
 
-func (a *accountRows) send(ctx context.Context, accounts []ledger.NewAccount) []outcome {
+func (a *accountRows) Send(ctx context.Context, accounts []ledger.NewAccount) []outcome {
 	outcomes := make([]outcome, len(accounts))
 	for i, creation := range a.service.CreateAccounts(ctx, accounts) {
 		outcomes[i] = outcome{replayed: creation.Replayed, err: creation.Err}

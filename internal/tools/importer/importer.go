@@ -36,17 +36,17 @@ type outcome struct {
 	err      error
 }
 
-// errTotals is what parse returns for a row of totals, which is passed over.
+// errTotals is what Parse returns for a row of totals, which is passed over.
 var errTotals = errors.New("a row of totals")
 
 // kind is what differs between importing accounts and operations. T is the request.
 type kind[T any] interface {
-	// identity names what a row may share with no other, or is empty.
-	identity(sheet.Row) string
-	// prepare fetches what parse will need for these rows.
-	prepare(context.Context, []sheet.Row) error
-	parse(sheet.Row) (T, error)
-	send(context.Context, []T) []outcome
+	// Identity names what a row may share with no other, or is empty.
+	Identity(sheet.Row) string
+	// Prepare fetches what Parse will need for these rows.
+	Prepare(context.Context, []sheet.Row) error
+	Parse(sheet.Row) (T, error)
+	Send(context.Context, []T) []outcome
 }
 
 // importer sends the rows of a file as requests of type T.
@@ -64,7 +64,7 @@ func (im *importer[T]) run(ctx context.Context) (Counts, error) {
 			return Counts{}, err
 		}
 	}
-	if err := warnOfRepeats(ctx, im.file, im.kind.identity); err != nil {
+	if err := warnOfRepeats(ctx, im.file, im.kind.Identity); err != nil {
 		return Counts{}, err
 	}
 	err := im.eachBatch(ctx, im.submit)
@@ -75,7 +75,7 @@ func (im *importer[T]) eachBatch(ctx context.Context, handle func(context.Contex
 	var batch []sheet.Row
 	var bytes int
 	flush := func() error {
-		if err := im.kind.prepare(ctx, batch); err != nil {
+		if err := im.kind.Prepare(ctx, batch); err != nil {
 			return err
 		}
 		err := handle(ctx, batch)
@@ -100,7 +100,7 @@ func (im *importer[T]) eachBatch(ctx context.Context, handle func(context.Contex
 
 func (im *importer[T]) checkAmbiguity(_ context.Context, rows []sheet.Row) error {
 	for _, r := range rows {
-		if _, err := im.kind.parse(r); errors.Is(err, sheet.ErrAmbiguous) {
+		if _, err := im.kind.Parse(r); errors.Is(err, sheet.ErrAmbiguous) {
 			return sheet.AtLine(r.Line, err)
 		}
 	}
@@ -112,13 +112,13 @@ func (im *importer[T]) submit(ctx context.Context, rows []sheet.Row) error {
 	parseErrors := make([]error, len(rows))
 	requests := make([]T, 0, len(rows))
 	for i, r := range rows {
-		request, err := im.kind.parse(r)
+		request, err := im.kind.Parse(r)
 		parseErrors[i] = err
 		if err == nil {
 			requests = append(requests, request)
 		}
 	}
-	outcomes := im.kind.send(ctx, requests)
+	outcomes := im.kind.Send(ctx, requests)
 
 	var stopped error
 	for i, r := range rows {

@@ -51,14 +51,14 @@ type operationRows struct {
 	known   locales
 }
 
-func (*operationRows) identity(r sheet.Row) string {
+func (*operationRows) Identity(r sheet.Row) string {
 	if r.Get("key") == "" {
 		return ""
 	}
 	return fmt.Sprintf("the key %q of %q", sheet.UnescapeFormulas(r.Get("key")), r.Get("account"))
 }
 
-func (o *operationRows) prepare(ctx context.Context, rows []sheet.Row) error {
+func (o *operationRows) Prepare(ctx context.Context, rows []sheet.Row) error {
 	ids := make([]string, len(rows))
 	for i, r := range rows {
 		ids[i] = r.Get("account")
@@ -66,14 +66,14 @@ func (o *operationRows) prepare(ctx context.Context, rows []sheet.Row) error {
 	return o.known.fetch(ctx, o.service, ids)
 }
 
-func (o *operationRows) parse(r sheet.Row) (ledger.Operation, error) {
+func (o *operationRows) Parse(r sheet.Row) (ledger.Operation, error) {
 	if o.file.IsTotals(r) {
 		return ledger.Operation{}, errTotals
 	}
 	return cellsOf(o.file, r).operation(o.known[r.Get("account")])
 }
 
-func (o *operationRows) send(ctx context.Context, operations []ledger.Operation) []outcome {
+func (o *operationRows) Send(ctx context.Context, operations []ledger.Operation) []outcome {
 	outcomes := make([]outcome, len(operations))
 	for i, sent := range o.service.Batch(ctx, operations) {
 		outcomes[i] = outcome{replayed: sent.Err == nil && sent.Result.Replayed, err: sent.Err}
