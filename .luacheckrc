@@ -1,5 +1,14 @@
--- The files of lua/ are joined in order into Redis scripts. Each declares the
--- names that it shares with the others in a "-- luacheck:" comment.
 std = "lua51"
 read_globals = { "redis", "cjson", "KEYS", "ARGV" }
-max_line_length = 130
+max_line_length = 120
+
+-- lua/lua.go joins the files into scripts, in which each is known to the others by its name.
+globals = {
+  "accounts", "alerts", "allowance", "calendar", "call", "caps", "claims", "debts", "decide", "draft", "entries",
+  "grants", "head", "holds", "items", "keys", "pacing", "parts", "refuse", "returns", "rows", "rules_accounts",
+  "rules_grants", "rules_holds", "rules_money", "rules_transfers", "schedule", "scheduled", "shares", "spending",
+  "store", "watchers",
+}
+
+-- Names in capitals are constants that Go fills in. It refuses to build a script that uses an unknown one.
+ignore = { "113/[A-Z][A-Z_]+" }

@@ -6,17 +6,16 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/hotledger/hotledger/internal/journal"
-	"github.com/hotledger/hotledger/lua"
 )
 
-var readScript = newScript(lua.Read)
+var readScript = newScript("read")
 
-// Rows is what Redis holds of the accounts and keys that were wanted, in their
-// order, with nil for each that it lacks.
+// Rows is what Redis holds of the accounts and keys that were wanted, in their order.
 type Rows struct {
 	Relation Relation
+	// Accounts has nil for each that Redis lacks, and Keys an empty pointer.
 	Accounts []*journal.State
-	Keys     []*journal.Entry
+	Keys     []journal.Pointer
 }
 
 // Read returns rows, if the cursor is on Redis's chain. offline says that no rows
@@ -26,42 +25,33 @@ func (p *Partition) Read(ctx context.Context, cursor *journal.Cursor, wanted jou
 	for i, id := range wanted.Keys {
 		fields[i] = id.Field()
 	}
-	call, err := json.Marshal(map[string]any{"offline": offline, "accounts": wanted.Accounts, "keys": fields})
+	asked := map[string]any{"accounts": wanted.Accounts, "keys": fields}
+	if !offline {
+		asked["as_of"] = cursor.Sequence
+	}
+	askedText, err := json.Marshal(asked)
 	if err != nil {
 		return Rows{}, err
 	}
-	relation, reply, err := p.run(ctx, readScript, cursor, call)
+	relation, reply, err := p.run(ctx, readScript, cursor, askedText)
 	rows := Rows{Relation: relation}
 	if relation != OK {
 		return rows, err
 	}
-	rows.Accounts, rows.Keys = make([]*journal.State, len(wanted.Accounts)), make([]*journal.Entry, len(wanted.Keys))
+
+	rows.Accounts = make([]*journal.State, len(wanted.Accounts))
+	settings := texts(reply[1])
 	for i, row := range texts(reply[0]) {
-		if row != "" && err == nil {
-			rows.Accounts[i] = &journal.State{}
-			err = rows.Accounts[i].Parse(wanted.Accounts[i], row)
+		if row == "" {
+			continue
+		}
+		rows.Accounts[i] = &journal.State{Settings: settings[i]}
+		if err := rows.Accounts[i].ParseRow(wanted.Accounts[i], row); err != nil {
+			return Rows{}, err
 		}
 	}
-	pointers := pointersOf(reply[2])
-	for i, row := range texts(reply[1]) {
-		if row != "" && err == nil {
-			rows.Keys[i], err = pointers.Entry(wanted.Keys[i], row)
-		}
-	}
-	if err != nil {
-		return Rows{}, err
+	for _, pointer := range texts(reply[2]) {
+		rows.Keys = append(rows.Keys, journal.Pointer(pointer))
 	}
 	return rows, nil
-}
-
-// pointersOf reads a list of names, each followed by its text.
-func pointersOf(reply any) *journal.Pointers {
-	pointers := &journal.Pointers{}
-	for named := list(reply); len(named) > 1; named = named[2:] {
-		if pointers.Texts == nil {
-			pointers.Texts = map[string]string{}
-		}
-		pointers.Texts[text(named[0])] = text(named[1])
-	}
-	return pointers
 }

@@ -9,10 +9,9 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/hotledger/hotledger/internal/journal"
-	"github.com/hotledger/hotledger/lua"
 )
 
-var rightsScript = newScript(lua.Rights)
+var rightsScript = newScript("rights")
 
 // ErrDenied marks a command that Redis's ACL does not let the service run.
 var ErrDenied = errors.New("the Redis user is denied")

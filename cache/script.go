@@ -14,6 +14,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/hotledger/hotledger/internal/journal"
+	"github.com/hotledger/hotledger/lua"
 )
 
 // Relation is the first word of every script's reply: how Redis relates to the
@@ -25,8 +26,10 @@ const (
 	OK Relation = "ok"
 	// Stale means that Redis has dropped rows newer than the cursor: look up again.
 	Stale Relation = "stale"
-	// Need means that the script lacks rows or zones.
+	// Need means that the script lacks rows, entries of the journal, or answers of the calendar.
 	Need Relation = "need"
+	// NeedsCare means that a rule has failed halfway, so that the call must be made again as a careful one.
+	NeedsCare Relation = "careful"
 	// Sealed means that an operator's command has paused writes.
 	Sealed Relation = "sealed"
 	// Skewed means that Redis's clock and the caller's are more than MaxSkew apart.
@@ -43,6 +46,8 @@ const (
 	Diverged Relation = "diverged"
 	// Damaged means that a key has not the size that the head recorded.
 	Damaged Relation = "damaged"
+	// Outdated means that the cursor is on Redis's chain, but that an earlier release wrote the rows.
+	Outdated Relation = "outdated"
 	// Foreign means that Redis belongs to another database.
 	Foreign Relation = "foreign"
 	// Unreadable means that a later release wrote the partition.
@@ -54,7 +59,10 @@ var ErrInDoubt = errors.New("the call was sent")
 
 type script struct{ source, digest string }
 
-func newScript(source string) script {
+func newScript(name string) script {
+	constants := journal.LuaConstants()
+	constants["MAX_SKEW"] = fmt.Sprint(MaxSkew.Milliseconds())
+	source := lua.Script(name, constants)
 	digest := sha1.Sum([]byte(source))
 	return script{source, hex.EncodeToString(digest[:])}
 }

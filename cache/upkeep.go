@@ -6,14 +6,13 @@ import (
 	"time"
 
 	"github.com/hotledger/hotledger/internal/journal"
-	"github.com/hotledger/hotledger/lua"
 )
 
 var (
-	inspectScript = newScript(lua.Inspect)
-	trimScript    = newScript(lua.Trim)
-	resetScript   = newScript(lua.Reset)
-	sealScript    = newScript(lua.Seal)
+	inspectScript = newScript("inspect")
+	trimScript    = newScript("trim")
+	resetScript   = newScript("reset")
+	sealScript    = newScript("seal")
 )
 
 // Head is a partition's state in Redis, as it relates to a cursor.
@@ -32,7 +31,7 @@ type Head struct {
 
 // Backlog counts the operations that wait for SQL.
 func (h *Head) Backlog(cursor *journal.Cursor) int64 {
-	if h.Relation != OK {
+	if h.Relation != OK && h.Relation != Outdated {
 		return 0
 	}
 	return h.Operations - max(cursor.Operations, h.TrimmedOperations)
@@ -81,8 +80,10 @@ func (p *Partition) Trim(ctx context.Context, cursor *journal.Cursor, retention 
 	if p.Embedded() {
 		accounts = maxEmbeddedYoungAccounts
 	}
+	const fieldsPerAccount = 2
 	call := fmt.Sprintf(`{%s"committed":%d,"bytes":%d,"accounts":{"age":%d,"size":%d},"recent":{"age":%d,"size":0}}`,
-		p.clockMember(), cursor.Operations, cursor.Bytes, retention.Accounts.Milliseconds(), accounts, retention.Keys.Milliseconds())
+		p.clockMember(), cursor.Operations, cursor.Bytes,
+		retention.Accounts.Milliseconds(), accounts*fieldsPerAccount, retention.Keys.Milliseconds())
 	_, _, err := p.run(ctx, trimScript, cursor, call)
 	return err
 }

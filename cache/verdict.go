@@ -3,72 +3,88 @@ package cache
 import (
 	"cmp"
 	"fmt"
-	"strconv"
-	"strings"
 
 	"github.com/hotledger/hotledger/internal/journal"
 	"github.com/hotledger/hotledger/ledger"
 )
 
-// parseVerdict reads what the script says of a command that wrote nothing:
-// code, account, figure, retry_at, note.
-func parseVerdict(command *journal.Command, said string, pointers *journal.Pointers) (verdict journal.Verdict, err error) {
-	parts := strings.SplitN(said, "\t", 5)
-	if len(parts) < 5 {
-		return verdict, fmt.Errorf("the verdict %.100q is unreadable", said)
+// refusal is what the script says of a command that wrote nothing; see lua/refuse.lua.
+type refusal struct {
+	code    ledger.Code
+	account string
+	figure  int64
+	retryAt int64
+	note    string
+}
+
+// refusalSize is how many values of a reply one refusal takes.
+const refusalSize = 5
+
+// These codes are the script's own.
+const (
+	// known says that the command's key has been used.
+	known ledger.Code = "known"
+	// unproven says that the key cannot be shown to be new while the database is away.
+	unproven ledger.Code = "unproven"
+	// damaged says that a rule has failed on what is stored.
+	damaged ledger.Code = "damaged"
+)
+
+func decodeRefusal(values []any) refusal {
+	return refusal{
+		code:    ledger.Code(text(values[0])),
+		account: text(values[1]),
+		figure:  number(values[2]),
+		retryAt: number(values[3]),
+		note:    text(values[4]),
 	}
-	code, account, note := ledger.Code(parts[0]), parts[1], parts[4]
-	if code == "known" {
-		entry, err := pointers.Entry(command.ID(), note)
-		if err != nil {
-			return verdict, err
-		}
-		return Repeat(command, entry), nil
-	}
-	figure, _ := strconv.ParseInt(parts[2], 10, 64)
-	retryAt, _ := strconv.ParseInt(parts[3], 10, 64)
-	verdict.Problem = refusal(command, code, account, figure, note)
-	verdict.Problem.RetryAt = journal.Time(retryAt)
-	if code == ledger.AlreadyApplied {
-		verdict.Entry, err = pointers.Entry(journal.KeyID{Account: command.Account, Key: command.Ref}, note)
-	}
-	return verdict, err
 }
 
 // Repeat gives the verdict on a command whose key stands for an entry already.
 func Repeat(command *journal.Command, entry *journal.Entry) journal.Verdict {
 	switch {
 	case entry.Fingerprint == journal.Voided:
-		return journal.Verdict{Problem: refusal(command, ledger.KeyVoided, command.Account, 0, "")}
+		return journal.Verdict{Problem: refusal{code: ledger.KeyVoided, account: command.Account}.problem(command)}
 	case !command.Repeats(entry):
-		return journal.Verdict{Problem: refusal(command, ledger.KeyReused, command.Account, 0, "")}
+		return journal.Verdict{Problem: refusal{code: ledger.KeyReused, account: command.Account}.problem(command)}
 	default:
 		return journal.Verdict{Entry: entry, Replayed: true}
 	}
 }
 
-func refusal(command *journal.Command, code ledger.Code, account string, figure int64, note string) *ledger.Problem {
-	switch code {
+// problem is the refusal as the caller sees it.
+func (r refusal) problem(command *journal.Command) *ledger.Problem {
+	switch r.code {
 	case journal.Backlogged:
 		return ledger.Refuse(ledger.Unavailable, "too many operations are waiting for the database (--max-backlog)")
-	case "damaged":
-		return ledger.Refuse(ledger.Unavailable, "what is stored of account %q cannot be used (%s); run hotledger reconcile", account, note)
+	case unproven:
+		return ledger.Refuse(ledger.Unavailable, "the database is unavailable, and without it key %q cannot be proved new; "+
+			"only a fresh UUIDv7 or ULID can", command.Key)
+	case damaged:
+		return ledger.Refuse(ledger.Unavailable,
+			"what is stored of account %q cannot be used (%s); run hotledger reconcile", r.account, r.note)
 	}
-	problem := ledger.Refuse(code, "%s", explain(command, code, account, figure, note))
-	switch problem.Account = account; code {
+	problem := ledger.Refuse(r.code, "%s", r.explain(command))
+	problem.Account = r.account
+	problem.RetryAt = journal.Time(r.retryAt)
+	switch r.code {
 	case ledger.InsufficientFunds:
-		problem.Available = &figure
+		problem.Available = &r.figure
 	case ledger.CapExceeded:
-		problem.Period, problem.Remaining = ledger.Period(note), &figure
+		problem.Period = ledger.Period(r.note)
+		problem.Remaining = &r.figure
 	case ledger.ExceedsRemaining:
-		problem.Remaining = &figure
+		problem.Remaining = &r.figure
 	}
 	return problem
 }
 
 // explain words a refusal for people.
-func explain(command *journal.Command, code ledger.Code, account string, figure int64, note string) string {
-	switch code {
+func (r refusal) explain(command *journal.Command) string {
+	account, figure, note := r.account, r.figure, r.note
+	switch r.code {
+	case ledger.TooLarge:
+		return "the atomic batch touches too many grants and levels to be decided in one step; send it in smaller batches"
 	case ledger.InsufficientFunds:
 		if note != "" {
 			return fmt.Sprintf("account %q has %d of plain money available, and this %s cannot take its grants", account, figure, command.Type)
@@ -79,6 +95,10 @@ func explain(command *journal.Command, code ledger.Code, account string, figure 
 	case ledger.SettingsChanged:
 		return fmt.Sprintf("the settings of account %q were changed at version %d; read them again", account, figure)
 	case ledger.TooManyGrants:
+		if command.Type != ledger.Credit {
+			return fmt.Sprintf("this %s would bring back used-up grants, and account %q may have only %d live ones; "+
+				"send it again once it has fewer", command.Type, account, figure)
+		}
 		return fmt.Sprintf("account %q has %d live grants, which is the limit", account, figure)
 	case ledger.CapExceeded:
 		if ledger.Period(note) == ledger.Paced {

@@ -1,32 +1,30 @@
--- alerts sends the event of low_available.
+-- alerts sends the event available.low.
 --
--- more.low has when available.low was last sent, and owed if the account was left low since.
--- luacheck: read globals rows source verbs
+-- The account's rare figure "low" has when the event was last sent. It also has owed if the account
+-- has been left low since, while the cooldown held the next event back.
 
 local alerts = {}
 
-local function check_available(account, op)
-  local terms, low, available = account.terms, account.more.low, account.balance - account.held
-  local limit = terms.low_available
-  if not limit or available >= limit.amount or terms.status == "closed" then
-    if low and low.owed then rows.keep(account, "low", { sent = low.sent }) end
-  elseif not low or low.sent + terms.times.cooldown <= source.at then
-    verbs.announce(account, op, "available.low", { available = available, low_available = limit.amount })
-    rows.keep(account, "low", { sent = source.at })
-  elseif not low.owed then
-    rows.keep(account, "low", { sent = low.sent, owed = 1 })
+-- check follows an account's last entry.
+function alerts.check(account)
+  local terms = account[TERMS]
+  local setting, low = terms.low_available, account[RARE] and account[RARE].low
+  local available = account[BALANCE] - account[HELD]
+  if not setting or available >= setting.amount or terms.closed then
+    if low then low.owed = nil end
+  elseif low and call.now < low.sent + setting.cooldown then
+    low.owed = 1
+  else
+    entries.announce(account, "available.low", { available = available, low_available = setting.amount })
+    rows.rare(account).low = { sent = call.now }
   end
 end
 
--- check follows an account's last entry.
-function alerts.check(account, op)
-  if account.terms.low_available or account.more.low then check_available(account, op) end
-end
-
--- owed_at is when a cooldown ends that has held an event back, or nil.
+-- owed_at is when a cooldown ends that has held an event back, or MAX.
 function alerts.owed_at(account)
-  local low = account.more.low
-  return low and low.owed and low.sent + account.terms.times.cooldown
+  local low = account[RARE] and account[RARE].low
+  if not low or not low.owed then return MAX end
+  return low.sent + account[TERMS].low_available.cooldown
 end
 
 return alerts

@@ -1,29 +1,20 @@
--- caps works out what an account's caps leave. Every account counts what it
--- spends, so a cap that is set at noon knows of the morning.
--- luacheck: read globals pacing rows schedule source upkeep verbs
+-- caps works out what an account's caps and its paced schedule leave.
 
 local caps = {}
 
-local MAX, MINUTE = 2 ^ 53 - 1, 60000
-local min, spent = math.min, rows.spent
+local now = call.now
+local min, max = math.min, math.max
+local period_names = calendar.period_names
 
--- count adds an amount, which may be negative, in the running periods that hold a time.
-function caps.count(account, amount, counted_at)
-  local windows = source.periods(account)
-  for _, period in ipairs(source.PERIODS) do
-    account[period] = math.max(0, spent(account, period) + (counted_at >= windows[period][1] and amount or 0))
+-- count adds an amount, which may be negative, to the running periods that hold a time.
+function caps.count(account, amount, time)
+  local periods = calendar.periods(account)
+  for counter = SPENT_IN_HOUR, SPENT_IN_MONTH do
+    if time >= periods[period_names[counter]][1] then
+      local spent = account[counter] + amount
+      account[counter] = spent < 0 and 0 or spent < MAX and spent or MAX
+    end
   end
-  account.spending = 0
-end
-
--- change_zone keeps each running period at least until its old end, so that a
--- new zone neither frees what was spent in it nor counts that again.
-function caps.change_zone(account, zone)
-  local running, natural, kept = source.periods(account), source.windows(zone), {}
-  for _, period in ipairs(source.PERIODS) do
-    kept[period] = { running[period][1], math.max(running[period][2], natural[period][2]) }
-  end
-  rows.keep(account, "periods", kept)
 end
 
 -- share is amount * minute / minutes, rounded down, with no step above 2^53.
@@ -32,59 +23,83 @@ local function share(amount, minute, minutes)
   return (amount - rest) / minutes * minute + math.floor(rest * minute / minutes)
 end
 
--- minutes counts those in which an account may spend, from one whole minute to another.
-local function minutes(account, from, to)
-  return account.terms.schedule and schedule.minutes(account, from, to) or (to - from) / MINUTE
+-- open_minutes counts the minutes in which an account may spend, from one whole minute to another.
+local function open_minutes(account, from, to)
+  if account[TERMS].schedule then return schedule.minutes(account, from, to) end
+  return (to - from) / MINUTE
 end
 
--- allowed is what a cap lets through by the end of this minute.
-local function allowed(account, cap, window)
-  if not cap.paced then return cap.amount end
-  local all = minutes(account, window[1], window[2])
-  return all > 0 and share(cap.amount, minutes(account, window[1], source.at - source.at % MINUTE + MINUTE), all) or 0
+-- A limit is a cap as it stands now. It has the cap's period, amount and paced; the window over which
+-- it is paced, from starts_at to ends_at; what is spent of it; and resets_at, when it starts afresh.
+
+-- allowed_now is what a limit lets through by the end of this minute.
+local function allowed_now(account, limit)
+  if not limit.paced then return limit.amount end
+  limit.minutes = open_minutes(account, limit.starts_at, limit.ends_at)
+  if limit.minutes == 0 then return 0 end
+  local passed = open_minutes(account, limit.starts_at, now - now % MINUTE + MINUTE)
+  return share(limit.amount, passed, limit.minutes)
 end
 
--- reached_at is when a cap first allows a total that it does not allow now, or else ends.
-local function reached_at(account, cap, window, total, ends)
-  if not cap.paced or total > cap.amount then return ends end
-  local all = minutes(account, window[1], window[2])
-  local minute = math.floor(total / cap.amount * all)
-  while share(cap.amount, minute, all) < total do minute = minute + 1 end
-  if account.terms.schedule then return schedule.start_of_minute(account, window[1], minute, ends) end
-  return window[1] + (minute - 1) * MINUTE
+-- allows_at is when a limit first allows a total that it does not allow now, or else when it resets.
+local function allows_at(account, limit, total)
+  if not limit.paced or total > limit.amount or limit.minutes == 0 then return limit.resets_at end
+  local minute = math.floor(total / limit.amount * limit.minutes)
+  while share(limit.amount, minute, limit.minutes) < total do minute = minute + 1 end
+  if account[TERMS].schedule then return schedule.start_of_minute(account, limit.starts_at, minute, limit.resets_at) end
+  return limit.starts_at + (minute - 1) * MINUTE
 end
 
--- weigh returns what a cap leaves. If that is under wanted, it adds the first time at which it may
--- not be: with the holds as they are, or once they have begun to expire.
-local function weigh(account, cap, window, used, wanted, ends)
-  local limit = allowed(account, cap, window)
-  if limit - used >= wanted or wanted == 0 then return math.max(0, limit - used) end
-  local without_holds = used - account.held + wanted
-  local freed = math.max(verbs.holds_free_at(account),
-    without_holds > limit and reached_at(account, cap, window, without_holds, ends) or 0)
-  return math.max(0, limit - used), min(freed, reached_at(account, cap, window, used + wanted, ends))
+-- retry_at is the first time at which a limit may allow an amount: with the holds as they are, or once
+-- they have begun to expire.
+local function retry_at(account, limit, allowed, wanted)
+  local without_holds = limit.spent - account[HELD] + wanted
+  local once_freed = spending.holds_free_at(account)
+  if without_holds > allowed then once_freed = max(once_freed, allows_at(account, limit, without_holds)) end
+  return min(once_freed, allows_at(account, limit, limit.spent + wanted))
 end
 
--- room returns the least that the account's caps and pacing leave. If that is under
--- wanted, it also describes the one that will be the last to allow it.
-function caps.room(account, wanted, available)
-  local windows = source.periods(account)
-  local room, blocking = MAX, nil
-  local function take(cap, remaining, time)
-    room = min(room, remaining)
-    if time and (not blocking or time > blocking.retry_at) then
-      blocking = { period = cap.period, remaining = remaining, retry_at = time }
+-- weigh returns what a limit leaves. It also returns the refusal so far, or its own if that will last longer.
+local function weigh(account, limit, least, refusal)
+  local allowed = allowed_now(account, limit)
+  local left = max(0, allowed - limit.spent)
+  if left >= least then return left, refusal end
+  local time = retry_at(account, limit, allowed, least)
+  if refusal and refusal.retry_at >= time then return left, refusal end
+  return left, refuse.with("cap_exceeded", account[ID], { figure = left, retry_at = time, note = limit.period })
+end
+
+local function limit_of(account, cap)
+  local period = period_names[cap.counter]
+  local window = calendar.periods(account)[period]
+  return {
+    period = period,
+    amount = cap.amount,
+    paced = cap.paced,
+    starts_at = window[1],
+    ends_at = window[2],
+    resets_at = window[2],
+    spent = account[cap.counter],
+  }
+end
+
+-- check returns how much of an amount the caps and the pacing of one account let out. If that is under
+-- least, it also returns the refusal of the one that will be the last to allow it.
+function caps.check(account, least, amount, available)
+  local terms, wanted = account[TERMS], math.max(least, amount)
+  local left, refusal
+  for _, cap in ipairs(terms.caps) do
+    -- A cap that is not paced and has room needs nothing of the calendar.
+    if cap.paced or cap.amount - account[cap.counter] < wanted then
+      left, refusal = weigh(account, limit_of(account, cap), least, refusal)
+      amount = min(amount, left)
     end
   end
-  for _, cap in ipairs(account.terms.caps or {}) do
-    local window = windows[cap.period]
-    take(cap, weigh(account, cap, window, spent(account, cap.period), wanted, window[2]))
+  if terms.paced then
+    left, refusal = weigh(account, pacing.limit(account, available), least, refusal)
+    amount = min(amount, left)
   end
-  if account.terms.paced then
-    local cap, window, used, midnight = pacing.cap(account, available)
-    take(cap, weigh(account, cap, window, used, wanted, min(midnight, upkeep.next_change(account))))
-  end
-  return room, blocking
+  return amount, refusal
 end
 
 return caps

@@ -1,133 +1,141 @@
--- draft is the state that the rules change. The changes of a unit are merged
--- when it succeeds, and dropped when it is refused.
+-- draft is what the call will store: the movements that the rules have made, and the keys and claims
+-- that they have written. journal/movements.go says what a movement is, and builds entries from them.
 --
--- The first refusal sticks. A rule may carry on after one, since all that it
--- then does is dropped.
--- luacheck: read globals rows source upkeep
+-- A rule makes every check before its first change, so a refusal leaves nothing to take back. Where
+-- several steps must stand or fall together, as in an atomic batch, their accounts are saved first.
 
-local draft = { refusal = false }
+local draft = {
+  -- command is the place in the call of the command that is being decided.
+  command = 0,
+  -- careful has every account saved before a rule sees it.
+  careful = false,
+  -- texts has the names and other texts that movements refer to by their places.
+  texts = {},
+}
 
--- writes is what the call will store: a field, then its row, up to n. A row is
--- an operation's own entry, unless kinds has another word for its place.
-local writes, kinds, n, merged = {}, {}, 0, 0
+local movements, count = {}, 0
 
--- places maps each key and claim that this call wrote to its place in writes,
--- and earlier leads from a place to the one that it replaced.
-local places, earlier = {}, {}
+-- move adds a movement of five numbers, and returns its place.
+function draft.move(kind, subject, account_index, first, second)
+  local place = count
+  movements[place + 1] = kind
+  movements[place + 2] = subject
+  movements[place + 3] = account_index
+  movements[place + 4] = first
+  movements[place + 5] = second
+  count = place + 5
+  return place + 1
+end
 
--- add writes a row. Its kind is nil, "unnamed", "merged", "voids", "claims" or "events".
-local function add(field, row, kind)
-  n = n + 2
-  writes[n - 1], writes[n] = field, row
-  if kind then
-    kinds[n] = kind
-    if kind ~= "voids" and kind ~= "claims" then return end
-    earlier[n] = places[field]
+-- column gives the next entry a value in one of its columns. A text is given by its place; see draft.text.
+function draft.column(column, value)
+  movements[count + 1] = column
+  movements[count + 2] = value
+  count = count + 2
+end
+
+local text_places = {}
+
+-- text returns the place of a text among the record's texts.
+function draft.text(text)
+  local place = text_places[text]
+  if not place then
+    place = #draft.texts + 1
+    draft.texts[place] = text
+    text_places[text] = place
   end
-  places[field] = n
-end
-draft.add = add
-
-function draft.writes()
-  return writes, kinds, merged
+  return place
 end
 
--- written returns the row that this call has put under a field.
-local function written(field)
-  local place = places[field]
-  return place and writes[place]
+-- movements returns the list of numbers, and how many of them count.
+function draft.movements()
+  return movements, count
 end
-draft.written = written
 
--- refuse drops the unit. figure, retry_at and note explain the code.
-function draft.refuse(code, account_id, figure, note, retry_at)
-  if not draft.refusal then
-    draft.refusal = string.format("%s\t%s\t%d\t%d\t", code, account_id, figure or 0, retry_at or 0) .. (note or "")
+-- work is all that the call has cost so far.
+function draft.work()
+  return call.work + count / 2
+end
+
+-- written has what this call has put under each field of a key or a claim. The lists have those fields in order.
+local written, key_fields, claim_fields, replaced_claims = {}, {}, {}, {}
+draft.written, draft.key_fields, draft.claim_fields = written, key_fields, claim_fields
+
+local key_count = 0
+
+-- use_key marks a key as used. The receipt is for later commands of this call; see keys.lua.
+function draft.use_key(field, receipt)
+  key_count = key_count + 1
+  key_fields[key_count] = field
+  written[field] = receipt
+end
+
+function draft.put_claim(field, row)
+  local place = #claim_fields + 1
+  claim_fields[place] = field
+  replaced_claims[place] = written[field] or false
+  written[field] = row
+  call.work = call.work + 4 + #row / 12
+end
+
+local function deep_copy(value)
+  if type(value) ~= "table" then return value end
+  local copy = {}
+  for key, item in pairs(value) do copy[key] = deep_copy(item) end
+  return copy
+end
+
+-- save copies an account, so that undo can bring it back. The first copy also marks how far the draft has come.
+function draft.save(account)
+  draft.savepoint = draft.savepoint or { accounts = {}, movements = count, keys = key_count, claims = #claim_fields }
+  local copies = draft.savepoint.accounts
+  if copies[account] then return end
+  local copy = { unpack(account, 1, LAST_SLOT) }
+  copy[GRANTS] = deep_copy(account[GRANTS])
+  copy[RARE] = deep_copy(account[RARE])
+  copies[account] = copy
+  call.work = call.work + 3 + 2 * #(account[GRANTS] or "")
+end
+
+-- save_family saves an account and its ancestors.
+function draft.save_family(account)
+  while account do
+    draft.save(account)
+    account = account[PARENT]
   end
 end
 
--- absent refuses for want of something. Without a look-up, SQL may yet have it.
-function draft.absent(code, account_id)
-  draft.refuse(source.call.offline and "unavailable" or code, account_id)
+-- has_moved says whether anything has been done since the savepoint.
+function draft.has_moved()
+  return draft.savepoint and count > draft.savepoint.movements
 end
 
--- Rules change an account in place. A unit first saves all that they may change, which drop restores.
-local function save(s, a)
-  s[1], s[2], s[3], s[4], s[5], s[6], s[7], s[8] = a.version, a.balance, a.held, a.inflow, a.laps, a.claims, a.rate, a.lent
-  s[9], s[10], s[11], s[12], s[13], s[14] = a.spending, a.hour, a.day, a.week, a.month, a.holds_expire
-  s[15], s[16], s[17], s[18], s[19] = a.posted_version, a.posted_at, a.posting_base, a.posting_entry, a.moved_version
-  s[20], s[21], s[22], s[23], s[24], s[25] = a.settings, a.terms, a.adopted, a.settings_version, a.more, a.overdue
-end
-
-local function restore(s, a)
-  a.version, a.balance, a.held, a.inflow, a.laps, a.claims, a.rate, a.lent = unpack(s, 1, 8)
-  a.spending, a.hour, a.day, a.week, a.month, a.holds_expire = unpack(s, 9, 14)
-  a.posted_version, a.posted_at, a.posting_base, a.posting_entry, a.moved_version = unpack(s, 15, 19)
-  a.settings, a.terms, a.adopted, a.settings_version, a.more, a.overdue = unpack(s, 20, 25)
-end
-
--- touched has the unit's accounts, and saves a table for each, which the next unit uses again.
-local touched, saves, touches = {}, {}, 0
-
--- account returns an account for the unit to change, or refuses. With new, it is one to open.
--- What time has done to the account is written first, so no rule meets an expired grant.
-function draft.account(id, new)
-  local account = source.accounts[id] or new and source.blank(id) or source.account(id)
-  if not account then return draft.absent("account_not_found", id) end
-  if not account.saved then
-    touches = touches + 1
-    local saved = saves[touches] or {}
-    touched[touches], saves[touches], account.saved = account, saved, saved
-    save(saved, account)
-    if account.overdue then upkeep.catch_up(account) end
+-- undo takes back all that was done since the savepoint, if there is one. To keep that, drop the savepoint.
+function draft.undo()
+  local savepoint = draft.savepoint
+  if not savepoint then return end
+  draft.savepoint = nil
+  for account, copy in pairs(savepoint.accounts) do
+    for slot = 1, LAST_SLOT do account[slot] = copy[slot] end
   end
-  if account.version == 0 and not new then return draft.absent("account_not_found", id) end
-  return account
-end
-
--- unchanged says whether the unit has yet to write an entry on one of its accounts.
-function draft.unchanged(account)
-  return account.version == account.saved[1]
-end
-
--- key returns the row stored under a key of an account.
-function draft.key(account, key)
-  local field = account.id .. "\t" .. key
-  return written(field) or source.key(field)
-end
-
-function draft.claim_field(account, kind, name)
-  return account.id .. "\t" .. kind .. "\t" .. name
-end
-
--- claim returns a copy of a claim, or nil.
-function draft.claim(account, kind, name)
-  local field = draft.claim_field(account, kind, name)
-  local row = written(field) or source.claim(field)
-  return row and rows.claim(field, kind, row)
-end
-
-function draft.put_claim(claim)
-  add(claim.field, rows.claim_row(claim), "claims")
-end
-
-function draft.merge()
-  for i = 1, touches do touched[i].saved = false end
-  touches, merged = 0, n
-end
-
-function draft.drop()
-  for i = 1, touches do
-    local account = touched[i]
-    restore(account.saved, account)
-    account.saved, account.notes = false, false
+  for place = #claim_fields, savepoint.claims + 1, -1 do
+    written[claim_fields[place]] = replaced_claims[place] or nil
+    claim_fields[place] = nil
   end
-  for place = n, merged + 2, -2 do
-    local field = writes[place - 1]
-    if places[field] == place then places[field] = earlier[place] end
-    kinds[place], earlier[place] = nil, nil
+  for place = key_count, savepoint.keys + 1, -1 do
+    written[key_fields[place]] = nil
+    key_fields[place] = nil
   end
-  touches, n, draft.refusal = 0, merged, false
+  key_count = savepoint.keys
+  -- The work was done, although it is not kept.
+  call.work = call.work + (count - savepoint.movements) / 2
+  count = savepoint.movements
+end
+
+-- abort refuses a command that may already have made changes. It is for refusals that are rare and cannot
+-- be foreseen cheaply, such as a balance that leaves its range. apply.lua says how the changes are undone.
+function draft.abort(refusal)
+  error(refusal, 0)
 end
 
 return draft

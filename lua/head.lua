@@ -1,9 +1,9 @@
--- head is a partition's last position, and what it knows of its other keys.
+-- head is a partition's last position in its journal, and what it knows of its other keys in Redis.
 --
--- Every script takes the same KEYS, and the SQL cursor as ARGV[1..4]:
--- database, generation, sequence, token.
+-- Every script takes the same KEYS, and the SQL cursor as ARGV[1..4]: database, generation, sequence, token.
 
-local FORMAT, TOKEN_LENGTH, TOKENS_KEPT = "2", 16, 16
+-- The head keeps the tokens of so many of the latest records, which saves reading one.
+local tokens_kept = 16
 
 -- try reads a key that may be of the wrong type, which is damage and gives nil.
 -- Any other error, such as a denied command, is raised by making the call again.
@@ -13,52 +13,63 @@ local function try(...)
   if not string.find(reply.err, "WRONGTYPE", 1, true) then return redis.call(...) end
 end
 
--- The state is one JSON array, in the order that save writes. Format 2 reads all
--- that format 1 stored, and the first save keeps the scripts of format 1 out.
-local stored = try("HMGET", KEYS[1], "format", "state") or {}
-local known_format = stored[1] == FORMAT or stored[1] == "1"
-local readable, s = pcall(cjson.decode, known_format and stored[2])
-if not readable then s = { "", "", "", "", 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0 } end
+-- The head is stored as one JSON list of these, the texts first. Earlier formats stored fewer of them.
+local texts = { "database", "token", "tokens", "trimmed_token" }
+local numbers = {
+  "generation", "sequence", "at", "operations",
+  -- trimmed is the last record that was dropped from the journal, and evicted the last whose rows may be gone.
+  "trimmed", "trimmed_operations", "evicted", "sealed_until",
+  -- Each pair of hashes has their sizes, the last record that wrote to the old one, and when that was the young one.
+  "accounts_young", "accounts_old", "accounts_old_sequence", "accounts_rotated_at",
+  "recent_young", "recent_old", "recent_old_sequence", "recent_rotated_at",
+  "bytes", "trimmed_bytes",
+  -- rows_format is that of the release which last reset the partition, and so wrote its rows.
+  "rows_format",
+}
 
 local head = {
-  FORMAT = FORMAT, outdated = stored[1] ~= FORMAT, key = KEYS[1], journal = KEYS[2],
-  -- New rows go in young. A rotation drops old, and young takes its place.
+  key = KEYS[1],
+  journal = KEYS[2],
+  -- New rows go in the young hash. A rotation drops the old one, and the young one takes its place.
   accounts = { name = "accounts", young = KEYS[3], old = KEYS[4] },
   recent = { name = "recent", young = KEYS[5], old = KEYS[6] },
   cursor = { database = ARGV[1], generation = tonumber(ARGV[2]), sequence = tonumber(ARGV[3]), token = ARGV[4] },
-
-  -- tokens holds those of the latest records end to end, to save reading one.
-  database = s[1], token = s[2], tokens = s[3], trimmed_token = s[4],
-  generation = s[5], sequence = s[6], at = s[7], operations = s[8],
-  trimmed = s[9], trimmed_operations = s[10], floor = s[11], sealed_until = s[12],
-  accounts_young = s[13], accounts_old = s[14], accounts_old_sequence = s[15], accounts_rotated_at = s[16],
-  recent_young = s[17], recent_old = s[18], recent_old_sequence = s[19], recent_rotated_at = s[20],
-  bytes = s[21] or 0, trimmed_bytes = s[22] or 0,
 }
+
+local stored = try("HMGET", head.key, "format", "state") or {}
+local format_is_known = stored[1] == FORMAT or stored[1] == "2" or stored[1] == "1"
+local readable, state = pcall(cjson.decode, format_is_known and stored[2])
+if not readable then state = {} end
+for i, name in ipairs(texts) do head[name] = state[i] or "" end
+for i, name in ipairs(numbers) do head[name] = state[#texts + i] or 0 end
+
+-- save also marks the head with this format, which keeps the scripts of earlier ones out.
+function head.save()
+  local values = {}
+  for i, name in ipairs(texts) do values[i] = head[name] end
+  for i, name in ipairs(numbers) do values[#texts + i] = head[name] end
+  local form = "[" .. string.rep('"%s",', #texts) .. string.rep("%d,", #numbers - 1) .. "%d]"
+  redis.call("HSET", head.key, "format", FORMAT, "state", string.format(form, unpack(values)))
+end
 
 -- record_id is the stream id of the record with that sequence.
 function head.record_id(sequence)
   return string.format("%d-0", sequence)
 end
 
-function head.save()
-  local texts = '["' .. head.database .. '","' .. head.token .. '","' .. head.tokens .. '","' .. head.trimmed_token
-  local numbers = string.format('",%d,%d,%d,%d,%d,%d,%d,%d,%d,%d,%d,%d,%d,%d,%d,%d,%d,%d]',
-    head.generation, head.sequence, head.at, head.operations,
-    head.trimmed, head.trimmed_operations, head.floor, head.sealed_until,
-    head.accounts_young, head.accounts_old, head.accounts_old_sequence, head.accounts_rotated_at,
-    head.recent_young, head.recent_old, head.recent_old_sequence, head.recent_rotated_at, head.bytes, head.trimmed_bytes)
-  redis.call("HSET", head.key, "format", FORMAT, "state", texts .. numbers)
+-- settings_field is the field that has an account's settings, beside the field of its row.
+function head.settings_field(id)
+  return id .. "\tsettings"
 end
 
 -- advance takes the token of a new record from a digest.
 function head.advance(digest)
   head.token = string.sub(digest, 1, TOKEN_LENGTH)
-  head.tokens = string.sub(head.tokens, (1 - TOKENS_KEPT) * TOKEN_LENGTH) .. head.token
+  head.tokens = string.sub(head.tokens, (1 - tokens_kept) * TOKEN_LENGTH) .. head.token
 end
 
--- whole tells an evicted or deleted key from one that is rightly absent.
-local function whole()
+-- is_whole tells a key that was evicted or deleted from one that is rightly absent.
+local function is_whole()
   return try("XLEN", head.journal) == head.sequence - head.trimmed
     and try("HLEN", head.accounts.young) == head.accounts_young
     and try("HLEN", head.accounts.old) == head.accounts_old
@@ -78,30 +89,31 @@ local function token_at(sequence)
   end
 end
 
--- relation says how Redis relates to the cursor. Only "ok" means that the
--- cursor is on Redis's chain.
+-- relation says how Redis relates to the cursor; cache/script.go explains each answer.
+-- Only "ok" and "outdated" mean that the cursor is on Redis's chain of records.
 function head.relation()
   local cursor = head.cursor
-  if stored[1] and not known_format then return "unreadable" end
+  if stored[1] and not format_is_known then return "unreadable" end
   if head.database == "" then return "empty" end
   if head.database ~= cursor.database then return "foreign" end
   if head.generation < cursor.generation then return "older" end
   if head.generation > cursor.generation then return "newer" end
-  if not whole() then return "damaged" end
+  if not is_whole() then return "damaged" end
   if cursor.sequence > head.sequence then return "behind" end
   if cursor.sequence >= head.trimmed and token_at(cursor.sequence) ~= cursor.token then return "diverged" end
+  if head.rows_format ~= tonumber(FORMAT) then return "outdated" end
   return "ok"
 end
 
--- relation_for_rows also asks whether rows that were read from SQL together
--- with the cursor are new enough to stand in for what Redis has dropped.
-function head.relation_for_rows(offline)
+-- relation_for_rows also asks whether what Go has learned from SQL, as of some record, is new enough to
+-- stand in for what Redis has dropped. Without as_of, Go has learned nothing that the call relies on.
+function head.relation_for_rows(as_of)
   local relation = head.relation()
-  if relation == "ok" and not offline and head.cursor.sequence < head.floor then return "stale" end
+  if relation == "ok" and as_of and as_of < head.evicted then return "stale" end
   return relation
 end
 
--- find returns a row of a rotating pair, or false.
+-- find returns a value from a pair of hashes, or false.
 function head.find(pair, field)
   return redis.call("HGET", pair.young, field) or redis.call("HGET", pair.old, field)
 end
@@ -110,16 +122,6 @@ end
 function head.clock()
   local time = redis.call("TIME")
   return time[1] * 1000 + math.floor(time[2] / 1000)
-end
-
--- point_at adds the text that a key's row points to, if it does, to a list of names and texts.
-function head.point_at(row, texts)
-  local name = string.sub(row, 1, 1) == "@" and string.match(row, "^@[^:]*")
-  if name and not texts[name] then
-    texts[name] = true
-    texts[#texts + 1] = name
-    texts[#texts + 1] = head.find(head.recent, name)
-  end
 end
 
 return head

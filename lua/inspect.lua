@@ -2,7 +2,6 @@
 -- write that changes nothing, which fails where Redis would refuse a real one.
 --
 -- Replies {relation, generation, sequence, operations, trimmed, trimmed_operations, sealed_until, bytes, at, clock}.
--- luacheck: read globals head
 
 local relation = head.relation()
 if relation == "ok" and ARGV[5] == "probe" then head.save() end

@@ -1,74 +1,52 @@
--- items are the parked amounts of a suspense register, each named by a code.
--- luacheck: read globals claims draft source verbs
+-- items are the amounts that are parked in a suspense register. Each is a claim that a code names.
 
 local items = {}
 
-function items.is_register(account)
-  return account.terms.kind == "suspense"
-end
+local codes_made = 0
 
-local made = 0
-
--- name returns the operation with a code. One that is made here has 80 random
--- bits, so it is not looked up.
-function items.name(op)
-  if op.code then return op end
-  made = made + 1
-  local digest = redis.sha1hex(source.call.nonce .. ":" .. made)
-  return verbs.with(op, { code = string.upper(string.sub(digest, 1, 20)), fresh_code = true })
-end
-
-function items.in_use(account, op)
-  if op.fresh_code then return false end
-  if draft.claim(account, "item", op.code) then return true end
-  if source.call.offline then draft.absent("code_not_found", account.id) end
-  return false
-end
-
--- park opens the item that the operation's code names.
-function items.park(account, op, amount, payer)
-  if items.in_use(account, op) then draft.refuse("code_in_use", account.id) end
-  claims.open(account, "item", op.code, amount, nil, payer)
-end
-
--- find returns the item that money must leave by, or refuses.
-function items.find(account, op)
+-- check_code returns the code under which an operation will park its money in a register, or nil and a refusal.
+function items.check_code(register, op)
   if not op.code then
-    return draft.refuse("invalid_request", account.id, 0, "code is required to take money out of a suspense register")
+    -- A code that is made here has 80 random bits, so it need not be looked up.
+    codes_made = codes_made + 1
+    return string.upper(string.sub(redis.sha1hex(call.nonce .. ":" .. codes_made), 1, 20))
   end
-  return draft.claim(account, "item", op.code) or draft.absent("code_not_found", account.id)
+  -- A register in another partition checks the code when the money arrives.
+  if register.is_remote then return op.code end
+  if claims.find(register, "item", op.code) then return nil, refuse.with("code_in_use", register[ID]) end
+  if call.offline then return nil, refuse.with("unavailable", register[ID]) end
+  return op.code
 end
 
-function items.write_off(account, item, amount)
-  claims.reduce(account, item, amount)
-  if item.remaining == 0 then claims.close(account, item, "closed") end
+-- park opens an item. payer is the id of the account that its money came from, if it came by a transfer.
+function items.park(register, code, amount, payer)
+  local item = claims.new(register, "item", code, amount)
+  item.counterparty = payer
+  claims.set_state(register, item, "open")
 end
 
--- reopen undoes a write-off whose money came back.
-function items.reopen(account, item, amount)
-  if item.state ~= "open" then account.claims = account.claims + 1 end
-  item.state, item.remaining = "open", item.remaining + amount
-  draft.put_claim(item)
+-- find returns the item that money must leave a register by, or nil and a refusal.
+function items.find(register, op)
+  if not op.code then return nil, refuse.invalid(register, "code is required to take money out of a suspense register") end
+  local item = claims.find(register, "item", op.code)
+  if not item then return nil, refuse.absent("code_not_found", register[ID]) end
+  return item
 end
 
-function items.refuse_code(account, op)
-  if op.code then draft.refuse("invalid_request", account.id, 0, "code is only for suspense registers") end
+-- check_payout returns how much may leave a register and the item that it leaves by, or a refusal in the third place.
+function items.check_payout(register, op)
+  local item, refusal = items.find(register, op)
+  if refusal then return nil, nil, refusal end
+  local amount = op.amount
+  if op.partial and item.remaining > 0 then amount = math.min(amount, item.remaining) end
+  amount, refusal = spending.check(register, op, amount)
+  return amount, item, refusal or claims.check_remaining(register, item, amount)
 end
 
-function items.refuse_register(account, op)
-  if items.is_register(account) then
-    draft.refuse("invalid_request", account.id, 0, "a suspense register takes no " .. op.type)
-  end
-end
-
--- take checks money that leaves a register, and returns how much does.
-function items.take(account, op)
-  local item = items.find(account, op)
-  if not item then return 0 end
-  local amount = op.partial and item.remaining > 0 and math.min(op.amount, item.remaining) or op.amount
-  amount = verbs.spend(account, op, amount, 1)
-  items.write_off(account, item, amount)
-  return amount
+-- change adds an amount to what remains of an item: a negative one for a payout, and a positive one if that comes back.
+function items.change(register, item, amount)
+  item.remaining = item.remaining + amount
+  claims.set_state(register, item, item.remaining > 0 and "open" or "closed")
 end
 
 return items

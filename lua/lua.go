@@ -1,58 +1,82 @@
 // Package lua holds the scripts that run in Redis, and with them every money rule.
+// Each script is described at the top of the file that has its name.
 package lua
 
 import (
 	"embed"
 	"fmt"
+	"regexp"
 	"strings"
 )
 
 //go:embed *.lua
 var files embed.FS
 
-// The scripts. Each is described at the top of the file that has its name.
-var (
-	Read    = link("head", "read")
-	Records = link("records")
-	Rights  = link("rights")
-	Inspect = link("head", "inspect")
-	Trim    = link("head", "trim")
-	Reset   = link("head", "reset")
-	Seal    = link("head", "seal")
-)
+// Constants gives the Lua text that stands for each name in capitals, such as BALANCE or MAX_GRANTS.
+// So the places in a row and the limits are declared once, in Go, and cost a script nothing to look up.
+type Constants map[string]string
 
-// Apply is the script that decides. columns names an entry's details, in their stored order.
-func Apply(columns []string) string {
-	return withVerbs(columns, "claims?", "items?", "holds?", "rules_money", "rules_accounts?", "rules_holds?",
-		"rules_transfers?", "rules_grants?", "merged?", "store", "apply")
+// rules are the files that the scripts apply and preview are built from. One whose name ends in "?"
+// runs only in the calls that use it.
+var rules = []string{
+	"lazy", "head", "call", "refuse", "rows", "calendar?", "draft", "accounts", "entries", "spending",
+	"keys", "claims?", "scheduled?", "watchers?", "alerts?", "schedule?", "pacing?", "caps?",
+	"parts?", "shares?", "grants?", "returns?", "debts?", "allowance?",
 }
 
-// Outlook is the script that says what accounts can spend, with the verbs that Apply refuses by.
-func Outlook(columns []string) string { return withVerbs(columns, "outlook") }
-
-func withVerbs(columns []string, names ...string) string {
-	return `local COLUMNS = { "` + strings.Join(columns, `", "`) + "\" }\n" +
-		link(append([]string{"lazy", "head", "shards?", "rows", "source", "draft", "schedule?", "pacing?", "caps?",
-			"verbs", "alerts?", "parts?", "debts?", "grants?", "allowance?", "upkeep?"}, names...)...)
+// Script returns the source of the script that has a name.
+func Script(name string, constants Constants) string {
+	var names []string
+	switch name {
+	case "apply":
+		names = append(names, rules...)
+		names = append(names, "items?", "holds?", "rules_money?", "rules_grants?", "rules_holds?")
+		names = append(names, "rules_transfers?", "rules_accounts?", "decide?", "store")
+	case "preview":
+		names = append(names, rules...)
+	case "records", "rights":
+	default:
+		names = append(names, "head")
+	}
+	return constants.fillIn(link(append(names, name)))
 }
 
-// link joins files into one script, since Redis has no require. What each file
-// returns is known to the others by the file's name; the last one replies.
-// A name that ends in ? runs only in the calls that use it.
-func link(names ...string) string {
+// link joins files into one script, since Redis has no require. What each file returns is known to the
+// others by the file's name, and the last one replies.
+func link(names []string) string {
 	var script strings.Builder
 	fmt.Fprintf(&script, "local %s\n", strings.ReplaceAll(strings.Join(names, ", "), "?", ""))
 	for _, name := range names {
-		name, lazy := strings.CutSuffix(name, "?")
+		name, isLazy := strings.CutSuffix(name, "?")
 		text, err := files.ReadFile(name + ".lua")
 		if err != nil {
 			panic(err)
 		}
 		form := "%s = (function()\n%send)()\n"
-		if lazy {
+		if isLazy {
 			form = "%s = lazy(function()\n%send)\n"
 		}
 		fmt.Fprintf(&script, form, name, text)
 	}
 	return script.String() + "return " + names[len(names)-1]
+}
+
+// token finds comments, strings and names in capitals.
+var token = regexp.MustCompile(`--.*|"(?:[^"\\]|\\.)*"|'[^']*'|\b[A-Z][A-Z_]+\b`)
+
+// fillIn replaces each name in capitals by its value, and drops the comments.
+func (c Constants) fillIn(script string) string {
+	return token.ReplaceAllStringFunc(script, func(text string) string {
+		value, isConstant := c[text]
+		switch {
+		case isConstant:
+			return value
+		case strings.HasPrefix(text, "--"):
+			return ""
+		case text[0] == '"', text[0] == '\'', text == "KEYS", text == "ARGV":
+			return text
+		default:
+			panic("the scripts use " + text + ", which Go does not declare")
+		}
+	})
 }

@@ -1,85 +1,76 @@
 -- parts records what an entry does to each grant, so that history alone accounts for every one.
---
--- While a rule works, account.notes gathers the parts of the account's next entry. A share is
--- a part with only a grant, an amount, and an account if the grant is an ancestor's.
--- luacheck: read globals rows verbs
+-- A part comes before its entry among the movements, and Go adds up those of one grant.
 
 local parts = {}
 
--- An entry whose version is a multiple of this lists its account's grants, as does one that adds
--- to them. That bounds the entries that tell what they were at some time. journal.GrantsEvery is the same.
-local GRANTS_EVERY = 1000
+local move, text = draft.move, draft.text
 
--- notes returns those of an account's next entry.
-function parts.notes(account)
-  if not account.notes then account.notes = { named = {}, lapses = {} } end
-  return account.notes
+-- Go writes the grant's name into the entry of its account, and into those of the budgets below.
+local function count_work(name)
+  call.work = call.work + 3 + #name / 15
 end
 
--- note adds to a figure of a grant's part: amount, which moves with the entry's delta; held;
--- carried, which moves between grants; or repaid, which pays off debt.
-function parts.note(account, name, figure, amount)
-  local notes = parts.notes(account)
-  local part = notes.named[name]
-  if not part then
-    part = { grant = name, amount = 0, held = 0, carried = 0, repaid = 0 }
-    notes[#notes + 1], notes.named[name] = part, part
+-- note says that a grant gives or gets an amount of the next entry's delta, and by how much what holds
+-- reserve of it changes.
+function parts.note(account, name, amount, held_change)
+  move(MOVE_PART, text(name), account[INDEX], amount, held_change)
+  account[FROM_GRANTS] = (account[FROM_GRANTS] or 0) + amount
+  count_work(name)
+end
+
+-- note_internal says what a grant does in the next entry that leaves the balance alone: it gets money
+-- that is carried over from another grant, or gives that, or it repays debt.
+function parts.note_internal(account, name, carried, repaid)
+  move(MOVE_INTERNAL_PART, text(name), account[INDEX], carried, repaid)
+  account[FROM_GRANTS] = account[FROM_GRANTS] or 0
+  count_work(name)
+end
+
+-- sequel returns what remains to be done with an account's next entry: the grants whose terms it must
+-- state, and the lapses that must follow it.
+function parts.sequel(account)
+  account[SEQUEL] = account[SEQUEL] or { stated = {}, lapses = {} }
+  return account[SEQUEL]
+end
+
+-- state_terms has the next entry give the terms of a grant that it makes, brings back or ends.
+function parts.state_terms(account, grant)
+  local stated = parts.sequel(account).stated
+  for _, other in ipairs(stated) do
+    if other == grant then return end
   end
-  part[figure] = part[figure] + amount
-end
-
--- slice returns the shares that make up an amount from one point of it to another, added
--- to into. On each account the shares count from 0 in their order, and plain money follows them.
-function parts.slice(shares, from, to, into)
-  local reached = {}
-  into = into or {}
-  for _, share in ipairs(shares) do
-    local start = reached[share.account or ""] or 0
-    local amount = math.min(to, start + share.amount) - math.max(from, start)
-    if amount > 0 then into[#into + 1] = rows.changed(share, "amount", amount) end
-    reached[share.account or ""] = start + share.amount
-  end
-  return into
-end
-
-local function unless_zero(number)
-  return number ~= 0 and number or nil
-end
-
--- list adds an account's parts as an entry shows them. Where no money moves, the amount is what is reserved, freed or carried.
-local function list(all, account, owner, still)
-  for _, part in ipairs(account.notes or {}) do
-    if part.amount ~= 0 or part.held ~= 0 or part.carried ~= 0 or part.repaid ~= 0 then
-      all[#all + 1] = {
-        account = owner, grant = part.grant, held = unless_zero(part.held), carried = unless_zero(part.carried),
-        repaid = unless_zero(part.repaid),
-        amount = still and math.max(math.abs(part.held), math.abs(part.carried)) or part.amount,
-      }
-    end
-  end
+  stated[#stated + 1] = grant
 end
 
 -- lapsing is how much will lapse right after an account's next entry.
 function parts.lapsing(account)
   local sum = 0
-  for _, lapse in ipairs(account.notes and account.notes.lapses or {}) do sum = sum + lapse.amount end
+  for _, lapse in ipairs(account[SEQUEL] and account[SEQUEL].lapses or {}) do sum = sum + lapse.amount end
   return sum
 end
 
--- describe returns the operation with the columns that its entry has for grants.
-function parts.describe(account, op, type, delta)
-  local notes, all, still = account.notes or {}, {}, delta == 0 and type ~= "renewal"
-  list(all, account, nil, still)
-  local level = notes.shared and account.parent
-  while level do
-    list(all, level, level.id, still)
-    level = level.parent
+local function add_grants_column(column, list)
+  local objects = {}
+  for i, grant in ipairs(list) do
+    objects[i] = string.format(
+      '{"grant":%s,"amount":%d,"remaining":%d,"held":%d,"priority":%d,"expires_at":%d,"version":%d}',
+      cjson.encode(grant[NAME]), grant[GIVEN], grant[REMAINING], grant[RESERVED], grant[PRIORITY],
+      grant[EXPIRES_AT], grant[GIVEN_IN])
   end
-  local listed = notes.listed or account.more.grants and account.version % GRANTS_EVERY == 0
-  return verbs.with(op, {
-    grants = all[1] and rows.json(all), lapsed = parts.lapsing(account),
-    grants_after = listed and rows.grants(account.more.grants or {}),
-  })
+  local value = "[" .. table.concat(objects, ",") .. "]"
+  draft.column(column, text(value))
+  call.work = call.work + #value / 25
+end
+
+-- describe gives the entry that is being written its columns about grants. One entry in GRANTS_EVERY
+-- lists them all, which bounds how many must be read to learn what they were at some past time.
+function parts.describe(account)
+  if account[GRANTS] and account[VERSION] % GRANTS_EVERY == 0 then
+    add_grants_column(COLUMN_GRANTS_AFTER, account[GRANTS])
+  end
+  local sequel = account[SEQUEL]
+  if sequel and sequel.stated[1] then add_grants_column(COLUMN_GRANT_TERMS, sequel.stated) end
+  if sequel and sequel.lapses[1] then draft.column(COLUMN_LAPSED, parts.lapsing(account)) end
 end
 
 return parts

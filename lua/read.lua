@@ -1,20 +1,17 @@
 -- read returns what Redis holds of some accounts and keys.
 --
--- ARGV[5] is JSON: {offline, accounts: [id], keys: [field]}.
--- Replies {relation}, or {"ok", accounts, keys, texts} with "" for each row that it
--- lacks. texts has the names that the keys point to, each followed by its text.
--- luacheck: read globals head
+-- ARGV[5] is JSON: {as_of, accounts: [id], keys: [field]}; call.lua's as_of means the same.
+--
+-- Replies {relation}, or {"ok", rows, settings, pointers}, with "" for each that Redis lacks.
 
-local call = cjson.decode(ARGV[5])
-local relation = head.relation_for_rows(call.offline)
+local asked = cjson.decode(ARGV[5])
+local relation = head.relation_for_rows(asked.as_of)
 if relation ~= "ok" then return { relation } end
 
-local function find_all(pair, fields)
-  local found = {}
-  for i, field in ipairs(fields) do found[i] = head.find(pair, field) or "" end
-  return found
+local account_rows, settings, pointers = {}, {}, {}
+for i, id in ipairs(asked.accounts) do
+  account_rows[i] = head.find(head.accounts, id) or ""
+  settings[i] = head.find(head.accounts, head.settings_field(id)) or ""
 end
-
-local keys, texts = find_all(head.recent, call.keys), {}
-for _, row in ipairs(keys) do head.point_at(row, texts) end
-return { "ok", find_all(head.accounts, call.accounts), keys, texts }
+for i, field in ipairs(asked.keys) do pointers[i] = head.find(head.recent, field) or "" end
+return { "ok", account_rows, settings, pointers }

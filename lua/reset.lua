@@ -1,23 +1,37 @@
--- reset empties the partition and puts its head at the cursor, but only if Redis
--- is still empty or of an older generation: another instance may have got here
--- first, and taken writes since.
+-- reset empties the partition and puts its head at the cursor, but only if Redis is still empty or of an
+-- older generation. Another instance may have got here first, and taken writes since.
 --
--- ARGV[5] is JSON: {at, committed, bytes, discard, clock}. discard also overwrites what
--- belongs to another database. Replies {relation}, as it was before.
--- luacheck: globals head
+-- ARGV[5] is JSON: {at, committed, bytes, discard, clock}. discard also overwrites what belongs to
+-- another database. Replies {relation}, as it was before.
 
-local call, cursor = cjson.decode(ARGV[5]), head.cursor
+local asked, cursor = cjson.decode(ARGV[5]), head.cursor
 local relation = head.relation()
-if relation ~= "empty" and relation ~= "older" and not (call.discard and relation ~= "ok") then return { relation } end
+local may_reset = relation == "empty" or relation == "older" or asked.discard and relation ~= "ok"
+if not may_reset then return { relation } end
 
-local now = call.clock or head.clock()
 redis.call("UNLINK", unpack(KEYS))
-head.database, head.generation, head.tokens, head.sealed_until = cursor.database, cursor.generation, "", 0
-head.sequence, head.token, head.at, head.operations = cursor.sequence, cursor.token, call.at, call.committed
-head.trimmed, head.trimmed_token, head.trimmed_operations = cursor.sequence, cursor.token, call.committed
-head.floor, head.accounts_rotated_at, head.recent_rotated_at = cursor.sequence, now, now
-head.accounts_young, head.accounts_old, head.accounts_old_sequence = 0, 0, 0
-head.recent_young, head.recent_old, head.recent_old_sequence = 0, 0, 0
-head.bytes, head.trimmed_bytes = call.bytes, call.bytes
+head.database = cursor.database
+head.generation = cursor.generation
+head.sequence = cursor.sequence
+head.token = cursor.token
+head.tokens = ""
+head.at = asked.at
+head.operations = asked.committed
+head.bytes = asked.bytes
+head.sealed_until = 0
+head.rows_format = tonumber(FORMAT)
+
+-- Everything up to the cursor is in SQL alone.
+head.trimmed = cursor.sequence
+head.trimmed_token = cursor.token
+head.trimmed_operations = asked.committed
+head.trimmed_bytes = asked.bytes
+head.evicted = cursor.sequence
+for _, pair in ipairs({ "accounts", "recent" }) do
+  head[pair .. "_young"] = 0
+  head[pair .. "_old"] = 0
+  head[pair .. "_old_sequence"] = 0
+  head[pair .. "_rotated_at"] = asked.clock or head.clock()
+end
 head.save()
 return { relation }

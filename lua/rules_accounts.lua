@@ -1,97 +1,118 @@
--- The rules that open an account and change its settings. Each takes
--- settings, the account's whole terms as JSON, already validated.
--- luacheck: read globals alerts allowance caps draft grants items pacing rows source upkeep verbs
+-- The rules that open an account and change its settings, and the job's command for an idle account.
+--
+-- op.settings is the text of all the account's settings, which Go has checked, and op.terms is what
+-- the rules need of them.
 
 local rules = {}
 
-local MAX_LEVELS = 5
+local none = {}
 
-local function adopt(account, op, type, delta)
-  local was_posting, existed = account.terms.posting, account.version > 0
-  account.settings, account.terms, account.adopted = op.settings, rows.terms(op.settings), true
-  op.quiet = true
-  verbs.post(account, op, type, delta, 0, math.abs(delta))
-  if draft.refusal then return end
-  if existed then account.settings_version = account.version end
-  -- Posting covers what happens from here on.
-  if account.terms.posting and not was_posting then
-    account.posted_version, account.posted_at, account.posting_base = account.version, source.at, account.balance
-    account.posting_entry, account.moved_version = 0, 0
+-- start_posting sets the mark from which posting covers what happens.
+local function start_posting(account)
+  local rare = rows.rare(account)
+  rare.posted_version = account[VERSION]
+  rare.posted_at = call.now
+  rare.posting_base = account[BALANCE]
+  rare.posting_entry = nil
+  rare.moved_version = nil
+end
+
+-- adopt gives an account new settings, in an entry of some type.
+local function adopt(op, account, type)
+  local was_posting, terms = account[TERMS].posts_to, rows.terms(op.terms)
+  account[TERMS] = terms
+  account[TERMS_TEXT] = op.terms
+  account[SETTINGS] = op.settings
+  draft.move(MOVE_SETTINGS, draft.text(op.settings), account[INDEX], 0, 0)
+  call.work = call.work + 10 + (#op.settings + #op.terms) / 25
+  entries.write_quietly(account, type, op.amount)
+
+  if terms.posts_to and not was_posting then start_posting(account) end
+  if terms.allowance and not terms.closed then allowance.adopt(account) end
+  if terms.paced then
+    pacing.replan(account)
+  elseif account[RARE] then
+    account[RARE].plan = nil
   end
-  if account.terms.allowance and account.terms.status ~= "closed" then allowance.adopt(account) end
-  if account.terms.paced or account.more.plan then pacing.adopt(account) end
-  if account.terms.watched or account.more.low then alerts.check(account, op) end
+  if terms.low_available or account[RARE] then alerts.check(account) end
+  -- The next operation works out when time will change the account under these settings.
+  account[CHANGES_AT] = 0
 end
 
-local function check_parent(terms)
-  local parent = verbs.family(terms.parent)
-  if not parent then return end
-  if items.is_register(parent) then draft.refuse("invalid_request", parent.id, 0, "a suspense register cannot be a parent") end
-  local levels, level = 1, parent
-  while level do levels, level = levels + 1, level.parent end
-  if levels > MAX_LEVELS then draft.refuse("invalid_request", parent.id, 0, "a tree of budgets has at most five levels") end
-  verbs.match_currency(terms, parent)
+local function check_parent(terms, parent)
+  if parent[TERMS].register then return refuse.invalid(parent, "a suspense register cannot be a parent") end
+  local levels, ancestor = 1, parent
+  while ancestor do
+    levels = levels + 1
+    ancestor = ancestor[PARENT]
+  end
+  if levels > MAX_LEVELS then return refuse.invalid(parent, "a tree of budgets has at most five levels") end
+  return accounts.check_currency(terms, parent)
 end
 
--- A parent has one claim, which names the newest budget under it. The script cannot list
--- budgets, so the caller looks for open ones in SQL before it closes an account. This claim
--- shows whether one has been opened since.
-local function note_budget(parent_id, budget_id)
-  draft.put_claim({
-    field = draft.claim_field({ id = parent_id }, "budget", "newest"), state = "closed", amount = 0, remaining = 0,
-    at = source.at, expires_at = 0, counterparty = budget_id,
-  })
+-- A parent has one claim, which names the newest budget under it. The script cannot list budgets, so Go
+-- looks for open ones in SQL before it closes an account. This claim shows whether one has been opened since.
+local function note_budget(parent, budget_id)
+  local claim = claims.new(parent, "budget", "newest", 0)
+  claim.counterparty = budget_id
+  claims.put(claim)
 end
 
 local function newest_budget(account)
-  local claim = draft.claim(account, "budget", "newest")
+  local claim = claims.find(account, "budget", "newest")
   return claim and claim.counterparty or nil
 end
 
--- Every account is opened under the same key, so this rule runs only for an id
--- that is new.
-function rules.opening(op)
-  local terms = rows.terms(op.settings)
+-- opening creates an account. Every account is opened under the same key, so this runs only for an id that is new.
+function rules.opening(op, id)
+  local terms = rows.terms(op.terms)
   if terms.parent then
-    check_parent(terms)
-    note_budget(terms.parent, op.account)
+    local parent, refusal = accounts.family(terms.parent)
+    refusal = refusal or check_parent(terms, parent)
+    if refusal then return refusal end
+    note_budget(parent, id)
   end
-  adopt(draft.account(op.account, true), op, "opening", op.amount)
+  adopt(op, accounts.blank(id), OPENING)
 end
 
-local function empty(account)
-  local unposted = account.terms.posting and account.moved_version > account.posted_version
-  return (account.balance == 0 or account.terms.unfunded) and account.held == 0 and account.claims == 0 and not unposted
+local function is_empty(account)
+  local terms, rare = account[TERMS], account[RARE] or none
+  local unposted = terms.posts_to and (rare.moved_version or 0) > (rare.posted_version or 0)
+  local has_money = account[BALANCE] ~= 0 and not terms.unfunded
+  return not has_money and account[HELD] == 0 and account[OPEN_CLAIMS] == 0 and not unposted
 end
 
--- settings applies only on top of op.previous, from which the caller made them.
-function rules.settings(op)
-  local account = draft.account(op.account)
-  if not account then return end
-  if account.terms.status == "closed" then return draft.refuse("account_closed", account.id) end
-  local version = math.max(1, account.settings_version)
-  if op.settings_version and op.settings_version < version then return draft.refuse("settings_changed", account.id, version) end
-  if account.settings ~= op.previous then return draft.refuse("outdated", account.id) end
-  if rows.terms(op.settings).status == "closed" then
-    if not empty(account) then return draft.refuse("account_not_empty", account.id) end
-    if newest_budget(account) ~= op.newest_budget then
-      return draft.refuse("outdated", account.id, 0, "a budget has been opened since the check")
-    end
+local function check_change(op, account, terms)
+  if account[TERMS].closed then return refuse.with("account_closed", account[ID]) end
+  local version = math.max(1, account[SETTINGS_VERSION])
+  if op.settings_version and op.settings_version < version then
+    return refuse.with("settings_changed", account[ID], { figure = version })
   end
-  if rows.terms(op.settings).posting and (account.more.pinned or select(2, grants.free_money(account))) then
-    return draft.refuse("invalid_request", account.id, 0, "an account with grants takes no posting")
+  if accounts.settings(account) ~= op.previous then return refuse.outdated(account) end
+  if terms.closed and not is_empty(account) then return refuse.with("account_not_empty", account[ID]) end
+  if terms.closed and newest_budget(account) ~= op.newest_budget then
+    return refuse.with("outdated", account[ID], { note = "a budget has been opened since the check" })
   end
-  local zone = rows.terms(op.settings).timezone
-  if zone ~= account.terms.timezone then caps.change_zone(account, zone) end
-  adopt(account, op, "settings", 0)
+  if terms.posts_to and ((account[RARE] or none).pinned or select(2, grants.free_money(account))) then
+    return refuse.invalid(account, "an account with grants takes no posting")
+  end
 end
 
--- upkeep writes what time has done to an account that has had no operation since.
-function rules.upkeep(op)
-  local account = draft.account(op.account)
-  if not account then return end
-  upkeep.remind(account)
-  if draft.unchanged(account) then draft.refuse("outdated", account.id) end
+-- settings replaces an account's settings, but only if they are still op.previous, from which Go made the new ones.
+function rules.settings(op, account)
+  local terms = rows.terms(op.terms)
+  local refusal = check_change(op, account, terms)
+  if refusal then return refusal end
+
+  if terms.zone ~= account[TERMS].zone then calendar.change_zone(account, terms.zone) end
+  account[SETTINGS_VERSION] = account[VERSION] + 1
+  adopt(op, account, SETTINGS_CHANGE)
+end
+
+-- catch_up has nothing to do but send a reminder, since finding the account has written all else that was due.
+function rules.catch_up(_, account)
+  scheduled.remind(account)
+  if not draft.has_moved() then return refuse.outdated(account) end
 end
 
 return rules

@@ -2,75 +2,65 @@
 --
 -- A claim of the kind "credit" keeps a grant's terms for the refunds that come after it is used up.
 -- A plain credit has one only once it is revoked. Nothing remains in the claim of a revoked credit.
--- luacheck: read globals draft grants items parts rows source verbs
 
 local rules = {}
 
-local MAX_GRANTS, DEFAULT_PRIORITY = 100, 50
-
-local function new_claim(account, key, amount)
-  return {
-    field = draft.claim_field(account, "credit", key), state = "closed", amount = amount, remaining = amount,
-    at = source.at, expires_at = 0, counterparty = "", more = {},
-  }
-end
-
--- count is that of the grants which the limit is about. An allowance's are not.
-local function count(account)
-  local given = 0
-  for _, grant in ipairs(account.more.grants or {}) do
-    if not grants.period_end(grant.grant) then given = given + 1 end
+-- check_grant refuses a credit that cannot be a grant.
+function rules.check_grant(op, account)
+  if not account[TERMS].takes_grants or account[TERMS].posts_to then
+    return refuse.invalid(account, "registers, split accounts and accounts with posting take no grants")
   end
-  return given
+  if op.expires_at and op.expires_at <= call.now then
+    return refuse.invalid(account, "expires_at of a grant must be in the future")
+  end
+  if grants.count(account) >= MAX_GRANTS then
+    return refuse.with("too_many_grants", account[ID], { figure = MAX_GRANTS })
+  end
 end
 
 -- give makes a grant of a credit, whose own rule writes the entry.
-function rules.give(account, op)
-  if items.is_register(account) or account.terms.ceiling or account.terms.posting then
-    return draft.refuse("invalid_request", account.id, 0, "registers, split accounts and accounts with posting take no grants")
-  end
-  if op.expires_at and op.expires_at <= source.at then
-    return draft.refuse("invalid_request", account.id, 0, "expires_at of a grant must be in the future")
-  end
-  if count(account) >= MAX_GRANTS then return draft.refuse("too_many_grants", account.id, MAX_GRANTS) end
-  local claim = new_claim(account, op.key, op.amount)
-  claim.expires_at, claim.more = op.expires_at or 0, { priority = op.priority or DEFAULT_PRIORITY, version = account.version + 1 }
-  draft.put_claim(claim)
-  grants.give(account, op.key, op.amount, claim.more.priority, claim.expires_at)
+function rules.give(op, account)
+  local name, priority = keys.of(op), op.priority or DEFAULT_PRIORITY
+  local claim = claims.new(account, "credit", name, op.amount)
+  claim.expires_at = op.expires_at or 0
+  claim.more = { priority = priority, version = account[VERSION] + 1 }
+  claims.put(claim)
+  grants.give(account, { name = name, amount = op.amount, priority = priority, expires_at = claim.expires_at })
 end
 
--- revoke_grant ends a grant now, and returns what was neither spent nor held.
-local function revoke_grant(account, name, claim)
-  local grant = grants.find(account, name)
-  if claim.expires_at == 0 or claim.expires_at > source.at then claim.expires_at = source.at end
-  if not grant then return 0 end
-  grants.retire(account, grant)
-  grants.unpin(account, name, "amount", grant.remaining - grant.held)
-  parts.notes(account).listed = true
-  return grant.remaining - grant.held
+-- find_credit returns the claim on the credit that op.ref names, or nil and a refusal.
+local function find_credit(op, account)
+  local claim = claims.find(account, "credit", op.ref)
+  if claim then return claim end
+  -- Only the database can say that there is no claim, and so that this is a plain credit which is not yet revoked.
+  if call.offline then return nil, refuse.with("unavailable", account[ID]) end
+  local credit, refusal = keys.original(account, op, { credit = true })
+  if refusal then return nil, refusal end
+  return claims.new(account, "credit", op.ref, credit.amount)
 end
 
-function rules.revocation(op)
-  local account = verbs.account(op.account)
-  if not account then return end
-  items.refuse_register(account, op)
-  local claim, row = draft.claim(account, "credit", op.ref), draft.key(account, op.ref)
-  if not claim then
-    if not row then return draft.absent("operation_not_found", account.id) end
-    local entry = rows.entry(row)
-    if entry.type ~= "credit" then return draft.refuse("operation_not_found", account.id) end
-    claim = new_claim(account, op.ref, entry.amount)
+-- end_grant ends a grant now, and returns what was neither spent nor held.
+local function end_grant(account, name, claim)
+  if claim.expires_at == 0 or claim.expires_at > call.now then claim.expires_at = call.now end
+  local grant, place = grants.find(account, name)
+  return grant and grants.revoke(account, place) or 0
+end
+
+-- revocation takes a credit back, once: what is left of a grant, or the whole of a plain credit.
+function rules.revocation(op, account)
+  local claim, refusal = find_credit(op, account)
+  refusal = refusal or claims.check_remaining(account, claim, 0)
+  if refusal then return refusal end
+  local is_grant = claim.more.priority
+  if not is_grant and not op.force then
+    refusal = select(2, spending.check_plain_money(account, claim.amount, claim.amount))
+    if refusal then return refusal end
   end
-  if claim.remaining == 0 then return draft.refuse("exceeds_remaining", account.id, 0) end
-  local amount = claim.amount
-  if claim.more.priority then
-    amount = revoke_grant(account, op.ref, claim)
-  elseif not op.force then
-    verbs.take_plain(account, amount, amount)
-  end
+
+  local amount = is_grant and end_grant(account, op.ref, claim) or claim.amount
   claim.remaining = 0
-  draft.put_claim(claim)
-  verbs.post(account, op, "revocation", -amount, 0, amount)
+  claims.put(claim)
+  entries.write(account, REVOCATION, -amount, 0)
 end
 
 return rules

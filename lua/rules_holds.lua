@@ -1,90 +1,132 @@
 -- The rules for holds. An expired hold can still be captured, as a debit would be.
--- luacheck: read globals claims draft holds items parts source verbs
 
 local rules = {}
 
-local DEFAULT_LIFETIME = 15 * 60 * 1000
+local now = call.now
 
-function rules.hold(op)
-  local account = verbs.family(op.account)
-  if not account then return end
-  items.refuse_register(account, op)
-  local change, more = holds.change(), { on_expiry = op.on_expiry == "capture" and op.on_expiry or nil }
-  local amount, granted = verbs.spend(account, op, op.amount, 1)
-  holds.reserve(account, more, amount, granted, source.at + (op.expires_in or DEFAULT_LIFETIME), change)
-  claims.open(account, "hold", op.key, amount, change.expires_at, nil, more)
+-- hold reserves funds. It is checked and counted as spending now, so that its capture need not be.
+function rules.hold(op, account)
+  local amount, refusal = spending.check(account, op, op.amount)
+  if refusal then return refusal end
+
+  spending.count(account, op, amount)
+  local hold = claims.new(account, "hold", keys.of(op), amount)
+  hold.expires_at = now + (op.expires_in or DEFAULT_HOLD)
+  hold.more.on_expiry = op.on_expiry == "capture" and op.on_expiry or nil
+  local change = holds.change()
   change.amount = amount
-  holds.book(account, op, "hold", change)
+  holds.reserve(account, hold, change)
+  holds.set_state(account, hold, "open")
+  holds.write(account, HOLD, change)
 end
 
-function rules.capture(op)
-  local hold, account = holds.find(op)
-  if not hold then return end
-  local change, wanted = holds.change(), op.amount > 0 and op.amount or hold.remaining
-  holds.charge(account, op, hold, wanted, change)
+-- check_charge says how much of an amount a hold covers, and checks the excess like a debit.
+-- It returns those two figures, or nil and a refusal.
+local function check_charge(account, op, hold, wanted)
+  local covered = math.min(wanted, holds.cover(hold))
+  local excess, refusal = wanted - covered, nil
+  if excess > 0 and not op.force then
+    local least = excess
+    if op.partial then least = covered > 0 and 0 or 1 end
+    excess, refusal = spending.check_between(account, op, least, excess)
+  end
+  return { covered = covered, excess = excess or 0 }, refusal
+end
+
+-- capture spends from a hold and, unless it is told not to, frees the rest.
+function rules.capture(op, account)
+  local hold, refusal = holds.find_current(account, op)
+  if refusal then return refusal end
+  local wanted = op.amount > 0 and op.amount or hold.remaining
+  local charge
+  charge, refusal = check_charge(account, op, hold, wanted)
+  if refusal then return refusal end
+
+  local change = holds.charge(account, op, hold, charge)
   if op.final == false then
-    draft.put_claim(hold)
+    claims.put(hold)
   else
     holds.free(account, hold, change)
-    claims.close(account, hold, "closed")
+    holds.set_state(account, hold, "closed")
   end
-  change.requested = op.partial and wanted
-  holds.book(account, op, "capture", change)
+  if op.partial then draft.column(COLUMN_REQUESTED, wanted) end
+  holds.write(account, CAPTURE, change)
 end
 
-function rules.release(op)
-  local hold, account = holds.find(op)
-  if not hold then return end
+-- release frees all that is left of a hold.
+function rules.release(op, account)
+  local hold, refusal = holds.find_current(account, op)
+  if refusal then return refusal end
+
   local change = holds.change()
   change.amount = holds.free(account, hold, change)
-  claims.close(account, hold, "closed")
-  holds.book(account, op, "release", change)
+  holds.set_state(account, hold, "closed")
+  holds.write(account, RELEASE, change)
 end
 
-function rules.expiry(op)
-  local hold, account = holds.find(op)
-  if not hold then return end
-  if not holds.due(hold) then return draft.refuse("outdated", account.id) end
-  holds.expire(account, op, hold)
+-- expiry is the job's command for a hold that is past its time.
+function rules.expiry(op, account)
+  local hold, refusal = holds.find(account, op)
+  if refusal then return refusal end
+  if not holds.is_due(hold) then return refuse.outdated(account) end
+  holds.expire(account, hold)
 end
 
--- reserve_again checks wanted as a new hold, on the funds that the change leaves each level.
-local function reserve_again(account, op, hold, wanted, change)
+-- check_renewed checks an amount as a new hold, against the funds that the change so far leaves each level.
+-- A partial renewal is never refused: it gets what there is, which may be nothing.
+local function check_renewed(account, op, wanted, change)
+  if wanted == 0 then return 0 end
   local ahead, level = {}, account
-  while level do
-    ahead[level] = change.delta - change.reserve - (level.notes and parts.lapsing(level) or 0)
-    level = level.parent
-  end
-  local amount = wanted
-  if wanted > 0 then
-    amount = op.partial and verbs.room(account, op, wanted, ahead) or verbs.check(account, op, wanted, wanted, ahead)
-  end
-  hold.more.lifetime = hold.more.lifetime or hold.expires_at - hold.at
-  -- The contract has no hold of amount 0, so one that gets nothing keeps its last amount.
-  hold.amount, hold.remaining, hold.at = amount > 0 and amount or hold.amount, amount, source.at
-  hold.expires_at = source.at + (op.expires_in or hold.more.lifetime)
-  holds.reserve(account, hold.more, amount, verbs.count(account, op, amount), hold.expires_at, change)
-  change.reserved, change.requested = amount, op.partial and wanted
-  draft.put_claim(hold)
+  repeat
+    ahead[level] = change.delta - change.held - (level[SEQUEL] and parts.lapsing(level) or 0)
+    level = level[PARENT]
+  until not level
+  local amount, refusal = spending.check_between(account, op, op.partial and 1 or wanted, wanted, ahead)
+  if refusal and op.partial then return 0 end
+  return amount, refusal
 end
 
--- A renewal books op.used, frees the rest of its hold, and then closes it or reserves anew.
-function rules.renewal(op)
-  local hold, account = holds.find(op)
-  if not hold then return end
-  local live = hold.state == "open"
-  if not live and not op.zero_amount then return draft.refuse("hold_closed", account.id, 0, "expired") end
-  local change = holds.change()
-  holds.charge(account, op, hold, math.max(0, (op.used or 0) - holds.used(hold)), change, live and op.partial)
-  change.used = holds.used(hold)
+local function reserve_again(account, op, hold, amount, change)
+  hold.more.lifetime = hold.more.lifetime or hold.expires_at - hold.at
+  hold.more.used = holds.used(hold)
+  -- No hold has an amount of 0, so one that gets nothing keeps its last amount.
+  if amount > 0 then hold.amount = amount end
+  hold.remaining = amount
+  hold.at = now
+  hold.expires_at = now + (op.expires_in or hold.more.lifetime)
+  if amount > 0 then spending.count(account, op, amount) end
+  holds.reserve(account, hold, change)
+  claims.put(hold)
+  draft.column(COLUMN_RESERVED, amount)
+end
+
+-- renewal charges what is new of op.used, frees the rest of the hold, and then closes it or reserves anew.
+function rules.renewal(op, account)
+  local hold, refusal = holds.find_current(account, op)
+  if refusal then return refusal end
+  local is_open, closes = hold.state == "open", op.zero_amount
+  if not is_open and not closes then return refuse.with("hold_closed", account[ID], { note = "expired" }) end
+  local charge
+  charge, refusal = check_charge(account, op, hold, math.max(0, (op.used or 0) - holds.used(hold)))
+  -- A partial renewal of an open hold goes ahead without its excess.
+  if refusal and not (is_open and op.partial) then return refusal end
+
+  -- The new amount can only be checked once the old one is freed, and its refusal must undo that.
+  draft.save_family(account)
+  local change = holds.charge(account, op, hold, charge)
+  draft.column(COLUMN_USED, holds.used(hold))
   local left = holds.free(account, hold, change)
-  if op.zero_amount then
-    claims.close(account, hold, "closed")
+  if closes then
+    holds.set_state(account, hold, "closed")
   else
-    hold.more.used = change.used
-    reserve_again(account, op, hold, op.amount > 0 and op.amount or left, change)
+    local wanted = op.amount > 0 and op.amount or left
+    local amount
+    amount, refusal = check_renewed(account, op, wanted, change)
+    if refusal then return refusal end
+    reserve_again(account, op, hold, amount, change)
+    if op.partial then draft.column(COLUMN_REQUESTED, wanted) end
   end
-  holds.book(account, op, "renewal", change)
+  holds.write(account, RENEWAL, change)
 end
 
 return rules

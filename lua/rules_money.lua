@@ -1,113 +1,125 @@
 -- The rules for money that enters or leaves one account.
--- luacheck: read globals claims draft grants items parts rows rules_grants source verbs
+--
+-- Each rule takes an operation and its account. It returns a refusal, or else it writes the operation's entry.
 
 local rules = {}
 
-function rules.debit(op)
-  local account = verbs.family(op.account)
-  if not account then return end
-  local amount, granted
-  if account.terms.kind == "suspense" then
-    amount = items.take(account, op)
-  else
-    if op.code then items.refuse_code(account, op) end
-    amount, granted = verbs.spend(account, op, op.amount, 1)
-    if granted then grants.draw(account, amount) end
-    local debts = verbs.incur(account, amount)
-    -- Merged debits cannot say which of them made the debt.
-    if debts and op.count then return draft.refuse("one_by_one", account.id) end
-    if debts then op = verbs.with(op, { debts = rows.json(debts) }) end
-  end
-  verbs.book(account, op, "debit", -amount, 0, amount)
+local function check_no_code(account, op)
+  return op.code and refuse.invalid(account, "code is only for suspense registers")
 end
 
-local function refuse_unfunded(account, op)
-  if account.terms.unfunded then
-    draft.refuse("invalid_request", account.id, 0, "an unfunded budget has no money of its own, and takes no " .. op.type)
+local function check_has_funds(account, op)
+  if account[TERMS].unfunded then
+    return refuse.invalid(account, "an unfunded budget has no money of its own, and takes no " .. op.type)
   end
 end
 
--- A credit to a budget raises only the budget.
-function rules.credit(op)
-  local account = verbs.account(op.account)
-  if not account then return end
-  refuse_unfunded(account, op)
-  if op.expires_at or op.priority then rules_grants.give(account, op) end
-  if items.is_register(account) then
-    op = items.name(op)
-    items.park(account, op, op.amount)
-  else
-    items.refuse_code(account, op)
+local function debit_register(op, register)
+  local amount, item, refusal = items.check_payout(register, op)
+  if refusal then return refusal end
+  spending.count(register, op, amount)
+  items.change(register, item, -amount)
+  entries.write(register, DEBIT, -amount, 0)
+end
+
+-- debit takes money out of an account and its ancestors.
+function rules.debit(op, account)
+  if account[TERMS].register then return debit_register(op, account) end
+  if op.code then return check_no_code(account, op) end
+  local amount, refusal = spending.check(account, op, op.amount)
+  if refusal then return refusal end
+
+  spending.count(account, op, amount)
+  local paid = op.is_referred_to and {}
+  local debt_shares = spending.pay(account, amount, amount, paid)
+  if debt_shares then shares.add_column(COLUMN_DEBTS, debt_shares) end
+  if paid then op.receipt = { amount = amount, paid = paid, debts = debt_shares } end
+  entries.write(account, DEBIT, -amount, 0)
+end
+
+local function credit_register(op, register)
+  local code, refusal = items.check_code(register, op)
+  if refusal then return refusal end
+  items.park(register, code, op.amount)
+  draft.column(COLUMN_CODE, draft.text(code))
+  entries.write(register, CREDIT, op.amount, 0)
+end
+
+-- credit puts money into an account. A credit to a budget raises only the budget.
+function rules.credit(op, account)
+  local is_grant = op.expires_at or op.priority
+  local refusal = check_has_funds(account, op) or is_grant and rules_grants.check_grant(op, account)
+  if refusal then return refusal end
+  if account[TERMS].register then return credit_register(op, account) end
+  if op.code then return check_no_code(account, op) end
+
+  if is_grant then rules_grants.give(op, account) end
+  entries.write(account, CREDIT, op.amount, 0)
+end
+
+-- adjustment changes one account alone, by op.amount or to op.balance. It is not spending.
+function rules.adjustment(op, account)
+  local refusal = check_has_funds(account, op)
+  if refusal then return refusal end
+  local wanted = op.balance and op.balance - account[BALANCE] or op.amount
+  if math.abs(wanted) > MAX then return refuse.with("balance_overflow", account[ID]) end
+  local delta = wanted
+  if wanted < 0 then
+    local taken
+    taken, refusal = spending.check_plain_money(account, -wanted, op.partial and 1 or -wanted)
+    if refusal then return refusal end
+    delta = -taken
   end
-  verbs.post(account, op, "credit", op.amount, 0, op.amount)
+
+  if op.partial then draft.column(COLUMN_REQUESTED, math.abs(wanted)) end
+  entries.write(account, ADJUSTMENT, delta, 0)
 end
 
--- An adjustment changes one account alone, by op.amount or to op.balance. It is not spending.
-function rules.adjustment(op)
-  local account = verbs.account(op.account)
-  if not account then return end
-  items.refuse_register(account, op)
-  refuse_unfunded(account, op)
-  local wanted = op.balance and op.balance - account.balance or op.amount
-  if math.abs(wanted) >= 2 ^ 53 then return draft.refuse("balance_overflow", account.id) end
-  local delta = wanted < 0 and -verbs.take_plain(account, -wanted, op.partial and 1 or -wanted) or wanted
-  op = verbs.with(op, { requested = op.partial and math.abs(wanted) or false })
-  verbs.post(account, op, "adjustment", delta, 0, math.abs(delta))
-end
+local refundable = { debit = true, capture = true, renewal = true }
 
-local REFUNDABLE = { debit = true, capture = true, renewal = true }
-
--- refundable returns the claim on what an entry took, which exists only from
--- its first refund. It never keeps the account from closing.
-local function refundable(account, op, entry)
-  return draft.claim(account, "refund", op.ref) or {
-    field = draft.claim_field(account, "refund", op.ref), state = "closed", amount = entry.amount,
-    remaining = entry.amount, at = entry.at, expires_at = 0, counterparty = "",
-  }
-end
-
-function rules.refund(op)
-  local account = verbs.family(op.account)
-  if not account then return end
-  items.refuse_register(account, op)
-  local row = draft.key(account, op.ref)
-  if not row then return draft.absent("operation_not_found", account.id) end
-  local entry = rows.entry(row)
-  if not REFUNDABLE[entry.type or ""] then return draft.refuse("operation_not_found", account.id) end
-
-  local claim = refundable(account, op, entry)
+-- refund gives back all or part of what an operation took, to the money that paid for it.
+function rules.refund(op, account)
+  local original, refusal = keys.original(account, op, refundable)
+  if refusal then return refusal end
+  -- The claim on what is left to refund exists only from the first refund on.
+  local claim = claims.find(account, "refund", op.ref)
+  if not claim then
+    claim = claims.new(account, "refund", op.ref, original.amount)
+    claim.at = original.at
+  end
   local amount = op.amount > 0 and op.amount or claim.remaining
-  if amount == 0 then return draft.refuse("exceeds_remaining", account.id, 0) end
-  -- What a capture took from its hold was counted when the hold was made. That
-  -- part is given back last.
-  local uncovered = math.min(amount, math.max(0, claim.remaining - entry.covered))
-  claims.reduce(account, claim, amount)
-  if draft.refusal then return end
-  verbs.recount(account, -uncovered, verbs.counted_at(entry, entry.at))
-  verbs.recount(account, uncovered - amount, entry.covered_at)
-  local paid = entry.paid or entry.delta < 0 and entry.grants
-  if paid or entry.debts then
-    local shares = parts.slice(cjson.decode(paid or "[]"), claim.remaining, claim.remaining + amount)
-    local refunded = claim.amount - claim.remaining
-    local debts = parts.slice(cjson.decode(entry.debts or "[]"), refunded - amount, refunded)
-    grants.refund(account, shares, debts, amount)
+  refusal = claims.check_remaining(account, claim, amount)
+  if refusal then return refusal end
+
+  -- What a capture took from its hold was counted when the hold was made. That part is given back last.
+  local uncovered = math.min(amount, math.max(0, claim.remaining - (original.covered or 0)))
+  spending.count_at(account, -uncovered, spending.counted_at(original, original.at))
+  spending.count_at(account, uncovered - amount, original.covered_at)
+
+  local refunded_before = claim.amount - claim.remaining
+  claim.remaining = claim.remaining - amount
+  claims.put(claim)
+  if original.paid or original.debts then
+    returns.refund(account, {
+      grants = shares.slice(original.paid or {}, claim.remaining, claim.remaining + amount),
+      debts = shares.slice(original.debts or {}, refunded_before, refunded_before + amount),
+    }, amount)
   end
-  verbs.book(account, op, "refund", amount, 0, amount)
+  entries.write(account, REFUND, amount, 0)
 end
 
--- A void works on a closed account too: it only ends a doubt. op.rejected says
--- that the key belongs to a transfer that was rejected, and so never applied.
-function rules.void(op)
-  local account = draft.account(op.account)
-  if not account then return end
-  local row = draft.key(account, op.ref)
-  if row and not rows.voided(row) and not op.rejected then
-    return draft.refuse("already_applied", account.id, 0, row)
-  end
-  verbs.post(account, op, "void", 0, 0, 0)
-  if not row then
-    local mark = rows.entry_row(account, { fingerprint = rows.VOIDED, bare = true }, "void", source.at, 0, 0)
-    draft.add(account.id .. "\t" .. op.ref, mark, "voids")
+-- void makes sure that the key op.ref never applies. It works on a closed account too, since it only
+-- ends a doubt. op.rejected says that the key is that of a transfer which its receiver rejected.
+function rules.void(op, account)
+  local receipt, refusal = keys.find(account, op.ref)
+  if refusal then return refusal end
+  if receipt and not receipt.voided and not op.rejected then return refuse.with("already_applied", account[ID]) end
+  if account[TERMS].split then return refuse.with("split", account[ID]) end
+
+  local place = entries.write(account, VOID, 0, 0)
+  if not receipt then
+    draft.move(MOVE_VOIDED_KEY, place, account[INDEX], 0, 0)
+    draft.use_key(account[ID] .. "\t" .. op.ref, { voided = true })
   end
 end
 

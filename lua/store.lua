@@ -1,125 +1,136 @@
--- store writes what the units merged: one record, and the changed rows.
--- luacheck: read globals draft source rows, globals head
+-- store writes what the call has decided: one record in the journal, and the rows that have changed.
+-- journal/record.go describes the record. ARGV[9] has what only Go needs of each command, for its entry.
 
--- Lua's stack bounds unpack.
-local CHUNK = 2000
--- A section goes in parts of this many lines, each under the section's name.
--- Lua would hash a longer text again each time that it grew.
-local PART = 80
+-- Lua's stack bounds how many values unpack can give.
+local most_values = 2000
 
--- put sets the first n values of a list of fields and rows, and returns how many were new.
-local function put(key, list, n)
+-- put sets the fields and values of a list in a hash, and returns how many of them are new.
+local function put(key, list)
   local added = 0
-  for first = 1, n, CHUNK do
-    added = added + redis.call("HSET", key, unpack(list, first, math.min(n, first + CHUNK - 1)))
+  for first = 1, #list, most_values do
+    added = added + redis.call("HSET", key, unpack(list, first, math.min(#list, first + most_values - 1)))
   end
   return added
 end
 
--- account_rows returns the accounts to cache, and those for the record. The
--- record carries settings only when a rule has set them.
-local function account_rows()
-  local cached, recorded, c, r = {}, {}, 0, 0
-  for id, account in pairs(source.accounts) do
-    local row = account.uncached
-    if account.version ~= account.loaded_version then
-      local figures = rows.figures(account, source.at)
-      row = figures .. "\t" .. account.settings
-      recorded[r + 1], recorded[r + 2], r = id, account.adopted and row or figures, r + 2
-    end
-    if row then cached[c + 1], cached[c + 2], c = id, row, c + 2 end
-  end
-  return cached, recorded
-end
-
 local function push(list, first, second)
   local last = #list
-  list[last + 1], list[last + 2] = first, second
+  list[last + 1] = first
+  list[last + 2] = second
 end
 
-local function add_section(record, name, list, n)
-  for first = 1, n, PART do push(record, name, table.concat(list, "\n", first, math.min(n, first + PART - 1))) end
+-- add_lines adds a section in parts, each under the section's name. Lua would hash one long text again
+-- each time that it grew.
+local function add_lines(record, name, lines)
+  local part = 90
+  for first = 1, #lines, part do push(record, name, table.concat(lines, "\n", first, math.min(#lines, first + part - 1))) end
 end
 
--- add_merged records merged debits. Redis keeps their text once, and under each
--- key only a pointer to its place there.
-local function add_merged(record, recent, text, debits)
-  push(record, "merged", text)
-  push(record, "keys", debits.keys)
-  local name = string.format("@%d.%d", head.sequence, #record)
-  push(recent, name, text)
-  local fields, prefix, last = debits.fields, name .. ":", #recent
-  local digits = { "1", "2", "3", "4", "5", "6", "7", "8", "9", [0] = "0" }
-  local tens = prefix
-  for i = 1, #fields do
-    -- Turning a number into text costs more than all else that a key needs.
-    local units = i % 10
-    if units == 0 then tens = prefix .. i / 10 end
-    recent[last + 2 * i - 1], recent[last + 2 * i] = fields[i], tens .. digits[units]
+local function add_movements(record)
+  local numbers, count = draft.movements()
+  local part = 1000
+  for first = 1, count, part do
+    local last = math.min(count, first + part - 1)
+    push(record, "movements", string.format(string.rep("%d,", last - first + 1), unpack(numbers, first, last)))
   end
 end
 
--- add_writes sorts the draft's writes into the record's sections, and returns those that Redis remembers.
-local function add_writes(record)
-  local writes, kinds, n = draft.writes()
-  if not next(kinds) then
-    add_section(record, "entries", writes, n)
-    return writes, n
+-- account_rows returns the fields and values that Redis must cache, and the lines of the record's section:
+-- for each account that was read, its id and, if it has changed, its figures before and after.
+local function account_rows()
+  local cached, lines = {}, {}
+  for index, account in ipairs(accounts.list) do
+    local id, before, after = account[ID], "", ""
+    if account[VERSION] ~= account[VERSION_BEFORE] then
+      local may_be_due = account[GRANTS] or account[RARE] or account[TERMS].allowance
+      account[DUE_AT] = may_be_due and scheduled.due_at(account) or 0
+      before = account[FIGURES_BEFORE]
+      after = rows.figures(account)
+      push(cached, id, after .. "\t" .. account[TERMS_TEXT])
+    elseif account[SETTINGS] then
+      push(cached, id, account[FIGURES_BEFORE] .. "\t" .. account[TERMS_TEXT])
+    end
+    if account[SETTINGS] then push(cached, head.settings_field(id), account[SETTINGS]) end
+    lines[3 * index - 2] = id
+    lines[3 * index - 1] = before
+    lines[3 * index] = after
   end
-  local entries, recent, others = {}, {}, { voids = {}, claims = {}, events = {} }
-  local r = 0
-  for place = 2, n, 2 do
-    local kind, field, row = kinds[place], writes[place - 1], writes[place]
-    if kind == "merged" then
-      add_section(record, "entries", entries, #entries)
-      add_merged(record, recent, field, row)
-      entries, r = {}, #recent
-    else
-      local list = others[kind] or entries
-      local last = #list
-      list[last + 1], list[last + 2] = field, row
-      if kind ~= "unnamed" and kind ~= "events" then recent[r + 1], recent[r + 2], r = field, row, r + 2 end
+  return cached, lines
+end
+
+-- claim_rows returns the field and the last row of each claim that the call has written.
+local function claim_rows()
+  local list, listed = {}, {}
+  for _, field in ipairs(draft.claim_fields) do
+    if not listed[field] then
+      listed[field] = true
+      push(list, field, draft.written[field])
     end
   end
-  add_section(record, "entries", entries, #entries)
-  for name, list in pairs(others) do add_section(record, name, list, #list) end
-  return recent, #recent
+  return list
 end
 
--- append journals the writes, and returns the record's fields and the rows to remember.
-local function append(accounts, operations)
-  head.sequence, head.at, head.operations = head.sequence + 1, source.at, head.operations + operations
+-- append adds the record to the journal. It returns the record, less the two sections that Go has given.
+local function append(operations, account_lines, claim_lines)
+  head.sequence = head.sequence + 1
+  head.at = call.now
+  head.operations = head.operations + operations
   local record = {
-    "format", head.FORMAT, "token", "", "previous", head.token, "nonce", source.call.nonce, "generation", ARGV[2],
-    "at", string.format("%d", head.at), "operations", string.format("%d", head.operations),
+    "format", FORMAT,
+    "token", "",
+    "keys", ARGV[6],
+    "commands", ARGV[9],
+    "previous", head.token,
+    "nonce", call.nonce,
+    "generation", ARGV[2],
+    "at", string.format("%d", head.at),
+    "operations", string.format("%d", head.operations),
   }
-  local recent, n = add_writes(record)
-  add_section(record, "accounts", accounts, #accounts)
+  add_lines(record, "accounts", account_lines)
+  add_lines(record, "texts", draft.texts)
+  add_lines(record, "claims", claim_lines)
+  add_movements(record)
   for i = 1, #record do head.bytes = head.bytes + #record[i] end
   push(record, "bytes", string.format("%d", head.bytes))
 
+  -- The token is a hash of every value after its own.
   local digests = {}
   for i = 6, #record, 2 do digests[#digests + 1] = redis.sha1hex(record[i]) end
   head.advance(redis.sha1hex(table.concat(digests)))
   record[4] = head.token
   redis.call("XADD", head.journal, head.record_id(head.sequence), unpack(record))
-  return record, recent, n
+  record[6] = ""
+  record[8] = ""
+  return record
 end
 
--- store returns the record's fields, which are none if no operation applied.
--- Redis refuses only a script's first write when it is out of memory or
--- read-only, so either everything here is written or nothing is.
+-- key_rows gives each new key a pointer to the record: its sequence, and the start of its token.
+local function key_rows()
+  local pointer = string.format("%d:%s", head.sequence, string.sub(head.token, 1, POINTER_TOKEN_LENGTH))
+  local list, fields = {}, draft.key_fields
+  for i = 1, #fields do
+    list[2 * i - 1] = fields[i]
+    list[2 * i] = pointer
+  end
+  return list
+end
+
+-- store returns the record, which is empty if no operation applied. When Redis is out of memory or read-only
+-- it refuses only a script's first write, so either everything here is written or nothing is.
 return function(operations)
-  local cached, recorded = account_rows()
-  local record, recent, n = {}, nil, 0
+  local cached, account_lines = account_rows()
+  local record = {}
   -- An ACL could let the first write through, and deny the second.
   if redis.acl_check_cmd and not redis.acl_check_cmd("HSET", head.key, "", "") then head.save() end
-  if operations > 0 then record, recent, n = append(recorded, operations) end
-  if #cached > 0 then
-    head.accounts_young = head.accounts_young + put(head.accounts.young, cached, #cached)
-    head.recent_young = head.recent_young + put(head.recent.young, recent, n)
+  if operations > 0 then
+    local claim_lines = claim_rows()
+    record = append(operations, account_lines, claim_lines)
+    head.recent_young = head.recent_young + put(head.recent.young, key_rows()) + put(head.recent.young, claim_lines)
+  end
+  if cached[1] then
+    head.accounts_young = head.accounts_young + put(head.accounts.young, cached)
     head.save()
   end
-  for zone, windows in pairs(source.new_zones) do redis.call("HSET", head.key, "zone:" .. zone, windows) end
+  for question, answer in pairs(calendar.new_answers) do redis.call("HSET", head.key, "zone:" .. question, answer) end
   return record
 end

@@ -1,10 +1,12 @@
 package persist
 
 import (
+	"database/sql"
 	"fmt"
 	"time"
 
 	"github.com/hotledger/hotledger/internal/journal"
+	"github.com/hotledger/hotledger/internal/legacy"
 )
 
 // Each list of columns here is of a table called t, and goes with the scan after it.
@@ -14,7 +16,7 @@ const StateColumns = "t.id, t.balance, t.held, t.version, t.updated_at, t.counte
 func ScanState(r Row, s *journal.State) error { return r.Scan(StateFields(s)...) }
 
 func StateFields(s *journal.State) []any {
-	return []any{&s.ID, &s.Balance, &s.Held, &s.Version, (*Moment)(&s.At), &s.Counters, &s.Settings}
+	return []any{&s.ID, &s.Balance, &s.Held, &s.Version, (*Moment)(&s.At), (*counters)(&s.Counters), &s.Settings}
 }
 
 // FigureColumns are those of a run's last entry.
@@ -75,4 +77,14 @@ func (m *Moment) Scan(value any) error {
 		return fmt.Errorf("%T is not a time", value)
 	}
 	return nil
+}
+
+// counters scans an account's counters, and gives those of an earlier format in the present one.
+type counters string
+
+func (c *counters) Scan(value any) error {
+	var stored sql.NullString
+	err := stored.Scan(value)
+	*c = counters(legacy.Counters(stored.String))
+	return err
 }

@@ -159,7 +159,12 @@ func accountFigures(accounts []*change) []*column {
 		values("version", accounts, func(a *change) int64 { return a.Version }),
 		times("updated_at", accounts, func(a *change) int64 { return a.At }),
 		values("counters", accounts, func(a *change) string { return a.Counters }),
-		values("unposted", accounts, func(a *change) int64 { c := a.Count(); return c.MovedVersion - c.PostedVersion }),
+		values("unposted", accounts, func(a *change) int64 {
+			if a.HasUnposted() {
+				return 1
+			}
+			return 0
+		}),
 		times("due_at", accounts, func(a *change) int64 { return a.Due() }),
 		values("settings", accounts, func(a *change) string { return a.Settings }).orNull().as("json"),
 	}

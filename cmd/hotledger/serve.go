@@ -33,7 +33,7 @@ type serveCommand struct {
 	MaxConnections   int           `default:"5000" help:"Most connections that are open at once. Further callers take turns."`
 	ShutdownTimeout  time.Duration `default:"20s" help:"Longest that finishing requests and flushing take after SIGTERM."`
 	Partitions       int           `default:"1" help:"Number of partitions, stored at first start."`
-	KeyRetention     time.Duration `default:"2m" help:"Least time that Redis keeps a key. SQL keeps it for ever."`
+	KeyRetention     time.Duration `default:"2s" help:"Least time that Redis keeps a key or a hold. SQL keeps a key for ever."`
 	AccountRetention time.Duration `default:"24h" help:"Least time that Redis keeps an idle account."`
 
 	APIKeys       string   `name:"api-keys" placeholder:"FILE" help:"File with a line for each key: NAME ROLE SECRET, and any of accounts=, allow= and deny=. SIGHUP reloads it."`
@@ -204,15 +204,8 @@ func (c *serveCommand) webhooks(log *slog.Logger) (*jobs.Webhooks, error) {
 	return jobs.NewWebhooks(c.WebhookURL, c.WebhookSecret, log)
 }
 
-// embeddedKeyRetention is short because the embedded Redis is in our own memory,
-// and its database is never away.
-const embeddedKeyRetention = 2 * time.Second
-
 func (c *serveCommand) engineConfig(log *slog.Logger) engine.Config {
 	retention := cache.Retention{Keys: c.KeyRetention, Accounts: c.AccountRetention}
-	if c.embedded() {
-		retention.Keys = min(retention.Keys, embeddedKeyRetention)
-	}
 	return engine.Config{
 		MaxBacklog: c.MaxBacklog,
 		Config: syncer.Config{

@@ -86,12 +86,16 @@ func (c *crowd) run(seed uint64) (stop func()) {
 }
 
 // newKey gives two keys of three the form of a UUIDv7, which SQL indexes in another way.
+// A few of those come from a clock that is ahead.
 func (c *crowd) newKey() string {
-	n, at := c.keys.Add(1), c.now().UnixMilli()
-	if n%3 == 0 {
+	switch n := c.keys.Add(1); {
+	case n%3 == 0:
 		return fmt.Sprint("k", n)
+	case n%200 == 1:
+		return timedKey(c.now().Add(500*time.Millisecond), n)
+	default:
+		return timedKey(c.now(), n)
 	}
-	return fmt.Sprintf("%08x-%04x-7000-8000-%012d", at>>16, at&0xffff, n)
 }
 
 func (c *crowd) timed(send func() model.Reply) model.Reply {
@@ -153,8 +157,14 @@ var refusals = []string{
 
 func (c *crowd) record(made call) {
 	made.end = time.Since(c.began)
-	if reply := made.reply; reply.Answered() && !reply.OK() && !slices.Contains(refusals, reply.Code) &&
-		(!inTree(made.op.Account) || !slices.Contains(treeRefusals, reply.Code)) {
+	expected := refusals
+	if inTree(made.op.Account) {
+		expected = slices.Concat(refusals, treeRefusals)
+	} else if made.op.Account == heavy {
+		// Its releases are sent together with their holds, which may be refused.
+		expected = slices.Concat(refusals, []string{"operation_not_found"})
+	}
+	if reply := made.reply; reply.Answered() && !reply.OK() && !slices.Contains(expected, reply.Code) {
 		c.t.Errorf("%+v: unexpected %v", made.op, reply)
 	}
 	if made.reply.OK() && !made.journal {

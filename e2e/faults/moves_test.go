@@ -54,6 +54,10 @@ func closingID(n int64) string { return fmt.Sprint("closing-", n) }
 func pick[T any](draw *rand.Rand, from ...T) T { return from[draw.IntN(len(from))] }
 
 func (c *crowd) move(draw *rand.Rand) {
+	if c.tree.Load() != nil && draw.IntN(400) == 0 {
+		c.heavyMove(draw)
+		return
+	}
 	if c.tree.Load() != nil && draw.IntN(3) == 0 {
 		c.treeMove(draw)
 		return
@@ -101,11 +105,19 @@ func (c *crowd) move(draw *rand.Rand) {
 	}
 }
 
-// journalMove never resends: while the database is silent, a key that Redis has
-// forgotten is allowed to apply again.
+// journalMove asks for the journal ack. It sends a new debit, or an operation that was acknowledged long ago,
+// which must never apply again, however the database fares.
 func (c *crowd) journalMove(draw *rand.Rand) {
 	caller := pick(draw, c.callers...)
 	caller.Ack = "journal"
+	if old, found := c.recall(draw, "debit", "credit"); found && draw.IntN(2) == 0 {
+		resent := call{op: old, start: time.Since(c.began)}
+		resent.reply = c.timed(func() model.Reply { return caller.Send(old) })
+		if resent.reply.Answered() {
+			c.record(resent)
+		}
+		return
+	}
 	made := call{op: debit(fast, c.newKey(), 1+draw.Int64N(3)), journal: true, start: time.Since(c.began)}
 	made.reply = c.timed(func() model.Reply { return caller.Send(made.op) })
 	made.doubted = made.reply.InDoubt()

@@ -108,7 +108,7 @@ func TestKeyThatGot503AppliesOnceWhenResent(t *testing.T) {
 }
 
 // The slow instance looked the key up before it existed, and its script arrives
-// after Redis has dropped it. Only the floor tells it that its look-up is stale.
+// after Redis has dropped it. Only the eviction watermark tells it that its look-up is stale.
 func TestLateScriptCannotApplyAKeyThatRedisHasDropped(t *testing.T) {
 	r := newRig(t)
 	retention := []string{"--key-retention", "200ms"}

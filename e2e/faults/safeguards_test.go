@@ -20,13 +20,14 @@ type safeguard struct {
 }
 
 var safeguards = []safeguard{
-	{"Floor", "lua/head.lua", "head.cursor.sequence < head.floor", "false", "TestLateScriptCannotApplyAKeyThatRedisHasDropped"},
-	{"Confirm", "internal/engine/apply.go", "r.unproven = fate != syncer.Committed", "r.unproven = false", "TestDebitLostBeforeItsCommitIsNotAcknowledged"},
+	{"EvictionWatermark", "lua/head.lua", "as_of < head.evicted", "false", "TestLateScriptCannotApplyAKeyThatRedisHasDropped"},
+	{"Confirm", "internal/engine/apply.go", "r.unconfirmed = fate != syncer.Committed", "r.unconfirmed = false", "TestDebitLostBeforeItsCommitIsNotAcknowledged"},
 	{"Fence", "internal/syncer/recover.go", "s.fence(ctx, cursor, s.incidentFor(&cursor, head), false)", "s.reset(ctx, cursor, true)", "TestLateCommitCannotLandOnARebuiltRedis"},
+	{"UnusedTimes", "lua/decide.lua", "if op.is_unproven then", "if false then", "TestWithNoDatabaseOnlyAKeyThatIsProvedNewApplies"},
 	{"Doubt", "cache/script.go", "database.written.Load() && !refusedWhole(err)", "false", ""},
-	{"KeySizes", "lua/head.lua", `if not whole() then return "damaged" end`, "", ""},
+	{"KeySizes", "lua/head.lua", `if not is_whole() then return "damaged" end`, "", ""},
 	{"SharedStems", "persist/search.go", "usual = append(usual, stems.Shared)", "", ""},
-	{"Lapse", "lua/upkeep.lua", "grants.expire(account, source.at)", "{}", ""},
+	{"Lapse", "lua/scheduled.lua", "grants.expire(account, now)", "{}", ""},
 }
 
 // TestSafeguards builds the service without each safeguard in turn, and wants the seeded

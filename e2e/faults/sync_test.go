@@ -72,7 +72,8 @@ func TestJournalWritesGoOnUpToMaxBacklog(t *testing.T) {
 
 	var successes int64
 	for wave := range 30 {
-		successes += tally(t, i.spend(20*wave, 20), "unavailable")
+		fresh := func(n int) model.Reply { return i.Send(debit("acme", timedKey(time.Now(), int64(20*wave+n)), 1)) }
+		successes += tally(t, together(20, fresh), "unavailable")
 	}
 	// A group that starts below the limit may end above it.
 	if successes < 300-20 || successes > 300+20 {

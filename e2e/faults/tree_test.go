@@ -35,6 +35,7 @@ func (c *crowd) plantTree(i *instance) {
 		}
 		i.create(specs[n])
 	}
+	c.plantHeavy(i)
 	c.tree.Store(&specs)
 }
 

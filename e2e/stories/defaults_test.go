@@ -12,13 +12,6 @@ import (
 	"github.com/hotledger/hotledger/ledger"
 )
 
-// ruleArgs are the arguments of the script's rules that open an account and change it.
-type ruleArgs struct {
-	Settings     string `json:"settings"`
-	Previous     string `json:"previous"`
-	NewestBudget string `json:"newest_budget"`
-}
-
 // pastTheChecks gives the script a command that the router has not checked.
 func (s *stage) pastTheChecks(command journal.Command) (any, error) {
 	if problem := s.Router.Run(s.ctx, []journal.Command{command})[0].Problem; problem != nil {
@@ -35,7 +28,7 @@ func openedEarlier(id string, balance int64, members ...string) deed {
 		s.decode(strings.Join(members, ","), &account)
 		terms := journal.StoredTerms{Terms: account.Terms()}
 		op := ledger.Operation{Type: ledger.Opening, Account: id, Key: journal.OpeningKey, Amount: balance}
-		command := journal.OwnCommand(op, ruleArgs{Settings: terms.Encode()})
+		command := journal.OwnCommand(op, &journal.Extra{Settings: terms.Encode()})
 		command.Fingerprint = journal.Base36(journal.EarlierOpeningFingerprint(balance, terms))
 		return s.pastTheChecks(command)
 	}}
@@ -48,7 +41,7 @@ func closeUnchecked(id, newestBudget string) deed {
 		s.must(err)
 		terms.Status = ledger.Closed
 		op := ledger.Operation{Type: ledger.Changed, Account: id, Key: "§settings/" + rand.Text()}
-		args := ruleArgs{Settings: terms.Encode(), Previous: state.Settings, NewestBudget: newestBudget}
+		args := &journal.Extra{Settings: terms.Encode(), Previous: state.Settings, NewestBudget: newestBudget}
 		return s.pastTheChecks(journal.OwnCommand(op, args))
 	}}
 }

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"maps"
 
 	"github.com/hotledger/hotledger/cache"
 	"github.com/hotledger/hotledger/internal/journal"
@@ -24,7 +25,10 @@ func (p *Partition) apply(g *group) {
 		if !p.keep(g, tooLate, func(r *request) bool { return r.state.CompareAndSwap(queued, sent) }) {
 			return
 		}
-		applied, err := p.call(ctx, g)
+		g.Now = p.engine.Now()
+		g.MaxBacklog = p.engine.MaxBacklog
+		g.MaxBacklogBytes = p.engine.maxBacklogBytes()
+		applied, err := p.redis.Apply(ctx, &g.Call, g.commands())
 		switch {
 		case errors.Is(err, cache.ErrInDoubt):
 			p.engine.Log.Warn("a script call failed", "partition", p.Index, "error", err.Error())
@@ -42,22 +46,11 @@ func (p *Partition) apply(g *group) {
 		for _, r := range g.requests {
 			r.state.Store(queued)
 		}
-		if !p.supply(ctx, g, &applied) {
+		if !p.prepareAgain(ctx, g, &applied) {
 			return
 		}
 	}
 	p.fail(g.requests, Unavailable("the stores are not in step"))
-}
-
-func (p *Partition) call(ctx context.Context, g *group) (cache.Applied, error) {
-	g.Commands = make([]*journal.Command, 0, max(len(g.requests), len(g.requests[0].commands)))
-	for _, r := range g.requests {
-		for i := range r.commands {
-			g.Commands = append(g.Commands, &r.commands[i])
-		}
-	}
-	g.Now, g.MaxBacklog, g.MaxBacklogBytes = p.engine.Now(), p.engine.MaxBacklog, p.engine.maxBacklogBytes()
-	return p.redis.Apply(ctx, &g.Group)
 }
 
 // noteDenial logs once that Redis's ACL keeps writes out.
@@ -67,18 +60,24 @@ func (p *Partition) noteDenial(err error) {
 	}
 }
 
-// supply readies a group for another call, and reports whether there can be one.
-func (p *Partition) supply(ctx context.Context, g *group, reply *cache.Applied) bool {
-	switch lacks, wanted := &reply.Lacks, &g.Wanted; reply.Relation {
+// prepareAgain readies a group for another call. If there can be none, it fails the group and returns false.
+func (p *Partition) prepareAgain(ctx context.Context, g *group, reply *cache.Applied) bool {
+	switch reply.Relation {
 	case cache.Need:
-		wanted.Accounts, wanted.Keys = append(wanted.Accounts, lacks.Accounts...), append(wanted.Keys, lacks.Keys...)
-		wanted.Claims, g.Zones, g.ZonesAt = append(wanted.Claims, lacks.Claims...), append(g.Zones, reply.Zones...), reply.At
-		return len(lacks.Accounts)+len(lacks.Keys)+len(lacks.Claims) == 0 || p.lookUp(g)
+		return p.supply(ctx, g, &reply.Needs)
+	case cache.NeedsCare:
+		g.Careful = true
+		return true
 	case cache.Stale:
+		if g.Offline {
+			// Redis has dropped keys since the database last said which times are unused.
+			g.Unused = nil
+			return true
+		}
 		return p.lookUp(g)
 	case cache.Skewed:
 		// The clocks may agree, and the call have been held up on its way.
-		problem := skew(reply.At, p.engine.Now())
+		problem := skew(reply.Clock, p.engine.Now())
 		if problem != "" {
 			p.fail(g.requests, Unavailable("%s", problem))
 		}
@@ -89,6 +88,31 @@ func (p *Partition) supply(ctx context.Context, g *group, reply *cache.Applied) 
 	default:
 		return p.recover(ctx, g) && p.lookUp(g)
 	}
+}
+
+// supply fetches what the script lacked, as prepareAgain does.
+func (p *Partition) supply(ctx context.Context, g *group, needs *cache.Needs) bool {
+	g.Questions = append(g.Questions, needs.Questions...)
+	g.QuestionsAt = needs.At
+	g.Wanted.Accounts = append(g.Wanted.Accounts, needs.Rows.Accounts...)
+	g.Wanted.Keys = append(g.Wanted.Keys, needs.Rows.Keys...)
+	g.Wanted.Claims = append(g.Wanted.Claims, needs.Rows.Claims...)
+	needsSQL := len(needs.Rows.Accounts)+len(needs.Rows.Keys)+len(needs.Rows.Claims) > 0
+
+	journaled, err := p.redis.Follow(ctx, needs.Pointers)
+	if err != nil {
+		p.fail(g.requests, noRedis)
+		return false
+	}
+	for _, use := range journaled {
+		// A record that has left the journal has been committed since the look-up.
+		needsSQL = needsSQL || use.Entry == nil && !g.Offline
+	}
+	if g.Journaled == nil {
+		g.Journaled = map[journal.KeyID]cache.Journaled{}
+	}
+	maps.Copy(g.Journaled, journaled)
+	return !needsSQL || p.lookUp(g)
 }
 
 // recover has the syncer bring the stores in step, or fails the group.
@@ -106,17 +130,29 @@ func (p *Partition) recover(ctx context.Context, g *group) bool {
 	return err == nil
 }
 
-// deliver finishes the requests that need no commit, and has the others confirmed.
+// deliver gives each request its verdicts. It finishes those that need no commit, and has the others confirmed.
 func (p *Partition) deliver(g *group, applied *cache.Applied) {
 	if applied.Record != nil {
 		p.denial.Store(nil)
 		p.syncer.Offer(applied.Record)
 	}
-	p.noteCached(&g.Found, applied.Record)
-	verdicts, waiting := applied.Verdicts, g.requests[:0]
+	p.noteCached(&g.Found, applied)
 	deadline := g.deadline()
+	verdicts := applied.Verdicts
+	var waiting []*request
 	for _, r := range g.requests {
-		r.verdicts, verdicts = verdicts[:len(r.commands):len(r.commands)], verdicts[len(r.commands):]
+		decided := min(r.offered, len(verdicts))
+		if decided == 0 {
+			p.sendBack(r)
+			continue
+		}
+		r.verdicts = verdicts[:decided:decided]
+		verdicts = verdicts[decided:]
+		if decided < len(r.commands) {
+			r.next = r.rest(decided)
+			p.inFlight.Add(-int64(len(r.next.commands)))
+			p.enqueue(r.next)
+		}
 		if r.durable && awaitsCommit(r, &g.Found) {
 			waiting = append(waiting, r)
 		} else {
@@ -133,10 +169,18 @@ func (p *Partition) deliver(g *group, applied *cache.Applied) {
 			return
 		}
 		for _, r := range waiting {
-			r.unproven = fate != syncer.Committed
+			r.unconfirmed = fate != syncer.Committed
 			p.finish(r, nil)
 		}
 	})
+}
+
+// sendBack queues a request again, after a script call that ran out of work before it came to it.
+func (p *Partition) sendBack(r *request) {
+	r.turn = passedOver
+	r.state.Store(queued)
+	p.queue.done(r)
+	p.queue.add(r)
 }
 
 // awaitsCommit reports whether a verdict is about a key that the look-up did not find
@@ -144,8 +188,9 @@ func (p *Partition) deliver(g *group, applied *cache.Applied) {
 func awaitsCommit(r *request, found *journal.Found) bool {
 	for i := range r.verdicts {
 		verdict := &r.verdicts[i]
-		// An upkeep has no entry of its own, and its job must not run ahead of the commits.
-		if !needsProof(verdict) && (verdict.Problem != nil || r.commands[i].Type != journal.Upkeep) {
+		// Scheduled entries have no key of their own, but their job must not run ahead of the commits.
+		wroteScheduled := verdict.Problem == nil && r.commands[i].Type == journal.Upkeep
+		if !tellsOfKey(verdict) && !wroteScheduled {
 			continue
 		}
 		id := r.commands[i].ID()

@@ -18,14 +18,14 @@ func skew(redis, own time.Time) string {
 		own.UTC().Format(time.RFC3339), redis.UTC().Format(time.RFC3339), cache.MaxSkew)
 }
 
-// reading is Redis's clock, and when it was read.
-type reading struct{ redis, taken time.Time }
+// clockReading is Redis's clock, and when it was read.
+type clockReading struct{ redis, taken time.Time }
 
 // ReadClock notes Redis's time for CheckClock. While Redis is away the last reading runs on.
 func (e *Engine) ReadClock(ctx context.Context) {
 	p := e.partitions[0]
 	if head, err := p.redis.Inspect(ctx, new(p.syncer.Cursor())); err == nil {
-		e.clock.Store(&reading{head.Clock, time.Now()})
+		e.clock.Store(&clockReading{head.Clock, time.Now()})
 	}
 }
 

@@ -1,4 +1,4 @@
-// Package engine is each partition's write path: merge, look up, apply and confirm.
+// Package engine is each partition's write path: gather, look up, apply and confirm.
 // It knows nothing of what spans partitions.
 package engine
 
@@ -35,8 +35,9 @@ type Engine struct {
 
 	partitions []*Partition
 	outage     outage
-	cached     rowSet
-	clock      atomic.Pointer[reading]
+	unused     unusedTimes
+	cached     cachedRows
+	clock      atomic.Pointer[clockReading]
 
 	running context.Context
 	stop    context.CancelFunc
@@ -73,6 +74,9 @@ func Start(ctx context.Context, db *persist.DB, redis *cache.Cache, config Confi
 	defer cancel()
 	// The syncers log what goes wrong, and keep trying.
 	e.Each(func(p *Partition) { _ = p.Sync(ctx) })
+	if !e.Embedded {
+		e.workers.Go(e.watchUnusedTimes)
+	}
 	return e, nil
 }
 

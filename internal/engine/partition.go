@@ -1,11 +1,14 @@
 package engine
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"sync/atomic"
 	"time"
 
 	"github.com/hotledger/hotledger/cache"
+	"github.com/hotledger/hotledger/internal/journal"
 	"github.com/hotledger/hotledger/internal/syncer"
 	"github.com/hotledger/hotledger/ledger"
 )
@@ -22,7 +25,8 @@ type Partition struct {
 	syncer *syncer.Syncer
 
 	queue queue
-	ready chan *group
+	// lookedUp takes groups from the look-up to the script call.
+	lookedUp chan *group
 
 	inFlight atomic.Int64
 	// journalAcks counts the requests in flight that can do without the database.
@@ -33,14 +37,17 @@ type Partition struct {
 
 func startPartition(e *Engine, redis *cache.Cache, index int) *Partition {
 	p := &Partition{
-		engine: e, Index: index, syncer: syncer.New(e.DB, redis, index, e.Config.Config),
-		queue: queue{ripe: make(chan struct{}, 1)}, ready: make(chan *group),
+		Index:    index,
+		engine:   e,
+		syncer:   syncer.New(e.DB, redis, index, e.Config.Config),
+		queue:    queue{ready: make(chan struct{}, 1)},
+		lookedUp: make(chan *group),
 	}
 	p.redis = p.syncer.Redis
 	e.workers.Go(func() { p.syncer.Run(e.running) })
-	e.workers.Go(p.mergeAndLookUp)
+	e.workers.Go(p.gatherAndLookUp)
 	e.workers.Go(func() {
-		for g := range p.ready {
+		for g := range p.lookedUp {
 			p.apply(g)
 		}
 	})
@@ -50,9 +57,23 @@ func startPartition(e *Engine, redis *cache.Cache, index int) *Partition {
 // Sync commits all that the journal has now.
 func (p *Partition) Sync(ctx context.Context) error { return p.syncer.Recover(ctx) }
 
-// finish hands a request back to its caller. Each that was queued gets here exactly once.
+// enqueue takes a request in. It must then get to finish exactly once.
+func (p *Partition) enqueue(r *request) {
+	p.inFlight.Add(int64(len(r.commands)))
+	if !r.durable {
+		p.journalAcks.Add(1)
+		p.engine.unused.isWanted.Store(true)
+	}
+	p.queue.add(r)
+}
+
+// finish hands a request back to its caller.
 func (p *Partition) finish(r *request, failure *ledger.Problem) {
-	p.inFlight.Add(-int64(len(r.commands)))
+	if r.next != nil {
+		p.inFlight.Add(-int64(len(r.verdicts)))
+	} else {
+		p.inFlight.Add(-int64(len(r.commands)))
+	}
 	if !r.durable {
 		p.journalAcks.Add(-1)
 	}
@@ -70,7 +91,22 @@ func (p *Partition) fail(requests []*request, failure *ledger.Problem) {
 // group is the requests of one script call.
 type group struct {
 	requests []*request
-	cache.Group
+	cache.Call
+}
+
+// commands lists those that the group's requests offer.
+func (g *group) commands() []*journal.Command {
+	count := 0
+	for _, r := range g.requests {
+		count += r.offered
+	}
+	commands := make([]*journal.Command, 0, count)
+	for _, r := range g.requests {
+		for i := range r.offered {
+			commands = append(commands, &r.commands[i])
+		}
+	}
+	return commands
 }
 
 func (g *group) deadline() (latest time.Time) {
@@ -96,20 +132,33 @@ func (p *Partition) keep(g *group, failure *ledger.Problem, ok func(*request) bo
 	return len(kept) > 0
 }
 
-func (p *Partition) mergeAndLookUp() {
-	defer close(p.ready)
+// isAwaited reports whether the caller of a request may still want it to be decided. A caller who gives
+// up marks only the request that it is waiting for, so a later part of its commands goes by the deadline.
+func isAwaited(r *request) bool {
+	return r.state.Load() != abandoned && (r.turn == firstTurn || time.Now().Before(r.deadline))
+}
+
+// inTurn orders a group so that a script call which runs out of work has first served the callers who ask little.
+func inTurn(a, b *request) int {
+	return cmp.Or(cmp.Compare(a.turn, b.turn), cmp.Compare(a.weight, b.weight))
+}
+
+func (p *Partition) gatherAndLookUp() {
+	defer close(p.lookedUp)
 	for {
 		select {
 		case <-p.engine.running.Done():
 			return
-		case <-p.queue.ripe:
+		case <-p.queue.ready:
 		}
 		g := &group{requests: p.queue.take(p.syncer.Shared())}
-		if !p.keep(g, tooLate, func(r *request) bool { return r.state.Load() != abandoned }) {
+		if !p.keep(g, tooLate, isAwaited) {
 			continue
 		}
-		if p.foresee(g); p.lookUp(g) {
-			p.ready <- g
+		slices.SortStableFunc(g.requests, inTurn)
+		p.prefetch(g)
+		if p.lookUp(g) {
+			p.lookedUp <- g
 		}
 	}
 }

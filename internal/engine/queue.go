@@ -8,18 +8,20 @@ import (
 
 const (
 	// overlapWeight is the least that is worth a group of its own while another is
-	// under way. A round of the stores costs about as much as that many debits.
+	// under way. A trip to the stores costs about as much as that many debits.
 	overlapWeight = 32
 	// maxLinger bounds the wait for callers who have just been answered.
 	maxLinger = 10 * time.Millisecond
 )
 
-// queue merges the requests that wait for a partition into groups. A round of the
-// stores costs the same for one debit as for dozens, so on a busy partition a group
-// stays to grow. On an idle one a lone request leaves at once.
+// queue gathers the requests that wait for a partition into groups, which is known as group commit.
+//
+// A trip to the stores costs about as much for one debit as for fifty. So a busy partition waits briefly
+// for more requests before it sends a group: until half as many have come as it has lately had at once.
+// On an idle partition a lone request leaves at once.
 type queue struct {
-	// ripe holds a signal whenever take may have something.
-	ripe chan struct{}
+	// ready holds a signal whenever take may have something.
+	ready chan struct{}
 
 	mu       sync.Mutex
 	requests []*request
@@ -27,8 +29,8 @@ type queue struct {
 	weight, journalAcks int
 	// taken counts the requests that have left and are not done, and takenWeight weighs them.
 	taken, takenWeight int
-	// crowd is how many requests the partition has lately had at one time.
-	crowd int
+	// recentPeak is how many requests the partition has lately had at one time.
+	recentPeak int
 	// shared says that other instances write to the partition too.
 	shared bool
 	// leftAt is when the last group left. linger runs for a while after all are done.
@@ -39,8 +41,12 @@ type queue struct {
 
 // canLeave reports whether a group should leave now.
 func (q *queue) canLeave() bool {
-	// Two groups of half the crowd keep the stores busy in turn, unless other instances do.
-	gathered := len(q.requests) >= q.crowd || !q.shared && len(q.requests) >= q.crowd/2
+	// Two groups of half the callers keep the stores busy in turn, unless other instances do that.
+	enough := q.recentPeak
+	if !q.shared {
+		enough /= 2
+	}
+	gathered := len(q.requests) >= enough
 	switch {
 	case len(q.requests) == 0:
 		return false
@@ -54,17 +60,19 @@ func (q *queue) canLeave() bool {
 	}
 }
 
+// unlock also signals if a group should now leave.
 func (q *queue) unlock() {
-	ripe := q.canLeave()
+	canLeave := q.canLeave()
 	q.mu.Unlock()
-	if ripe {
+	if canLeave {
 		select {
-		case q.ripe <- struct{}{}:
+		case q.ready <- struct{}{}:
 		default:
 		}
 	}
 }
 
+// count adds a request to the sums of those that wait, or with a sign of -1 takes it out.
 func (q *queue) count(r *request, sign int) {
 	q.weight += sign * r.weight
 	if !r.durable {
@@ -72,31 +80,38 @@ func (q *queue) count(r *request, sign int) {
 	}
 }
 
-func (q *queue) add(requests []*request) {
+func (q *queue) add(r *request) {
 	q.mu.Lock()
 	defer q.unlock()
-	q.requests = append(q.requests, requests...)
-	for _, r := range requests {
-		q.count(r, 1)
-	}
-	q.crowd = max(q.crowd, len(q.requests)+q.taken)
+	q.requests = append(q.requests, r)
+	q.count(r, 1)
+	q.recentPeak = max(q.recentPeak, len(q.requests)+q.taken)
 }
 
 // take returns up to a group's worth of requests. The caller must call done for each.
 func (q *queue) take(shared bool) []*request {
 	q.mu.Lock()
 	defer q.unlock()
-	if q.shared = shared; !q.canLeave() {
+	q.shared = shared
+	if !q.canLeave() {
 		return nil
 	}
-	q.crowd, q.leftAt = max(q.crowd*7/8, len(q.requests)+q.taken), time.Now()
-	n, total := 0, 0
-	for ; n < len(q.requests) && (n == 0 || total+q.requests[n].weight <= maxGroupWeight); n++ {
-		total += q.requests[n].weight
-		q.count(q.requests[n], -1)
+	q.recentPeak = max(q.recentPeak*7/8, len(q.requests)+q.taken)
+	q.leftAt = time.Now()
+
+	count, total := 0, 0
+	for _, r := range q.requests {
+		if count > 0 && total+r.weight > maxGroupWeight {
+			break
+		}
+		count++
+		total += r.weight
+		q.count(r, -1)
 	}
-	group := slices.Clone(q.requests[:n])
-	q.requests, q.taken, q.takenWeight = slices.Delete(q.requests, 0, n), q.taken+n, q.takenWeight+total
+	group := slices.Clone(q.requests[:count])
+	q.requests = slices.Delete(q.requests, 0, count)
+	q.taken += count
+	q.takenWeight += total
 	return group
 }
 
@@ -104,23 +119,27 @@ func (q *queue) take(shared bool) []*request {
 func (q *queue) done(r *request) {
 	q.mu.Lock()
 	defer q.unlock()
-	if q.taken, q.takenWeight = q.taken-1, q.takenWeight-r.weight; q.taken > 0 || q.crowd == 1 {
+	q.taken--
+	q.takenWeight -= r.weight
+	if q.taken > 0 || q.recentPeak == 1 {
 		return
 	}
 	wait := q.worthWaiting(time.Since(q.leftAt))
-	if q.lingering = true; q.linger == nil {
+	q.lingering = true
+	if q.linger == nil {
 		q.linger = time.AfterFunc(wait, q.stopLingering)
 	} else {
 		q.linger.Reset(wait)
 	}
 }
 
-// worthWaiting weighs the callers who may be back against those who would be kept waiting. Callers that
-// send on each reply are nearly all away after a round, and get up to two more. Under a steady stream
-// as many came during the round as it answered, and the wait is a small part of one.
-func (q *queue) worthWaiting(round time.Duration) time.Duration {
-	away, here := time.Duration(q.crowd-len(q.requests)), time.Duration(len(q.requests)+1)
-	return min(round*away/(8*here), 2*round, maxLinger)
+// worthWaiting weighs the callers who may soon be back against those who would be kept waiting. Callers
+// who send on each reply are nearly all away after a trip, and are given up to twice its time. Under a
+// steady stream as many came during the trip as it answered, and the wait is a small part of one.
+func (q *queue) worthWaiting(trip time.Duration) time.Duration {
+	away := time.Duration(q.recentPeak - len(q.requests))
+	here := time.Duration(len(q.requests) + 1)
+	return min(trip*away/(8*here), 2*trip, maxLinger)
 }
 
 func (q *queue) stopLingering() {

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"context"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -11,12 +10,12 @@ import (
 	"github.com/hotledger/hotledger/ledger"
 )
 
-func debits(n int, metadata ledger.Metadata, durable bool) []*request {
+func debits(n int, metadata ledger.Metadata, durable bool) *request {
 	commands := make([]journal.Command, n)
 	for i := range commands {
 		commands[i] = journal.NewCommand(&ledger.Operation{Type: ledger.Debit, Account: "a", Key: "k", Amount: 1, Metadata: metadata}, "")
 	}
-	return cut(context.Background(), commands, durable)
+	return newRequest(commands, n, durable, time.Time{})
 }
 
 // testQueue is a queue in a bubble of fake time.
@@ -26,7 +25,7 @@ type testQueue struct {
 }
 
 func withQueue(t *testing.T, story func(*testQueue)) {
-	synctest.Test(t, func(t *testing.T) { story(&testQueue{queue{ripe: make(chan struct{}, 1)}, t}) })
+	synctest.Test(t, func(t *testing.T) { story(&testQueue{queue{ready: make(chan struct{}, 1)}, t}) })
 }
 
 func (q *testQueue) arrive(callers int) {
@@ -79,7 +78,7 @@ func TestALoneCallerNeverWaits(t *testing.T) {
 func TestAGroupWaitsBrieflyForTheCallersJustAnswered(t *testing.T) {
 	withQueue(t, func(q *testQueue) {
 		q.arrive(20)
-		q.answer(q.expect("the first crowd", false, 20))
+		q.answer(q.expect("the first callers", false, 20))
 		q.arrive(9)
 		q.expect("under half of them", false, 0)
 		q.arrive(1)
@@ -102,14 +101,14 @@ func TestTheWaitIsLongOnlyWhenFewCameDuringTheRound(t *testing.T) {
 	} {
 		withQueue(t, func(q *testQueue) {
 			q.arrive(c.answered)
-			group := q.expect("the first crowd", c.shared, c.answered)
+			group := q.expect("the first callers", c.shared, c.answered)
 			q.arrive(c.came)
 			q.answer(group)
 			q.arrive(1)
 			q.expect("with one caller back", c.shared, 0)
-			<-q.ripe
+			<-q.ready
 			started := time.Now()
-			<-q.ripe
+			<-q.ready
 			if q.expect("after the wait", c.shared, c.came+1); time.Since(started) != c.want {
 				t.Errorf("with %d answered and %d waiting, the wait was %v, want %v", c.answered, c.came, time.Since(started), c.want)
 			}
@@ -120,11 +119,14 @@ func TestTheWaitIsLongOnlyWhenFewCameDuringTheRound(t *testing.T) {
 func TestARequestIsBoundedInBytesAsWellAsInOperations(t *testing.T) {
 	for _, metadata := range []ledger.Metadata{nil, {"note": strings.Repeat("\x01", 500)}} {
 		count := 0
-		for _, r := range debits(ledger.MaxBatch, metadata, true) {
-			if size := len(r.commands) * r.commands[0].Size(); len(r.commands) > maxGroupWeight || size > 600<<10 {
-				t.Errorf("a request has %d commands of %d bytes", len(r.commands), size)
+		for r := debits(ledger.MaxBatch, metadata, true); ; r = r.rest(r.offered) {
+			if size := r.offered * r.commands[0].Size(); r.offered > maxGroupWeight || size > 600<<10 {
+				t.Errorf("a request offers %d commands of %d bytes", r.offered, size)
 			}
-			count += len(r.commands)
+			count += r.offered
+			if r.offered == len(r.commands) {
+				break
+			}
 		}
 		if count != ledger.MaxBatch {
 			t.Errorf("%d of %d commands are in a request", count, ledger.MaxBatch)

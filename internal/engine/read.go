@@ -11,37 +11,70 @@ import (
 	"github.com/hotledger/hotledger/persist"
 )
 
-// read takes Redis's copy where there is one, and the rest from SQL. If either
-// store is away, the other answers what it can. rows has nil for what Redis
-// lacks; found has no cursor if SQL did not answer. With needsSQL, only SQL's answer will do.
-func (p *Partition) read(ctx context.Context, wanted journal.Wanted, needsSQL bool) (found journal.Found, rows cache.Rows, err error) {
+// reading is what both stores hold of some accounts and keys.
+type reading struct {
+	// committed has no cursor if SQL did not answer.
+	committed journal.Found
+	// accounts and keys are Redis's, in the order in which they were wanted, with nil for each that it lacks.
+	accounts []*journal.State
+	keys     []*journal.Entry
+}
+
+// read asks both stores. If either is away, the other answers what it can. With needsSQL, only SQL's answer will do.
+func (p *Partition) read(ctx context.Context, wanted journal.Wanted, needsSQL bool) (reading, error) {
 	for range maxCalls {
-		offline, cursor := true, p.syncer.Cursor()
+		var r reading
+		err := error(noDatabase)
 		if !p.engine.outage.Load() {
-			if found, err = p.readDatabase(ctx, wanted, needsSQL); err == nil {
-				offline, cursor = false, found.Cursor
-			}
+			r.committed, err = p.readDatabase(ctx, wanted, needsSQL)
 		}
+		offline := err != nil
 		if offline && needsSQL {
 			break
 		}
-		brief, cancel := Briefly(ctx)
-		rows, _ = p.redis.Read(brief, &cursor, wanted, offline)
-		cancel()
-		if rows.Relation == cache.Stale {
+		if isStale := p.readRedis(ctx, wanted, &r, offline); isStale && !offline {
 			continue
 		}
-		if rows.Relation != cache.OK {
-			rows.Accounts, rows.Keys = make([]*journal.State, len(wanted.Accounts)), make([]*journal.Entry, len(wanted.Keys))
-		}
-		if offline && (slices.Contains(rows.Accounts, nil) || slices.Contains(rows.Keys, nil)) {
+		if offline && (slices.Contains(r.accounts, nil) || slices.Contains(r.keys, nil)) {
 			// A database that was only slow gets the rest of the time.
 			needsSQL = true
 			continue
 		}
-		return found, rows, nil
+		return r, nil
 	}
-	return found, rows, noDatabase
+	return reading{}, noDatabase
+}
+
+// readRedis fills in what Redis holds, which is nothing if it is away or out of step. It reports whether
+// Redis has dropped something that was committed after SQL was read.
+func (p *Partition) readRedis(ctx context.Context, wanted journal.Wanted, r *reading, offline bool) (isStale bool) {
+	ctx, cancel := Briefly(ctx)
+	defer cancel()
+	cursor := r.committed.Cursor
+	if offline {
+		cursor = p.syncer.Cursor()
+	}
+	r.accounts = make([]*journal.State, len(wanted.Accounts))
+	r.keys = make([]*journal.Entry, len(wanted.Keys))
+	rows, _ := p.redis.Read(ctx, &cursor, wanted, offline)
+	if rows.Relation != cache.OK {
+		return rows.Relation == cache.Stale
+	}
+	r.accounts = rows.Accounts
+
+	pointers := map[journal.KeyID]journal.Pointer{}
+	for i, id := range wanted.Keys {
+		if rows.Keys[i] != "" && r.committed.Keys[id] == nil {
+			pointers[id] = rows.Keys[i]
+		}
+	}
+	journaled, _ := p.redis.Follow(ctx, pointers)
+	for i, id := range wanted.Keys {
+		use, isJournaled := journaled[id]
+		r.keys[i] = use.Entry
+		isStale = isStale || isJournaled && use.Entry == nil && use.Pointer.Sequence() > cursor.Sequence
+	}
+	return isStale
 }
 
 // readDatabase tries once more after a broken connection. Unless it is patient, it leaves time to turn to Redis.
@@ -81,25 +114,28 @@ func (p *Partition) SureStates(ctx context.Context, ids []string) ([]Live, error
 func (p *Partition) states(ctx context.Context, ids []string, needsSQL bool) ([]Live, error) {
 	states := make([]Live, 0, len(ids))
 	for some := range slices.Chunk(ids, maxRead) {
-		found, rows, err := p.read(ctx, journal.Wanted{Accounts: some}, needsSQL)
+		r, err := p.read(ctx, journal.Wanted{Accounts: some}, needsSQL)
 		if err != nil {
 			return nil, err
 		}
 		for i, id := range some {
-			stored := found.Accounts[id]
-			states = append(states, Live{cmp.Or(rows.Accounts[i], stored), stored != nil})
+			stored := r.committed.Accounts[id]
+			states = append(states, Live{State: cmp.Or(r.accounts[i], stored), Committed: stored != nil})
 		}
 	}
 	return states, nil
 }
 
-// Key reads the entry that a key stands for, which may be none. SQL has its first use.
+// Key reads the entry that a key stands for, which may be none, and says whether that is durable.
 func (p *Partition) Key(ctx context.Context, id journal.KeyID) (entry *journal.Entry, committed bool, err error) {
-	found, rows, err := p.read(ctx, journal.Wanted{Keys: []journal.KeyID{id}}, false)
+	r, err := p.read(ctx, journal.Wanted{Keys: []journal.KeyID{id}}, false)
 	if err != nil {
 		return nil, false, err
 	}
-	return cmp.Or(found.Keys[id], rows.Keys[0]), found.Keys[id] != nil && (!found.Cursor.Replicated || p.provesDurable(ctx)), nil
+	if entry := r.committed.Keys[id]; entry != nil {
+		return entry, !r.committed.Cursor.Replicated || p.provesDurable(ctx), nil
+	}
+	return r.keys[0], false, nil
 }
 
 // DurableCursors returns a cursor for each partition that is as far as SQL shows at present,
@@ -146,13 +182,13 @@ func (p *Partition) Keys(ctx context.Context, ids []journal.KeyID) (map[journal.
 	if len(ids) == 0 {
 		return nil, nil
 	}
-	found, rows, err := p.read(ctx, journal.Wanted{Keys: ids}, false)
+	r, err := p.read(ctx, journal.Wanted{Keys: ids}, false)
 	if err != nil {
 		return nil, err
 	}
 	entries := make(map[journal.KeyID]*journal.Entry, len(ids))
 	for i, id := range ids {
-		if entry := cmp.Or(found.Keys[id], rows.Keys[i]); entry != nil {
+		if entry := cmp.Or(r.committed.Keys[id], r.keys[i]); entry != nil {
 			entries[id] = entry
 		}
 	}

@@ -143,7 +143,7 @@ func (p *Posting) post(ctx context.Context, s *source) (idle bool, err error) {
 		}
 		cancel()
 		if len(commands) > 0 {
-			watermark = commands[len(commands)-1].Args.(postingArgs).ToVersion
+			watermark = commands[len(commands)-1].Extra.ToVersion
 		}
 		if errors.Is(err, journal.Outdated) {
 			// Another instance got there first.
@@ -191,18 +191,9 @@ func (s *source) moves(entry *journal.Entry) bool {
 	return entry.Delta != 0 && !journal.IsPostingOf(s.id, entry.Shown())
 }
 
-// postingArgs say which entries a posting covers. It applies only if the account has posted as far as After.
-type postingArgs struct {
-	After       int64 `json:"after"`
-	FromVersion int64 `json:"from_version"`
-	ToVersion   int64 `json:"to_version"`
-	ToAt        int64 `json:"to_at"`
-}
-
 func (s *source) command(watermark, fromVersion int64, last *journal.Entry, amount int64) journal.Command {
-	c := journal.OwnCommand(ledger.Operation{Type: ledger.Posted, Account: s.id, Key: journal.PostingKey(s.id, watermark), To: s.to, Amount: amount,
-		OccurredAt: journal.Time(s.due - 1)},
-		postingArgs{watermark, fromVersion, last.Version, last.At})
+	c := journal.OwnCommand(ledger.Operation{Type: ledger.Posted, Account: s.id, Key: journal.PostingKey(s.id, watermark), To: s.to, Amount: amount},
+		&journal.Extra{After: watermark, FromVersion: fromVersion, ToVersion: last.Version, ToAt: last.At, OccurredAt: s.due - 1})
 	c.Fingerprint = journal.Base36(uint64(last.Version))
 	return c
 }

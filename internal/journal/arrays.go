@@ -91,13 +91,27 @@ func valueSize(text string) int {
 // Members gives the names and values of a JSON object of texts.
 func Members(object string) iter.Seq2[string, string] {
 	return func(yield func(name, value string) bool) {
-		for rest := object; len(rest) > 2; {
+		for name, value := range rawMembers(object) {
+			if !yield(unquote(name), unquote(value)) {
+				return
+			}
+		}
+	}
+}
+
+// rawMembers gives the names and values of a JSON object as they are written.
+func rawMembers(object string) iter.Seq2[string, string] {
+	return func(yield func(name, value string) bool) {
+		// Each name follows a brace or a comma, and each value a colon.
+		for rest := object; len(rest) > len("{}"); {
 			name := rest[1 : 1+valueSize(rest[1:])]
-			if rest = rest[1+len(name):]; rest == "" {
+			rest = rest[1+len(name):]
+			if rest == "" {
 				return
 			}
 			value := rest[1 : 1+valueSize(rest[1:])]
-			if rest = rest[1+len(value):]; !yield(unquote(name), unquote(value)) {
+			rest = rest[1+len(value):]
+			if !yield(name, value) {
 				return
 			}
 		}

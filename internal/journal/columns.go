@@ -26,14 +26,6 @@ var columns = func() (all []column) {
 	return all
 }()
 
-// ColumnNames lists the columns of Details in their order.
-func ColumnNames() (names []string) {
-	for _, c := range columns {
-		names = append(names, c.name)
-	}
-	return names
-}
-
 func (c *column) textIn(d *Details) *string {
 	return (*string)(unsafe.Add(unsafe.Pointer(d), c.offset))
 }

@@ -3,19 +3,17 @@ package journal
 import (
 	"slices"
 
-	"github.com/go-json-experiment/json"
-
 	"github.com/hotledger/hotledger/ledger"
 )
 
 // The commands that only the service sends, beside Opening, Changed, Expiry and Posted.
 const (
-	// Accept offers money in flight to its receiver.
+	// Accept offers money in transit to its receiver.
 	Accept ledger.Type = "accept"
 	// Settle tells the sender the receiver's verdict.
 	Settle ledger.Type = "settle"
-	// Upkeep writes what time has done to an account. It has no entry of its own.
-	Upkeep ledger.Type = "upkeep"
+	// Upkeep writes the scheduled entries of an account. It has no entry of its own.
+	Upkeep ledger.Type = "catch_up"
 )
 
 // The refusals that the rules give and callers never see.
@@ -28,8 +26,8 @@ const (
 	Backlogged ledger.Code = "backlog"
 )
 
-// Command is an operation as the script takes it. Its Type names the rule, which
-// reads the operation's fields and those of Args by their JSON names.
+// Command is an operation as the script takes it. Its Type names the rule, which reads the fields of
+// the operation and of the Extra by their JSON names.
 type Command struct {
 	*ledger.Operation
 	// Fingerprint is as an entry's.
@@ -41,10 +39,43 @@ type Command struct {
 	// Remote says that To is in another partition. Receiver is then its settings, if it exists.
 	Remote   bool
 	Receiver string
-	// Args is nil, or a struct of what the service adds. Each rule lists its own.
-	Args any
+	// Extra is nil unless the service has something to add.
+	Extra *Extra
 
 	metadata string
+}
+
+// Extra is what the service adds to an operation, for its rule or for its entry.
+type Extra struct {
+	// Settings are all those of an account that is opened or changed, and Previous the ones that they replace.
+	Settings string `json:"settings"`
+	Previous string `json:"previous"`
+	// SettingsVersion is the one that the caller of a change has named.
+	SettingsVersion int64 `json:"settings_version"`
+	// NewestBudget is the newest that was found under an account which is to be closed.
+	NewestBudget string `json:"newest_budget"`
+
+	// EntryType is that of the entry which an Accept or a Settle writes.
+	EntryType ledger.Type `json:"-"`
+	// Counterparty is the other account of money in transit.
+	Counterparty string `json:"counterparty"`
+	// WasSpending says that money which comes back was counted against the caps.
+	WasSpending bool `json:"was_spending"`
+	// Rejected says that the key to void is that of a transfer which its receiver rejected.
+	Rejected bool `json:"rejected"`
+
+	// A posting covers the entries from FromVersion to ToVersion, the last of which has the time ToAt.
+	// It applies only if its account has posted as far as After.
+	After       int64 `json:"after"`
+	FromVersion int64 `json:"-"`
+	ToVersion   int64 `json:"to_version"`
+	ToAt        int64 `json:"to_at"`
+
+	// These only fill the entry's columns of the same names.
+	ShownKey   string `json:"-"`
+	Changes    string `json:"-"`
+	OccurredAt int64  `json:"-"`
+	Requested  int64  `json:"-"`
 }
 
 // NewCommand takes a caller's operation, which must not change afterwards.
@@ -60,13 +91,14 @@ func NewCommand(op *ledger.Operation, actor string) Command {
 }
 
 // OwnCommand makes a command under one of the service's own keys.
-func OwnCommand(op ledger.Operation, args any) Command {
-	return Command{Operation: &op, Fingerprint: Own, Args: args}
+func OwnCommand(op ledger.Operation, extra *Extra) Command {
+	return Command{Operation: &op, Fingerprint: Own, Extra: extra}
 }
 
 // Like gives the command the metadata and the actor of the entry that it follows from.
 func (c Command) Like(e *Entry) Command {
-	c.metadata, c.Actor = e.Metadata, e.Actor
+	c.metadata = e.Metadata
+	c.Actor = e.Actor
 	return c
 }
 
@@ -80,19 +112,14 @@ func (c Command) With(change func(*ledger.Operation)) Command {
 // ID names the command's operation.
 func (c *Command) ID() KeyID { return KeyID{c.Account, c.Key} }
 
-// Mergeable reports whether the command is a plain debit.
-func (c *Command) Mergeable() bool { return c.Fingerprint == Implied && c.Args == nil }
+// RefID names the operation that the command refers to.
+func (c *Command) RefID() KeyID { return KeyID{c.Account, c.Ref} }
 
-// Bare reports whether the command has only a type, an account, a key and an amount.
-func (c *Command) Bare() bool {
-	return c.Mergeable() && c.metadata == "" && c.Actor == "" && c.Unit == 0
-}
-
-// Size is about the bytes of text that the command adds to a record.
+// Size is about the bytes of text that the command adds to a script call.
 func (c *Command) Size() int {
-	size := len(c.Account) + len(c.Key) + len(c.metadata) + len(c.Receiver)
-	if sized, ok := c.Args.(interface{ Size() int }); ok {
-		size += sized.Size()
+	size := len(c.Account) + len(c.Key) + len(c.Ref) + len(c.metadata) + len(c.Receiver)
+	if c.Extra != nil {
+		size += len(c.Extra.Settings) + len(c.Extra.Previous) + len(c.Extra.Changes)
 	}
 	return size
 }
@@ -120,43 +147,11 @@ func encodeMetadata(m ledger.Metadata) string {
 	slices.Sort(names)
 	b := make([]byte, 0, 256)
 	for _, name := range names {
-		b = appendText(append(appendText(append(b, ','), name), ':'), m[name])
+		b = appendText(append(b, ','), name)
+		b = appendText(append(b, ':'), m[name])
 	}
 	b[0] = '{'
 	return string(append(b, '}'))
-}
-
-// AppendArgs writes all but the command's type, account, key and amount as a JSON object.
-func (c *Command) AppendArgs(b []byte) ([]byte, error) {
-	b = appendText(append(b, `{"fingerprint":`...), c.Fingerprint)
-	if c.metadata != "" {
-		b = appendText(append(b, `,"metadata":`...), c.metadata)
-	}
-	if c.Actor != "" {
-		b = appendText(append(b, `,"actor":`...), c.Actor)
-	}
-	if c.Unit > 0 {
-		b = appendNumber(append(b, `,"unit":`...), int64(c.Unit))
-	}
-	if c.Remote {
-		b = append(b, `,"remote":true`...)
-	}
-	if c.Receiver != "" {
-		b = appendText(append(b, `,"receiver":`...), c.Receiver)
-	}
-	if c.Fingerprint != Implied {
-		b = AppendFields(b, c.Operation)
-	}
-	if c.Args != nil {
-		object, err := json.Marshal(c.Args, json.OmitZeroStructFields(true))
-		if err != nil {
-			return nil, err
-		}
-		if members := object[1 : len(object)-1]; len(members) > 0 {
-			b = append(append(b, ','), members...)
-		}
-	}
-	return append(b, '}'), nil
 }
 
 // Verdict is the script's answer to one command.

@@ -2,6 +2,7 @@ package journal
 
 import (
 	"encoding/json"
+	"strings"
 
 	"github.com/hotledger/hotledger/ledger"
 )
@@ -23,7 +24,7 @@ type Entry struct {
 
 // Details are the columns that not every entry has. The tag is the column's
 // name in Lua, in SQL, and in ledger.Entry and ledger.Result if they show it.
-// Rows in Redis have the columns in this order, so a new one comes last.
+// Records have the columns in this order, so a new one comes last.
 type Details struct {
 	// ShownKey is the sender's key, on an entry that came from another partition.
 	ShownKey     string `column:"shown_key"`
@@ -48,7 +49,7 @@ type Details struct {
 	Grants string `column:"grants,object"`
 	// Lapsed is the sum of the lapses that the entry causes, which follow it.
 	Lapsed int64 `column:"lapsed"`
-	// GrantsAfter is a JSON array of Grant: all that the entry leaves its account. See GrantsThrough.
+	// GrantsAfter is a JSON array of Grant: all that the entry leaves its account. See GrantsEvery.
 	GrantsAfter string `column:"grants_after,object"`
 	// Paid has the grants that a refund goes back to, where an expiry had charged them already.
 	Paid     string `column:"paid,object"`
@@ -57,6 +58,8 @@ type Details struct {
 	Used     int64  `column:"used"`
 	// Debts has the part of the amount that each level spent into debt; see lua/debts.lua.
 	Debts string `column:"debts,object"`
+	// GrantTerms is a JSON array of Grant: those that the entry gives, brings back or ends, as it leaves them.
+	GrantTerms string `column:"grant_terms,object"`
 }
 
 // The marks that stand in place of a fingerprint.
@@ -80,6 +83,21 @@ func (e *Entry) Named() bool { return e.Fingerprint != Unnamed }
 
 // ID names the entry's operation.
 func (e *Entry) ID() KeyID { return KeyID{e.Account, e.Key} }
+
+// Detached returns a copy that keeps no other entry in memory. That of nil is nil.
+func (e *Entry) Detached() *Entry {
+	if e == nil {
+		return nil
+	}
+	own := *e
+	own.Key = strings.Clone(e.Key)
+	return &own
+}
+
+// voidedKey is the mark that stands under the key which a void has voided.
+func (e *Entry) voidedKey() *Entry {
+	return &Entry{Account: e.Account, Key: e.Ref, Fingerprint: Voided, Type: e.Type, Version: e.Version, At: e.At}
+}
 
 // Request returns the fingerprint of the entry's request, also where it is implied.
 func (e *Entry) Request() string {

@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -11,8 +12,8 @@ import (
 	"github.com/hotledger/hotledger/ledger"
 )
 
-// GrantsEvery is as in lua/parts.lua: an entry whose version is a multiple of it
-// has GrantsAfter, if its account has grants.
+// GrantsEvery says which entries have GrantsAfter: those whose version is a multiple of it, if
+// their account has grants.
 const GrantsEvery = 1000
 
 // Grant is an item of an account's list of grants; see lua/grants.lua.
@@ -28,6 +29,37 @@ type Grant struct {
 	Version int64 `json:"version"`
 }
 
+// grantFieldNames has the name by which the scripts know each field of a grant in an account's row.
+var grantFieldNames = [...]string{"REMAINING", "RESERVED", "GIVEN", "PRIORITY", "EXPIRES_AT", "GIVEN_IN", "NAME"}
+
+// fields lists the grant in the order of grantFieldNames.
+func (g *Grant) fields() [len(grantFieldNames)]any {
+	return [...]any{&g.Remaining, &g.Held, &g.Amount, &g.Priority, &g.ExpiresAt, &g.Version, &g.Grant}
+}
+
+// parseGrantRows reads the grants of an account's row, which are a JSON list of lists.
+func parseGrantRows(text string) ([]Grant, error) {
+	var grants []Grant
+	list := cells{rest: strings.TrimPrefix(text, "[")}
+	for strings.HasPrefix(list.rest, "[") && !list.bad {
+		list.rest = list.rest[1:]
+		number := func() int64 { return list.parse(list.until(',')) }
+		grant := Grant{Remaining: number(), Held: number(), Amount: number()}
+		grant.Priority = int(number())
+		grant.ExpiresAt = number()
+		grant.Version = number()
+		nameSize := valueSize(list.rest)
+		grant.Grant = unquote(list.rest[:min(nameSize, len(list.rest))])
+		list.bad = list.bad || grant.Grant == ""
+		list.rest = strings.TrimLeft(list.rest[min(nameSize, len(list.rest)):], "],")
+		grants = append(grants, grant)
+	}
+	if list.bad || list.rest != "" || len(grants) == 0 {
+		return nil, fmt.Errorf("%.40q is not a list of grants", text)
+	}
+	return grants, nil
+}
+
 // OfAllowance reports whether an allowance or its rollover gave the grant.
 func (g *Grant) OfAllowance() bool { return strings.HasPrefix(g.Grant, "§") }
 
@@ -36,130 +68,126 @@ func (g *Grant) LiveAt(at int64) bool {
 	return g.Remaining > 0 && (g.ExpiresAt == 0 || at < g.ExpiresAt)
 }
 
-// More is what Go reads of Counters.More.
-type More struct {
-	// Grants are those that had not expired at the last entry, in spending order.
-	Grants []Grant `json:"grants"`
-	// Pinned is the money of expired grants that holds still reserve.
-	Pinned int64 `json:"pinned"`
-	// Allowance has the period that was last granted.
-	Allowance struct {
-		Anchor int64 `json:"anchor"`
-		Ends   int64 `json:"ends"`
-	} `json:"allowance"`
-}
-
-// ParseMore reads Counters.More, which may be empty.
-func ParseMore(text string) (more More, err error) {
-	if text != "" {
-		if err = json.Unmarshal([]byte(text), &more); err != nil {
-			err = fmt.Errorf("the stored grants of an account are unreadable: %w", err)
-		}
+// AppendPart adds a part to the JSON list of an entry's column Grants. The list may be empty, and its end is left open.
+func AppendPart(list []byte, part *ledger.GrantPart) []byte {
+	if len(list) == 0 {
+		list = append(list, "[{"...)
+	} else {
+		list = append(list, ",{"...)
 	}
-	return more, err
+	if part.Account != "" {
+		list = append(list, `"account":`...)
+		list = append(appendText(list, part.Account), ',')
+	}
+	list = appendNumber(append(list, `"amount":`...), part.Amount)
+	if part.Carried != 0 {
+		list = appendNumber(append(list, `,"carried":`...), part.Carried)
+	}
+	list = appendText(append(list, `,"grant":`...), part.Grant)
+	if part.Held != 0 {
+		list = appendNumber(append(list, `,"held":`...), part.Held)
+	}
+	if part.Repaid != 0 {
+		list = appendNumber(append(list, `,"repaid":`...), part.Repaid)
+	}
+	return append(list, '}')
 }
 
-// Parts returns what the entry did to grants, its account's and its ancestors'.
+// Parts returns what the entry did to grants, its account's and its ancestors'. Each reply and each line of a
+// report needs them, so they are read without a decoder, which would cost more than all else that those need.
 func (e *Entry) Parts() []ledger.GrantPart {
-	if e.Grants == "" {
-		return nil
-	}
-	// Most debits draw on one grant of their own account, and decoding would cost more than all else that they need.
-	if rest, is := strings.CutPrefix(e.Grants, `[{"amount":`); is {
-		number, rest, _ := strings.Cut(rest, `,"grant":"`)
-		name, is := strings.CutSuffix(rest, `"}]`)
-		if amount, err := strconv.ParseInt(number, 10, 64); err == nil && is && !strings.ContainsAny(name, `"\`) {
-			return []ledger.GrantPart{{Grant: name, Amount: amount}}
-		}
-	}
-	// The service wrote the text from such values, so it decodes.
 	var parts []ledger.GrantPart
-	_ = json.Unmarshal([]byte(e.Grants), &parts)
+	for list := e.Grants; len(list) > len("[]"); {
+		size := valueSize(list[1:])
+		parts = append(parts, parsePart(list[1:min(1+size, len(list))]))
+		list = list[min(1+size, len(list)):]
+	}
 	return parts
 }
 
-// GrantsThrough returns an account's grants after the last of some consecutive entries.
-// Those must reach back to a version that is a multiple of GrantsEvery, or to the first.
-func GrantsThrough(entries []Entry) (grants []Grant, err error) {
-	first := len(entries) - 1
-	for first >= 0 && entries[first].GrantsAfter == "" {
-		first--
-	}
-	if first < 0 {
-		return nil, nil
-	}
-	if err := json.Unmarshal([]byte(entries[first].GrantsAfter), &grants); err != nil {
-		return nil, fmt.Errorf("the grants of entry %d are unreadable: %w", entries[first].Version, err)
-	}
-	for i := first + 1; i < len(entries); i++ {
-		for _, part := range entries[i].Parts() {
-			if at := slices.IndexFunc(grants, func(g Grant) bool { return g.Grant == part.Grant }); at >= 0 && part.Account == "" {
-				grants[at].Remaining += part.Change(entries[i].Delta)
-				grants[at].Held += part.Held
-			}
+func parsePart(object string) (part ledger.GrantPart) {
+	for name, value := range rawMembers(object) {
+		switch name {
+		case `"grant"`:
+			part.Grant = unquote(value)
+		case `"account"`:
+			part.Account = unquote(value)
+		case `"amount"`:
+			part.Amount, _ = strconv.ParseInt(value, 10, 64)
+		case `"held"`:
+			part.Held, _ = strconv.ParseInt(value, 10, 64)
+		case `"carried"`:
+			part.Carried, _ = strconv.ParseInt(value, 10, 64)
+		case `"repaid"`:
+			part.Repaid, _ = strconv.ParseInt(value, 10, 64)
 		}
 	}
+	return part
+}
+
+// StatedGrants returns the grants whose terms an entry gives, as it leaves them. With all, these are
+// all that its account has.
+func (e *Entry) StatedGrants() (grants []Grant, all bool, err error) {
+	for _, list := range []string{e.GrantsAfter, e.GrantTerms} {
+		if list == "" {
+			continue
+		}
+		var stated []Grant
+		if err := json.Unmarshal([]byte(list), &stated); err != nil {
+			return nil, false, fmt.Errorf("the grants of entry %d are unreadable: %w", e.Version, err)
+		}
+		grants = replaceGrants(grants, stated)
+	}
+	return grants, e.GrantsAfter != "", nil
+}
+
+// replaceGrants adds grants to a list, in place of any that have their names.
+func replaceGrants(list, grants []Grant) []Grant {
+	for _, grant := range grants {
+		if place := placeOfGrant(list, grant.Grant); place >= 0 {
+			list[place] = grant
+		} else {
+			list = append(list, grant)
+		}
+	}
+	return list
+}
+
+func placeOfGrant(list []Grant, name string) int {
+	return slices.IndexFunc(list, func(g Grant) bool { return g.Grant == name })
+}
+
+// GrantsThrough returns an account's grants after some consecutive entries, given those that it had before
+// them. Those do not matter if the entries reach back to a version that is a multiple of GrantsEvery.
+// The list may still have grants that are used up or have expired.
+func GrantsThrough(before []Grant, entries []Entry) ([]Grant, error) {
+	grants := slices.Clone(before)
+	for i := range entries {
+		entry := &entries[i]
+		for _, part := range entry.Parts() {
+			if place := placeOfGrant(grants, part.Grant); place >= 0 && part.Account == "" {
+				grants[place].Remaining += part.Change(entry.Delta)
+				grants[place].Held += part.Held
+			}
+		}
+		stated, all, err := entry.StatedGrants()
+		if err != nil {
+			return nil, err
+		}
+		if all {
+			grants = nil
+		}
+		grants = replaceGrants(grants, stated)
+	}
+	slices.SortFunc(grants, inListedOrder)
 	return grants, nil
 }
 
-// appendName writes an id or a key as lua/rows.lua does.
-func appendName(b []byte, name string) []byte {
-	b = append(b, '"')
-	for i := range len(name) {
-		if name[i] == '"' || name[i] == '\\' {
-			b = append(b, '\\')
-		}
-		b = append(b, name[i])
-	}
-	return append(b, '"')
-}
-
-// purse is an account's grants while merged debits draw on them. It writes the
-// same columns as lua/parts.lua would for each debit alone.
-type purse struct {
-	grants []Grant
-	// next is the first grant that may have free money.
-	next int
-	// drawn is what the last debit took.
-	drawn []ledger.GrantPart
-}
-
-func (p *purse) draw(amount int64) {
-	for p.drawn = p.drawn[:0]; amount > 0 && p.next < len(p.grants); {
-		g := &p.grants[p.next]
-		if taken := min(amount, g.Remaining-g.Held); taken > 0 {
-			g.Remaining, amount = g.Remaining-taken, amount-taken
-			p.drawn = append(p.drawn, ledger.GrantPart{Grant: g.Grant, Amount: taken})
-		} else {
-			p.next++
-		}
-	}
-}
-
-// appendDrawn adds a comma and each part of the last debit. owner is empty on the account's own entry.
-func (p *purse) appendDrawn(b []byte, owner string) []byte {
-	for _, part := range p.drawn {
-		if b = append(b, ",{"...); owner != "" {
-			b = append(appendName(append(b, `"account":`...), owner), ',')
-		}
-		b = appendNumber(append(b, `"amount":`...), part.Amount)
-		b = append(appendName(append(b, `,"grant":`...), part.Grant), '}')
-	}
-	return b
-}
-
-// list writes the grants that are not used up, or nothing if there are none.
-func (p *purse) list() string {
-	var b []byte
-	for _, g := range p.grants {
-		if g.Remaining > 0 || g.OfAllowance() {
-			b = fmt.Appendf(appendName(append(b, `,{"grant":`...), g.Grant),
-				`,"amount":%d,"remaining":%d,"held":%d,"priority":%d,"expires_at":%d,"version":%d}`,
-				g.Amount, g.Remaining, g.Held, g.Priority, g.ExpiresAt, g.Version)
-		}
-	}
-	if b == nil {
-		return ""
-	}
-	return "[" + string(b[1:]) + "]"
+// inListedOrder shows grants of the past as the live ones are shown: by priority, then expiry, then age.
+func inListedOrder(a, b Grant) int {
+	return cmp.Or(
+		cmp.Compare(a.Priority, b.Priority),
+		cmp.Compare(cmp.Or(a.ExpiresAt, ledger.MaxAmount), cmp.Or(b.ExpiresAt, ledger.MaxAmount)),
+		cmp.Compare(a.Version, b.Version),
+	)
 }

@@ -1,29 +1,75 @@
 package journal
 
 import (
+	"reflect"
 	"slices"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
 
 	"github.com/hotledger/hotledger/ledger"
 )
 
-// FuzzParts holds the short cut for one grant to what a JSON decoder reads.
+var awkwardNames = []string{"promo", `a"}]`, `a\`, `a","held":1,"x":"`, "],[", "§allowance/1-2"}
+
+// FuzzParts holds the quick reader of parts to what a JSON decoder reads.
 func FuzzParts(f *testing.F) {
-	for _, name := range []string{"promo", `a"}]`, `a\`, `a","held":1,"x":"`, "§allowance/1-2"} {
-		f.Add(name, "", int64(1))
-		f.Add(name, "acme", ledger.MaxAmount)
+	for _, name := range awkwardNames {
+		f.Add(name, "", int64(1), int64(0))
+		f.Add(name, "acme", ledger.MaxAmount, int64(-3))
 	}
-	f.Fuzz(func(t *testing.T, name, owner string, amount int64) {
-		drawn := purse{drawn: []ledger.GrantPart{{Grant: name, Amount: amount}}}
-		e := Entry{Details: Details{Grants: "[" + string(drawn.appendDrawn(nil, owner)[1:]) + "]"}}
-		var want []ledger.GrantPart
-		if json.Unmarshal([]byte(e.Grants), &want) != nil {
-			t.Skip("no key or id has such characters")
+	f.Fuzz(func(t *testing.T, name, owner string, amount, other int64) {
+		if !utf8.ValidString(name) || !utf8.ValidString(owner) {
+			t.Skip("no key or id has such bytes")
 		}
-		if got := e.Parts(); !slices.Equal(got, want) || got[0] != (ledger.GrantPart{Grant: name, Account: owner, Amount: amount}) {
-			t.Errorf("%s gave %+v, want %+v", e.Grants, got, want)
+		parts := []ledger.GrantPart{
+			{Grant: name, Account: owner, Amount: amount, Held: other},
+			{Grant: name, Carried: other, Repaid: amount},
+		}
+		e := Entry{Details: Details{Grants: string(AppendPart(AppendPart(nil, &parts[0]), &parts[1])) + "]"}}
+		var decoded []ledger.GrantPart
+		if err := json.Unmarshal([]byte(e.Grants), &decoded); err != nil || !slices.Equal(decoded, parts) {
+			t.Fatalf("%s decodes to %+v, %v", e.Grants, decoded, err)
+		}
+		if got := e.Parts(); !slices.Equal(got, parts) {
+			t.Errorf("%s gave %+v, want %+v", e.Grants, got, parts)
+		}
+	})
+}
+
+func TestCountersSurviveTheirText(t *testing.T) {
+	withGrants := Counters{Inflow: ledger.MaxAmount, Due: 7, Spent: [4]int64{1, 2, 3, 4}}
+	for i, name := range awkwardNames {
+		withGrants.Grants = append(withGrants.Grants, Grant{name, 9, 8, 7, i, 5, 4})
+	}
+	withRare := Counters{Rare: Rare{Pinned: 3, Plan: &Plan{From: 1}, PostedVersion: 2, MovedVersion: 3}}
+	withBoth := withGrants
+	withBoth.Rare = withRare.Rare
+
+	for _, counters := range []Counters{{}, withGrants, withRare, withBoth} {
+		state := State{Counters: counters.Text()}
+		got, err := ParseCounters(state.Counters)
+		if err != nil || !reflect.DeepEqual(got, counters) {
+			t.Errorf("%s gave %+v, %v", state.Counters, got, err)
+		}
+		if state.Due() != counters.Due || state.HasUnposted() != (counters.MovedVersion > 0) {
+			t.Errorf("%s is due at %d, and unposted: %t", state.Counters, state.Due(), state.HasUnposted())
+		}
+	}
+}
+
+func FuzzCounters(f *testing.F) {
+	f.Add((&Counters{Grants: []Grant{{Grant: "a"}}, Rare: Rare{Lent: 1}}).Text())
+	f.Add("[0,0")
+	f.Add(`[0,0,0,0,0,0,0,0,0,0,0,0,0,0,[[1,1,1,1,1,1,"\]`)
+	f.Fuzz(func(t *testing.T, text string) {
+		counters, err := ParseCounters(text)
+		if err != nil || !utf8.ValidString(text) {
+			return
+		}
+		if again, err := ParseCounters(counters.Text()); err != nil || again.Text() != counters.Text() {
+			t.Errorf("%q is read, but written as %q: %v", text, counters.Text(), err)
 		}
 	})
 }

@@ -58,3 +58,11 @@ func Time(milliseconds int64) time.Time {
 	}
 	return time.UnixMilli(milliseconds).UTC()
 }
+
+// Milliseconds undoes Time.
+func Milliseconds(t time.Time) int64 {
+	if t.IsZero() {
+		return 0
+	}
+	return t.UnixMilli()
+}

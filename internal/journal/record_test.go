@@ -7,66 +7,109 @@ import (
 	"testing"
 )
 
-// sample has a credit, and then two merged debits of a budget.
+// sample has three commands. The first is refused. The second is a debit of 7 on a budget, which takes 5
+// from a grant of its wallet. The third is a transfer of 10, after which a grant of the receiver lapses.
 func sample() []string {
-	return sealed([]string{
-		"format", "2", "token", "", "previous", "0123456789abcdef", "nonce", "n", "generation", "3", "at", "5000", "operations", "9",
-		"entries", "w\tc1\n3x\tcredit\t5000\t2\t150\t50\t50\t0\t150\t0",
-		"merged", "7\t8\n0\nann\n\n5000\nw~b\tw\t1\t40\t0\t40\t0\nw\t\t2\t150\t0\t150\t0",
-		"keys", `["w~b\td1","w~b\td\"2"]`,
-		"accounts", "w\n[135,0,4,5000,150]\nw~b\n[25,0,3,5000,40]",
+	return []string{
+		"format", "3",
+		"token", "0123456789abcdef",
+		"keys", `["w\tno","w~b\td\"1","w\tt1"]`,
+		"commands", "=\n\n3x\t\t\t\tshop\n",
+		"previous", "fedcba9876543210", "nonce", "n", "generation", "3", "at", "5000", "operations", "9",
+		"accounts", strings.Join([]string{
+			"w~b", "[40,0,1,1,40,0,0]", "[33,0,2,5000,40,0,0]",
+			"w", "[150,2,2,1,150,0,0]", "[133,2,4,5000,150,0,0]",
+			"idle", "", "",
+			"shop", "[1,0,1,1,9007199254740990,0,0]", "[10,0,3,5000,8,1,0]",
+		}, "\n"),
+		"texts", "promo\n§lapse/promo",
+		"movements", "50,1,2,5,0,1,2,1,-7,0,1,-6,2,-7,0,",
+		"movements", "9,3,2,-10,0,10,-16,4,10,0,50,1,4,1,0,98,2,20,3,4,-1,0,",
 		"bytes", "700",
-	})
+	}
 }
 
-func sealed(fields []string) []string {
-	fields[3] = tokenOf(fields)
-	return fields
+func TestMovementsBecomeEntriesByRunningSums(t *testing.T) {
+	record := ParseRecord(4, sample())
+	if record.Fault != nil {
+		t.Fatal(record.Fault)
+	}
+	entry := func(e Entry, details Details) Entry {
+		e.At = 5000
+		e.Details = details
+		return e
+	}
+	want := []Entry{
+		entry(Entry{Account: "w~b", Key: `d"1`, Fingerprint: Implied, Type: "debit",
+			Version: 2, Delta: -7, Amount: 7, Balance: 33, Inflow: 40,
+		}, Details{Grants: `[{"account":"w","amount":5,"grant":"promo"}]`}),
+		entry(Entry{Account: "w", Key: `d"1`, Type: "debit",
+			Version: 3, Delta: -7, Amount: 7, Balance: 143, Held: 2, Inflow: 150,
+		}, Details{Counterparty: "w~b", PeerVersion: 2, Grants: `[{"amount":5,"grant":"promo"}]`}),
+		entry(Entry{Account: "w", Key: "t1", Fingerprint: "3x", Type: "transfer_out",
+			Version: 4, Delta: -10, Amount: 10, Balance: 133, Held: 2, Inflow: 150,
+		}, Details{Counterparty: "shop", PeerVersion: 2}),
+		entry(Entry{Account: "shop", Key: "t1", Type: "transfer_in",
+			Version: 2, Delta: 10, Amount: 10, Balance: 11, Inflow: 8, Laps: 1,
+		}, Details{Counterparty: "w", PeerVersion: 4}),
+		entry(Entry{Account: "shop", Key: "§lapse/promo", Type: "lapse",
+			Version: 3, Delta: -1, Amount: 1, Balance: 10, Inflow: 8, Laps: 1,
+		}, Details{Grants: `[{"amount":1,"grant":"promo"}]`}),
+	}
+	if !slices.Equal(record.Entries, want) {
+		t.Errorf("got  %+v\nwant %+v", record.Entries, want)
+	}
+	if len(record.Accounts) != 3 || record.Accounts[2].Counters != "[8,1,0]" {
+		t.Errorf("the accounts that changed are %+v", record.Accounts)
+	}
 }
 
-func TestMergedDebitsExpandToEntriesOnEveryLevel(t *testing.T) {
-	record := ParseRecord(4, sample(), true)
-	var got []string
-	for _, run := range record.ByAccount() {
-		for _, e := range run {
-			got = append(got, strings.TrimSpace(e.ID().Field()+"\t"+e.Row()))
+func TestARecordWhoseSumsMissItsRowsIsRefused(t *testing.T) {
+	for name, change := range map[string][2]string{
+		"a delta":              {"1,-6,2,-7,0", "1,-6,2,-8,0"},
+		"what is held":         {"[133,2,4", "[133,3,4"},
+		"a version":            {"[33,0,2", "[33,0,3"},
+		"the total in":         {"5000,8,1,", "5000,8,0,"},
+		"an idle account":      {"20,3,4,-1,0,", "20,3,4,-1,0,17,3,3,0,0,"},
+		"a part with no entry": {"20,3,4,-1,0,", "20,3,4,-1,0,50,1,4,1,0,"},
+		"another's command":    {"9,3,2,-10", "9,2,2,-10"},
+	} {
+		fields := sample()
+		for i := range fields {
+			fields[i] = strings.Replace(fields[i], change[0], change[1], 1)
 		}
-	}
-	want := []string{
-		"w\tc1\t3x\tcredit\t5000\t2\t150\t50\t50\t0\t150\t0",
-		"w\td1\t\tdebit\t5000\t3\t143\t-7\t7\t0\t150\t0\t\t\t\tw~b\t\t\t\t\t\t\t2\t\tann",
-		"w\td\"2\t\tdebit\t5000\t4\t135\t-8\t8\t0\t150\t0\t\t\t\tw~b\t\t\t\t\t\t\t3\t\tann",
-		"w~b\td1\t=\tdebit\t5000\t2\t33\t-7\t7\t0\t40\t0\t\t\t\t\t\t\t\t\t\t\t\t\tann",
-		"w~b\td\"2\t=\tdebit\t5000\t3\t25\t-8\t8\t0\t40\t0\t\t\t\t\t\t\t\t\t\t\t\t\tann",
-	}
-	if record.Fault != nil || !slices.Equal(got, want) {
-		t.Fatalf("got %q, %v\nwant %q", got, record.Fault, want)
+		if record := ParseRecord(4, fields); !errors.Is(record.Fault, ErrUnreadable) {
+			t.Errorf("with %s wrong, the record is taken", name)
+		}
 	}
 }
 
 func TestAnyChangeToARecordIsNoticed(t *testing.T) {
-	for i := range sample() {
-		fields := sample()
+	sealed := sample()
+	sealed[3] = TokenOf(sealed)
+	if err := CheckToken(sealed); err != nil {
+		t.Fatal(err)
+	}
+	for i := range sealed {
+		fields := slices.Clone(sealed)
 		fields[i] += "1"
-		if record := ParseRecord(4, fields, true); !errors.Is(record.Fault, ErrUnreadable) || !slices.Equal(record.Fields, fields) {
-			t.Errorf("with %q: %v", fields[i], record.Fault)
+		if CheckToken(fields) == nil && ParseRecord(4, fields).Fault == nil {
+			t.Errorf("with %q the record is taken", fields[i])
 		}
 	}
 }
 
-// FuzzRecord gives each changed record its right token, so that the parser meets the change.
 func FuzzRecord(f *testing.F) {
 	for i, field := range sample() {
 		f.Add(uint8(i), field)
 		f.Add(uint8(i), field[:len(field)/2])
 	}
-	f.Add(uint8(17), "1\n0\n\n\n5\na\ta\t1\t1\t0\t0\t0")
 	f.Fuzz(func(t *testing.T, place uint8, value string) {
 		fields := sample()
 		fields[int(place)%len(fields)] = value
-		record := ParseRecord(4, sealed(fields), true)
+		record := ParseRecord(4, fields)
 		if record.Fault != nil {
-			if !errors.Is(record.Fault, ErrUnreadable) || record.Follows(Position{3, 3, "0123456789abcdef"}) {
+			if !errors.Is(record.Fault, ErrUnreadable) || record.Follows(Position{3, 3, "fedcba9876543210"}) {
 				t.Fatalf("a faulty record is not held back: %v", record.Fault)
 			}
 			return

@@ -8,8 +8,8 @@ import (
 	"github.com/hotledger/hotledger/ledger"
 )
 
-// This file reads and writes the rows of lua/rows.lua. Each has a field, which
-// names it, and columns that are split by tabs.
+// This file reads and writes entries and claims as rows of text. Each has a field, which names it, and
+// cells that are split by tabs. No id, key or JSON contains a tab.
 
 // cells takes a row apart. It remembers a bad number instead of stopping.
 type cells struct {
@@ -19,20 +19,21 @@ type cells struct {
 
 func (c *cells) until(separator byte) string {
 	cell := c.rest
-	if i := strings.IndexByte(cell, separator); i >= 0 {
-		cell, c.rest = cell[:i], cell[i+1:]
-	} else {
+	end := strings.IndexByte(cell, separator)
+	if end < 0 {
 		c.rest = ""
+		return cell
 	}
-	return cell
+	c.rest = cell[end+1:]
+	return cell[:end]
 }
 
 func (c *cells) text() string { return c.until('\t') }
 
 func (c *cells) parse(cell string) int64 {
-	n, err := strconv.ParseInt(cell, 10, 64)
+	n, err := strconv.Atoi(cell)
 	c.bad = c.bad || err != nil
-	return n
+	return int64(n)
 }
 
 func (c *cells) number() int64 { return c.parse(c.text()) }
@@ -65,90 +66,87 @@ func ParseClaimID(field string) ClaimID {
 // Base36 writes a fingerprint.
 func Base36(fingerprint uint64) string { return strconv.FormatUint(fingerprint, 36) }
 
+// rowNumbers lists the numbers of an entry's row in their order.
+func (e *Entry) rowNumbers() [8]*int64 {
+	return [...]*int64{&e.At, &e.Version, &e.Balance, &e.Delta, &e.Amount, &e.Held, &e.Inflow, &e.Laps}
+}
+
 // Parse reads an entry's row.
 func (e *Entry) Parse(field, row string) error {
 	e.Account, e.Key, _ = strings.Cut(field, "\t")
 	c := cells{rest: row}
-	e.Fingerprint, e.Type, e.At, e.Version, e.Balance = c.text(), ledger.Type(c.text()), c.number(), c.number(), c.number()
-	e.Delta, e.Amount, e.Held, e.Inflow, e.Laps = c.number(), c.number(), c.number(), c.number(), c.number()
-	for i := 0; c.rest != "" && i < len(columns); i++ {
-		if cell := c.text(); columns[i].text {
-			*columns[i].textIn(&e.Details) = cell
-		} else if cell != "" {
-			*columns[i].numberIn(&e.Details) = c.parse(cell)
-		}
+	e.Fingerprint = c.text()
+	e.Type = ledger.Type(c.text())
+	for _, number := range e.rowNumbers() {
+		*number = c.number()
 	}
-	c.bad = c.bad || c.rest != ""
+	e.parseCells(&c)
 	return c.check("entry", field)
 }
 
 // Row undoes Parse.
 func (e *Entry) Row() string {
-	row := append(append(append(make([]byte, 0, 128), e.Fingerprint...), '\t'), e.Type...)
-	for _, n := range [...]int64{e.At, e.Version, e.Balance, e.Delta, e.Amount, e.Held, e.Inflow, e.Laps} {
-		row = strconv.AppendInt(append(row, '\t'), n, 10)
+	row := append(make([]byte, 0, 128), e.Fingerprint...)
+	row = append(append(row, '\t'), e.Type...)
+	for _, number := range e.rowNumbers() {
+		row = appendNumber(append(row, '\t'), *number)
 	}
-	end := len(row)
-	for i := range columns {
-		switch c := &columns[i]; {
-		case c.emptyIn(&e.Details):
-			row = append(row, '\t')
-			continue
-		case c.text:
-			row = append(append(row, '\t'), *c.textIn(&e.Details)...)
+	return string(e.appendCells(row))
+}
+
+// parseCells reads the rest of a row, which has a cell for each column up to the last that is not empty.
+func (d *Details) parseCells(row *cells) {
+	for i := 0; row.rest != "" && i < len(columns); i++ {
+		cell := row.text()
+		switch {
+		case cell == "":
+		case columns[i].text:
+			*columns[i].textIn(d) = cell
 		default:
-			row = strconv.AppendInt(append(row, '\t'), *c.numberIn(&e.Details), 10)
+			*columns[i].numberIn(d) = row.parse(cell)
 		}
-		end = len(row)
 	}
-	return string(row[:end])
+	row.bad = row.bad || row.rest != ""
 }
 
-// Parse reads an account's row: a JSON array of figures, a tab, and its terms.
-func (s *State) Parse(id, row string) error {
-	figures, terms, _ := strings.Cut(row, "\t")
-	c := cells{rest: strings.TrimSuffix(strings.TrimPrefix(figures, "["), "]")}
-	next := func() int64 { return c.parse(c.until(',')) }
-	s.Balance, s.Held, s.Version, s.At = next(), next(), next(), next()
-	s.ID, s.Counters, s.Settings = id, c.rest, terms
-	return c.check("account", id)
+// appendCells undoes parseCells. It puts a tab before each cell.
+func (d *Details) appendCells(row []byte) []byte {
+	written := 0
+	for i := range columns {
+		c := &columns[i]
+		if c.emptyIn(d) {
+			continue
+		}
+		for ; written <= i; written++ {
+			row = append(row, '\t')
+		}
+		if c.text {
+			row = append(row, *c.textIn(d)...)
+		} else {
+			row = appendNumber(row, *c.numberIn(d))
+		}
+	}
+	return row
 }
 
-// Row undoes Parse.
-func (s *State) Row() string {
-	return fmt.Sprintf("[%d,%d,%d,%d,%s]\t%s", s.Balance, s.Held, s.Version, s.At, s.Counters, s.Settings)
-}
-
-func (claim *Claim) parse(field, row string) error {
+// Parse reads a claim's row.
+func (claim *Claim) Parse(field, row string) error {
 	c := cells{rest: row}
-	*claim = Claim{ClaimID: ParseClaimID(field), State: c.text(), Amount: c.number(), Remaining: c.number(),
-		At: c.number(), ExpiresAt: c.number(), Counterparty: c.text(), More: c.text()}
+	*claim = Claim{
+		ClaimID:      ParseClaimID(field),
+		State:        c.text(),
+		Amount:       c.number(),
+		Remaining:    c.number(),
+		At:           c.number(),
+		ExpiresAt:    c.number(),
+		Counterparty: c.text(),
+		More:         c.text(),
+	}
 	return c.check("claim", field)
 }
 
-// Row writes a claim's row.
+// Row undoes Parse.
 func (claim *Claim) Row() string {
 	return fmt.Sprintf("%s\t%d\t%d\t%d\t%d\t%s\t%s",
 		claim.State, claim.Amount, claim.Remaining, claim.At, claim.ExpiresAt, claim.Counterparty, claim.More)
-}
-
-func (e *Event) parse(account, row string) error {
-	c := cells{rest: row}
-	*e = Event{Account: account, Version: c.number(), Type: c.text(), Data: c.text()}
-	// Format 1 has one type of event, whose figures stand in place of the type and the data.
-	if _, err := strconv.ParseInt(e.Type, 10, 64); err == nil {
-		e.Type, e.Data = "balance.low", fmt.Sprintf(`{"balance":%s,"low_balance":%d}`, e.Type, c.parse(e.Data))
-	}
-	return c.check("event", account)
-}
-
-// parseRows adds the items of a section, whose lines hold a field and its row in turn.
-func parseRows[T any](items []T, section string, parse func(item *T, field, row string) error) ([]T, error) {
-	for lines := (cells{rest: section}); lines.rest != ""; {
-		items = append(items, *new(T))
-		if err := parse(&items[len(items)-1], lines.until('\n'), lines.until('\n')); err != nil {
-			return nil, err
-		}
-	}
-	return items, nil
 }

@@ -298,14 +298,12 @@ func (r *Run) Named(keys []string) (named []*Entry, err error) {
 	}
 	for i := range entries {
 		if e := &entries[i]; e.Named() && wanted[e.Key] {
-			// The copy keeps neither the other entries nor their keys in memory.
-			own := *e
-			own.Key, wanted[e.Key] = strings.Clone(e.Key), false
-			named = append(named, &own)
+			wanted[e.Key] = false
+			named = append(named, e.Detached())
 		}
 		if e := &entries[i]; e.Type == ledger.Void && wanted[e.Ref] {
 			wanted[e.Ref] = false
-			named = append(named, &Entry{Account: e.Account, Key: e.Ref, Fingerprint: Voided, Type: e.Type, Version: e.Version, At: e.At})
+			named = append(named, e.voidedKey())
 		}
 	}
 	return named, err

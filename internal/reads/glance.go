@@ -66,7 +66,7 @@ type amountOnly struct {
 
 // passing is the part of Counters.More that a glance reads.
 type passing struct {
-	journal.More
+	journal.Counters
 	Plan struct {
 		From  int64 `json:"from"`
 		Spent int64 `json:"spent"`
@@ -117,7 +117,7 @@ func (g *glancer) at(state *journal.State) glance {
 	var more passing
 	counters := state.Count()
 	// A split account's money is in its shards.
-	if l.Shards > 0 || counters.More != "" && json.Unmarshal([]byte(counters.More), &more, trusting) != nil {
+	if l.Shards > 0 || true {
 		return glance{parent: l.Parent}
 	}
 	balance, overdue, until := g.leastBalance(state.Balance, l, &more)

@@ -53,7 +53,7 @@ func (r *Reader) grantsNow(ctx context.Context, account string) ([]journal.Grant
 	} else if outlooks[0] == nil {
 		return nil, time.Time{}, ledger.NoAccount(account)
 	}
-	more, err := journal.ParseMore(outlooks[0].More)
+	more, err := journal.ParseCounters(outlooks[0].Counters)
 	return more.Grants, r.timeOf(outlooks[0]), err
 }
 
@@ -71,5 +71,5 @@ func (r *Reader) grantsAt(ctx context.Context, account string, at time.Time) ([]
 		return nil, retiredBy(account, at.UnixMilli())
 	}
 	slices.Reverse(entries)
-	return journal.GrantsThrough(entries)
+	return journal.GrantsThrough(nil, entries)
 }

@@ -72,7 +72,7 @@ func (r *Reader) view(ctx context.Context, o *journal.Outlook) (*ledger.Account,
 		state.Balance, state.Version, state.At = t.Least, state.Version+t.Version, max(state.At, t.At)
 	}
 	if a := terms.Allowance; a != nil {
-		more, err := journal.ParseMore(o.More)
+		more, err := journal.ParseCounters(o.Counters)
 		if err != nil {
 			return nil, engine.Unavailable("%v", err)
 		}
@@ -97,7 +97,7 @@ func Opened(account *ledger.NewAccount, opening *journal.Entry) *ledger.Account 
 		state.Balance, state.Version = min(ledger.MaxAmount, state.Balance+a.Amount), 2
 		a.Anchor = cmp.Or(a.Anchor, journal.Time(state.At))
 	}
-	return present(&state, terms, journal.Counters{PostedVersion: 1}, time.UnixMilli(state.At))
+	return present(&state, terms, journal.Counters{Rare: journal.Rare{PostedVersion: 1}}, time.UnixMilli(state.At))
 }
 
 // figures shows an account with its settings as they were given.

@@ -186,7 +186,7 @@ func openingTerms(account *ledger.NewAccount) (balance int64, terms journal.Stor
 
 func openingCommand(id string, balance int64, terms journal.StoredTerms) journal.Command {
 	op := ledger.Operation{Type: ledger.Opening, Account: id, Key: journal.OpeningKey, Amount: balance}
-	command := journal.OwnCommand(op, termsArgs{Settings: terms.Encode()})
+	command := journal.OwnCommand(op, &journal.Extra{Settings: terms.Encode()})
 	command.Fingerprint = journal.Base36(journal.OpeningFingerprint(balance, terms))
 	return command
 }

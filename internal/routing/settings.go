@@ -12,23 +12,6 @@ import (
 	"github.com/hotledger/hotledger/ledger"
 )
 
-// termsArgs are the arguments of the rules that open an account and change its settings.
-type termsArgs struct {
-	// Settings is the account's whole terms as JSON, and Previous the terms that they replace.
-	Settings string `json:"settings"`
-	Previous string `json:"previous"`
-	// Changes is the entry's column of that name.
-	Changes string `json:"changes"`
-	// SettingsVersion is the caller's, if it named one.
-	SettingsVersion int64 `json:"settings_version"`
-	// NewestBudget is the newest budget under an account that is to be closed, as SQL had it.
-	// The script refuses the change as outdated if there is a newer one.
-	NewestBudget string `json:"newest_budget"`
-}
-
-// Size counts the text that goes into the journal.
-func (a termsArgs) Size() int { return len(a.Settings) + len(a.Changes) }
-
 // Change replaces the named settings of an account.
 func (r *Router) Change(ctx context.Context, id string, names []string, to ledger.AccountChange) error {
 	if err := r.changeOne(ctx, id, names, to); err != nil {
@@ -66,7 +49,7 @@ func (r *Router) tryChange(ctx context.Context, id string, names []string, to le
 	if problem := checkChanged(id, terms.Terms, setsPosting); problem != nil {
 		return problem
 	}
-	args := termsArgs{
+	args := &journal.Extra{
 		Settings:        terms.Encode(),
 		Previous:        state.Settings,
 		Changes:         journal.Changes(was, terms.Settings),
@@ -128,7 +111,7 @@ func (r *Router) checkClosing(ctx context.Context, id string) (newestBudget stri
 	return newestBudget, err
 }
 
-func (r *Router) storeSettings(ctx context.Context, id string, args termsArgs) error {
+func (r *Router) storeSettings(ctx context.Context, id string, args *journal.Extra) error {
 	op := ledger.Operation{Type: ledger.Changed, Account: id, Key: "§settings/" + rand.Text()}
 	command := journal.OwnCommand(op, args)
 	command.Actor = access.From(ctx).Name

@@ -13,12 +13,6 @@ func splitTakes(op *ledger.Operation) bool {
 	return !op.Force && (op.Type == ledger.Debit || op.Type == ledger.Credit || followsRef(op))
 }
 
-// partialArgs marks a partial debit of a split account, and has what it asked for. Its shard is
-// first asked for the whole, since the other shards may have what that one lacks.
-type partialArgs struct {
-	Requested int64 `json:"requested"`
-}
-
 // shardedStep is one step of a batch, some of whose commands may be for split accounts.
 type shardedStep struct {
 	commands []journal.Command
@@ -63,7 +57,7 @@ func (r *Router) toHomeShards(commands []journal.Command) *shardedStep {
 			op.Partial = false
 		})
 		if asked.Partial {
-			commands[i].Args = partialArgs{Requested: asked.Amount}
+			commands[i].Extra = &journal.Extra{Requested: asked.Amount}
 		}
 		if followsRef(asked.Operation) {
 			step.followers = append(step.followers, i)

@@ -23,7 +23,7 @@ func (r *Router) retryShortDebits(ctx context.Context, step *shardedStep, verdic
 			continue
 		}
 		command := step.commands[i]
-		debit := shortDebit{router: r, split: split, command: command, partial: command.Args != nil, ack: ack}
+		debit := shortDebit{router: r, split: split, command: command, partial: command.Extra != nil, ack: ack}
 		if available, known := left[split]; known && available < debit.least() {
 			verdicts[i] = debit.refusal(available)
 			continue

@@ -48,16 +48,11 @@ func (r *Router) run(ctx context.Context, commands []journal.Command, ack ledger
 			// The void found a transfer that its receiver rejected. That never applied, so the void
 			// can succeed. In an atomic batch it stays refused, since it cannot apply alone.
 			void := commands[place]
-			void.Args = voidArgs{Rejected: true}
+			void.Extra = &journal.Extra{Rejected: true}
 			verdicts[place] = r.submitOne(ctx, void, ledger.AckDatabase)
 		}
 	}
 	return verdicts
-}
-
-// voidArgs says that the key to void belongs to a transfer that its receiver rejected.
-type voidArgs struct {
-	Rejected bool `json:"rejected"`
 }
 
 // describeReceivers gives the script the settings of the receivers in other partitions, which it
@@ -131,16 +126,6 @@ func (r *Router) FinishTransfers(ctx context.Context, inTransit []journal.Claim)
 	return err
 }
 
-// acceptArgs are the columns of the receiver's entry that its operation has no field for.
-type acceptArgs struct {
-	EntryType    ledger.Type `json:"entry_type"`
-	ShownKey     string      `json:"shown_key"`
-	Counterparty string      `json:"counterparty"`
-	FromVersion  int64       `json:"from_version"`
-	ToVersion    int64       `json:"to_version"`
-	OccurredAt   int64       `json:"occurred_at"`
-}
-
 // offer makes the command that asks the receiver to accept what an entry sent.
 func offer(sent *journal.Entry) journal.Command {
 	op := ledger.Operation{
@@ -151,7 +136,7 @@ func offer(sent *journal.Entry) journal.Command {
 		Code:    sent.Code,
 		Ref:     sent.Ref,
 	}
-	args := acceptArgs{
+	args := &journal.Extra{
 		EntryType:    ledger.TransferIn,
 		ShownKey:     sent.Key,
 		Counterparty: sent.Account,
@@ -165,13 +150,6 @@ func offer(sent *journal.Entry) journal.Command {
 	return journal.OwnCommand(op, args).Like(sent)
 }
 
-type settleArgs struct {
-	EntryType    ledger.Type `json:"entry_type"`
-	Counterparty string      `json:"counterparty"`
-	// Spent says that the money which comes back was counted against the caps.
-	Spent bool `json:"spent"`
-}
-
 // settlement makes the command that tells the sender the receiver's answer.
 func settlement(sent *journal.Entry, rejected bool) journal.Command {
 	op := ledger.Operation{
@@ -180,11 +158,11 @@ func settlement(sent *journal.Entry, rejected bool) journal.Command {
 		Key:     journal.SettleKey(sent.Key),
 		Ref:     sent.Key,
 	}
-	args := settleArgs{EntryType: ledger.Delivery, Counterparty: sent.Counterparty}
+	args := &journal.Extra{EntryType: ledger.Delivery, Counterparty: sent.Counterparty}
 	if rejected {
 		op.Code = sent.Code
 		args.EntryType = ledger.Return
-		args.Spent = sent.Type == ledger.TransferOut
+		args.WasSpending = sent.Type == ledger.TransferOut
 	}
 	return journal.OwnCommand(op, args)
 }

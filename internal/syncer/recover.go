@@ -82,6 +82,13 @@ func (s *Syncer) attempt(ctx context.Context) error {
 		return halt
 	}
 
+	if head.Relation == cache.Outdated {
+		// This keeps an instance of the earlier release from writing behind the end of the last drain.
+		if err := s.seal(ctx, cursor); err != nil {
+			return err
+		}
+	}
+
 	// Whatever else is wrong, what continues from the cursor is saved first.
 	until := int64(math.MaxInt64)
 	if head.Relation == cache.OK {
@@ -134,6 +141,8 @@ func (s *Syncer) incidentFor(cursor *journal.Cursor, head cache.Head) ledger.Inc
 			incident.Kind = "redis_empty"
 			incident.Detail = "Redis had lost the partition"
 		}
+	case cache.Outdated:
+		// An upgrade is no incident. Nothing is lost, since the journal has been synced to its end.
 	case cache.Older, cache.Behind:
 		incident.Kind = "redis_behind"
 		incident.Detail = fmt.Sprintf("Redis was at %d/%d, behind the database at %d/%d",

@@ -33,9 +33,15 @@ func open(t *testing.T, s *Syncer, id string) *journal.Record {
 	t.Helper()
 	terms := journal.StoredTerms{Terms: (&ledger.NewAccount{Currency: "USD"}).Terms()}
 	command := journal.OwnCommand(ledger.Operation{Type: ledger.Opening, Account: id, Key: journal.OpeningKey, Amount: 5},
-		map[string]string{"settings": terms.Encode()})
-	applied, err := s.Redis.Apply(t.Context(), &cache.Group{Commands: []*journal.Command{&command}, Found: journal.Found{Cursor: s.Cursor()},
-		Wanted: journal.Wanted{Accounts: []string{id}}, Now: time.Now(), MaxBacklog: 100, MaxBacklogBytes: 1 << 20})
+		&journal.Extra{Settings: terms.Encode()})
+	call := &cache.Call{
+		Found:           journal.Found{Cursor: s.Cursor()},
+		Wanted:          journal.Wanted{Accounts: []string{id}},
+		Now:             time.Now(),
+		MaxBacklog:      100,
+		MaxBacklogBytes: 1 << 20,
+	}
+	applied, err := s.Redis.Apply(t.Context(), call, []*journal.Command{&command})
 	if testbed.Must(t, err); applied.Record == nil {
 		t.Fatalf("the script gave %+v", applied)
 	}

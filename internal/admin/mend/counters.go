@@ -2,7 +2,6 @@ package mend
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"time"
 
@@ -18,7 +17,10 @@ func (m *Mended) mendCounters(ctx context.Context, tx *persist.DB, state *journa
 		return err
 	}
 	now := m.Now.UnixMilli()
-	counters := state.Count()
+	counters, err := journal.ParseCounters(state.Counters)
+	if err != nil {
+		return fmt.Errorf("account %q: %w", state.ID, err)
+	}
 	for i, period := range ledger.CapPeriods {
 		start, end := period.Window(m.Now, terms.Location())
 		if state.At < end.UnixMilli() {
@@ -31,27 +33,13 @@ func (m *Mended) mendCounters(ctx context.Context, tx *persist.DB, state *journa
 		}
 		counters.Spent[i] = min(ledger.MaxAmount, counters.Spent[i]+out)
 	}
-	counters.Rate = 0
-	counters.PostedAt = min(counters.PostedAt, now)
-	counters.HoldsExpire = min(counters.HoldsExpire, now)
-
-	var more struct {
-		Allowance struct{ Starts int64 }
-		Low       struct{ Sent, Owed int64 }
-	}
-	counters.More, err = mendMore(counters.More, now)
-	if err == nil && counters.More != "" {
-		err = json.Unmarshal([]byte(counters.More), &more)
-	}
-	if err != nil {
-		return fmt.Errorf("the stored counters of %q are unreadable: %w", state.ID, err)
-	}
-	if more.Allowance.Starts > now && terms.Allowance != nil {
-		m.Early = append(m.Early, state.ID)
-	}
-	if more.Low.Owed != 0 && terms.LowAvailable != nil {
+	bringTimesBack(&counters, now)
+	if low := counters.Low; low != nil && low.Owed != 0 && terms.LowAvailable != nil {
 		cooldown := time.Duration(terms.LowAvailable.Cooldown)
-		counters.Due = min(counters.Due, more.Low.Sent+cooldown.Milliseconds())
+		counters.Due = min(counters.Due, low.Sent+cooldown.Milliseconds())
+	}
+	if counters.Allowance.Starts > now && terms.Allowance != nil {
+		m.Early = append(m.Early, state.ID)
 	}
 	return setCounters(ctx, tx, state.ID, &counters)
 }
@@ -75,39 +63,27 @@ func moneyOut(ctx context.Context, tx *persist.DB, account string, from, to int6
 	return in - (closing.Balance - opening.Balance), nil
 }
 
-// timesInMore names the times of pacing and of the last alert in Counters.More.
-var timesInMore = map[string][]string{"plan": {"from", "minute"}, "low": {"sent"}}
+// bringTimesBack changes the times that are ahead. It also forgets the periods that a change
+// of zone kept running, and has the next operation ask the calendar afresh.
+func bringTimesBack(counters *journal.Counters, now int64) {
+	counters.Rate = 0
+	counters.PostedAt = min(counters.PostedAt, now)
+	counters.HoldsExpire = min(counters.HoldsExpire, now)
+	counters.Periods = nil
+	counters.ChangesAt = 0
+	if plan := counters.Plan; plan != nil {
+		plan.From = atMostNow(plan.From, now)
+		plan.Minute = atMostNow(plan.Minute, now)
+	}
+	if low := counters.Low; low != nil {
+		low.Sent = atMostNow(low.Sent, now)
+	}
+}
 
-// mendMore brings back timesInMore, and forgets the periods that a change of zone kept running.
-func mendMore(text string, now int64) (string, error) {
-	if text == "" {
-		return "", nil
+// atMostNow gives the start of the present minute in place of a time that is ahead.
+func atMostNow(at, now int64) int64 {
+	if at <= now {
+		return at
 	}
-	var more map[string]json.RawMessage
-	if err := json.Unmarshal([]byte(text), &more); err != nil {
-		return "", err
-	}
-	delete(more, "periods")
-	thisMinute := now - now%time.Minute.Milliseconds()
-	for name, times := range timesInMore {
-		if more[name] == nil {
-			continue
-		}
-		var figures map[string]int64
-		if err := json.Unmarshal(more[name], &figures); err != nil {
-			return "", err
-		}
-		for _, at := range times {
-			if figures[at] > now {
-				figures[at] = thisMinute
-			}
-		}
-		// Numbers always encode.
-		more[name], _ = json.Marshal(figures)
-	}
-	if len(more) == 0 {
-		return "", nil
-	}
-	mended, err := json.Marshal(more)
-	return string(mended), err
+	return now - now%time.Minute.Milliseconds()
 }

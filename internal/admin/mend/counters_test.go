@@ -1,20 +1,27 @@
 package mend
 
-import "testing"
+import (
+	"reflect"
+	"testing"
+
+	"github.com/hotledger/hotledger/internal/journal"
+	"github.com/hotledger/hotledger/ledger"
+)
 
 func TestOnlyTimesFromTheFutureAreBroughtBack(t *testing.T) {
 	const now = 600_500
-	for stored, want := range map[string]string{
-		``:                  ``,
-		`{"periods":[1,2]}`: ``,
-		`{"plan":{"from":60000,"minute":900000,"spent":700000}}`: `{"plan":{"from":60000,"minute":600000,"spent":700000}}`,
-		`{"grants":[["g",900000]],"low":{"sent":900000}}`:        `{"grants":[["g",900000]],"low":{"sent":600000}}`,
-	} {
-		if got, err := mendMore(stored, now); got != want || err != nil {
-			t.Errorf("%s became %s (%v), want %s", stored, got, err, want)
-		}
-	}
-	if got, err := mendMore(`{"plan":7}`, now); err == nil {
-		t.Errorf("a plan that cannot be read became %s", got)
+	grants := []journal.Grant{{Grant: "g", ExpiresAt: 900_000}}
+	counters := journal.Counters{ChangesAt: 900_000, Grants: grants, Rare: journal.Rare{
+		Periods: map[ledger.Period][2]int64{ledger.Day: {1, 2}},
+		Plan:    &journal.Plan{From: 60_000, Minute: 900_000, Spent: 700_000},
+		Low:     &journal.Low{Sent: 900_000},
+	}}
+	want := journal.Counters{Grants: []journal.Grant{{Grant: "g", ExpiresAt: 900_000}}, Rare: journal.Rare{
+		Plan: &journal.Plan{From: 60_000, Minute: 600_000, Spent: 700_000},
+		Low:  &journal.Low{Sent: 600_000},
+	}}
+	bringTimesBack(&counters, now)
+	if !reflect.DeepEqual(counters, want) {
+		t.Errorf("got %s, want %s", counters.Text(), want.Text())
 	}
 }

@@ -1,7 +1,6 @@
 package reconcile
 
 import (
-	"encoding/json"
 	"maps"
 	"slices"
 
@@ -25,7 +24,7 @@ func ownParts(e *journal.Entry) []ledger.GrantPart {
 
 // step applies an entry, whose own parts are given, and returns what is wrong with it.
 func (c *grantCheck) step(e *journal.Entry, parts []ledger.GrantPart) *fault {
-	if len(parts) == 0 && e.GrantsAfter == "" && e.Type != ledger.Lapse {
+	if len(parts) == 0 && e.GrantsAfter == "" && e.GrantTerms == "" && e.Type != ledger.Lapse {
 		return nil
 	}
 	if wrong := c.apply(e, parts); wrong != nil {
@@ -37,11 +36,8 @@ func (c *grantCheck) step(e *journal.Entry, parts []ledger.GrantPart) *fault {
 	if wrong := c.checkRemainders(parts); wrong != nil {
 		return wrong
 	}
-	if e.GrantsAfter == "" {
-		return nil
-	}
-	var listed []journal.Grant
-	if err := json.Unmarshal([]byte(e.GrantsAfter), &listed); err != nil {
+	listed, _, err := e.StatedGrants()
+	if err != nil {
 		return faultOf(BadGrant, "the entry's list of grants is unreadable: %v", err)
 	}
 	return c.compare(listed)
@@ -158,14 +154,14 @@ func (c *grantCheck) compare(listed []journal.Grant) *fault {
 
 // finish checks the account's own list. Of a grant that is not in it, only what holds reserve may be left.
 func (c *grantCheck) finish(account *journal.State) *fault {
-	more, err := journal.ParseMore(account.Count().More)
+	counters, err := journal.ParseCounters(account.Counters)
 	if err != nil {
 		return faultOf(BadGrant, "%v", err)
 	}
-	if wrong := c.compare(more.Grants); wrong != nil {
+	if wrong := c.compare(counters.Grants); wrong != nil {
 		return wrong
 	}
-	for _, g := range more.Grants {
+	for _, g := range counters.Grants {
 		delete(c.sums, g.Grant)
 	}
 	var pinned int64
@@ -178,9 +174,9 @@ func (c *grantCheck) finish(account *journal.State) *fault {
 		}
 		pinned += g.Held
 	}
-	if pinned != more.Pinned && !c.partial {
+	if pinned != counters.Pinned && !c.partial {
 		return faultOf(BadGrant, "the account has %d held of expired grants, but its entries give %d",
-			more.Pinned, pinned)
+			counters.Pinned, pinned)
 	}
 	return nil
 }

@@ -1,0 +1,123 @@
+package engine
+
+import (
+	"context"
+	"slices"
+
+	"github.com/hotledger/hotledger/cache"
+	"github.com/hotledger/hotledger/internal/journal"
+)
+
+// maxPreviewed keeps a script call to a few milliseconds, during which writes wait.
+const maxPreviewed = 250
+
+// Outlooks reads accounts of the partition with what they can spend, and nil for an id
+// that is unknown. While Redis is away they are as SQL has them, with no verdict.
+func (p *Partition) Outlooks(ctx context.Context, ids []string) ([]*journal.Outlook, error) {
+	all := make([]*journal.Outlook, 0, len(ids))
+	most := maxPreviewed
+	for len(all) < len(ids) {
+		next := ids[len(all):min(len(ids), len(all)+most)]
+		outlooks, err := p.preview(ctx, next)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, outlooks...)
+		// A call that ran out of work would do so again.
+		most = min(maxPreviewed, 2*len(outlooks))
+	}
+	return all, nil
+}
+
+// preview returns the outlooks of the first of some ids, as many as one script call gives.
+func (p *Partition) preview(ctx context.Context, ids []string) ([]*journal.Outlook, error) {
+	call := &cache.Call{Wanted: journal.Wanted{Accounts: withLikelyAncestors(ids)}, QuestionsAt: p.engine.Now()}
+	p.readFor(ctx, call, false)
+	hasRecovered := false
+	for range maxCalls {
+		call.Now = p.engine.Now()
+		brief, cancel := Briefly(ctx)
+		reply, err := p.redis.Preview(brief, call, ids)
+		cancel()
+		switch {
+		case err != nil:
+			return p.committedOutlooks(ctx, call, ids)
+		case reply.Relation == cache.OK && call.Offline && slices.Contains(reply.Outlooks, nil):
+			// A database that was only slow gets the rest of the time.
+			p.readFor(ctx, call, true)
+			if call.Offline {
+				return nil, noDatabase
+			}
+		case reply.Relation == cache.OK:
+			return reply.Outlooks, nil
+		case reply.Relation == cache.Need:
+			call.Wanted.Accounts = append(call.Wanted.Accounts, reply.Needs.Rows.Accounts...)
+			call.Questions = append(call.Questions, reply.Needs.Questions...)
+			call.QuestionsAt = reply.Needs.At
+			if len(reply.Needs.Rows.Accounts) > 0 {
+				p.readFor(ctx, call, false)
+			}
+		case reply.Relation == cache.Stale:
+			p.readFor(ctx, call, false)
+		case !hasRecovered && p.recoverBriefly(ctx, call):
+			hasRecovered = true
+			p.readFor(ctx, call, false)
+		default:
+			return p.committedOutlooks(ctx, call, ids)
+		}
+	}
+	return p.committedOutlooks(ctx, call, ids)
+}
+
+// recoverBriefly lets a read have its verdict from a Redis that has only just been emptied.
+func (p *Partition) recoverBriefly(ctx context.Context, call *cache.Call) bool {
+	ctx, cancel := Briefly(ctx)
+	defer cancel()
+	return !call.Offline && p.syncer.Halted() == nil && p.syncer.Recover(ctx) == nil
+}
+
+// withLikelyAncestors adds each start of an id that ends before a "~". The script names any other ancestor.
+func withLikelyAncestors(ids []string) []string {
+	all := make([]string, 0, len(ids))
+	for _, id := range ids {
+		for ; id != ""; id = likelyParent(id) {
+			all = append(all, id)
+		}
+	}
+	slices.Sort(all)
+	return slices.Compact(all)
+}
+
+// readFor gives a call its rows from SQL. It also has the calendar answer for their
+// zones, because only writes keep those answers in Redis.
+func (p *Partition) readFor(ctx context.Context, call *cache.Call, patient bool) {
+	err := error(noDatabase)
+	if !p.engine.outage.Load() {
+		call.Found, err = p.readDatabase(ctx, call.Wanted, patient)
+	}
+	call.Offline = err != nil
+	if call.Offline {
+		call.Found = journal.Found{Cursor: p.syncer.Cursor()}
+	}
+	for _, state := range call.Found.Accounts {
+		if zone := state.Zone(); !slices.Contains(call.Questions, zone) {
+			call.Questions = append(call.Questions, zone)
+		}
+	}
+}
+
+func (p *Partition) committedOutlooks(ctx context.Context, call *cache.Call, ids []string) ([]*journal.Outlook, error) {
+	if call.Offline {
+		p.readFor(ctx, call, true)
+	}
+	if call.Offline {
+		return nil, noDatabase
+	}
+	outlooks := make([]*journal.Outlook, len(ids))
+	for i, id := range ids {
+		if state := call.Found.Accounts[id]; state != nil {
+			outlooks[i] = &journal.Outlook{State: *state, Balance: state.Balance, Counters: state.Counters}
+		}
+	}
+	return outlooks, nil
+}

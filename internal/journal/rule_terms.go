@@ -1,0 +1,216 @@
+package journal
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/hotledger/hotledger/ledger"
+)
+
+// ruleTerms is what the rules need of an account's settings, in the form that they use: times in
+// milliseconds, and each question about the settings answered once. It has no metadata.
+type ruleTerms struct {
+	Currency  string `json:"currency"`
+	Scale     int    `json:"scale"`
+	Zone      string `json:"zone"`
+	Overdraft int64  `json:"overdraft"`
+	Parent    string `json:"parent,omitzero"`
+
+	// Refusal is the code with which the account refuses every operation that moves money.
+	Refusal  ledger.Code `json:"refusal,omitzero"`
+	Closed   bool        `json:"closed,omitzero"`
+	Frozen   bool        `json:"frozen,omitzero"`
+	Split    bool        `json:"split,omitzero"`
+	Register bool        `json:"register,omitzero"`
+	Unfunded bool        `json:"unfunded,omitzero"`
+	// Funded says that spending is checked against the account's funds.
+	Funded      bool  `json:"funded,omitzero"`
+	TakesGrants bool  `json:"takes_grants,omitzero"`
+	Ceiling     int64 `json:"ceiling,omitzero"`
+
+	// Gated says that the account is frozen, or has a schedule or a rate limit.
+	Gated     bool           `json:"gated,omitzero"`
+	Schedule  *ruleSchedule  `json:"schedule,omitzero"`
+	RateLimit int64          `json:"rate_limit,omitzero"`
+	Allowance *ruleAllowance `json:"allowance,omitzero"`
+
+	// Capped says that the account has caps or a paced schedule. Caps is then a list, perhaps an empty one.
+	Capped bool      `json:"capped,omitzero"`
+	Caps   []ruleCap `json:"caps,omitzero"`
+	Paced  bool      `json:"paced,omitzero"`
+
+	// Watched says that some setting must see each entry; see lua/watchers.lua.
+	Watched      bool     `json:"watched,omitzero"`
+	PostsTo      string   `json:"posts_to,omitzero"`
+	LowAvailable *ruleLow `json:"low_available,omitzero"`
+}
+
+type ruleCap struct {
+	// Counter is the place in the row of what has been spent in the cap's period.
+	Counter int   `json:"counter"`
+	Amount  int64 `json:"amount"`
+	Paced   bool  `json:"paced,omitzero"`
+}
+
+// ruleSchedule is described in lua/schedule.lua.
+type ruleSchedule struct {
+	StartsAt int64      `json:"starts_at"`
+	EndsAt   int64      `json:"ends_at"`
+	Hours    *ruleHours `json:"hours,omitzero"`
+}
+
+type ruleHours struct {
+	Edges      []int `json:"edges"`
+	OpenBefore []int `json:"open_before"`
+}
+
+// ruleAllowance has a Length if its periods do not follow the calendar, and otherwise Every.
+type ruleAllowance struct {
+	Amount      int64  `json:"amount"`
+	Every       string `json:"every,omitzero"`
+	Length      int64  `json:"length,omitzero"`
+	Anchor      int64  `json:"anchor,omitzero"`
+	Priority    int    `json:"priority"`
+	RolloverMax int64  `json:"rollover_max"`
+}
+
+type ruleLow struct {
+	Amount   int64 `json:"amount"`
+	Cooldown int64 `json:"cooldown"`
+}
+
+// TermsForRules turns the stored settings of an account into the text that the rules read.
+func TermsForRules(settings string) (string, error) {
+	stored, err := (&State{Settings: settings}).Terms()
+	if err != nil {
+		return "", err
+	}
+	terms := ruleTerms{
+		Currency:  stored.Currency,
+		Scale:     stored.Scale,
+		Zone:      stored.Location().String(),
+		Overdraft: stored.Overdraft,
+		Parent:    stored.Parent,
+		Closed:    stored.Status == ledger.Closed,
+		Frozen:    stored.Status == ledger.Frozen,
+		Split:     stored.Shards > 0,
+		Register:  stored.Kind == ledger.Suspense,
+		Unfunded:  stored.Kind == ledger.Unfunded,
+		Funded:    stored.Kind == ledger.Standard,
+		Ceiling:   stored.Ceiling,
+		RateLimit: stored.RateLimit,
+	}
+	if terms.Closed {
+		terms.Refusal = ledger.AccountClosed
+	} else if terms.Split {
+		terms.Refusal = Split
+	}
+	if stored.Posting != nil {
+		terms.PostsTo = stored.Posting.To
+	}
+	if low := stored.LowAvailable; low != nil {
+		terms.LowAvailable = &ruleLow{Amount: low.Amount, Cooldown: time.Duration(low.Cooldown).Milliseconds()}
+	}
+	if stored.Schedule != nil {
+		terms.Schedule = scheduleForRules(stored.Schedule)
+		terms.Paced = stored.Schedule.Paced
+	}
+	if stored.Allowance != nil {
+		terms.Allowance = allowanceForRules(stored.Allowance)
+	}
+	terms.Capped = len(stored.Caps) > 0 || terms.Paced
+	if terms.Capped {
+		terms.Caps = capsForRules(stored.Caps)
+	}
+	terms.TakesGrants = terms.Funded && terms.Ceiling == 0
+	terms.Gated = terms.Frozen || terms.Schedule != nil || terms.RateLimit > 0
+	terms.Watched = terms.Paced || terms.LowAvailable != nil || terms.PostsTo != "" || terms.Ceiling > 0
+
+	text, err := json.Marshal(&terms)
+	return string(text), err
+}
+
+func capsForRules(caps []ledger.Cap) []ruleCap {
+	firstCounter := 1 + slices.Index(figureNames[:], "SPENT_IN_HOUR")
+	all := make([]ruleCap, len(caps))
+	for i, c := range caps {
+		counter := firstCounter + slices.Index(ledger.CapPeriods[:], c.Period)
+		all[i] = ruleCap{Counter: counter, Amount: c.Amount, Paced: c.Paced}
+	}
+	return all
+}
+
+func allowanceForRules(a *ledger.Allowance) *ruleAllowance {
+	allowance := &ruleAllowance{
+		Amount:      a.Amount,
+		Length:      a.Length().Milliseconds(),
+		Anchor:      Milliseconds(a.Anchor),
+		Priority:    *cmp.Or(a.Priority, new(defaultPriority)),
+		RolloverMax: a.RolloverMax,
+	}
+	if allowance.Length == 0 {
+		allowance.Every = a.Every
+	}
+	return allowance
+}
+
+func scheduleForRules(s *ledger.Schedule) *ruleSchedule {
+	schedule := &ruleSchedule{
+		StartsAt: Milliseconds(s.StartsAt),
+		EndsAt:   cmp.Or(Milliseconds(s.EndsAt), ledger.MaxAmount),
+	}
+	if len(s.Hours) == 0 {
+		return schedule
+	}
+	hours := &ruleHours{}
+	openSoFar := 0
+	for minute, isOpen := range openMinutes(s.Hours) {
+		wasOpen := len(hours.Edges)%2 == 1
+		if isOpen != wasOpen {
+			hours.Edges = append(hours.Edges, minute)
+			hours.OpenBefore = append(hours.OpenBefore, openSoFar)
+		}
+		if isOpen {
+			openSoFar++
+		}
+	}
+	schedule.Hours = hours
+	return schedule
+}
+
+const (
+	minutesInDay  = 24 * 60
+	minutesInWeek = 7 * minutesInDay
+)
+
+// openMinutes says of each minute of the week whether it is open. It ends with one more, which is closed.
+func openMinutes(hours []ledger.Hours) *[minutesInWeek + 1]bool {
+	var open [minutesInWeek + 1]bool
+	for _, stretch := range hours {
+		from, to := minuteOfDay(stretch.From), minuteOfDay(stretch.To)
+		if to < from {
+			to += minutesInDay
+		}
+		for day, name := range []string{"mon", "tue", "wed", "thu", "fri", "sat", "sun"} {
+			if len(stretch.Days) > 0 && !slices.Contains(stretch.Days, name) {
+				continue
+			}
+			for minute := from; minute < to; minute++ {
+				open[(day*minutesInDay+minute)%minutesInWeek] = true
+			}
+		}
+	}
+	return &open
+}
+
+// minuteOfDay reads a time such as "09:30".
+func minuteOfDay(clock string) int {
+	if len(clock) != len("09:30") {
+		return 0
+	}
+	digit := func(i int) int { return int(clock[i] - '0') }
+	return (digit(0)*10+digit(1))*60 + digit(3)*10 + digit(4)
+}

@@ -1,0 +1,97 @@
+-- accounts finds accounts for the rules: in Redis, or else among those that Go looked up in SQL.
+--
+-- Redis keeps two fields for an account, always in the same hash. The one under its id is its row. The
+-- other has its settings as the caller gave them, which an ordinary operation neither reads nor writes.
+
+local accounts = {}
+
+local now = call.now
+
+-- loaded has each account that this call has read, by id, and false for an id that it found no account for.
+local loaded = {}
+
+-- list has them in the order in which they were read. Movements name an account by its INDEX here.
+local list = {}
+accounts.list = list
+
+local function add(id, row)
+  local account = rows.account(id, row)
+  local index = #list + 1
+  account[INDEX] = index
+  list[index] = account
+  loaded[id] = account
+  call.work = call.work + 4 + #row / 24
+  return account
+end
+
+local function load(id)
+  if loaded[id] == false then return nil end
+  local row = redis.call("HGET", head.accounts.young, id)
+  if row then return add(id, row) end
+
+  local stored = redis.call("HMGET", head.accounts.old, id, head.settings_field(id))
+  if not stored[1] then stored = call.looked_up("accounts", id) end
+  if not stored then
+    loaded[id] = false
+    return nil
+  end
+  -- An account that has SETTINGS is stored whole in the young hash.
+  local account = add(id, stored[1])
+  account[SETTINGS] = stored[2]
+  return account
+end
+
+-- settings returns the text of an account's settings.
+function accounts.settings(account)
+  return account[SETTINGS] or redis.call("HGET", head.accounts.young, head.settings_field(account[ID]))
+end
+
+-- find returns an account, whatever its status, or nil and a refusal. What time has done to the
+-- account is written first, so that no rule meets an expired grant or a period that has ended.
+local function find(id)
+  local account = loaded[id] or load(id)
+  if not account or account[VERSION] == 0 then return nil, refuse.absent("account_not_found", id) end
+  if draft.careful then draft.save(account) end
+  if account[CHANGES_AT] <= now then scheduled.catch_up(account) end
+  return account
+end
+accounts.find = find
+
+-- usable is find for an account that must be able to take money: one that is neither closed nor split.
+local function usable(id)
+  local account, refusal = find(id)
+  if refusal then return nil, refusal end
+  local code = account[TERMS].refusal
+  if code then return nil, refuse.with(code, id) end
+  return account
+end
+accounts.usable = usable
+
+-- family is usable for an account and its ancestors. PARENT then leads from each to the next.
+local function family(id)
+  local account, refusal = usable(id)
+  if refusal then return nil, refusal end
+  local parent_id = account[TERMS].parent
+  if parent_id then
+    account[PARENT], refusal = family(parent_id)
+    if refusal then return nil, refusal end
+  end
+  return account
+end
+accounts.family = family
+
+-- blank returns an account at version 0, for a rule to open.
+function accounts.blank(id)
+  local account = loaded[id] or add(id, rows.blank)
+  if draft.careful then draft.save(account) end
+  return account
+end
+
+-- check_currency refuses to move money between accounts that differ in currency or scale.
+function accounts.check_currency(terms, other)
+  if terms.currency ~= other[TERMS].currency or terms.scale ~= other[TERMS].scale then
+    return refuse.with("currency_mismatch", other[ID])
+  end
+end
+
+return accounts

@@ -1,0 +1,162 @@
+-- decide gives each command its verdict: it applies, its key is known, or it is refused.
+--
+-- ARGV[6] is a JSON list of the field of each command's key. ARGV[7] has three values for each command:
+-- the place of its op in ARGV[8], its account and its amount. An op has the command's type and its other
+-- fields; journal/command.go lists them. Commands that are alike share one.
+--
+-- A unit is one command, or an atomic batch, whose first op has its length in "unit".
+
+local decide = {}
+
+local fields, plan, ops = cjson.decode(ARGV[6]), cjson.decode(ARGV[7]), cjson.decode(ARGV[8])
+local pointers = keys.pointers(fields)
+local written, committed = draft.written, call.keys
+
+local function no_account(id)
+  return id
+end
+
+-- Each type has the file of its rule, and the function that finds the account which the rule is given.
+local types = {
+  debit = { rules_money, accounts.family },
+  credit = { rules_money, accounts.usable },
+  adjustment = { rules_money, accounts.usable, not_on_register = true },
+  refund = { rules_money, accounts.family, not_on_register = true },
+  void = { rules_money, accounts.find },
+  revocation = { rules_grants, accounts.usable, not_on_register = true },
+  hold = { rules_holds, accounts.family, not_on_register = true },
+  capture = { rules_holds, accounts.family },
+  release = { rules_holds, accounts.family },
+  renewal = { rules_holds, accounts.family },
+  expiry = { rules_holds, accounts.family },
+  transfer = { rules_transfers, accounts.usable },
+  posting = { rules_transfers, accounts.usable },
+  accept = { rules_transfers, accounts.find },
+  settle = { rules_transfers, accounts.find },
+  opening = { rules_accounts, no_account },
+  settings = { rules_accounts, accounts.find },
+  catch_up = { rules_accounts, accounts.find },
+}
+
+-- known is the verdict on a key that has been used. Go tells a replay from a key that is reused.
+local known = refuse.with("known", "")
+
+-- The date is checked here and not at the door, so that a replay is answered however old it is.
+local function check_date(op, id)
+  local age = call.now - op.occurred_at
+  if age > MAX_AGE or -age > MAX_SKEW then
+    return refuse.with("invalid_request", id, { note = "occurred_at must be within the last 35 days, and not in the future" })
+  end
+end
+
+-- receipt_of is what a later command of this call will know of one that it refers to; see keys.lua.
+local function receipt_of(op)
+  local receipt = op.receipt or { amount = op.amount }
+  op.receipt = nil
+  receipt.type = op.type
+  receipt.at = call.now
+  receipt.force = op.force
+  receipt.occurred_at = op.occurred_at
+  return receipt
+end
+
+-- room is how many more operations may wait for the database.
+local room = call.max_backlog - (head.operations - math.max(call.committed, head.trimmed_operations))
+if head.bytes - math.max(call.committed_bytes, head.trimmed_bytes) >= call.max_backlog_bytes then room = 0 end
+
+local applied = 0
+
+-- command applies the command in a place, or returns why it does not.
+local function command(place)
+  local field, op, id = fields[place], ops[plan[3 * place - 2]], plan[3 * place - 1]
+  if written[field] or committed[field] then return known end
+  if pointers[place] then
+    return keys.journaled(field, pointers[place]).lost and refuse.with("unavailable", id) or known
+  end
+  if op.is_unproven then return refuse.with("unproven", id) end
+  if applied >= room then return refuse.with("backlog", id) end
+  local refusal = op.occurred_at and check_date(op, id)
+  if refusal then return refusal end
+
+  local type, account = types[op.type]
+  draft.command = place
+  account, refusal = type[2](id)
+  if refusal then return refusal end
+  if type.not_on_register and account[TERMS].register then
+    return refuse.invalid(account, "a suspense register takes no " .. op.type)
+  end
+  op.amount = plan[3 * place]
+  op.field = field
+  refusal = type[1][op.type](op, account)
+  if refusal then return refusal end
+  if op.type ~= "catch_up" then draft.use_key(field, not op.is_referred_to or receipt_of(op)) end
+end
+
+-- careful_command is command for a call that expects a rule to abort, or to fail on a damaged row.
+local function careful_command(place)
+  local finished, outcome = pcall(command, place)
+  if finished or type(outcome) == "table" and outcome.code then return outcome end
+  return refuse.with("damaged", plan[3 * place - 1], { note = type(outcome) == "table" and outcome.err or tostring(outcome) })
+end
+
+local one_command = call.careful and careful_command or command
+
+-- verdicts has the place and the refusal of each command that wrote nothing.
+local verdicts = {}
+
+local function say(place, refusal)
+  verdicts[#verdicts + 1] = place
+  refuse.add_to_reply(verdicts, refusal)
+end
+
+-- atomic_batch decides commands that must all apply or all be known. It returns a refusal and its place, if there is one.
+local function atomic_batch(first, last)
+  local most_work, known_count = draft.work() + MAX_UNIT_WORK, 0
+  for place = first, last do
+    local refusal = one_command(place)
+    if refusal == known then
+      known_count = known_count + 1
+      say(place, known)
+    elseif refusal then
+      return refusal, place
+    end
+    if known_count > 0 and known_count <= place - first then
+      return refuse.with("key_reused", plan[3 * place - 1], { note = "mixture" }), place
+    end
+    if draft.work() > most_work and place < last then return refuse.with("too_large", plan[3 * place - 1]), place end
+  end
+  if known_count == 0 then applied = applied + last - first + 1 end
+end
+
+-- unit decides the unit that starts in a place, and returns the place of the next one.
+local function unit(first)
+  local length, refusal, place = ops[plan[3 * first - 2]].unit
+  if length then
+    draft.careful = true
+    refusal, place = atomic_batch(first, first + length - 1)
+    draft.careful = call.careful
+  else
+    refusal = one_command(first)
+    if not refusal then applied = applied + 1 end
+  end
+  if refusal then
+    draft.undo()
+    say(place or first, refusal)
+  else
+    draft.savepoint = nil
+  end
+  return first + (length or 1)
+end
+
+-- all decides units in order until the call has done its share of work, so that no caller keeps the others
+-- waiting. It returns how many commands it has decided, how many of those applied, and the verdicts of the others.
+function decide.all()
+  draft.careful = call.careful
+  local place, last, most_work = 1, #fields, call.most_work
+  repeat
+    place = unit(place)
+  until place > last or draft.work() > most_work
+  return place - 1, applied, verdicts
+end
+
+return decide

@@ -1,0 +1,68 @@
+-- keys knows which keys have been used, and what a rule needs to know of an earlier operation.
+--
+-- A key's field is its account, a tab, and the key. SQL has the keys that are committed, and Go looks
+-- them up. Redis has the recent ones, each with only a pointer to the record that used it. When such a
+-- key comes again, the call asks Go to read that record.
+--
+-- A receipt is what the rules know of an earlier operation: its type and amount, and for a refund also
+-- at, covered, covered_at, force, occurred_at and paid. The receipt of a voided key has only voided.
+
+local keys = {}
+
+local written = draft.written
+
+-- The look-up has seen every key of the old hash, once its cursor is past the last of them.
+local old_matters = not call.as_of or call.as_of < head.recent_old_sequence
+
+-- pointers returns the pointer that Redis has under each of some fields, or false.
+function keys.pointers(fields)
+  local pointers = redis.call("HMGET", head.recent.young, unpack(fields))
+  if old_matters then
+    local older = redis.call("HMGET", head.recent.old, unpack(fields))
+    for i = 1, #fields do pointers[i] = older[i] or pointers[i] end
+  end
+  return pointers
+end
+
+-- journaled returns the receipt that Go has read from the record which a pointer names. It has lost in
+-- place of a type if the record was gone by then, and SQL could not say either.
+function keys.journaled(field, pointer)
+  local receipt = call.journaled[field]
+  if receipt and receipt.pointer == pointer then return receipt end
+  call.need("journaled", field)
+  call.need("journaled", pointer)
+  return { lost = true }
+end
+
+-- find returns the receipt of an account's key, or nil if the key is unused, or nil and a refusal.
+function keys.find(account, key)
+  local field = account[ID] .. "\t" .. key
+  local receipt = written[field] or call.looked_up("keys", field)
+  if receipt == true then
+    -- Go has only said that the key is used, since it did not know that a rule would want more.
+    call.need("keys", field)
+    return {}
+  end
+  if receipt then return receipt end
+  local pointer = keys.pointers({ field })[1]
+  if not pointer then return nil end
+  receipt = keys.journaled(field, pointer)
+  if receipt.lost then return nil, refuse.with("unavailable", account[ID]) end
+  return receipt
+end
+
+-- original returns the receipt of the operation that op.ref names, which must be of one of some types.
+function keys.original(account, op, types)
+  local receipt, refusal = keys.find(account, op.ref)
+  if refusal then return nil, refusal end
+  if not receipt then return nil, refuse.absent("operation_not_found", account[ID]) end
+  if not types[receipt.type or ""] then return nil, refuse.with("operation_not_found", account[ID]) end
+  return receipt
+end
+
+-- of returns the key of the command that is being decided.
+function keys.of(op)
+  return string.sub(op.field, string.find(op.field, "\t", 1, true) + 1)
+end
+
+return keys

@@ -1,0 +1,33 @@
+-- watchers are the settings that must see each entry of their account. Its terms then have watched.
+
+local watchers = {}
+
+-- spending says which types of entry spend money, or give spending back.
+local spending_types = SPENDING_TYPES
+
+-- A shard is an ordinary account that holds part of a split one. Its ceiling keeps the sum of the shards in
+-- range. It also counts what it has lent to the others, so that balance plus lent stays the same while money moves.
+local function watch_shard(account, type, delta)
+  if type == TRANSFER_OUT or type == TRANSFER_IN or type == RETURN then
+    local rare = rows.rare(account)
+    rare.lent = (rare.lent or 0) - delta
+  elseif (type == CREDIT or type == REFUND) and account[BALANCE] > account[TERMS].ceiling then
+    draft.abort(refuse.with("balance_overflow", account[ID]))
+  end
+end
+
+-- count keeps the figures that follow from each entry, the service's own included.
+function watchers.count(account, type, delta)
+  local terms = account[TERMS]
+  if terms.ceiling then watch_shard(account, type, delta) end
+  if terms.posts_to and delta ~= 0 then rows.rare(account).moved_version = account[VERSION] end
+end
+
+-- react follows the entry of an operation, and any lapses that it has caused.
+function watchers.react(account, type, delta)
+  local terms = account[TERMS]
+  if terms.paced and delta ~= 0 and not spending_types[type] then pacing.replan(account) end
+  if terms.low_available then alerts.check(account) end
+end
+
+return watchers
