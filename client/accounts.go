@@ -26,26 +26,30 @@ type Creation struct {
 	Err      error
 }
 
-var accountBatch = batchRoute[ledger.Created, ledger.Created]{"/v1/batch/accounts", "accounts",
-	func(r *ledger.Created) (*ledger.Created, *ledger.Problem) {
-		if r.Account == nil {
-			return nil, r.Error
-		}
-		return r, r.Error
-	}}
+var accountBatch = batchRoute[ledger.Created, ledger.Created]{
+	path:    "/v1/batch/accounts",
+	field:   "accounts",
+	split:   func(r *ledger.Created) (*ledger.Created, *ledger.Problem) { return r, r.Error },
+	matches: func(about subject, r *ledger.Created) bool { return about.matchesAccount(r.Account) },
+}
 
 // CreateAccounts creates any number of accounts in order, each with its own verdict.
 func (c *Client) CreateAccounts(ctx context.Context, accounts []ledger.NewAccount) []Creation {
 	items := make([]*item[ledger.Created], len(accounts))
 	for i := range accounts {
-		items[i] = newItem[ledger.Created](&accounts[i], accounts[i].Check())
+		items[i] = &item[ledger.Created]{subject: subject{account: accounts[i].ID}}
+		if problem := accounts[i].Check(); problem != nil {
+			items[i].failed = refused(problem)
+		} else {
+			items[i].body = encode(&accounts[i])
+		}
 	}
 	accountBatch.settle(ctx, c, items)
 
 	creations := make([]Creation, len(items))
 	for i, it := range items {
 		if it.failed != nil {
-			creations[i].Err = it.failed.verdict(accounts[i].ID, "")
+			creations[i].Err = it.failed.writeError(it.subject)
 		} else {
 			creations[i] = Creation{Account: it.result.Account, Replayed: it.result.Replayed}
 		}
@@ -61,14 +65,18 @@ func (c *Client) Change(ctx context.Context, id string, to ledger.Settings, name
 
 // ChangeIf is [Client.Change] for settings that are still those of an account's SettingsVersion,
 // and otherwise fails with ledger.SettingsChanged. So does a resend whose first reply was lost.
-func (c *Client) ChangeIf(ctx context.Context, id string, settingsVersion int64, to ledger.Settings, names ...string) (*ledger.Account, error) {
+func (c *Client) ChangeIf(
+	ctx context.Context, id string, settingsVersion int64, to ledger.Settings, names ...string,
+) (*ledger.Account, error) {
 	if problem := ledger.CheckRange("settings_version", settingsVersion, 1); problem != nil {
 		return nil, problem
 	}
 	return c.change(ctx, id, ledger.AccountChange{Settings: to, SettingsVersion: settingsVersion}, names)
 }
 
-func (c *Client) change(ctx context.Context, id string, to ledger.AccountChange, names []string) (*ledger.Account, error) {
+func (c *Client) change(
+	ctx context.Context, id string, to ledger.AccountChange, names []string,
+) (*ledger.Account, error) {
 	if problem := cmp.Or(ledger.CheckID("id", id), to.Metadata.Check()); problem != nil {
 		return nil, problem
 	}
@@ -93,13 +101,8 @@ func (c *Client) change(ctx context.Context, id string, to ledger.AccountChange,
 }
 
 func (c *Client) writeAccount(ctx context.Context, id string, r request) (*ledger.Account, error) {
-	var account ledger.Account
-	last := c.retry(ctx, func() *failure {
-		_, failed := c.attempt(ctx, r, &account)
-		return failed
+	about := subject{account: id}
+	return write(ctx, c, about, func() (*ledger.Account, *failure) {
+		return attemptMatching(ctx, c, r, about.matchesAccount)
 	})
-	if last != nil {
-		return nil, last.verdict(id, "")
-	}
-	return &account, nil
 }

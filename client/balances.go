@@ -1,7 +1,6 @@
 package client
 
 import (
-	"cmp"
 	"context"
 	"iter"
 
@@ -11,7 +10,9 @@ import (
 // Balances lists the figures of accounts over one period, by id, a page at a time.
 func (c *Client) Balances(ctx context.Context, query ledger.BalancesQuery) iter.Seq2[ledger.BalancesPage, error] {
 	return func(yield func(ledger.BalancesPage, error) bool) {
-		values := historyValues(ledger.HistoryQuery{From: query.From, To: query.To, Paging: ledger.Paging{After: query.After, Limit: cmp.Or(query.Limit, ledger.MaxPage)}})
+		values := pagingValues(ledger.Paging{After: query.After, Limit: query.Limit})
+		setTime(values, "from", query.From)
+		setTime(values, "to", query.To)
 		values.Set("prefix", query.Prefix)
 		for {
 			page, err := read[ledger.BalancesPage](ctx, c, get("/v1/balances", values))

@@ -3,7 +3,6 @@ package client
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"time"
 
@@ -24,12 +23,16 @@ type Outcome struct {
 // requests as the service's limits call for. It writes a new key into every
 // operation that has none, so the same slice can be sent again.
 //
-// An operation that fails for a passing reason is retried, and may then apply
+// An operation that fails for a transient reason is retried, and may then apply
 // after later ones. The refusals that followed it are retried with it.
 func (c *Client) Batch(ctx context.Context, operations []ledger.Operation) []Outcome {
 	items := make([]*item[ledger.Result], len(operations))
 	for i := range operations {
-		items[i] = newItem[ledger.Result](&operations[i], prepare(&operations[i]))
+		if problem := prepare(&operations[i]); problem != nil {
+			items[i] = &item[ledger.Result]{failed: refused(problem)}
+		} else {
+			items[i] = operationItem(&operations[i])
+		}
 	}
 	operationBatch.settle(ctx, c, items)
 
@@ -37,7 +40,7 @@ func (c *Client) Batch(ctx context.Context, operations []ledger.Operation) []Out
 	for i, it := range items {
 		outcomes[i].Result = it.result
 		if it.failed != nil {
-			outcomes[i].Err = it.failed.verdict(operations[i].Account, operations[i].Key)
+			outcomes[i].Err = it.failed.writeError(it.subject)
 		}
 	}
 	return outcomes
@@ -49,31 +52,36 @@ func (c *Client) Atomic(ctx context.Context, operations []ledger.Operation) ([]l
 	if len(operations) == 0 {
 		return nil, nil
 	}
+	bodies := make([]json.RawMessage, len(operations))
+	subjects := make([]subject, len(operations))
 	for i := range operations {
 		if problem := prepare(&operations[i]); problem != nil {
 			return nil, problem.At(i)
 		}
-	}
-	bodies := make([]json.RawMessage, len(operations))
-	for i := range operations {
 		bodies[i] = operations[i].AppendJSON(nil)
+		subjects[i] = subjectOf(&operations[i])
 	}
 	r := post(operationBatch.path, encode(map[string]any{"operations": bodies, "atomic": true}))
-	var results []ledger.Result
-	last := c.retry(ctx, func() (failed *failure) {
-		results, failed = attemptBatch[ledger.Result](ctx, c, r, len(operations))
-		return failed
+	return write(ctx, c, subjects[0], func() ([]ledger.Result, *failure) {
+		results, failed := attemptBatch[ledger.Result](ctx, c, r, len(subjects))
+		if failed != nil {
+			return nil, failed.unlessMisdirected(subjects...)
+		}
+		for i, about := range subjects {
+			if !about.matchesResult(&results[i]) {
+				return nil, lost(errMisdirected)
+			}
+		}
+		return results, nil
 	})
-	if last != nil {
-		return nil, last.verdict(operations[0].Account, operations[0].Key)
-	}
-	return results, nil
 }
 
+// attemptBatch sends a batch once, and returns one reply for each of its count items.
 func attemptBatch[T any](ctx context.Context, c *Client, r request, count int) ([]T, *failure) {
-	reply := struct {
+	var reply struct {
 		Results []T `json:"results"`
-	}{make([]T, 0, count)}
+	}
+	reply.Results = make([]T, 0, count)
 	if _, failed := c.attempt(ctx, r, &reply); failed != nil {
 		return nil, failed
 	}
@@ -85,23 +93,25 @@ func attemptBatch[T any](ctx context.Context, c *Client, r request, count int) (
 
 // item is one request inside a batch, and what has become of it so far.
 type item[T any] struct {
-	body   []byte
-	result *T
-	failed *failure
+	subject subject
+	body    []byte
+	result  *T
+	failed  *failure
 }
 
-func newItem[T any](request any, problem *ledger.Problem) *item[T] {
-	if problem != nil {
-		return &item[T]{failed: refused(problem)}
-	}
-	return &item[T]{body: encode(request)}
+func operationItem(op *ledger.Operation) *item[ledger.Result] {
+	return &item[ledger.Result]{subject: subjectOf(op), body: encode(op)}
 }
 
 // batchRoute is a route that answers a list of requests with a list of R, each
 // of which holds a T or a problem.
 type batchRoute[R, T any] struct {
-	path, field string
-	split       func(*R) (*T, *ledger.Problem)
+	path string
+	// field is the member of the body that has the requests.
+	field string
+	split func(*R) (*T, *ledger.Problem)
+	// matches reports whether a result is about an item's subject.
+	matches func(subject, *T) bool
 }
 
 type operationReply struct {
@@ -109,8 +119,12 @@ type operationReply struct {
 	Error *ledger.Problem `json:"error"`
 }
 
-var operationBatch = batchRoute[operationReply, ledger.Result]{"/v1/batch", "operations",
-	func(r *operationReply) (*ledger.Result, *ledger.Problem) { return &r.Result, r.Error }}
+var operationBatch = batchRoute[operationReply, ledger.Result]{
+	path:    "/v1/batch",
+	field:   "operations",
+	split:   func(r *operationReply) (*ledger.Result, *ledger.Problem) { return &r.Result, r.Error },
+	matches: subject.matchesResult,
+}
 
 // settle sends the items until each has a verdict, or the attempts run out.
 func (b batchRoute[R, T]) settle(ctx context.Context, c *Client, items []*item[T]) {
@@ -124,8 +138,9 @@ func (b batchRoute[R, T]) settle(ctx context.Context, c *Client, items []*item[T
 		count := fitting(pending)
 		if stuck := b.retry(ctx, c, pending[:count]); stuck != nil {
 			// The rest would wait as long again, and overtake those before them.
+			unsent := ledger.Refuse(ledger.Unavailable, "not sent, because an earlier part of the batch failed: %v", stuck)
 			for _, it := range pending[count:] {
-				it.failed = refused(ledger.Refuse(ledger.Unavailable, "not sent, because an earlier part of the batch failed: %v", stuck))
+				it.failed = refused(unsent)
 			}
 			return
 		}
@@ -145,7 +160,8 @@ func fitting[T any](items []*item[T]) int {
 	return len(items)
 }
 
-// retry returns the cause if it leaves an item with a passing failure.
+// retry sends one request's items until none has a transient failure. If it gives up before that,
+// it returns the cause.
 func (b batchRoute[R, T]) retry(ctx context.Context, c *Client, items []*item[T]) error {
 	for tries := 1; ; tries++ {
 		b.send(ctx, c, items)
@@ -170,12 +186,13 @@ func (b batchRoute[R, T]) retry(ctx context.Context, c *Client, items []*item[T]
 	}
 }
 
-// unsettled lists the first passing failure and all failures after it, since a
+// unsettled lists the first transient failure and all failures after it, since a
 // debit may have been refused only for want of the credit before it.
 func unsettled[T any](items []*item[T]) (again []*item[T], wait time.Duration) {
 	for _, it := range items {
 		if it.failed != nil && (it.failed.transient || len(again) > 0) {
-			again, wait = append(again, it), max(wait, it.failed.wait)
+			again = append(again, it)
+			wait = max(wait, it.failed.wait)
 		}
 	}
 	return again, wait
@@ -189,26 +206,45 @@ func (b batchRoute[R, T]) body(items []*item[T]) []byte {
 	}
 	body := fmt.Appendf(make([]byte, 0, size), `{%q:[`, b.field)
 	for _, it := range items {
-		body = append(append(body, it.body...), ',')
+		body = append(body, it.body...)
+		body = append(body, ',')
 	}
+	// The end of the list takes the place of the last comma.
 	return append(body[:len(body)-1], "]}"...)
 }
 
 // send makes one attempt, and records its outcome in each item.
 func (b batchRoute[R, T]) send(ctx context.Context, c *Client, items []*item[T]) {
 	replies, failed := attemptBatch[R](ctx, c, post(b.path, b.body(items)), len(items))
+	if failed == nil && !b.allMatch(items, replies) {
+		failed = lost(errMisdirected)
+	}
 	for i, it := range items {
 		if failed != nil {
 			it.failed = failed.after(it.failed)
 			continue
 		}
-		switch result, problem := b.split(&replies[i]); {
-		case problem != nil:
+		result, problem := b.split(&replies[i])
+		if problem != nil {
 			it.failed = refused(problem).after(it.failed)
-		case result == nil:
-			it.failed = lost(errors.New("a result of the batch is empty"))
-		default:
-			it.result, it.failed = result, nil
+			continue
+		}
+		it.result = result
+		it.failed = nil
+	}
+}
+
+// allMatch reports whether each reply is about its item. One that is not shows that all of them,
+// the refusals included, are another request's.
+func (b batchRoute[R, T]) allMatch(items []*item[T], replies []R) bool {
+	for i, it := range items {
+		result, problem := b.split(&replies[i])
+		if problem != nil && !it.subject.matchesRefusal(problem) {
+			return false
+		}
+		if problem == nil && !b.matches(it.subject, result) {
+			return false
 		}
 	}
+	return true
 }

@@ -51,18 +51,17 @@ type Config struct {
 
 // Client is safe for concurrent use. Share one, so that connections are reused.
 type Client struct {
-	base   string
-	config Config
-	http   *http.Client
-	merger merger
-	keeper *keeper
+	base    string
+	config  Config
+	http    *http.Client
+	merger  merger
+	renewer *renewer
 }
 
 // New returns a client of the service at an address such as
 // "http://127.0.0.1:8080". It does not connect yet.
 func New(address string, config Config) (*Client, error) {
-	base, err := url.Parse(address)
-	if err != nil || (base.Scheme != "http" && base.Scheme != "https") || base.Host == "" || strings.ContainsAny(address, "?#") {
+	if !validAddress(address) {
 		// The address is left out because it may hold a password.
 		return nil, errors.New("the service's URL must look like http://127.0.0.1:8080")
 	}
@@ -85,11 +84,21 @@ func New(address string, config Config) (*Client, error) {
 		http: &http.Client{
 			Transport: config.Transport,
 			// Following a redirect turns a POST into a GET, whose 200 would pass for success.
-			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+			CheckRedirect: func(*http.Request, []*http.Request) error {
+				return http.ErrUseLastResponse
+			},
 		},
 	}
-	c.keeper = newKeeper(c)
+	c.renewer = newRenewer(c)
 	return c, nil
+}
+
+func validAddress(address string) bool {
+	parsed, err := url.Parse(address)
+	if err != nil || strings.ContainsAny(address, "?#") {
+		return false
+	}
+	return (parsed.Scheme == "http" || parsed.Scheme == "https") && parsed.Host != ""
 }
 
 // Close releases idle connections. The client remains usable.

@@ -2,12 +2,9 @@ package client
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"fmt"
 	"iter"
-	"net/url"
-	"strconv"
 
 	jsonv2 "github.com/go-json-experiment/json"
 
@@ -23,71 +20,80 @@ func (c *Client) Feed(ctx context.Context, query ledger.FeedQuery) iter.Seq2[led
 	return func(yield func(ledger.FeedPage, error) bool) {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
-		pages, left := make(chan fetchedPage), make(chan struct{})
-		defer close(left)
-		go c.fetchFeed(ctx, query, pages, left)
-		for fetched := range pages {
-			// Growing the list would take as long as filling it.
-			page := ledger.FeedPage{Data: make([]ledger.Entry, 0, bytes.Count(fetched.body, []byte(`"version":`)))}
-			if fetched.decode(fetched.body, &page); fetched.err != nil {
-				yield(ledger.FeedPage{}, fetched.err)
-				return
-			}
-			if !yield(page, nil) {
+		fetched := make(chan fetchedPage)
+		readerGone := make(chan struct{})
+		defer close(readerGone)
+		go c.fetchFeed(ctx, query, fetched, readerGone)
+		for next := range fetched {
+			page, err := next.decode()
+			if !yield(page, err) || err != nil {
 				return
 			}
 		}
 	}
 }
 
-// fetchedPage is a page of the feed whose entries are not decoded yet.
+// fetchedPage is a page of the feed whose entries are not decoded yet, or the error that ends the feed.
 type fetchedPage struct {
-	Next string `json:"next"`
-	More bool   `json:"more"`
 	body []byte
 	err  error
 }
 
-func (p *fetchedPage) decode(text []byte, into any) {
+func (p fetchedPage) decode() (ledger.FeedPage, error) {
 	if p.err != nil {
-		return
+		return ledger.FeedPage{}, p.err
 	}
-	if err := jsonv2.Unmarshal(text, into, decoding); err != nil {
-		p.err = fmt.Errorf("reading a page of the feed: %w", err)
+	// Each entry has one version. Growing the list bit by bit would take as long as filling it.
+	entries := bytes.Count(p.body, []byte(`"version":`))
+	page := ledger.FeedPage{Data: make([]ledger.Entry, 0, entries)}
+	if err := jsonv2.Unmarshal(p.body, &page, decoding); err != nil {
+		return ledger.FeedPage{}, fmt.Errorf("reading a page of the feed: %w", err)
 	}
+	return page, nil
 }
 
-// afterEntries is a page without its entries, if those come first. No string can hold the mark, which has bare quotes.
-func afterEntries(page []byte) []byte {
-	if end := bytes.LastIndex(page, []byte(`],"next":`)); end >= 0 {
-		return append([]byte("{"), page[end+len("],"):]...)
+// withoutEntries cuts the entries out of a page, so that its cursor can be read at little cost. The
+// text that it looks for has unescaped quotes, and so cannot be inside a string.
+func (p fetchedPage) withoutEntries() fetchedPage {
+	end := bytes.LastIndex(p.body, []byte(`],"next":`))
+	if end >= 0 {
+		p.body = append([]byte("{"), p.body[end+len("],"):]...)
 	}
-	return page
+	return p
 }
 
-// fetchFeed stays one page ahead of its reader, so the service works on the next as one is decoded and used.
-func (c *Client) fetchFeed(ctx context.Context, query ledger.FeedQuery, pages chan<- fetchedPage, left <-chan struct{}) {
-	defer close(pages)
-	values := url.Values{"after": {query.After}, "prefix": {query.Prefix}, "limit": {strconv.Itoa(cmp.Or(query.Limit, ledger.MaxPage))}}
-	if query.Wait > 0 {
+// fetchFeed stays one page ahead of its reader, so that the service works on the next page while
+// this one is decoded and used.
+func (c *Client) fetchFeed(
+	ctx context.Context, query ledger.FeedQuery, fetched chan<- fetchedPage, readerGone <-chan struct{},
+) {
+	defer close(fetched)
+	values := pagingValues(ledger.Paging{After: query.After, Limit: query.Limit})
+	values.Set("prefix", query.Prefix)
+	following := query.Wait > 0
+	if following {
 		// The reply must come within an attempt's timeout.
 		values.Set("wait", min(query.Wait, c.config.Timeout/2, ledger.MaxFeedWait).String())
 	}
 	for {
+		var page fetchedPage
 		body, err := read[[]byte](ctx, c, get("/v1/entries", values))
-		page := fetchedPage{err: err}
-		if err == nil {
+		if err != nil {
+			page.err = err
+		} else {
 			page.body = *body
-			page.decode(afterEntries(page.body), &page)
 		}
+		cursor, err := page.withoutEntries().decode()
+		page.err = err
+
 		select {
-		case pages <- page:
-		case <-left:
+		case fetched <- page:
+		case <-readerGone:
 			return
 		}
-		if page.err != nil || !page.More && query.Wait <= 0 {
+		if err != nil || !cursor.More && !following {
 			return
 		}
-		values.Set("after", page.Next)
+		values.Set("after", cursor.Next)
 	}
 }

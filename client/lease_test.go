@@ -53,7 +53,7 @@ func (s *lender) RoundTrip(r *http.Request) (*http.Response, error) {
 func (s *lender) decide(op ledger.Operation, at time.Time) any {
 	s.Lock()
 	defer s.Unlock()
-	result := ledger.Result{Key: op.Key, Amount: op.Amount, Reserved: &op.Amount, At: at}
+	result := ledger.Result{Account: op.Account, Key: op.Key, Amount: op.Amount, Reserved: &op.Amount, At: at}
 	if s.covered == nil {
 		return result
 	}

@@ -10,28 +10,29 @@ import (
 )
 
 const (
-	// mergeRequests is more than one so that a batch can be decided while the one
-	// before it commits.
-	mergeRequests = 4
-	// mergeSize keeps a caller from waiting behind a very long batch.
-	mergeSize = 1000
-	// mergeWhole is the largest crowd that is not worth a second request.
-	mergeWhole = 32
-	// mergeYields bounds the wait for a crowd that never stops growing.
-	mergeYields = 8
+	// maxSenders is more than one so that a batch can be decided while the one before it commits.
+	maxSenders = 4
+	// maxMergedBatch keeps a caller from waiting behind a very long batch.
+	maxMergedBatch = 1000
+	// maxUnsplitBatch is the most calls that are not worth dividing between two requests.
+	maxUnsplitBatch = 32
+	// maxYields bounds how long a sender waits for a queue that never stops growing.
+	maxYields = 8
 )
 
-// merger queues operations until a sender takes them. It has no timer, and no
-// goroutine while it is idle.
+// merger does the client-side batching of Config.Merge. It queues operations until a sender, which is
+// a goroutine with one request under way, takes them. It has no timer, and no goroutine while idle.
 type merger struct {
 	mu      sync.Mutex
 	waiting []*call
-	// senders have a request each, and sent is how many calls those carry.
-	senders, sent int
+	senders int
+	// inFlight counts the calls in the senders' requests.
+	inFlight int
 	// gathering says that one of the senders has yet to take its calls.
 	gathering bool
 }
 
+// call is an operation whose caller waits until done is closed.
 type call struct {
 	item[ledger.Result]
 	done chan struct{}
@@ -43,36 +44,41 @@ func (c *Client) sendMerged(ctx context.Context, op ledger.Operation) (*ledger.R
 	if err := ctx.Err(); err != nil {
 		return nil, &failure{err: err}
 	}
-	own := &call{item[ledger.Result]{body: encode(&op)}, make(chan struct{})}
-	if c.merger.join(own) {
+	own := &call{
+		item: item[ledger.Result]{subject: subjectOf(&op), body: encode(&op)},
+		done: make(chan struct{}),
+	}
+	startSender := c.merger.join(own)
+	if startSender {
 		go c.sendWaiting()
 	}
 	select {
 	case <-own.done:
-		if own.failed != nil {
-			return nil, own.failed
-		}
-		return resultOf(op.Key, own.result)
+		return own.result, own.failed
 	case <-ctx.Done():
-		return nil, &failure{err: ctx.Err(), doubt: !c.merger.leave(own)}
+		withdrawn := c.merger.leave(own)
+		return nil, &failure{err: ctx.Err(), doubt: !withdrawn}
 	}
 }
 
 // sendWaiting is a sender. It goes on for as long as it is needed.
 func (c *Client) sendWaiting() {
-	for again := true; again; {
+	for {
 		c.merger.gather()
-		calls, items, another := c.merger.take()
-		if another {
+		calls, items, startAnother := c.merger.take()
+		if startAnother {
 			go c.sendWaiting()
 		}
 		if len(items) > 0 {
-			// No one caller's context may end a request that others share.
+			// The request is shared, so no single caller's context may end it.
 			operationBatch.send(context.Background(), c, items)
 		}
-		again = c.merger.finish(len(calls))
+		stillNeeded := c.merger.finish(len(calls))
 		for _, sent := range calls {
 			close(sent.done)
+		}
+		if !stillNeeded {
+			return
 		}
 	}
 }
@@ -81,11 +87,12 @@ func (c *Client) sendWaiting() {
 // callers at once, and the first few would otherwise take a request each and
 // leave the rest to wait for a whole round trip.
 func (m *merger) gather() {
-	for yields, seen := 0, 0; yields < mergeYields; yields++ {
+	seen := 0
+	for range maxYields {
 		m.mu.Lock()
 		waiting := len(m.waiting)
 		m.mu.Unlock()
-		if waiting <= seen || waiting >= mergeSize {
+		if waiting <= seen || waiting >= maxMergedBatch {
 			return
 		}
 		seen = waiting
@@ -93,10 +100,10 @@ func (m *merger) gather() {
 	}
 }
 
-// recruit reports whether the waiting calls need one more sender, and counts it.
+// addSender reports whether the waiting calls need one more sender, and counts it.
 // Its caller holds the mutex.
-func (m *merger) recruit() bool {
-	if m.gathering || m.senders == mergeRequests || len(m.waiting) == 0 {
+func (m *merger) addSender() bool {
+	if m.gathering || m.senders == maxSenders || len(m.waiting) == 0 {
 		return false
 	}
 	m.gathering = true
@@ -109,7 +116,7 @@ func (m *merger) join(c *call) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.waiting = append(m.waiting, c)
-	return m.recruit()
+	return m.addSender()
 }
 
 // leave withdraws a call, and reports whether that was before it was sent.
@@ -124,28 +131,29 @@ func (m *merger) leave(c *call) bool {
 }
 
 // take gives a sender its batch, and reports whether to start another sender. A batch
-// holds at most half of a crowd, so that the service works on one half while the
+// holds at most half of all calls under way, so that the service works on one half while the
 // callers of the other read their replies.
-func (m *merger) take() (calls []*call, items []*item[ledger.Result], another bool) {
+func (m *merger) take() (calls []*call, items []*item[ledger.Result], startAnother bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	half := max((len(m.waiting)+m.sent+1)/2, mergeWhole)
-	items = make([]*item[ledger.Result], min(len(m.waiting), half, mergeSize))
+	half := max((len(m.waiting)+m.inFlight+1)/2, maxUnsplitBatch)
+	items = make([]*item[ledger.Result], min(len(m.waiting), half, maxMergedBatch))
 	for i := range items {
 		items[i] = &m.waiting[i].item
 	}
 	count := fitting(items)
-	calls, m.waiting = m.waiting[:count], m.waiting[count:]
-	m.sent += count
+	calls = m.waiting[:count]
+	m.waiting = m.waiting[count:]
+	m.inFlight += count
 	m.gathering = false
-	return calls, items[:count], m.recruit()
+	return calls, items[:count], m.addSender()
 }
 
 // finish ends a request of count calls, and reports whether its sender must go on.
 func (m *merger) finish(count int) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.sent -= count
+	m.inFlight -= count
 	m.senders--
-	return m.recruit()
+	return m.addSender()
 }

@@ -3,7 +3,6 @@ package client
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/google/uuid"
@@ -24,7 +23,8 @@ func Key(key string) Option { return func(op *ledger.Operation) { op.Key = key }
 // Partial takes what funds and caps allow, if that is above zero.
 func Partial() Option { return func(op *ledger.Operation) { op.Partial = true } }
 
-// Force books a cost already incurred, past funds, caps, rate limit and freeze.
+// Force books a cost already incurred, past funds, caps, rate limit and freeze. The API key
+// must be an admin's, or have allow=force.
 func Force() Option { return func(op *ledger.Operation) { op.Force = true } }
 
 // KeepHold makes a capture leave the rest of its hold in place.
@@ -67,7 +67,9 @@ func (c *Client) Credit(ctx context.Context, account string, amount int64, optio
 }
 
 // Transfer moves an amount between two accounts.
-func (c *Client) Transfer(ctx context.Context, from, to string, amount int64, options ...Option) (*ledger.Result, error) {
+func (c *Client) Transfer(
+	ctx context.Context, from, to string, amount int64, options ...Option,
+) (*ledger.Result, error) {
 	return c.Apply(ctx, ledger.Operation{Type: ledger.Transfer, Account: from, To: to, Amount: amount}, options...)
 }
 
@@ -78,8 +80,10 @@ func (c *Client) Hold(ctx context.Context, account string, amount int64, options
 
 // Capture spends an amount of a hold and frees the rest. An amount of zero is
 // refused; [Client.Release] frees a hold that cost nothing.
-func (c *Client) Capture(ctx context.Context, account, hold string, amount int64, options ...Option) (*ledger.Result, error) {
-	return c.draw(ctx, ledger.Operation{Type: ledger.Capture, Account: account, Ref: hold, Amount: amount}, options)
+func (c *Client) Capture(
+	ctx context.Context, account, hold string, amount int64, options ...Option,
+) (*ledger.Result, error) {
+	return c.applyPart(ctx, ledger.Operation{Type: ledger.Capture, Account: account, Ref: hold, Amount: amount}, options)
 }
 
 // CaptureAll spends all that is left of a hold.
@@ -94,7 +98,9 @@ func (c *Client) Release(ctx context.Context, account, hold string, options ...O
 
 // Renew books what is new of used, the total spent from a hold so far, and reserves
 // what is left, or the amount of [Reserve], as a new hold of the same name.
-func (c *Client) Renew(ctx context.Context, account, hold string, used int64, options ...Option) (*ledger.Result, error) {
+func (c *Client) Renew(
+	ctx context.Context, account, hold string, used int64, options ...Option,
+) (*ledger.Result, error) {
 	return c.Apply(ctx, ledger.Operation{Type: ledger.Renewal, Account: account, Ref: hold, Used: &used}, options...)
 }
 
@@ -104,7 +110,9 @@ func (c *Client) Adjust(ctx context.Context, account string, amount int64, optio
 }
 
 // AdjustTo is [Client.Adjust] by whatever reaches a balance.
-func (c *Client) AdjustTo(ctx context.Context, account string, balance int64, options ...Option) (*ledger.Result, error) {
+func (c *Client) AdjustTo(
+	ctx context.Context, account string, balance int64, options ...Option,
+) (*ledger.Result, error) {
 	return c.Apply(ctx, ledger.Operation{Type: ledger.Adjustment, Account: account, Balance: &balance}, options...)
 }
 
@@ -114,8 +122,10 @@ func (c *Client) Revoke(ctx context.Context, account, ref string, options ...Opt
 }
 
 // Refund gives back an amount of the debit or capture whose key is ref.
-func (c *Client) Refund(ctx context.Context, account, ref string, amount int64, options ...Option) (*ledger.Result, error) {
-	return c.draw(ctx, ledger.Operation{Type: ledger.Refund, Account: account, Ref: ref, Amount: amount}, options)
+func (c *Client) Refund(
+	ctx context.Context, account, ref string, amount int64, options ...Option,
+) (*ledger.Result, error) {
+	return c.applyPart(ctx, ledger.Operation{Type: ledger.Refund, Account: account, Ref: ref, Amount: amount}, options)
 }
 
 // RefundAll gives back all that is left of a debit or capture.
@@ -123,8 +133,8 @@ func (c *Client) RefundAll(ctx context.Context, account, ref string, options ...
 	return c.Apply(ctx, ledger.Operation{Type: ledger.Refund, Account: account, Ref: ref}, options...)
 }
 
-// draw keeps a computed amount of zero from meaning "all that is left".
-func (c *Client) draw(ctx context.Context, op ledger.Operation, options []Option) (*ledger.Result, error) {
+// applyPart refuses an amount of zero, which the service would take to mean all that is left.
+func (c *Client) applyPart(ctx context.Context, op ledger.Operation, options []Option) (*ledger.Result, error) {
 	if problem := ledger.CheckRange("amount", op.Amount, 1); problem != nil {
 		return nil, problem
 	}
@@ -144,7 +154,8 @@ func (c *Client) Resolve(ctx context.Context, account, key string) (*ledger.Resu
 	if err == nil {
 		return nil, nil
 	}
-	if problem, ok := errors.AsType[*ledger.Problem](err); ok && problem.Code == ledger.AlreadyApplied && problem.Operation != nil {
+	problem, isRefusal := errors.AsType[*ledger.Problem](err)
+	if isRefusal && problem.Code == ledger.AlreadyApplied && problem.Operation != nil {
 		return problem.Operation, nil
 	}
 	// The caller's doubt is about its own key, not the void's.
@@ -166,19 +177,12 @@ func (c *Client) Apply(ctx context.Context, op ledger.Operation, options ...Opti
 	if c.config.Merge {
 		send = c.sendMerged
 	}
-	var result *ledger.Result
-	last := c.retry(ctx, func() (failed *failure) {
-		result, failed = send(ctx, op)
-		return failed
-	})
-	if last != nil {
-		return nil, last.verdict(op.Account, op.Key)
-	}
-	return result, nil
+	return write(ctx, c, subjectOf(&op), func() (*ledger.Result, *failure) { return send(ctx, op) })
 }
 
-// prepare checks an operation here because HTTP and JSON would quietly repair
-// some faults, such as a space around a key or invalid UTF-8 in metadata.
+// prepare gives an operation a key if it has none, and checks it. That cannot be left to the
+// service, because HTTP and JSON would quietly repair some faults,
+// such as a space around a key or invalid UTF-8 in metadata.
 func prepare(op *ledger.Operation) *ledger.Problem {
 	if op.Key == "" {
 		op.Key = NewKey()
@@ -186,6 +190,7 @@ func prepare(op *ledger.Operation) *ledger.Problem {
 	return op.Check()
 }
 
+// sendAlone makes one attempt on the operation's own route, whose path and header name it.
 func (c *Client) sendAlone(ctx context.Context, op ledger.Operation) (*ledger.Result, *failure) {
 	body := op
 	body.Type, body.Account, body.Key = "", "", ""
@@ -194,17 +199,13 @@ func (c *Client) sendAlone(ctx context.Context, op ledger.Operation) (*ledger.Re
 
 	var result ledger.Result
 	header, failed := c.attempt(ctx, r, &result)
+	about := subjectOf(&op)
 	if failed != nil {
-		return nil, failed
+		return nil, failed.unlessMisdirected(about)
+	}
+	if !about.matchesResult(&result) {
+		return nil, lost(errMisdirected)
 	}
 	result.Replayed = header.Get("Idempotent-Replayed") == "true"
-	return resultOf(op.Key, &result)
-}
-
-// resultOf keeps a reply that is about something else from passing for success.
-func resultOf(key string, result *ledger.Result) (*ledger.Result, *failure) {
-	if result.Key != key {
-		return nil, lost(fmt.Errorf("the reply to key %q is about key %q", key, result.Key))
-	}
-	return result, nil
+	return &result, nil
 }

@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"maps"
@@ -13,26 +14,30 @@ import (
 
 // Account reads an account's live state.
 func (c *Client) Account(ctx context.Context, id string) (*ledger.Account, error) {
-	return readAccount[ledger.Account](ctx, c, id, "", nil)
+	return c.readAccount(ctx, id, nil)
 }
 
 // AccountAt reads an account's figures as they were at a past time.
 func (c *Client) AccountAt(ctx context.Context, id string, at time.Time) (*ledger.Account, error) {
-	return readAccount[ledger.Account](ctx, c, id, "", url.Values{"at": {timeText(at)}})
+	return c.readAccount(ctx, id, url.Values{"at": {timeText(at)}})
+}
+
+func (c *Client) readAccount(ctx context.Context, id string, query url.Values) (*ledger.Account, error) {
+	// An empty id would name another route.
+	if problem := ledger.CheckID("account", id); problem != nil {
+		return nil, problem
+	}
+	return readMatching(ctx, c, get(accountPath(id), query), subject{account: id}.matchesAccount)
 }
 
 // Operation looks an operation up by its key. ledger.OperationNotFound does not
 // end a doubt, since the operation may still be on its way; [Client.Resolve] does.
 func (c *Client) Operation(ctx context.Context, account, key string) (*ledger.Result, error) {
-	return readAccount[ledger.Result](ctx, c, account, "/operations", url.Values{"key": {key}})
-}
-
-func readAccount[T any](ctx context.Context, c *Client, id, path string, query url.Values) (*T, error) {
-	// An empty id would name another route.
-	if problem := ledger.CheckID("account", id); problem != nil {
+	if problem := ledger.CheckID("account", account); problem != nil {
 		return nil, problem
 	}
-	return read[T](ctx, c, get(accountPath(id)+path, query))
+	r := get(accountPath(account)+"/operations", url.Values{"key": {key}})
+	return readMatching(ctx, c, r, subject{account: account, key: key}.matchesResult)
 }
 
 // Accounts lists the live accounts whose ids start with prefix. Like every
@@ -43,12 +48,10 @@ func (c *Client) Accounts(ctx context.Context, prefix string) iter.Seq2[ledger.A
 
 // FindAccounts lists the live accounts that a query selects. Its Limit is the size of a page, not of the list.
 func (c *Client) FindAccounts(ctx context.Context, query ledger.AccountQuery) iter.Seq2[ledger.Account, error] {
-	values := historyValues(ledger.HistoryQuery{Paging: query.Paging})
-	for name, text := range map[string]string{"prefix": query.Prefix, "parent": query.Parent, "contains": query.Contains} {
-		if text != "" {
-			values.Set(name, text)
-		}
-	}
+	values := pagingValues(query.Paging)
+	setText(values, "prefix", query.Prefix)
+	setText(values, "parent", query.Parent)
+	setText(values, "contains", query.Contains)
 	if query.Attention {
 		values.Set("attention", "true")
 	}
@@ -68,9 +71,7 @@ func (c *Client) Entries(ctx context.Context, query ledger.HistoryQuery) iter.Se
 // Summaries lists an account's totals for each of the query's periods.
 func (c *Client) Summaries(ctx context.Context, query ledger.HistoryQuery) iter.Seq2[ledger.Summary, error] {
 	values := historyValues(query)
-	if query.Period != "" {
-		values.Set("period", string(query.Period))
-	}
+	setText(values, "period", string(query.Period))
 	return list[ledger.Summary](ctx, c, accountPath(query.Account)+"/summary", values)
 }
 
@@ -85,7 +86,10 @@ func (c *Client) GrantsAt(ctx context.Context, account string, at time.Time) ([]
 }
 
 func (c *Client) grants(ctx context.Context, account string, query url.Values) ([]ledger.Grant, error) {
-	page, err := readAccount[ledger.Page[ledger.Grant]](ctx, c, account, "/grants", query)
+	if problem := ledger.CheckID("account", account); problem != nil {
+		return nil, problem
+	}
+	page, err := read[ledger.Page[ledger.Grant]](ctx, c, get(accountPath(account)+"/grants", query))
 	if err != nil {
 		return nil, err
 	}
@@ -94,12 +98,12 @@ func (c *Client) grants(ctx context.Context, account string, query url.Values) (
 
 // Holds lists an account's open holds.
 func (c *Client) Holds(ctx context.Context, account string) iter.Seq2[ledger.OpenHold, error] {
-	return list[ledger.OpenHold](ctx, c, accountPath(account)+"/holds", nil)
+	return list[ledger.OpenHold](ctx, c, accountPath(account)+"/holds", pagingValues(ledger.Paging{}))
 }
 
 // Items lists the open items of a suspense register.
 func (c *Client) Items(ctx context.Context, account string) iter.Seq2[ledger.OpenItem, error] {
-	return list[ledger.OpenItem](ctx, c, accountPath(account)+"/items", nil)
+	return list[ledger.OpenItem](ctx, c, accountPath(account)+"/items", pagingValues(ledger.Paging{}))
 }
 
 // Status reads the health of the service and its stores.
@@ -122,33 +126,42 @@ func (c *Client) probe(ctx context.Context, path string) error {
 
 func timeText(t time.Time) string { return t.UTC().Format(time.RFC3339Nano) }
 
+// setText sets a query parameter, unless its value is empty.
+func setText(values url.Values, name, text string) {
+	if text != "" {
+		values.Set(name, text)
+	}
+}
+
+// setTime sets a query parameter, unless its value is the zero time.
+func setTime(values url.Values, name string, t time.Time) {
+	if !t.IsZero() {
+		values.Set(name, timeText(t))
+	}
+}
+
+// pagingValues asks for the largest pages, unless the caller has chosen a size.
+func pagingValues(paging ledger.Paging) url.Values {
+	values := url.Values{"limit": {strconv.Itoa(cmp.Or(paging.Limit, ledger.MaxPage))}}
+	setText(values, "after", paging.After)
+	return values
+}
+
 func historyValues(query ledger.HistoryQuery) url.Values {
-	values := url.Values{}
-	if !query.From.IsZero() {
-		values.Set("from", timeText(query.From))
-	}
-	if !query.To.IsZero() {
-		values.Set("to", timeText(query.To))
-	}
-	if query.Ref != "" {
-		values.Set("ref", query.Ref)
-	}
+	values := pagingValues(query.Paging)
+	setTime(values, "from", query.From)
+	setTime(values, "to", query.To)
+	setText(values, "ref", query.Ref)
 	if query.Shard != nil {
 		values.Set("shard", strconv.Itoa(*query.Shard))
-	}
-	if query.Limit != 0 {
-		values.Set("limit", strconv.Itoa(query.Limit))
-	}
-	if query.After != "" {
-		values.Set("after", query.After)
 	}
 	return values
 }
 
+// list gives the rows of a paged route, starting with the page that the query first names.
 func list[T any](ctx context.Context, c *Client, path string, first url.Values) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
-		query := url.Values{"limit": {strconv.Itoa(ledger.MaxPage)}}
-		maps.Copy(query, first)
+		query := maps.Clone(first)
 		for {
 			page, err := read[ledger.Page[T]](ctx, c, get(path, query))
 			if err != nil {

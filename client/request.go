@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"net/http"
 	"net/http/httptrace"
 	"net/url"
@@ -21,8 +22,13 @@ import (
 	"github.com/hotledger/hotledger/ledger"
 )
 
-// operationBytes is room for a typical operation.
-const operationBytes = 128
+const (
+	// operationBytes is room for a typical operation.
+	operationBytes = 128
+	// echoHeader is copied by the service from a request into its reply, which ties even a refusal
+	// to its request.
+	echoHeader = "Hotledger-Echo"
+)
 
 type request struct {
 	method, path string
@@ -44,7 +50,7 @@ func get(path string, query url.Values) request {
 
 func accountPath(id string) string { return "/v1/accounts/" + url.PathEscape(id) }
 
-// encode is for ledger's request types, which hold nothing that JSON cannot.
+// encode writes one of ledger's request types. All of their values can be written, so it cannot fail.
 func encode(value any) []byte {
 	if op, ok := value.(*ledger.Operation); ok {
 		return op.AppendJSON(make([]byte, 0, operationBytes))
@@ -55,21 +61,35 @@ func encode(value any) []byte {
 
 // read retries a request that changes nothing, and so is never in doubt.
 func read[T any](ctx context.Context, c *Client, r request) (*T, error) {
+	return readMatching(ctx, c, r, func(*T) bool { return true })
+}
+
+// readMatching is read for a reply that says which account or key it is about.
+func readMatching[T any](ctx context.Context, c *Client, r request, matches func(*T) bool) (*T, error) {
+	value, failed := retry(ctx, c, func() (*T, *failure) { return attemptMatching(ctx, c, r, matches) })
+	if failed != nil {
+		return nil, failed.err
+	}
+	return value, nil
+}
+
+// attemptMatching sends a request once. A reply that does not match counts as lost.
+func attemptMatching[T any](ctx context.Context, c *Client, r request, matches func(*T) bool) (*T, *failure) {
 	var value T
-	last := c.retry(ctx, func() *failure {
-		_, failed := c.attempt(ctx, r, &value)
-		return failed
-	})
-	if last != nil {
-		return nil, last.err
+	if _, failed := c.attempt(ctx, r, &value); failed != nil {
+		return nil, failed
+	}
+	if !matches(&value) {
+		return nil, lost(errMisdirected)
 	}
 	return &value, nil
 }
 
-// decoding is as lenient as encoding/json, which is slower because it reads a reply twice.
+// decoding makes jsonv2 as lenient as encoding/json. Replies are not read with that package, because
+// it goes over its input twice.
 var decoding = jsonv2.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 
-// attempt sends a request once and decodes its reply. A *[]byte takes it as it is.
+// attempt sends a request once and decodes its reply. Into a *[]byte it reads the body undecoded.
 func (c *Client) attempt(ctx context.Context, r request, into any) (http.Header, *failure) {
 	ctx, cancel := context.WithTimeout(ctx, c.config.Timeout)
 	defer cancel()
@@ -109,11 +129,21 @@ func (c *Client) open(ctx context.Context, r request) (*http.Response, *failure)
 	// that the first attempt is in doubt.
 	outgoing.GetBody = nil
 	c.setHeaders(outgoing.Header, r)
+	echo := strconv.FormatUint(rand.Uint64(), 36)
+	outgoing.Header.Set(echoHeader, echo)
 
 	reply, err := c.http.Do(outgoing)
 	if err != nil {
 		_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
-		return nil, &failure{err: err, transient: !untrusted, doubt: connected.Load() || !dialing.Load()}
+		// A transport of the caller's own may report neither event, and then nothing is known.
+		neverConnected := dialing.Load() && !connected.Load()
+		return nil, &failure{err: err, transient: !untrusted, doubt: !neverConnected}
+	}
+	// A proxy's own reply has no such header.
+	echoed := reply.Header.Get(echoHeader)
+	if echoed != "" && echoed != echo {
+		reply.Body.Close()
+		return nil, lost(errMisdirected)
 	}
 	if reply.StatusCode/100 == 2 {
 		return reply, nil
@@ -152,13 +182,15 @@ func readFailure(r request, reply *http.Response) *failure {
 	}
 	// A proxy's 5xx, even a 503, says nothing about what the service did.
 	doubt := reply.StatusCode >= http.StatusInternalServerError
+	err := fmt.Errorf("%s %s: the reply %s is not from hotledger: %.100q", r.method, r.path, reply.Status, body)
 	return &failure{
-		err:       fmt.Errorf("%s %s: the reply %s is not from hotledger: %.100q", r.method, r.path, reply.Status, body),
+		err:       err,
 		doubt:     doubt,
 		transient: doubt || reply.StatusCode == http.StatusTooManyRequests,
 	}
 }
 
+// retryAfter reads a Retry-After of seconds or a date.
 func retryAfter(header string) time.Duration {
 	if seconds, err := strconv.ParseInt(header, 10, 32); err == nil {
 		return time.Duration(seconds) * time.Second

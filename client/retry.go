@@ -29,12 +29,15 @@ type DoubtError struct {
 
 func (e *DoubtError) Error() string {
 	if e.Key == "" {
-		return fmt.Sprintf("the request about account %q may have been applied; send it again (last failure: %v)", e.Account, e.Last)
+		return fmt.Sprintf("the request about account %q may have been applied; send it again (last failure: %v)",
+			e.Account, e.Last)
 	}
-	return fmt.Sprintf("key %q may have been applied to account %q; resend or void it (last failure: %v)", e.Key, e.Account, e.Last)
+	return fmt.Sprintf("key %q may have been applied to account %q; resend or void it (last failure: %v)",
+		e.Key, e.Account, e.Last)
 }
 
-// Is reports whether target is ledger.OutcomeUnknown, or a cause that is no verdict.
+// Is reports whether target is ledger.OutcomeUnknown, or matches the last failure and is not a
+// refusal's code.
 func (e *DoubtError) Is(target error) bool {
 	if code, ok := target.(ledger.Code); ok {
 		return code == ledger.OutcomeUnknown
@@ -52,6 +55,7 @@ type failure struct {
 	doubt bool
 }
 
+// lost is the failure of an attempt whose reply did not arrive.
 func lost(err error) *failure { return &failure{err: err, transient: true, doubt: true} }
 
 func refused(problem *ledger.Problem) *failure {
@@ -59,11 +63,13 @@ func refused(problem *ledger.Problem) *failure {
 	switch {
 	case problem.Code == ledger.RateLimited:
 		// An item of a batch has no Retry-After, and limits count by the second.
-		failed.transient, failed.wait = true, time.Second
+		failed.transient = true
+		failed.wait = time.Second
 	case problem.Code == ledger.Unavailable, problem.Status == http.StatusRequestTimeout:
 		failed.transient = true
 	case problem.Status >= http.StatusInternalServerError:
-		failed.transient, failed.doubt = true, true
+		failed.transient = true
+		failed.doubt = true
 	}
 	return failed
 }
@@ -74,13 +80,13 @@ func (f failure) after(earlier *failure) *failure {
 	return &f
 }
 
-// verdict is the error of a write that ends with this failure.
-func (f *failure) verdict(account, key string) error {
-	// These rest on a committed row that rules the request out for ever.
+// writeError is the error of a write that ends with this failure.
+func (f *failure) writeError(about subject) error {
+	// These rest on a committed row that rules the request out for ever, and so end a doubt.
 	final := errors.Is(f.err, ledger.KeyVoided) || errors.Is(f.err, ledger.KeyReused) ||
 		errors.Is(f.err, ledger.AlreadyApplied) || errors.Is(f.err, ledger.AccountExists)
 	if f.doubt && !final {
-		return &DoubtError{Account: account, Key: key, Last: f.err}
+		return &DoubtError{Account: about.account, Key: about.key, Last: f.err}
 	}
 	return f.err
 }
@@ -93,22 +99,31 @@ func (f failure) interrupted(err error) *failure {
 	return &f
 }
 
-// retry returns nil once an attempt succeeds, or else the last failure.
-func (c *Client) retry(ctx context.Context, attempt func() *failure) *failure {
+// retry returns the first success, or else the last failure.
+func retry[T any](ctx context.Context, c *Client, attempt func() (T, *failure)) (T, *failure) {
 	var last *failure
 	for tries := 1; ; tries++ {
-		failed := attempt()
+		value, failed := attempt()
 		if failed == nil {
-			return nil
+			return value, nil
 		}
 		last = failed.after(last)
 		if !last.transient || tries >= c.config.Attempts {
-			return last
+			return value, last
 		}
 		if err := c.pause(ctx, tries, last.wait); err != nil {
-			return last.interrupted(err)
+			return value, last.interrupted(err)
 		}
 	}
+}
+
+// write retries a request that changes something, and returns its refusal or its doubt as the error.
+func write[T any](ctx context.Context, c *Client, about subject, attempt func() (T, *failure)) (T, error) {
+	value, failed := retry(ctx, c, attempt)
+	if failed != nil {
+		return value, failed.writeError(about)
+	}
+	return value, nil
 }
 
 // pause waits before a retry. It gives up at once if the context would end first.

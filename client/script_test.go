@@ -72,7 +72,7 @@ func connect(t *testing.T, url string, config client.Config) *client.Client {
 
 func applied(w http.ResponseWriter, r seen) {
 	w.WriteHeader(http.StatusCreated)
-	_ = json.NewEncoder(w).Encode(ledger.Result{Key: ledger.Unquote(r.key())})
+	_ = json.NewEncoder(w).Encode(ledger.Result{Account: "acme", Key: ledger.Unquote(r.key())})
 }
 
 func dropped(http.ResponseWriter, seen) { panic(http.ErrAbortHandler) }
@@ -106,7 +106,7 @@ func verdicts(codes map[string]ledger.Code) reply {
 			if code, ok := codes[op.Key]; ok {
 				results = append(results, map[string]any{"error": ledger.Refuse(code, "scripted")})
 			} else {
-				results = append(results, ledger.Result{Key: op.Key, Amount: op.Amount})
+				results = append(results, ledger.Result{Account: op.Account, Key: op.Key, Amount: op.Amount})
 			}
 		}
 		_ = json.NewEncoder(w).Encode(map[string]any{"results": results})

@@ -23,12 +23,15 @@ var errSilent = errors.New("no heartbeat")
 // the loop does, or with an error: the context's, a refusal, or the last of
 // Config.Attempts failures in a row.
 func (c *Client) Stream(ctx context.Context, accounts ...string) iter.Seq2[ledger.Account, error] {
-	return follow(ctx, c, url.Values{"account": accounts}, func(event, data string) (account ledger.Account, known bool, err error) {
-		if event == "balance" {
-			err = json.Unmarshal([]byte(data), &account)
-		}
-		return account, event == "balance", err
-	})
+	return follow(ctx, c, url.Values{"account": accounts}, decodeBalance)
+}
+
+func decodeBalance(e event) (account ledger.Account, known bool, err error) {
+	if e.name != "balance" {
+		return account, false, nil
+	}
+	err = json.Unmarshal([]byte(e.data), &account)
+	return account, true, err
 }
 
 // EligibilityEvent is an account's eligibility, unless it is Ready.
@@ -42,24 +45,38 @@ type EligibilityEvent struct {
 // and then one for each new account and whenever BlockedBy changes. It reconnects and ends as [Client.Stream]
 // does, and after reconnecting starts again with them all.
 func (c *Client) Eligibility(ctx context.Context, prefix string) iter.Seq2[EligibilityEvent, error] {
-	return follow(ctx, c, url.Values{"prefix": {prefix}}, func(event, data string) (e EligibilityEvent, known bool, err error) {
-		if e.Ready = event == "ready"; event == "eligibility" {
-			err = json.Unmarshal([]byte(data), &e.Eligibility)
-		}
-		return e, e.Ready || event == "eligibility", err
-	})
+	return follow(ctx, c, url.Values{"prefix": {prefix}}, decodeEligibility)
 }
 
+func decodeEligibility(e event) (decoded EligibilityEvent, known bool, err error) {
+	switch e.name {
+	case "ready":
+		return EligibilityEvent{Ready: true}, true, nil
+	case "eligibility":
+		err = json.Unmarshal([]byte(e.data), &decoded.Eligibility)
+		return decoded, true, err
+	default:
+		return decoded, false, nil
+	}
+}
+
+// event is a server-sent event.
+type event struct{ name, data string }
+
+// eventDecoder reads an event, and says whether it knows its name. Later releases may add others.
+type eventDecoder[T any] func(event) (value T, known bool, err error)
+
 // follow gives those events of a stream that decode knows, over as many connections as it takes.
-func follow[T any](ctx context.Context, c *Client, query url.Values, decode func(event, data string) (T, bool, error)) iter.Seq2[T, error] {
+func follow[T any](ctx context.Context, c *Client, query url.Values, decode eventDecoder[T]) iter.Seq2[T, error] {
 	r := get("/v1/stream", query)
 	return func(yield func(T, error) bool) {
 		for tries := 1; ; tries++ {
-			failed := c.listen(ctx, r, func(event, data string) (more bool, err error) {
-				value, known, err := decode(event, data)
+			failed := c.listen(ctx, r, func(e event) (more bool, err error) {
+				value, known, err := decode(e)
 				if !known || err != nil {
 					return true, err
 				}
+				// Only failures in a row count towards the limit.
 				tries = 1
 				return yield(value, nil), nil
 			})
@@ -80,7 +97,7 @@ func follow[T any](ctx context.Context, c *Client, query url.Values, decode func
 }
 
 // listen reads one connection until it fails, or until deliver declines more.
-func (c *Client) listen(ctx context.Context, r request, deliver func(event, data string) (more bool, err error)) *failure {
+func (c *Client) listen(ctx context.Context, r request, deliver func(event) (more bool, err error)) *failure {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	watchdog := time.AfterFunc(c.config.Timeout, func() { cancel(errSilent) })
@@ -91,23 +108,27 @@ func (c *Client) listen(ctx context.Context, r request, deliver func(event, data
 	}
 	defer reply.Body.Close()
 
-	var event, data string
+	var current event
 	lines := bufio.NewScanner(reply.Body)
 	for lines.Scan() {
 		// The time that the caller spends on an event is not the server's silence.
 		watchdog.Stop()
-		switch field, value, _ := strings.Cut(lines.Text(), ":"); {
+		line := lines.Text()
+		field, value, _ := strings.Cut(line, ":")
+		switch {
 		case field == "event":
-			event = strings.TrimSpace(value)
+			current.name = strings.TrimSpace(value)
 		case field == "data":
-			data += value + "\n"
-		case lines.Text() == "":
-			if more, err := deliver(event, data); err != nil {
+			current.data += value + "\n"
+		case line == "":
+			more, err := deliver(current)
+			if err != nil {
 				return &failure{err: fmt.Errorf("reading the stream: %w", err)}
-			} else if !more {
+			}
+			if !more {
 				return nil
 			}
-			event, data = "", ""
+			current = event{}
 		}
 		watchdog.Reset(c.config.Timeout)
 	}
