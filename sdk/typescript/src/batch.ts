@@ -1,6 +1,7 @@
 import { byteLength } from "./encode.js";
-import type { Problem } from "./generated/schemas.js";
-import { Failure, lost, pause, refused } from "./retry.js";
+import type { Refusal } from "./generated/schemas.js";
+import { Failure, pause, refused } from "./retry.js";
+import type { Expected, Subject } from "./subject.js";
 import type { Transport } from "./transport.js";
 
 const MAX_BATCH = 10_000;
@@ -10,23 +11,22 @@ const MAX_BATCH_BYTES = (8 << 20) - 64;
 /** One request inside a batch, and what has become of it so far. */
 export interface Item<T> {
   body: string;
-  /** What its result must be about: a key, or an account's id. */
-  name: string;
+  subject: Subject<T>;
   outcome?: T | Failure;
 }
 
 /** A route that answers a list of requests with a list of results and refusals. */
 export interface Route {
   path: string;
-  list: string;
-  name: string;
+  /** The field of the body that has the requests. */
+  field: string;
 }
 
-export const OPERATIONS: Route = { path: "/v1/batch", list: "operations", name: "key" };
-export const ACCOUNTS: Route = { path: "/v1/batch/accounts", list: "accounts", name: "id" };
+export const OPERATIONS: Route = { path: "/v1/batch", field: "operations" };
+export const ACCOUNTS: Route = { path: "/v1/batch/accounts", field: "accounts" };
 
 /** Takes the leading items that one request can carry. */
-export function takeFitting<I extends Item<unknown>>(items: I[], most = MAX_BATCH): I[] {
+export function takeFitting<I extends { body: string }>(items: I[], most = MAX_BATCH): I[] {
   let size = 0;
   const over = items.findIndex((item, i) => {
     size += byteLength(item.body) + 1;
@@ -35,31 +35,45 @@ export function takeFitting<I extends Item<unknown>>(items: I[], most = MAX_BATC
   return items.splice(0, over < 0 ? items.length : over);
 }
 
+function answers<T extends object>(reply: T | Refusal, item: Item<T> | undefined): boolean {
+  if (!item) return false;
+  if ("error" in reply) return item.subject.matchesRefusal?.(reply.error) ?? true;
+  return item.subject.matchesResult(reply);
+}
+
 /** Makes one attempt, and records its outcome in each item. */
-export async function send<T>(to: Transport, route: Route, items: Item<T>[], signal?: AbortSignal): Promise<void> {
-  const body = `{"${route.list}":[${items.map((item) => item.body).join()}]}`;
-  const reply = await to.attempt<{ results: (Record<string, unknown> | null)[] }>(
-    { method: "POST", path: route.path, body },
-    signal,
-    ({ results }) => results.length === items.length,
-  );
-  const outcomeOf = (item: Item<T>, i: number): T | Failure => {
-    if (reply instanceof Failure) return reply;
-    const result = reply.results[i];
-    if (result?.error) return refused(result.error as Problem);
-    return result?.[route.name] === item.name ? (result as T) : lost(`the result for "${item.name}" is about another`);
+export async function send<T extends object>(
+  transport: Transport,
+  route: Route,
+  items: Item<T>[],
+  signal?: AbortSignal,
+): Promise<void> {
+  const body = `{"${route.field}":[${items.map((item) => item.body).join()}]}`;
+  // One stray result shows that the whole reply is another request's, its refusals included.
+  const expected: Expected<{ results: (T | Refusal)[] }> = {
+    matchesResult: ({ results }) => results.length === items.length && results.every((r, i) => answers(r, items[i])),
   };
+  const reply = await transport.attempt({ method: "POST", path: route.path, body }, signal, expected);
   for (const [i, item] of items.entries()) {
-    const outcome = outcomeOf(item, i);
-    item.outcome = outcome instanceof Failure ? outcome.after(item.outcome) : outcome;
+    if (reply instanceof Failure) {
+      item.outcome = reply.after(item.outcome);
+      continue;
+    }
+    const result = reply.results[i] as T | Refusal;
+    item.outcome = "error" in result ? refused(result.error).after(item.outcome) : result;
   }
 }
 
 /** Sends the items that have no outcome until each has a verdict, or the attempts run out. */
-export async function settle<T>(to: Transport, route: Route, items: Item<T>[], signal?: AbortSignal): Promise<void> {
+export async function settle<T extends object>(
+  transport: Transport,
+  route: Route,
+  items: Item<T>[],
+  signal?: AbortSignal,
+): Promise<void> {
   const pending = items.filter((item) => !item.outcome);
   while (pending.length > 0) {
-    const stuck = await settlePart(to, route, takeFitting(pending), signal);
+    const stuck = await settlePart(transport, route, takeFitting(pending), signal);
     if (!stuck) continue;
     // The rest would wait as long again, and overtake those before them.
     const detail = `not sent, because an earlier part of the batch failed: ${stuck.error}`;
@@ -68,24 +82,25 @@ export async function settle<T>(to: Transport, route: Route, items: Item<T>[], s
   }
 }
 
-/** Returns the failure, if it leaves an item with a passing one. */
-async function settlePart<T>(
-  to: Transport,
+/** Retries one request's items. If some still have a transient failure when it gives up, it returns the first. */
+async function settlePart<T extends object>(
+  transport: Transport,
   route: Route,
   part: Item<T>[],
   signal?: AbortSignal,
 ): Promise<Failure | undefined> {
-  for (let tries = 1, items = part; ; tries++) {
-    await send(to, route, items, signal);
+  let items = part;
+  for (let tries = 1; ; tries++) {
+    await send(transport, route, items, signal);
     const failed = items.filter((item): item is Item<T> & { outcome: Failure } => item.outcome instanceof Failure);
-    // Failures after a passing one go again too: a debit may have been refused for want of the credit before it.
+    // Failures after a transient one go again too: a debit may have been refused for want of the credit before it.
     const first = failed.findIndex((item) => item.outcome.transient);
     if (first < 0) return undefined;
     const again = failed.slice(first);
     // A rate limit lets a few through in each round, however many it takes.
-    if (to.attempts > 1 && again.length < items.length) tries = 1;
+    if (transport.attempts > 1 && again.length < items.length) tries = 1;
     const wait = again.reduce((longest, item) => Math.max(longest, item.outcome.wait), 0);
-    if (!(await pause(to, tries, wait, signal))) return again[0]?.outcome;
+    if (!(await pause(transport, tries, wait, signal))) return again[0]?.outcome;
     items = again;
   }
 }

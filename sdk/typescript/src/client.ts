@@ -6,6 +6,7 @@ import type * as api from "./generated/schemas.js";
 import { type CallOptions, Operations } from "./operations.js";
 import { Failure, retry } from "./retry.js";
 import { events } from "./stream.js";
+import { accountSubject, type Expected, keySubject } from "./subject.js";
 import type { Request } from "./transport.js";
 
 const MAX_PAGE = 1000;
@@ -28,7 +29,8 @@ export class Hotledger extends Operations {
 
   /** Creates any number of accounts in order, and gives each one or its error. */
   createAccounts(accounts: api.NewAccount[], options?: CallOptions): Promise<(api.Account | HotledgerError)[]> {
-    return this.each(ACCOUNTS, accounts, encode, (account) => [account.id, ""], options);
+    const subject = (account: api.NewAccount) => accountSubject(account.id);
+    return this.writeEach(ACCOUNTS, accounts, { encode, subject }, options);
   }
 
   /** Replaces each named setting whole, and clears one that is null. */
@@ -42,12 +44,12 @@ export class Hotledger extends Operations {
   }
 
   async getAccount(id: string, query?: Query<"getAccount">, options?: CallOptions): Promise<api.Account> {
-    return this.#get(accountPath(id), query, options);
+    return this.#get(accountPath(id), query, options, accountSubject(id));
   }
 
   /** An OperationNotFoundError does not end a doubt, since the operation may still be on its way. `resolve` does. */
   async getOperation(account: string, key: string, options?: CallOptions): Promise<api.Result> {
-    return this.#get(`${accountPath(account)}/operations`, { key }, options);
+    return this.#get(`${accountPath(account)}/operations`, { key }, options, keySubject(account, key));
   }
 
   /** Totals committed operations by period and group. */
@@ -121,18 +123,19 @@ export class Hotledger extends Operations {
   }
 
   #writeAccount(id: string, request: Request, { signal }: CallOptions = {}): Promise<api.Account> {
-    return this.write(id, "", signal, () => this.transport.attempt<api.Account>(request, signal, (a) => a.id === id));
+    const subject = accountSubject(id);
+    return this.write(subject, signal, () => this.transport.attempt(request, signal, subject));
   }
 
   /** Retries a request that changes nothing, and so is never in doubt. */
-  async #read<T>(request: Request, { signal }: CallOptions = {}): Promise<T> {
-    const outcome = await retry(this.transport, signal, () => this.transport.attempt<T>(request, signal));
+  async #read<T>(request: Request, { signal }: CallOptions = {}, expected?: Expected<T>): Promise<T> {
+    const outcome = await retry(this.transport, signal, () => this.transport.attempt(request, signal, expected));
     if (outcome instanceof Failure) throw outcome.error;
     return outcome;
   }
 
-  #get<T>(path: string, query?: object, options?: CallOptions): Promise<T> {
-    return this.#read({ method: "GET", path: withQuery(path, query) }, options);
+  #get<T>(path: string, query?: object, options?: CallOptions, expected?: Expected<T>): Promise<T> {
+    return this.#read({ method: "GET", path: withQuery(path, query) }, options, expected);
   }
 
   async *#pages<P extends { next: string | null }>(
@@ -140,7 +143,8 @@ export class Hotledger extends Operations {
     first?: object,
     options?: CallOptions,
   ): AsyncGenerator<P> {
-    for (let query: object = { limit: MAX_PAGE, ...first }; ; ) {
+    let query: object = { limit: MAX_PAGE, ...first };
+    while (true) {
       const page = await this.#get<P>(path, query, options);
       yield page;
       if (!page.next) return;

@@ -7,7 +7,7 @@ const ID = /^[A-Za-z0-9][A-Za-z0-9._:@~-]{0,127}$/;
 const KEY = /^[!-~]([ -~]{0,253}[!-~])?$/;
 const MAX_BODY_BYTES = 64 << 10;
 
-function invalid(detail: string): RefusalError {
+export function invalid(detail: string): RefusalError {
   return refusal({ title: "Bad Request", status: 400, code: "invalid_request", detail });
 }
 
@@ -26,7 +26,8 @@ export function keyHeader(key: string): string {
   return /^".*"$/.test(key) ? `"${key}"` : key;
 }
 
-function exact(name: string, value: unknown): unknown {
+/** A replacer for JSON.stringify that refuses the numbers which the service would not read exactly. */
+function exactNumbers(name: string, value: unknown): unknown {
   if (typeof value === "bigint" || (typeof value === "number" && !Number.isSafeInteger(value))) {
     throw invalid(`${name} must be a whole number within ±(2^53−1), not the ${typeof value} ${value}`);
   }
@@ -39,7 +40,7 @@ export function byteLength(text: string): number {
 
 /** The JSON of one operation or account. It holds nothing that would spoil a batch for the other items. */
 export function encode(value: object): string {
-  const text = JSON.stringify(value, exact);
+  const text = JSON.stringify(value, exactNumbers);
   // A UTF-16 unit takes at most three bytes, so a short text need not be measured.
   if (text.length * 3 > MAX_BODY_BYTES && byteLength(text) > MAX_BODY_BYTES) {
     const detail = `a request may have ${MAX_BODY_BYTES} bytes`;

@@ -1,6 +1,9 @@
-import type { ErrorCode, Problem } from "./generated/schemas.js";
+import type { ErrorCode, Problem, Result } from "./generated/schemas.js";
 
-/** Every error of this package. A write that fails with any but a {@link DoubtError} was not applied by that call. */
+/**
+ * Every error of this package. A write that fails with any but a {@link DoubtError} was not applied by that call.
+ * An {@link UnpaidError} says how much of a cost was charged.
+ */
 export class HotledgerError extends Error {
   override name = "HotledgerError";
 }
@@ -41,6 +44,29 @@ export class DoubtError extends HotledgerError {
     super(`${advice} (last failure: ${cause})`, { cause });
     this.account = account;
     this.key = key;
+  }
+}
+
+/** `withHold` charged less than the work's cost. `cause` is why the whole could not be charged. */
+export class UnpaidError extends HotledgerError {
+  override name = "UnpaidError";
+  readonly account: string;
+  /** The key of the hold. */
+  readonly key: string;
+  readonly charged: number;
+  readonly unpaid: number;
+  /** The capture that charged a part and closed the hold, if there was one. */
+  readonly result: Result | undefined;
+
+  constructor(details: { account: string; key: string; cost: number; result: Result | undefined; cause: unknown }) {
+    const { account, key, cost, result, cause } = details;
+    const charged = result?.amount ?? 0;
+    super(`${cost - charged} of a cost of ${cost} was not charged to account "${account}" (${cause})`, { cause });
+    this.account = account;
+    this.key = key;
+    this.charged = charged;
+    this.unpaid = cost - charged;
+    this.result = result;
   }
 }
 

@@ -6,6 +6,7 @@ import type * as api from "./generated/schemas.js";
 import { type Hold, type WithHoldRequest, type Worked, withHold } from "./holding.js";
 import { Merger } from "./merge.js";
 import { Failure, refusal, retry } from "./retry.js";
+import { atomicSubject, operationSubject, type Subject } from "./subject.js";
 import { type Config, type Request, Transport } from "./transport.js";
 
 export interface CallOptions {
@@ -116,7 +117,13 @@ export class Operations {
     }
   }
 
-  /** Holds an amount, renews it while the work runs, then captures `hold.cost`. If the work throws, it releases. */
+  /**
+   * Holds an amount, renews it while the work runs, then captures `hold.cost`. If only a part of that can be paid, it
+   * charges the part and throws an UnpaidError.
+   *
+   * If the work throws, a cost that it had set is charged all the same, and otherwise the hold is released. The work's
+   * error is passed on, with the property `chargeError` if the cost was not charged in full.
+   */
   withHold<T>(
     account: string,
     request: WithHoldRequest,
@@ -131,24 +138,21 @@ export class Operations {
     const operation = keyed(given);
     const item = encodeOperation(operation);
     const { type, account, key, ...fields } = operation;
+    const subject = operationSubject(operation);
     const merger = this.#merger;
-    if (merger) return this.write(account, key, signal, () => merger.attempt(item, key, signal));
+    if (merger) return this.write(subject, signal, () => merger.attempt(item, subject, signal));
     const path = `${accountPath(account)}/${encodeURIComponent(type)}s`;
     const request: Request = { method: "POST", path, body: JSON.stringify(fields), key: keyHeader(key) };
-    return this.write(account, key, signal, () =>
-      this.transport.attempt<api.Result>(request, signal, (result, headers) => {
-        if (headers.has("Idempotent-Replayed")) result.replayed = true;
-        return result.key === key;
-      }),
-    );
+    return this.write(subject, signal, () => this.transport.attempt(request, signal, subject));
   }
 
   /**
-   * Applies any number of operations in order, and gives each one's result or error. One that fails for a passing
+   * Applies any number of operations in order, and gives each one's result or error. One that fails for a transient
    * reason is retried, and may then apply after later ones. The refusals that followed it are retried with it.
    */
   batch(operations: Keyed<api.Operation>[], options?: CallOptions): Promise<(api.Result | HotledgerError)[]> {
-    return this.each(OPERATIONS, operations.map(keyed), encodeOperation, (op) => [op.account, op.key], options);
+    const kind = { encode: encodeOperation, subject: operationSubject };
+    return this.writeEach(OPERATIONS, operations.map(keyed), kind, options);
   }
 
   /** Applies all the operations or none. A refusal's `problem.index` says which was at fault. */
@@ -164,44 +168,40 @@ export class Operations {
       }
     });
     const request: Request = { method: "POST", path: OPERATIONS.path, body: `{"operations":[${items}],"atomic":true}` };
-    const reply = await this.write(first.account, first.key, signal, () =>
-      this.transport.attempt<{ results: api.Result[] }>(request, signal, ({ results }) =>
-        operations.every((operation, i) => results[i]?.key === operation.key),
-      ),
-    );
+    const subject = atomicSubject(operationSubject(first), operations.map(operationSubject));
+    const reply = await this.write(subject, signal, () => this.transport.attempt(request, signal, subject));
     return reply.results;
   }
 
+  /** Retries a write, and throws its refusal or its doubt. */
   protected async write<T>(
-    account: string,
-    key: string,
+    subject: Subject<T>,
     signal: AbortSignal | undefined,
     attempt: () => Promise<T | Failure>,
   ): Promise<T> {
     const outcome = await retry(this.transport, signal, attempt);
-    if (outcome instanceof Failure) throw outcome.verdict(account, key);
+    if (outcome instanceof Failure) throw outcome.writeError(subject.account, subject.key);
     return outcome;
   }
 
-  protected async each<R, T>(
+  /** Sends any number of writes in batches, and gives each one's result or error. */
+  protected async writeEach<R, T extends object>(
     route: Route,
     requests: R[],
-    encodeOne: (request: R) => string,
-    identify: (request: R) => [account: string, key: string],
+    kind: { encode: (request: R) => string; subject: (request: R) => Subject<T> },
     { signal }: CallOptions = {},
   ): Promise<(T | HotledgerError)[]> {
-    const items = requests.map((request): Item<T> & { account: string; key: string } => {
-      const [account, key] = identify(request);
-      const item = { account, key, name: key || account };
+    const items = requests.map((request): Item<T> => {
+      const subject = kind.subject(request);
       try {
-        return { ...item, body: encodeOne(request) };
+        return { subject, body: kind.encode(request) };
       } catch (error) {
-        return { ...item, body: "", outcome: new Failure(error) };
+        return { subject, body: "", outcome: new Failure(error) };
       }
     });
     await settle(this.transport, route, items, signal);
-    return items.map(({ outcome, account, key }) =>
-      outcome instanceof Failure ? outcome.outcome(account, key) : (outcome as T),
+    return items.map(({ outcome, subject }) =>
+      outcome instanceof Failure ? outcome.itemError(subject.account, subject.key) : (outcome as T),
     );
   }
 }

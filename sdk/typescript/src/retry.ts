@@ -16,30 +16,35 @@ export interface Policy {
 
 /** How an attempt went wrong. */
 export class Failure {
-  constructor(
-    readonly error: unknown,
-    /** Another attempt may fare better, but not before `wait`. */
-    readonly transient = false,
-    /** This attempt, or one before it, may have been applied. */
-    readonly doubt = false,
-    readonly wait = 0,
-  ) {}
+  readonly error: unknown;
+  /** Another attempt may fare better, but not before `wait`. */
+  readonly transient: boolean;
+  /** This attempt, or one before it, may have been applied. */
+  readonly doubt: boolean;
+  readonly wait: number;
+
+  constructor(error: unknown, { transient = false, doubt = false, wait = 0 } = {}) {
+    this.error = error;
+    this.transient = transient;
+    this.doubt = doubt;
+    this.wait = wait;
+  }
 
   /** Carries over the doubt of the attempt before. */
   after(earlier: unknown): Failure {
     const doubt = this.doubt || (earlier instanceof Failure && earlier.doubt);
-    return new Failure(this.error, this.transient, doubt, this.wait);
+    return new Failure(this.error, { transient: this.transient, doubt, wait: this.wait });
   }
 
-  /** The error of a write that ends with this failure. */
-  verdict(account: string, key: string): unknown {
+  /** What a write that ends with this failure throws. That is the signal's reason if it aborted before sending. */
+  writeError(account: string, key: string): unknown {
     const final = this.error instanceof RefusalError && FINAL.has(this.error.code);
     return this.doubt && !final ? new DoubtError(account, key, this.error) : this.error;
   }
 
-  /** The same as a value, for an item of a batch. */
-  outcome(account: string, key: string): HotledgerError {
-    const cause = this.verdict(account, key);
+  /** The same for an item of a batch, where the caller must be able to tell it from a result. */
+  itemError(account: string, key: string): HotledgerError {
+    const cause = this.writeError(account, key);
     return cause instanceof HotledgerError ? cause : new TransportError(`not applied: ${cause}`, { cause });
   }
 }
@@ -51,13 +56,15 @@ export function refusal(problem: Problem): RefusalError {
 export function refused(problem: Problem, wait = 0): Failure {
   const error = refusal(problem);
   // An item of a batch has no Retry-After, and limits count by the second.
-  if (problem.code === "rate_limited") return new Failure(error, true, false, Math.max(wait, 1000));
-  if (problem.code === "unavailable" || problem.status === 408) return new Failure(error, true, false, wait);
-  return new Failure(error, problem.status >= 500, problem.status >= 500, wait);
+  if (problem.code === "rate_limited") return new Failure(error, { transient: true, wait: Math.max(wait, 1000) });
+  if (problem.code === "unavailable" || problem.status === 408) return new Failure(error, { transient: true, wait });
+  const unknown = problem.status >= 500;
+  return new Failure(error, { transient: unknown, doubt: unknown, wait });
 }
 
-export function lost(what: string, cause?: unknown): Failure {
-  return new Failure(new TransportError(what, { cause }), true, true);
+/** The failure of an attempt whose reply did not arrive. */
+export function lost(what: string): Failure {
+  return new Failure(new TransportError(what), { transient: true, doubt: true });
 }
 
 /** Waits for the next attempt, or returns false at once if there is to be none. */
@@ -80,6 +87,8 @@ export async function retry<T>(
     const outcome = await attempt();
     if (!(outcome instanceof Failure)) return outcome;
     last = outcome.after(last);
-    if (!last.transient || !(await pause(policy, tries, last.wait, signal))) return last;
+    if (!last.transient) return last;
+    const again = await pause(policy, tries, last.wait, signal);
+    if (!again) return last;
   }
 }

@@ -3,14 +3,18 @@ import { Failure, lost, pause } from "./retry.js";
 import { type Request, type Transport, Watchdog } from "./transport.js";
 
 /** Gives a stream's events over as many connections as it takes. It throws a refusal, or the last failure of a run. */
-export async function* events(to: Transport, path: string, signal?: AbortSignal): AsyncGenerator<EventSourceMessage> {
+export async function* events(
+  transport: Transport,
+  path: string,
+  signal?: AbortSignal,
+): AsyncGenerator<EventSourceMessage> {
   const request: Request = { method: "GET", path };
   for (let tries = 1; ; tries++) {
     signal?.throwIfAborted();
-    const watchdog = new Watchdog(to.timeout, signal);
+    const watchdog = new Watchdog(transport.timeout, signal);
     let failure: Failure;
     try {
-      const reply = await watchdog.watch(to.open(request, watchdog.signal));
+      const reply = await watchdog.watch(transport.open(request, watchdog.signal));
       if (!(reply instanceof Failure)) {
         for await (const event of read(reply, watchdog)) {
           tries = 1;
@@ -23,7 +27,7 @@ export async function* events(to: Transport, path: string, signal?: AbortSignal)
     } finally {
       watchdog.hangUp();
     }
-    if (!failure.transient || !(await pause(to, tries, failure.wait, signal))) throw failure.error;
+    if (!failure.transient || !(await pause(transport, tries, failure.wait, signal))) throw failure.error;
   }
 }
 

@@ -1,7 +1,10 @@
-import { TransportError } from "./errors.js";
+import { v4 } from "uuid";
+import { failedToConnect } from "./connecting.js";
+import { RefusalError, TransportError } from "./errors.js";
 import type { Problem } from "./generated/schemas.js";
 import { Failure, lost, type Policy, refused } from "./retry.js";
 import { MAX_TIMER, onAbort } from "./signals.js";
+import type { Expected } from "./subject.js";
 
 export interface Config {
   /** The secret of a line in the service's --api-keys file, or a token. */
@@ -28,8 +31,8 @@ export interface Request {
   key?: string;
 }
 
-/** Only a request that never got a connection is known not to have arrived. Node says so; browsers do not. */
-const UNCONNECTED = new Set(["ECONNREFUSED", "ENOTFOUND", "EAI_AGAIN", "UND_ERR_CONNECT_TIMEOUT"]);
+/** The service copies this header from a request into its reply, which ties even a refusal to its request. */
+const ECHO = "Hotledger-Echo";
 
 /** One request's signal, which aborts with the caller's, or when something that it waits for takes too long. */
 export class Watchdog {
@@ -59,10 +62,10 @@ export class Watchdog {
 
   /** What became of a request that threw. */
   failure(request: Request, error: unknown): Failure {
-    if (this.caller?.aborted) return new Failure(this.caller.reason, false, true);
+    if (this.caller?.aborted) return new Failure(this.caller.reason, { doubt: true });
     const cause = (error as { cause?: { code?: string; message?: string } } | undefined)?.cause;
     const what = `${request.method} ${request.path}: ${cause?.message || cause?.code || error}`;
-    return new Failure(new TransportError(what, { cause: error }), true, !UNCONNECTED.has(cause?.code ?? ""));
+    return new Failure(new TransportError(what, { cause: error }), { transient: true, doubt: !failedToConnect(cause) });
   }
 
   /** Ends the request, if its reply is still being read. */
@@ -100,39 +103,50 @@ export class Transport implements Policy {
   async open(request: Request, signal: AbortSignal): Promise<Response | Failure> {
     const { apiKey, ack, fetch: send = fetch } = this.#config;
     const { method, path, body = null, key } = request;
-    const headers: Record<string, string> = {};
+    const echo = v4();
+    const headers: Record<string, string> = { [ECHO]: echo };
     if (apiKey) headers.Authorization = `Bearer ${apiKey}`;
     if (body) headers["Content-Type"] = "application/json";
     if (body && ack) headers["Hotledger-Ack"] = ack;
     if (key) headers["Idempotency-Key"] = key;
     // Following a redirect turns a POST into a GET, whose 200 would pass for success.
     const reply = await send(this.#base + path, { method, headers, body, signal, redirect: "manual" });
+    // A proxy's own reply has no such header.
+    if ((reply.headers.get(ECHO) ?? echo) !== echo) {
+      await reply.body?.cancel();
+      return misdirected(request);
+    }
     return reply.ok ? reply : failureOf(request, reply, await reply.text());
   }
 
-  /** Sends a request once. `accept` keeps a reply that is about something else from passing for success. */
-  async attempt<T>(
-    request: Request,
-    signal: AbortSignal | undefined,
-    accept: (value: T, headers: Headers) => boolean = () => true,
-  ): Promise<T | Failure> {
+  /** Sends a request once. A reply that is not the expected kind counts as lost. */
+  async attempt<T>(request: Request, signal: AbortSignal | undefined, expected?: Expected<T>): Promise<T | Failure> {
     if (signal?.aborted) return new Failure(signal.reason);
     const watchdog = new Watchdog(this.timeout, signal);
-    const exchange = async (): Promise<T | Failure> => {
-      const reply = await this.open(request, watchdog.signal);
-      if (reply instanceof Failure) return reply;
-      const value: T = await reply.json();
-      if (accept(value, reply.headers)) return value;
-      return lost(`${request.method} ${request.path}: the reply is about something else`);
-    };
     try {
-      return await watchdog.watch(exchange());
+      return await watchdog.watch(this.#exchange(request, watchdog.signal, expected));
     } catch (error) {
       return watchdog.failure(request, error);
     } finally {
       watchdog.release();
     }
   }
+
+  async #exchange<T>(request: Request, signal: AbortSignal, expected?: Expected<T>): Promise<T | Failure> {
+    const reply = await this.open(request, signal);
+    if (reply instanceof Failure) {
+      const stray = reply.error instanceof RefusalError && expected?.matchesRefusal?.(reply.error.problem) === false;
+      return stray ? misdirected(request) : reply;
+    }
+    const value = await reply.json();
+    // A single operation says in a header what an item of a batch says in a field.
+    if (request.key && reply.headers.has("Idempotent-Replayed")) value.replayed = true;
+    return expected?.matchesResult(value) === false ? misdirected(request) : value;
+  }
+}
+
+function misdirected(request: Request): Failure {
+  return lost(`${request.method} ${request.path}: the reply belongs to another request`);
 }
 
 function failureOf(request: Request, reply: Response, body: string): Failure {
@@ -143,7 +157,7 @@ function failureOf(request: Request, reply: Response, body: string): Failure {
   const doubt = reply.status >= 500;
   const start = JSON.stringify(body.slice(0, 100));
   const what = `${request.method} ${request.path}: the reply ${reply.status} is not from hotledger: ${start}`;
-  return new Failure(new TransportError(what), doubt || reply.status === 429, doubt, wait);
+  return new Failure(new TransportError(what), { transient: doubt || reply.status === 429, doubt, wait });
 }
 
 function problemIn(body: string): Problem | undefined {
@@ -154,6 +168,9 @@ function problemIn(body: string): Problem | undefined {
   }
 }
 
+/** Reads a Retry-After of seconds or a date, as milliseconds from now. */
 function retryAfter(header: string): number {
-  return /^\d+$/.test(header) ? Number(header) * 1000 : Math.max(0, Date.parse(header) - Date.now() || 0);
+  if (/^\d+$/.test(header)) return Number(header) * 1000;
+  const date = Date.parse(header);
+  return Number.isNaN(date) ? 0 : Math.max(0, date - Date.now());
 }
