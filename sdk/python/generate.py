@@ -20,6 +20,7 @@ SCALARS = {"string": "str", "integer": "int", "number": "float", "boolean": "boo
 # The client sets the feed's wait itself, to fit its timeout.
 LEFT_OUT = {("feed", "wait")}
 
+# These substitutions turn the asyncio client into the blocking one.
 BLOCKING = [
     (r"\basync (def|for|with) ", r"\1 "),
     (r"\bawait ", ""),
@@ -55,7 +56,8 @@ def annotation(schema: Schema, sent: bool) -> str:
         if name == "Duration":
             return "timedelta | str" if sent else "str"
         return name if {"properties", "oneOf"} & SCHEMAS[name].keys() else annotation(SCHEMAS[name], sent)
-    if choices := schema.get("anyOf") or schema.get("oneOf"):
+    choices = schema.get("anyOf") or schema.get("oneOf")
+    if choices:
         # An open enumeration is any text.
         if "x-extensible-enum" in schema:
             return "str"
@@ -63,7 +65,9 @@ def annotation(schema: Schema, sent: bool) -> str:
     if "enum" in schema:
         return f"Literal{json.dumps(schema['enum'])}"
     if schema.get("format") == "date-time":
-        return "datetime | str" if sent else "datetime | None" if "null" in schema["type"] else "datetime"
+        if sent:
+            return "datetime | str"
+        return "datetime | None" if "null" in schema["type"] else "datetime"
     match schema.get("type"):
         case None | ["object", "array", *_]:
             return "Any"

@@ -6,6 +6,7 @@ from typing import Any, Generic, TypeVar
 
 from hotledger._decode import decode
 from hotledger._retry import Failure, refused
+from hotledger._subject import MISDIRECTED, Subject, decode_about
 from hotledger.errors import HotledgerError
 from hotledger.types import Account, Problem, Result
 
@@ -22,16 +23,15 @@ MERGE_SIZE = 1000
 
 @dataclass(eq=False)
 class Item(Generic[T]):
-    """One request inside a batch, and what has become of it so far. An account's creation has no key."""
+    """One request inside a batch, and what has become of it so far."""
 
-    account: str
-    key: str
+    subject: Subject
     body: str = ""
     outcome: T | Failure | None = None
 
-    def verdict(self) -> T | HotledgerError:
+    def result_or_error(self) -> T | HotledgerError:
         assert self.outcome is not None
-        return self.outcome.verdict(self.account, self.key) if isinstance(self.outcome, Failure) else self.outcome
+        return self.outcome.write_error(self.subject) if isinstance(self.outcome, Failure) else self.outcome
 
 
 @dataclass(frozen=True)
@@ -39,42 +39,49 @@ class Route(Generic[T]):
     """A route that answers a list of requests with a list of results and refusals."""
 
     path: str
-    listed: str
+    field: str
+    """The field of the body that has the requests."""
     result: type[T]
-    name: str
 
     def body(self, items: list[Item[T]], *, atomic: bool = False) -> str:
+        requests = ",".join(item.body for item in items)
         end = ',"atomic":true}' if atomic else "}"
-        return f'{{"{self.listed}":[{",".join(item.body for item in items)}]{end}'
+        return f'{{"{self.field}":[{requests}]{end}'
 
     def read(self, items: list[Item[T]], reply: Any) -> list[T | Failure]:
-        """Raises ValueError, TypeError or LookupError for a reply that is about something else."""
-        outcomes: list[T | Failure] = []
-        for item, result in zip(items, reply["results"], strict=True):
-            if "error" in result:
-                outcomes.append(refused(decode(Problem, result["error"])))
-            elif result[self.name] == (item.key or item.account):
-                outcomes.append(decode(self.result, result))
-            else:
-                raise ValueError(f"the result for {item.key or item.account!r} is about another")
-        return outcomes
+        """Raises ValueError, TypeError or LookupError for a reply that is about something else.
+
+        One stray result shows that the whole reply is another request's, its refusals included.
+        """
+        return [self._read_one(item.subject, result) for item, result in zip(items, reply["results"], strict=True)]
+
+    def _read_one(self, subject: Subject, fields: Any) -> T | Failure:
+        if "error" not in fields:
+            return decode_about(subject, self.result, fields)
+        problem = decode(Problem, fields["error"])
+        if not subject.matches_refusal(problem):
+            raise ValueError(MISDIRECTED)
+        return refused(problem)
 
 
-OPERATIONS = Route("/v1/batch", "operations", Result, "key")
-ACCOUNTS = Route("/v1/batch/accounts", "accounts", Account, "id")
+OPERATIONS = Route(path="/v1/batch", field="operations", result=Result)
+ACCOUNTS = Route(path="/v1/batch/accounts", field="accounts", result=Account)
 
 
 def take_fitting(items: deque[Item[T]], most: int = MAX_BATCH) -> list[Item[T]]:
     """Takes the leading items that one request can carry."""
     taken: list[Item[T]] = []
     size = 0
-    while items and len(taken) < most and (size := size + len(items[0].body) + 1) <= MAX_BATCH_BYTES:
+    while items and len(taken) < most:
+        size += len(items[0].body) + len(",")
+        if size > MAX_BATCH_BYTES:
+            break
         taken.append(items.popleft())
     return taken
 
 
 def unsettled(items: list[Item[T]]) -> dict[Item[T], Failure]:
-    """The first passing failure and all after it: a debit may have been refused for want of the credit before it."""
+    """The first transient failure and all after it: a debit may have been refused for want of a credit before it."""
     again: dict[Item[T], Failure] = {}
     for item in items:
         if isinstance(item.outcome, Failure) and (again or item.outcome.transient):

@@ -34,6 +34,16 @@ def _decoder(kind: Any) -> Callable[[Any], Any]:
     if kind is datetime:
         return datetime.fromisoformat
     if isinstance(kind, type) and is_dataclass(kind):
-        fields = {name.removesuffix("_"): (name, _decoder(hint)) for name, hint in get_type_hints(kind).items()}
-        return lambda value: kind(**{fields[n][0]: fields[n][1](v) for n, v in value.items() if n in fields})
+        return _dataclass_decoder(kind)
     return lambda value: value
+
+
+def _dataclass_decoder(kind: type) -> Callable[[Any], Any]:
+    # An attribute such as `from_` has an underscore that its name in JSON lacks.
+    fields = [(name, name.removesuffix("_"), _decoder(hint)) for name, hint in get_type_hints(kind).items()]
+
+    def decode_fields(value: Any) -> Any:
+        given = value.keys()
+        return kind(**{name: read(value[json_name]) for name, json_name, read in fields if json_name in given})
+
+    return decode_fields

@@ -9,11 +9,12 @@ import secrets
 import time
 import uuid
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any
 
-from hotledger._retry import refusal
 from hotledger.errors import RefusalError
+from hotledger.refusals import BY_CODE
 from hotledger.types import Problem
 
 ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9._:@~-]{0,127}")
@@ -21,16 +22,34 @@ KEY = re.compile(r"[!-~]([ -~]{0,253}[!-~])?")
 MAX_BODY_BYTES = 64 << 10
 
 
+@dataclass(frozen=True)
+class Request:
+    method: str
+    path: str
+    body: str | None = None
+    query: Mapping[str, Any] = field(default_factory=dict)
+    key: str = ""
+    """The Idempotency-Key header."""
+    long_lived: bool = False
+    """The reply may take long on purpose, as that of a stream or a long poll does."""
+
+
 def new_key() -> str:
     """Returns a UUIDv7. Keys in time order keep the ledger's index fast."""
     milliseconds, nanoseconds = divmod(time.time_ns(), 1_000_000)
     fraction = nanoseconds * 4096 // 1_000_000
-    return str(uuid.UUID(int=milliseconds << 80 | 7 << 76 | fraction << 64 | 2 << 62 | secrets.randbits(62)))
+    version, variant = 7, 0b10
+    bits = milliseconds << 80 | version << 76 | fraction << 64 | variant << 62 | secrets.randbits(62)
+    return str(uuid.UUID(int=bits))
 
 
 def keyed(operation: Mapping[str, Any]) -> dict[str, Any]:
     key = operation.get("key")
     return {**operation, "key": new_key() if key is None else key}
+
+
+def refusal(problem: Problem) -> RefusalError:
+    return BY_CODE.get(problem.code, RefusalError)(problem)
 
 
 def invalid(detail: str) -> RefusalError:
@@ -50,7 +69,7 @@ def key_header(key: object) -> str:
     return f'"{key}"' if re.fullmatch('".*"', key) else key
 
 
-def plain(value: object) -> Any:
+def json_form(value: object) -> Any:
     """Gives the JSON form of what the json module does not know."""
     if isinstance(value, datetime):
         if value.utcoffset() is None:
@@ -68,7 +87,7 @@ def plain(value: object) -> Any:
 def encode(value: Mapping[str, Any]) -> str:
     """The JSON of one operation or account, in ASCII. It holds nothing that would spoil a batch for the others."""
     try:
-        text = json.dumps(value, default=plain, allow_nan=False, separators=(",", ":"))
+        text = json.dumps(value, default=json_form, allow_nan=False, separators=(",", ":"))
     except (TypeError, ValueError) as error:
         raise invalid(f"the request cannot be written as JSON: {error}") from error
     if len(text) > MAX_BODY_BYTES:
@@ -85,7 +104,7 @@ def encode_operation(operation: Mapping[str, Any]) -> str:
 
 def parameters(query: Mapping[str, Any]) -> dict[str, Any]:
     return {
-        name.removesuffix("_"): plain(value) if isinstance(value, datetime | timedelta) else value
+        name.removesuffix("_"): json_form(value) if isinstance(value, datetime | timedelta) else value
         for name, value in query.items()
         if value is not None
     }

@@ -8,8 +8,9 @@ from email.utils import parsedate_to_datetime
 import httpx
 
 from hotledger._decode import decode
+from hotledger._requests import Request, refusal
+from hotledger._subject import Subject
 from hotledger.errors import DoubtError, HotledgerError, RefusalError, TransportError
-from hotledger.refusals import BY_CODE
 from hotledger.types import Problem
 
 MAX_BACKOFF = 2.0
@@ -49,14 +50,10 @@ class Failure:
         """Carries over the doubt of the attempt before."""
         return replace(self, doubt=True) if isinstance(earlier, Failure) and earlier.doubt else self
 
-    def verdict(self, account: str, key: str) -> HotledgerError:
+    def write_error(self, subject: Subject) -> HotledgerError:
         """The error of a write that ends with this failure."""
         final = isinstance(self.error, RefusalError) and self.error.code in FINAL
-        return DoubtError(account, key, self.error) if self.doubt and not final else self.error
-
-
-def refusal(problem: Problem) -> RefusalError:
-    return BY_CODE.get(problem.code, RefusalError)(problem)
+        return DoubtError(subject.account, subject.key, self.error) if self.doubt and not final else self.error
 
 
 def refused(problem: Problem, wait: float = 0) -> Failure:
@@ -65,16 +62,18 @@ def refused(problem: Problem, wait: float = 0) -> Failure:
         return Failure(refusal(problem), transient=True, wait=max(wait, 1))
     if problem.code == "unavailable" or problem.status == 408:
         return Failure(refusal(problem), transient=True, wait=wait)
-    return Failure(refusal(problem), transient=problem.status >= 500, doubt=problem.status >= 500, wait=wait)
+    unknown = problem.status >= 500
+    return Failure(refusal(problem), transient=unknown, doubt=unknown, wait=wait)
 
 
 def lost(what: str) -> Failure:
+    """The failure of an attempt whose reply did not arrive."""
     return Failure(TransportError(what), transient=True, doubt=True)
 
 
-def broken(request: httpx.Request, cause: Exception) -> Failure:
+def broken(request: Request, cause: Exception) -> Failure:
     """What became of a request that raised, or whose reply could not be read."""
-    error = TransportError(f"{request.method} {request.url.path}: {cause!r}")
+    error = TransportError(f"{request.method} {request.path}: {cause!r}")
     error.__cause__ = cause
     return Failure(error, transient=True, doubt=not isinstance(cause, UNCONNECTED))
 
@@ -90,10 +89,12 @@ def failure_of(reply: httpx.Response) -> Failure:
     what = f"{reply.request.method} {reply.url.path}: the reply {reply.status_code} is not from hotledger"
     # A proxy's 5xx, even a 503, says nothing about what the service did.
     doubt = reply.status_code >= 500
-    return Failure(TransportError(f"{what}: {reply.text[:100]!r}"), doubt or reply.status_code == 429, doubt, wait)
+    error = TransportError(f"{what}: {reply.text[:100]!r}")
+    return Failure(error, transient=doubt or reply.status_code == 429, doubt=doubt, wait=wait)
 
 
 def retry_after(header: str) -> float:
+    """Reads a Retry-After of seconds or a date, as seconds from now."""
     try:
         if header.isdigit():
             return float(header)

@@ -1,9 +1,11 @@
 """Concurrency for the asyncio client. _threads has the same names for the blocking one."""
 
 import asyncio
+import os
+from asyncio import Lock as Lock
 from asyncio import sleep as sleep
 from collections import deque
-from collections.abc import Awaitable, Callable, Iterator
+from collections.abc import AsyncGenerator, Awaitable, Callable, Hashable, Iterator
 from contextlib import contextmanager, suppress
 
 from hotledger._batch import MERGE_REQUESTS, MERGE_SIZE, Item, take_fitting
@@ -11,8 +13,33 @@ from hotledger._retry import lost
 from hotledger.types import Result
 
 
+def current_owner() -> Hashable:
+    """Identifies those who may share connections with the caller."""
+    return os.getpid(), asyncio.get_running_loop()
+
+
+class OwnerWatch:
+    """Runs a clean-up once: at `finish`, or when the event loop ends.
+
+    asyncio has no hook for the end of a loop, but `asyncio.run` closes all open async generators just before it.
+    """
+
+    async def start(self, clean_up: Callable[[], Awaitable[None]]) -> None:
+        async def until_closed() -> AsyncGenerator[None, None]:
+            try:
+                yield
+            finally:
+                await clean_up()
+
+        self._generator = until_closed()
+        await anext(self._generator)
+
+    async def finish(self) -> None:
+        await self._generator.aclose()
+
+
 class Merger:
-    """Queues operations until a request is free to take them. It has no timer."""
+    """Client-side batching: queues operations until a request is free to take them. It has no timer."""
 
     def __init__(self, send: Callable[[list[Item[Result]]], Awaitable[None]]) -> None:
         self._send = send
@@ -21,9 +48,10 @@ class Merger:
         self._senders: set[asyncio.Task[None]] = set()
 
     async def attempt(self, item: Item[Result]) -> None:
-        self._done[item] = done = asyncio.Event()
+        done = asyncio.Event()
+        self._done[item] = done
         self._waiting.append(item)
-        self._recruit()
+        self._start_sender_if_needed()
         try:
             await done.wait()
         finally:
@@ -33,16 +61,16 @@ class Merger:
                 with suppress(ValueError):
                     self._waiting.remove(item)
 
-    def _recruit(self) -> None:
+    def _start_sender_if_needed(self) -> None:
         if self._waiting and len(self._senders) < MERGE_REQUESTS:
-            # A task of its own starts after the calls that are ready have joined, and ends with no one caller.
+            # As a task of its own, it starts after the calls that are ready have joined, and no caller can cancel it.
             sender = asyncio.create_task(self._send_waiting())
             self._senders.add(sender)
-            sender.add_done_callback(self._retire)
+            sender.add_done_callback(self._sender_ended)
 
-    def _retire(self, sender: asyncio.Task[None]) -> None:
+    def _sender_ended(self, sender: asyncio.Task[None]) -> None:
         self._senders.remove(sender)
-        self._recruit()
+        self._start_sender_if_needed()
 
     async def _send_waiting(self) -> None:
         items = take_fitting(self._waiting, MERGE_SIZE)

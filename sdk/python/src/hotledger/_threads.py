@@ -1,9 +1,11 @@
 """Concurrency for the blocking client. _tasks has the same names for the asyncio one."""
 
+import os
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager, suppress
+from threading import Lock as Lock
 from time import sleep as sleep
 
 from hotledger._batch import MERGE_REQUESTS, MERGE_SIZE, Item, take_fitting
@@ -11,8 +13,23 @@ from hotledger._retry import lost
 from hotledger.types import Result
 
 
+def current_owner() -> Hashable:
+    """Identifies those who may share connections with the caller."""
+    return os.getpid()
+
+
+class OwnerWatch:
+    """Runs a clean-up at `finish`. The end of a process closes its connections without one."""
+
+    def start(self, clean_up: Callable[[], None]) -> None:
+        self._clean_up = clean_up
+
+    def finish(self) -> None:
+        self._clean_up()
+
+
 class Merger:
-    """Queues operations until a request is free to take them. The callers' own threads do the sending."""
+    """Client-side batching: queues operations until a request is free. The callers' own threads do the sending."""
 
     def __init__(self, send: Callable[[list[Item[Result]]], None]) -> None:
         self._send = send
@@ -25,7 +42,10 @@ class Merger:
         with self._changed:
             self._waiting.append(item)
         try:
-            while items := self._await_turn(item):
+            while True:
+                items = self._await_turn(item)
+                if not items:
+                    return
                 self._send_taken(items)
         except BaseException:
             # A call that is interrupted while it waits is not sent.

@@ -43,7 +43,9 @@ def verify_webhook(body: bytes | str, headers: Headers, secret: str) -> Event | 
     if not key:
         raise ValueError("the secret is empty")
     given = {name.lower(): value for name, value in headers.items()}
-    event_id, timestamp, signatures = (given.get(f"webhook-{name}", "") for name in ("id", "timestamp", "signature"))
+    event_id = given.get("webhook-id", "")
+    timestamp = given.get("webhook-timestamp", "")
+    signatures = given.get("webhook-signature", "")
     if not (event_id and signatures and (event_id + signatures).isascii() and re.fullmatch("[0-9]{1,12}", timestamp)):
         raise WebhookError("webhook-id, webhook-timestamp or webhook-signature is missing or malformed")
     if abs(time.time() - int(timestamp)) > TOLERANCE:

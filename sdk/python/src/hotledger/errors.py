@@ -1,10 +1,13 @@
 """The kinds of error. Each keeps its arguments in `args`, so that a task queue can pickle it."""
 
-from hotledger.types import Problem
+from hotledger.types import Problem, Result
 
 
 class HotledgerError(Exception):
-    """Every error of this package. A write that fails with any but a DoubtError was not applied by that call."""
+    """Every error of this package. A write that fails with any but a DoubtError was not applied by that call.
+
+    An UnpaidError says how much of a cost was charged.
+    """
 
 
 class RefusalError(HotledgerError):
@@ -38,6 +41,27 @@ class DoubtError(HotledgerError):
 
     def __str__(self) -> str:
         return f"{advice(self.account, self.key)} (last failure: {self.last})"
+
+
+class UnpaidError(HotledgerError):
+    """`with_hold` charged less than the work's cost.
+
+    `key` names the hold. `result` is the capture that charged a part and closed the hold, if there was one, and `cause`
+    is why the whole could not be charged.
+    """
+
+    def __init__(self, account: str, key: str, cost: int, result: Result | None, cause: HotledgerError) -> None:
+        super().__init__(account, key, cost, result, cause)
+        self.account = account
+        self.key = key
+        self.charged = result.amount if result else 0
+        self.unpaid = cost - self.charged
+        self.result = result
+        self.cause = cause
+
+    def __str__(self) -> str:
+        cost = self.charged + self.unpaid
+        return f"{self.unpaid} of a cost of {cost} was not charged to account {self.account!r} ({self.cause})"
 
 
 class WebhookError(HotledgerError):

@@ -12,7 +12,8 @@ from hotledger import types as api
 from hotledger._async.operations import Operations
 from hotledger._batch import ACCOUNTS
 from hotledger._decode import decode
-from hotledger._requests import account_path, encode
+from hotledger._requests import Request, account_path, encode
+from hotledger._subject import Subject, decode_about
 from hotledger.errors import HotledgerError
 
 MAX_PAGE = 1000
@@ -33,6 +34,8 @@ class Page(Protocol[T_co]):
 class AsyncHotledger(Operations):
     """A client of a hotledger service. Share one, so that connections are reused.
 
+    It may be used before and after a fork, and for asyncio in one event loop after another.
+
     A list fetches a page at a time, and its `limit` is the size of a page, not of the list.
     """
 
@@ -42,7 +45,9 @@ class AsyncHotledger(Operations):
 
     async def create_accounts(self, accounts: Iterable[api.NewAccount]) -> list[api.Account | HotledgerError]:
         """Creates any number of accounts in order, and gives each one or its error."""
-        return await self._each(ACCOUNTS, accounts, encode)
+        return await self._write_each(
+            ACCOUNTS, accounts, encode_one=encode, subject_of=lambda account: Subject(account.get("id", ""))
+        )
 
     async def change_account(self, account: str, **settings: Unpack[api.AccountChange]) -> api.Account:
         """Replaces each named setting whole, and clears one that is None."""
@@ -50,14 +55,14 @@ class AsyncHotledger(Operations):
 
     async def create_token(self, **fields: Unpack[api.NewToken]) -> api.Token:
         """Makes a read-only token for a browser."""
-        return await self._transport.read(self._transport.request("POST", "/v1/tokens", encode(fields)), api.Token)
+        return await self._transport.read(Request("POST", "/v1/tokens", encode(fields)), api.Token)
 
     async def get_account(self, account: str, **query: Unpack[api.GetAccountQuery]) -> api.Account:
-        return await self._get(account_path(account), query, api.Account)
+        return await self._get(account_path(account), query, api.Account, Subject(account))
 
     async def get_operation(self, account: str, key: str) -> api.Result:
         """OperationNotFoundError does not end a doubt, since the operation may still be on its way. `resolve` does."""
-        return await self._get(account_path(account) + "/operations", {"key": key}, api.Result)
+        return await self._get(account_path(account) + "/operations", {"key": key}, api.Result, Subject(account, key))
 
     async def get_usage(self, **query: Unpack[api.GetUsageQuery]) -> list[api.Usage]:
         """Totals committed operations by period and group."""
@@ -100,7 +105,8 @@ class AsyncHotledger(Operations):
         waits for new entries instead of ending, and gives a page, perhaps empty, at least every 30 seconds.
         """
         # The reply must come within an attempt's timeout.
-        wait = f"{math.ceil(min(self._transport.policy.timeout / 2, MAX_FEED_WAIT) * 1000)}ms" if follow else None
+        seconds = min(self._transport.policy.timeout / 2, MAX_FEED_WAIT)
+        wait = f"{math.ceil(seconds * 1000)}ms" if follow else None
         async for page in self._pages("/v1/entries", {**query, "wait": wait}, api.FeedPage):
             yield page
             if not page.more and not follow:
@@ -123,17 +129,20 @@ class AsyncHotledger(Operations):
                     yield "ready"
 
     def _events(self, query: Mapping[str, Any]) -> AsyncGenerator[tuple[str, str], None]:
-        return self._transport.events(self._transport.request("GET", "/v1/stream", query=query))
+        return self._transport.events(Request("GET", "/v1/stream", query=query, long_lived=True))
 
     async def _write_account(self, account: str, method: str, path: str, body: Mapping[str, Any]) -> api.Account:
+        subject = Subject(account)
+
         def read(reply: httpx.Response) -> api.Account:
-            return decode(api.Account, reply.json())
+            return decode_about(subject, api.Account, reply.json())
 
-        request = self._transport.request(method, path, encode(body))
-        return await self._transport.write(account, "", lambda: self._transport.attempt(request, read))
+        request = Request(method, path, encode(body))
+        return await self._transport.write(subject, lambda: self._transport.attempt(request, read))
 
-    async def _get(self, path: str, query: Mapping[str, Any], kind: type[T]) -> T:
-        return await self._transport.read(self._transport.request("GET", path, query=query), kind)
+    async def _get(self, path: str, query: Mapping[str, Any], kind: type[T], subject: Subject | None = None) -> T:
+        request = Request("GET", path, query=query, long_lived=bool(query.get("wait")))
+        return await self._transport.read(request, kind, subject)
 
     async def _pages(self, path: str, query: Mapping[str, Any], kind: type[P]) -> AsyncIterator[P]:
         query = {"limit": MAX_PAGE, **query}

@@ -3,22 +3,21 @@
 import re
 import time
 from collections.abc import AsyncIterator, Callable, Iterable, Mapping
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from dataclasses import replace
-from functools import partial
 from typing import Any, Literal, Self, TypeVar, Unpack, cast
 from urllib.parse import quote
 
 import httpx
 
 from hotledger import types as api
+from hotledger._async.connections import Http
+from hotledger._async.holding import AsyncHold
 from hotledger._async.transport import Transport
 from hotledger._batch import OPERATIONS, Item, Route
-from hotledger._decode import decode
-from hotledger._hold import Hold
-from hotledger._requests import account_path, encode, encode_operation, key_header, keyed
-from hotledger._retry import Failure, Policy, refusal
-from hotledger._tasks import Merger, repeating
+from hotledger._requests import Request, account_path, encode, encode_operation, key_header, keyed, refusal
+from hotledger._retry import Failure, Policy
+from hotledger._subject import Subject, decode_about
 from hotledger.errors import DoubtError, HotledgerError, RefusalError
 from hotledger.refusals import AlreadyAppliedError
 from hotledger.types import Result
@@ -37,7 +36,7 @@ class Operations:
         backoff: float = 0.05,
         timeout: float = 30,
         merge: bool = False,
-        http: httpx.AsyncClient | None = None,
+        http: Http | None = None,
     ) -> None:
         """Takes an address such as "http://127.0.0.1:8080". It does not connect yet.
 
@@ -48,7 +47,8 @@ class Operations:
             backoff: The longest pause before the first retry, in seconds. It doubles up to 2.
             timeout: Bounds each wait on the network, the silence on a stream, and a Retry-After worth waiting for.
             merge: Sends concurrent operations together. Each keeps its own verdict and retries.
-            http: Your own client, for instance to trust a private authority. It must not resend requests itself.
+            http: Your own httpx client, for instance to trust a private authority. It must not resend requests itself.
+                Across forks or event loops, give a function that makes one.
         """
         # Neither the address nor the key is repeated, because both may hold a secret.
         if not re.fullmatch(r"https?://[^/?#\s]+(/[^?#]*)?", url):
@@ -60,16 +60,13 @@ class Operations:
         headers = {"Authorization": f"Bearer {api_key}"} if api_key else {}
         if ack:
             headers["Hotledger-Ack"] = ack
-        self._owns_http = http is None
-        self._transport = Transport(
-            http or httpx.AsyncClient(), url.rstrip("/"), headers, Policy(attempts, backoff, timeout)
-        )
-        self._merger = Merger(partial(self._transport.send, OPERATIONS)) if merge else None
+        policy = Policy(attempts=attempts, backoff=backoff, timeout=timeout)
+        self._transport = Transport(url.rstrip("/"), http=http, headers=headers, policy=policy)
+        self._merge = merge
 
     async def aclose(self) -> None:
-        """Closes the connections, unless they are those of your own `http`."""
-        if self._owns_http:
-            await self._transport.http.aclose()
+        """Closes the connections, unless they are those of a client that you gave as `http`."""
+        await self._transport.connections.aclose()
 
     async def __aenter__(self) -> Self:
         return self
@@ -147,49 +144,30 @@ class Operations:
     @asynccontextmanager
     async def with_hold(
         self, account: str, *, key: str | None = None, force: bool = False, **fields: Unpack[api.HoldRequest]
-    ) -> AsyncIterator[Hold]:
-        """Holds an amount, renews it while the block runs, then captures `hold.cost`. If the block raises, it releases.
+    ) -> AsyncIterator[AsyncHold]:
+        """Holds an amount, renews it while the block runs, then captures `hold.cost`.
+
+        If only a part of the cost can be paid, it charges the part and raises UnpaidError. If the block raises, a cost
+        that it had set is charged all the same, and otherwise the hold is released.
 
         `force` books a cost that is above the hold, or comes after its expiry, even if funds or caps do not allow it.
+        The API key must be allowed to force.
         """
-        asked = time.monotonic()
+        asked_at = time.monotonic()
         held = await self.hold(account, key=key, **fields)
-        hold = Hold(held, asked)
-
-        async def renew() -> None:
-            asked = time.monotonic()
-            await self.renew(account, ref=hold.key)
-            hold._renewed = asked
-
-        async def keep() -> None:
-            try:
-                await renew()
-            except HotledgerError as error:
-                hold._not_renewed(error)
-
-        try:
-            if held.replayed:
-                # It may have been closed long ago, and then nothing would pay for the work.
-                await renew()
-            with repeating(hold._interval, keep):
-                yield hold
-        except BaseException:
-            # The work's error is the one to report, and a hold that is not released expires.
-            with suppress(HotledgerError):
-                await self.release(account, ref=hold.key)
-            raise
-        if hold.cost == 0:
-            hold.result = await self.release(account, ref=hold.key)
-        else:
-            hold.result = await self.capture(account, ref=hold.key, amount=hold.cost, force=force)
+        hold = AsyncHold(self, held, asked_at=asked_at, force=force)
+        async with hold._running():
+            yield hold
 
     async def batch(self, operations: Iterable[api.Operation]) -> list[Result | HotledgerError]:
         """Applies any number of operations in order, and gives each one's result or error.
 
-        One that fails for a passing reason is retried, and may then apply after later ones. The refusals that followed
-        it are retried with it.
+        One that fails for a transient reason is retried, and may then apply after later ones. The refusals that
+        followed it are retried with it.
         """
-        return await self._each(OPERATIONS, map(keyed, operations), encode_operation)
+        return await self._write_each(
+            OPERATIONS, map(keyed, operations), encode_one=encode_operation, subject_of=Subject.of_operation
+        )
 
     async def atomic(self, operations: Iterable[api.Operation]) -> list[Result]:
         """Applies all the operations or none. A refusal's `problem.index` says which was at fault."""
@@ -199,10 +177,10 @@ class Operations:
                 body = encode_operation(operation)
             except RefusalError as error:
                 raise refusal(replace(error.problem, index=index)) from None
-            items.append(Item(operation["account"], operation["key"], body))
+            items.append(Item(Subject.of_operation(operation), body))
         if not items:
             return []
-        request = self._transport.request("POST", OPERATIONS.path, OPERATIONS.body(items, atomic=True))
+        request = Request("POST", OPERATIONS.path, OPERATIONS.body(items, atomic=True))
 
         def read(reply: httpx.Response) -> list[Result]:
             results = [result for result in OPERATIONS.read(items, reply.json()) if isinstance(result, Result)]
@@ -210,43 +188,55 @@ class Operations:
                 raise ValueError("an atomic batch was answered with a refusal among its results")
             return results
 
-        return await self._transport.write(
-            items[0].account, items[0].key, lambda: self._transport.attempt(request, read)
-        )
+        subjects = [item.subject for item in items]
+        return await self._transport.write(subjects[0], lambda: self._transport.attempt(request, read, subjects))
 
     async def _apply(self, given: Mapping[str, Any]) -> Result:
-        fields = keyed(given)
-        body = encode_operation(fields)
-        kind, account, key = fields.pop("type"), fields.pop("account"), fields.pop("key")
-        if merger := self._merger:
-            # Retries are each caller's own, so that one rate-limited account holds up no other.
-            async def merged() -> Result | Failure:
-                item = Item[Result](account, key, body)
-                await merger.attempt(item)
-                return cast(Result | Failure, item.outcome)
+        operation = keyed(given)
+        body = encode_operation(operation)
+        if self._merge:
+            return await self._apply_merged(Subject.of_operation(operation), body)
+        return await self._apply_alone(operation)
 
-            return await self._transport.write(account, key, merged)
+    async def _apply_merged(self, subject: Subject, body: str) -> Result:
+        connections = await self._transport.connections.get()
+
+        # Retries are each caller's own, so that one rate-limited account holds up no other.
+        async def attempt() -> Result | Failure:
+            item = Item[Result](subject, body)
+            await connections.merger.attempt(item)
+            return cast(Result | Failure, item.outcome)
+
+        return await self._transport.write(subject, attempt)
+
+    async def _apply_alone(self, operation: Mapping[str, Any]) -> Result:
+        subject = Subject.of_operation(operation)
+        path = f"{account_path(subject.account)}/{quote(operation['type'], safe='')}s"
+        fields = {name: value for name, value in operation.items() if name not in ("type", "account", "key")}
+        request = Request("POST", path, encode(fields), key=key_header(subject.key))
 
         def read(reply: httpx.Response) -> Result:
-            result = decode(Result, reply.json())
-            if result.key != key:
-                raise ValueError(f"the reply to key {key!r} is about key {result.key!r}")
+            result = decode_about(subject, Result, reply.json())
             return replace(result, replayed=True) if "Idempotent-Replayed" in reply.headers else result
 
-        path = f"{account_path(account)}/{quote(kind, safe='')}s"
-        request = self._transport.request("POST", path, encode(fields), key=key_header(key))
-        return await self._transport.write(account, key, lambda: self._transport.attempt(request, read))
+        return await self._transport.write(subject, lambda: self._transport.attempt(request, read, [subject]))
 
-    async def _each(
-        self, route: Route[T], requests: Iterable[Mapping[str, Any]], encode_one: Callable[[Mapping[str, Any]], str]
+    async def _write_each(
+        self,
+        route: Route[T],
+        requests: Iterable[Mapping[str, Any]],
+        *,
+        encode_one: Callable[[Mapping[str, Any]], str],
+        subject_of: Callable[[Mapping[str, Any]], Subject],
     ) -> list[T | HotledgerError]:
+        """Sends any number of writes in batches, and gives each one's result or error."""
         items: list[Item[T]] = []
         for request in requests:
-            item: Item[T] = Item(request.get("account") or request.get("id", ""), request.get("key", ""))
+            item: Item[T] = Item(subject_of(request))
             try:
                 item.body = encode_one(request)
             except RefusalError as error:
                 item.outcome = Failure(error)
             items.append(item)
         await self._transport.settle(route, items)
-        return [item.verdict() for item in items]
+        return [item.result_or_error() for item in items]

@@ -1,49 +1,86 @@
 """Sends requests, and sends them again."""
 
+import secrets
 from collections import deque
-from collections.abc import AsyncGenerator, Awaitable, Callable, Mapping
+from collections.abc import AsyncGenerator, Awaitable, Callable, Sequence
 from contextlib import aclosing
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import httpx
 
-from hotledger._batch import Item, Route, take_fitting, unsettled
+from hotledger._async.connections import ConnectionsByOwner, Http
+from hotledger._batch import OPERATIONS, Item, Route, take_fitting, unsettled
 from hotledger._decode import decode
 from hotledger._events import EventParser
-from hotledger._requests import parameters
+from hotledger._requests import Request, parameters
 from hotledger._retry import Failure, Policy, broken, failure_of, lost, refused
+from hotledger._subject import MISDIRECTED, Subject, decode_about
 from hotledger._tasks import sleep
-from hotledger.errors import advice
+from hotledger.errors import RefusalError, TransportError, advice
 from hotledger.types import Problem
 
 T = TypeVar("T")
 
+# The service copies this header from a request into its reply, which ties even a refusal to its request.
+ECHO = "Hotledger-Echo"
+
 
 class Transport:
-    def __init__(self, http: httpx.AsyncClient, base: str, headers: dict[str, str], policy: Policy) -> None:
-        self.http = http
+    def __init__(self, base: str, *, http: Http | None, headers: dict[str, str], policy: Policy) -> None:
         self.base = base
         self.headers = headers
         self.policy = policy
+        self.connections = ConnectionsByOwner(http, send_merged=lambda items: self.send(OPERATIONS, items))
 
-    def request(
-        self, method: str, path: str, body: str | None = None, *, key: str = "", query: Mapping[str, Any] | None = None
-    ) -> httpx.Request:
-        headers = self.headers | ({"Content-Type": "application/json"} if body else {})
-        if key:
-            headers["Idempotency-Key"] = key
-        url, timeout = self.base + path, self.policy.timeout
-        params = parameters(query or {})
-        return self.http.build_request(method, url, content=body, params=params, headers=headers, timeout=timeout)
+    async def _open(self, request: Request) -> httpx.Response:
+        """Returns a reply whose body is still to be read. It raises as httpx does, or ValueError for a stray reply."""
+        echo = secrets.token_hex(8)
+        headers = self.headers | {ECHO: echo}
+        if request.body:
+            headers["Content-Type"] = "application/json"
+        if request.key:
+            headers["Idempotency-Key"] = request.key
+        connections = await self.connections.get()
+        http = connections.streams if request.long_lived else connections.calls
+        outgoing = http.build_request(
+            request.method,
+            self.base + request.path,
+            content=request.body,
+            params=parameters(request.query),
+            headers=headers,
+            timeout=self.policy.timeout,
+        )
+        # Following a redirect turns a POST into a GET, whose 200 would pass for success.
+        reply = await http.send(outgoing, stream=True, follow_redirects=False)
+        # A proxy's own reply has no such header.
+        if reply.headers.get(ECHO, echo) != echo:
+            await reply.aclose()
+            raise ValueError(MISDIRECTED)
+        return reply
 
-    async def attempt(self, request: httpx.Request, read: Callable[[httpx.Response], T]) -> T | Failure:
-        """Sends a request once. `read` raises if a reply that claims success is about something else."""
+    async def attempt(
+        self, request: Request, read: Callable[[httpx.Response], T], subjects: Sequence[Subject] = ()
+    ) -> T | Failure:
+        """Sends a request once.
+
+        `read` raises if a reply that claims success is about something else. If there are `subjects`, a refusal must
+        be about one of them.
+        """
         try:
-            # Following a redirect turns a POST into a GET, whose 200 would pass for success.
-            reply = await self.http.send(request, follow_redirects=False)
-            return read(reply) if reply.is_success else failure_of(reply)
+            async with aclosing(await self._open(request)) as reply:
+                await reply.aread()
+            if reply.is_success:
+                return read(reply)
+        except TransportError as unsent:
+            return Failure(unsent)
         except (httpx.HTTPError, OSError, ValueError, TypeError, LookupError) as error:
             return broken(request, error)
+        failure = failure_of(reply)
+        if subjects and isinstance(failure.error, RefusalError):
+            problem = failure.error.problem
+            if not any(subject.matches_refusal(problem) for subject in subjects):
+                return broken(request, ValueError(MISDIRECTED))
+        return failure
 
     async def pause(self, tries: int, least: float) -> bool:
         """Waits for the next attempt, or returns False at once if there is to be none."""
@@ -54,34 +91,43 @@ class Transport:
 
     async def retry(self, attempt: Callable[[], Awaitable[T | Failure]]) -> T | Failure:
         """Returns the first success, or else the last failure."""
-        last, tries = None, 0
-        while isinstance(outcome := await attempt(), Failure):
-            last, tries = outcome.after(last), tries + 1
+        last: Failure | None = None
+        tries = 0
+        while True:
+            outcome = await attempt()
+            if not isinstance(outcome, Failure):
+                return outcome
+            last = outcome.after(last)
+            tries += 1
             if not last.transient or not await self.pause(tries, last.wait):
                 return last
-        return outcome
 
-    async def read(self, request: httpx.Request, kind: type[T]) -> T:
+    async def read(self, request: Request, kind: type[T], subject: Subject | None = None) -> T:
         """Retries a request that changes nothing, and so is never in doubt."""
-        outcome = await self.retry(lambda: self.attempt(request, lambda reply: decode(kind, reply.json())))
+
+        def read_reply(reply: httpx.Response) -> T:
+            return decode_about(subject, kind, reply.json()) if subject else decode(kind, reply.json())
+
+        outcome = await self.retry(lambda: self.attempt(request, read_reply))
         if isinstance(outcome, Failure):
             raise outcome.error
         return outcome
 
-    async def write(self, account: str, key: str, attempt: Callable[[], Awaitable[T | Failure]]) -> T:
+    async def write(self, subject: Subject, attempt: Callable[[], Awaitable[T | Failure]]) -> T:
+        """Retries a write, and raises its refusal or its doubt."""
         try:
             outcome = await self.retry(attempt)
         except BaseException as interruption:
             # A cancellation must stay what it is, so it can only carry the doubt as a note.
-            interruption.add_note(advice(account, key))
+            interruption.add_note(advice(subject.account, subject.key))
             raise
         if isinstance(outcome, Failure):
-            raise outcome.verdict(account, key)
+            raise outcome.write_error(subject)
         return outcome
 
     async def send(self, route: Route[T], items: list[Item[T]]) -> None:
         """Makes one attempt at a batch, and records its outcome in each item."""
-        request = self.request("POST", route.path, route.body(items))
+        request = Request("POST", route.path, route.body(items))
         reply = await self.attempt(request, lambda reply: route.read(items, reply.json()))
         for i, item in enumerate(items):
             outcome = reply if isinstance(reply, Failure) else reply[i]
@@ -91,7 +137,8 @@ class Transport:
         """Sends the items that have no outcome until each has a verdict, or the attempts run out."""
         pending = deque(item for item in items if item.outcome is None)
         while pending:
-            if stuck := await self._settle_part(route, take_fitting(pending)):
+            stuck = await self._settle_part(route, take_fitting(pending))
+            if stuck:
                 # The rest would wait as long again, and overtake those before them.
                 detail = f"not sent, because an earlier part of the batch failed: {stuck.error}"
                 unsent = refused(Problem(title="Service Unavailable", status=503, code="unavailable", detail=detail))
@@ -100,11 +147,12 @@ class Transport:
                 return
 
     async def _settle_part(self, route: Route[T], items: list[Item[T]]) -> Failure | None:
-        """Returns the failure, if it leaves an item with a passing one."""
+        """Retries one request's items. If some still have a transient failure when it gives up, returns the first."""
         tries = 0
         while True:
             await self.send(route, items)
-            if not (again := unsettled(items)):
+            again = unsettled(items)
+            if not again:
                 return None
             # A rate limit lets a few through in each round, however many it takes.
             tries = 1 if len(again) < len(items) else tries + 1
@@ -112,12 +160,12 @@ class Transport:
             if not await self.pause(tries, max(failure.wait for failure in again.values())):
                 return again[items[0]]
 
-    async def events(self, request: httpx.Request) -> AsyncGenerator[tuple[str, str], None]:
+    async def events(self, request: Request) -> AsyncGenerator[tuple[str, str], None]:
         """Gives the name and data of a stream's events, over as many connections as it takes."""
         tries = 0
         while True:
             try:
-                async with aclosing(await self.http.send(request, stream=True, follow_redirects=False)) as reply:
+                async with aclosing(await self._open(request)) as reply:
                     if reply.is_success:
                         parser = EventParser()
                         async for chunk in reply.aiter_bytes():
@@ -128,7 +176,7 @@ class Transport:
                     else:
                         await reply.aread()
                         failure = failure_of(reply)
-            except (httpx.HTTPError, OSError) as error:
+            except (httpx.HTTPError, OSError, ValueError) as error:
                 failure = broken(request, error)
             tries += 1
             if not failure.transient or not await self.pause(tries, failure.wait):

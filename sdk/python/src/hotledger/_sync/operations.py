@@ -4,22 +4,21 @@
 import re
 import time
 from collections.abc import Iterator, Callable, Iterable, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
 from typing import Any, Literal, Self, TypeVar, Unpack, cast
 from urllib.parse import quote
 
 import httpx
 
 from hotledger import types as api
+from hotledger._sync.connections import Http
+from hotledger._sync.holding import Hold
 from hotledger._sync.transport import Transport
 from hotledger._batch import OPERATIONS, Item, Route
-from hotledger._decode import decode
-from hotledger._hold import Hold
-from hotledger._requests import account_path, encode, encode_operation, key_header, keyed
-from hotledger._retry import Failure, Policy, refusal
-from hotledger._threads import Merger, repeating
+from hotledger._requests import Request, account_path, encode, encode_operation, key_header, keyed, refusal
+from hotledger._retry import Failure, Policy
+from hotledger._subject import Subject, decode_about
 from hotledger.errors import DoubtError, HotledgerError, RefusalError
 from hotledger.refusals import AlreadyAppliedError
 from hotledger.types import Result
@@ -38,7 +37,7 @@ class Operations:
         backoff: float = 0.05,
         timeout: float = 30,
         merge: bool = False,
-        http: httpx.Client | None = None,
+        http: Http | None = None,
     ) -> None:
         """Takes an address such as "http://127.0.0.1:8080". It does not connect yet.
 
@@ -49,7 +48,8 @@ class Operations:
             backoff: The longest pause before the first retry, in seconds. It doubles up to 2.
             timeout: Bounds each wait on the network, the silence on a stream, and a Retry-After worth waiting for.
             merge: Sends concurrent operations together. Each keeps its own verdict and retries.
-            http: Your own client, for instance to trust a private authority. It must not resend requests itself.
+            http: Your own httpx client, for instance to trust a private authority. It must not resend requests itself.
+                Across forks or event loops, give a function that makes one.
         """
         # Neither the address nor the key is repeated, because both may hold a secret.
         if not re.fullmatch(r"https?://[^/?#\s]+(/[^?#]*)?", url):
@@ -61,16 +61,13 @@ class Operations:
         headers = {"Authorization": f"Bearer {api_key}"} if api_key else {}
         if ack:
             headers["Hotledger-Ack"] = ack
-        self._owns_http = http is None
-        self._transport = Transport(
-            http or httpx.Client(), url.rstrip("/"), headers, Policy(attempts, backoff, timeout)
-        )
-        self._merger = Merger(partial(self._transport.send, OPERATIONS)) if merge else None
+        policy = Policy(attempts=attempts, backoff=backoff, timeout=timeout)
+        self._transport = Transport(url.rstrip("/"), http=http, headers=headers, policy=policy)
+        self._merge = merge
 
     def close(self) -> None:
-        """Closes the connections, unless they are those of your own `http`."""
-        if self._owns_http:
-            self._transport.http.close()
+        """Closes the connections, unless they are those of a client that you gave as `http`."""
+        self._transport.connections.close()
 
     def __enter__(self) -> Self:
         return self
@@ -149,48 +146,29 @@ class Operations:
     def with_hold(
         self, account: str, *, key: str | None = None, force: bool = False, **fields: Unpack[api.HoldRequest]
     ) -> Iterator[Hold]:
-        """Holds an amount, renews it while the block runs, then captures `hold.cost`. If the block raises, it releases.
+        """Holds an amount, renews it while the block runs, then captures `hold.cost`.
+
+        If only a part of the cost can be paid, it charges the part and raises UnpaidError. If the block raises, a cost
+        that it had set is charged all the same, and otherwise the hold is released.
 
         `force` books a cost that is above the hold, or comes after its expiry, even if funds or caps do not allow it.
+        The API key must be allowed to force.
         """
-        asked = time.monotonic()
+        asked_at = time.monotonic()
         held = self.hold(account, key=key, **fields)
-        hold = Hold(held, asked)
-
-        def renew() -> None:
-            asked = time.monotonic()
-            self.renew(account, ref=hold.key)
-            hold._renewed = asked
-
-        def keep() -> None:
-            try:
-                renew()
-            except HotledgerError as error:
-                hold._not_renewed(error)
-
-        try:
-            if held.replayed:
-                # It may have been closed long ago, and then nothing would pay for the work.
-                renew()
-            with repeating(hold._interval, keep):
-                yield hold
-        except BaseException:
-            # The work's error is the one to report, and a hold that is not released expires.
-            with suppress(HotledgerError):
-                self.release(account, ref=hold.key)
-            raise
-        if hold.cost == 0:
-            hold.result = self.release(account, ref=hold.key)
-        else:
-            hold.result = self.capture(account, ref=hold.key, amount=hold.cost, force=force)
+        hold = Hold(self, held, asked_at=asked_at, force=force)
+        with hold._running():
+            yield hold
 
     def batch(self, operations: Iterable[api.Operation]) -> list[Result | HotledgerError]:
         """Applies any number of operations in order, and gives each one's result or error.
 
-        One that fails for a passing reason is retried, and may then apply after later ones. The refusals that followed
-        it are retried with it.
+        One that fails for a transient reason is retried, and may then apply after later ones. The refusals that
+        followed it are retried with it.
         """
-        return self._each(OPERATIONS, map(keyed, operations), encode_operation)
+        return self._write_each(
+            OPERATIONS, map(keyed, operations), encode_one=encode_operation, subject_of=Subject.of_operation
+        )
 
     def atomic(self, operations: Iterable[api.Operation]) -> list[Result]:
         """Applies all the operations or none. A refusal's `problem.index` says which was at fault."""
@@ -200,10 +178,10 @@ class Operations:
                 body = encode_operation(operation)
             except RefusalError as error:
                 raise refusal(replace(error.problem, index=index)) from None
-            items.append(Item(operation["account"], operation["key"], body))
+            items.append(Item(Subject.of_operation(operation), body))
         if not items:
             return []
-        request = self._transport.request("POST", OPERATIONS.path, OPERATIONS.body(items, atomic=True))
+        request = Request("POST", OPERATIONS.path, OPERATIONS.body(items, atomic=True))
 
         def read(reply: httpx.Response) -> list[Result]:
             results = [result for result in OPERATIONS.read(items, reply.json()) if isinstance(result, Result)]
@@ -211,43 +189,55 @@ class Operations:
                 raise ValueError("an atomic batch was answered with a refusal among its results")
             return results
 
-        return self._transport.write(
-            items[0].account, items[0].key, lambda: self._transport.attempt(request, read)
-        )
+        subjects = [item.subject for item in items]
+        return self._transport.write(subjects[0], lambda: self._transport.attempt(request, read, subjects))
 
     def _apply(self, given: Mapping[str, Any]) -> Result:
-        fields = keyed(given)
-        body = encode_operation(fields)
-        kind, account, key = fields.pop("type"), fields.pop("account"), fields.pop("key")
-        if merger := self._merger:
-            # Retries are each caller's own, so that one rate-limited account holds up no other.
-            def merged() -> Result | Failure:
-                item = Item[Result](account, key, body)
-                merger.attempt(item)
-                return cast(Result | Failure, item.outcome)
+        operation = keyed(given)
+        body = encode_operation(operation)
+        if self._merge:
+            return self._apply_merged(Subject.of_operation(operation), body)
+        return self._apply_alone(operation)
 
-            return self._transport.write(account, key, merged)
+    def _apply_merged(self, subject: Subject, body: str) -> Result:
+        connections = self._transport.connections.get()
+
+        # Retries are each caller's own, so that one rate-limited account holds up no other.
+        def attempt() -> Result | Failure:
+            item = Item[Result](subject, body)
+            connections.merger.attempt(item)
+            return cast(Result | Failure, item.outcome)
+
+        return self._transport.write(subject, attempt)
+
+    def _apply_alone(self, operation: Mapping[str, Any]) -> Result:
+        subject = Subject.of_operation(operation)
+        path = f"{account_path(subject.account)}/{quote(operation['type'], safe='')}s"
+        fields = {name: value for name, value in operation.items() if name not in ("type", "account", "key")}
+        request = Request("POST", path, encode(fields), key=key_header(subject.key))
 
         def read(reply: httpx.Response) -> Result:
-            result = decode(Result, reply.json())
-            if result.key != key:
-                raise ValueError(f"the reply to key {key!r} is about key {result.key!r}")
+            result = decode_about(subject, Result, reply.json())
             return replace(result, replayed=True) if "Idempotent-Replayed" in reply.headers else result
 
-        path = f"{account_path(account)}/{quote(kind, safe='')}s"
-        request = self._transport.request("POST", path, encode(fields), key=key_header(key))
-        return self._transport.write(account, key, lambda: self._transport.attempt(request, read))
+        return self._transport.write(subject, lambda: self._transport.attempt(request, read, [subject]))
 
-    def _each(
-        self, route: Route[T], requests: Iterable[Mapping[str, Any]], encode_one: Callable[[Mapping[str, Any]], str]
+    def _write_each(
+        self,
+        route: Route[T],
+        requests: Iterable[Mapping[str, Any]],
+        *,
+        encode_one: Callable[[Mapping[str, Any]], str],
+        subject_of: Callable[[Mapping[str, Any]], Subject],
     ) -> list[T | HotledgerError]:
+        """Sends any number of writes in batches, and gives each one's result or error."""
         items: list[Item[T]] = []
         for request in requests:
-            item: Item[T] = Item(request.get("account") or request.get("id", ""), request.get("key", ""))
+            item: Item[T] = Item(subject_of(request))
             try:
                 item.body = encode_one(request)
             except RefusalError as error:
                 item.outcome = Failure(error)
             items.append(item)
         self._transport.settle(route, items)
-        return [item.verdict() for item in items]
+        return [item.result_or_error() for item in items]
