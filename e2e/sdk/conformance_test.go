@@ -14,7 +14,11 @@ import (
 	"github.com/hotledger/hotledger/ledger"
 )
 
-const apiKey = "conformance-secret"
+const (
+	apiKey = "conformance-secret"
+	// spendKey has the role spend, and so may not force.
+	spendKey = "spending-secret"
+)
 
 // stories are played by every client, and must leave the same ledger.
 var stories = []struct {
@@ -28,6 +32,9 @@ var stories = []struct {
 	{"merge", mergedCallsKeepTheirVerdicts}, {"storm", aStormChargesEachCallOnce},
 	{"pages", pagesThroughLostReplies}, {"feed", theFeedResumesAndFollows}, {"stream", streamsReconnect},
 	{"eligibility", eligibilityStartsOverAfterABreak},
+	{"stray-refusal", anotherCallersRefusalIsNotBelieved},
+	{"stray-reply", aReplyAboutAnotherAccountOrKeyIsNotBelieved},
+	{"handshake", aFailedHandshakeIsNotInDoubt},
 }
 
 // TestClients runs each client, from its installed package, through the stories and the manual's samples.
@@ -44,6 +51,9 @@ func TestClients(t *testing.T) {
 			compareBooks(t, books, reference)
 		}
 		s.play(t, "with-hold", withHoldCapturesOrReleases)
+		s.play(t, "thrown-cost", withHoldChargesACostThoughTheWorkThrows)
+		s.play(t, "unpaid-cost", withHoldChargesWhatCanBePaid)
+		s.play(t, "raised-hold", theWorkCanRaiseItsHold)
 		s.play(t, "renewals", withHoldRenewsAndSaysWhenToStop)
 		s.play(t, "webhooks", webhooksAreVerified)
 		s.play(t, "loose-types", whatGoCannotSendIsRefused)
@@ -72,6 +82,15 @@ func TestClients(t *testing.T) {
 			t.Parallel()
 			conform(t, startDriver(t, command(project, python, "driver.py", "asyncio"))).play(t, "cancel", aCancelledCallIsInDoubt)
 		})
+		for _, story := range []string{"forks", "loops", "streams"} {
+			t.Run(story, func(t *testing.T) {
+				// Python prints a warning for each connection that is left open.
+				warnings := run(t, project, python, "-W", "always::ResourceWarning", "sharing.py", story, testbed.Serve(t).URL)
+				if warnings != "" {
+					t.Error(warnings)
+				}
+			})
+		}
 		t.Run("samples", func(t *testing.T) { pythonSamples(t, python, project) })
 	})
 }
@@ -87,7 +106,7 @@ type suite struct {
 
 func newSuite(t *testing.T, d driver) *suite {
 	dir, webhooks := t.TempDir(), newReceiver(t)
-	write(t, dir, "keys", "tests admin "+apiKey)
+	write(t, dir, "keys", "tests admin "+apiKey+"\nworker spend "+spendKey)
 	server := testbed.Serve(t, "--api-keys", dir+"/keys",
 		"--webhook-url", webhooks.URL, "--webhook-secret", oldSecret+","+secret)
 	direct := testbed.MustGet(client.New(server.URL, client.Config{APIKey: apiKey}))

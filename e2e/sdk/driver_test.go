@@ -22,6 +22,7 @@ import (
 //	start [CALL]     starts calls at once; cancel ends them early, and finish gives their answers
 //	open CALL        makes an iterator and closes the last; next gives its next value, or null at its end
 //	begin CALL       enters the work of with_hold; end COST returns from it, and fail throws
+//	cost COST        sets the cost within that work; raise_to AMOUNT raises its hold, and gives its amount
 //	stopped          waits until that work is told to stop, and gives the reason
 //	verify WEBHOOK   checks a signature
 type driver func(t *testing.T, command string, argument any) []byte

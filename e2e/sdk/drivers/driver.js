@@ -1,6 +1,7 @@
 // Carries out the commands of the conformance suite with the TypeScript client. driver_test.go describes them.
+import { deepStrictEqual } from "node:assert";
 import { createInterface } from "node:readline";
-import { Hotledger, verifyWebhook } from "hotledger";
+import { Hotledger, UnpaidError, verifyWebhook } from "hotledger";
 
 let client, iterator, started, canceller, holding;
 
@@ -11,6 +12,10 @@ function shown(value) {
   return {
     account: value.account,
     key: value.key,
+    charged: value.charged,
+    unpaid: value.unpaid,
+    cause: value instanceof UnpaidError ? shown(value.cause) : undefined,
+    charge_error: shown(value.chargeError),
     ...value.problem,
     error: error.toLowerCase(),
     message: value.message,
@@ -50,6 +55,13 @@ const commands = {
       worked.catch(refused);
     });
   },
+  cost(cost) {
+    holding.hold.cost = cost;
+  },
+  async raise_to(amount) {
+    await holding.hold.raiseTo(amount);
+    return holding.hold.amount;
+  },
   async stopped() {
     const { signal } = holding.hold;
     if (!signal.aborted) await new Promise((resolve) => signal.addEventListener("abort", resolve));
@@ -65,7 +77,19 @@ const commands = {
     holding.fail(Object.assign(new Error(), { name: "WorkError" }));
     return holding.worked;
   },
-  verify: ({ body, headers, secret }) => verifyWebhook(Buffer.from(body), new Headers(headers), secret),
+  verify({ body, headers, secret }) {
+    // These are the forms of fetch, and of Node's `headers` and `headersDistinct`.
+    const distinct = Object.fromEntries(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), [value]]));
+    const outcomes = [new Headers(headers), headers, Object.assign(Object.create(null), distinct)].map((form) => {
+      try {
+        return shown(verifyWebhook(Buffer.from(body), form, secret));
+      } catch (error) {
+        return shown(error);
+      }
+    });
+    for (const outcome of outcomes) deepStrictEqual(outcome, outcomes[0]);
+    return outcomes[0];
+  },
 };
 
 for await (const line of createInterface({ input: process.stdin })) {

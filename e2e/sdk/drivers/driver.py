@@ -28,8 +28,9 @@ def shown(value):
     if isinstance(value, Exception):
         name = re.sub(r"\B(?=[A-Z])", "_", type(value).__name__.removesuffix("Error")).lower()
         figures = shown(value.problem) if isinstance(value, hotledger.RefusalError) else {}
-        names = {"account": value.account, "key": value.key} if isinstance(value, hotledger.DoubtError) else {}
-        return figures | names | {"error": name, "message": str(value)}
+        attributes = ("account", "key", "charged", "unpaid", "cause", "charge_error")
+        details = {attribute: getattr(value, attribute) for attribute in attributes if hasattr(value, attribute)}
+        return figures | details | {"error": name, "message": str(value)}
     return {field.name.removesuffix("_"): getattr(value, field.name) for field in dataclasses.fields(value)}
 
 
@@ -94,6 +95,13 @@ class Driver:
         self.hold = self.block.enter_context(holding) if BLOCKING else await self.block.enter_async_context(holding)
         return {"key": self.hold.key, "amount": self.hold.amount}
 
+    async def cost(self, cost):
+        self.hold.cost = cost
+
+    async def raise_to(self, amount):
+        self.hold.raise_to(amount) if BLOCKING else await self.hold.raise_to(amount)
+        return self.hold.amount
+
     async def stopped(self, _):
         while True:
             self.hold.check()
@@ -106,8 +114,14 @@ class Driver:
         return self.hold.result
 
     async def fail(self, _):
-        async with self.block:
-            raise WorkError
+        try:
+            async with self.block:
+                raise WorkError
+        except WorkError as error:
+            if self.hold.charge_error:
+                assert str(self.hold.charge_error) in error.__notes__[0]
+            error.charge_error = self.hold.charge_error
+            raise
 
     async def verify(self, webhook):
         return hotledger.verify_webhook(webhook["body"].encode(), webhook["headers"], webhook["secret"])
