@@ -70,6 +70,7 @@ lint: $(NODE_TOOLS) ## Run each language's linter and type checker, and check th
 	luacheck --quiet lua internal
 	$(NODE_TOOLS)/.bin/biome ci --error-on-warnings
 	$(NODE_TOOLS)/.bin/tsc --project sdk/typescript --noEmit
+	$(NODE_TOOLS)/.bin/tsc --project api/dashboard
 	$(PYTHON) -m ruff check
 	$(PYTHON) -m ruff format --check
 	cd sdk/python && $(PYTHON) -m mypy

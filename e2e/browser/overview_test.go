@@ -50,7 +50,7 @@ func TestBlockedAccountsSayWhyAndUntilWhen(t *testing.T) {
 		"frozen~budget": {"Blocked|It spends from frozen, which is frozen.", "when it is unfrozen"},
 		"held":          {"Blocked|It has all of its funds held: 9.00 EUR.", " h"},
 		"later":         {"Blocked|It has not started its schedule yet.", "in 3 days"},
-		"low":           {"Low|Its balance is below 10.00 EUR.", "with a top-up"},
+		"low":           {"Low|It has less than 10.00 EUR available.", "with a top-up"},
 		"paced":         {"Blocked|It has spent all that pacing allows so far.", ", at 13:"},
 	} {
 		row := fmt.Sprintf("[data-key=%q] ", id)

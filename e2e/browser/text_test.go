@@ -139,14 +139,14 @@ func TestAmountsAndPeriodsAreExact(t *testing.T) {
 		`parseAmount("12.345", 2)`:                      "12.345 can be read in two ways. Write 12345 or use at most 2 decimal places.",
 		`parseAmount("0.345", 2)`:                       "This account has 2 decimal places, and amounts are never rounded.",
 		`parseAmount("1.000,50", 2)`:                    "Write a positive amount in digits, with at most one point.",
-		`parseAmount(typeable(-1234, 3), 3, -Infinity)`: "-1234",
+		`parseAmount(editableAmount(-1234, 3), 3, -Infinity)`: "-1234",
 		`parseAmount("1e3", 2)`:                         "Write a positive amount in digits, with at most one point.",
 		`parseAmount("-1", 2)`:                          "Write a positive amount in digits, with at most one point.",
 		`parseAmount("0.00", 2)`:                        "The amount must be above zero.",
 
-		`stamp("2026-01-01T00:00:00Z", "Asia/Kathmandu")`:   "2026-01-01 05:45:00",
-		`stamp("2026-01-01T00:00:00Z", "America/St_Johns")`: "2025-12-31 20:30:00",
-		`zoned("2026-01-01T00:00:00Z", "America/St_Johns")`: "2025-12-31T20:30:00.000-03:30",
+		`formatTime("2026-01-01T00:00:00Z", "Asia/Kathmandu")`:   "2026-01-01 05:45:00",
+		`formatTime("2026-01-01T00:00:00Z", "America/St_Johns")`: "2025-12-31 20:30:00",
+		`formatWithOffset("2026-01-01T00:00:00Z", "America/St_Johns")`: "2025-12-31T20:30:00.000-03:30",
 
 		// From Monday 01:00 in Kolkata: the last hour of Sunday's night, and the whole of the next.
 		`openMinutes({timezone: "Asia/Kolkata", schedule: {hours: [{days: ["sun"], from: "22:00", to: "02:00"}]}}, Date.parse("2026-01-04T19:30Z"), Date.parse("2026-01-14T00:00Z"))`: "300",

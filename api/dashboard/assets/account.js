@@ -1,8 +1,7 @@
 import { actions } from "./actions.js";
-import { successive } from "./api.js";
+import { addressParameter } from "./address.js";
 import { burnRate } from "./burn.js";
 import { capList } from "./caps.js";
-import { holdsPanel, itemsPanel } from "./claims.js";
 import { settingName, settingText } from "./describe.js";
 import { h, show } from "./dom.js";
 import { entriesPanel } from "./entries.js";
@@ -10,17 +9,19 @@ import { grantsCard } from "./grants.js";
 import { followAccount } from "./live.js";
 import { lookUpPanel } from "./lookup.js";
 import { available, count, currency, money } from "./money.js";
+import { holdsPanel, itemsPanel } from "./open-lists.js";
 import { accountLink, badge, card, facts, failure, figure, note, segments } from "./parts.js";
-import { recall } from "./place.js";
+import { latestOnly } from "./poll.js";
 import { scheduleCard } from "./schedule.js";
-import { due } from "./time.js";
+import { formatDue } from "./time.js";
 import { treeCard } from "./tree.js";
 import { trendCard } from "./trend.js";
 import { usagePanel } from "./usage.js";
 import { statusBadge, verdictLine } from "./verdict.js";
 
+/** @import {Problem} from "./api.js" */
 /** @import {View} from "./main.js" */
-/** @import {Account} from "./types.js" */
+/** @import {Account, SettingName} from "../types.js" */
 
 /**
  * Waits for the account to exist, then shows it.
@@ -29,27 +30,43 @@ import { statusBadge, verdictLine } from "./verdict.js";
  * @returns {View}
  */
 export function accountPage(id, signal) {
-  const trouble = h("div");
+  const errorBox = h("div");
   const body = h("div", { class: "stack" }, h("h1", {}, id), note("Loading…"));
-  const element = h("div", {}, h("nav", { "aria-label": "Breadcrumb" }, h("a", { href: "#/" }, "← Overview")), trouble, body);
+  const element = h(
+    "div",
+    {},
+    h("nav", { "aria-label": "Breadcrumb" }, h("a", { href: "#/" }, "← Overview")),
+    errorBox,
+    body,
+  );
   /** @type {Account} */
   let account;
   /** @type {ReturnType<typeof layOut> | undefined} */
   let page;
   let admin = false;
 
-  const offer = followAccount(id, signal, (latest) => {
+  /** @param {Account} latest */
+  function changed(latest) {
     account = latest;
     page ??= layOut(() => account, offer, body, signal);
     page.refresh(admin);
-  }, (problem) => {
-    body.classList.toggle("stale", Boolean(page && problem));
-    show(trouble, page && problem && failure(problem));
-    if (!problem) return page?.sample();
-    const unknown = problem.code === "account_not_found" || problem.code === "invalid_request";
-    if (!page) show(body, h("h1", {}, id), unknown ? note("There is no account with this id. Ids are case-sensitive.") : failure(problem));
-  });
+  }
 
+  /** @param {Problem} [problem] */
+  function afterRead(problem) {
+    body.classList.toggle("stale", Boolean(page && problem));
+    show(errorBox, page && problem && failure(problem));
+    if (!problem) return page?.sample();
+    if (page) return;
+    const unknown = problem.code === "account_not_found" || problem.code === "invalid_request";
+    show(
+      body,
+      h("h1", {}, id),
+      unknown ? note("There is no account with this id. Ids are case-sensitive.") : failure(problem),
+    );
+  }
+
+  const offer = followAccount(id, signal, { changed, afterRead });
   return {
     element,
     update(status) {
@@ -59,6 +76,7 @@ export function accountPage(id, signal) {
 }
 
 /**
+ * Fills the body with the cards of an account that has been read for the first time.
  * @param {() => Account} current
  * @param {(account: Account) => void} changed
  * @param {HTMLElement} body
@@ -67,28 +85,43 @@ export function accountPage(id, signal) {
 function layOut(current, changed, body, signal) {
   const title = h("div", { class: "title" });
   const figures = h("dl", { class: "figures" });
-  const [state, caps, details] = [h("div"), h("div"), h("div")];
+  const state = h("div");
+  const caps = h("div");
+  const details = h("div");
   const burn = burnRate(current, signal);
   const trend = trendCard(current, signal);
   const schedule = scheduleCard(current, signal);
   const buttons = actions(current, changed);
   const capsCard = card("caps", "Caps", [], caps);
   const activity = activityCard(current, signal);
-  const ordinary = current().kind !== "suspense" && !current().shards;
+  const takesGrantsAndBudgets = current().kind !== "suspense" && !current().shards;
 
   body.replaceChildren(
     h("div", { class: "heading" }, title, buttons.element),
     state,
     figures,
-    h("div", { class: "columns" }, trend.element, h("div", { class: "stack" }, capsCard, schedule.element, card("details", "Details", [], details))),
-    ...(ordinary ? [grantsCard(current, signal), treeCard(current, signal)] : []),
-    activity);
-  if (recall("tab") === "look-up" && !history.state) requestAnimationFrame(() => activity.scrollIntoView());
+    h(
+      "div",
+      { class: "columns" },
+      trend.element,
+      h("div", { class: "stack" }, capsCard, schedule.element, card("details", "Details", [], details)),
+    ),
+    ...(takesGrantsAndBudgets ? [grantsCard(current, signal), treeCard(current, signal)] : []),
+    activity,
+  );
+  // A link to a key leads to its look-up, unless the reader has come back to a place that is remembered.
+  if (addressParameter("tab") === "look-up" && !history.state) requestAnimationFrame(() => activity.scrollIntoView());
 
   /** @param {boolean} admin */
   function refresh(admin) {
     const account = current();
-    show(title, h("h1", {}, account.id), statusBadge(account), account.kind === "suspense" && badge("Suspense register"), account.unfunded && badge("Unfunded"));
+    show(
+      title,
+      h("h1", {}, account.id),
+      statusBadge(account),
+      account.kind === "suspense" && badge("Suspense register"),
+      account.kind === "unfunded" && badge("Unfunded"),
+    );
     show(state, verdictLine(account));
     show(figures, ...funds(account), ...burn.figures());
     capsCard.hidden = !account.caps?.length;
@@ -104,10 +137,14 @@ function layOut(current, changed, body, signal) {
 function funds(account) {
   const { balance, held, scale } = account;
   const unit = currency(account) || "no currency";
-  if (account.unfunded) return [figure("spent", "Spent in all", money(-balance, scale), unit), figure("held", "Held", money(held, scale), "by open holds")];
+  if (account.kind === "unfunded")
+    return [
+      figure("spent", "Spent in all", { value: money(-balance, scale), remark: unit }),
+      figure("held", "Held", { value: money(held, scale), remark: "by open holds" }),
+    ];
   return [
-    figure("balance", "Balance", money(balance, scale), unit, balance < 0 ? "bad" : ""),
-    figure("available", "Available", money(available(account), scale), `${money(held, scale)} held`),
+    figure("balance", "Balance", { value: money(balance, scale), remark: unit, tone: balance < 0 ? "bad" : "" }),
+    figure("available", "Available", { value: money(available(account), scale), remark: `${money(held, scale)} held` }),
   ];
 }
 
@@ -119,14 +156,24 @@ function funds(account) {
 function activityCard(current, signal) {
   const { kind, shards } = current();
   /** @type {Record<string, typeof entriesPanel>} */
-  const panels = { entries: entriesPanel, holds: holdsPanel, items: itemsPanel, usage: usagePanel, "look-up": lookUpPanel };
+  const panels = {
+    entries: entriesPanel,
+    holds: holdsPanel,
+    items: itemsPanel,
+    usage: usagePanel,
+    "look-up": lookUpPanel,
+  };
   /** @type {Record<string, string>} */
-  const claims = kind === "suspense" ? { items: "Open items" } : { holds: "Open holds" };
-  const nextPanel = successive(signal);
+  const openTab = kind === "suspense" ? { items: "Open items" } : { holds: "Open holds" };
+  const nextPanel = latestOnly(signal);
   const body = h("div");
-  const tabs = segments("tab", { entries: "Entries", ...(!shards && claims), usage: "Usage", "look-up": "Look up a key" }, (name) => {
-    body.replaceChildren(panels[name](current, nextPanel()));
-  });
+  const tabs = segments(
+    "tab",
+    { entries: "Entries", ...(!shards && openTab), usage: "Usage", "look-up": "Look up a key" },
+    (name) => {
+      body.replaceChildren(panels[name](current, nextPanel()));
+    },
+  );
   return card("activity", "Activity", [tabs], body);
 }
 
@@ -134,15 +181,14 @@ function activityCard(current, signal) {
 function detailList(account) {
   const { posting, allowance, timezone } = account;
   const metadata = Object.entries(account.metadata ?? {});
-  /** @type {(name: keyof Account) => [string, string]} */
+  /** @type {(name: SettingName) => [string, string]} */
   const setting = (name) => [settingName(name), settingText(name, account[name], account)];
   return [
     facts([
       ["Spends from", account.parent && accountLink(account.parent)],
       setting("allowance"),
-      ["Renews", allowance?.renews_at && due(allowance.renews_at, timezone)],
+      ["Renews", allowance?.renews_at && formatDue(allowance.renews_at, timezone)],
       setting("overdraft"),
-      setting("low_balance"),
       setting("low_available"),
       setting("rate_limit"),
       ["Posts to", posting && h("span", {}, accountLink(posting.to), ` every ${posting.every}`)],

@@ -1,20 +1,32 @@
 // What an admin key can do to an account.
 
-import { accountPath, get, send } from "./api.js";
+import { getAccount, Problem, send } from "./api.js";
 import { creditDialog } from "./credit.js";
 import { changeText, settingName } from "./describe.js";
 import { openDialog } from "./dialog.js";
 import { button, h, show } from "./dom.js";
 import { settingsFields } from "./editors.js";
 import { facts } from "./parts.js";
-import { SECOND, now } from "./time.js";
+import { now, SECOND } from "./time.js";
 
-/** @import {Problem} from "./api.js" */
-/** @import {Account} from "./types.js" */
-/** @typedef {(text: string) => Promise<void>} Report */
+/** @import {Account, SettingName} from "../types.js" */
+/** @typedef {(text: string) => Promise<void>} Report Tells the user what a write has done. */
 
 /** A busy account changes at once, and a message must stay long enough to be read. */
 const READING_TIME = 2 * SECOND;
+
+const FREEZE = /** @type {const} */ ({
+  verb: "Freeze",
+  next: "frozen",
+  effect:
+    "New spending will be refused at once, here and on the budgets under it. " +
+    "Credits, refunds and captures of open holds still go through.",
+});
+const UNFREEZE = /** @type {const} */ ({
+  verb: "Unfreeze",
+  next: "active",
+  effect: "Spending will be accepted again at once.",
+});
 
 /**
  * @param {() => Account} current
@@ -26,25 +38,30 @@ export function actions(current, changed) {
 
   /** @type {Report} The message is about the account as it is now, and goes when that changes. */
   async function report(text) {
-    await get(accountPath(current().id)).then(changed, () => {});
+    await getAccount(current().id).then(changed, () => {});
     reported = { version: current().version, at: now() };
     show(outcome, text);
   }
 
   const edit = button("Settings", () => settingsDialog(element, current(), report), { id: "edit" });
   const freeze = button("Freeze", () => freezeDialog(element, current(), report), { id: "freeze" });
-  const grant = button("Give a grant", () => creditDialog(element, current(), true, report), { id: "grant" });
-  const topUp = button("Top up", () => creditDialog(element, current(), false, report), { id: "top-up", class: "primary" });
+  const grant = button("Give a grant", () => creditDialog(element, current(), "grant", report), { id: "grant" });
+  const topUp = button("Top up", () => creditDialog(element, current(), "top-up", report), {
+    id: "top-up",
+    class: "primary",
+  });
   const element = h("div", { class: "tools" }, outcome, edit, freeze, grant, topUp);
 
   return {
     element,
     /** @param {boolean} admin */
     refresh(admin) {
-      const { status, kind, unfunded, shards, posting, version } = current();
-      edit.hidden = freeze.hidden = !admin || status === "closed";
-      topUp.hidden = edit.hidden || Boolean(unfunded);
-      grant.hidden = topUp.hidden || kind !== "standard" || Boolean(shards || posting);
+      const { status, kind, shards, posting, version } = current();
+      const readOnly = !admin || status === "closed";
+      edit.hidden = readOnly;
+      freeze.hidden = readOnly;
+      topUp.hidden = readOnly || kind === "unfunded";
+      grant.hidden = readOnly || kind !== "standard" || Boolean(shards || posting);
       show(freeze, status === "frozen" ? "Unfreeze" : "Freeze");
       if (version !== reported.version && now() - reported.at > READING_TIME) show(outcome);
     },
@@ -57,14 +74,19 @@ export function actions(current, changed) {
  * @param {Report} report
  */
 function freezeDialog(host, { id, status }, report) {
-  const [verb, next, effect] = status === "frozen"
-    ? ["Unfreeze", "active", "Spending will be accepted again at once."]
-    : ["Freeze", "frozen", "New spending will be refused at once, here and on the budgets under it. Credits, refunds and captures of open holds still go through."];
-  openDialog(host, `${verb} ${id}?`, [], () => ({
-    verb,
-    summary: [h("p", { class: "muted" }, effect)],
-    send: () => send("PATCH", accountPath(id), { status: next }).then(() => report(`The account is ${next}.`)),
-  }));
+  const { verb, next, effect } = status === "frozen" ? UNFREEZE : FREEZE;
+  openDialog(host, {
+    title: `${verb} ${id}?`,
+    fields: [],
+    review: () => ({
+      verb,
+      summary: [h("p", { class: "muted" }, effect)],
+      async send() {
+        await send("patch", "/v1/accounts/{id}", { id, body: { status: next } });
+        await report(`The account is ${next}.`);
+      },
+    }),
+  });
 }
 
 /**
@@ -74,18 +96,28 @@ function freezeDialog(host, { id, status }, report) {
  */
 function settingsDialog(host, account, report) {
   const settings = settingsFields(account, () => account);
-  openDialog(host, `Settings of ${account.id}`, settings.elements, () => {
+
+  function review() {
     const edited = settings.edited();
-    if (!edited.length) throw new Error("Nothing is changed.");
+    const names = /** @type {SettingName[]} */ (Object.keys(edited));
+    if (!names.length) throw new Error("Nothing is changed.");
+    /** @param {SettingName} name */
+    const change = (name) => changeText(name, { from: account[name], to: edited[name] }, settings.locale());
     return {
       verb: "Save",
-      summary: [facts(edited.map(([name, to]) => [settingName(name), changeText(name, { from: account[/** @type {keyof Account} */ (name)], to }, settings.terms())]))],
+      summary: [facts(names.map((name) => [settingName(name), change(name)]))],
       async send() {
-        await send("PATCH", accountPath(account.id), { ...Object.fromEntries(edited), settings_version: account.settings_version }).catch((/** @type {Problem} */ problem) => {
-          throw problem.code === "settings_changed" ? new Error("The settings have changed since this form opened. Cancel, and open it again.") : problem;
-        });
+        const body = { ...edited, settings_version: account.settings_version };
+        await send("patch", "/v1/accounts/{id}", { id: account.id, body }).catch(explainConflict);
         await report("The settings are saved.");
       },
     };
-  });
+  }
+  openDialog(host, { title: `Settings of ${account.id}`, fields: settings.elements, review });
+}
+
+/** @param {Problem} problem */
+function explainConflict(problem) {
+  if (problem.code !== "settings_changed") throw problem;
+  throw new Problem("the settings have changed since this form opened; cancel, and open it again", problem);
 }

@@ -1,135 +1,116 @@
-// Calls to the API. Paths are relative, so that a proxy may add a prefix.
+// Calls to the API. A call names its route as the OpenAPI document does, which gives it its types.
 
-import { SECOND, setClock, sleep } from "./time.js";
+import { SECOND, setClock } from "./time.js";
 
-/** @import {Page} from "./types.js" */
-/** @typedef {Record<string, string | number | undefined>} Query */
-/** @typedef {number | ((took: number) => number)} Pause */
+/** @import {Body, Parameters, Reply, Route} from "../types.js" */
 
-const KEY = "hotledger.key";
+const KEY_STORAGE = "hotledger.key";
+const TIMEOUT = 10 * SECOND;
 
 /** The API key lasts as long as the tab, and never goes into a URL. */
 export const apiKey = {
-  get: () => sessionStorage.getItem(KEY),
+  get: () => sessionStorage.getItem(KEY_STORAGE),
   /** @param {string} secret */
-  set: (secret) => sessionStorage.setItem(KEY, secret),
-  forget: () => sessionStorage.removeItem(KEY),
+  set: (secret) => sessionStorage.setItem(KEY_STORAGE, secret),
+  forget: () => sessionStorage.removeItem(KEY_STORAGE),
 };
 
-/** A refusal by the server; or, with an empty code, no answer from it. */
+/** A failed call. If the service itself did not answer, the code is empty and the status is 0. */
 export class Problem extends Error {
   /**
    * @param {string} detail
-   * @param {string} code
+   * @param {{code: string, status: number}} [reply]
    */
-  constructor(detail, code) {
+  constructor(detail, { code, status } = { code: "", status: 0 }) {
     super(detail);
     this.code = code;
+    this.status = status;
+  }
+
+  /**
+   * Whether the service judged a write and said no. After any other failure the write may have applied, even after a
+   * 503 or a 429: a browser resends a request by itself when a connection breaks, and shows only the last reply.
+   */
+  get refused() {
+    return this.status >= 400 && this.status < 500 && this.status !== 408 && this.status !== 429;
   }
 }
 
 /**
- * @param {string} path
- * @param {RequestInit & {headers?: Record<string, string>}} options
+ * Returns a successful response whose body is still to be read.
+ * @param {string} url
+ * @param {RequestInit} options
  */
-export async function request(path, options) {
+export async function request(url, options) {
   const secret = apiKey.get();
-  const headers = { ...options.headers, ...(secret && { Authorization: `Bearer ${secret}` }) };
-  const response = await fetch(path, { ...options, headers, cache: "no-store" }).catch(() => {
-    throw new Problem("the server did not answer", "");
+  const headers = new Headers(options.headers);
+  if (secret) headers.set("Authorization", `Bearer ${secret}`);
+  const response = await fetch(url, { ...options, headers, cache: "no-store" }).catch(() => {
+    throw new Problem("the server did not answer");
   });
   if (response.ok) return response;
-  const body = await response.json().catch(() => ({}));
-  throw new Problem(body.detail ?? `the reply was HTTP ${response.status}`, body.code ?? "");
+
+  const body = await response.json().catch(() => null);
+  const fromService = body?.status === response.status && body.code && body.detail;
+  throw fromService ? new Problem(body.detail, body) : new Problem(`the reply was HTTP ${response.status}`);
 }
 
-const patience = () => AbortSignal.timeout(10 * SECOND);
+/** @param {Response} response */
+function readJson(response) {
+  return response.json().catch(() => {
+    throw new Problem("the reply could not be read");
+  });
+}
 
 /**
- * @param {string} path
- * @param {Query} query Empty values are left out.
+ * The URL is relative, so that a proxy may add a prefix.
+ * @param {string} route
+ * @param {unknown} parameters `id` goes into the path, and the others into the query unless they are empty.
+ */
+function urlOf(route, parameters) {
+  const { id, ...others } = /** @type {Record<string, unknown>} */ (parameters);
+  const path = `.${route.replace("{id}", encodeURIComponent(String(id)))}`;
+  const query = new URLSearchParams();
+  for (const [name, value] of Object.entries(others)) {
+    if (value !== undefined && value !== "") query.set(name, String(value));
+  }
+  return query.size ? `${path}?${query}` : path;
+}
+
+/**
+ * @template {Route<"get">} R
+ * @param {R} route
+ * @param {Parameters<"get", R>} parameters
  * @param {AbortSignal} signal
- * @returns {Promise<any>}
+ * @returns {Promise<Reply<"get", R>>}
  */
-export async function get(path, query = {}, signal = patience()) {
-  const given = Object.entries(query).flatMap(([name, value]) => (value === undefined || value === "" ? [] : [[name, String(value)]]));
-  const response = await request(given.length ? `${path}?${new URLSearchParams(given)}` : path, { signal });
+export async function get(route, parameters, signal = AbortSignal.timeout(TIMEOUT)) {
+  const response = await request(urlOf(route, parameters), { signal });
   setClock(response.headers.get("Date"));
-  return response.json();
+  return readJson(response);
 }
 
 /**
- * @param {string} method
- * @param {string} path
- * @param {object} body
- * @param {Record<string, string>} headers
- * @returns {Promise<any>}
+ * Sends a write once. It asks for the database ack, so that what the page reports as done cannot be lost.
+ * @template {"post" | "patch"} M
+ * @template {Route<M>} R
+ * @param {M} method
+ * @param {R} route
+ * @param {{id?: string, key?: string, body: Body<M, R>}} write `key` is an operation's idempotency key.
+ * @returns {Promise<Reply<M, R>>}
  */
-export async function send(method, path, body, headers = {}) {
-  const options = { method, body: JSON.stringify(body), headers: { ...headers, "Content-Type": "application/json" }, signal: patience() };
-  return (await request(path, options)).json();
+export async function send(method, route, { id, key, body }) {
+  /** @type {Record<string, string>} */
+  const headers = { "Content-Type": "application/json", "Hotledger-Ack": "database" };
+  if (key) headers["Idempotency-Key"] = key;
+  const response = await request(urlOf(route, { id }), {
+    method: method.toUpperCase(),
+    headers,
+    body: JSON.stringify(body),
+    signal: AbortSignal.timeout(TIMEOUT),
+  });
+  return readJson(response);
 }
 
 /** @param {string} id */
-export const accountPath = (id) => `v1/accounts/${encodeURIComponent(id)}`;
-
-/**
- * The server may end a page of a search before it has found anything. This reads on until it has.
- * @param {string} path
- * @param {Query} query
- * @returns {Promise<Page<any>>}
- */
-export async function search(path, query) {
-  const page = await get(path, query);
-  return page.data.length || !page.next ? page : search(path, { ...query, after: page.next });
-}
-
-/**
- * A pause for loads whose cost grows with the ledger, so that an open page never keeps the server busy.
- * @param {number} least
- */
-export const sparing = (least) => (/** @type {number} */ took) => Math.max(least, 10 * took);
-
-/**
- * Loads now and then again after each pause, one load at a time, until the
- * signal aborts. A hidden tab asks nothing of the server.
- * @template T
- * @param {AbortSignal} signal
- * @param {Pause} pause
- * @param {() => Promise<T>} load
- * @param {(value: T) => void} loaded
- * @param {(error: Problem) => void} failed
- */
-export async function poll(signal, pause, load, loaded, failed) {
-  while (!signal.aborted) {
-    if (document.hidden) {
-      await sleep(SECOND / 4, signal);
-      continue;
-    }
-    const began = performance.now();
-    let longest = Infinity;
-    try {
-      const value = await load();
-      if (!signal.aborted) loaded(value);
-    } catch (error) {
-      if (!signal.aborted) failed(/** @type {Problem} */ (error));
-      longest = 2 * SECOND;
-    }
-    await sleep(typeof pause === "number" ? Math.min(pause, longest) : pause(performance.now() - began), signal);
-  }
-}
-
-/**
- * Returns a function that gives a new signal and aborts the one that it gave
- * before, so that a slow old reply never replaces a newer one.
- * @param {AbortSignal} parent Aborts them all.
- */
-export function successive(parent) {
-  let current = new AbortController();
-  parent.addEventListener("abort", () => current.abort());
-  return () => {
-    current.abort();
-    if (!parent.aborted) current = new AbortController();
-    return current.signal;
-  };
-}
+export const getAccount = (id) => get("/v1/accounts/{id}", { id });

@@ -1,13 +1,16 @@
-import { poll, sparing } from "./api.js";
 import { historyStart, netSpend, summaries, usage } from "./history.js";
 import { available, money } from "./money.js";
 import { figure } from "./parts.js";
-import { HOUR, MINUTE, SECOND, iso, now, span } from "./time.js";
+import { adaptivePause, poll } from "./poll.js";
+import { formatDuration, HOUR, iso, MINUTE, now, SECOND } from "./time.js";
 
-/** @import {Account} from "./types.js" */
+/** @import {Account} from "../types.js" */
 
 const WINDOW = 15 * MINUTE;
-/** A report reads each entry. Among more than so many, one lapse or late cost hardly shows. */
+/**
+ * A usage report reads each entry. Past so many entries the cheaper summaries are used, which count all money that
+ * left. Among that many, a lapse or a late cost hardly shows.
+ */
 const MOST_REPORTED = 100_000;
 
 /**
@@ -20,36 +23,61 @@ export function burnRate(current, signal) {
   let opened;
   /** @type {{out: number, over: number} | undefined} */
   let measured;
-  let missing = "Loading…";
+  let whyMissing = "Loading…";
 
-  poll(signal, sparing(5 * SECOND), async () => {
+  async function measure() {
     opened ??= (await historyStart(current())).at;
     const to = now();
     const from = Math.floor((to - WINDOW) / MINUTE) * MINUTE;
-    const rows = await summaries(current(), "minute", from, to);
-    const out = rows.reduce((sum, row) => sum + row.count, 0) > MOST_REPORTED
-      ? rows.reduce((sum, row) => sum + row.out, 0)
-      : Math.max(0, Number(netSpend(await usage(current(), { from: iso(from) }, signal))));
-    return { out, over: Math.max(SECOND, to - Math.max(from, opened)) };
-  }, (value) => {
-    measured = value;
-  }, () => {
-    measured = undefined;
-    missing = "history is not available";
+    const over = Math.max(SECOND, to - Math.max(from, opened));
+    const rows = await summaries(current(), { period: "minute", from, to });
+    const entries = rows.reduce((sum, row) => sum + row.count, 0);
+    if (entries > MOST_REPORTED) return { out: rows.reduce((sum, row) => sum + row.out, 0), over };
+    const spent = netSpend(await usage(current(), { from: iso(from) }, signal));
+    return { out: Math.max(0, Number(spent)), over };
+  }
+
+  poll(signal, {
+    every: adaptivePause(5 * SECOND),
+    load: measure,
+    loaded(value) {
+      measured = value;
+    },
+    failed() {
+      measured = undefined;
+      whyMissing = "history is not available";
+    },
   });
 
   function figures() {
-    if (!measured) return [figure("burn", "Burn rate", "–", missing), figure("empty", "Time to empty", "–", missing)];
+    if (!measured) {
+      const missing = { value: "–", remark: whyMissing };
+      return [figure("burn", "Burn rate", missing), figure("empty", "Time to empty", missing)];
+    }
     const account = current();
     const rate = measured.out / measured.over;
-    const left = Number(available(account)) + account.overdraft;
-    const burn = figure("burn", "Burn rate", money(Math.round(rate * HOUR), account.scale), `per hour, over the last ${span(Math.min(WINDOW, measured.over))}`);
-    if (account.kind === "suspense") return [burn, figure("empty", "Time to empty", "–", "a register has no funds check")];
-    if (account.unfunded) return [burn, figure("empty", "Time to empty", "–", "it has no money of its own")];
-    if (left <= 0) return [burn, figure("empty", "Time to empty", "Empty", "nothing is left to spend")];
-    if (account.status !== "active") return [burn, figure("empty", "Time to empty", "–", `the account is ${account.status}`)];
-    if (!rate) return [burn, figure("empty", "Time to empty", "–", "nothing is being spent")];
-    return [burn, figure("empty", "Time to empty", span(left / rate), "at this rate, with no top-up", left / rate < HOUR ? "warn" : "")];
+    return [
+      figure("burn", "Burn rate", {
+        value: money(Math.round(rate * HOUR), account.scale),
+        remark: `per hour, over the last ${formatDuration(Math.min(WINDOW, measured.over))}`,
+      }),
+      figure("empty", "Time to empty", timeToEmpty(account, rate)),
+    ];
   }
   return { figures };
+}
+
+/**
+ * @param {Account} account
+ * @param {number} rate In minor units a millisecond.
+ */
+function timeToEmpty(account, rate) {
+  const left = Number(available(account)) + account.overdraft;
+  if (account.kind === "suspense") return { value: "–", remark: "a register has no funds check" };
+  if (account.kind === "unfunded") return { value: "–", remark: "it has no money of its own" };
+  if (left <= 0) return { value: "Empty", remark: "nothing is left to spend" };
+  if (account.status !== "active") return { value: "–", remark: `the account is ${account.status}` };
+  if (!rate) return { value: "–", remark: "nothing is being spent" };
+  const lasts = left / rate;
+  return { value: formatDuration(lasts), remark: "at this rate, with no top-up", tone: lasts < HOUR ? "warn" : "" };
 }

@@ -2,6 +2,7 @@
 
 import { h, show, svg } from "./dom.js";
 import { note } from "./parts.js";
+import { MINUTE, SECOND } from "./time.js";
 
 /**
  * @typedef {object} Point What happened from start to end.
@@ -29,6 +30,10 @@ const HEIGHT = 250;
 const DIGIT_WIDTH = 6.7;
 const WIDEST_BAR = 28;
 
+const RECORDING_LENGTH = 5 * MINUTE;
+/** Samples that are further apart than this have a gap between them. */
+const LONGEST_STEP = 4 * SECOND;
+
 /**
  * Round whole numbers that cover a range.
  * @param {number} least
@@ -36,6 +41,7 @@ const WIDEST_BAR = 28;
  * @param {number} steps Roughly how many.
  */
 function ticks(least, most, steps) {
+  // A step far below the values themselves would be lost in a double's 15 digits.
   const rough = Math.max(1, (most - least) / steps, Math.abs(most) / 1e14);
   const power = 10 ** Math.floor(Math.log10(rough));
   const step = power * ([1, 2, 5].find((factor) => factor * power >= rough) ?? 10);
@@ -44,11 +50,16 @@ function ticks(least, most, steps) {
 }
 
 /**
+ * Maps an axis's values to heights within a band.
  * @param {number[]} axis
  * @param {{top: number, bottom: number}} band
  * @returns {(value: number) => number}
  */
-const scale = (axis, { top, bottom }) => (value) => bottom - ((value - axis[0]) / (axis[axis.length - 1] - axis[0])) * (bottom - top);
+function scale(axis, { top, bottom }) {
+  const least = axis[0];
+  const most = axis[axis.length - 1];
+  return (value) => bottom - ((value - least) / (most - least)) * (bottom - top);
+}
 
 /**
  * @param {Plot} plot
@@ -75,36 +86,57 @@ function picture(plot, width, marked) {
   const { lineAxis, barAxis, left, x, lineY, barY } = layOut(plot, width);
   const { points, from, to } = plot;
   /** @type {(tick: number, y: number) => Node} */
-  const rule = (tick, y) => svg("g", {},
-    svg("line", { class: "grid", x1: left, x2: width, y1: y, y2: y }),
-    svg("text", { x: left - 8, y: y + 4, "text-anchor": "end" }, plot.value(tick)));
+  const gridLine = (tick, y) =>
+    svg(
+      "g",
+      {},
+      svg("line", { class: "grid", x1: left, x2: width, y1: y, y2: y }),
+      svg("text", { x: left - 8, y: y + 4, "text-anchor": "end" }, plot.value(tick)),
+    );
 
   // A gap in the data stays a gap in the line.
   /** @type {[number, number][][]} */
   const runs = [];
   points.forEach((point, i) => {
-    if (points[i - 1]?.end !== point.start) runs.push([[x(point.start), lineY(i ? point.line : plot.opening ?? point.line)]]);
+    const afterGap = points[i - 1]?.end !== point.start;
+    if (afterGap) {
+      const startValue = i === 0 ? (plot.opening ?? point.line) : point.line;
+      runs.push([[x(point.start), lineY(startValue)]]);
+    }
     runs[runs.length - 1].push([x(point.end), lineY(point.line)]);
   });
   const bars = points.map((point) => {
     const room = x(point.end) - x(point.start);
     const margin = (room - Math.min(WIDEST_BAR, room * 0.7)) / 2;
-    const [start, end] = [x(point.start) + margin, x(point.end) - margin];
+    const start = x(point.start) + margin;
+    const end = x(point.end) - margin;
     return `M${start},${BARS.bottom}V${barY(point.bar)}H${end}V${BARS.bottom}Z`;
   });
   const labels = width - left < 420 ? 1 : 4;
 
-  return svg("svg", { width, height: HEIGHT, "aria-hidden": "true" },
-    svg("g", {}, ...lineAxis.map((tick) => rule(tick, lineY(tick))), ...barAxis.map((tick) => rule(tick, barY(tick)))),
-    svg("path", { class: "area", d: runs.map((run) => `M${run[0][0]},${LINE.bottom}L${run.join("L")}V${LINE.bottom}Z`).join("") }),
+  return svg(
+    "svg",
+    { width, height: HEIGHT, "aria-hidden": "true" },
+    svg(
+      "g",
+      {},
+      ...lineAxis.map((tick) => gridLine(tick, lineY(tick))),
+      ...barAxis.map((tick) => gridLine(tick, barY(tick))),
+    ),
+    svg("path", {
+      class: "area",
+      d: runs.map((run) => `M${run[0][0]},${LINE.bottom}L${run.join("L")}V${LINE.bottom}Z`).join(""),
+    }),
     svg("path", { class: "line", d: runs.map((run) => `M${run.join("L")}`).join("") }),
     svg("path", { class: "bars", d: bars.join("") }),
     svg("line", { class: "cursor", x1: x(marked.end), x2: x(marked.end), y1: LINE.top, y2: BARS.bottom }),
     svg("circle", { cx: x(marked.end), cy: lineY(marked.line), r: 3.5 }),
     ...Array.from({ length: labels + 1 }, (_, i) => {
       const time = from + ((to - from) * i) / labels;
-      return svg("text", { x: x(time), y: HEIGHT - 5, "text-anchor": i === 0 ? "start" : i === labels ? "end" : "middle" }, plot.time(time));
-    }));
+      const anchor = { 0: "start", [labels]: "end" }[i] ?? "middle";
+      return svg("text", { x: x(time), y: HEIGHT - 5, "text-anchor": anchor }, plot.time(time));
+    }),
+  );
 }
 
 /**
@@ -114,22 +146,35 @@ function picture(plot, width, marked) {
  * @param {AbortSignal} signal
  */
 export function chart(label, signal) {
-  const element = h("div", { class: "chart", tabindex: 0, role: "group", "aria-label": `${label}. The arrow keys read each point.` }, note("Loading…"));
+  const element = h(
+    "div",
+    { class: "chart", tabindex: 0, role: "group", "aria-label": `${label}. The arrow keys read each point.` },
+    note("Loading…"),
+  );
   /** @type {Plot | undefined} */
   let plot;
   /** @type {number | undefined} */
   let picked;
 
   /** @param {Point[]} points */
-  const pickedIndex = (points) => (picked === undefined ? points.length - 1 : Math.max(0, points.findLastIndex((point) => point.start <= Number(picked))));
+  function pickedIndex(points) {
+    const time = picked ?? Infinity;
+    return Math.max(
+      0,
+      points.findLastIndex((point) => point.start <= time),
+    );
+  }
 
   function redraw() {
     if (!plot || !element.clientWidth) return;
     const point = plot.points[pickedIndex(plot.points)];
-    const legend = h("p", { class: "legend", "aria-live": picked === undefined ? "off" : "polite" },
+    const legend = h(
+      "p",
+      { class: "legend", "aria-live": picked === undefined ? "off" : "polite" },
       h("span", { class: "of-line" }, `${plot.names[0]} `, h("b", {}, plot.value(point.line))),
       h("span", { class: "of-bars" }, `${plot.names[1]} `, h("b", {}, plot.value(point.bar))),
-      h("time", {}, plot.time(point.start)));
+      h("time", {}, plot.time(point.start)),
+    );
     show(element, legend, picture(plot, element.clientWidth, point));
   }
 
@@ -177,18 +222,18 @@ export class Recording {
   /**
    * @param {number} end
    * @param {number} line
-   * @param {(before: Point | undefined) => number} bar Is given the point before, unless there was a gap.
+   * @param {(before: Point | undefined) => number} bar It is given the point before, unless there was a gap.
    */
   add(end, line, bar) {
     const last = this.points.at(-1);
-    const before = last && end > last.end && end - last.end < 4000 ? last : undefined;
-    this.points = this.points.filter((point) => point.end > end - 300_000 && point.end < end);
-    this.points.push({ start: before?.end ?? end - 1000, end, line, bar: bar(before) });
+    const before = last && end > last.end && end - last.end < LONGEST_STEP ? last : undefined;
+    this.points = this.points.filter((point) => point.end > end - RECORDING_LENGTH && point.end < end);
+    this.points.push({ start: before?.end ?? end - SECOND, end, line, bar: bar(before) });
   }
 
   /** The window starts at a minute and widens as the recording grows. */
   window() {
     const to = this.points.at(-1)?.end ?? 0;
-    return { points: this.points, from: Math.min(this.points[0]?.start ?? 0, to - 60_000), to };
+    return { points: this.points, from: Math.min(this.points[0]?.start ?? 0, to - MINUTE), to };
   }
 }

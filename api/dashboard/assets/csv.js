@@ -1,11 +1,10 @@
-import { accountPath, get } from "./api.js";
+import { get } from "./api.js";
 import { h } from "./dom.js";
 import { count, decimal } from "./money.js";
-import { MINUTE, zoned } from "./time.js";
+import { formatWithOffset, MINUTE } from "./time.js";
 
-/** @import {Query} from "./api.js" */
 /** @import {Days} from "./days.js" */
-/** @import {Account, Entry, Page} from "./types.js" */
+/** @import {Account, Entry} from "../types.js" */
 
 /** The file is built in the tab's memory, and a spreadsheet holds little more. */
 const MOST_ENTRIES = 1_000_000;
@@ -32,7 +31,15 @@ function row(entry, { scale, timezone }) {
   // JSON can spell a semicolon another way, so metadata needs no apostrophes.
   const metadata = entry.metadata && JSON.stringify(entry.metadata).replaceAll(";", "\\u003b");
   const texts = [entry.ref, entry.counterparty, entry.code, metadata].map((text) => cell(text));
-  return `${[entry.version, zoned(entry.at, timezone), cell(entry.key), entry.type, ...figures, ...texts].join()}\r\n`;
+  const cells = [
+    entry.version,
+    formatWithOffset(entry.at, timezone),
+    cell(entry.key),
+    entry.type,
+    ...figures,
+    ...texts,
+  ];
+  return `${cells.join()}\r\n`;
 }
 
 /**
@@ -43,29 +50,40 @@ function row(entry, { scale, timezone }) {
  * @param {(read: number) => void} progress
  * @returns {Promise<number>} How many were saved.
  */
-export async function downloadEntries(account, { from, to, first, last: lastDay }, signal, progress) {
-  /** @type {(query: Query) => Promise<Page<Entry>>} */
-  const read = (query) => get(`${accountPath(account.id)}/entries`, { from, to, ...query });
+export async function downloadEntries(account, days, signal, progress) {
+  const range = { id: account.id, from: days.from, to: days.to };
   // The end is fixed first, because a hot account can grow as fast as we read.
-  const last = (await read({ order: "desc", limit: 1 })).data[0]?.version ?? 0;
+  const newest = await get("/v1/accounts/{id}/entries", { ...range, order: "desc", limit: 1 });
+  const lastVersion = newest.data[0]?.version ?? 0;
   // The byte-order mark tells spreadsheets that this is UTF-8.
   const parts = [new Blob(["\uFEFF", HEADER])];
   let saved = 0;
-  for (let after = "", done = false; !done; ) {
-    const page = await read({ after, limit: 1000 });
+  let after = "";
+  while (true) {
+    const page = await get("/v1/accounts/{id}/entries", { ...range, after, limit: 1000 });
     signal.throwIfAborted();
-    const entries = page.data.filter((entry) => entry.version <= last);
-    if (entries.length && last - entries[0].version >= MOST_ENTRIES) {
+    const entries = page.data.filter((entry) => entry.version <= lastVersion);
+    if (entries.length && lastVersion - entries[0].version >= MOST_ENTRIES) {
       throw new Error(`this range has over ${count(MOST_ENTRIES)} entries; narrow the dates or use hotledger export`);
     }
     parts.push(new Blob(entries.map((entry) => row(entry, account))));
     saved += entries.length;
     progress(saved);
-    after = page.next ?? "";
-    done = !after || entries.length < page.data.length;
+    if (!page.next || entries.length < page.data.length) break;
+    after = page.next;
   }
-  const href = URL.createObjectURL(new Blob(parts, { type: "text/csv" }));
-  h("a", { href, download: `${account.id}-entries${first && `-from-${first}`}${lastDay && `-to-${lastDay}`}.csv` }).click();
-  setTimeout(() => URL.revokeObjectURL(href), MINUTE);
+  const from = days.first && `-from-${days.first}`;
+  const to = days.last && `-to-${days.last}`;
+  saveFile(`${account.id}-entries${from}${to}.csv`, new Blob(parts, { type: "text/csv" }));
   return saved;
+}
+
+/**
+ * @param {string} name
+ * @param {Blob} content
+ */
+function saveFile(name, content) {
+  const href = URL.createObjectURL(content);
+  h("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), MINUTE);
 }

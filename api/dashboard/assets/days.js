@@ -1,12 +1,16 @@
 // The From and To fields over an account's history.
 
+import { addressParameter, updateAddress } from "./address.js";
 import { h } from "./dom.js";
 import { FieldError, field, wallTime } from "./field.js";
-import { recall, remember } from "./place.js";
 import { DAY, fromWall, iso } from "./time.js";
 
-/** @import {Account} from "./types.js" */
-/** @typedef {{first: string, last: string, from: string, to: string}} Days The dates as typed, and the times that they span. An open end is empty. */
+/** @import {Account} from "../types.js" */
+
+/**
+ * The dates as typed, and the times that they span. An open end is empty.
+ * @typedef {{first: string, last: string, from: string, to: string}} Days
+ */
 
 /**
  * @param {() => Account} current
@@ -15,7 +19,8 @@ import { DAY, fromWall, iso } from "./time.js";
  */
 export function dayFields(current, signal, changed) {
   /** @type {(id: string, name: string) => HTMLInputElement} */
-  const dateInput = (id, name) => h("input", { id, type: "date", value: recall(name), min: "1970-01-02", max: "2199-12-31" });
+  const dateInput = (id, name) =>
+    h("input", { id, type: "date", value: addressParameter(name), min: "1970-01-02", max: "2199-12-31" });
   const first = field("From", dateInput("first-day", "from"), (_, input) => wallTime(input));
   const last = field("To", dateInput("last-day", "to"), (text, input) => {
     const wall = wallTime(input);
@@ -23,7 +28,8 @@ export function dayFields(current, signal, changed) {
     return wall;
   });
   /** @type {(wall: number | undefined, days: number) => string} */
-  const bound = (wall, days) => (wall === undefined ? "" : iso(fromWall(wall + days * DAY, current().timezone)));
+  const midnightAfter = (wall, days) =>
+    wall === undefined ? "" : iso(fromWall(wall + days * DAY, current().timezone));
 
   /** @type {Days} The last dates that made sense. */
   let days = { first: "", last: "", from: "", to: "" };
@@ -31,8 +37,13 @@ export function dayFields(current, signal, changed) {
   /** @returns {FieldError | undefined} What is wrong with the fields, which then show it. */
   function check() {
     try {
-      days = { from: bound(first.read(), 0), to: bound(last.read(), 1), first: first.input.value, last: last.input.value };
-      remember({ from: days.first, to: days.last });
+      days = {
+        from: midnightAfter(first.read(), 0),
+        to: midnightAfter(last.read(), 1),
+        first: first.input.value,
+        last: last.input.value,
+      };
+      updateAddress({ from: days.first, to: days.last });
     } catch (error) {
       if (error instanceof FieldError) return error;
       throw error;
@@ -46,7 +57,9 @@ export function dayFields(current, signal, changed) {
   }
   for (const { input } of [first, last]) {
     // While a year is being typed it is out of range, which is no mistake yet.
-    input.addEventListener("change", () => input.validity.valid && update());
+    input.addEventListener("change", () => {
+      if (input.validity.valid) update();
+    });
     // A field also loses the focus as its page goes, and must then leave the next page's address alone.
     input.addEventListener("blur", update, { signal });
   }

@@ -1,3 +1,4 @@
+import { Problem } from "./api.js";
 import { button, h, show } from "./dom.js";
 import { FieldError } from "./field.js";
 
@@ -8,6 +9,7 @@ import { FieldError } from "./field.js";
  * @property {Child[]} summary
  * @property {string} verb Labels the button that sends it.
  * @property {() => Promise<void>} send
+ * @property {() => Promise<void>} [withdraw] Takes back an earlier attempt whose outcome is not known.
  * @property {boolean} [fixed] Whether the fields may no longer change it.
  */
 
@@ -15,50 +17,67 @@ import { FieldError } from "./field.js";
  * Opens a modal form of two steps: its fields, then a review of what they were read as.
  * Nothing is sent before that is confirmed. If sending fails it stays open, with the reason.
  * @param {Element} host
- * @param {string} title
- * @param {Child[]} fields With none, it starts at the review.
- * @param {() => Review} review Throws if the fields make no sense.
+ * @param {object} content
+ * @param {string} content.title
+ * @param {Child[]} content.fields With none, it starts at the review.
+ * @param {() => Review} content.review Throws if the fields make no sense.
  */
-export function openDialog(host, title, fields, review) {
+export function openDialog(host, { title, fields, review }) {
   const inputs = h("div", { class: "form" }, ...fields);
   const summary = h("div", { id: "review", class: "form", "aria-live": "polite" });
   const error = h("p", { id: "dialog-error", class: "bad", role: "alert" });
   const cancel = button("Cancel", () => element.close());
-  const back = button("Back", () => turn(), { id: "back" });
+  const back = button("Back", () => showStep(), { id: "back" });
+  const withdraw = button("Withdraw it", () => reviewed?.withdraw && run(reviewed.withdraw), { id: "withdraw" });
   const confirm = h("button", { id: "confirm", class: "primary" });
-  const form = h("form", { class: "form", novalidate: true },
-    h("h2", { id: "dialog-title" }, title), inputs, summary, h("footer", {}, error, h("div", { class: "tools" }, cancel, back, confirm)));
+  const buttons = [cancel, back, withdraw, confirm];
+  const footer = h("footer", {}, error, h("div", { class: "tools" }, ...buttons));
+  const heading = h("h2", { id: "dialog-title" }, title);
+  const form = h("form", { class: "form", novalidate: true }, heading, inputs, summary, footer);
   const element = h("dialog", { "aria-labelledby": "dialog-title" }, form);
-  /** @type {Review | undefined} */
-  let step;
 
-  /** @param {Review} [next] */
-  function turn(next) {
-    step = next;
-    inputs.hidden = Boolean(step);
-    summary.hidden = !step;
-    back.hidden = !step || Boolean(step.fixed) || !fields.length;
+  /** @type {Review | undefined} */
+  let reviewed;
+  /** Once an attempt may have applied, the refusal of a later one does not prove that nothing has. */
+  let inDoubt = false;
+
+  /** @param {Review} [next] With none, the fields are shown. */
+  function showStep(next) {
+    reviewed = next;
+    inputs.hidden = Boolean(next);
+    summary.hidden = !next;
+    back.hidden = !next || Boolean(next.fixed) || !fields.length;
+    withdraw.hidden = !next?.withdraw;
     show(error);
-    show(summary, ...(step?.summary ?? []));
-    show(confirm, step?.verb ?? "Review");
-    (step ? confirm : inputs.querySelector("input"))?.focus();
+    show(summary, ...(next?.summary ?? []));
+    show(confirm, next?.verb ?? "Review");
+    const focused = next ? confirm : inputs.querySelector("input");
+    focused?.focus();
   }
 
-  /** @param {Review} reviewed */
-  async function send(reviewed) {
-    confirm.disabled = cancel.disabled = back.disabled = true;
-    const failed = await reviewed.send().catch((/** @type {Error} */ reason) => reason);
-    confirm.disabled = cancel.disabled = back.disabled = false;
+  /** @param {() => Promise<void>} write */
+  async function run(write) {
+    for (const each of buttons) each.disabled = true;
+    const failed = await write().catch((/** @type {Error} */ reason) => reason);
+    for (const each of buttons) each.disabled = false;
     if (!failed) return element.close();
-    turn(review());
-    show(error, failed.message);
+    showStep(review());
+    show(error, explain(failed));
+  }
+
+  /** @param {Error} failed */
+  function explain(failed) {
+    if (!(failed instanceof Problem)) return failed.message;
+    if (!failed.refused) inDoubt = true;
+    if (!inDoubt) return `Not applied: ${failed.message}.`;
+    return `Not confirmed: ${failed.message}. It may have applied, and sending it again is safe.`;
   }
 
   form.addEventListener("submit", (event) => {
     event.preventDefault();
-    if (step) return void send(step);
+    if (reviewed) return void run(reviewed.send);
     try {
-      turn(review());
+      showStep(review());
     } catch (reason) {
       if (!(reason instanceof FieldError)) return show(error, /** @type {Error} */ (reason).message);
       reason.input.closest("details")?.setAttribute("open", "");
@@ -66,11 +85,18 @@ export function openDialog(host, title, fields, review) {
     }
   });
   // A held key or a double click must not carry on through the review.
-  confirm.addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && event.preventDefault());
-  confirm.addEventListener("click", (event) => event.detail > 1 && event.preventDefault());
+  confirm.addEventListener("keydown", (event) => {
+    if (event.repeat && event.key === "Enter") event.preventDefault();
+  });
+  confirm.addEventListener("click", (event) => {
+    if (event.detail > 1) event.preventDefault();
+  });
+  // Esc must not close the dialog while a write is under way.
+  element.addEventListener("cancel", (event) => {
+    if (cancel.disabled) event.preventDefault();
+  });
   element.addEventListener("close", () => element.remove());
-  element.addEventListener("cancel", (event) => cancel.disabled && event.preventDefault());
   host.append(element);
   element.showModal();
-  turn(fields.length ? undefined : review());
+  showStep(fields.length ? undefined : review());
 }

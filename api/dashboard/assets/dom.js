@@ -13,11 +13,14 @@ function fill(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (value !== false && value !== undefined) element.setAttribute(name, value === true ? "" : String(value));
   }
-  for (const child of children) if (child) element.append(child);
+  for (const child of children) {
+    if (child) element.append(child);
+  }
   return element;
 }
 
 /**
+ * Makes an HTML element. An attribute or child that is false or undefined is left out.
  * @template {keyof HTMLElementTagNameMap} K
  * @param {K} tag
  * @param {Attributes} attributes
@@ -59,26 +62,36 @@ function morph(target, model) {
   const present = [...target.childNodes];
   const wanted = [...model.childNodes].map((next, i) => {
     const key = keyOf(next);
-    return updated(key === keyOf(present[i]) ? present[i] : key && present.find((node) => keyOf(node) === key), next);
+    if (key === keyOf(present[i])) return updated(present[i], next);
+    const moved = key ? present.find((node) => keyOf(node) === key) : undefined;
+    return updated(moved, next);
   });
-  for (const node of present) if (!wanted.includes(node)) node.remove();
+  for (const node of present) {
+    if (!wanted.includes(node)) node.remove();
+  }
   wanted.forEach((node, i) => {
     // A node that moves loses the focus, so the others move around it.
-    if (node.contains(document.activeElement)) while (target.childNodes[i] !== node) target.childNodes[i].remove();
+    if (node.contains(document.activeElement)) {
+      while (target.childNodes[i] !== node) target.childNodes[i].remove();
+    }
     if (target.childNodes[i] !== node) target.insertBefore(node, target.childNodes[i] ?? null);
   });
 }
 
 /**
  * Returns the present node, made like the next one; or else the next one.
- * @param {ChildNode | "" | null | undefined} present
+ * @param {ChildNode | undefined} present
  * @param {ChildNode} next
  */
 function updated(present, next) {
   if (present instanceof Node && present.isEqualNode(next)) return present;
   if (!(present instanceof Element && next instanceof Element) || present.tagName !== next.tagName) return next;
-  for (const name of present.getAttributeNames()) if (!next.hasAttribute(name)) present.removeAttribute(name);
-  for (const { name, value } of next.attributes) if (present.getAttribute(name) !== value) present.setAttribute(name, value);
+  for (const name of present.getAttributeNames()) {
+    if (!next.hasAttribute(name)) present.removeAttribute(name);
+  }
+  for (const { name, value } of next.attributes) {
+    if (present.getAttribute(name) !== value) present.setAttribute(name, value);
+  }
   morph(present, next);
   return present;
 }

@@ -6,21 +6,30 @@ import { amountField, checkField, choice, countField, field, fieldRow, textInput
 import { WEEKDAYS } from "./pacing.js";
 
 /** @import {Field} from "./field.js" */
-/** @import {Account, Hours, Terms, Unit} from "./types.js" */
-/** @typedef {(account: Partial<Account>, terms: () => Terms) => Field<unknown>} Editor */
+/** @import {Account, AccountChange, Cap, Hours, Locale, Posting, SettingName, Unit} from "../types.js" */
 
-const SIGNED = -Number.MAX_SAFE_INTEGER;
+/**
+ * @template {SettingName} Name
+ * @typedef {(account: Partial<Account>, locale: () => Locale) => Field<AccountChange[Name]>} Editor
+ */
 
-/** @type {Editor} */
-function caps({ caps = [] }, terms) {
-  const rows = Object.entries(CAP_NAMES).map(([period, name]) => {
+/** @type {Editor<"caps">} */
+function caps({ caps = [] }, locale) {
+  const periods = /** @type {Cap["period"][]} */ (Object.keys(CAP_NAMES));
+  const rows = periods.map((period) => {
     const cap = caps.find((each) => each.period === period);
-    return { period, amount: amountField(`cap-${period}`, `${name} cap`, cap?.amount, terms), paced: checkField(`cap-${period}-paced`, "Paced", cap?.paced) };
+    const amount = amountField(`cap-${period}`, `${CAP_NAMES[period]} cap`, { value: cap?.amount, locale });
+    const paced = checkField(`cap-${period}-paced`, "Paced", cap?.paced);
+    amount.element.append(paced.element);
+    return { period, amount, paced };
   });
-  for (const { amount, paced } of rows) amount.element.append(paced.element);
   return {
     element: fieldRow(...rows.map((row) => row.amount)),
-    read: () => rows.map(({ period, amount, paced }) => ({ period, amount: amount.read(), paced: paced.read() })).filter((cap) => cap.amount),
+    read: () =>
+      rows.flatMap((row) => {
+        const amount = row.amount.read();
+        return amount ? [{ period: row.period, amount, paced: row.paced.read() }] : [];
+      }),
   };
 }
 
@@ -28,19 +37,36 @@ function caps({ caps = [] }, terms) {
  * @param {string} line Such as mon-fri,sun 09:00-17:00.
  * @returns {Hours}
  */
-export function parseHours(line) {
-  const [, days, from, to] = /^([a-z,\s-]*)(\d\d:\d\d)\s*-\s*(\d\d:\d\d)$/.exec(line.trim().toLowerCase()) ?? [];
-  const spans = (days ?? "").split(/[,\s]+/).filter(Boolean).map((span) => span.split("-").map((day) => WEEKDAYS.indexOf(day)));
-  if (!from || spans.some((span) => span.length > 2 || span.includes(-1))) throw new Error(`“${line.trim()}” is not like mon-fri 09:00-17:00.`);
-  const named = WEEKDAYS.filter((_, day) => spans.some(([first, last = first]) => (day - first + 7) % 7 <= (last - first + 7) % 7));
+function parseHours(line) {
+  const [, days = "", from, to] = /^([a-z,\s-]*)(\d\d:\d\d)\s*-\s*(\d\d:\d\d)$/.exec(line.trim().toLowerCase()) ?? [];
+  /** @param {string} name */
+  const dayNumber = (name) => WEEKDAYS.findIndex((day) => day === name);
+  const ranges = days
+    .split(/[,\s]+/)
+    .filter(Boolean)
+    .map((range) => range.split("-").map(dayNumber));
+  const malformed = !from || ranges.some((range) => range.length > 2 || range.includes(-1));
+  if (malformed) throw new Error(`“${line.trim()}” is not like mon-fri 09:00-17:00.`);
+
+  // A range may run over the end of the week, as sat-mon does.
+  /** @type {(first: number, later: number) => number} */
+  const daysBetween = (first, later) => (later - first + 7) % 7;
+  const named = WEEKDAYS.filter((_, day) =>
+    ranges.some(([first, last = first]) => daysBetween(first, day) <= daysBetween(first, last)),
+  );
   return { days: named.length ? named : undefined, from, to };
 }
 
-/** @type {Editor} */
-function schedule({ schedule }, terms) {
-  const [start, end] = [timeField("starts-at", "Starts", schedule?.starts_at, terms), timeField("ends-at", "Ends", schedule?.ends_at, terms)];
-  const hours = field("Hours", h("textarea", { id: "hours", rows: 2 }, schedule?.hours?.map(hoursText).join("\n")),
-    (text) => (text ? text.split(/\s*\n\s*/).map(parseHours) : undefined), "A line for each stretch, like mon-fri 09:00-17:00. With none it is always open.");
+/** @type {Editor<"schedule">} */
+function schedule({ schedule }, locale) {
+  const start = timeField("starts-at", "Starts", { value: schedule?.starts_at, locale });
+  const end = timeField("ends-at", "Ends", { value: schedule?.ends_at, locale });
+  const hours = field(
+    "Hours",
+    h("textarea", { id: "hours", rows: 2 }, schedule?.hours?.map(hoursText).join("\n")),
+    (text) => (text ? text.split(/\s*\n\s*/).map(parseHours) : undefined),
+    "A line for each stretch, like mon-fri 09:00-17:00. With none it is always open.",
+  );
   const paced = checkField("schedule-paced", "Spread the funds evenly until the end", schedule?.paced);
   return {
     element: h("div", { class: "form" }, fieldRow(start, end), hours.element, paced.element),
@@ -51,72 +77,109 @@ function schedule({ schedule }, terms) {
   };
 }
 
-/** @type {Editor} */
-function allowance({ allowance }, terms) {
-  const amount = amountField("allowance", "Amount", allowance?.amount, terms);
-  const every = field("Every", textInput("allowance-every", allowance?.every ?? "month"), String, "day, week, month, year, or like 12h.");
-  const rollover = amountField("rollover", "Most that rolls over", allowance?.rollover_max || undefined, terms, 0);
-  const priority = countField("allowance-priority", "Priority", allowance?.priority ?? 50, 100);
+/** @type {Editor<"allowance">} */
+function allowance({ allowance }, locale) {
+  const amount = amountField("allowance", "Amount", { value: allowance?.amount, locale });
+  const everyInput = textInput("allowance-every", allowance?.every ?? "month");
+  const every = field("Every", everyInput, String, "day, week, month, year, or like 12h.");
+  const rollover = amountField("rollover", "Most that rolls over", {
+    value: allowance?.rollover_max || undefined,
+    locale,
+    least: 0,
+  });
+  const priority = countField("allowance-priority", "Priority", { value: allowance?.priority ?? 50, most: 100 });
   return {
     element: fieldRow(amount, every, rollover, priority),
-    read: () => (amount.read() ? { amount: amount.read(), every: every.read(), rollover_max: rollover.read() ?? 0, priority: priority.read() } : null),
+    read() {
+      const units = amount.read();
+      if (!units) return null;
+      return { amount: units, every: every.read(), rollover_max: rollover.read() ?? 0, priority: priority.read() };
+    },
   };
 }
 
-/** @type {Editor} */
-function lowAvailable({ low_available: low }, terms) {
-  const amount = amountField("low-available", "Available below", low?.amount, terms, SIGNED);
+/** @type {Editor<"low_available">} */
+function lowAvailable({ low_available: low }, locale) {
+  const amount = amountField("low-available", "Available below", {
+    value: low?.amount,
+    locale,
+    least: -Number.MAX_SAFE_INTEGER,
+  });
   const cooldown = field("At most once in", textInput("cooldown", low?.cooldown ?? "10m"), (text) => text || undefined);
-  return { element: fieldRow(amount, cooldown), read: () => (amount.read() === undefined ? null : { amount: amount.read(), cooldown: cooldown.read() }) };
+  return {
+    element: fieldRow(amount, cooldown),
+    read: () => (amount.read() === undefined ? null : { amount: amount.read(), cooldown: cooldown.read() }),
+  };
 }
 
-/** @type {Editor} */
+/** @type {Editor<"posting">} */
 function posting({ posting }) {
   const to = field("To the account", textInput("posting-to", posting?.to), String);
   const every = field("Every", textInput("posting-every", posting?.every ?? "1h"), String);
-  const mode = field("As", choice("posting-mode", { summary: "One entry a period", each: "An entry for each" }, posting?.mode), String);
-  return { element: fieldRow(to, every, mode), read: () => (to.read() ? { to: to.read(), every: every.read(), mode: mode.read() } : null) };
-}
-
-/** @type {Editor} */
-function metadata({ metadata = {} }) {
-  /** @type {(() => [string, string])[]} */
-  const pairs = [];
-  const rows = h("div", { class: "form" });
-  function add(name = "", value = "") {
-    const earlier = [...pairs];
-    const key = field("Name", textInput(`metadata-name-${pairs.length}`, name), (_, input) => {
-      if (input.value && earlier.some((pair) => pair()[0] === input.value)) throw new Error("This name is given twice.");
-      return input.value;
-    });
-    // A field would change some values, such as their line ends, so an untouched one is kept as it came.
-    const area = h("textarea", { id: `metadata-value-${pairs.length}`, rows: 1 }, value);
-    const shown = area.value;
-    const text = field("Value", area, () => (area.value === shown ? value : area.value));
-    pairs.push(() => [key.read(), text.read()]);
-    rows.append(fieldRow(key, text));
-  }
-  for (const pair of Object.entries(metadata)) add(...pair);
-  add();
+  const modes = choice("posting-mode", { summary: "One entry a period", each: "An entry for each" }, posting?.mode);
+  const mode = field("As", modes, (text) => /** @type {Posting["mode"]} */ (text));
   return {
-    element: h("div", { class: "form" }, rows, h("div", { class: "tools" }, h("small", { class: "muted" }, "Clear a name to remove its pair."), button("Add a pair", () => add()))),
-    read: () => Object.fromEntries(pairs.map((pair) => pair()).filter(([name]) => name)),
+    element: fieldRow(to, every, mode),
+    read: () => (to.read() ? { to: to.read(), every: every.read(), mode: mode.read() } : null),
   };
 }
 
-/** @type {Record<string, Record<string, Editor>>} The form's sections, and the settings in each. */
+/** @type {Editor<"metadata">} */
+function metadata({ metadata = {} }) {
+  /** @type {{name: Field<string>, value: Field<string>}[]} */
+  const pairs = [];
+  const rows = h("div", { class: "form" });
+
+  function addPair(initialName = "", initialValue = "") {
+    const earlier = [...pairs];
+    const name = field("Name", textInput(`metadata-name-${pairs.length}`, initialName), (_, input) => {
+      const repeated = input.value && earlier.some((pair) => pair.name.read() === input.value);
+      if (repeated) throw new Error("This name is given twice.");
+      return input.value;
+    });
+    // A field would change some values, such as their line ends, so an untouched one is kept as it came.
+    const area = h("textarea", { id: `metadata-value-${pairs.length}`, rows: 1 }, initialValue);
+    const shown = area.value;
+    const value = field("Value", area, () => (area.value === shown ? initialValue : area.value));
+    pairs.push({ name, value });
+    rows.append(fieldRow(name, value));
+  }
+
+  for (const [name, value] of Object.entries(metadata)) addPair(name, value);
+  addPair();
+  const hint = h("small", { class: "muted" }, "Clear a name to remove its pair.");
+  const add = button("Add a pair", () => addPair());
+  return {
+    element: h("div", { class: "form" }, rows, h("div", { class: "tools" }, hint, add)),
+    read() {
+      const named = pairs.filter((pair) => pair.name.read());
+      return Object.fromEntries(named.map((pair) => [pair.name.read(), pair.value.read()]));
+    },
+  };
+}
+
+/** @type {Editor<"overdraft">} */
+function overdraft(account, locale) {
+  return amountField("overdraft", "Overdraft", { value: account.overdraft || undefined, locale, least: 0 });
+}
+
+/** @type {Editor<"rate_limit">} */
+function rateLimit(account) {
+  return countField("rate-limit", "Operations per second", {
+    value: account.rate_limit,
+    most: Number.MAX_SAFE_INTEGER,
+  });
+}
+
+/**
+ * The form's sections, and the settings in each.
+ * @type {Record<string, {[Name in SettingName]?: Editor<Name>}>}
+ */
 const SECTIONS = {
-  Limits: {
-    caps,
-    overdraft: (account, terms) => amountField("overdraft", "Overdraft", account.overdraft || undefined, terms, 0),
-    rate_limit: (account) => countField("rate-limit", "Operations per second", account.rate_limit, Number.MAX_SAFE_INTEGER),
-  },
+  Limits: { caps, overdraft, rate_limit: rateLimit },
   Schedule: { schedule },
   Allowance: { allowance },
-  "Alerts when low": {
-    low_balance: (account, terms) => amountField("low-balance", "Balance below", account.low_balance, terms, SIGNED),
-    low_available: lowAvailable,
-  },
+  "Alerts when low": { low_available: lowAvailable },
   Posting: { posting },
   Metadata: { metadata },
 };
@@ -131,28 +194,47 @@ function checkZone(name) {
   return name;
 }
 
+/** @param {string} value */
+function zoneField(value) {
+  const zone = field("Time zone", textInput("timezone", value, { list: "zones" }), checkZone);
+  const suggestions = Intl.supportedValuesOf("timeZone").map((name) => h("option", { value: name }));
+  zone.element.append(h("datalist", { id: "zones" }, ...suggestions));
+  return zone;
+}
+
 /**
  * @param {Partial<Account>} account What the fields start with.
  * @param {() => Unit} unit
  */
 export function settingsFields(account, unit) {
-  const zone = field("Time zone", textInput("timezone", account.timezone ?? "UTC", { list: "zones" }), checkZone);
-  zone.element.append(h("datalist", { id: "zones" }, ...Intl.supportedValuesOf("timeZone").map((value) => h("option", { value }))));
-  const terms = () => ({ ...unit(), timezone: zone.read() });
+  const zone = zoneField(account.timezone ?? "UTC");
+  const locale = () => ({ ...unit(), timezone: zone.read() });
+
+  // Of a split account, the form edits only the metadata.
+  const shownSections = account.shards ? { Metadata: SECTIONS.Metadata } : SECTIONS;
   /** @type {Record<string, Field<unknown>>} */
   const fields = account.shards ? {} : { timezone: zone };
-  const sections = Object.entries(account.shards ? { Metadata: SECTIONS.Metadata } : SECTIONS).map(([title, editors]) => {
-    for (const [name, editor] of Object.entries(editors)) fields[name] = editor(account, terms);
-    const names = Object.keys(editors);
-    const inUse = names.some((name) => account[/** @type {keyof Account} */ (name)]);
-    return h("details", { open: inUse }, h("summary", {}, title), h("div", { class: "form" }, ...names.map((name) => fields[name].element)));
+  const sections = Object.entries(shownSections).map(([title, editors]) => {
+    for (const [name, editor] of Object.entries(editors)) fields[name] = editor(account, locale);
+    const names = /** @type {SettingName[]} */ (Object.keys(editors));
+    const inUse = names.some((name) => account[name]);
+    const body = h("div", { class: "form" }, ...names.map((name) => fields[name].element));
+    return h("details", { open: inUse }, h("summary", {}, title), body);
   });
+
   const read = () => Object.fromEntries(Object.entries(fields).map(([name, each]) => [name, each.read() ?? null]));
   const initial = read();
   return {
     elements: [fields.timezone?.element, h("div", {}, ...sections)],
-    terms,
-    /** Only what was edited is sent, so a form cannot undo what it does not show. */
-    edited: () => Object.entries(read()).filter(([name, value]) => JSON.stringify(value) !== JSON.stringify(initial[name])),
+    locale,
+    zone,
+    /**
+     * Only what was edited is sent, so a form cannot undo what it does not show.
+     * @returns {AccountChange}
+     */
+    edited() {
+      const all = Object.entries(read());
+      return Object.fromEntries(all.filter(([name, value]) => JSON.stringify(value) !== JSON.stringify(initial[name])));
+    },
   };
 }

@@ -1,4 +1,4 @@
-import { accountPath, get } from "./api.js";
+import { get } from "./api.js";
 import { downloadEntries } from "./csv.js";
 import { dayFields } from "./days.js";
 import { changeText, settingName } from "./describe.js";
@@ -7,10 +7,10 @@ import { checkField } from "./field.js";
 import { grantName } from "./grants.js";
 import { count, money } from "./money.js";
 import { pager } from "./pager.js";
-import { accountLink, keyLink, metadataTags, note, table, tag, words } from "./parts.js";
-import { SECOND, stamp } from "./time.js";
+import { accountLink, keyLink, labelOf, metadataTags, note, table, tag } from "./parts.js";
+import { formatTime, SECOND } from "./time.js";
 
-/** @import {Account, Entry} from "./types.js" */
+/** @import {Account, Entry, Result} from "../types.js" */
 
 /**
  * @param {() => Account} current
@@ -26,14 +26,23 @@ export function entriesPanel(current, signal) {
     every: SECOND,
     labels: ["Newer", "Older"],
     paused: () => !following.read(),
-    load: (after) => get(`${accountPath(current().id)}/entries`, { from: range.days().from, to: range.days().to, after, order: "desc", limit: 20 }),
-    /** @param {Entry[]} entries */
+    load: (after) =>
+      get("/v1/accounts/{id}/entries", {
+        id: current().id,
+        from: range.days().from,
+        to: range.days().to,
+        after,
+        order: "desc",
+        limit: 20,
+      }),
     draw: (entries) => (entries.length ? entryTable(entries, current()) : note("No entries in this range.")),
   });
 
   /** @type {AbortController | undefined} */
   let running;
-  const download = button("Download CSV", async () => {
+  const download = button("Download CSV", startOrCancelDownload, { id: "download" });
+
+  async function startOrCancelDownload() {
     if (running) return running.abort();
     show(progress);
     const wrong = range.check();
@@ -42,25 +51,44 @@ export function entriesPanel(current, signal) {
     const stopped = AbortSignal.any([signal, running.signal]);
     show(download, "Cancel download");
     try {
-      const saved = await downloadEntries(current(), range.days(), stopped, (read) => show(progress, `${count(read)} entries…`));
+      const saved = await downloadEntries(current(), range.days(), stopped, (read) =>
+        show(progress, `${count(read)} entries…`),
+      );
       show(progress, `Saved ${count(saved)} entries.`);
     } catch (error) {
-      show(progress, !stopped.aborted && h("span", { class: "bad" }, `Nothing was saved: ${/** @type {Error} */ (error).message}.`));
+      show(
+        progress,
+        !stopped.aborted && h("span", { class: "bad" }, `Nothing was saved: ${/** @type {Error} */ (error).message}.`),
+      );
     }
     running = undefined;
     show(download, "Download CSV");
-  }, { id: "download" });
+  }
 
-  return h("div", { id: "entries" }, h("div", { class: "filters" }, ...range.elements, h("div", { class: "tools" }, progress, following.element, download)), list.element);
+  return h(
+    "div",
+    { id: "entries" },
+    h(
+      "div",
+      { class: "filters" },
+      ...range.elements,
+      h("div", { class: "tools" }, progress, following.element, download),
+    ),
+    list.element,
+  );
 }
 
+/** The types of entry of which a budget's ancestors get a copy. */
 const COPIED = ["debit", "hold", "capture", "renewal", "release", "refund", "expiry"];
 
 /**
  * The account that an entry's keys belong to. On an ancestor's copy that is the budget, which it names.
- * @param {Entry} entry
+ * @param {Pick<Entry, "account" | "type" | "counterparty">} entry
  */
-const owner = ({ account, type, counterparty }) => (counterparty && (COPIED.includes(type) || type === "transfer_in") ? counterparty : account);
+function owner({ account, type, counterparty }) {
+  const sentElsewhere = COPIED.includes(type) || type === "transfer_in";
+  return sentElsewhere && counterparty ? counterparty : account;
+}
 
 /**
  * @param {Entry[]} entries
@@ -73,25 +101,43 @@ export function entryTable(entries, account) {
     if (delta === 0) return h("span", { class: "muted" }, "–");
     return h("b", { class: delta > 0 && "good" }, (delta > 0 ? "+" : "") + money(delta, scale));
   };
-  return table([
-    ["No.", "number muted wide", (entry) => count(entry.version)],
-    [`Time (${timezone})`, "time", (entry) => stamp(entry.at, timezone)],
-    ["Type", "", (entry) => words(entry.type)],
-    ["Change", "number", change],
-    ["Balance", "number", (entry) => money(entry.balance, scale)],
-    ["Key", "key", (entry) => keyLink(owner(entry), entry.key)],
-    ["Details", "details", (entry) => entryDetails(entry, account)],
-  ], entries, (entry) => entry.version);
+  return table(
+    [
+      ["No.", "number muted wide", (entry) => count(entry.version)],
+      [`Time (${timezone})`, "time", (entry) => formatTime(entry.at, timezone)],
+      ["Type", "", (entry) => labelOf(entry.type)],
+      ["Change", "number", change],
+      ["Balance", "number", (entry) => money(entry.balance, scale)],
+      ["Key", "key", (entry) => keyLink(owner(entry), entry.key)],
+      ["Details", "details", (entry) => entryDetails(entry, account)],
+    ],
+    entries,
+    (entry) => entry.version,
+  );
 }
 
 /**
- * @param {Entry} entry
+ * @param {Result & Partial<Entry> | Entry} entry An entry, or the result of a look-up, which has some of its fields.
  * @param {Account} account
  */
 export function entryDetails(entry, account) {
-  const { delta, amount, counterparty, ref, code, actor, forced, occurred_at: occurred, reserved, grants = [], changes = {} } = entry;
+  const {
+    delta,
+    amount,
+    counterparty,
+    ref,
+    code,
+    actor,
+    forced,
+    occurred_at: occurred,
+    reserved,
+    grants = [],
+    changes = {},
+  } = entry;
   const { scale, timezone } = account;
-  return h("div", { class: "tags" },
+  return h(
+    "div",
+    { class: "tags" },
     actor && tag("by", actor),
     ...Object.entries(changes).map(([name, change]) => tag(settingName(name), changeText(name, change, account))),
     delta === 0 && amount !== 0 && tag("amount", money(amount, scale)),
@@ -100,7 +146,8 @@ export function entryDetails(entry, account) {
     ref && tag("ref", keyLink(owner(entry), ref)),
     code && tag("code", code),
     forced && tag("forced"),
-    occurred && tag("occurred", stamp(occurred, timezone)),
+    occurred && tag("occurred", formatTime(occurred, timezone)),
     ...grants.map((part) => part.amount > 0 && tag("grant", `${grantName(part.grant)} ${money(part.amount, scale)}`)),
-    ...metadataTags(entry.metadata));
+    ...metadataTags(entry.metadata),
+  );
 }

@@ -1,18 +1,18 @@
 // Form fields, each of which shows what is wrong with it.
 
 import { h, show } from "./dom.js";
-import { parseAmount, typeable } from "./money.js";
-import { fromWall, iso, stamp } from "./time.js";
+import { editableAmount, parseAmount } from "./money.js";
+import { formatMinute, fromWall, iso } from "./time.js";
 
 /** @import {Attributes} from "./dom.js" */
-/** @import {Terms} from "./types.js" */
+/** @import {Locale} from "../types.js" */
 
 /**
  * @template T
  * @typedef {{element: HTMLElement, read: () => T}} Field
  */
 
-/** Is thrown by a field's read, once the field shows the message. */
+/** It is thrown by a field's read, once the field shows the message. */
 export class FieldError extends Error {
   /**
    * @param {string} message
@@ -44,7 +44,14 @@ export function field(label, input, parse, hint) {
   input.addEventListener("input", () => mark(""));
   return {
     input,
-    element: h("div", { class: "field" }, h("label", { for: input.id }, label), input, error, hint && h("small", { class: "muted" }, hint)),
+    element: h(
+      "div",
+      { class: "field" },
+      h("label", { for: input.id }, label),
+      input,
+      error,
+      hint && h("small", { class: "muted" }, hint),
+    ),
     read() {
       try {
         const value = parse(input.value.trim(), input);
@@ -64,14 +71,20 @@ export function field(label, input, parse, hint) {
  * @param {string | number} value
  * @param {Attributes} attributes
  */
-export const textInput = (id, value = "", attributes = {}) => h("input", { id, value, autocomplete: "off", autocapitalize: "off", spellcheck: "false", ...attributes });
+export const textInput = (id, value = "", attributes = {}) =>
+  h("input", { id, value, autocomplete: "off", autocapitalize: "off", spellcheck: "false", ...attributes });
 
 /**
  * @param {string} id
  * @param {Record<string, string>} labels By value.
  * @param {string} [chosen]
  */
-export const choice = (id, labels, chosen) => h("select", { id }, ...Object.entries(labels).map(([value, label]) => h("option", { value, selected: value === chosen }, label)));
+export const choice = (id, labels, chosen) =>
+  h(
+    "select",
+    { id },
+    ...Object.entries(labels).map(([value, label]) => h("option", { value, selected: value === chosen }, label)),
+  );
 
 /**
  * @param {string} id
@@ -88,27 +101,27 @@ export function checkField(id, label, checked) {
  * The fields below read as undefined while they are empty.
  * @param {string} id
  * @param {string} label
- * @param {number | undefined} units
- * @param {() => Terms} terms
- * @param {number} [least]
+ * @param {{value?: number, locale: () => Locale, least?: number}} options Amounts are in minor units.
  */
-export function amountField(id, label, units, terms, least) {
-  const input = textInput(id, units === undefined ? "" : typeable(units, terms().scale), { inputmode: Number(least) < 0 ? "text" : "decimal" });
-  return field(label, input, (text) => (text ? parseAmount(text, terms().scale, least) : undefined));
+export function amountField(id, label, { value, locale, least = 1 }) {
+  const shown = value === undefined ? "" : editableAmount(value, locale().scale);
+  // A phone's keypad for decimals has no minus sign.
+  const input = textInput(id, shown, { inputmode: least < 0 ? "text" : "decimal" });
+  return field(label, input, (text) => (text ? parseAmount(text, locale().scale, least) : undefined));
 }
 
 /**
  * @param {string} id
  * @param {string} label
- * @param {number | undefined} value
- * @param {number} most
- * @param {string} [hint]
+ * @param {{value?: number, most: number, hint?: string}} options
  */
-export function countField(id, label, value, most, hint) {
-  return field(label, textInput(id, value, { inputmode: "numeric" }), (text) => {
+export function countField(id, label, { value, most, hint }) {
+  /** @param {string} text */
+  function parse(text) {
     if (!/^\d*$/.test(text) || Number(text) > most) throw new Error(`Write a whole number from 0 to ${most}.`);
     return text ? Number(text) : undefined;
-  }, hint);
+  }
+  return field(label, textInput(id, value, { inputmode: "numeric" }), parse, hint);
 }
 
 /**
@@ -116,26 +129,34 @@ export function countField(id, label, value, most, hint) {
  * @param {HTMLInputElement} input
  */
 export function wallTime(input) {
-  if (input.validity.badInput) throw new Error(`Finish this ${input.type === "date" ? "date" : "date and time"}, or clear it.`);
-  if (input.validity.rangeUnderflow || input.validity.rangeOverflow) throw new Error("The year must be from 1970 to 2199.");
+  if (input.validity.badInput)
+    throw new Error(`Finish this ${input.type === "date" ? "date" : "date and time"}, or clear it.`);
+  if (input.validity.rangeUnderflow || input.validity.rangeOverflow)
+    throw new Error("The year must be from 1970 to 2199.");
   return input.value ? input.valueAsNumber : undefined;
 }
 
 /**
  * @param {string} id
  * @param {string} label
- * @param {string | undefined} time
- * @param {() => Terms} terms
+ * @param {{value?: string, locale: () => Locale}} options
  */
-export function timeField(id, label, time, terms) {
-  const shown = time && stamp(time, terms().timezone).slice(0, 16).replace(" ", "T");
-  const input = h("input", { id, type: "datetime-local", value: shown, min: "1970-01-02T00:00", max: "2199-12-31T23:59" });
-  return field(label, input, () => {
+export function timeField(id, label, { value, locale }) {
+  const shown = value && formatMinute(value, locale().timezone).replace(" ", "T");
+  const input = h("input", {
+    id,
+    type: "datetime-local",
+    value: shown,
+    min: "1970-01-02T00:00",
+    max: "2199-12-31T23:59",
+  });
+  function parse() {
     const wall = wallTime(input);
     // An untouched time keeps its seconds, which the field does not show.
-    if (input.value === shown) return time;
-    return wall === undefined ? undefined : iso(fromWall(wall, terms().timezone));
-  }, "In the account's time zone.");
+    if (input.value === shown) return value;
+    return wall === undefined ? undefined : iso(fromWall(wall, locale().timezone));
+  }
+  return field(label, input, parse, "In the account's time zone.");
 }
 
 /** @param {...{element: HTMLElement}} fields Stand side by side where there is room. */

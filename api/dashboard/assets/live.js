@@ -1,21 +1,23 @@
-import { accountPath, get, poll } from "./api.js";
+import { getAccount } from "./api.js";
+import { poll } from "./poll.js";
 import { watch } from "./stream.js";
 import { SECOND } from "./time.js";
 import { withBlockers } from "./verdict.js";
 
 /** @import {Problem} from "./api.js" */
-/** @import {Account} from "./types.js" */
+/** @import {Account} from "../types.js" */
 
 /**
  * Keeps an account fresh. It is read each second, and between reads a stream,
  * where there is one, brings its changes sooner. The newer figure wins.
  * @param {string} id
  * @param {AbortSignal} signal
- * @param {(account: Account) => void} changed
- * @param {(problem?: Problem) => void} read Is told the outcome of each read.
+ * @param {object} listeners
+ * @param {(account: Account) => void} listeners.changed
+ * @param {(problem?: Problem) => void} listeners.afterRead It is told the outcome of each read.
  * @returns {(account: Account) => void} Takes a state that was learned in another way.
  */
-export function followAccount(id, signal, changed, read) {
+export function followAccount(id, signal, { changed, afterRead }) {
   /** @type {Account | undefined} */
   let shown;
 
@@ -30,15 +32,23 @@ export function followAccount(id, signal, changed, read) {
     if (shown && account.version >= shown.version) accept({ ...account, blocker: shown.blocker });
   }
 
-  poll(signal, SECOND, async () => {
+  async function load() {
     const before = shown;
-    const [account] = await withBlockers([await get(accountPath(id))]);
-    // With nothing heard meanwhile, even a lower version is the present one: Redis may have lost entries.
-    return shown && shown !== before && shown.version >= account.version ? { ...shown, blocker: account.blocker } : account;
-  }, (account) => {
-    if (!shown) watch(id, signal, offer);
-    accept(account);
-    read();
-  }, read);
+    const [account] = await withBlockers([await getAccount(id)]);
+    // If nothing newer came during the read, even a lower version is the present one: Redis may have lost entries.
+    if (!shown || shown === before || shown.version < account.version) return account;
+    return { ...shown, blocker: account.blocker };
+  }
+
+  poll(signal, {
+    every: SECOND,
+    load,
+    loaded(account) {
+      if (!shown) watch(id, signal, offer);
+      accept(account);
+      afterRead();
+    },
+    failed: afterRead,
+  });
   return offer;
 }

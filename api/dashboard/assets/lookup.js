@@ -1,20 +1,24 @@
 // One operation by its key, and the entries that have referred to it since.
 
-import { accountPath, get, successive } from "./api.js";
+import { addressParameter, updateAddress } from "./address.js";
+import { get } from "./api.js";
 import { button, h, show } from "./dom.js";
 import { entryDetails, entryTable } from "./entries.js";
 import { field, textInput } from "./field.js";
-import { count, money, priced } from "./money.js";
-import { accountLink, badge, facts, note, words } from "./parts.js";
-import { recall, remember } from "./place.js";
-import { stamp } from "./time.js";
+import { count, money, moneyWithCurrency } from "./money.js";
+import { accountLink, badge, facts, labelOf, note } from "./parts.js";
+import { latestOnly } from "./poll.js";
+import { formatTime } from "./time.js";
 
 /** @import {Problem} from "./api.js" */
-/** @import {Account, Entry, Page, Result} from "./types.js" */
+/** @import {Account, Entry, Page, Result} from "../types.js" */
 
 /** A busy account's history has no end, so the search stops after so many pages until it is asked to go on. */
 const PAGES_AT_ONCE = 10;
 const MOST_SHOWN = 50;
+
+/** @param {Entry} entry */
+const refunded = (entry) => (entry.type === "refund" ? entry.amount : 0);
 
 /**
  * The totals that each type of operation has, and what a later entry adds to each.
@@ -29,9 +33,9 @@ const TOTALS = {
     Revoked: (entry) => (entry.type === "revocation" ? -entry.delta : 0),
     Lapsed: (entry) => (entry.type === "lapse" ? -entry.delta : 0),
   },
-  ...Object.fromEntries(["debit", "capture", "renewal"].map((type) => [type, {
-    Refunded: (/** @type {Entry} */ entry) => (entry.type === "refund" ? entry.amount : 0),
-  }])),
+  debit: { Refunded: refunded },
+  capture: { Refunded: refunded },
+  renewal: { Refunded: refunded },
 };
 
 /**
@@ -39,11 +43,18 @@ const TOTALS = {
  * @param {AbortSignal} signal
  */
 export function lookUpPanel(current, signal) {
-  const key = field("Key", textInput("operation-key", recall("key"), { maxlength: 255, placeholder: "The operation's Idempotency-Key" }), String);
+  const key = field(
+    "Key",
+    textInput("operation-key", addressParameter("key"), {
+      maxlength: 255,
+      placeholder: "The operation's Idempotency-Key",
+    }),
+    String,
+  );
   const form = h("form", { class: "filters" }, key.element, h("div", { class: "tools" }, h("button", {}, "Look up")));
   const body = h("div", { role: "status" });
   const more = button("Search on", () => resume?.(), { id: "search-on", hidden: true });
-  const nextLookUp = successive(signal);
+  const nextLookUp = latestOnly(signal);
   /** @type {(() => void) | undefined} */
   let resume;
 
@@ -52,22 +63,21 @@ export function lookUpPanel(current, signal) {
    * @param {AbortSignal} wanted
    */
   async function lookUp(name, wanted) {
-    const path = accountPath(current().id);
-    /** @type {Result} */
-    const result = await get(`${path}/operations`, { key: name });
+    const { id } = current();
+    const result = await get("/v1/accounts/{id}/operations", { id, key: name });
     /** @type {Entry[]} */
     const later = [];
     /** @type {string | null} */
     let after = "";
     for (let pages = 1; after !== null && !wanted.aborted; pages++) {
       /** @type {Page<Entry>} */
-      const page = await get(`${path}/entries`, { ref: name, from: result.at, after, limit: 1000 });
+      const page = await get("/v1/accounts/{id}/entries", { id, ref: name, from: result.at, after, limit: 1000 });
       if (wanted.aborted) return;
-      // A budget may use the same key, and its copies name it.
+      // A budget may use the same key for an operation of its own. The copies of its entries have a counterparty.
       later.push(...page.data.filter((entry) => !entry.counterparty || !(result.type in TOTALS)));
       after = page.next;
       show(body, ...findings(result, later, after === null, current()));
-      if (after === null || pages % PAGES_AT_ONCE) continue;
+      if (after === null || pages % PAGES_AT_ONCE !== 0) continue;
       more.hidden = false;
       await new Promise((resolve) => {
         resume = () => resolve(undefined);
@@ -77,13 +87,22 @@ export function lookUpPanel(current, signal) {
   }
 
   function start() {
-    const [name, wanted] = [key.read(), nextLookUp()];
-    remember({ key: name });
+    const name = key.read();
+    const wanted = nextLookUp();
+    updateAddress({ key: name });
     more.hidden = true;
     show(body, note(name ? "Looking…" : "An operation is found on the account that it was sent to."));
     if (!name) return;
     lookUp(name, wanted).catch((/** @type {Problem} */ problem) => {
-      if (!wanted.aborted) show(body, h("p", { class: problem.code === "operation_not_found" ? "note" : "note bad" }, `Not found: ${problem.message}.`));
+      if (!wanted.aborted)
+        show(
+          body,
+          h(
+            "p",
+            { class: problem.code === "operation_not_found" ? "note" : "note bad" },
+            `Not found: ${problem.message}.`,
+          ),
+        );
     });
   }
   form.addEventListener("submit", (event) => {
@@ -102,23 +121,34 @@ export function lookUpPanel(current, signal) {
  */
 function findings(result, later, complete, account) {
   const { type, amount, at, expires_at: expiry, to, committed } = result;
+  /** @type {[string, Node][]} */
   const totals = Object.entries(TOTALS[type] ?? {}).map(([name, part]) => {
     const total = later.reduce((sum, entry) => sum + part(entry), 0);
-    return /** @type {[string, Node]} */ ([complete ? name : `${name} so far`, h("b", {}, `${money(total, account.scale)} of ${money(amount, account.scale)}`)]);
+    const share = `${money(total, account.scale)} of ${money(amount, account.scale)}`;
+    return [complete ? name : `${name} so far`, h("b", {}, share)];
   });
   return [
-    h("div", { id: "operation", class: "receipt" },
-      h("div", { class: "title" }, h("h3", {}, `${words(type)} of ${priced(result.delta ?? amount, account)}`), committed ? badge("Committed", "good") : badge("Not yet committed", "warn")),
+    h(
+      "div",
+      { id: "operation", class: "receipt" },
+      h(
+        "div",
+        { class: "title" },
+        h("h3", {}, `${labelOf(type)} of ${moneyWithCurrency(result.delta ?? amount, account)}`),
+        committed ? badge("Committed", "good") : badge("Not yet committed", "warn"),
+      ),
       facts([
-        [`Time (${account.timezone})`, stamp(at, account.timezone)],
+        [`Time (${account.timezone})`, formatTime(at, account.timezone)],
         ["To", to && accountLink(to)],
-        ["Expiry", expiry && stamp(expiry, account.timezone)],
+        ["Expiry", expiry && formatTime(expiry, account.timezone)],
         ["Balance after it", money(result.balance, account.scale)],
         ...totals,
       ]),
-      entryDetails(result, account)),
+      entryDetails(result, account),
+    ),
     later.length > 0 && entryTable(later.slice(-MOST_SHOWN), account),
     later.length > MOST_SHOWN && note(`These are the last ${MOST_SHOWN} of ${count(later.length)} entries.`),
-    complete ? later.length === 0 && note("No later entry refers to it.") : note("The search has not reached the newest entries yet."),
+    complete && later.length === 0 && note("No later entry refers to it."),
+    !complete && note("The search has not reached the newest entries yet."),
   ];
 }

@@ -1,16 +1,17 @@
 // The frame: which page is shown, the API key, and whether the figures are live.
 
 import { accountPage } from "./account.js";
-import { apiKey, get, poll, successive } from "./api.js";
+import { addressedAccount, restoreScroll } from "./address.js";
+import { apiKey, get } from "./api.js";
 import { show } from "./dom.js";
 import { overviewPage } from "./overview.js";
 import { note } from "./parts.js";
-import { addressedAccount, restoreScroll } from "./place.js";
+import { latestOnly, poll } from "./poll.js";
 import { signInPage } from "./signin.js";
-import { SECOND, localZone, now, stamp } from "./time.js";
+import { formatClock, localZone, now, SECOND } from "./time.js";
 
 /** @import {Problem} from "./api.js" */
-/** @import {Status} from "./types.js" */
+/** @import {Status} from "../types.js" */
 /** @typedef {{element: HTMLElement, update: (status: Status) => void}} View */
 
 /** @param {string} id */
@@ -18,8 +19,8 @@ const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
 const page = byId("page");
 const forever = new AbortController().signal;
-const nextSession = successive(forever);
-const nextPage = successive(forever);
+const nextSession = latestOnly(forever);
+const nextPage = latestOnly(forever);
 
 /** @type {View | undefined} */
 let view;
@@ -69,16 +70,18 @@ function connected(status) {
 /** @param {Problem} problem */
 function disconnected(problem) {
   if (problem.code === "unauthorized") return askForKey(apiKey.get() !== null);
-  const age = latest ? ` The figures below are from ${stamp(latest.at, localZone).slice(11)}.` : "";
+  const age = latest ? ` The figures below are from ${formatClock(latest.at, localZone)}.` : "";
   announce("Disconnected", "bad", `No connection: ${problem.message}.${age} Trying again.`);
 }
 
 /** @param {boolean} refused Whether the server has just turned a key down. */
 function askForKey(refused) {
+  // Taking new signals aborts all that the last session and its page were loading.
   nextSession();
   nextPage();
   apiKey.forget();
-  view = latest = undefined;
+  view = undefined;
+  latest = undefined;
   show(byId("role"));
   byId("forget").hidden = true;
   announce("Signed out", "");
@@ -88,7 +91,7 @@ function askForKey(refused) {
 
 function start() {
   page.replaceChildren(note("Loading…"));
-  poll(nextSession(), SECOND, () => get("v1/status"), connected, disconnected);
+  poll(nextSession(), { every: SECOND, load: () => get("/v1/status", {}), loaded: connected, failed: disconnected });
 }
 
 const THEMES = ["auto", "light", "dark"];
@@ -102,7 +105,8 @@ function setTheme(theme) {
 
 setTheme(localStorage.getItem("hotledger.theme") ?? "auto");
 byId("theme").addEventListener("click", () => {
-  setTheme(THEMES[(THEMES.indexOf(document.documentElement.dataset.theme ?? "") + 1) % THEMES.length]);
+  const current = THEMES.indexOf(document.documentElement.dataset.theme ?? "");
+  setTheme(THEMES[(current + 1) % THEMES.length]);
 });
 byId("forget").addEventListener("click", () => askForKey(false));
 addEventListener("hashchange", route);

@@ -1,14 +1,14 @@
 import { accountLists } from "./accounts.js";
-import { Recording, chart } from "./chart.js";
+import { chart, Recording } from "./chart.js";
 import { createDialog } from "./create.js";
 import { button, h, show } from "./dom.js";
 import { healthList, incidentList } from "./health.js";
 import { count } from "./money.js";
 import { accountLink, card, figure, meter, note } from "./parts.js";
-import { localZone, now, span, stamp } from "./time.js";
+import { formatClock, formatDuration, localZone, now } from "./time.js";
 
 /** @import {View} from "./main.js" */
-/** @import {Busy, Status} from "./types.js" */
+/** @import {Busy, Status} from "../types.js" */
 
 /** It outlives the page, so that a visit to an account does not empty the chart. */
 const traffic = new Recording();
@@ -20,34 +20,63 @@ const traffic = new Recording();
 export function overviewPage(signal) {
   const figures = h("dl", { class: "figures" });
   const graph = chart("Operations and refusals per second", signal);
-  const [busiest, health, incidents] = [h("div"), h("div"), h("div")];
+  const busiest = h("div");
+  const health = h("div");
+  const incidents = h("div");
   const lists = accountLists(signal);
   const create = button("New account", () => createDialog(heading), { id: "create", class: "primary" });
-  const heading = h("div", { class: "heading" }, h("h1", {}, "Overview"), h("div", { class: "tools" }, lists.search, create));
-  const element = h("div", { class: "stack" },
+  const heading = h(
+    "div",
+    { class: "heading" },
+    h("h1", {}, "Overview"),
+    h("div", { class: "tools" }, lists.search, create),
+  );
+  const element = h(
+    "div",
+    { class: "stack" },
     heading,
     lists.attention,
     figures,
-    h("div", { class: "columns" },
+    h(
+      "div",
+      { class: "columns" },
       lists.all,
-      h("div", { class: "stack" },
+      h(
+        "div",
+        { class: "stack" },
         card("busiest", "Busiest accounts", [h("span", { class: "muted" }, "last 30 s")], busiest),
         card("health", "Health", [], health),
-        card("incidents", "Incidents", [], incidents))),
-    card("traffic", "Traffic", [], graph.element));
+        card("incidents", "Incidents", [], incidents),
+      ),
+    ),
+    card("traffic", "Traffic", [], graph.element),
+  );
 
   /** @param {Status} status */
   function update(status) {
     const { operations_per_second: operations, refusals_per_second: refusals } = status.traffic;
     create.hidden = status.role !== "admin";
-    show(figures,
-      figure("operations", "Operations", count(operations), "per second"),
-      figure("refusals", "Refusals", count(refusals), "per second"),
-      figure("lag", "Sync lag", span(status.lag_ms), "oldest unsynced operation", status.lag_ms > 5000 ? "bad" : ""),
-      figure("backlog", "Backlog", count(status.backlog), "operations not yet in SQL"));
+    show(
+      figures,
+      figure("operations", "Operations", { value: count(operations), remark: "per second" }),
+      figure("refusals", "Refusals", { value: count(refusals), remark: "per second" }),
+      figure("lag", "Sync lag", {
+        value: formatDuration(status.lag_ms),
+        remark: "oldest unsynced operation",
+        tone: status.lag_ms > 5000 ? "bad" : "",
+      }),
+      figure("backlog", "Backlog", { value: count(status.backlog), remark: "operations not yet in SQL" }),
+    );
     traffic.add(now(), operations, () => refusals);
-    graph.draw({ ...traffic.window(), fromZero: true, names: ["Operations/s", "Refusals/s"], value: count, time: (time) => stamp(time, localZone).slice(11) });
-    show(busiest, busiestList(status.traffic.busiest, busiest.querySelector("li:focus-within")?.getAttribute("data-key")));
+    graph.draw({
+      ...traffic.window(),
+      fromZero: true,
+      names: ["Operations/s", "Refusals/s"],
+      value: count,
+      time: (time) => formatClock(time, localZone),
+    });
+    const focused = busiest.querySelector("li:focus-within")?.getAttribute("data-key");
+    show(busiest, busiestList(status.traffic.busiest, focused));
     show(health, healthList(status));
     show(incidents, ...incidentList(status));
   }
@@ -56,14 +85,20 @@ export function overviewPage(signal) {
 
 /**
  * @param {Busy[]} accounts
- * @param {string | null | undefined} focused This account stays in the list, though it be busy no more.
+ * @param {string | null | undefined} focused This account has the keyboard's focus, so it stays even if it is no longer busy.
  */
 function busiestList(accounts, focused) {
-  const rows = accounts.map(({ account, operations_per_second: rate, refusals_per_second: refused }) =>
-    h("li", { "data-key": account },
-      h("div", {}, accountLink(account), refused > 0 && h("small", { class: "bad" }, `${Math.max(1, Math.round((100 * refused) / rate))}% refused`)),
+  const rows = accounts.map(({ account, operations_per_second: rate, refusals_per_second: refused }) => {
+    const percentRefused = Math.max(1, Math.round((100 * refused) / rate));
+    return h(
+      "li",
+      { "data-key": account },
+      h("div", {}, accountLink(account), refused > 0 && h("small", { class: "bad" }, `${percentRefused}% refused`)),
       meter(rate / accounts[0].operations_per_second, refused > rate / 2 ? "bad" : ""),
-      h("span", { class: "number" }, `${rate < 1 ? "<1" : count(rate)}/s`)));
-  if (focused && !accounts.some(({ account }) => account === focused)) rows.push(h("li", { "data-key": focused }, h("div", {}, accountLink(focused))));
+      h("span", { class: "number" }, `${rate < 1 ? "<1" : count(rate)}/s`),
+    );
+  });
+  if (focused && !accounts.some(({ account }) => account === focused))
+    rows.push(h("li", { "data-key": focused }, h("div", {}, accountLink(focused))));
   return rows.length ? h("ol", { class: "ranking" }, ...rows) : note("No traffic.");
 }

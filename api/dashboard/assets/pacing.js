@@ -2,9 +2,9 @@
 
 import { MINUTE, now, periodStart, toWall } from "./time.js";
 
-/** @import {Account, Cap, Hours} from "./types.js" */
+/** @import {Account, Cap, Hours} from "../types.js" */
 
-export const WEEKDAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];
+export const WEEKDAYS = /** @type {const} */ (["mon", "tue", "wed", "thu", "fri", "sat", "sun"]);
 
 const DAY_MINUTES = 24 * 60;
 const WEEK_MINUTES = 7 * DAY_MINUTES;
@@ -22,14 +22,17 @@ function openWeek(hours) {
     const length = minuteOfDay(to) - minuteOfDay(from) + (to < from ? DAY_MINUTES : 0);
     for (const day of days?.length ? days : WEEKDAYS) {
       const start = WEEKDAYS.indexOf(day) * DAY_MINUTES + minuteOfDay(from);
-      week.fill(1, start, start + length).fill(1, 0, Math.max(0, start + length - WEEK_MINUTES));
+      week.fill(1, start, start + length);
+      // Sunday's night runs on into Monday.
+      week.fill(1, 0, Math.max(0, start + length - WEEK_MINUTES));
     }
   }
   return week;
 }
 
 /**
- * Weekly hours are counted by the wall, so a change of the clocks in the range can put it an hour out.
+ * Counts the minutes in which the schedule is open. Weekly hours are counted in wall time,
+ * so a change of the clocks in the range can put it an hour out.
  * @param {Account} account
  * @param {number} from
  * @param {number} to
@@ -43,7 +46,7 @@ export function openMinutes({ schedule, timezone }, from, to) {
   const openIn = (minutes) => week.subarray(0, minutes).reduce((sum, open) => sum + open, 0);
   /** @param {number} minute */
   function openBefore(minute) {
-    // Time is counted from a Thursday.
+    // The epoch was a Thursday, three days into its week.
     const wall = toWall(minute * MINUTE, timezone) / MINUTE + 3 * DAY_MINUTES;
     return Math.floor(wall / WEEK_MINUTES) * openIn(WEEK_MINUTES) + openIn(wall % WEEK_MINUTES);
   }
@@ -51,14 +54,15 @@ export function openMinutes({ schedule, timezone }, from, to) {
 }
 
 /**
- * The share of a range's open minutes that will have passed at the end of this one.
+ * The share of a range's open minutes that will have passed at the end of the current minute.
  * @param {Account} account
  * @param {number} from
  * @param {number} to
  */
 export function progress(account, from, to) {
   const minutes = openMinutes(account, from, to);
-  return { minutes, share: minutes && openMinutes(account, from, Math.min(to, now() + 1)) / minutes };
+  const passed = openMinutes(account, from, Math.min(to, now() + 1));
+  return { minutes, share: minutes ? passed / minutes : 0 };
 }
 
 /**
@@ -70,11 +74,13 @@ export function progress(account, from, to) {
 export function capPace(account, { period, amount, paced, spent = 0, resets_at = "" }) {
   const end = Date.parse(resets_at);
   const { minutes, share } = progress(account, periodStart(period, end, account.timezone), end);
-  const left = Math.max(0, (paced ? Math.floor(amount * share) : amount) - spent);
+  const allowed = paced ? Math.floor(amount * share) : amount;
+  const left = Math.max(0, allowed - spent);
   return { share, left, tight: paced && share > 0 && left < amount / minutes / 10 };
 }
 
 /**
+ * Compares spending with an even pace, as words and a tone.
  * @param {number} used The share of the money that is spent.
  * @param {number} share The share of the time that has passed.
  * @param {string} measure What to call even spending.

@@ -1,68 +1,73 @@
-import { poll, successive } from "./api.js";
+import { addressParameters, updateAddress } from "./address.js";
 import { button, h, show } from "./dom.js";
 import { failure, note } from "./parts.js";
-import { recallAll, remember } from "./place.js";
+import { latestOnly, poll } from "./poll.js";
 
-/** @import {Pause} from "./api.js" */
-/** @import {Page} from "./types.js" */
+/** @import {Pause} from "./poll.js" */
+/** @import {Page} from "../types.js" */
 
 /**
  * A list that shows one page at a time and keeps it fresh. The page is kept in the address.
  * @template T
  * @param {AbortSignal} signal
  * @param {object} list
- * @param {string} list.name That of its parameter in the address.
+ * @param {string} list.name The name of its parameter in the address.
  * @param {Pause} list.every The pause between loads.
  * @param {(after: string) => Promise<Page<T>>} list.load
  * @param {(rows: T[]) => Node} list.draw
  * @param {(rows: T[]) => void} [list.loaded]
  * @param {() => boolean} [list.paused] While true, the page that is shown stays as it is.
- * @param {[string, string]} [list.labels] For the buttons that go back and on.
+ * @param {[string, string]} [list.labels] For the buttons that go back and forward.
  */
 export function pager(signal, { name, every, load, draw, loaded, paused, labels = ["Previous", "Next"] }) {
-  const nextTurn = successive(signal);
+  const nextLoad = latestOnly(signal);
   /** @type {string[]} The `after` of each page up to this one. */
-  let trail = [];
+  let cursors = [];
   /** @type {Page<T> | undefined} */
   let page;
 
   const body = h("div", {}, note("Loading…"));
-  const trouble = h("div");
+  const errorBox = h("div");
   const number = h("span", { class: "muted" });
-  const back = button(labels[0], () => trail.length && turn(trail.slice(0, -1)));
-  const on = button(labels[1], () => page?.next && turn([...trail, page.next]));
-  const footer = h("footer", { hidden: true }, number, back, on);
+  const back = button(labels[0], () => cursors.length && goTo(cursors.slice(0, -1)));
+  const forward = button(labels[1], () => page?.next && goTo([...cursors, page.next]));
+  const footer = h("footer", { hidden: true }, number, back, forward);
 
   function redraw() {
     if (!page) return;
-    show(body, page.data.length || !trail.length ? draw(page.data) : note("Nothing is left on this page."));
-    show(number, `Page ${trail.length + 1}`);
+    show(body, page.data.length || !cursors.length ? draw(page.data) : note("Nothing is left on this page."));
+    show(number, `Page ${cursors.length + 1}`);
     // A button that is really disabled would drop the keyboard's focus.
-    back.ariaDisabled = String(!trail.length);
-    on.ariaDisabled = String(!page.next);
-    footer.hidden = !trail.length && !page.next;
+    back.ariaDisabled = String(!cursors.length);
+    forward.ariaDisabled = String(!page.next);
+    footer.hidden = !cursors.length && !page.next;
   }
 
   /** @param {string[]} to */
-  function turn(to) {
-    trail = to;
-    remember({ [name]: trail });
+  function goTo(to) {
+    cursors = to;
+    updateAddress({ [name]: cursors });
     page = undefined;
     body.ariaBusy = "true";
-    poll(nextTurn(), every, async () => (page && paused?.() ? page : load(trail.at(-1) ?? "")), (fresh) => {
-      page = fresh;
-      body.ariaBusy = null;
-      body.className = "";
-      show(trouble);
-      loaded?.(fresh.data);
-      redraw();
-    }, (error) => {
-      show(trouble, failure(error));
-      body.className = "stale";
-      if (!page) show(body);
+    poll(nextLoad(), {
+      every,
+      load: async () => (page && paused?.() ? page : load(cursors.at(-1) ?? "")),
+      loaded(fresh) {
+        page = fresh;
+        body.ariaBusy = null;
+        body.className = "";
+        show(errorBox);
+        loaded?.(fresh.data);
+        redraw();
+      },
+      failed(error) {
+        show(errorBox, failure(error));
+        body.className = "stale";
+        if (!page) show(body);
+      },
     });
   }
 
-  turn(recallAll(name));
-  return { element: h("div", {}, trouble, body, footer), redraw, restart: () => turn([]) };
+  goTo(addressParameters(name));
+  return { element: h("div", {}, errorBox, body, footer), redraw, restart: () => goTo([]) };
 }

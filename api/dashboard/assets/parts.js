@@ -1,7 +1,7 @@
 // The pieces that both pages are made of.
 
+import { accountAddress, addressParameter, updateAddress } from "./address.js";
 import { button, h, svg } from "./dom.js";
-import { accountAddress, recall, remember } from "./place.js";
 
 /** @import {Child} from "./dom.js" */
 
@@ -17,15 +17,20 @@ export function card(id, title, tools, ...body) {
 }
 
 /**
+ * A large number under its label.
  * @param {string} id
  * @param {string} label
- * @param {string} value
- * @param {string} remark
- * @param {string} [tone]
+ * @param {{value: string, remark: string, tone?: string}} content
  */
-export function figure(id, label, value, remark, tone = "") {
+export function figure(id, label, { value, remark, tone = "" }) {
   const size = value.length > 14 ? "long" : "";
-  return h("div", { class: "figure" }, h("dt", {}, label), h("dd", { id, class: `value ${size} ${tone}` }, value), h("dd", { class: "muted" }, remark));
+  return h(
+    "div",
+    { class: "figure" },
+    h("dt", {}, label),
+    h("dd", { id, class: `value ${size} ${tone}` }, value),
+    h("dd", { class: "muted" }, remark),
+  );
 }
 
 /** @param {string} text Says why there is nothing to show. */
@@ -48,42 +53,51 @@ export const accountLink = (id) => h("a", { href: accountAddress(id) }, id);
  * @param {string} id
  * @param {string} key
  */
-export const keyLink = (id, key) => (key.startsWith("§") ? key : h("a", { href: accountAddress(id, { tab: "look-up", key }) }, key));
+export const keyLink = (id, key) =>
+  key.startsWith("§") ? key : h("a", { href: accountAddress(id, { tab: "look-up", key }) }, key);
 
 /**
  * @param {string} name
  * @param {...Child} value
  */
-export const tag = (name, ...value) => h("span", { class: "tag" }, h("bdi", { class: "muted" }, name), " ", h("bdi", {}, ...value));
+export const tag = (name, ...value) =>
+  h("span", { class: "tag" }, h("bdi", { class: "muted" }, name), " ", h("bdi", {}, ...value));
 
 /** @param {Record<string, string>} [metadata] */
 export const metadataTags = (metadata = {}) => Object.entries(metadata).map(([name, value]) => tag(name, value));
 
 /**
  * Buttons of which one is pressed. The choice is kept in the address.
- * @param {string} name That of the parameter.
+ * @param {string} name The name of the parameter in the address.
  * @param {Record<string, string>} labels By value, with the default first.
- * @param {(value: string) => void} chosen Is called at once too.
+ * @param {(value: string) => void} chosen It is also called at once, with the first choice.
  */
 export function segments(name, labels, chosen) {
   const values = Object.keys(labels);
   /** @param {string} value */
   function choose(value) {
     for (const each of buttons) each.ariaPressed = String(each.value === value);
-    remember({ [name]: value === values[0] ? "" : value });
+    updateAddress({ [name]: value === values[0] ? "" : value });
     chosen(value);
   }
   const buttons = values.map((value) => button(labels[value], () => choose(value), { value }));
-  choose(values.includes(recall(name)) ? recall(name) : values[0]);
-  return h("div", { id: name, class: "segments", role: "group", "aria-label": words(name) }, ...buttons);
+  choose(values.includes(addressParameter(name)) ? addressParameter(name) : values[0]);
+  return h("div", { id: name, class: "segments", role: "group", "aria-label": labelOf(name) }, ...buttons);
 }
 
 /** @param {string} name A name from the API, such as transfer_in. */
-export const words = (name) => name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
+export const labelOf = (name) => name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
 
-/** @param {[string, Child][]} pairs Those with no value are left out. */
+/**
+ * A list of names and values.
+ * @param {[string, Child][]} pairs Those with no value are left out.
+ */
 export function facts(pairs) {
-  return h("dl", { class: "facts" }, ...pairs.map(([name, value]) => value && h("div", {}, h("dt", {}, name), h("dd", {}, value))));
+  return h(
+    "dl",
+    { class: "facts" },
+    ...pairs.map(([name, value]) => value && h("div", {}, h("dt", {}, name), h("dd", {}, value))),
+  );
 }
 
 /**
@@ -94,10 +108,13 @@ export function facts(pairs) {
 export function meter(share, tone = "", mark) {
   /** @param {number} part */
   const percent = (part) => `${(100 * Math.min(1, Math.max(0, part))).toFixed(1)}%`;
-  return svg("svg", { class: `meter ${tone}`, "aria-hidden": "true" },
+  return svg(
+    "svg",
+    { class: `meter ${tone}`, "aria-hidden": "true" },
     svg("rect", { class: "track", y: 3, width: "100%", height: 6, rx: 3 }),
     svg("rect", { class: "level", y: 3, width: percent(share), height: 6, rx: 3 }),
-    mark !== undefined && svg("line", { x1: percent(mark), x2: percent(mark), y1: 0, y2: 12 }));
+    mark !== undefined && svg("line", { x1: percent(mark), x2: percent(mark), y1: 0, y2: 12 }),
+  );
 }
 
 /**
@@ -114,7 +131,12 @@ export function meter(share, tone = "", mark) {
  */
 export function table(columns, rows, key) {
   const head = h("tr", {}, ...columns.map(([title, classes]) => h("th", { scope: "col", class: classes }, title)));
-  const body = rows.map((row) => h("tr", { "data-key": key(row) },
-    ...columns.map(([title, classes, cell]) => h("td", { class: classes, "data-title": title }, cell(row)))));
+  const body = rows.map((row) =>
+    h(
+      "tr",
+      { "data-key": key(row) },
+      ...columns.map(([title, classes, cell]) => h("td", { class: classes, "data-title": title }, cell(row))),
+    ),
+  );
   return h("div", { class: "scroll" }, h("table", {}, h("thead", {}, head), h("tbody", {}, ...body)));
 }

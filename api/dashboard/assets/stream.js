@@ -4,7 +4,7 @@
 import { request } from "./api.js";
 import { SECOND, sleep } from "./time.js";
 
-/** @import {Account} from "./types.js" */
+/** @import {Account} from "../types.js" */
 
 /** Three missed heartbeats mean a dead connection. */
 const SILENCE = 16 * SECOND;
@@ -12,16 +12,16 @@ const SILENCE = 16 * SECOND;
 // A browser allows six connections to a host, which streams would use up. So only
 // the window that was last opened or focused streams, and tells the others to stop.
 const windows = new BroadcastChannel("hotledger.stream");
-let ours = false;
+let mayStream = false;
 
-function claim() {
-  ours = true;
+function takeOverStreaming() {
+  mayStream = true;
   windows.postMessage("taken");
 }
 windows.addEventListener("message", () => {
-  ours = false;
+  mayStream = false;
 });
-addEventListener("focus", claim);
+addEventListener("focus", takeOverStreaming);
 
 /**
  * Reports an account's changes, for as long as there is a stream, until the signal aborts.
@@ -30,9 +30,10 @@ addEventListener("focus", claim);
  * @param {(account: Account) => void} changed
  */
 export async function watch(id, signal, changed) {
-  if (!document.hidden) claim();
+  if (!document.hidden) takeOverStreaming();
   while (!signal.aborted) {
-    if (ours && !document.hidden) await connect(`v1/stream?${new URLSearchParams({ account: id })}`, signal, changed);
+    if (mayStream && !document.hidden)
+      await connect(`v1/stream?${new URLSearchParams({ account: id })}`, signal, changed);
     await sleep(SECOND * (0.5 + Math.random()), signal);
   }
 }

@@ -8,6 +8,7 @@ export const DAY = 24 * HOUR;
 
 export const localZone = Intl.DateTimeFormat().resolvedOptions().timeZone;
 
+/** How far the server's clock is ahead of this one. */
 let skew = 0;
 
 /** The server's time, since a laptop's clock can be minutes off. */
@@ -23,15 +24,16 @@ export function setClock(header) {
 export const iso = (time) => new Date(time).toISOString();
 
 /** @type {Map<string, Intl.DateTimeFormat>} */
-const offsets = new Map();
+const offsetFormats = new Map();
 
 /**
+ * The wall time of an instant.
  * @param {number} time
  * @param {string} timeZone
  */
 export function toWall(time, timeZone) {
-  const format = offsets.get(timeZone) ?? new Intl.DateTimeFormat("en", { timeZone, timeZoneName: "longOffset" });
-  offsets.set(timeZone, format);
+  const format = offsetFormats.get(timeZone) ?? new Intl.DateTimeFormat("en", { timeZone, timeZoneName: "longOffset" });
+  offsetFormats.set(timeZone, format);
   const [, sign = "+", hours = "0", minutes = "0"] = /GMT([+-])(\d+):(\d+)/.exec(format.format(time)) ?? [];
   return time + Number(sign + hours) * HOUR + Number(sign + minutes) * MINUTE;
 }
@@ -42,11 +44,15 @@ export function toWall(time, timeZone) {
  * @param {string} zone
  */
 export function fromWall(wall, zone) {
+  // The offsets of a day before and a day after are the two that can apply.
   const byEitherOffset = [wall - DAY, wall + DAY].map((near) => wall - (toWall(near, zone) - near));
   return Math.min(...byEitherOffset.filter((time) => toWall(time, zone) >= wall));
 }
 
-/** @param {string} zone Is where the day that starts at the result is today. */
+/**
+ * The start of today in a zone.
+ * @param {string} zone
+ */
 export const midnight = (zone) => fromWall(Math.floor(toWall(now(), zone) / DAY) * DAY, zone);
 
 /**
@@ -68,17 +74,36 @@ export function periodStart(period, end, zone) {
  * @param {number | string} time
  * @param {string} zone
  */
-export const stamp = (time, zone) => iso(toWall(new Date(time).getTime(), zone)).slice(0, 19).replace("T", " ");
+export function formatTime(time, zone) {
+  const wall = toWall(new Date(time).getTime(), zone);
+  return iso(wall).slice(0, 19).replace("T", " ");
+}
+
+/**
+ * Writes 2026-01-05 09:30.
+ * @param {number | string} time
+ * @param {string} zone
+ */
+export const formatMinute = (time, zone) => formatTime(time, zone).slice(0, 16);
+
+/**
+ * Writes 09:30:00.
+ * @param {number | string} time
+ * @param {string} zone
+ */
+export const formatClock = (time, zone) => formatTime(time, zone).slice(11);
 
 /**
  * Writes 2026-01-05T09:30:00.000+05:30.
  * @param {string} time
  * @param {string} zone
  */
-export function zoned(time, zone) {
+export function formatWithOffset(time, zone) {
   const wall = toWall(Date.parse(time), zone);
   const offset = wall - Date.parse(time);
-  return iso(wall).replace("Z", (offset < 0 ? "-" : "+") + iso(Math.abs(offset)).slice(11, 16));
+  const sign = offset < 0 ? "-" : "+";
+  const hoursAndMinutes = iso(Math.abs(offset)).slice(11, 16);
+  return iso(wall).replace("Z", sign + hoursAndMinutes);
 }
 
 /**
@@ -86,20 +111,24 @@ export function zoned(time, zone) {
  * @param {string} time
  * @param {string} zone
  */
-export function due(time, zone) {
-  const [day, clock] = stamp(time, zone).split(" ");
-  const today = stamp(now(), zone).startsWith(day);
+export function formatDue(time, zone) {
+  const [day, clock] = formatTime(time, zone).split(" ");
+  const today = formatTime(now(), zone).startsWith(day);
   const left = Math.max(SECOND, Date.parse(time) - now());
-  return `in ${span(left).toLowerCase()}, ${today ? "" : `on ${day} `}at ${clock.slice(0, 5)}`;
+  const date = today ? "" : `on ${day} `;
+  return `in ${formatDuration(left).toLowerCase()}, ${date}at ${clock.slice(0, 5)}`;
 }
 
 /** @param {number} length Is written in the unit that suits it. */
-export function span(length) {
+export function formatDuration(length) {
   if (length < SECOND) return `${Math.round(length)} ms`;
   if (length < 2 * MINUTE) return `${Math.round(length / SECOND)} s`;
   const minutes = Math.round(length / MINUTE);
   if (minutes < 120) return `${minutes} min`;
-  if (length < 2 * DAY) return `${Math.floor(minutes / 60)} h${minutes % 60 ? ` ${minutes % 60} min` : ""}`;
+  if (length < 2 * DAY) {
+    const hours = `${Math.floor(minutes / 60)} h`;
+    return minutes % 60 ? `${hours} ${minutes % 60} min` : hours;
+  }
   return length < 730 * DAY ? `${Math.round(length / DAY)} days` : "Over 2 years";
 }
 

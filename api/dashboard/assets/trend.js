@@ -1,45 +1,56 @@
 // The chart of an account's balance and spend.
 
-import { poll, successive } from "./api.js";
-import { Recording, chart } from "./chart.js";
+import { chart, Recording } from "./chart.js";
 import { historyStart, summaries } from "./history.js";
 import { money } from "./money.js";
 import { card, failure, note, segments } from "./parts.js";
-import { DAY, HOUR, MINUTE, SECOND, now, stamp } from "./time.js";
+import { latestOnly, poll } from "./poll.js";
+import { DAY, formatTime, HOUR, MINUTE, now, SECOND } from "./time.js";
 
-/** @import {Account} from "./types.js" */
+/** @import {Period} from "./history.js" */
+/** @import {Account} from "../types.js" */
 
 /** @type {Record<string, number>} */
 const LENGTHS = { hour: HOUR, day: DAY, month: 30 * DAY, year: 365 * DAY };
 
 /**
  * The finest period that suits what there is of a range, so that a young account's year shows its minutes.
- * `letters` is the part of a time stamp that labels the axis.
- * @type {{period: string, step: number, upTo: number, letters: [number, number]}[]}
+ * `labelSlice` is the part of a time stamp that labels the axis.
+ * @type {{period: Period, step: number, upTo: number, labelSlice: [number, number]}[]}
  */
-const GRAINS = [
-  { period: "minute", step: MINUTE, upTo: 10 * MINUTE, letters: [11, 19] },
-  { period: "minute", step: MINUTE, upTo: 3 * HOUR, letters: [11, 16] },
-  { period: "hour", step: HOUR, upTo: 7 * DAY, letters: [5, 16] },
-  { period: "day", step: DAY, upTo: Infinity, letters: [0, 10] },
+const RESOLUTIONS = [
+  { period: "minute", step: MINUTE, upTo: 10 * MINUTE, labelSlice: [11, 19] },
+  { period: "minute", step: MINUTE, upTo: 3 * HOUR, labelSlice: [11, 16] },
+  { period: "hour", step: HOUR, upTo: 7 * DAY, labelSlice: [5, 16] },
+  { period: "day", step: DAY, upTo: Infinity, labelSlice: [0, 10] },
 ];
 
 /**
+ * Reads the points of a range that ends now from committed history.
  * @param {Account} account
  * @param {number} length
  */
-async function past(account, length) {
+async function pastPlot(account, length) {
   const start = await historyStart(account);
   const to = Math.max(now(), start.at + SECOND);
   const from = Math.max(start.at, Math.floor((to - length) / MINUTE) * MINUTE);
-  const { period, step, letters } = GRAINS.find(({ upTo }) => to - from <= upTo) ?? GRAINS[0];
+  const { period, step, labelSlice } = RESOLUTIONS.find(({ upTo }) => to - from <= upTo) ?? RESOLUTIONS[0];
   // After a retirement, the first period that is left has no opening balance.
   const first = start.retired ? Math.max(from, start.at + step) : from;
-  const rows = await summaries(account, period, Math.min(to - 1, first), to);
-  const born = from === start.at && !start.retired;
+  const rows = await summaries(account, { period, from: Math.min(to - 1, first), to });
+  const startsAtOpening = from === start.at && !start.retired;
   const starts = rows.map((row) => Math.max(start.at, Date.parse(row.start)));
-  const points = rows.map((row, i) => ({ start: starts[i], end: starts[i + 1] ?? to, line: row.closing, bar: row.out }));
-  return { period, letters, plot: { points, from: starts[0], to, opening: born ? start.balance : rows[0]?.opening } };
+  const points = rows.map((row, i) => ({
+    start: starts[i],
+    end: starts[i + 1] ?? to,
+    line: row.closing,
+    bar: row.out,
+  }));
+  return {
+    period,
+    labelSlice,
+    plot: { points, from: starts[0], to, opening: startsAtOpening ? start.balance : rows[0]?.opening },
+  };
 }
 
 /**
@@ -49,15 +60,15 @@ async function past(account, length) {
 export function trendCard(current, signal) {
   const graph = chart("Balance and spend", signal);
   const recording = new Recording();
-  const nextRange = successive(signal);
+  const nextRange = latestOnly(signal);
   let live = true;
 
-  /** @param {[number, number]} letters */
-  const labels = (letters) => ({
+  /** @param {[number, number]} labelSlice */
+  const labels = (labelSlice) => ({
     /** @param {number} units */
     value: (units) => money(Math.round(units), current().scale),
     /** @param {number} time */
-    time: (time) => stamp(time, current().timezone).slice(...letters),
+    time: (time) => formatTime(time, current().timezone).slice(...labelSlice),
   });
 
   // Samples show only how far the balance fell.
@@ -68,9 +79,14 @@ export function trendCard(current, signal) {
     live = name === "live";
     if (live) return drawLive();
     graph.clear(note("Loading…"));
-    poll(range, name === "hour" ? 5 * SECOND : MINUTE / 4, () => past(current(), LENGTHS[name]), ({ period, letters, plot }) => {
-      graph.draw({ ...plot, ...labels(letters), names: ["Balance", `Spend per ${period}`] });
-    }, (problem) => graph.clear(failure(problem)));
+    poll(range, {
+      every: name === "hour" ? 5 * SECOND : 15 * SECOND,
+      load: () => pastPlot(current(), LENGTHS[name]),
+      loaded({ period, labelSlice, plot }) {
+        graph.draw({ ...plot, ...labels(labelSlice), names: ["Balance", `Spend per ${period}`] });
+      },
+      failed: (problem) => graph.clear(failure(problem)),
+    });
   });
 
   return {

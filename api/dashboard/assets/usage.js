@@ -1,37 +1,54 @@
 // What an account and its budgets spent, grouped by metadata, budget, type or grant.
 
-import { accountPath, get, poll, sparing, successive } from "./api.js";
+import { addressParameter, updateAddress } from "./address.js";
+import { get } from "./api.js";
 import { dayFields } from "./days.js";
 import { h, show } from "./dom.js";
 import { field } from "./field.js";
 import { grantName } from "./grants.js";
 import { usage } from "./history.js";
 import { count, money } from "./money.js";
-import { accountLink, failure, meter, note, table, words } from "./parts.js";
-import { recall, remember } from "./place.js";
+import { accountLink, failure, labelOf, meter, note, table } from "./parts.js";
+import { adaptivePause, latestOnly, poll } from "./poll.js";
 import { SECOND } from "./time.js";
 
-/** @import {Account, Entry, Usage} from "./types.js" */
+/** @import {Account, Usage} from "../types.js" */
 
 const MOST_ROWS = 100;
 
-/** @type {Record<string, [label: string, name: (group: string) => Node | string, none: string]>} */
-const GROUPINGS = { type: ["Type", words, ""], account: ["Budget", accountLink, ""], grant: ["Grant", grantName, "Other money"] };
+/**
+ * @typedef {object} Grouping
+ * @property {string} title
+ * @property {(group: string) => Node | string} name Shows a group.
+ * @property {string} [none] Stands for the group that has no name.
+ */
+
+/** @type {Record<string, Grouping>} */
+const GROUPINGS = {
+  type: { title: "Type", name: labelOf },
+  account: { title: "Budget", name: accountLink },
+  grant: { title: "Grant", name: grantName, none: "Other money" },
+};
 
 /**
  * @param {string} by
- * @returns {(typeof GROUPINGS)[string]}
+ * @returns {Grouping}
  */
-const grouping = (by) => GROUPINGS[by] ?? [`Metadata: ${by.replace("metadata.", "")}`, (group) => h("bdi", {}, group), "Not given"];
+const grouping = (by) =>
+  GROUPINGS[by] ?? {
+    title: `Metadata: ${by.replace("metadata.", "")}`,
+    name: (group) => h("bdi", {}, group),
+    none: "Not given",
+  };
 
 /**
  * The groupings by the metadata of recent entries, the commonest first.
  * @param {Account} account
  */
 async function metadataInUse(account) {
-  /** @type {Entry[]} */
-  const entries = (await get(`${accountPath(account.id)}/entries`, { order: "desc", limit: 500 })).data;
-  const uses = Map.groupBy(entries.flatMap((entry) => Object.keys(entry.metadata ?? {})), (name) => `metadata.${name}`);
+  const page = await get("/v1/accounts/{id}/entries", { id: account.id, order: "desc", limit: 500 });
+  const names = page.data.flatMap((entry) => Object.keys(entry.metadata ?? {}));
+  const uses = Map.groupBy(names, (name) => `metadata.${name}`);
   return [...uses].sort((a, b) => b[1].length - a[1].length).map(([by]) => by);
 }
 
@@ -43,10 +60,11 @@ export function usagePanel(current, signal) {
   const body = h("div", {}, note("Loading…"));
   const by = field("Group by", h("select", { id: "group-by" }), String);
   const range = dayFields(current, signal, load);
-  const nextLoad = successive(signal);
+  const nextLoad = latestOnly(signal);
 
   function load() {
-    const [group, { from, to }] = [by.read(), range.days()];
+    const group = by.read();
+    const { from, to } = range.days();
     body.ariaBusy = "true";
     /** @param {...Node} content */
     const done = (...content) => {
@@ -54,20 +72,32 @@ export function usagePanel(current, signal) {
       show(body, ...content);
     };
     const wanted = nextLoad();
-    poll(wanted, sparing(5 * SECOND), () => usage(current(), { from, to, group_by: group }, wanted), (rows) => {
-      done(rows.length ? usageTable(rows, group, current()) : note("Nothing moved in this range."), note(scope(rows.length, from, to)));
-    }, (problem) => done(failure(problem)));
+    poll(wanted, {
+      every: adaptivePause(5 * SECOND),
+      load: () => usage(current(), { from, to, group_by: group }, wanted),
+      loaded(rows) {
+        const content = rows.length ? usageTable(rows, group, current()) : note("Nothing moved in this range.");
+        done(content, note(footnote(rows.length, from, to)));
+      },
+      failed: (problem) => done(failure(problem)),
+    });
   }
 
   by.input.addEventListener("change", () => {
-    remember({ by: by.read() });
+    updateAddress({ by: by.read() });
     load();
   });
-  metadataInUse(current()).catch(() => []).then((inUse) => {
-    const all = new Set([...inUse, ...Object.keys(GROUPINGS), recall("by") || "type"]);
-    by.input.append(...[...all].map((value) => h("option", { value, selected: value === recall("by") }, grouping(value)[0])));
-    load();
-  });
+  metadataInUse(current())
+    .catch(() => [])
+    .then((inUse) => {
+      const all = new Set([...inUse, ...Object.keys(GROUPINGS), addressParameter("by") || "type"]);
+      by.input.append(
+        ...[...all].map((value) =>
+          h("option", { value, selected: value === addressParameter("by") }, grouping(value).title),
+        ),
+      );
+      load();
+    });
   return h("div", { id: "usage" }, h("div", { class: "filters" }, by.element, ...range.elements), body);
 }
 
@@ -76,9 +106,11 @@ export function usagePanel(current, signal) {
  * @param {string} from
  * @param {string} to
  */
-function scope(groups, from, to) {
-  const dates = from ? "" : ` With no first day, it starts with ${to ? "the last day's" : "this"} month.`;
-  return `It includes the budgets under this account.${dates}${groups > MOST_ROWS ? ` These are the largest ${MOST_ROWS} of ${count(groups)} groups.` : ""}`;
+function footnote(groups, from, to) {
+  const sentences = ["It includes the budgets under this account."];
+  if (!from) sentences.push(`With no first day, it starts with ${to ? "the last day's" : "this"} month.`);
+  if (groups > MOST_ROWS) sentences.push(`These are the largest ${MOST_ROWS} of ${count(groups)} groups.`);
+  return sentences.join(" ");
 }
 
 /**
@@ -87,15 +119,19 @@ function scope(groups, from, to) {
  * @param {Account} account
  */
 function usageTable(rows, by, { scale }) {
-  const [title, name, none] = grouping(by);
+  const { title, name, none } = grouping(by);
   const largest = rows.toSorted((a, b) => b.spent - a.spent).slice(0, MOST_ROWS);
-  return table([
-    [title, "name", (row) => (row.group ? name(row.group) : h("span", { class: "muted" }, none))],
-    ["Share", "share wide", (row) => meter(row.spent / (largest[0].spent || 1))],
-    ["Operations", "number muted", (row) => count(row.count)],
-    ["Spent", "number", (row) => h("b", {}, money(row.spent, scale))],
-    ["Refunded", "number", (row) => money(row.refunded, scale)],
-    ["Credited", "number", (row) => money(row.credited, scale)],
-    ["Lapsed", "number", (row) => money(row.lapsed, scale)],
-  ], largest, (row) => `group ${row.group}`);
+  return table(
+    [
+      [title, "name", (row) => (row.group ? name(row.group) : h("span", { class: "muted" }, none))],
+      ["Share", "share wide", (row) => meter(row.spent / (largest[0].spent || 1))],
+      ["Operations", "number muted", (row) => count(row.count)],
+      ["Spent", "number", (row) => h("b", {}, money(row.spent, scale))],
+      ["Refunded", "number", (row) => money(row.refunded, scale)],
+      ["Credited", "number", (row) => money(row.credited, scale)],
+      ["Lapsed", "number", (row) => money(row.lapsed, scale)],
+    ],
+    largest,
+    (row) => `group ${row.group}`,
+  );
 }

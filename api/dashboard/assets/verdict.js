@@ -1,14 +1,14 @@
 // Whether an account can spend, and if not why, in words.
 
-import { accountPath, get } from "./api.js";
+import { getAccount } from "./api.js";
 import { CAP_NAMES } from "./describe.js";
 import { h } from "./dom.js";
-import { available, priced } from "./money.js";
+import { available, moneyWithCurrency } from "./money.js";
 import { capPace } from "./pacing.js";
 import { accountLink, badge } from "./parts.js";
-import { due, now, stamp } from "./time.js";
+import { formatDue, formatMinute, now } from "./time.js";
 
-/** @import {Account} from "./types.js" */
+/** @import {Account} from "../types.js" */
 
 /**
  * @typedef {object} Verdict
@@ -26,39 +26,52 @@ import { due, now, stamp } from "./time.js";
 export async function withBlockers(accounts) {
   /** @type {Map<string, Account | Promise<Account | undefined>>} */
   const known = new Map(accounts.map((account) => [account.id, account]));
-  return Promise.all(accounts.map(async (account) => {
-    const id = account.blocked_by?.account;
-    if (!id || id === account.id) return account;
-    // It may be outside the key's scope. The reason then has no figures.
-    if (!known.has(id)) known.set(id, get(accountPath(id)).catch(() => undefined));
-    return { ...account, blocker: await known.get(id) };
-  }));
+  return Promise.all(
+    accounts.map(async (account) => {
+      const id = account.blocked_by?.account;
+      if (!id || id === account.id) return account;
+      // It may be outside the key's scope. The reason then has no figures.
+      if (!known.has(id))
+        known.set(
+          id,
+          getAccount(id).catch(() => undefined),
+        );
+      return { ...account, blocker: await known.get(id) };
+    }),
+  );
 }
 
-/** @param {Account} [by] */
-function lackOfFunds(by) {
-  if (!by) return "has no funds available";
-  if (by.held > 0 && by.balance + by.overdraft > 0) return `has all of its funds held: ${priced(by.held, by)}`;
-  if (by.balance >= 0) return "is empty";
-  return `${by.overdraft ? "has used up its overdraft, and " : ""}owes ${priced(-by.balance, by)}`;
+// Each of these finishes a sentence about the account that blocks. That is undefined if the key may not read it.
+
+/** @param {Account} [blocker] */
+function lackOfFunds(blocker) {
+  if (!blocker) return "has no funds available";
+  if (blocker.held > 0 && blocker.balance + blocker.overdraft > 0)
+    return `has all of its funds held: ${moneyWithCurrency(blocker.held, blocker)}`;
+  if (blocker.balance >= 0) return "is empty";
+  return `${blocker.overdraft ? "has used up its overdraft, and " : ""}owes ${moneyWithCurrency(-blocker.balance, blocker)}`;
 }
 
-/** @param {Account} [by] */
-function limitReached(by) {
-  if (!by) return "has reached a cap";
-  const full = by.caps?.findLast(({ spent = 0, amount }) => spent >= amount);
-  if (full) return `has reached its ${CAP_NAMES[full.period].toLowerCase()} cap of ${priced(full.amount, by)}`;
-  return by.schedule?.paced || by.caps?.some((cap) => cap.paced) ? "has spent all that pacing allows so far" : "has reached a cap";
+/** @param {Account} [blocker] */
+function limitReached(blocker) {
+  if (!blocker) return "has reached a cap";
+  const full = blocker.caps?.findLast(({ spent = 0, amount }) => spent >= amount);
+  if (full)
+    return `has reached its ${CAP_NAMES[full.period].toLowerCase()} cap of ${moneyWithCurrency(full.amount, blocker)}`;
+  return blocker.schedule?.paced || blocker.caps?.some((cap) => cap.paced)
+    ? "has spent all that pacing allows so far"
+    : "has reached a cap";
 }
 
-/** @param {Account} [by] */
-function outsideSchedule(by) {
-  const { starts_at: start = "", ends_at: end = "" } = by?.schedule ?? {};
-  if (by && Date.parse(end) <= now()) return `came to the end of its schedule on ${stamp(end, by.timezone).slice(0, 16)}`;
+/** @param {Account} [blocker] */
+function outsideSchedule(blocker) {
+  const { starts_at: start = "", ends_at: end = "" } = blocker?.schedule ?? {};
+  if (blocker && Date.parse(end) <= now())
+    return `came to the end of its schedule on ${formatMinute(end, blocker.timezone)}`;
   return Date.parse(start) > now() ? "has not started its schedule yet" : "is outside the hours of its schedule";
 }
 
-/** @type {Record<string, [cause: (by?: Account) => string, remedy: string]>} */
+/** @type {Record<string, [cause: (blocker?: Account) => string, remedy: string]>} */
 const REFUSALS = {
   account_frozen: [() => "is frozen", "when it is unfrozen"],
   account_closed: [() => "is closed", "never"],
@@ -77,13 +90,16 @@ const STOPPED = { frozen: ["Frozen", "cold"], closed: ["Closed", ""] };
  */
 function blocked(account, { account: id, code, retry_at: retry }) {
   const own = id === account.id;
-  const by = [account, account.blocker].find((level) => level?.id === id);
+  const blocker = [account, account.blocker].find((level) => level?.id === id);
   const [cause, remedy] = REFUSALS[code] ?? [() => `refuses with ${code}`, "unknown"];
   const [label, tone] = STOPPED[account.status] ?? ["Blocked", "bad"];
   return {
-    label, tone,
-    reason: own ? `It ${cause(by)}.` : h("span", {}, "It spends from ", accountLink(id), `, which ${cause(by)}.`),
-    ends: retry ? `${due(retry, account.timezone)} ${account.timezone}` : remedy,
+    label,
+    tone,
+    reason: own
+      ? `It ${cause(blocker)}.`
+      : h("span", {}, "It spends from ", accountLink(id), `, which ${cause(blocker)}.`),
+    ends: retry ? `${formatDue(retry, account.timezone)} ${account.timezone}` : remedy,
   };
 }
 
@@ -92,21 +108,30 @@ function blocked(account, { account: id, code, retry_at: retry }) {
  * @returns {Verdict}
  */
 export function verdict(account) {
-  const { blocked_by: refusal, status, low_balance: lowBalance, low_available: lowAvailable, allowance, timezone } = account;
+  const { blocked_by: refusal, status, low_available: lowAvailable, allowance, timezone } = account;
   if (refusal) return blocked(account, refusal);
   if (status in STOPPED) return blocked(account, { account: account.id, code: `account_${status}` });
   if (account.spendable === undefined && account.kind !== "suspense") {
     return { label: "Unknown", tone: "warn", reason: "Whether it can spend is not known while Redis is away." };
   }
-  const ends = allowance?.renews_at ? `with a top-up, or its allowance ${due(allowance.renews_at, timezone)} ${timezone}` : "with a top-up";
-  if (lowBalance !== undefined && account.balance < lowBalance) {
-    return { label: "Low", tone: "warn", reason: `Its balance is below ${priced(lowBalance, account)}.`, ends };
-  }
+  const ends = allowance?.renews_at
+    ? `with a top-up, or its allowance ${formatDue(allowance.renews_at, timezone)} ${timezone}`
+    : "with a top-up";
   if (lowAvailable && available(account) < lowAvailable.amount) {
-    return { label: "Low", tone: "warn", reason: `It has less than ${priced(lowAvailable.amount, account)} available.`, ends };
+    return {
+      label: "Low",
+      tone: "warn",
+      reason: `It has less than ${moneyWithCurrency(lowAvailable.amount, account)} available.`,
+      ends,
+    };
   }
   if (account.caps?.some((cap) => cap.paced && cap.resets_at && capPace(account, cap).tight)) {
-    return { label: "Paced", tone: "warn", reason: "It has spent nearly all that pacing allows so far.", ends: "at the next minute" };
+    return {
+      label: "Paced",
+      tone: "warn",
+      reason: "It has spent nearly all that pacing allows so far.",
+      ends: "at the next minute",
+    };
   }
   return { label: "Active", tone: "good" };
 }
@@ -117,7 +142,7 @@ export function statusBadge(account) {
   return badge(label, tone);
 }
 
-/** @param {Account} account Is shown as a badge, with the reason under it. */
+/** @param {Account} account It is shown as a badge, with the reason under it. */
 export function statusCell(account) {
   const { label, tone, reason } = verdict(account);
   return h("div", {}, badge(label, tone), reason && h("small", { class: "muted" }, reason));
@@ -130,11 +155,20 @@ export function statusCell(account) {
 export function verdictLine(account) {
   const { tone, reason, ends } = verdict(account);
   const { spendable, kind, status } = account;
-  const lead = spendable === 0 || status !== "active" ? "Cannot spend." : spendable !== undefined && `Can spend ${priced(spendable, account)} now.`;
-  const limited = kind === "standard" && !account.unfunded && Number(spendable) < available(account);
-  const remark = kind === "suspense" ? "Money leaves a register only against the code that parked it." : limited && "A cap, pacing or an account above it allows no more.";
-  return h("p", { id: "verdict", class: `verdict ${tone}` },
+  let lead = "";
+  if (spendable === 0 || status !== "active") lead = "Cannot spend.";
+  else if (spendable !== undefined) lead = `Can spend ${moneyWithCurrency(spendable, account)} now.`;
+
+  const limited = kind === "standard" && Number(spendable) < available(account);
+  let remark = "";
+  if (kind === "suspense") remark = "Money leaves a register only against the code that parked it.";
+  else if (limited) remark = "A cap, pacing or an account above it allows no more.";
+
+  return h(
+    "p",
+    { id: "verdict", class: `verdict ${tone}` },
     lead && h("b", {}, lead),
     h("span", {}, reason ?? remark),
-    ends && h("span", { class: "muted" }, `This ${ends === "never" ? "is final" : `may end ${ends}`}.`));
+    ends && h("span", { class: "muted" }, `This ${ends === "never" ? "is final" : `may end ${ends}`}.`),
+  );
 }

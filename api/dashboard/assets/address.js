@@ -18,7 +18,8 @@ const address = (path, parameters) => (parameters.size ? `${path}?${parameters}`
  * @param {string} id
  * @param {Record<string, string>} [parameters]
  */
-export const accountAddress = (id, parameters) => address(`#/accounts/${encodeURIComponent(id)}`, new URLSearchParams(parameters));
+export const accountAddress = (id, parameters) =>
+  address(`#/accounts/${encodeURIComponent(id)}`, new URLSearchParams(parameters));
 
 export function addressedAccount() {
   const id = /^#\/accounts\/([^/]+)$/.exec(parts().path)?.[1];
@@ -27,27 +28,28 @@ export function addressedAccount() {
 }
 
 /** @param {string} name */
-export const recall = (name) => parts().parameters.get(name) ?? "";
+export const addressParameter = (name) => parts().parameters.get(name) ?? "";
 
 /** @param {string} name */
-export const recallAll = (name) => parts().parameters.getAll(name);
+export const addressParameters = (name) => parts().parameters.getAll(name);
 
 /**
  * Changes the address in place, so that Back leaves the page in one step.
  * @param {Record<string, string | string[]>} values Empty ones are removed.
  */
-export function remember(values) {
+export function updateAddress(values) {
   const { path, parameters } = parts();
   for (const [name, value] of Object.entries(values)) {
     parameters.delete(name);
-    for (const each of [value].flat()) if (each) parameters.append(name, each);
+    for (const each of [value].flat().filter(Boolean)) parameters.append(name, each);
   }
   history.replaceState(history.state, "", address(path, parameters));
 }
 
 history.scrollRestoration = "manual";
 addEventListener("click", (event) => {
-  if (event.target instanceof Element && event.target.closest("a[href^='#']")) history.replaceState({ scroll: scrollY }, "");
+  if (event.target instanceof Element && event.target.closest("a[href^='#']"))
+    history.replaceState({ scroll: scrollY }, "");
 });
 
 /**
