@@ -17,6 +17,9 @@ import (
 // serviceURL is set in the environment of a bidder, whose arguments are its accounts.
 const serviceURL = "HOTLEDGER_BIDDER_URL"
 
+// spendKey has the role spend and nothing more, which is all that a lease may need.
+const spendKey = "bidder-secret"
+
 const (
 	price    = 10
 	lifetime = 3 * time.Second
@@ -36,13 +39,15 @@ func TestMain(m *testing.M) {
 func bid(url string, accounts []string) error {
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM)
 	defer stop()
-	c, err := client.New(url, client.Config{Attempts: 1000})
+	c, err := client.New(url, client.Config{APIKey: spendKey, Attempts: 1000})
 	if err != nil {
 		return err
 	}
 	leases := map[string]*client.Lease{}
+	config := client.LeaseConfig{Least: 2 * price, Every: 250 * time.Millisecond, Lifetime: lifetime}
 	for _, account := range accounts {
-		if leases[account], err = c.Lease(ctx, account, client.LeaseConfig{Least: 2 * price, Every: 250 * time.Millisecond, Lifetime: lifetime}); err != nil {
+		leases[account], err = c.Lease(ctx, account, config)
+		if err != nil {
 			return err
 		}
 	}

@@ -86,8 +86,11 @@ func spent(bidders []*bidder, account string) (total int64) {
 
 func TestBiddersNeverSpendMoreThanTheBudgetOrACap(t *testing.T) {
 	const funded, capped, budget = "acme~funded", "acme~capped", 80_000
-	ctx, service := t.Context(), testbed.Serve(t, "--redis", testbed.Redis(t).URL, "--postgres", testbed.Database(t))
-	c, err := client.New(service.URL, client.Config{})
+	ctx := t.Context()
+	keys := filepath.Join(t.TempDir(), "keys")
+	testbed.Must(t, os.WriteFile(keys, []byte("ops admin admin-secret\nbidder spend "+spendKey), 0o600))
+	service := testbed.Serve(t, "--redis", testbed.Redis(t).URL, "--postgres", testbed.Database(t), "--api-keys", keys)
+	c, err := client.New(service.URL, client.Config{APIKey: "admin-secret"})
 	testbed.Must(t, err)
 	for _, created := range c.CreateAccounts(ctx, []ledger.NewAccount{
 		{ID: "acme", OpeningBalance: 10 * budget, Settings: ledger.Settings{Status: ledger.Frozen}},
