@@ -32,13 +32,8 @@ import { statusBadge, verdictLine } from "./verdict.js";
 export function accountPage(id, signal) {
   const errorBox = h("div");
   const body = h("div", { class: "stack" }, h("h1", {}, id), note("Loading…"));
-  const element = h(
-    "div",
-    {},
-    h("nav", { "aria-label": "Breadcrumb" }, h("a", { href: "#/" }, "← Overview")),
-    errorBox,
-    body,
-  );
+  const breadcrumb = h("nav", { "aria-label": "Breadcrumb" }, h("a", { href: "#/" }, "← Overview"));
+  const element = h("div", {}, breadcrumb, errorBox, body);
   /** @type {Account} */
   let account;
   /** @type {ReturnType<typeof layOut> | undefined} */
@@ -137,11 +132,12 @@ function layOut(current, changed, body, signal) {
 function funds(account) {
   const { balance, held, scale } = account;
   const unit = currency(account) || "no currency";
-  if (account.kind === "unfunded")
+  if (account.kind === "unfunded") {
     return [
       figure("spent", "Spent in all", { value: money(-balance, scale), remark: unit }),
       figure("held", "Held", { value: money(held, scale), remark: "by open holds" }),
     ];
+  }
   return [
     figure("balance", "Balance", { value: money(balance, scale), remark: unit, tone: balance < 0 ? "bad" : "" }),
     figure("available", "Available", { value: money(available(account), scale), remark: `${money(held, scale)} held` }),

@@ -48,8 +48,9 @@ export function updateAddress(values) {
 
 history.scrollRestoration = "manual";
 addEventListener("click", (event) => {
-  if (event.target instanceof Element && event.target.closest("a[href^='#']"))
+  if (event.target instanceof Element && event.target.closest("a[href^='#']")) {
     history.replaceState({ scroll: scrollY }, "");
+  }
 });
 
 /**

@@ -15,8 +15,9 @@ const KINDS = { standard: "Standard", unfunded: "Unfunded budget", suspense: "Su
 
 /** @param {string} text */
 function checkID(text) {
-  if (!/^[A-Za-z0-9][\w.:@~-]{0,127}$/.test(text))
+  if (!/^[A-Za-z0-9][\w.:@~-]{0,127}$/.test(text)) {
     throw new Error("Use 1 to 128 letters, digits and . _ : @ ~ -, starting with a letter or digit.");
+  }
   return text;
 }
 

@@ -163,7 +163,8 @@ function reviewOf(account, credit, report) {
   };
   if (unconfirmed.get(id)?.key !== credit.key) return review;
 
-  const warning = `A ${kind} of ${sum} was sent, and its outcome is not known. Sending it again is safe: it applies only once.`;
+  const doubt = `A ${kind} of ${sum} was sent, and its outcome is not known.`;
+  const warning = `${doubt} Sending it again is safe: it applies only once.`;
   return {
     ...review,
     fixed: true,

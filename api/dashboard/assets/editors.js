@@ -40,7 +40,7 @@ function caps({ caps = [] }, locale) {
 function parseHours(line) {
   const [, days = "", from, to] = /^([a-z,\s-]*)(\d\d:\d\d)\s*-\s*(\d\d:\d\d)$/.exec(line.trim().toLowerCase()) ?? [];
   /** @param {string} name */
-  const dayNumber = (name) => WEEKDAYS.findIndex((day) => day === name);
+  const dayNumber = (name) => /** @type {readonly string[]} */ (WEEKDAYS).indexOf(name);
   const ranges = days
     .split(/[,\s]+/)
     .filter(Boolean)

@@ -129,10 +129,12 @@ export function countField(id, label, { value, most, hint }) {
  * @param {HTMLInputElement} input
  */
 export function wallTime(input) {
-  if (input.validity.badInput)
+  if (input.validity.badInput) {
     throw new Error(`Finish this ${input.type === "date" ? "date" : "date and time"}, or clear it.`);
-  if (input.validity.rangeUnderflow || input.validity.rangeOverflow)
+  }
+  if (input.validity.rangeUnderflow || input.validity.rangeOverflow) {
     throw new Error("The year must be from 1970 to 2199.");
+  }
   return input.value ? input.valueAsNumber : undefined;
 }
 

@@ -94,15 +94,9 @@ export function lookUpPanel(current, signal) {
     show(body, note(name ? "Looking…" : "An operation is found on the account that it was sent to."));
     if (!name) return;
     lookUp(name, wanted).catch((/** @type {Problem} */ problem) => {
-      if (!wanted.aborted)
-        show(
-          body,
-          h(
-            "p",
-            { class: problem.code === "operation_not_found" ? "note" : "note bad" },
-            `Not found: ${problem.message}.`,
-          ),
-        );
+      if (wanted.aborted) return;
+      const classes = problem.code === "operation_not_found" ? "note" : "note bad";
+      show(body, h("p", { class: classes }, `Not found: ${problem.message}.`));
     });
   }
   form.addEventListener("submit", (event) => {

@@ -89,11 +89,13 @@ export function parseAmount(text, scale, least = 1) {
   const parts = /^(?=\.?\d)(\d*)(?:\.(\d*))?$/.exec(plain);
   if (!parts) throw new Error(`Write ${least < 0 ? "an" : "a positive"} amount in digits, with at most one point.`);
   const fraction = (parts[2] ?? "").replace(/0+$/, "");
-  if (fraction.length > scale)
+  if (fraction.length > scale) {
     throw new Error(`This account has ${scale} decimal places, and amounts are never rounded.`);
+  }
   const units = BigInt(parts[1] + fraction.padEnd(scale, "0"));
-  if (units > Number.MAX_SAFE_INTEGER)
+  if (units > Number.MAX_SAFE_INTEGER) {
     throw new Error(`The largest amount is ${money(Number.MAX_SAFE_INTEGER, scale)}.`);
+  }
   if (units < least) throw new Error("The amount must be above zero.");
   return Number(negative ? -units : units);
 }

@@ -85,7 +85,7 @@ export function overviewPage(signal) {
 
 /**
  * @param {Busy[]} accounts
- * @param {string | null | undefined} focused This account has the keyboard's focus, so it stays even if it is no longer busy.
+ * @param {string | null | undefined} focused The account with the focus stays even if it is no longer busy.
  */
 function busiestList(accounts, focused) {
   const rows = accounts.map(({ account, operations_per_second: rate, refusals_per_second: refused }) => {
@@ -98,7 +98,8 @@ function busiestList(accounts, focused) {
       h("span", { class: "number" }, `${rate < 1 ? "<1" : count(rate)}/s`),
     );
   });
-  if (focused && !accounts.some(({ account }) => account === focused))
+  if (focused && !accounts.some(({ account }) => account === focused)) {
     rows.push(h("li", { "data-key": focused }, h("div", {}, accountLink(focused))));
+  }
   return rows.length ? h("ol", { class: "ranking" }, ...rows) : note("No traffic.");
 }

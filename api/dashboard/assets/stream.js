@@ -32,8 +32,9 @@ addEventListener("focus", takeOverStreaming);
 export async function watch(id, signal, changed) {
   if (!document.hidden) takeOverStreaming();
   while (!signal.aborted) {
-    if (mayStream && !document.hidden)
+    if (mayStream && !document.hidden) {
       await connect(`v1/stream?${new URLSearchParams({ account: id })}`, signal, changed);
+    }
     await sleep(SECOND * (0.5 + Math.random()), signal);
   }
 }

@@ -31,12 +31,9 @@ export async function withBlockers(accounts) {
       const id = account.blocked_by?.account;
       if (!id || id === account.id) return account;
       // It may be outside the key's scope. The reason then has no figures.
-      if (!known.has(id))
-        known.set(
-          id,
-          getAccount(id).catch(() => undefined),
-        );
-      return { ...account, blocker: await known.get(id) };
+      const blocker = known.get(id) ?? getAccount(id).catch(() => undefined);
+      known.set(id, blocker);
+      return { ...account, blocker: await blocker };
     }),
   );
 }
@@ -46,18 +43,21 @@ export async function withBlockers(accounts) {
 /** @param {Account} [blocker] */
 function lackOfFunds(blocker) {
   if (!blocker) return "has no funds available";
-  if (blocker.held > 0 && blocker.balance + blocker.overdraft > 0)
+  if (blocker.held > 0 && blocker.balance + blocker.overdraft > 0) {
     return `has all of its funds held: ${moneyWithCurrency(blocker.held, blocker)}`;
+  }
   if (blocker.balance >= 0) return "is empty";
-  return `${blocker.overdraft ? "has used up its overdraft, and " : ""}owes ${moneyWithCurrency(-blocker.balance, blocker)}`;
+  const owes = `owes ${moneyWithCurrency(-blocker.balance, blocker)}`;
+  return blocker.overdraft ? `has used up its overdraft, and ${owes}` : owes;
 }
 
 /** @param {Account} [blocker] */
 function limitReached(blocker) {
   if (!blocker) return "has reached a cap";
   const full = blocker.caps?.findLast(({ spent = 0, amount }) => spent >= amount);
-  if (full)
+  if (full) {
     return `has reached its ${CAP_NAMES[full.period].toLowerCase()} cap of ${moneyWithCurrency(full.amount, blocker)}`;
+  }
   return blocker.schedule?.paced || blocker.caps?.some((cap) => cap.paced)
     ? "has spent all that pacing allows so far"
     : "has reached a cap";
@@ -66,8 +66,9 @@ function limitReached(blocker) {
 /** @param {Account} [blocker] */
 function outsideSchedule(blocker) {
   const { starts_at: start = "", ends_at: end = "" } = blocker?.schedule ?? {};
-  if (blocker && Date.parse(end) <= now())
+  if (blocker && Date.parse(end) <= now()) {
     return `came to the end of its schedule on ${formatMinute(end, blocker.timezone)}`;
+  }
   return Date.parse(start) > now() ? "has not started its schedule yet" : "is outside the hours of its schedule";
 }
 
