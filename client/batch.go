@@ -138,7 +138,11 @@ func (b batchRoute[R, T]) settle(ctx context.Context, c *Client, items []*item[T
 		count := fitting(pending)
 		if stuck := b.retry(ctx, c, pending[:count]); stuck != nil {
 			// The rest would wait as long again, and overtake those before them.
-			unsent := ledger.Refuse(ledger.Unavailable, "not sent, because an earlier part of the batch failed: %v", stuck)
+			unsent := ledger.Refuse(
+				ledger.Unavailable,
+				"not sent, because an earlier part of the batch failed: %v",
+				stuck,
+			)
 			for _, it := range pending[count:] {
 				it.failed = refused(unsent)
 			}

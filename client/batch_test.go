@@ -10,9 +10,19 @@ import (
 )
 
 func TestBatchResendsWhatIsUnsettled(t *testing.T) {
-	c, s := scripted(t, client.Config{},
-		verdicts(map[string]ledger.Code{"a": ledger.CapExceeded, "b": ledger.Unavailable, "d": ledger.InsufficientFunds, "e": ledger.OutcomeUnknown}),
-		verdicts(map[string]ledger.Code{"e": ledger.InsufficientFunds}))
+	c, s := scripted(
+		t,
+		client.Config{},
+		verdicts(
+			map[string]ledger.Code{
+				"a": ledger.CapExceeded,
+				"b": ledger.Unavailable,
+				"d": ledger.InsufficientFunds,
+				"e": ledger.OutcomeUnknown,
+			},
+		),
+		verdicts(map[string]ledger.Code{"e": ledger.InsufficientFunds}),
+	)
 	outcomes := c.Batch(t.Context(), debits("a", "b", "c", "d", "e", "bad\n"))
 	for i, want := range []error{ledger.CapExceeded, nil, nil, nil, ledger.OutcomeUnknown, ledger.InvalidRequest} {
 		if !errors.Is(outcomes[i].Err, want) || (outcomes[i].Result == nil) == (want == nil) {
@@ -41,7 +51,8 @@ func TestBatchKeepsToTheLimits(t *testing.T) {
 				t.Fatalf("operation %d has key %q and outcome %+v", i, operations[i].Key, outcome)
 			}
 		}
-		if r := s.requests(); len(r) != 2 || len(r[0].body) > ledger.MaxBatchBytes || len(r[0].operations()) > ledger.MaxBatch {
+		r := s.requests()
+		if len(r) != 2 || len(r[0].body) > ledger.MaxBatchBytes || len(r[0].operations()) > ledger.MaxBatch {
 			t.Errorf("%d requests, the first of %d bytes", len(r), len(r[0].body))
 		}
 	}

@@ -17,14 +17,16 @@ func open(id string, balance int64) *client.Client {
 	if err != nil {
 		log.Fatal(err)
 	}
-	if _, err := c.CreateAccount(context.Background(), ledger.NewAccount{ID: id, OpeningBalance: balance}); err != nil {
+	_, err = c.CreateAccount(context.Background(), ledger.NewAccount{ID: id, OpeningBalance: balance})
+	if err != nil {
 		log.Fatal(err)
 	}
 	return c
 }
 
 func Example() {
-	ctx, c := context.Background(), open("acme", 1000)
+	ctx := context.Background()
+	c := open("acme", 1000)
 
 	// The second call has the same key, so it is not charged.
 	for range 2 {
@@ -46,7 +48,8 @@ func Example() {
 }
 
 func ExampleClient_Hold() {
-	ctx, c := context.Background(), open("bidder", 1000)
+	ctx := context.Background()
+	c := open("bidder", 1000)
 
 	bid, err := c.Hold(ctx, "bidder", 300)
 	if err != nil {
@@ -61,7 +64,8 @@ func ExampleClient_Hold() {
 }
 
 func ExampleClient_Resolve() {
-	ctx, c := context.Background(), open("shopper", 1000)
+	ctx := context.Background()
+	c := open("shopper", 1000)
 	if _, err := c.Debit(ctx, "shopper", 400, client.Key("order-1")); err != nil {
 		log.Fatal(err)
 	}
@@ -83,7 +87,8 @@ func ExampleClient_Resolve() {
 }
 
 func ExampleClient_Batch() {
-	ctx, c := context.Background(), open("campaign", 100)
+	ctx := context.Background()
+	c := open("campaign", 100)
 
 	debit := ledger.Operation{Type: ledger.Debit, Account: "campaign", Amount: 40}
 	for _, outcome := range c.Batch(ctx, []ledger.Operation{debit, debit, debit}) {
@@ -103,7 +108,8 @@ func ExampleClient_Batch() {
 }
 
 func ExampleClient_Entries() {
-	ctx, c := context.Background(), open("wallet", 100)
+	ctx := context.Background()
+	c := open("wallet", 100)
 	if _, err := c.Debit(ctx, "wallet", 30); err != nil {
 		log.Fatal(err)
 	}
@@ -120,7 +126,8 @@ func ExampleClient_Entries() {
 }
 
 func ExampleClient_Stream() {
-	ctx, c := context.Background(), open("meter", 20)
+	ctx := context.Background()
+	c := open("meter", 20)
 
 	for account, err := range c.Stream(ctx, "meter") {
 		if err != nil {

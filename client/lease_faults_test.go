@@ -71,7 +71,8 @@ func (m *meddler) RoundTrip(r *http.Request) (*http.Response, error) {
 func TestLeasesAreCoveredThroughLostRepliesAndLateRequests(t *testing.T) {
 	t.Parallel()
 	url := testbed.Serve(t).URL
-	c, m := connect(t, url, client.Config{}), &meddler{random: rand.New(rand.NewPCG(1, 2))}
+	c := connect(t, url, client.Config{})
+	m := &meddler{random: rand.New(rand.NewPCG(1, 2))}
 	const budget = 1 << 40
 	create(t, c, ledger.NewAccount{ID: "a", OpeningBalance: budget})
 	l := lease(t, connect(t, url, client.Config{Transport: m, Attempts: 100}), "a", brief)
@@ -102,23 +103,32 @@ func TestLeasesAreCoveredThroughLostRepliesAndLateRequests(t *testing.T) {
 	testbed.Eventually(t, "a new hold", func() bool { burst(); return spent > before })
 	testbed.Must(t, l.Close(t.Context()))
 	if a := readA(t, c); budget-a.Balance != spent || a.Held != 0 || l.Spent() != spent || l.Spend(1) {
-		t.Errorf("%d was spent, the lease says %d, and %d is charged and %d held", spent, l.Spent(), budget-a.Balance, a.Held)
+		t.Errorf(
+			"%d was spent, the lease says %d, and %d is charged and %d held",
+			spent,
+			l.Spent(),
+			budget-a.Balance,
+			a.Held,
+		)
 	}
 }
 
 func TestALeaseSaysWhyItCannotSpend(t *testing.T) {
 	t.Parallel()
-	ctx, c := t.Context(), connect(t, testbed.Serve(t).URL, client.Config{})
+	ctx := t.Context()
+	c := connect(t, testbed.Serve(t).URL, client.Config{})
 	create(t, c, ledger.NewAccount{ID: "a"}, ledger.NewAccount{ID: "register", Kind: ledger.Suspense})
 	for account, want := range map[string]ledger.Code{"nobody": ledger.AccountNotFound, "register": ledger.InvalidRequest, "": ledger.InvalidRequest} {
 		if _, err := c.Lease(ctx, account, brief); !errors.Is(err, want) {
 			t.Errorf("a lease of %q gave %v, want %s", account, err, want)
 		}
 	}
-	if _, err := c.Lease(ctx, "a", client.LeaseConfig{Lifetime: time.Second}); !errors.Is(err, ledger.InvalidRequest) {
+	_, err := c.Lease(ctx, "a", client.LeaseConfig{Lifetime: time.Second})
+	if !errors.Is(err, ledger.InvalidRequest) {
 		t.Errorf("a lifetime of one renewal gave %v", err)
 	}
-	if _, err := connect(t, "http://"+testbed.FreeAddr(t), client.Config{Attempts: 2}).Lease(ctx, "a", brief); err == nil {
+	_, err = connect(t, "http://"+testbed.FreeAddr(t), client.Config{Attempts: 2}).Lease(ctx, "a", brief)
+	if err == nil {
 		t.Error("a lease came from no service")
 	}
 
@@ -126,7 +136,7 @@ func TestALeaseSaysWhyItCannotSpend(t *testing.T) {
 	if l.Spend(1) || !errors.Is(l.Err(), ledger.InsufficientFunds) {
 		t.Fatalf("an empty account gave %v", l.Err())
 	}
-	_, err := c.Credit(ctx, "a", 1<<40)
+	_, err = c.Credit(ctx, "a", 1<<40)
 	testbed.Must(t, err)
 	testbed.Eventually(t, "a spend above the least slice", func() bool { return l.Spend(500) })
 	_, err = c.Change(ctx, "a", ledger.Settings{Status: ledger.Frozen}, "status")

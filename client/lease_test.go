@@ -34,7 +34,8 @@ type lender struct {
 
 func (s *lender) RoundTrip(r *http.Request) (*http.Response, error) {
 	body, _ := io.ReadAll(r.Body)
-	operations, at := seen{body: string(body)}.operations(), time.Now()
+	operations := seen{body: string(body)}.operations()
+	at := time.Now()
 	s.Lock()
 	s.batches = append(s.batches, operations)
 	away := s.away
@@ -57,14 +58,16 @@ func (s *lender) decide(op ledger.Operation, at time.Time) any {
 	if s.covered == nil {
 		return result
 	}
-	hold, used := cmp.Or(op.Ref, op.Key), *cmp.Or(op.Used, new(int64))
+	hold := cmp.Or(op.Ref, op.Key)
+	used := *cmp.Or(op.Used, new(int64))
 	room := s.budget + s.covered[hold] - used
 	if op.Amount > room && (!op.Partial || op.Type == ledger.Hold && room == 0) {
 		return map[string]any{"error": ledger.Refuse(ledger.InsufficientFunds, "scripted")}
 	}
 	op.Amount = min(op.Amount, room)
 	s.budget, s.covered[hold] = room-op.Amount, used+op.Amount
-	if result.Amount = op.Amount; !s.isCap {
+	result.Amount = op.Amount
+	if !s.isCap {
 		result.Available = s.budget
 	}
 	return result
@@ -110,7 +113,8 @@ func TestALeaseStopsBeforeItsHoldCanExpireAndAtTheTurnOfAMinute(t *testing.T) {
 	for start, stop := range map[time.Duration]time.Duration{0: 27 * time.Second, 50 * time.Second: 10 * time.Second} {
 		synctest.Test(t, func(t *testing.T) {
 			time.Sleep(start)
-			s, asked := &lender{delay: time.Second}, time.Now()
+			s := &lender{delay: time.Second}
+			asked := time.Now()
 			l := lease(t, s.client(t), "a", client.LeaseConfig{Least: 1 << 20})
 			for s.goes(true); l.Spend(1); {
 				time.Sleep(100 * time.Millisecond)
@@ -140,7 +144,8 @@ func TestASliceFollowsTheRate(t *testing.T) {
 				}
 			}
 			batches := s.taken()
-			if slice := batches[len(batches)-1][0].Amount; len(batches) > 7 || slice < perSecond*3/2 || slice > perSecond*5/2 {
+			slice := batches[len(batches)-1][0].Amount
+			if len(batches) > 7 || slice < perSecond*3/2 || slice > perSecond*5/2 {
 				t.Errorf("at %d a second it renewed %d times in 5 s, last for %d", perSecond, len(batches), slice)
 			}
 		}
@@ -153,18 +158,27 @@ func TestTwentyBiddersShareASmallBudget(t *testing.T) {
 		for _, isCap := range []bool{false, true} {
 			synctest.Test(t, func(t *testing.T) {
 				s := &lender{delay: 5 * time.Millisecond, budget: budget, isCap: isCap, covered: map[string]int64{}}
-				leases, spent := make([]*client.Lease, 20), make([]int64, 20)
+				leases := make([]*client.Lease, 20)
+				spent := make([]int64, 20)
 				for i := range leases {
 					leases[i] = lease(t, s.client(t), "a", client.LeaseConfig{})
 				}
-				random, total := rand.New(rand.NewPCG(1, 2)), int64(0)
+				random := rand.New(rand.NewPCG(1, 2))
+				total := int64(0)
 				for range budget/10 + 6000 {
 					time.Sleep(500 * time.Microsecond)
 					if i, price := random.IntN(len(leases)), 5+random.Int64N(11); leases[i].Spend(price) {
 						spent[i], total = spent[i]+price, total+price
 					}
 				}
-				t.Logf("of %d (a cap: %t), %d was spent, from %d to %d each", budget, isCap, total, slices.Min(spent), slices.Max(spent))
+				t.Logf(
+					"of %d (a cap: %t), %d was spent, from %d to %d each",
+					budget,
+					isCap,
+					total,
+					slices.Min(spent),
+					slices.Max(spent),
+				)
 				// The auctions fall to the bidders by chance, and a cap does not show how much is left.
 				apart := map[int64]int64{20_000: 500, 200_000: 1500}[budget]
 				if isCap {
@@ -202,7 +216,7 @@ func TestLeasesRenewTogether(t *testing.T) {
 func TestSpendingAllocatesNothing(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		l := lease(t, new(lender).client(t), "a", client.LeaseConfig{Least: 100})
-		// The clock stands still, so the keeper does. The slice runs low, and then out.
+		// The clock stands still, so the renewer does. The slice runs low, and then out.
 		if allocations := testing.AllocsPerRun(1, func() {
 			for range 80 {
 				l.Spend(1)

@@ -32,14 +32,18 @@ func (s *instant) RoundTrip(r *http.Request) (*http.Response, error) {
 	if _, err := io.ReadFull(r.Body, body); err != nil {
 		return nil, err
 	}
-	reply, count := append(make([]byte, 0, 3*len(body)), `{"results":[`...), int64(0)
+	reply := append(make([]byte, 0, 3*len(body)), `{"results":[`...)
+	count := int64(0)
 	for ; ; count++ {
 		var found bool
-		if _, body, found = bytes.Cut(body, []byte(`"key":"`)); !found {
+		_, body, found = bytes.Cut(body, []byte(`"key":"`))
+		if !found {
 			break
 		}
 		reply = append(append(reply, `{"account":"acme","key":"`...), body[:bytes.IndexByte(body, '"')]...)
-		reply = append(reply, `","type":"debit","amount":1,"balance":999999999,"held":0,"available":999999999,"version":1234567,"at":"2026-01-02T03:04:05.678901Z"},`...)
+		reply = append(
+			reply,
+			`","type":"debit","amount":1,"balance":999999999,"held":0,"available":999999999,"version":1234567,"at":"2026-01-02T03:04:05.678901Z"},`...)
 	}
 	s.requests.Add(1)
 	s.operations.Add(count)
@@ -51,8 +55,8 @@ func (s *instant) RoundTrip(r *http.Request) (*http.Response, error) {
 	return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(bytes.NewReader(reply))}, r.Body.Close()
 }
 
-// crowd has the callers debit singly until they have made that many debits between them.
-func (s *instant) crowd(tb testing.TB, callers, debits int) {
+// debitConcurrently has the callers debit singly until they have made that many debits between them.
+func (s *instant) debitConcurrently(tb testing.TB, callers, debits int) {
 	c, err := client.New("http://127.0.0.1", client.Config{Merge: true, Transport: s})
 	if err != nil {
 		tb.Fatal(err)
@@ -78,17 +82,18 @@ func (s *instant) crowd(tb testing.TB, callers, debits int) {
 func BenchmarkMerge(b *testing.B) {
 	b.ReportAllocs()
 	s := &instant{latency: 100 * time.Microsecond}
-	s.crowd(b, 256, b.N)
+	s.debitConcurrently(b, 256, b.N)
 	b.ReportMetric(float64(b.N)/float64(s.requests.Load()), "debits/request")
 }
 
-func TestACrowdTravelsInAFewLargeBatches(t *testing.T) {
+func TestManyCallersTravelInAFewLargeBatches(t *testing.T) {
 	// On one thread the order in which goroutines run does not depend on the machine.
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	synctest.Test(t, func(t *testing.T) {
 		const callers, turns = 256, 20
-		s, start := &instant{latency: time.Second}, time.Now()
-		s.crowd(t, callers, callers*turns)
+		s := &instant{latency: time.Second}
+		start := time.Now()
+		s.debitConcurrently(t, callers, callers*turns)
 		if requests, largest := s.requests.Load(), s.largest.Load(); requests > 3*turns || largest > callers/2 {
 			t.Errorf("%d turns took %d requests, the largest with %d debits", turns, requests, largest)
 		}
@@ -100,8 +105,9 @@ func TestACrowdTravelsInAFewLargeBatches(t *testing.T) {
 
 func TestALoneMergedCallWaitsForNoOne(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		s, start := &instant{latency: time.Second}, time.Now()
-		s.crowd(t, 1, 3)
+		s := &instant{latency: time.Second}
+		start := time.Now()
+		s.debitConcurrently(t, 1, 3)
 		if took := time.Since(start); took != 3*s.latency {
 			t.Errorf("three calls took %v", took)
 		}
@@ -174,9 +180,15 @@ func TestMergedCallsShareRequestsButNotVerdicts(t *testing.T) {
 }
 
 func TestAMergedCallRetriesAlone(t *testing.T) {
-	c, s := scripted(t, client.Config{Merge: true}, dropped, verdicts(map[string]ledger.Code{"k": ledger.AccountFrozen}))
+	c, s := scripted(
+		t,
+		client.Config{Merge: true},
+		dropped,
+		verdicts(map[string]ledger.Code{"k": ledger.AccountFrozen}),
+	)
 	_, err := c.Debit(t.Context(), "acme", 1, client.Key("k"))
-	if doubt, ok := errors.AsType[*client.DoubtError](err); !ok || doubt.Key != "k" || !errors.Is(doubt.Last, ledger.AccountFrozen) || len(s.requests()) != 2 {
+	doubt, ok := errors.AsType[*client.DoubtError](err)
+	if !ok || doubt.Key != "k" || !errors.Is(doubt.Last, ledger.AccountFrozen) || len(s.requests()) != 2 {
 		t.Fatalf("got %v", err)
 	}
 }

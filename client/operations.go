@@ -83,7 +83,11 @@ func (c *Client) Hold(ctx context.Context, account string, amount int64, options
 func (c *Client) Capture(
 	ctx context.Context, account, hold string, amount int64, options ...Option,
 ) (*ledger.Result, error) {
-	return c.applyPart(ctx, ledger.Operation{Type: ledger.Capture, Account: account, Ref: hold, Amount: amount}, options)
+	return c.applyPart(
+		ctx,
+		ledger.Operation{Type: ledger.Capture, Account: account, Ref: hold, Amount: amount},
+		options,
+	)
 }
 
 // CaptureAll spends all that is left of a hold.

@@ -33,11 +33,17 @@ func TestAListFollowsPagesAndEndsWithItsError(t *testing.T) {
 func TestAStreamReconnectsAfterAnEndAndAfterSilence(t *testing.T) {
 	silent := make(chan struct{})
 	defer close(silent)
-	c, _ := scripted(t, client.Config{Timeout: 500 * time.Millisecond},
-		plain(200, ": heartbeat\n\nevent: news\ndata: 1\n\nevent: balance\ndata: {\"balance\":1}\n\nevent: balance\ndata: {\"bal"),
+	c, _ := scripted(
+		t,
+		client.Config{Timeout: 500 * time.Millisecond},
+		plain(
+			200,
+			": heartbeat\n\nevent: news\ndata: 1\n\nevent: balance\ndata: {\"balance\":1}\n\nevent: balance\ndata: {\"bal",
+		),
 		func(w http.ResponseWriter, _ seen) { w.(http.Flusher).Flush(); <-silent },
 		plain(200, "event: balance\r\ndata: {\"balance\":\r\ndata: 2}\r\n\r\n"),
-		refusal(ledger.Unauthorized))
+		refusal(ledger.Unauthorized),
+	)
 	var balances []int64
 	var last error
 	for account, err := range c.Stream(t.Context(), "acme") {

@@ -16,7 +16,8 @@ import (
 )
 
 func TestRetriesKeepTheKeyAndTheDoubt(t *testing.T) {
-	unknown, unavailable := refusal(ledger.OutcomeUnknown), refusal(ledger.Unavailable)
+	unknown := refusal(ledger.OutcomeUnknown)
+	unavailable := refusal(ledger.Unavailable)
 	for _, story := range []struct {
 		name     string
 		replies  []reply
@@ -55,7 +56,8 @@ func TestRetriesKeepTheKeyAndTheDoubt(t *testing.T) {
 			if inDoubt != errors.Is(story.want, ledger.OutcomeUnknown) {
 				t.Fatalf("doubt is %t for %v", inDoubt, err)
 			}
-			if inDoubt && (doubt.Key != key || !strings.Contains(err.Error(), key) || errors.Is(err, ledger.InsufficientFunds) || errors.Is(err, ledger.Unavailable)) {
+			if inDoubt &&
+				(doubt.Key != key || !strings.Contains(err.Error(), key) || errors.Is(err, ledger.InsufficientFunds) || errors.Is(err, ledger.Unavailable)) {
 				t.Errorf("%v must give the key, and must not pass for a refusal", err)
 			}
 		})
@@ -70,8 +72,14 @@ func TestARefusedConnectionLeavesNoDoubt(t *testing.T) {
 }
 
 func TestARedirectIsNotSuccess(t *testing.T) {
-	c, s := scripted(t, client.Config{}, withHeader("Location", "/elsewhere", plain(http.StatusFound, "")), plain(200, "{}"))
-	if _, err := c.CreateAccount(t.Context(), ledger.NewAccount{ID: "acme"}); err == nil || len(s.requests()) != 1 {
+	c, s := scripted(
+		t,
+		client.Config{},
+		withHeader("Location", "/elsewhere", plain(http.StatusFound, "")),
+		plain(200, "{}"),
+	)
+	_, err := c.CreateAccount(t.Context(), ledger.NewAccount{ID: "acme"})
+	if err == nil || len(s.requests()) != 1 {
 		t.Fatalf("got %v after %d requests", err, len(s.requests()))
 	}
 }
@@ -143,7 +151,8 @@ func TestBadInputIsNotSent(t *testing.T) {
 	if sent := s.requests(); len(sent) > 0 {
 		t.Errorf("sent %v", sent)
 	}
-	if _, err := client.New("user:secret@localhost:8080", client.Config{}); err == nil || strings.Contains(err.Error(), "secret") {
+	_, err := client.New("user:secret@localhost:8080", client.Config{})
+	if err == nil || strings.Contains(err.Error(), "secret") {
 		t.Errorf("a URL with no scheme gave %v", err)
 	}
 }

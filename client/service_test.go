@@ -31,7 +31,8 @@ func TestMain(m *testing.M) {
 func TestExamples(t *testing.T) {
 	examples := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^Example", "-test.v", "-test.timeout=2m")
 	examples.Env = append(os.Environ(), exampleURL+"="+testbed.Serve(t).URL)
-	if output, err := examples.CombinedOutput(); err != nil || !strings.Contains(string(output), "--- PASS: Example") {
+	output, err := examples.CombinedOutput()
+	if err != nil || !strings.Contains(string(output), "--- PASS: Example") {
 		t.Fatalf("%v\n%s", err, output)
 	}
 }
@@ -48,9 +49,15 @@ func all[T any](t *testing.T, list iter.Seq2[T, error]) (rows []T) {
 }
 
 func TestEveryCallAgainstTheService(t *testing.T) {
-	ctx, c := t.Context(), connect(t, testbed.Serve(t).URL, client.Config{Ack: ledger.AckDatabase})
-	accounts := []ledger.NewAccount{{ID: "acme", OpeningBalance: 100}, {ID: "register", Kind: ledger.Suspense}, {ID: "acme"}}
-	if created := c.CreateAccounts(ctx, accounts); created[0].Err != nil || created[1].Err != nil || !errors.Is(created[2].Err, ledger.AccountExists) {
+	ctx := t.Context()
+	c := connect(t, testbed.Serve(t).URL, client.Config{Ack: ledger.AckDatabase})
+	accounts := []ledger.NewAccount{
+		{ID: "acme", OpeningBalance: 100},
+		{ID: "register", Kind: ledger.Suspense},
+		{ID: "acme"},
+	}
+	created := c.CreateAccounts(ctx, accounts)
+	if created[0].Err != nil || created[1].Err != nil || !errors.Is(created[2].Err, ledger.AccountExists) {
 		t.Fatalf("got %+v", created)
 	}
 	leaves := func(available int64) func(*ledger.Result, error) {
@@ -66,7 +73,8 @@ func TestEveryCallAgainstTheService(t *testing.T) {
 	leaves(110)(c.Operation(ctx, "acme", odd))
 	leaves(80)(c.Hold(ctx, "acme", 30, client.Key("h1"), client.ExpiresIn(time.Hour)))
 	leaves(80)(c.Capture(ctx, "acme", "h1", 10, client.KeepHold()))
-	if holds := all(t, c.Holds(ctx, "acme")); len(holds) != 1 || holds[0].Remaining != 20 || holds[0].ExpiresAt.Sub(holds[0].At) != time.Hour {
+	holds := all(t, c.Holds(ctx, "acme"))
+	if len(holds) != 1 || holds[0].Remaining != 20 || holds[0].ExpiresAt.Sub(holds[0].At) != time.Hour {
 		t.Errorf("got %+v", holds)
 	}
 	leaves(80)(c.CaptureAll(ctx, "acme", "h1", client.Key("c1")))
@@ -82,7 +90,8 @@ func TestEveryCallAgainstTheService(t *testing.T) {
 	batch := debits("", "")
 	batch[1].Amount = 60
 	_, err := c.Atomic(ctx, batch)
-	if problem, ok := errors.AsType[*ledger.Problem](err); !ok || problem.Code != ledger.InsufficientFunds || *problem.Index != 1 {
+	problem, ok := errors.AsType[*ledger.Problem](err)
+	if !ok || problem.Code != ledger.InsufficientFunds || *problem.Index != 1 {
 		t.Fatalf("got %v", err)
 	}
 	batch[1].Amount = 9
@@ -90,22 +99,34 @@ func TestEveryCallAgainstTheService(t *testing.T) {
 		t.Fatalf("got %+v, %v", results, err)
 	}
 
-	if a, err := c.Change(ctx, "acme", ledger.Settings{Status: ledger.Frozen, RateLimit: 5, Overdraft: 7}, "status", "rate_limit"); err != nil || a.RateLimit != 5 || a.Overdraft != 0 {
+	a, err := c.Change(
+		ctx,
+		"acme",
+		ledger.Settings{Status: ledger.Frozen, RateLimit: 5, Overdraft: 7},
+		"status",
+		"rate_limit",
+	)
+	if err != nil || a.RateLimit != 5 || a.Overdraft != 0 {
 		t.Fatalf("got %+v, %v", a, err)
 	}
-	if a, err := c.Change(ctx, "acme", ledger.Settings{}, "rate_limit"); err != nil || a.RateLimit != 0 || a.Status != ledger.Frozen {
+	a, err = c.Change(ctx, "acme", ledger.Settings{}, "rate_limit")
+	if err != nil || a.RateLimit != 0 || a.Status != ledger.Frozen {
 		t.Fatalf("got %+v, %v", a, err)
 	}
 	leaves(-10)(c.Debit(ctx, "acme", 60, client.Force()))
 
-	entries := all(t, c.Entries(ctx, ledger.HistoryQuery{Account: "acme", Descending: true, Paging: ledger.Paging{Limit: 4}}))
+	entries := all(
+		t,
+		c.Entries(ctx, ledger.HistoryQuery{Account: "acme", Descending: true, Paging: ledger.Paging{Limit: 4}}),
+	)
 	if len(entries) != 15 || entries[0].Version != 15 {
 		t.Fatalf("got %+v", entries)
 	}
 	if a, err := c.AccountAt(ctx, "acme", entries[0].At.Add(time.Millisecond)); err != nil || a.Balance != -10 {
 		t.Errorf("got %+v, %v", a, err)
 	}
-	if months := all(t, c.Summaries(ctx, ledger.HistoryQuery{Account: "acme", Period: ledger.Month})); len(months) == 0 || months[len(months)-1].Closing != -10 {
+	months := all(t, c.Summaries(ctx, ledger.HistoryQuery{Account: "acme", Period: ledger.Month}))
+	if len(months) == 0 || months[len(months)-1].Closing != -10 {
 		t.Errorf("got %+v", months)
 	}
 	if found := all(t, c.Accounts(ctx, "reg")); len(found) != 1 || found[0].Balance != 40 {
@@ -117,7 +138,8 @@ func TestEveryCallAgainstTheService(t *testing.T) {
 }
 
 func TestMergedDebitsNeverOverspend(t *testing.T) {
-	ctx, c := t.Context(), connect(t, testbed.Serve(t).URL, client.Config{Merge: true})
+	ctx := t.Context()
+	c := connect(t, testbed.Serve(t).URL, client.Config{Merge: true})
 	if _, err := c.CreateAccount(ctx, ledger.NewAccount{ID: "acme", OpeningBalance: 100}); err != nil {
 		t.Fatal(err)
 	}

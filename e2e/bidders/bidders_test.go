@@ -39,7 +39,11 @@ type bidder struct {
 }
 
 func startBidder(t *testing.T, service string, accounts ...string) *bidder {
-	b := &bidder{Cmd: exec.CommandContext(t.Context(), os.Args[0], accounts...), t: t, log: filepath.Join(t.TempDir(), "spent")}
+	b := &bidder{
+		Cmd: exec.CommandContext(t.Context(), os.Args[0], accounts...),
+		t:   t,
+		log: filepath.Join(t.TempDir(), "spent"),
+	}
 	target, err := url.Parse(service)
 	testbed.Must(t, err)
 	proxy := &httputil.ReverseProxy{
@@ -87,9 +91,9 @@ func spent(bidders []*bidder, account string) (total int64) {
 func TestBiddersNeverSpendMoreThanTheBudgetOrACap(t *testing.T) {
 	const funded, capped, budget = "acme~funded", "acme~capped", 80_000
 	ctx := t.Context()
-	keys := filepath.Join(t.TempDir(), "keys")
-	testbed.Must(t, os.WriteFile(keys, []byte("ops admin admin-secret\nbidder spend "+spendKey), 0o600))
-	service := testbed.Serve(t, "--redis", testbed.Redis(t).URL, "--postgres", testbed.Database(t), "--api-keys", keys)
+	keys := testbed.TempFile(t, "keys", "ops admin admin-secret\nbidder spend "+spendKey)
+	stores := []string{"--redis", testbed.Redis(t).URL, "--postgres", testbed.Database(t)}
+	service := testbed.Serve(t, append([]string{"--api-keys", keys}, stores...)...)
 	c, err := client.New(service.URL, client.Config{APIKey: "admin-secret"})
 	testbed.Must(t, err)
 	for _, created := range c.CreateAccounts(ctx, []ledger.NewAccount{
@@ -110,7 +114,11 @@ func TestBiddersNeverSpendMoreThanTheBudgetOrACap(t *testing.T) {
 	}
 	all := func(what string, some []*bidder, holds func(*bidder) bool) {
 		t.Helper()
-		testbed.Eventually(t, what, func() bool { return !slices.ContainsFunc(some, func(b *bidder) bool { return !holds(b) }) })
+		testbed.Eventually(
+			t,
+			what,
+			func() bool { return !slices.ContainsFunc(some, func(b *bidder) bool { return !holds(b) }) },
+		)
 	}
 	all("the bidders to start", bidders, func(b *bidder) bool { return b.count("ready") == 1 })
 	_, err = c.Change(ctx, "acme", ledger.Settings{Status: ledger.Active}, "status")
@@ -159,7 +167,7 @@ func TestBiddersNeverSpendMoreThanTheBudgetOrACap(t *testing.T) {
 		t.Logf("%s: %.1f%% of the budget was delivered and %.1f%% charged; the sound bidders spent from %d to %d",
 			account, 100*float64(really)/budget, 100*float64(charged)/budget, slices.Min(shares), slices.Max(shares))
 	}
-	if result := testbed.Run(t, append([]string{"reconcile"}, service.Args[3:]...)...); result.Code != 0 {
+	if result := testbed.Run(t, append([]string{"reconcile"}, stores...)...); result.Code != 0 {
 		t.Errorf("reconcile found %s%s", result.Stdout, result.Stderr)
 	}
 }

@@ -11,18 +11,35 @@ import (
 
 func TestAnAdvertisersTreeAndPlan(t *testing.T) {
 	t.Parallel()
-	s, ctx := serve(t), t.Context()
-	wallet, now := acme(), time.Now()
+	s := serve(t)
+	ctx := t.Context()
+	wallet := acme()
+	now := time.Now()
 	wallet.Timezone = atNoon()
-	s.create(t, wallet,
-		ledger.NewAccount{ID: "acme~order", Parent: "acme", Currency: "EUR", OpeningBalance: 40_000, Settings: ledger.Settings{
-			Schedule: &ledger.Schedule{StartsAt: now.Add(-240 * time.Hour), EndsAt: now.Add(240 * time.Hour)},
-		}},
+	s.create(
+		t,
+		wallet,
+		ledger.NewAccount{
+			ID:             "acme~order",
+			Parent:         "acme",
+			Currency:       "EUR",
+			OpeningBalance: 40_000,
+			Settings: ledger.Settings{
+				Schedule: &ledger.Schedule{StartsAt: now.Add(-240 * time.Hour), EndsAt: now.Add(240 * time.Hour)},
+			},
+		},
 		// Its id says nothing of its parent, and sorts before it.
-		ledger.NewAccount{ID: "acme~line", Parent: "acme~order", Currency: "EUR", Kind: ledger.Unfunded, Settings: ledger.Settings{
-			Timezone: wallet.Timezone, Caps: []ledger.Cap{{Period: ledger.Day, Amount: 5_000}},
-		}},
-		ledger.NewAccount{ID: "acme~unrelated"})
+		ledger.NewAccount{
+			ID:       "acme~line",
+			Parent:   "acme~order",
+			Currency: "EUR",
+			Kind:     ledger.Unfunded,
+			Settings: ledger.Settings{
+				Timezone: wallet.Timezone, Caps: []ledger.Cap{{Period: ledger.Day, Amount: 5_000}},
+			},
+		},
+		ledger.NewAccount{ID: "acme~unrelated"},
+	)
 	testbed.MustGet(s.Debit(ctx, "acme~line", 8_000, client.Force(), client.OccurredAt(now.Add(-72*time.Hour))))
 	testbed.MustGet(s.Debit(ctx, "acme~line", 700))
 	testbed.MustGet(s.Hold(ctx, "acme~line", 50))
@@ -34,7 +51,10 @@ func TestAnAdvertisersTreeAndPlan(t *testing.T) {
 	b.reads("#tree .depth-2", "acme~line")
 	b.reads("#tree td.number", "10.00|0.50|909.50|9.00|0.50|310.50|7.00|0.50|unfunded")
 	b.reads("#tree .cap .number", "7.50 of 50.00")
-	b.reads("#schedule .badge, #schedule .cap .number, #schedule .cap .muted span:first-child", "Open|89.00 of 400.00|Behind plan")
+	b.reads(
+		"#schedule .badge, #schedule .cap .number, #schedule .cap .muted span:first-child",
+		"Open|89.00 of 400.00|Behind plan",
+	)
 	b.shows("#schedule .cap .muted span:last-child", "200.")
 
 	b.activate("#tree .depth-2 a")
@@ -45,13 +65,23 @@ func TestAnAdvertisersTreeAndPlan(t *testing.T) {
 
 func TestACustomersGrantsUsageAndOperations(t *testing.T) {
 	t.Parallel()
-	s, ctx := serve(t), t.Context()
+	s := serve(t)
+	ctx := t.Context()
 	customer := acme()
 	customer.Allowance = &ledger.Allowance{Amount: 5_000, Every: "month"}
 	s.create(t, customer)
 	model := func(name string) client.Option { return client.Metadata(ledger.Metadata{"model": name}) }
 	testbed.MustGet(s.Credit(ctx, "acme", 3_000, client.Key("prepaid"), client.Priority(80)))
-	testbed.MustGet(s.Credit(ctx, "acme", 2_000, client.Key("promotion"), client.Priority(10), client.ExpiresAt(time.Now().Add(96*time.Hour))))
+	testbed.MustGet(
+		s.Credit(
+			ctx,
+			"acme",
+			2_000,
+			client.Key("promotion"),
+			client.Priority(10),
+			client.ExpiresAt(time.Now().Add(96*time.Hour)),
+		),
+	)
 	testbed.MustGet(s.Debit(ctx, "acme", 100, model("small")))
 	testbed.MustGet(s.Hold(ctx, "acme", 900, client.Key("job"), model("large")))
 	testbed.MustGet(s.Capture(ctx, "acme", "job", 200, client.Key("part"), client.KeepHold()))
@@ -61,7 +91,10 @@ func TestACustomersGrantsUsageAndOperations(t *testing.T) {
 	b := open(t, s.URL+acmePage+"?tab=usage&from="+time.Now().AddDate(0, 0, -2).Format(time.DateOnly))
 	b.reads("#grants td:is(:first-child, :last-child)", "promotion|14.50|Allowance|50.00|prepaid|30.00")
 	b.shows("#grants tr:first-child td:nth-child(2)", "in 4 days")
-	b.reads("#usage tr:nth-child(-n+2) td:is(:first-child, :nth-child(4), :nth-child(5))", "large|6.00|1.50|small|1.00|0.00")
+	b.reads(
+		"#usage tr:nth-child(-n+2) td:is(:first-child, :nth-child(4), :nth-child(5))",
+		"large|6.00|1.50|small|1.00|0.00",
+	)
 	b.set("#group-by", "grant")
 	b.reads("#usage tr:first-child td:is(:first-child, :nth-child(4))", "promotion|7.00")
 

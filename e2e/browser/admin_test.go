@@ -41,7 +41,8 @@ func TestKeyPrompt(t *testing.T) {
 
 	b.activate("#forget")
 	b.reads("h1", "Sign in")
-	if kept := b.js("JSON.stringify([location.href, sessionStorage, localStorage, document.cookie])"); strings.Contains(kept, "secret") {
+	kept := b.js("JSON.stringify([location.href, sessionStorage, localStorage, document.cookie])")
+	if strings.Contains(kept, "secret") {
 		t.Errorf("the key is still in the browser: %s", kept)
 	}
 	b.fill("#key", adminSecret+"\r")
@@ -50,7 +51,8 @@ func TestKeyPrompt(t *testing.T) {
 
 func TestTopUpAndFreeze(t *testing.T) {
 	t.Parallel()
-	s, ctx := serve(t), t.Context()
+	s := serve(t)
+	ctx := t.Context()
 	s.create(t, acme())
 	b := open(t, s.URL+acmePage)
 
@@ -97,7 +99,8 @@ func TestTopUpAndFreeze(t *testing.T) {
 
 func TestAdminCreatesAnAccountEditsItAndGivesAGrant(t *testing.T) {
 	t.Parallel()
-	s, ctx := serve(t, "--api-keys", keysFile(t)), t.Context()
+	s := serve(t, "--api-keys", keysFile(t))
+	ctx := t.Context()
 	b := open(t, s.URL)
 	b.fill("#key", adminSecret+"\r")
 
@@ -129,7 +132,9 @@ func TestAdminCreatesAnAccountEditsItAndGivesAGrant(t *testing.T) {
 	b.reads("#outcome", "The settings are saved.")
 	account := testbed.MustGet(s.Account(ctx, "acme"))
 	metadata["plan"] = "Team"
-	if got := fmt.Sprint(account.Caps[0].Amount, account.Schedule.EndsAt, account.Schedule.Hours, account.Allowance.Amount); got != "7550 2099-12-31 18:30:00 +0000 UTC [{[mon sat sun] 22:00 02:00}] 3000" || !maps.Equal(account.Metadata, metadata) {
+	got := fmt.Sprint(account.Caps[0].Amount, account.Schedule.EndsAt, account.Schedule.Hours, account.Allowance.Amount)
+	if got != "7550 2099-12-31 18:30:00 +0000 UTC [{[mon sat sun] 22:00 02:00}] 3000" ||
+		!maps.Equal(account.Metadata, metadata) {
 		t.Errorf("the settings are %s, with %q", got, account.Metadata)
 	}
 	b.shows("#entries td.details", "by ops")
@@ -149,7 +154,8 @@ func TestAdminCreatesAnAccountEditsItAndGivesAGrant(t *testing.T) {
 	b.fill("#amount", "40\r")
 	b.confirm("2099-06-01 12:00 Asia/Kolkata")
 	b.reads("#grants td:last-child", "40.00|30.00")
-	if grant := testbed.MustGet(s.Grants(ctx, "acme"))[0]; grant.Priority != 0 || grant.ExpiresAt.Format(time.RFC3339) != "2099-06-01T06:30:00Z" {
+	grant := testbed.MustGet(s.Grants(ctx, "acme"))[0]
+	if grant.Priority != 0 || grant.ExpiresAt.Format(time.RFC3339) != "2099-06-01T06:30:00Z" {
 		t.Errorf("the grant is %+v", grant)
 	}
 }

@@ -19,7 +19,8 @@ func TestAPageOfAnotherOriginReadsWithATokenAndNothingElse(t *testing.T) {
 	blank := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		fmt.Fprint(w, "<!doctype html><title>A customer's page</title>")
 	})
-	named, stranger := httptest.NewServer(blank), httptest.NewServer(blank)
+	named := httptest.NewServer(blank)
+	stranger := httptest.NewServer(blank)
 	t.Cleanup(named.Close)
 	t.Cleanup(stranger.Close)
 	s := serve(t, "--api-keys", keysFile(t), "--cors-origins", named.URL)
@@ -27,7 +28,14 @@ func TestAPageOfAnotherOriginReadsWithATokenAndNothingElse(t *testing.T) {
 	mine.Metadata = ledger.Metadata{"margin": "high"}
 	s.create(t, mine, ledger.NewAccount{ID: "theirs"})
 
-	request := testbed.MustGet(http.NewRequestWithContext(t.Context(), http.MethodPost, s.URL+"/v1/tokens", strings.NewReader(`{"accounts":["mine"]}`)))
+	request := testbed.MustGet(
+		http.NewRequestWithContext(
+			t.Context(),
+			http.MethodPost,
+			s.URL+"/v1/tokens",
+			strings.NewReader(`{"accounts":["mine"]}`),
+		),
+	)
 	request.Header.Set("Authorization", "Bearer "+adminSecret)
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
@@ -54,8 +62,12 @@ func TestAPageOfAnotherOriginReadsWithATokenAndNothingElse(t *testing.T) {
 	want("GET", "/v1/accounts/mine", adminSecret, "blocked")
 	want("POST", "/v1/batch", made.Token, "blocked")
 
-	b.js(fmt.Sprintf(`new EventSource(%q).addEventListener("balance", (e) => { window.balance = JSON.parse(e.data).balance })`,
-		s.URL+"/v1/stream?account=mine&access_token="+made.Token))
+	b.js(
+		fmt.Sprintf(
+			`new EventSource(%q).addEventListener("balance", (e) => { window.balance = JSON.parse(e.data).balance })`,
+			s.URL+"/v1/stream?account=mine&access_token="+made.Token,
+		),
+	)
 	testbed.MustGet(s.Debit(t.Context(), "mine", 30))
 	b.await("window.balance", "70", strings.EqualFold)
 

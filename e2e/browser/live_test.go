@@ -22,7 +22,8 @@ func acme() ledger.NewAccount {
 
 func TestChangesAppearWithNoReload(t *testing.T) {
 	t.Parallel()
-	s, ctx := serve(t), t.Context()
+	s := serve(t)
+	ctx := t.Context()
 	b := open(t, s.URL)
 	b.js("window.sameDocument = true")
 	b.shows("#accounts", "No accounts yet")
@@ -45,7 +46,11 @@ func TestChangesAppearWithNoReload(t *testing.T) {
 	b.activate("#range [value=year]")
 	b.shows("#trend .legend", "Balance 987.50\nSpend per minute")
 	b.is(`document.querySelector("#trend .line").getBBox().height > 50`, "true")
-	b.await(visibleText("#empty"), "a length of time", func(got, _ string) bool { return strings.ContainsAny(got, "0123456789") })
+	b.await(
+		visibleText("#empty"),
+		"a length of time",
+		func(got, _ string) bool { return strings.ContainsAny(got, "0123456789") },
+	)
 
 	b.activate("#tab [value=holds]")
 	b.shows("#holds", "No open holds")
@@ -164,17 +169,34 @@ func TestLongestValuesFitAPhone(t *testing.T) {
 	t.Parallel()
 	s := serve(t)
 	id := strings.Repeat("W", ledger.MaxIDLength)
-	s.create(t, ledger.NewAccount{ID: id, Currency: strings.Repeat("W", 16), OpeningBalance: ledger.MaxAmount, Settings: ledger.Settings{
-		Metadata: ledger.Metadata{id: id}, Caps: []ledger.Cap{{Period: ledger.Day, Amount: ledger.MaxAmount}},
-	}}, ledger.NewAccount{ID: "wallet", OpeningBalance: 123_456_789_012}, ledger.NewAccount{ID: "wallet~empty-budget-with-a-long-name", Parent: "wallet"})
+	s.create(
+		t,
+		ledger.NewAccount{
+			ID:             id,
+			Currency:       strings.Repeat("W", 16),
+			OpeningBalance: ledger.MaxAmount,
+			Settings: ledger.Settings{
+				Metadata: ledger.Metadata{id: id}, Caps: []ledger.Cap{{Period: ledger.Day, Amount: ledger.MaxAmount}},
+			},
+		},
+		ledger.NewAccount{ID: "wallet", OpeningBalance: 123_456_789_012},
+		ledger.NewAccount{ID: "wallet~empty-budget-with-a-long-name", Parent: "wallet"},
+	)
 	testbed.MustGet(s.Credit(t.Context(), "wallet", 123_456_789_012, client.Priority(1)))
 	b := open(t, s.URL)
 	b.do(chromedp.EmulateViewport(360, 740))
 	fits := func() {
 		t.Helper()
-		b.await(`[document.documentElement, ...document.querySelectorAll(".card, .figure, .scroll, dialog")].filter((e) => e.scrollWidth > e.clientWidth).map((e) => e.id || e.tagName)`, "", strings.EqualFold)
+		b.await(
+			`[document.documentElement, ...document.querySelectorAll(".card, .figure, .scroll, dialog")].filter((e) => e.scrollWidth > e.clientWidth).map((e) => e.id || e.tagName)`,
+			"",
+			strings.EqualFold,
+		)
 	}
-	b.reads("#accounts tbody tr:first-child .number", "90,071,992,547,409.91|0.00|90,071,992,547,409.91 "+strings.Repeat("W", 16))
+	b.reads(
+		"#accounts tbody tr:first-child .number",
+		"90,071,992,547,409.91|0.00|90,071,992,547,409.91 "+strings.Repeat("W", 16),
+	)
 	b.shows("#attention", "It is empty.")
 	fits()
 	b.activate("#accounts a")

@@ -17,7 +17,9 @@ func atNoon() string { return fmt.Sprintf("Etc/GMT%+d", time.Now().UTC().Hour()-
 
 func TestBlockedAccountsSayWhyAndUntilWhen(t *testing.T) {
 	t.Parallel()
-	s, ctx, zone := serve(t), t.Context(), atNoon()
+	s := serve(t)
+	ctx := t.Context()
+	zone := atNoon()
 	account := func(id string, balance int64, settings ledger.Settings) ledger.NewAccount {
 		settings.Timezone = zone
 		made := ledger.NewAccount{ID: id, Currency: "EUR", OpeningBalance: balance, Settings: settings}
@@ -26,16 +28,24 @@ func TestBlockedAccountsSayWhyAndUntilWhen(t *testing.T) {
 		}
 		return made
 	}
-	s.create(t,
+	s.create(
+		t,
 		account("capped", 900, ledger.Settings{Caps: []ledger.Cap{{Period: ledger.Day, Amount: 500}}}),
-		account("empty", 0, ledger.Settings{}), account("empty~budget", 900, ledger.Settings{}),
+		account("empty", 0, ledger.Settings{}),
+		account("empty~budget", 900, ledger.Settings{}),
 		account("fine", 900, ledger.Settings{}),
-		account("frozen", 900, ledger.Settings{Status: ledger.Frozen}), account("frozen~budget", 900, ledger.Settings{}),
+		account(
+			"frozen",
+			900,
+			ledger.Settings{Status: ledger.Frozen},
+		),
+		account("frozen~budget", 900, ledger.Settings{}),
 		account("held", 900, ledger.Settings{}),
 		account("later", 900, ledger.Settings{Schedule: &ledger.Schedule{StartsAt: time.Now().Add(72 * time.Hour)}}),
 		account("low", 900, ledger.Settings{LowAvailable: &ledger.LowAvailable{Amount: 1_000}}),
 		// It is within 5% of even spending, and pacing allows nothing more until after 13:30.
-		account("paced", 9_000, ledger.Settings{Caps: []ledger.Cap{{Period: ledger.Day, Amount: 21, Paced: true}}}))
+		account("paced", 9_000, ledger.Settings{Caps: []ledger.Cap{{Period: ledger.Day, Amount: 21, Paced: true}}}),
+	)
 	testbed.MustGet(s.Debit(ctx, "capped", 500))
 	testbed.MustGet(s.Hold(ctx, "held", 900, client.ExpiresIn(3*time.Hour)))
 	testbed.MustGet(s.Debit(ctx, "paced", 11, client.Force()))
@@ -95,7 +105,10 @@ func TestThePlaceIsKeptInTheAddress(t *testing.T) {
 	b.activate("#range [value=day]")
 	b.do(chromedp.Reload())
 	b.shows("#entries", "No entries in this range")
-	b.is(`[...document.querySelectorAll("[type=date], #range [aria-pressed=true]")].map((e) => e.value)`, "day,2001-02-03,2001-02-04")
+	b.is(
+		`[...document.querySelectorAll("[type=date], #range [aria-pressed=true]")].map((e) => e.value)`,
+		"day,2001-02-03,2001-02-04",
+	)
 
 	b.js("history.back()")
 	b.reads("#accounts :is(a, footer span)", "eu-Shop-80|eu-Shop-81|Page 5")
@@ -114,7 +127,8 @@ func TestThePlaceIsKeptInTheAddress(t *testing.T) {
 
 func TestBusiestLeadsWithTheHottestAndKeepsTheFocus(t *testing.T) {
 	t.Parallel()
-	s, ctx := serve(t, "--redis", testbed.Redis(t).URL, "--postgres", testbed.Database(t)), t.Context()
+	s := serve(t, "--redis", testbed.Redis(t).URL, "--postgres", testbed.Database(t))
+	ctx := t.Context()
 	accounts := []ledger.NewAccount{{ID: "hot", OpeningBalance: 100}, {ID: "rival", OpeningBalance: 1 << 40}}
 	var crowd []ledger.Operation
 	for i := range 1_500 {

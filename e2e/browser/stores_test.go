@@ -19,7 +19,11 @@ const prefix = "/ledger"
 
 // gateway serves the instances in turn under prefix, as a company's proxy may. intercept
 // sees each request first, and reports whether it has answered it.
-func gateway(t *testing.T, intercept func(http.ResponseWriter, *http.Request) bool, instances ...service) *httptest.Server {
+func gateway(
+	t *testing.T,
+	intercept func(http.ResponseWriter, *http.Request) bool,
+	instances ...service,
+) *httptest.Server {
 	t.Helper()
 	var turn atomic.Uint32
 	proxy := &httputil.ReverseProxy{
@@ -40,9 +44,11 @@ func gateway(t *testing.T, intercept func(http.ResponseWriter, *http.Request) bo
 
 func TestTopUpThatGetsA504AppliesOnceAcrossInstances(t *testing.T) {
 	t.Parallel()
-	database, ctx := testbed.Database(t), t.Context()
+	database := testbed.Database(t)
+	ctx := t.Context()
 	flags := []string{"--redis", testbed.Redis(t).URL, "--postgres", database, "--request-timeout", "4s"}
-	one, other := serve(t, flags...), serve(t, flags...)
+	one := serve(t, flags...)
+	other := serve(t, flags...)
 	one.create(t, acme())
 	front := gateway(t, func(http.ResponseWriter, *http.Request) bool { return false }, one, other)
 
@@ -60,7 +66,10 @@ func TestTopUpThatGetsA504AppliesOnceAcrossInstances(t *testing.T) {
 	b.fill("#amount", "50\r")
 	b.confirm("+50.00 EUR")
 	b.shows("#dialog-error", "Not confirmed")
-	b.is(`performance.getEntriesByType("resource").filter((r) => r.name.endsWith("/credits")).map((r) => r.responseStatus)`, "504")
+	b.is(
+		`performance.getEntriesByType("resource").filter((r) => r.name.endsWith("/credits")).map((r) => r.responseStatus)`,
+		"504",
+	)
 	b.reads("#back", "")
 	testbed.MustGet(conn.Exec(ctx, "ROLLBACK"))
 
@@ -69,7 +78,8 @@ func TestTopUpThatGetsA504AppliesOnceAcrossInstances(t *testing.T) {
 	b.confirm("A top-up of 50.00 EUR was sent")
 	b.reads("#outcome", "Added 50.00 EUR.")
 	b.reads("#balance", "1,049.00")
-	if account := testbed.MustGet(one.Account(ctx, "acme")); account.Balance != 104_900 || account.Version != 3 {
+	account := testbed.MustGet(one.Account(ctx, "acme"))
+	if account.Balance != 104_900 || account.Version != 3 {
 		t.Errorf("after two attempts: %+v", account)
 	}
 }
@@ -95,14 +105,16 @@ func TestTopUpWhoseReplyIsLostAppliesOnce(t *testing.T) {
 	b.shows("#dialog-error", "Not confirmed")
 	b.confirm("A top-up of 50.00 EUR was sent")
 	b.reads("#outcome", "Added 50.00 EUR.")
-	if account := testbed.MustGet(s.Account(t.Context(), "acme")); account.Balance != 105_000 || credits.Load() != 2 {
+	account := testbed.MustGet(s.Account(t.Context(), "acme"))
+	if account.Balance != 105_000 || credits.Load() != 2 {
 		t.Errorf("after %d attempts: %+v", credits.Load(), account)
 	}
 }
 
 func TestOverviewShowsOutagesAndIncidents(t *testing.T) {
 	t.Parallel()
-	redis, postgres := testbed.Redis(t), testbed.Postgres(t)
+	redis := testbed.Redis(t)
+	postgres := testbed.Postgres(t)
 	s := serve(t, "--redis", redis.URL, "--postgres", postgres.URL)
 	s.create(t, acme())
 	b := open(t, s.URL)

@@ -72,9 +72,18 @@ func sharedBrowser(t *testing.T) context.Context {
 	chromium.Lock()
 	defer chromium.Unlock()
 	if chromium.ctx == nil {
-		options := append(chromedp.DefaultExecAllocatorOptions[:],
-			chromedp.ExecPath(testbed.Need(t, "chromium")), chromedp.WindowSize(1280, 900), chromedp.WSURLReadTimeout(testbed.Patience),
-			chromedp.DisableGPU, chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("lang", "en-US"))
+		options := append(
+			chromedp.DefaultExecAllocatorOptions[:],
+			chromedp.ExecPath(
+				testbed.Need(t, "chromium"),
+			),
+			chromedp.WindowSize(1280, 900),
+			chromedp.WSURLReadTimeout(testbed.Patience),
+			chromedp.DisableGPU,
+			chromedp.Flag("disable-quic", true),
+			chromedp.Flag("disable-component-update", true),
+			chromedp.Flag("lang", "en-US"),
+		)
 		if os.Geteuid() == 0 {
 			options = append(options, chromedp.NoSandbox)
 		}
@@ -98,7 +107,10 @@ func open(t *testing.T, url string, expected ...string) tab {
 			if err != nil {
 				return
 			}
-			if slices.ContainsFunc(expected, func(phrase string) bool { return strings.Contains(fmt.Sprint(message), phrase) }) {
+			if slices.ContainsFunc(
+				expected,
+				func(phrase string) bool { return strings.Contains(fmt.Sprint(message), phrase) },
+			) {
 				continue
 			}
 			// Refusals and outages are logged as network errors, and tests cause those.
@@ -153,7 +165,10 @@ func (b tab) await(expression, want string, accept func(got, want string) bool) 
 }
 
 func visibleText(selector string) string {
-	return fmt.Sprintf("[...document.querySelectorAll(%q)].filter((e) => e.checkVisibility()).map((e) => e.innerText).join('|')", selector)
+	return fmt.Sprintf(
+		"[...document.querySelectorAll(%q)].filter((e) => e.checkVisibility()).map((e) => e.innerText).join('|')",
+		selector,
+	)
 }
 
 // reads waits until the visible matches of the selector, joined by |, read exactly so.
@@ -171,7 +186,11 @@ func (b tab) shows(selector, text string) {
 // activate presses a button or link by keyboard.
 func (b tab) activate(selector string) {
 	b.t.Helper()
-	b.await(fmt.Sprintf("document.querySelector(%q)?.checkVisibility()", selector+":not(:disabled)"), "true", strings.EqualFold)
+	b.await(
+		fmt.Sprintf("document.querySelector(%q)?.checkVisibility()", selector+":not(:disabled)"),
+		"true",
+		strings.EqualFold,
+	)
 	b.js(fmt.Sprintf("document.querySelector(%q).focus()", selector))
 	b.press("\r")
 }
@@ -193,7 +212,13 @@ func (b tab) press(keys string) {
 func (b tab) set(selector, value string) {
 	b.t.Helper()
 	b.await(fmt.Sprintf("!!document.querySelector(%q)", selector), "true", strings.EqualFold)
-	b.js(fmt.Sprintf(`((field) => (field.value = %q, field.dispatchEvent(new Event("change"))))(document.querySelector(%q))`, value, selector))
+	b.js(
+		fmt.Sprintf(
+			`((field) => (field.value = %q, field.dispatchEvent(new Event("change"))))(document.querySelector(%q))`,
+			value,
+			selector,
+		),
+	)
 }
 
 // is waits until an expression has a value.

@@ -22,14 +22,17 @@ import (
 func TestMarkupInUsersTextShowsAsText(t *testing.T) {
 	t.Parallel()
 	const markup = `"><img src=x onerror="window.ran=1"><script>window.ran=1</script>&amp;`
-	s, ctx := serve(t), t.Context()
+	s := serve(t)
+	ctx := t.Context()
 	account := acme()
 	account.Metadata = ledger.Metadata{"<b>name</b>": markup, "lines": "a\u2028b\n\ndata: {}"}
 	s.create(t, account)
 	b := open(t, s.URL+acmePage)
 	b.reads("#balance", "1,000.00")
 
-	testbed.MustGet(s.Hold(ctx, "acme", 100, client.Key(markup), client.Metadata(ledger.Metadata{markup: "<i>value</i>"})))
+	testbed.MustGet(
+		s.Hold(ctx, "acme", 100, client.Key(markup), client.Metadata(ledger.Metadata{markup: "<i>value</i>"})),
+	)
 	b.reads("#available", "999.00")
 	b.shows("#details", "<b>name</b>\n"+markup)
 	b.shows("#entries td.details", markup+" <i>value</i>")
@@ -48,9 +51,25 @@ func TestMarkupInUsersTextShowsAsText(t *testing.T) {
 
 func TestDownloadHasEveryEntryAndNoFormula(t *testing.T) {
 	t.Parallel()
-	s, ctx := serve(t), t.Context()
-	s.create(t, ledger.NewAccount{ID: "acme", Scale: new(9), OpeningBalance: ledger.MaxAmount, Settings: ledger.Settings{Timezone: "Asia/Kolkata"}})
-	keys := [][2]string{{"=1+1", "'=1+1"}, {"+1", "'+1"}, {"-1", "'-1"}, {"@A1", "'@A1"}, {"a;=1+1", "a;'=1+1"}, {`a,"b"`, `a,"b"`}}
+	s := serve(t)
+	ctx := t.Context()
+	s.create(
+		t,
+		ledger.NewAccount{
+			ID:             "acme",
+			Scale:          new(9),
+			OpeningBalance: ledger.MaxAmount,
+			Settings:       ledger.Settings{Timezone: "Asia/Kolkata"},
+		},
+	)
+	keys := [][2]string{
+		{"=1+1", "'=1+1"},
+		{"+1", "'+1"},
+		{"-1", "'-1"},
+		{"@A1", "'@A1"},
+		{"a;=1+1", "a;'=1+1"},
+		{`a,"b"`, `a,"b"`},
+	}
 	const note = "\"ü\";=1+1\n=2+2"
 	operations := make([]ledger.Operation, 1_100)
 	for i := range operations {
@@ -76,7 +95,13 @@ func TestDownloadHasEveryEntryAndNoFormula(t *testing.T) {
 	b.set("#last-day", "2100-01-01")
 
 	dir := t.TempDir()
-	testbed.MustGet(chromedp.CallBrowser(b.ctx, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{Behavior: browser.SetDownloadBehaviorBehaviorAllow, DownloadPath: dir}))
+	testbed.MustGet(
+		chromedp.CallBrowser(
+			b.ctx,
+			browser.SetDownloadBehavior,
+			browser.SetDownloadBehaviorParams{Behavior: browser.SetDownloadBehaviorBehaviorAllow, DownloadPath: dir},
+		),
+	)
 	b.activate("#download")
 	b.reads("#download-state", "Saved 1,101 entries.")
 	var file []byte
@@ -97,13 +122,17 @@ func TestDownloadHasEveryEntryAndNoFormula(t *testing.T) {
 	if got := strings.Join(rows[1][3:7], " "); got != "debit -0.000000001 9007199.254740990 0.000000000" {
 		t.Errorf("the first debit is %q", got)
 	}
-	if want := testbed.MustGet(s.Account(ctx, "acme")).UpdatedAt.In(time.FixedZone("", 330*60)).Format("2006-01-02T15:04:05.000Z07:00"); rows[1_100][1] != want {
+	want := testbed.MustGet(s.Account(ctx, "acme")).
+		UpdatedAt.In(time.FixedZone("", 330*60)).
+		Format("2006-01-02T15:04:05.000Z07:00")
+	if rows[1_100][1] != want {
 		t.Errorf("the last entry's time is %s, want %s", rows[1_100][1], want)
 	}
 	for i, key := range keys {
 		var metadata ledger.Metadata
 		row := rows[i+1]
-		if err := json.Unmarshal([]byte(row[10]), &metadata); err != nil || metadata["note"] != note || row[2] != key[1] {
+		err := json.Unmarshal([]byte(row[10]), &metadata)
+		if err != nil || metadata["note"] != note || row[2] != key[1] {
 			t.Errorf("the key %q gave %q (%v)", key[0], row, err)
 		}
 	}
@@ -118,7 +147,9 @@ func TestDownloadHasEveryEntryAndNoFormula(t *testing.T) {
 func TestAmountsAndPeriodsAreExact(t *testing.T) {
 	t.Parallel()
 	b := open(t, serve(t).URL)
-	b.js(`Object.assign(window, await import("./assets/money.js"), await import("./assets/time.js"), await import("./assets/pacing.js"))`)
+	b.js(
+		`Object.assign(window, await import("./assets/money.js"), await import("./assets/time.js"), await import("./assets/pacing.js"))`,
+	)
 	start := func(period, end, zone string) string {
 		return fmt.Sprintf("iso(periodStart(%q, Date.parse(%q), %q))", period, end, zone)
 	}
@@ -129,23 +160,23 @@ func TestAmountsAndPeriodsAreExact(t *testing.T) {
 		`money(1000, 0)`:              "1,000",
 		`money(available({balance: -9007199254740991, held: 2}), 0)`: "-9,007,199,254,740,993",
 
-		`parseAmount("90071992547409.91", 2)`:           "9007199254740991",
-		`parseAmount(" 1,234.5 ", 2)`:                   "123450",
-		`parseAmount(".07", 2)`:                         "7",
-		`parseAmount("3.00", 0)`:                        "3",
-		`parseAmount("90071992547409.92", 2)`:           "The largest amount is 90,071,992,547,409.91.",
-		`parseAmount("1,234", 3)`:                       "1,234 can be read in two ways. Write 1234 or 1.2340.",
-		`parseAmount("1.250", 2)`:                       "1.250 can be read in two ways. Write 1250 or 1.25.",
-		`parseAmount("12.345", 2)`:                      "12.345 can be read in two ways. Write 12345 or use at most 2 decimal places.",
-		`parseAmount("0.345", 2)`:                       "This account has 2 decimal places, and amounts are never rounded.",
-		`parseAmount("1.000,50", 2)`:                    "Write a positive amount in digits, with at most one point.",
+		`parseAmount("90071992547409.91", 2)`:                 "9007199254740991",
+		`parseAmount(" 1,234.5 ", 2)`:                         "123450",
+		`parseAmount(".07", 2)`:                               "7",
+		`parseAmount("3.00", 0)`:                              "3",
+		`parseAmount("90071992547409.92", 2)`:                 "The largest amount is 90,071,992,547,409.91.",
+		`parseAmount("1,234", 3)`:                             "1,234 can be read in two ways. Write 1234 or 1.2340.",
+		`parseAmount("1.250", 2)`:                             "1.250 can be read in two ways. Write 1250 or 1.25.",
+		`parseAmount("12.345", 2)`:                            "12.345 can be read in two ways. Write 12345 or use at most 2 decimal places.",
+		`parseAmount("0.345", 2)`:                             "This account has 2 decimal places, and amounts are never rounded.",
+		`parseAmount("1.000,50", 2)`:                          "Write a positive amount in digits, with at most one point.",
 		`parseAmount(editableAmount(-1234, 3), 3, -Infinity)`: "-1234",
-		`parseAmount("1e3", 2)`:                         "Write a positive amount in digits, with at most one point.",
-		`parseAmount("-1", 2)`:                          "Write a positive amount in digits, with at most one point.",
-		`parseAmount("0.00", 2)`:                        "The amount must be above zero.",
+		`parseAmount("1e3", 2)`:                               "Write a positive amount in digits, with at most one point.",
+		`parseAmount("-1", 2)`:                                "Write a positive amount in digits, with at most one point.",
+		`parseAmount("0.00", 2)`:                              "The amount must be above zero.",
 
-		`formatTime("2026-01-01T00:00:00Z", "Asia/Kathmandu")`:   "2026-01-01 05:45:00",
-		`formatTime("2026-01-01T00:00:00Z", "America/St_Johns")`: "2025-12-31 20:30:00",
+		`formatTime("2026-01-01T00:00:00Z", "Asia/Kathmandu")`:         "2026-01-01 05:45:00",
+		`formatTime("2026-01-01T00:00:00Z", "America/St_Johns")`:       "2025-12-31 20:30:00",
 		`formatWithOffset("2026-01-01T00:00:00Z", "America/St_Johns")`: "2025-12-31T20:30:00.000-03:30",
 
 		// From Monday 01:00 in Kolkata: the last hour of Sunday's night, and the whole of the next.
@@ -157,7 +188,8 @@ func TestAmountsAndPeriodsAreExact(t *testing.T) {
 		// That day has no midnight.
 		start("day", "2023-09-04T03:00:00Z", "America/Santiago"): "2023-09-03T04:00:00.000Z",
 	} {
-		if got := b.js("await Promise.resolve().then(() => " + expression + ").catch((error) => error.message)"); got != want {
+		got := b.js("await Promise.resolve().then(() => " + expression + ").catch((error) => error.message)")
+		if got != want {
 			t.Errorf("%s = %q, want %q", expression, got, want)
 		}
 	}

@@ -50,8 +50,10 @@ func aLongBatchIsSplit(s *story) {
 }
 
 func atomicBatches(s *story) {
-	s.call(`atomic [` + oneDebit + `, {"type": "debit", "account": "$", "amount": 1000}]`).is(`{"error": "insufficient_funds", "index": 1}`)
-	s.call(`atomic [` + oneDebit + `, {"type": "debit", "account": "..", "amount": 1}]`).is(`{"error": "invalid_request", "index": 1}`)
+	s.call(`atomic [` + oneDebit + `, {"type": "debit", "account": "$", "amount": 1000}]`).
+		is(`{"error": "insufficient_funds", "index": 1}`)
+	s.call(`atomic [` + oneDebit + `, {"type": "debit", "account": "..", "amount": 1}]`).
+		is(`{"error": "invalid_request", "index": 1}`)
 	s.plan(loseReply)
 	s.call("atomic %s", list(oneDebit, 2)).is(`[{"balance": 999, "replayed": true}, {"balance": 998}]`)
 
@@ -66,7 +68,7 @@ func atomicBatches(s *story) {
 }
 
 func mergedCallsKeepTheirVerdicts(s *story) {
-	const crowd = 100
+	const callers = 100
 	s.connect(config{Merge: true})
 	s.call(`debit "$" {"amount": 1, "key": "alone"}`).is(`{"balance": 999}`)
 	s.call(`debit "$" {"amount": 1, "key": "alone"}`).is(`{"balance": 999, "replayed": true}`)
@@ -74,29 +76,31 @@ func mergedCallsKeepTheirVerdicts(s *story) {
 	open := make(chan struct{})
 	s.plan()
 	s.always(until(open, pass))
-	calls := slices.Repeat([]call{s.parseCall(`debit "$" {"amount": 1}`)}, crowd)
+	calls := slices.Repeat([]call{s.parseCall(`debit "$" {"amount": 1}`)}, callers)
 	s.do("start", append(calls, s.parseCall(`debit "$" {"amount": 5000}`)))
 	testbed.Eventually(s, "a first request", func() bool { return len(s.seen()) > 0 })
 	close(open)
-	s.do("finish", nil).is(strings.TrimSuffix(list(`{"amount": 1}`, crowd), "]") + `, {"error": "insufficient_funds"}]`)
-	if requests := len(s.seen()); requests > crowd/2 {
-		s.Errorf("%d calls took %d requests", crowd, requests)
+	s.do("finish", nil).
+		is(strings.TrimSuffix(list(`{"amount": 1}`, callers), "]") + `, {"error": "insufficient_funds"}]`)
+	if requests := len(s.seen()); requests > callers/2 {
+		s.Errorf("%d calls took %d requests", callers, requests)
 	}
-	s.has(999-crowd, 0)
+	s.has(999-callers, 0)
 }
 
 func aStormChargesEachCallOnce(s *story) {
-	const crowd = 40
+	const callers = 40
 	kinds := []fault{pass, pass, loseRequest, loseReply, cutReply, reply(502, badGateway), refuse(ledger.Unavailable)}
-	for merge, length := range map[bool]int{false: crowd, true: 6} {
-		storm, random := []fault{loseReply}, rand.New(rand.NewPCG(1, 2))
+	for merge, length := range map[bool]int{false: callers, true: 6} {
+		storm := []fault{loseReply}
+		random := rand.New(rand.NewPCG(1, 2))
 		for range length {
 			storm = append(storm, kinds[random.IntN(len(kinds))])
 		}
 		s.connect(config{Merge: merge, Attempts: len(storm) + 1})
 		s.plan(storm...)
-		s.do("start", slices.Repeat([]call{s.parseCall(`debit "$" {"amount": 10}`)}, crowd))
-		s.do("finish", nil).is(list(`{"amount": 10}`, crowd))
+		s.do("start", slices.Repeat([]call{s.parseCall(`debit "$" {"amount": 10}`)}, callers))
+		s.do("finish", nil).is(list(`{"amount": 10}`, callers))
 	}
-	s.has(1000-2*crowd*10, 0)
+	s.has(1000-2*callers*10, 0)
 }

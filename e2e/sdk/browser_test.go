@@ -36,8 +36,14 @@ func inABrowser(t *testing.T, node, project string) {
 	token := run(t, project, node, "--input-type=module", "-e", fmt.Sprintf(`import { Hotledger } from "hotledger";
 		process.stdout.write((await new Hotledger(%q, { apiKey: %q }).createToken({ accounts: ["mine"] })).token)`, server.URL, apiKey))
 
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(chromium), chromedp.WSURLReadTimeout(testbed.Patience),
-		chromedp.DisableGPU, chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true))
+	options := append(
+		chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.ExecPath(chromium),
+		chromedp.WSURLReadTimeout(testbed.Patience),
+		chromedp.DisableGPU,
+		chromedp.Flag("disable-quic", true),
+		chromedp.Flag("disable-component-update", true),
+	)
 	if os.Geteuid() == 0 {
 		options = append(options, chromedp.NoSandbox)
 	}
@@ -52,13 +58,23 @@ func inABrowser(t *testing.T, node, project string) {
 	}
 	want := func(script, outcome string) {
 		t.Helper()
-		got, err := chromedp.Run(ctx, chromedp.Evaluate[string]("(async () => String("+script+"))()", chromedp.EvalAwaitPromise))
+		got, err := chromedp.Run(
+			ctx,
+			chromedp.Evaluate[string]("(async () => String("+script+"))()", chromedp.EvalAwaitPromise),
+		)
 		if err != nil || got != outcome {
 			t.Fatalf("%s\ngave %q (%v), want %q", script, got, err, outcome)
 		}
 	}
 	want(`(window.sdk = await import("hotledger")).newKey()[14]`, "7")
-	want(fmt.Sprintf(`(await (window.client = new sdk.Hotledger(%q, { apiKey: %q })).getAccount("mine")).balance`, server.URL, token), "100")
+	want(
+		fmt.Sprintf(
+			`(await (window.client = new sdk.Hotledger(%q, { apiKey: %q })).getAccount("mine")).balance`,
+			server.URL,
+			token,
+		),
+		"100",
+	)
 	want(`await client.getAccount("theirs").catch((error) => error instanceof sdk.ForbiddenError)`, "true")
 	want(`(await (window.states = client.stream(["mine"])).next()).value.balance`, "100")
 	testbed.MustGet(direct.Debit(t.Context(), "mine", 30))

@@ -80,12 +80,24 @@ func TestClients(t *testing.T) {
 		})
 		t.Run("asyncio", func(t *testing.T) {
 			t.Parallel()
-			conform(t, startDriver(t, command(project, python, "driver.py", "asyncio"))).play(t, "cancel", aCancelledCallIsInDoubt)
+			conform(
+				t,
+				startDriver(t, command(project, python, "driver.py", "asyncio")),
+			).play(t, "cancel", aCancelledCallIsInDoubt)
 		})
 		for _, story := range []string{"forks", "loops", "streams"} {
 			t.Run(story, func(t *testing.T) {
 				// Python prints a warning for each connection that is left open.
-				warnings := run(t, project, python, "-W", "always::ResourceWarning", "sharing.py", story, testbed.Serve(t).URL)
+				warnings := run(
+					t,
+					project,
+					python,
+					"-W",
+					"always::ResourceWarning",
+					"sharing.py",
+					story,
+					testbed.Serve(t).URL,
+				)
 				if warnings != "" {
 					t.Error(warnings)
 				}
@@ -105,7 +117,8 @@ type suite struct {
 }
 
 func newSuite(t *testing.T, d driver) *suite {
-	dir, webhooks := t.TempDir(), newReceiver(t)
+	dir := t.TempDir()
+	webhooks := newReceiver(t)
 	write(t, dir, "keys", "tests admin "+apiKey+"\nworker spend "+spendKey)
 	server := testbed.Serve(t, "--api-keys", dir+"/keys",
 		"--webhook-url", webhooks.URL, "--webhook-secret", oldSecret+","+secret)
@@ -123,7 +136,18 @@ func (s *suite) playShared(t *testing.T) (books []string) {
 	}
 	for page, err := range s.direct.Feed(t.Context(), ledger.FeedQuery{}) {
 		for _, e := range testbed.MustGet(page, err).Data {
-			line := fmt.Sprintf("%s #%05d %s key=%q ref=%q amount=%d balance=%d held=%d %q", e.Account, e.Version, e.Type, e.Key, e.Ref, e.Amount, e.Balance, e.Held, e.Metadata)
+			line := fmt.Sprintf(
+				"%s #%05d %s key=%q ref=%q amount=%d balance=%d held=%d %q",
+				e.Account,
+				e.Version,
+				e.Type,
+				e.Key,
+				e.Ref,
+				e.Amount,
+				e.Balance,
+				e.Held,
+				e.Metadata,
+			)
 			if strings.HasPrefix(e.Key, "§") {
 				line = strings.Replace(line, e.Key, "§", 1)
 			}
@@ -216,7 +240,8 @@ func (s *story) all(iterator string) answer {
 // has checks the story's account as the service itself gives it.
 func (s *story) has(balance, held int64) {
 	s.Helper()
-	if account := testbed.MustGet(s.direct.Account(s.Context(), s.id)); account.Balance != balance || account.Held != held {
+	account := testbed.MustGet(s.direct.Account(s.Context(), s.id))
+	if account.Balance != balance || account.Held != held {
 		s.Fatalf("the account has %d with %d held, want %d with %d", account.Balance, account.Held, balance, held)
 	}
 }

@@ -58,7 +58,8 @@ func startDriver(t *testing.T, cmd *exec.Cmd) driver {
 	t.Helper()
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
-	commands, answers := testbed.MustGet(cmd.StdinPipe()), bufio.NewReader(testbed.MustGet(cmd.StdoutPipe()))
+	commands := testbed.MustGet(cmd.StdinPipe())
+	answers := bufio.NewReader(testbed.MustGet(cmd.StdoutPipe()))
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
 	}

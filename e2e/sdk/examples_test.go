@@ -43,7 +43,8 @@ func (d *document) bodyType(command string) string {
 			last = strings.TrimPrefix(route, "/v1")
 		}
 		named := regexp.MustCompile(`[ /]` + last[1:] + `\b`).MatchString(command)
-		if methods[method].RequestBody != nil && named && len(route) > length && (route != "/v1/accounts" || best == "") {
+		if methods[method].RequestBody != nil && named && len(route) > length &&
+			(route != "/v1/accounts" || best == "") {
 			best, length = route, len(route)
 		}
 	}
@@ -81,7 +82,15 @@ func (d *document) statements(t *testing.T, name, page string) (lines []string) 
 			if kind == "" {
 				t.Errorf("%s: found no route for: %s", name, step)
 			}
-			lines = append(lines, fmt.Sprintf("(%s) satisfies %s; // %s", strings.Join(strings.Fields(step[body[2]:body[3]]), " "), kind, name))
+			lines = append(
+				lines,
+				fmt.Sprintf(
+					"(%s) satisfies %s; // %s",
+					strings.Join(strings.Fields(step[body[2]:body[3]]), " "),
+					kind,
+					name,
+				),
+			)
 		}
 	}
 	return lines
@@ -90,13 +99,17 @@ func (d *document) statements(t *testing.T, name, page string) (lines []string) 
 func TestTheManualsExamplesCompileAgainstDefaultTypes(t *testing.T) {
 	t.Parallel()
 	needNode(t)
-	dir, d := t.TempDir(), as[document](testbed.MustGet(os.ReadFile(inCheckout("api/openapi.json"))))
+	dir := t.TempDir()
+	d := as[document](testbed.MustGet(os.ReadFile(inCheckout("api/openapi.json"))))
 	run(t, dir, nodeTool("openapi-typescript"), inCheckout("api/openapi.json"), "--output", "api.d.ts")
 
 	lines := []string{`import type { components, paths } from "./api.js";`}
 	for _, name := range slices.Sorted(maps.Keys(d.Components.Schemas)) {
 		if name != "Metadata" {
-			lines = append(lines, fmt.Sprintf(`declare function anySchema(example: components["schemas"][%q]): void;`, name))
+			lines = append(
+				lines,
+				fmt.Sprintf(`declare function anySchema(example: components["schemas"][%q]): void;`, name),
+			)
 		}
 	}
 	lines = append(lines, "// @ts-expect-error: the service would refuse this too.",

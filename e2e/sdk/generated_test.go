@@ -20,7 +20,8 @@ func TestTheGeneratedPythonIsFresh(t *testing.T) {
 
 func checkFresh(t *testing.T, program, folder, generator string) {
 	t.Parallel()
-	made, files := t.TempDir(), 0
+	made := t.TempDir()
+	files := 0
 	run(t, inCheckout(folder), program, generator, made)
 	err := fs.WalkDir(os.DirFS(made), ".", func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {

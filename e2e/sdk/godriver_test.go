@@ -32,8 +32,10 @@ func (d *goDriver) do(t *testing.T, command string, argument any) []byte {
 	switch command {
 	case "connect":
 		c := argument.(config)
-		d.Client = testbed.MustGet(client.New(c.URL, client.Config{APIKey: c.APIKey, Ack: c.Ack, Attempts: c.Attempts, Merge: c.Merge,
-			Timeout: time.Duration(c.TimeoutMS) * time.Millisecond, Backoff: 2 * time.Millisecond}))
+		d.Client = testbed.MustGet(
+			client.New(c.URL, client.Config{APIKey: c.APIKey, Ack: c.Ack, Attempts: c.Attempts, Merge: c.Merge,
+				Timeout: time.Duration(c.TimeoutMS) * time.Millisecond, Backoff: 2 * time.Millisecond}),
+		)
 		t.Cleanup(d.Close)
 	case "call":
 		answer = d.call(t.Context(), argument.(call))
@@ -149,7 +151,11 @@ func (d *goDriver) open(ctx context.Context, c call) iter.Seq[any] {
 		Limit  int
 		Follow bool
 	}](c.Fields)
-	history := ledger.HistoryQuery{From: query.From, Descending: query.Order == "desc", Paging: ledger.Paging{Limit: query.Limit}}
+	history := ledger.HistoryQuery{
+		From:       query.From,
+		Descending: query.Order == "desc",
+		Paging:     ledger.Paging{Limit: query.Limit},
+	}
 	if len(c.Args) > 0 {
 		history.Account = c.text(0)
 	}

@@ -131,7 +131,11 @@ func withHoldRenewsAndSaysWhenToStop(s *story) {
 	s.always(loseRequest)
 	s.begin(`{"amount": 500, "expires_in": "300ms"}`).is("{}")
 	s.do("stopped", nil).is(`{"error": "transport"}`)
-	testbed.Eventually(s, "more renewals", func() bool { return len(s.seen()) > 4 && strings.HasSuffix(s.seen()[4].URL.Path, "/renewals") })
+	testbed.Eventually(
+		s,
+		"more renewals",
+		func() bool { return len(s.seen()) > 4 && strings.HasSuffix(s.seen()[4].URL.Path, "/renewals") },
+	)
 	s.always(pass)
 	s.do("end", 200).is(`{"amount": 200}`)
 	s.has(500, 0)

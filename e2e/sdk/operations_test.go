@@ -11,7 +11,8 @@ import (
 
 func everyOperation(s *story) {
 	s.call(`create_account {"id": "$~other"}`).is(`{"id": "$~other", "balance": 0}`)
-	s.call(`debit "$" {"amount": 250, "key": "d1"}`).is(`{"account": "$", "type": "debit", "key": "d1", "balance": 750, "replayed": null}`)
+	s.call(`debit "$" {"amount": 250, "key": "d1"}`).
+		is(`{"account": "$", "type": "debit", "key": "d1", "balance": 750, "replayed": null}`)
 	s.call(`debit "$" {"amount": 250, "key": "d1"}`).is(`{"balance": 750, "replayed": true}`)
 	s.call(`refund "$" {"ref": "d1", "amount": 50}`).is(`{"balance": 800}`)
 	s.call(`transfer "$" {"to": "$~other", "amount": 100}`).is(`{"balance": 700, "to": "$~other"}`)
@@ -45,7 +46,8 @@ func everyOperation(s *story) {
 func refusalsAreTyped(s *story) {
 	s.call(`debit "$" {"amount": 1001}`).is(`{"error": "insufficient_funds", "status": 402, "available": 1000}`)
 	s.sent(1)
-	s.call(`change_account "$" {"caps": [{"period": "month", "amount": 10}]}`).is(`{"caps": [{"amount": 10, "spent": 0}]}`)
+	s.call(`change_account "$" {"caps": [{"period": "month", "amount": 10}]}`).
+		is(`{"caps": [{"amount": 10, "spent": 0}]}`)
 	s.call(`debit "$" {"amount": 11}`).is(`{"error": "cap_exceeded", "period": "month", "remaining": 10}`)
 	s.call(`change_account "$" {"caps": null}`).is(`{"caps": null}`)
 	s.call(`debit "$" {"amount": 11, "key": "k"}`).is(`{"balance": 989}`)

@@ -77,7 +77,8 @@ func needPython(t *testing.T, modules string) string {
 // installNode returns a new project that has installed the tarball of "npm pack".
 func installNode(t *testing.T) string {
 	t.Helper()
-	source, project := inCheckout("sdk/typescript"), t.TempDir()
+	source := inCheckout("sdk/typescript")
+	project := t.TempDir()
 	run(t, source, "npm", "pack", "--pack-destination", project)
 	// Given a tarball of each dependency that the package declares, npm needs no registry.
 	var manifest struct{ Dependencies map[string]string }
@@ -88,17 +89,36 @@ func installNode(t *testing.T) string {
 		run(t, source+"/node_modules", "tar", "-czf", project+"/"+name+".tgz", name)
 	}
 	write(t, project, "package.json", `{"type": "module"}`)
-	run(t, project, "npm", append([]string{"install", "--offline", "--no-audit", "--ignore-scripts"}, testbed.MustGet(filepath.Glob(project+"/*.tgz"))...)...)
+	run(
+		t,
+		project,
+		"npm",
+		append(
+			[]string{"install", "--offline", "--no-audit", "--ignore-scripts"},
+			testbed.MustGet(filepath.Glob(project+"/*.tgz"))...)...)
 	return project
 }
 
 // installPython returns a new folder into which the wheel was installed.
 func installPython(t *testing.T, python string) string {
 	t.Helper()
-	source, project := t.TempDir(), t.TempDir()
+	source := t.TempDir()
+	project := t.TempDir()
 	copyFolder(t, inCheckout("sdk/python"), source)
 	run(t, source, python, "-m", "build", "--wheel", "--no-isolation", "--outdir", "wheel")
-	run(t, project, python, "-m", "pip", "install", "--no-index", "--no-deps", "--target", project, testbed.MustGet(filepath.Glob(source + "/wheel/*.whl"))[0])
+	run(
+		t,
+		project,
+		python,
+		"-m",
+		"pip",
+		"install",
+		"--no-index",
+		"--no-deps",
+		"--target",
+		project,
+		testbed.MustGet(filepath.Glob(source + "/wheel/*.whl"))[0],
+	)
 	if _, err := os.Stat(project + "/hotledger/py.typed"); err != nil {
 		t.Errorf("type checkers will ignore the wheel: %v", err)
 	}

@@ -145,5 +145,8 @@ func reply(status int, body string, headers ...string) fault {
 }
 
 func refuse(code ledger.Code, headers ...string) fault {
-	return reply(code.Status(), fmt.Sprintf(`{"title": "", "status": %d, "code": %q, "detail": "from the proxy"}`, code.Status(), string(code)), headers...)
+	return reply(
+		code.Status(),
+		fmt.Sprintf(`{"title": "", "status": %d, "code": %q, "detail": "from the proxy"}`, code.Status(), string(code)),
+		headers...)
 }

@@ -14,10 +14,13 @@ func pagesThroughLostReplies(s *story) {
 		is(`[{"version": 5}, {"version": 4}, {"version": 3}, {"version": 2}, {"version": 1, "type": "opening"}]`)
 	s.sent(5)
 
-	s.call(`create_accounts [{"id": "$~a", "parent": "$", "opening_balance": 1}, {"id": "$~b", "parent": "$"}, {"id": "$~c"}]`).is(list("{}", 3))
+	s.call(`create_accounts [{"id": "$~a", "parent": "$", "opening_balance": 1}, {"id": "$~b", "parent": "$"}, {"id": "$~c"}]`).
+		is(list("{}", 3))
 	s.all(`list_accounts {"prefix": "$~", "limit": 2}`).is(`[{"id": "$~a"}, {"id": "$~b"}, {"id": "$~c"}]`)
-	s.all(`list_accounts {"parent": "$", "attention": true}`).is(`[{"id": "$~b", "blocked_by": {"code": "insufficient_funds"}}]`)
-	s.all(`list_balances {"prefix": "$", "limit": 3}`).is(`[{"data": [{"in": 1000, "out": 4}, {}, {}]}, {"data": [{"account": "$~c"}]}]`)
+	s.all(`list_accounts {"parent": "$", "attention": true}`).
+		is(`[{"id": "$~b", "blocked_by": {"code": "insufficient_funds"}}]`)
+	s.all(`list_balances {"prefix": "$", "limit": 3}`).
+		is(`[{"data": [{"in": 1000, "out": 4}, {}, {}]}, {"data": [{"account": "$~c"}]}]`)
 	s.all(`list_entries "nobody"`).is(`[{"error": "account_not_found"}]`)
 
 	// With one entry, these have one period at any time of day.

@@ -33,12 +33,21 @@ func retriesKeepTheKey(s *story) {
 
 func retryAfterIsHeeded(s *story) {
 	date := time.Now().Add(3 * time.Second).Truncate(time.Second)
-	s.plan(refuse(ledger.Unavailable, "Retry-After", "1"), reply(429, "Slow down", "Retry-After", date.UTC().Format(http.TimeFormat)))
+	s.plan(
+		refuse(ledger.Unavailable, "Retry-After", "1"),
+		reply(429, "Slow down", "Retry-After", date.UTC().Format(http.TimeFormat)),
+	)
 	s.call(`debit "$" {"amount": 100}`).is(`{"balance": 900}`)
 	// A timer may be a few milliseconds early by another process's clock.
 	const slack = 50 * time.Millisecond
 	if r := s.sent(3); r[1].at.Sub(r[0].at) < time.Second-slack || r[2].at.Before(date.Add(-slack)) {
-		s.Errorf("the attempts came at %v, %v and %v, want a second's pause and then %v", r[0].at, r[1].at, r[2].at, date)
+		s.Errorf(
+			"the attempts came at %v, %v and %v, want a second's pause and then %v",
+			r[0].at,
+			r[1].at,
+			r[2].at,
+			date,
+		)
 	}
 }
 
@@ -115,7 +124,11 @@ func aCancelledCallIsInDoubt(s *story) {
 		s.plan(hang)
 		before := testbed.MustGet(s.direct.Account(s.Context(), s.id)).Version
 		s.do("start", []call{s.parseCall(`debit "$" {"amount": 100}`)})
-		testbed.Eventually(s, "the debit to apply", func() bool { return testbed.MustGet(s.direct.Account(s.Context(), s.id)).Version > before })
+		testbed.Eventually(
+			s,
+			"the debit to apply",
+			func() bool { return testbed.MustGet(s.direct.Account(s.Context(), s.id)).Version > before },
+		)
 		s.do("cancel", nil)
 		doubt := s.do("finish", nil).is(`[{"error": "doubt", "account": "$"}]`).value.([]any)[0].(map[string]any)
 		s.call(`resolve "$" %q`, doubt["key"]).is(`{"amount": 100}`)

@@ -63,7 +63,19 @@ func TestTheGoSample(t *testing.T) {
 // tsc checks a file strictly, and writes its JavaScript beside it.
 func tsc(t *testing.T, dir, file string) {
 	t.Helper()
-	run(t, dir, nodeTool("tsc"), "--strict", "--module", "nodenext", "--target", "es2022", "--skipDefaultLibCheck", "--pretty", file)
+	run(
+		t,
+		dir,
+		nodeTool("tsc"),
+		"--strict",
+		"--module",
+		"nodenext",
+		"--target",
+		"es2022",
+		"--skipDefaultLibCheck",
+		"--pretty",
+		file,
+	)
 }
 
 func typeScriptSamples(t *testing.T, node, project string) {

@@ -44,7 +44,15 @@ func newReceiver(t *testing.T) *receiver {
 
 func signed(body string, at time.Time) webhook {
 	signature := testbed.MustGet(testbed.MustGet(standardwebhooks.NewWebhook(secret)).Sign("evt", at, []byte(body)))
-	return webhook{body, map[string]string{"webhook-id": "evt", "webhook-timestamp": strconv.FormatInt(at.Unix(), 10), "webhook-signature": signature}, secret}
+	return webhook{
+		body,
+		map[string]string{
+			"webhook-id":        "evt",
+			"webhook-timestamp": strconv.FormatInt(at.Unix(), 10),
+			"webhook-signature": signature,
+		},
+		secret,
+	}
 }
 
 func webhooksAreVerified(s *story) {
@@ -59,7 +67,8 @@ func webhooksAreVerified(s *story) {
 		}
 	}
 	for _, either := range []string{oldSecret, secret} {
-		s.do("verify", webhook{hook.Body, hook.Headers, either}).is(`{"type": "available.low", "account": "$", "data": {"available": 400}}`)
+		s.do("verify", webhook{hook.Body, hook.Headers, either}).
+			is(`{"type": "available.low", "account": "$", "data": {"available": 400}}`)
 	}
 	s.do("verify", signed(`{"id": "evt", "type": "not.yet", "at": "2026-01-05T09:30:00Z", "data": {"名": 1}}`, time.Now())).
 		is(`{"type": "not.yet", "data": {"名": 1}}`)
