@@ -60,14 +60,18 @@ func TestEveryRouteRefusesARoleBelowItsOwn(t *testing.T) {
 
 func TestOnlyAWholeSecretIsAKey(t *testing.T) {
 	server := New(newFake(), withKeys(t))
-	for _, credentials := range []string{"Bearer", "Bearer ", "Bearer s-rea", "Bearer s-readx", "Bearer S-READ", "Bearer board", "Basic s-read", "s-read"} {
+	for _, credentials := range []string{
+		"Bearer", "Bearer ", "Bearer s-rea", "Bearer s-readx", "Bearer S-READ", "Bearer board",
+		"Basic s-read", "s-read",
+	} {
 		w := do(server, "GET /v1/status", "", "Authorization", credentials)
 		wantProblem(t, w, ledger.Unauthorized, "API key")
 		if w.Header().Get("WWW-Authenticate") == "" {
 			t.Errorf("%q: no challenge", credentials)
 		}
 	}
-	w := do(server, "GET /v1/status", "", "Authorization", "bearer  s-spend", "Host", "ledger.example", "Origin", "https://app.example")
+	w := do(server, "GET /v1/status", "",
+		"Authorization", "bearer  s-spend", "Host", "ledger.example", "Origin", "https://app.example")
 	wantStatus(t, w, http.StatusOK)
 	if status := decode[ledger.Status](t, w.Body); status.Role != "spend" || status.Ack != ledger.AckDatabase {
 		t.Errorf("got role %q and ack %q", status.Role, status.Ack)
@@ -75,12 +79,15 @@ func TestOnlyAWholeSecretIsAKey(t *testing.T) {
 }
 
 func TestABatchIsCheckedOperationByOperation(t *testing.T) {
-	const operations = `"operations":[{"type":"debit","account":"a","key":"d","amount":1},{"type":"credit","account":"a","key":"c","amount":1}]`
+	const operations = `"operations":[
+		{"type":"debit","account":"a","key":"d","amount":1},
+		{"type":"credit","account":"a","key":"c","amount":1}]`
 	fake := newFake()
 	server := New(fake, withKeys(t))
 
 	w := do(server, "POST /v1/batch", `{`+operations+`,"atomic":true}`, "Authorization", "Bearer s-spend")
-	if problem := wantProblem(t, w, ledger.Forbidden, "credit"); problem.Index == nil || *problem.Index != 1 || len(fake.applied) > 0 {
+	problem := wantProblem(t, w, ledger.Forbidden, "credit")
+	if problem.Index == nil || *problem.Index != 1 || len(fake.applied) > 0 {
 		t.Fatalf("got %+v, and the ledger %+v", problem, fake.applied)
 	}
 	w = do(server, "POST /v1/batch", `{`+operations+`}`, "Authorization", "Bearer s-spend")
@@ -108,7 +115,8 @@ func TestWithNoKeysOnlyThisMachinesOwnPagesAreServed(t *testing.T) {
 		wantProblem(t, do(server, "POST /v1/batch", debits(1, false), headers...), ledger.Forbidden, "no API keys")
 	}
 	wantStatus(t, do(server, "GET /", "", "Sec-Fetch-Site", "cross-site", "Sec-Fetch-Dest", "document"), http.StatusOK)
-	wantStatus(t, do(server, "GET /", "", "Sec-Fetch-Site", "cross-site", "Sec-Fetch-Dest", "iframe"), http.StatusForbidden)
+	framed := do(server, "GET /", "", "Sec-Fetch-Site", "cross-site", "Sec-Fetch-Dest", "iframe")
+	wantStatus(t, framed, http.StatusForbidden)
 }
 
 func TestWithNoKeysAForwardedRequestIsRefused(t *testing.T) {
@@ -168,5 +176,6 @@ func TestNoAuthServesAnyHostButNoBlindWrite(t *testing.T) {
 	config.NoAuth = true
 	server := New(newFake(), config)
 	wantStatus(t, do(server, "POST /v1/batch", debits(1, false), "Host", "ledger.example"), http.StatusOK)
-	wantProblem(t, do(server, "POST /v1/batch", debits(1, false), "Sec-Fetch-Site", "cross-site"), ledger.Forbidden, "another origin")
+	blind := do(server, "POST /v1/batch", debits(1, false), "Sec-Fetch-Site", "cross-site")
+	wantProblem(t, blind, ledger.Forbidden, "another origin")
 }

@@ -40,14 +40,20 @@ func TestTheDecoderFollowsTheDeclaration(t *testing.T) {
 		declaration := op.Type.Declaration()
 		for _, f := range declaration.Fields {
 			chance := map[bool]int{true: 50, false: 2}[declaration.Taken&f.Bit != 0]
-			if f.Bit&naming == 0 && f.Kind < declared.List && (f.Required || rapid.IntRange(0, 99).Draw(t, "has "+f.Name) >= 100-chance) {
+			if f.Bit&naming != 0 || f.Kind >= declared.List {
+				continue
+			}
+			if f.Required || rapid.IntRange(0, 99).Draw(t, "has "+f.Name) >= 100-chance {
 				operationFields.Put(&op, f, drawValue(t, f))
 			}
 		}
 		fake.applied = nil
 		w := do(server, "POST /v1/batch", `{"atomic":true,"operations":[`+string(op.AppendJSON(nil))+`]}`)
-		if problem := op.Check(); (problem == nil) != (w.Code == http.StatusOK) || problem == nil && !reflect.DeepEqual(fake.applied[0], op) {
-			t.Fatalf("%s: Check says %v; the reply is %s, and the ledger got %+v", op.AppendJSON(nil), problem, w.Body, fake.applied)
+		problem := op.Check()
+		agrees := (problem == nil) == (w.Code == http.StatusOK)
+		if !agrees || problem == nil && !reflect.DeepEqual(fake.applied[0], op) {
+			t.Fatalf("%s: Check says %v; the reply is %s, and the ledger got %+v",
+				op.AppendJSON(nil), problem, w.Body, fake.applied)
 		}
 		accepted += len(fake.applied)
 	})
@@ -66,11 +72,21 @@ func FuzzBodies(f *testing.F) {
 			lines = append(lines, r.Method+" "+strings.Replace(r.Path, "{id}", "a", 1))
 		}
 	}
-	const account = `{"id":"a~b","parent":"a","scale":0,"caps":[{"period":"day","amount":1}],"posting":{"to":"c","every":"1h"},"metadata":{"a":"\u00e9"}}`
+	const account = `{"id":"a~b","parent":"a","scale":0,"caps":[{"period":"day","amount":1}],
+		"posting":{"to":"c","every":"1h"},"metadata":{"a":"\u00e9"}}`
 	for i := range lines {
-		for _, body := range []string{account, `{"accounts":[` + account + `,null]}`, debits(2, true), `{"amount":1,"ref":"r"}`, `{"accounts":["a*"]}`, `{"caps":[null],"status":null}`,
-			`{"ref":"h","used":0,"amount":0}`, `{"balance":-9007199254740991}`, `{"amount":1,"priority":0,"expires_at":"2030-01-01T00:00:00+23:59"}`,
-			`{"allowance":{"amount":1,"every":"1.5s"},"schedule":{"hours":[{"days":["mon"],"to":"24:00"}]}}`} {
+		for _, body := range []string{
+			account,
+			`{"accounts":[` + account + `,null]}`,
+			debits(2, true),
+			`{"amount":1,"ref":"r"}`,
+			`{"accounts":["a*"]}`,
+			`{"caps":[null],"status":null}`,
+			`{"ref":"h","used":0,"amount":0}`,
+			`{"balance":-9007199254740991}`,
+			`{"amount":1,"priority":0,"expires_at":"2030-01-01T00:00:00+23:59"}`,
+			`{"allowance":{"amount":1,"every":"1.5s"},"schedule":{"hours":[{"days":["mon"],"to":"24:00"}]}}`,
+		} {
 			f.Add(uint8(i), body)
 		}
 	}

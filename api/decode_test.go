@@ -135,7 +135,10 @@ func TestABadBodyIsRefusedWhole(t *testing.T) {
 		{"POST /v1/accounts", `{"id":"a","caps":[{"period":"day","limit":1}]}`, `"caps.0.limit"`},
 		{"POST /v1/accounts", `{"id":"a","caps":[{},{},{},{},{},{}]}`, "caps has"},
 		{"POST /v1/accounts", `{"id":"a","caps":[` + strings.Repeat("{},", 2000) + `{}]}`, "caps has too many items"},
-		{"POST /v1/accounts", `{"id":"a","posting":{"to":"b","every":"daily"}}`, "posting.every must be a positive duration"},
+		{
+			"POST /v1/accounts", `{"id":"a","posting":{"to":"b","every":"daily"}}`,
+			"posting.every must be a positive duration",
+		},
 		{"PATCH /v1/accounts/a", `{"balance":5}`, `"balance" is not a setting`},
 		{"PATCH /v1/accounts/a", `{"overdraft":1,"overdraft":2}`, "given twice"},
 		{"PATCH /v1/accounts/a", `{"overdraft":1e30}`, "overdraft must be an integer"},
@@ -153,7 +156,10 @@ func TestABadBodyIsRefusedWhole(t *testing.T) {
 
 func TestEveryFieldReachesTheLedger(t *testing.T) {
 	want := []ledger.Operation{
-		{Type: ledger.Debit, Account: "a", Key: `"1"\`, Amount: ledger.MaxAmount, Partial: true, Code: "c", Metadata: ledger.Metadata{"<é>": "😀\n", "": ""}},
+		{
+			Type: ledger.Debit, Account: "a", Key: `"1"\`, Amount: ledger.MaxAmount, Partial: true, Code: "c",
+			Metadata: ledger.Metadata{"<é>": "😀\n", "": ""},
+		},
 		{Type: ledger.Transfer, Account: "b", Key: "2", Amount: 1, To: "a"},
 		{Type: ledger.Hold, Account: "b", Key: "3", Amount: 1, ExpiresIn: ledger.Duration(90 * time.Second)},
 		{Type: ledger.Capture, Account: "a", Key: "4", Ref: "3", Force: true, Final: new(false)},

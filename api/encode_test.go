@@ -68,7 +68,8 @@ func TestAppendedJSONIsThatOfTheStruct(t *testing.T) {
 	for _, result := range append(variations[ledger.Result](), &ledger.Result{Shard: new(0), Committed: new(false)}) {
 		wantJSON(t, appendResult(nil, result), result)
 	}
-	for _, problem := range append(variations[ledger.Problem](), &ledger.Problem{Available: new(int64(0)), Index: new(0)}) {
+	zeroFigures := &ledger.Problem{Available: new(int64(0)), Index: new(0)}
+	for _, problem := range append(variations[ledger.Problem](), zeroFigures) {
 		wantJSON(t, appendProblem(nil, problem), problem)
 	}
 }

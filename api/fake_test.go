@@ -67,7 +67,9 @@ func (f *fakeLedger) Apply(ctx context.Context, operations []ledger.Operation, a
 	return outcomes
 }
 
-func (f *fakeLedger) ApplyAtomic(ctx context.Context, operations []ledger.Operation, ack ledger.Ack) ([]ledger.Outcome, error) {
+func (f *fakeLedger) ApplyAtomic(
+	ctx context.Context, operations []ledger.Operation, ack ledger.Ack,
+) ([]ledger.Outcome, error) {
 	return f.Apply(ctx, operations, ack), nil
 }
 
@@ -79,7 +81,9 @@ func (f *fakeLedger) CreateAccounts(_ context.Context, accounts []ledger.NewAcco
 	return created
 }
 
-func (f *fakeLedger) Change(_ context.Context, id string, names []string, to ledger.AccountChange) (*ledger.Account, error) {
+func (f *fakeLedger) Change(
+	_ context.Context, id string, names []string, to ledger.AccountChange,
+) (*ledger.Account, error) {
 	f.with(func() { f.changed = names })
 	return &ledger.Account{ID: id, Terms: ledger.Terms{Settings: to.Settings}}, nil
 }
@@ -193,7 +197,8 @@ func (r results) summary() string {
 func debits(n int, atomic bool) string {
 	operations := make([]ledger.Operation, n)
 	for i := range operations {
-		operations[i] = ledger.Operation{Type: ledger.Debit, Account: "a", Key: "0194f1c2-7a3b-7c1d-9e2f-3a4b5c6d7e8f", Amount: 25}
+		const key = "0194f1c2-7a3b-7c1d-9e2f-3a4b5c6d7e8f"
+		operations[i] = ledger.Operation{Type: ledger.Debit, Account: "a", Key: key, Amount: 25}
 	}
 	body, _ := json.Marshal(map[string]any{"operations": operations, "atomic": atomic})
 	return string(body)

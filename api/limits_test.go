@@ -33,9 +33,11 @@ func stuck() *fakeLedger {
 func TestBatchesPastTheirLimitsAreTooLarge(t *testing.T) {
 	server := New(newFake(), patient)
 	wantStatus(t, do(server, "POST /v1/batch", debits(ledger.MaxBatch, false)), http.StatusOK)
-	wantProblem(t, do(server, "POST /v1/batch", debits(ledger.MaxBatch+1, false)), ledger.TooLarge, "at most 10000 operations")
+	tooMany := do(server, "POST /v1/batch", debits(ledger.MaxBatch+1, false))
+	wantProblem(t, tooMany, ledger.TooLarge, "at most 10000 operations")
 	wantStatus(t, do(server, "POST /v1/batch", debits(ledger.MaxAtomicBatch, true)), http.StatusOK)
-	wantProblem(t, do(server, "POST /v1/batch", debits(ledger.MaxAtomicBatch+1, true)), ledger.TooLarge, "at most 1000 operations")
+	tooManyAtOnce := do(server, "POST /v1/batch", debits(ledger.MaxAtomicBatch+1, true))
+	wantProblem(t, tooManyAtOnce, ledger.TooLarge, "at most 1000 operations")
 
 	body := debits(1, false)
 	body += strings.Repeat(" ", ledger.MaxBatchBytes-len(body))
@@ -93,11 +95,13 @@ func TestBatchesPastTheMemoryLimitWaitBrieflyAndAreRefused(t *testing.T) {
 		synctest.Wait()
 		started := time.Now()
 		wantProblem(t, do(server, "POST /v1/batch", body), ledger.Unavailable, "limit of memory")
-		if took := time.Since(started); took != patient.RequestTimeout/5 || len(fake.applied) != fitting*ledger.MaxBatch {
+		took := time.Since(started)
+		if took != patient.RequestTimeout/5 || len(fake.applied) != fitting*ledger.MaxBatch {
 			t.Errorf("took %v, and the ledger got %d operations", took, len(fake.applied))
 		}
 		// Ten thousand refusals hold far more memory than their short body suggests.
-		wantProblem(t, do(server, "POST /v1/batch", `{"operations":[`+strings.Repeat("{},", ledger.MaxBatch-1)+`{}]}`), ledger.Unavailable, "limit of memory")
+		emptyItems := `{"operations":[` + strings.Repeat("{},", ledger.MaxBatch-1) + `{}]}`
+		wantProblem(t, do(server, "POST /v1/batch", emptyItems), ledger.Unavailable, "limit of memory")
 		callers.Wait()
 		wantStatus(t, do(server, "POST /v1/batch", body), http.StatusOK)
 	})

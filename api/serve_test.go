@@ -45,7 +45,8 @@ func (l *listening) open(t *testing.T, line string, length int, body string) net
 		err = conn.SetDeadline(time.Now().Add(l.patience))
 	}
 	if err == nil && line != "" {
-		_, err = fmt.Fprintf(conn, "%s HTTP/1.1\r\nHost: localhost\r\nIdempotency-Key: k\r\nContent-Length: %d\r\n\r\n%s", line, length, body)
+		const headers = "Host: localhost\r\nIdempotency-Key: k\r\n"
+		_, err = fmt.Fprintf(conn, "%s HTTP/1.1\r\n%sContent-Length: %d\r\n\r\n%s", line, headers, length, body)
 	}
 	if err != nil {
 		t.Fatal(err)
@@ -68,14 +69,16 @@ func wantReply(t *testing.T, conn net.Conn, status int, text string) {
 
 func TestAnOversizedBodyIsRefusedWhetherOrNotItIsSent(t *testing.T) {
 	l := listen(t, New(newFake(), Config{RequestTimeout: time.Hour}))
-	wantReply(t, l.open(t, "POST /v1/accounts/a/debits", ledger.MaxBodyBytes+1, ""), http.StatusRequestEntityTooLarge, "65536")
+	announced := l.open(t, "POST /v1/accounts/a/debits", ledger.MaxBodyBytes+1, "")
+	wantReply(t, announced, http.StatusRequestEntityTooLarge, "65536")
 	body := strings.Repeat(" ", 2*ledger.MaxBatchBytes)
 	wantReply(t, l.open(t, "POST /v1/batch", len(body), body), http.StatusRequestEntityTooLarge, "8388608")
 }
 
 func TestASlowBodyTimesOut(t *testing.T) {
 	l := listen(t, New(newFake(), Config{RequestTimeout: 50 * time.Millisecond}))
-	wantReply(t, l.open(t, "POST /v1/accounts/a/debits", 12, `{"amount"`), http.StatusRequestTimeout, "did not arrive within 50ms")
+	unfinished := l.open(t, "POST /v1/accounts/a/debits", 12, `{"amount"`)
+	wantReply(t, unfinished, http.StatusRequestTimeout, "did not arrive within 50ms")
 }
 
 func TestAStreamThatIsNotReadIsClosed(t *testing.T) {

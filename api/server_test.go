@@ -14,7 +14,8 @@ import (
 func TestASingleReplaySaysSoOnlyInItsHeader(t *testing.T) {
 	fake := newFake()
 	fake.decide = func(_ context.Context, op ledger.Operation) ledger.Outcome {
-		return ledger.Outcome{Ack: ledger.AckDatabase, Result: ledger.Result{Key: op.Key, Replayed: len(fake.applied) > 1}}
+		result := ledger.Result{Key: op.Key, Replayed: len(fake.applied) > 1}
+		return ledger.Outcome{Ack: ledger.AckDatabase, Result: result}
 	}
 	server := New(fake, patient)
 	first := do(server, "POST /v1/accounts/a/debits", `{"amount":1}`, keyHeader, "k")
@@ -36,7 +37,8 @@ func TestTheAckHeaderOverridesTheDefault(t *testing.T) {
 	config.Ack = ledger.AckJournal
 	server := New(newFake(), config)
 	for asked, want := range map[string]string{"": "journal", "database": "database"} {
-		if got := do(server, "POST /v1/batch", debits(2, false), ackHeader, asked).Header().Get(ackHeader); got != want {
+		got := do(server, "POST /v1/batch", debits(2, false), ackHeader, asked).Header().Get(ackHeader)
+		if got != want {
 			t.Errorf("asked for %q, got %q", asked, got)
 		}
 	}
@@ -77,7 +79,7 @@ func TestBadHeadersPathsAndQueries(t *testing.T) {
 		{debit, []string{keyHeader, "§job"}, ledger.InvalidRequest, "printable ASCII"},
 		{debit, []string{keyHeader, strings.Repeat("k", 256)}, ledger.InvalidRequest, "the limit is 255"},
 		{debit, []string{keyHeader, "k", ackHeader, "fast"}, ledger.InvalidRequest, `not "fast"`},
-		{debit, []string{keyHeader, "k", ackHeader, "journal", ackHeader, "database"}, ledger.InvalidRequest, "given 2 times"},
+		{debit, []string{ackHeader, "journal", ackHeader, "database"}, ledger.InvalidRequest, "given 2 times"},
 		{debit + "?force=true", []string{keyHeader, "k"}, ledger.InvalidRequest, `"force"; this route takes none`},
 		{"POST /v1/accounts/a%2Fdebits", nil, ledger.MethodNotAllowed, "GET or PATCH"},
 		{"GET /v1/accounts/a%00", nil, ledger.InvalidRequest, "must start with a letter"},
@@ -92,7 +94,10 @@ func TestBadHeadersPathsAndQueries(t *testing.T) {
 		{"GET /v1/accounts/a/operations", nil, ledger.InvalidRequest, "key is required"},
 		{"GET /v1/accounts/a/entries?since=1", nil, ledger.InvalidRequest, `"since"; this route takes from, to`},
 		{"GET /v1/accounts/a/entries?order=newest", nil, ledger.InvalidRequest, `"newest"`},
-		{"GET /v1/accounts/a/entries?from=2026-01-02T00:00:00Z&to=2026-01-01T00:00:00Z", nil, ledger.InvalidRequest, "after to"},
+		{
+			"GET /v1/accounts/a/entries?from=2026-01-02T00:00:00Z&to=2026-01-01T00:00:00Z", nil,
+			ledger.InvalidRequest, "after to",
+		},
 		{"GET /v1/accounts/a/summary?period=year", nil, ledger.InvalidRequest, `"year"`},
 		{"GET /v1/stream", nil, ledger.InvalidRequest, "account is required"},
 		{"GET /v1/stream?account=a&account=nobody", nil, ledger.AccountNotFound, `"nobody"`},
@@ -109,8 +114,16 @@ func TestBadHeadersPathsAndQueries(t *testing.T) {
 
 func TestAQueryReachesTheLedgerParsed(t *testing.T) {
 	fake := newFake()
-	w := do(New(fake, patient), "GET /v1/accounts/me%40home/entries?from=2026-01-05T14:00:00+02:00&to=9999-01-01T00:00:00Z&order=desc&shard=0&after=x", "")
-	want := ledger.HistoryQuery{Account: "me@home", From: noon, To: latest, Descending: true, Shard: new(0), Paging: ledger.Paging{After: "x", Limit: ledger.DefaultPage}}
+	const query = "from=2026-01-05T14:00:00+02:00&to=9999-01-01T00:00:00Z&order=desc&shard=0&after=x"
+	w := do(New(fake, patient), "GET /v1/accounts/me%40home/entries?"+query, "")
+	want := ledger.HistoryQuery{
+		Account:    "me@home",
+		From:       noon,
+		To:         latest,
+		Descending: true,
+		Shard:      new(0),
+		Paging:     ledger.Paging{After: "x", Limit: ledger.DefaultPage},
+	}
 	if !reflect.DeepEqual(fake.query, want) {
 		t.Errorf("got  %+v\nwant %+v", fake.query, want)
 	}
@@ -121,22 +134,30 @@ func TestAQueryReachesTheLedgerParsed(t *testing.T) {
 
 func TestPatchNamesTheSettingsThatItClears(t *testing.T) {
 	fake := newFake()
-	wantStatus(t, do(New(fake, patient), "PATCH /v1/accounts/a", `{"overdraft":5,"caps":null,"metadata":null}`), http.StatusOK)
+	w := do(New(fake, patient), "PATCH /v1/accounts/a", `{"overdraft":5,"caps":null,"metadata":null}`)
+	wantStatus(t, w, http.StatusOK)
 	if want := []string{"caps", "metadata", "overdraft"}; !reflect.DeepEqual(fake.changed, want) {
 		t.Errorf("got %v, want %v", fake.changed, want)
 	}
 }
 
 func TestABadAccountSpoilsOnlyItsItemOfABatch(t *testing.T) {
-	const caps = `[{"period":"hour","amount":1},{"period":"day","amount":1},{"period":"week","amount":1},{"period":"month","amount":1}]`
-	w := do(New(newFake(), patient), "POST /v1/batch/accounts", `{"accounts":[7,{"id":"a","caps":`+caps+`},{"id":"b","id":"c"},{"id":"d e"},{"id":"f"}]}`)
+	const caps = `[{"period":"hour","amount":1},{"period":"day","amount":1},
+		{"period":"week","amount":1},{"period":"month","amount":1}]`
+	const body = `{"accounts":[7,{"id":"a","caps":` + caps + `},{"id":"b","id":"c"},{"id":"d e"},{"id":"f"}]}`
+	w := do(New(newFake(), patient), "POST /v1/batch/accounts", body)
 	if got := decode[results](t, w.Body).summary(); got != "invalid_request a invalid_request invalid_request f" {
 		t.Errorf("got %s", got)
 	}
 }
 
 func TestRetryAfterGoesWithRefusalsThatPass(t *testing.T) {
-	for code, want := range map[ledger.Code]string{ledger.RateLimited: "1", ledger.Unavailable: "1", ledger.InsufficientFunds: "", ledger.OutcomeUnknown: ""} {
+	for code, want := range map[ledger.Code]string{
+		ledger.RateLimited:       "1",
+		ledger.Unavailable:       "1",
+		ledger.InsufficientFunds: "",
+		ledger.OutcomeUnknown:    "",
+	} {
 		fake := newFake()
 		fake.decide = func(context.Context, ledger.Operation) ledger.Outcome {
 			return ledger.Outcome{Problem: ledger.Refuse(code, "no")}
@@ -211,7 +232,8 @@ func TestMetricsCountByTypeAndOutcome(t *testing.T) {
 		}
 	}
 	fake.failure = errors.New("down")
-	if text := do(server, "GET /metrics", "").Body.String(); strings.Contains(text, "hotledger_outbox_events") || !strings.Contains(text, "hotledger_store_up") {
+	text = do(server, "GET /metrics", "").Body.String()
+	if strings.Contains(text, "hotledger_outbox_events") || !strings.Contains(text, "hotledger_store_up") {
 		t.Errorf("with the database down:\n%s", text)
 	}
 }

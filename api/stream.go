@@ -31,7 +31,8 @@ func (c *call) streamed() ([]string, *ledger.Problem) {
 		}
 	}
 	if len(ids) == 0 {
-		return nil, ledger.Invalid("the query parameter account is required, once for each account to watch, or else prefix")
+		return nil, ledger.Invalid(
+			"the query parameter account is required, once for each account to watch, or else prefix")
 	}
 	return ids, nil
 }

@@ -128,7 +128,8 @@ func TestStreamsAreBounded(t *testing.T) {
 			fake.setVersion(ids[i], 1)
 		}
 		server := New(fake, patient)
-		wantProblem(t, do(server, "GET /v1/stream?account="+strings.Join(ids[:101], "&account="), ""), ledger.InvalidRequest, "at most 100")
+		tooMany := do(server, "GET /v1/stream?account="+strings.Join(ids[:101], "&account="), "")
+		wantProblem(t, tooMany, ledger.InvalidRequest, "at most 100")
 		for i := 0; i < len(ids); i += ledger.MaxStreamAccounts {
 			watch(t, server, ids[i:i+ledger.MaxStreamAccounts]...)
 		}

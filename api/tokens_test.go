@@ -27,7 +27,8 @@ func TestATokenIsGoodOnAnyInstanceWithItsKey(t *testing.T) {
 		"site read s-next accounts=a,b":           http.StatusUnauthorized,
 		"site read s-next\nrenamed read s-site\n": http.StatusUnauthorized,
 	} {
-		if w := do(New(newFake(), withKeys(t, line)), "GET /v1/accounts/a", "", "Authorization", "Bearer "+token); w.Code != want {
+		w := do(New(newFake(), withKeys(t, line)), "GET /v1/accounts/a", "", "Authorization", "Bearer "+token)
+		if w.Code != want {
 			t.Errorf("%q: got %d %s, want %d", line, w.Code, w.Body, want)
 		}
 	}
@@ -35,16 +36,25 @@ func TestATokenIsGoodOnAnyInstanceWithItsKey(t *testing.T) {
 
 func TestATokenOnlyReadsAndCannotBeAltered(t *testing.T) {
 	server := New(newFake(), withKeys(t))
-	token, wide := newToken(t, server, "s-admin", `{"accounts":["a"]}`), newToken(t, server, "s-admin", `{"accounts":["*"]}`)
+	token := newToken(t, server, "s-admin", `{"accounts":["a"]}`)
+	wide := newToken(t, server, "s-admin", `{"accounts":["*"]}`)
 	for _, line := range []string{"POST /v1/tokens", "POST /v1/accounts/a/debits", "PATCH /v1/accounts/a"} {
-		wantProblem(t, do(server, line, `{"accounts":["a"]}`, "Authorization", "Bearer "+token), ledger.Forbidden, "only reads")
+		w := do(server, line, `{"accounts":["a"]}`, "Authorization", "Bearer "+token)
+		wantProblem(t, w, ledger.Forbidden, "only reads")
 	}
-	wantProblem(t, do(server, "GET /metrics", "", "Authorization", "Bearer "+wide), ledger.Forbidden, "needs an API key")
+	metrics := do(server, "GET /metrics", "", "Authorization", "Bearer "+wide)
+	wantProblem(t, metrics, ledger.Forbidden, "needs an API key")
 
 	own, other := strings.Split(token, "."), strings.Split(wide, ".")
 	const unsigned = "eyJhbGciOiJub25lIn0" // {"alg":"none"}
-	for _, altered := range []string{own[0] + "." + other[1] + "." + own[2], unsigned + "." + other[1] + ".", token + "x", own[0] + "." + own[1]} {
-		wantProblem(t, do(server, "GET /v1/accounts/a", "", "Authorization", "Bearer "+altered), ledger.Unauthorized, "not one that")
+	for _, altered := range []string{
+		own[0] + "." + other[1] + "." + own[2],
+		unsigned + "." + other[1] + ".",
+		token + "x",
+		own[0] + "." + own[1],
+	} {
+		w := do(server, "GET /v1/accounts/a", "", "Authorization", "Bearer "+altered)
+		wantProblem(t, w, ledger.Unauthorized, "not one that")
 	}
 	wantProblem(t, do(server, "GET /v1/accounts/a?access_token="+token, ""), ledger.Unauthorized, "Bearer")
 	wantProblem(t, do(server, "GET /v1/stream?account=a&access_token=s-admin", ""), ledger.Unauthorized, "not one that")
@@ -68,7 +78,8 @@ func TestBadRequestsForAToken(t *testing.T) {
 	} {
 		wantProblem(t, do(server, "POST /v1/tokens", body, "Authorization", "Bearer s-site"), want.code, want.cause)
 	}
-	newToken(t, server, "s-site", `{"accounts":["acme~a","acme~b*","team-a*",`+strings.Repeat(`"acme",`, 96)+`"team-b"],"expires_in":"24h"}`)
+	longest := `["acme~a","acme~b*","team-a*",` + strings.Repeat(`"acme",`, 96) + `"team-b"]`
+	newToken(t, server, "s-site", `{"accounts":`+longest+`,"expires_in":"24h"}`)
 }
 
 func TestAStreamEndsWithItsTokenAndShowsItNoMetadata(t *testing.T) {
@@ -80,11 +91,14 @@ func TestAStreamEndsWithItsTokenAndShowsItNoMetadata(t *testing.T) {
 		server := New(fake, withKeys(t))
 		token, started := newToken(t, server, "s-read", `{"accounts":["a"],"expires_in":"30s"}`), time.Now()
 		events := do(server, "GET /v1/stream?account=a&access_token="+token, "").Body.String()
-		if took := time.Since(started); took != 30*time.Second || !strings.Contains(events, `"balance":7`) || strings.Contains(events, "hush") || !strings.Contains(events, "}\n\n") {
+		took := time.Since(started)
+		hasEvent := strings.Contains(events, `"balance":7`) && strings.Contains(events, "}\n\n")
+		if took != 30*time.Second || !hasEvent || strings.Contains(events, "hush") {
 			t.Errorf("after %v: %s", took, events)
 		}
 		time.Sleep(time.Second)
-		wantProblem(t, do(server, "GET /v1/accounts/a", "", "Authorization", "Bearer "+token), ledger.Unauthorized, "expired at")
+		late := do(server, "GET /v1/accounts/a", "", "Authorization", "Bearer "+token)
+		wantProblem(t, late, ledger.Unauthorized, "expired at")
 	})
 }
 
@@ -123,8 +137,16 @@ func TestOnlyATokenFromANamedOriginIsShownToAPage(t *testing.T) {
 			t.Errorf("%.10s from %s: got %q, want %q", c[0], c[1], got, c[2])
 		}
 	}
-	for origin, sound := range map[string]bool{"*": true, "https://*.example.com": true, "http://localhost:3000": true,
-		"app.example": false, "https://app.example/": false, "https://app.example:443": false, "https://app*": false, "": false} {
+	for origin, sound := range map[string]bool{
+		"*":                       true,
+		"https://*.example.com":   true,
+		"http://localhost:3000":   true,
+		"app.example":             false,
+		"https://app.example/":    false,
+		"https://app.example:443": false,
+		"https://app*":            false,
+		"":                        false,
+	} {
 		if err := CheckCORSOrigin(origin); (err == nil) != sound {
 			t.Errorf("%q: %v", origin, err)
 		}

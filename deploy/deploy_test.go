@@ -3,7 +3,6 @@
 package deploy
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -30,11 +29,14 @@ func read(t *testing.T, path string) string {
 // documents parses a YAML file, or a JSON one.
 func documents(t *testing.T, path string) (all []any) {
 	t.Helper()
-	for decoder := yaml.NewDecoder(bytes.NewBufferString(read(t, path))); ; {
+	decoder := yaml.NewDecoder(strings.NewReader(read(t, path)))
+	for {
 		var document any
-		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+		err := decoder.Decode(&document)
+		if errors.Is(err, io.EOF) {
 			return all
-		} else if err != nil {
+		}
+		if err != nil {
 			t.Fatalf("%s: %v", path, err)
 		}
 		all = append(all, document)
@@ -80,20 +82,22 @@ func find(t *testing.T, pattern, text string) (found []string) {
 func get(t *testing.T, url string) (int, string) {
 	t.Helper()
 	response, err := http.Get(url)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testbed.Must(t, err)
 	defer response.Body.Close()
 	body, err := io.ReadAll(response.Body)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testbed.Must(t, err)
 	return response.StatusCode, string(body)
 }
 
 func TestFilesUseOnlySettingsThatServeHas(t *testing.T) {
 	help := testbed.Run(t, "serve", "--help").Stdout
-	for _, file := range []string{"Dockerfile", "compose.yaml", "hotledger.service", manifests, "../docs/operations.md"} {
+	for _, file := range []string{
+		"Dockerfile",
+		"compose.yaml",
+		"hotledger.service",
+		manifests,
+		"../docs/operations.md",
+	} {
 		for _, variable := range find(t, `(HOTLEDGER_[A-Z_]+)`, read(t, file)) {
 			if !strings.Contains(help, "$"+variable+")") {
 				t.Errorf("%s: serve does not read %s", file, variable)
@@ -128,11 +132,14 @@ func TestSupervisorsWaitForAGracefulShutdown(t *testing.T) {
 
 func TestImageHasTheModulesGoAndThePodsUser(t *testing.T) {
 	dockerfile := read(t, "Dockerfile")
-	if image, module := find(t, `FROM golang:(\S+)`, dockerfile)[0], find(t, `(?m)^go (\d+\.\d+)`, read(t, "../go.mod"))[0]; image != module {
+	image := find(t, `FROM golang:(\S+)`, dockerfile)[0]
+	module := find(t, `(?m)^go (\d+\.\d+)`, read(t, "../go.mod"))[0]
+	if image != module {
 		t.Errorf("the image builds with Go %s, and go.mod asks for %s", image, module)
 	}
 	user := find(t, `(?m)^USER (\d+)`, dockerfile)[0]
-	if pod := fmt.Sprint(at(t, documents(t, manifests), "0.spec.template.spec.securityContext.runAsUser")); user == "0" || user != pod {
+	pod := fmt.Sprint(at(t, documents(t, manifests), "0.spec.template.spec.securityContext.runAsUser"))
+	if user == "0" || user != pod {
 		t.Errorf("the image runs as %s, and the pod as %s", user, pod)
 	}
 }
@@ -165,8 +172,13 @@ func TestComposeSettingsStartTheService(t *testing.T) {
 	url := password.ReplaceAllString(at(t, services, "hotledger.environment.HOTLEDGER_REDIS").(string), "secret")
 
 	// Under this ack the service warns of a Redis that evicts keys or has no AOF.
-	server := testbed.Serve(t, "--ack", "journal", "--redis", strings.Replace(url, "redis:6379", redis.Addr, 1), "--postgres", testbed.Postgres(t, "fsync=on").URL)
-	if _, status := get(t, server.URL+"/v1/status"); !strings.HasPrefix(status, `{"writable":true`) || strings.Contains(server.Log(), "WARN") {
+	server := testbed.Serve(t,
+		"--ack", "journal",
+		"--redis", strings.Replace(url, "redis:6379", redis.Addr, 1),
+		"--postgres", testbed.Postgres(t, "fsync=on").URL,
+	)
+	_, status := get(t, server.URL+"/v1/status")
+	if !strings.HasPrefix(status, `{"writable":true`) || strings.Contains(server.Log(), "WARN") {
 		t.Errorf("the status is %s, and the log:\n%s", status, server.Log())
 	}
 }

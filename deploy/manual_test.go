@@ -12,8 +12,8 @@ import (
 	"github.com/hotledger/hotledger/ledger"
 )
 
-// printed gives the first block of code under a heading of the manual. The pairs
-// replace its examples, each of which must be there.
+// printed gives the first block of code under a heading of the manual. Each pair
+// is an example that must be in the block, and what replaces it.
 func printed(t *testing.T, page, heading string, pairs ...string) string {
 	t.Helper()
 	block := find(t, "(?s)# "+heading+"\n.*?```[a-z]+\n(.*?)```", read(t, "../docs/"+page))[0]
@@ -35,13 +35,14 @@ type terminal struct {
 func newTerminal(t *testing.T, variables ...string) *terminal {
 	t.Helper()
 	programs := t.TempDir()
-	succeeds(t, os.Symlink(testbed.Binary(t), filepath.Join(programs, "hotledger")))
+	testbed.Must(t, os.Symlink(testbed.Binary(t), filepath.Join(programs, "hotledger")))
 	return &terminal{t, t.TempDir(), append(variables, "PATH="+programs+":"+os.Getenv("PATH"))}
 }
 
 func (term *terminal) try(script string) (string, error) {
 	command := exec.CommandContext(term.t.Context(), "sh", "-ec", script)
-	command.Dir, command.Env = term.dir, append(os.Environ(), term.env...)
+	command.Dir = term.dir
+	command.Env = append(os.Environ(), term.env...)
 	output, err := command.CombinedOutput()
 	return string(output), err
 }
@@ -55,29 +56,22 @@ func (term *terminal) run(script string) string {
 	return output
 }
 
-func succeeds(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func clientOf(t *testing.T, url string, config client.Config) *client.Client {
 	t.Helper()
 	c, err := client.New(url, config)
-	succeeds(t, err)
+	testbed.Must(t, err)
 	t.Cleanup(c.Close)
 	return c
 }
 
-// opens gives the account that spends uses a balance of 100.
+// opens creates the account acme, with a balance of 100.
 func opens(t *testing.T, c *client.Client) {
 	t.Helper()
 	_, err := c.CreateAccount(t.Context(), ledger.NewAccount{ID: "acme", OpeningBalance: 100})
-	succeeds(t, err)
+	testbed.Must(t, err)
 }
 
-// spends debits 10 under the key.
+// spends debits 10 from acme under the key, and checks the reply.
 func spends(t *testing.T, c *client.Client, key string, balance int64, replayed bool) {
 	t.Helper()
 	result, err := c.Debit(t.Context(), "acme", 10, client.Key(key))

@@ -34,16 +34,15 @@ func TestGrafanaQueriesParse(t *testing.T) {
 	var rules []map[string]string
 	for _, panel := range at(t, documents(t, grafana), "0.panels").([]any) {
 		query := at(t, panel, "targets.0.expr").(string)
-		rules = append(rules, map[string]string{"alert": at(t, panel, "title").(string), "expr": strings.ReplaceAll(query, "$__rate_interval", "1m")})
+		rules = append(rules, map[string]string{
+			"alert": at(t, panel, "title").(string),
+			"expr":  strings.ReplaceAll(query, "$__rate_interval", "1m"),
+		})
 	}
 	text, err := yaml.Marshal(map[string]any{"groups": []any{map[string]any{"name": "panels", "rules": rules}}})
-	if err != nil {
-		t.Fatal(err)
-	}
+	testbed.Must(t, err)
 	file := filepath.Join(t.TempDir(), "panels.yml")
-	if err := os.WriteFile(file, text, 0o600); err != nil {
-		t.Fatal(err)
-	}
+	testbed.Must(t, os.WriteFile(file, text, 0o600))
 	promtool(t, "check", "rules", file)
 }
 

@@ -21,16 +21,25 @@ func certified(t *testing.T) (term *terminal, cert, key string) {
 func TestManualsCommandsReachTheStoresOverTLS(t *testing.T) {
 	term, cert, key := certified(t)
 	secure := testbed.FreeAddr(t)
-	testbed.Redis(t, "--tls-port", testbed.Port(secure), "--tls-cert-file", cert, "--tls-key-file", key, "--tls-auth-clients", "no")
+	testbed.Redis(t,
+		"--tls-port", testbed.Port(secure),
+		"--tls-cert-file", cert,
+		"--tls-key-file", key,
+		"--tls-auth-clients", "no",
+	)
 	// Postgres takes no connection to the ledger's database without TLS.
-	term.run(`printf 'hostssl all all 127.0.0.1/32 trust\nhost postgres all 127.0.0.1/32 trust\n' > hba.conf; chmod 644 hba.conf cert.pem`)
-	postgres := testbed.Postgres(t, "ssl=on", "ssl_cert_file="+cert, "ssl_key_file="+key, "hba_file="+filepath.Join(term.dir, "hba.conf"))
-	term.run("psql '" + postgres.URL + "' -c 'CREATE ROLE hotledger LOGIN' -c 'CREATE DATABASE hotledger OWNER hotledger'")
+	term.run(`printf 'hostssl all all 127.0.0.1/32 trust\nhost postgres all 127.0.0.1/32 trust\n' > hba.conf
+		chmod 644 hba.conf cert.pem`)
+	rules := filepath.Join(term.dir, "hba.conf")
+	postgres := testbed.Postgres(t, "ssl=on", "ssl_cert_file="+cert, "ssl_key_file="+key, "hba_file="+rules)
+	term.run("psql '" + postgres.URL + "' -c 'CREATE ROLE hotledger LOGIN'")
+	term.run("psql '" + postgres.URL + "' -c 'CREATE DATABASE hotledger OWNER hotledger'")
 
 	script := "cd " + term.dir + "\n" + printed(t, "operations.md", "To the stores",
 		"localhost:6380", secure, "localhost:5432", postgres.Addr, "hotledger serve", "exec hotledger serve")
 	service := testbed.NewServer(t, "serve").Use(testbed.Need(t, "sh"))
-	service.Args, service.Env = []string{"-ec", script}, append(term.env, "HOTLEDGER_LISTEN="+strings.TrimPrefix(service.URL, "http://"))
+	service.Args = []string{"-ec", script}
+	service.Env = append(term.env, "HOTLEDGER_LISTEN="+strings.TrimPrefix(service.URL, "http://"))
 	service.Start()
 	c := clientOf(t, service.URL, client.Config{})
 	opens(t, c)

@@ -17,21 +17,29 @@ func (term *terminal) sql(database, statement string) string {
 }
 
 func TestManualsStepsUpgradeFormat1WithItsViewsAndSubscribers(t *testing.T) {
-	redis, postgres := testbed.Redis(t), testbed.Postgres(t, "fsync=on", "wal_level=logical", "wal_retrieve_retry_interval=100ms")
+	redis := testbed.Redis(t)
+	postgres := testbed.Postgres(t, "fsync=on", "wal_level=logical", "wal_retrieve_retry_interval=100ms")
 	service := strings.Replace(postgres.URL, "postgres@", "hotledger@", 1)
-	term := newTerminal(t, "REDIS="+redis.URL, "OWNER="+postgres.URL, "POSTGRES="+postgres.URL, "SUBSCRIBER="+strings.Replace(postgres.URL, "/postgres?", "/mirror?", 1))
+	term := newTerminal(t,
+		"REDIS="+redis.URL,
+		"OWNER="+postgres.URL,
+		"POSTGRES="+postgres.URL,
+		"SUBSCRIBER="+strings.Replace(postgres.URL, "/postgres?", "/mirror?", 1),
+	)
 	old := testbed.ServeBinary(t, testbed.Release(t, testbed.Format1), "--redis", redis.URL, "--postgres", postgres.URL)
 	c := clientOf(t, old.URL, client.Config{})
 	opens(t, c)
 	spends(t, c, "old", 90, false)
-	term.sql("OWNER", `CREATE ROLE hotledger LOGIN; CREATE VIEW spent AS SELECT count(*), -sum(delta) AS sum FROM entries WHERE type = 'debit';
+	term.sql("OWNER", `CREATE ROLE hotledger LOGIN;
+		CREATE VIEW spent AS SELECT count(*), -sum(delta) AS sum FROM entries WHERE type = 'debit';
 		CREATE PUBLICATION history FOR TABLE entries WITH (publish_via_partition_root)`)
 	term.sql("OWNER", "CREATE DATABASE mirror")
 	// A subscription to its own server cannot make its slot.
 	term.sql("OWNER", "SELECT pg_create_logical_replication_slot('mirror', 'pgoutput')")
 	term.run(`pg_dump "$OWNER" --schema-only --table entries | psql "$SUBSCRIBER"`)
 	term.sql("SUBSCRIBER", "CREATE TABLE everything PARTITION OF entries DEFAULT")
-	term.sql("SUBSCRIBER", "CREATE SUBSCRIPTION mirror CONNECTION '$OWNER' PUBLICATION history WITH (create_slot = false)")
+	term.sql("SUBSCRIBER",
+		"CREATE SUBSCRIPTION mirror CONNECTION '$OWNER' PUBLICATION history WITH (create_slot = false)")
 	const history = "SELECT version, key, delta, balance FROM entries ORDER BY 1"
 	mirrored := func() bool { return term.sql("SUBSCRIBER", history) == term.sql("OWNER", history) }
 	testbed.Eventually(t, "the subscriber to catch up", mirrored)
@@ -45,7 +53,7 @@ func TestManualsStepsUpgradeFormat1WithItsViewsAndSubscribers(t *testing.T) {
 	spends(t, c, "old", 90, true)
 	debit := ledger.Operation{Type: ledger.Debit, Account: "acme", Amount: 1}
 	for _, outcome := range c.Batch(t.Context(), []ledger.Operation{debit, debit, debit}) {
-		succeeds(t, outcome.Err)
+		testbed.Must(t, outcome.Err)
 	}
 	term.env = append(term.env, "POSTGRES="+service)
 	term.run(printed(t, "upgrade.md", "4. Start and verify"))
@@ -64,7 +72,8 @@ func TestManualsCommandsRetireAMonthOfFormat1(t *testing.T) {
 	stores, ctx := []string{"--redis", redis.URL, "--postgres", database}, t.Context()
 	for n, key := range []string{"dropped", "retired"} {
 		then := time.Date(2025, time.Month(1+n), 15, 0, 0, 0, 0, time.UTC)
-		old := testbed.ServeBinary(t, testbed.WithClock(t, testbed.Release(t, testbed.Format1), time.Until(then)), stores...)
+		binary := testbed.WithClock(t, testbed.Release(t, testbed.Format1), time.Until(then))
+		old := testbed.ServeBinary(t, binary, stores...)
 		c := clientOf(t, old.URL, client.Config{})
 		opens(t, c)
 		spends(t, c, key, int64(90-10*n), false)
@@ -96,14 +105,16 @@ func TestManualsCommandsRetireAMonthOfFormat1(t *testing.T) {
 	expect("opening the account otherwise", err, ledger.AccountExists)
 	_, err = c.AccountAt(ctx, "acme", time.Date(2025, time.March, 1, 0, 0, 0, 0, time.UTC))
 	expect("a retired balance", err, ledger.InvalidRequest)
-	if export := testbed.Run(t, "export", "acme", "--url", server.URL, "--to", "2025-06-01T00:00:00Z"); export.Code == 0 || !strings.Contains(export.Stderr, "retired") {
+	export := testbed.Run(t, "export", "acme", "--url", server.URL, "--to", "2025-06-01T00:00:00Z")
+	if export.Code == 0 || !strings.Contains(export.Stderr, "retired") {
 		t.Errorf("exporting a retired range: %+v", export)
 	}
 	spends(t, c, "new", 60, false)
 	term.run(`hotledger reconcile --redis "$REDIS" --postgres "$OWNER"`)
 
 	term.run(printed(t, "operations.md", "Loading a retired month"))
-	if loaded := term.sql("ARCHIVE", "SELECT entry->>'key', entry->>'balance' FROM old_entries"); loaded != "retired|80" {
+	loaded := term.sql("ARCHIVE", "SELECT entry->>'key', entry->>'balance' FROM old_entries")
+	if loaded != "retired|80" {
 		t.Errorf("the archive has %q", loaded)
 	}
 }

@@ -34,9 +34,11 @@ func check(manifest string) error {
 		if !known {
 			return fmt.Errorf("there is no type here for %s %s", kind.APIVersion, kind.Kind)
 		}
-		if strays, err := json.UnmarshalStrict(text, object); err != nil {
+		strays, err := json.UnmarshalStrict(text, object)
+		if err != nil {
 			return fmt.Errorf("%s: %w", kind.Kind, err)
-		} else if len(strays) > 0 {
+		}
+		if len(strays) > 0 {
 			return fmt.Errorf("%s: %v", kind.Kind, strays)
 		}
 	}

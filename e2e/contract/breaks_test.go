@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"regexp"
 	"slices"
@@ -47,7 +48,8 @@ func breaks(t *testing.T, released, next []byte) (found []string) {
 	config := checker.NewConfig(checker.GetAllChecks(), checker.WithSeverityLevels(stricterLevels))
 	for _, change := range checker.CheckBackwardCompatibility(config, report, sources) {
 		text := change.GetUncolorizedText(checker.NewDefaultLocalizer())
-		found = append(found, fmt.Sprintf("%s: %s %s: %s", change.GetId(), change.GetOperation(), change.GetPath(), text))
+		route := change.GetOperation() + " " + change.GetPath()
+		found = append(found, fmt.Sprintf("%s: %s: %s", change.GetId(), route, text))
 	}
 	return found
 }
@@ -102,10 +104,7 @@ func TestBreaksAreFoundInEachPartOfTheDocument(t *testing.T) {
 		{schemas + "Entry properties code", ""}:                          "optional-property-removed.*entries.*code",
 		{schemas + "GrantLapsed properties amount", ""}:                  "webhook.*amount",
 	}
-	var edits []edit
-	for e := range wanted {
-		edits = append(edits, e)
-	}
+	edits := slices.Collect(maps.Keys(wanted))
 	released := testbed.MustGet(os.ReadFile(lastRelease))
 	found := breaks(t, released, edited(t, released, edits))
 	for e, pattern := range wanted {

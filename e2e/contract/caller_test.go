@@ -84,7 +84,8 @@ func (c *caller) call(line, body string, status int) string {
 	c.t.Helper()
 	words := strings.Fields(line)
 	request := func() *http.Request {
-		r := testbed.MustGet(http.NewRequestWithContext(c.t.Context(), words[0], c.url+words[1], strings.NewReader(body)))
+		r, err := http.NewRequestWithContext(c.t.Context(), words[0], c.url+words[1], strings.NewReader(body))
+		testbed.Must(c.t, err)
 		r.Header.Set("Authorization", "Bearer "+c.secret)
 		r.Header.Set("Content-Type", "application/json")
 		if len(words) > 2 {
@@ -96,8 +97,16 @@ func (c *caller) call(line, body string, status int) string {
 	if err != nil {
 		c.t.Fatalf("%s: %v", line, err)
 	}
-	options := &openapi3filter.Options{IncludeResponseStatus: true, AuthenticationFunc: openapi3filter.NoopAuthenticationFunc}
-	input := &openapi3filter.RequestValidationInput{Request: request(), PathParams: parameters, Route: route, Options: options}
+	options := &openapi3filter.Options{
+		IncludeResponseStatus: true,
+		AuthenticationFunc:    openapi3filter.NoopAuthenticationFunc,
+	}
+	input := &openapi3filter.RequestValidationInput{
+		Request:    request(),
+		PathParams: parameters,
+		Route:      route,
+		Options:    options,
+	}
 	malformed := status == http.StatusBadRequest || status == http.StatusRequestEntityTooLarge
 	if err := openapi3filter.ValidateRequest(c.t.Context(), input); (err != nil) != malformed {
 		c.t.Errorf("%s %.200s should get %d, but the document's verdict is: %v", line, body, status, err)
@@ -112,7 +121,12 @@ func (c *caller) call(line, body string, status int) string {
 	if response.StatusCode != status {
 		c.t.Fatalf("%s: got %s, want %d: %s", line, response.Status, status, reply)
 	}
-	output := &openapi3filter.ResponseValidationInput{RequestValidationInput: input, Status: status, Header: response.Header, Options: options}
+	output := &openapi3filter.ResponseValidationInput{
+		RequestValidationInput: input,
+		Status:                 status,
+		Header:                 response.Header,
+		Options:                options,
+	}
 	if err := openapi3filter.ValidateResponse(c.t.Context(), output.SetBodyBytes(reply)); err != nil {
 		c.t.Errorf("%s: %v\n%s", line, err, reply)
 	}

@@ -49,10 +49,19 @@ func TestEveryRouteAnswersAsDocumented(t *testing.T) {
 func createAccounts(c *caller) {
 	c.call("POST /v1/accounts", `{"id": "shop"}`, 201)
 	c.call("POST /v1/accounts", `{"id": "shop"}`, 200)
-	c.call("POST /v1/accounts", `{"id": "acme", "opening_balance": 10000, "overdraft": 5, "timezone": "Asia/Kathmandu", "rate_limit": 1000,
-		"low_available": {"amount": -1}, "caps": [{"period": "month", "amount": 9000}], "posting": {"to": "shop", "every": "24h"}, "metadata": {"a": "b"}}`, 201)
-	c.call("POST /v1/batch/accounts", `{"accounts": [{"id": "acme~spring", "parent": "acme", "opening_balance": 50}, {"id": "register", "kind": "suspense"},
-		{"id": "split", "shards": 2, "opening_balance": 100}, {"id": "euro", "currency": "EUR", "scale": 3}, {"id": "shop"}, {"id": "acme"}]}`, 200)
+	c.call("POST /v1/accounts", `{
+		"id": "acme", "opening_balance": 10000, "overdraft": 5, "timezone": "Asia/Kathmandu", "rate_limit": 1000,
+		"low_available": {"amount": -1},
+		"caps": [{"period": "month", "amount": 9000}],
+		"posting": {"to": "shop", "every": "24h"},
+		"metadata": {"a": "b"}}`, 201)
+	c.call("POST /v1/batch/accounts", `{"accounts": [
+		{"id": "acme~spring", "parent": "acme", "opening_balance": 50},
+		{"id": "register", "kind": "suspense"},
+		{"id": "split", "shards": 2, "opening_balance": 100},
+		{"id": "euro", "currency": "EUR", "scale": 3},
+		{"id": "shop"},
+		{"id": "acme"}]}`, 200)
 	c.call("PATCH "+acme, `{"overdraft": 0, "low_available": null}`, 200)
 	c.call("GET "+acme, "", 200)
 	c.call("GET /v1/accounts?limit=2", "", 200)
@@ -78,14 +87,18 @@ func moveMoney(c *caller) {
 	c.call("GET /v1/accounts/shop/grants", "", 200)
 	c.call("POST /v1/accounts/shop/revocations k1", `{"ref": "g1"}`, 201)
 	c.call("POST "+acme+"/voids v1", `{"ref": "never"}`, 201)
-	c.call("POST /v1/batch", `{"operations": [{"type": "credit", "account": "acme", "key": "c1", "amount": 1},
-		{"type": "debit", "account": "acme", "key": "b1", "amount": 1}, {"type": "debit", "account": "euro", "key": "b2", "amount": 1}]}`, 200)
-	c.call("POST /v1/batch", `{"atomic": true, "operations": [{"type": "debit", "account": "acme", "key": "b3", "amount": 1}]}`, 200)
+	c.call("POST /v1/batch", `{"operations": [
+		{"type": "credit", "account": "acme", "key": "c1", "amount": 1},
+		{"type": "debit", "account": "acme", "key": "b1", "amount": 1},
+		{"type": "debit", "account": "euro", "key": "b2", "amount": 1}]}`, 200)
+	c.call("POST /v1/batch", `{"atomic": true, "operations": [
+		{"type": "debit", "account": "acme", "key": "b3", "amount": 1}]}`, 200)
 }
 
 func readHistory(c *caller) {
 	for _, path := range []string{
-		acme + "/operations?key=h1", acme + "/entries", acme + "/entries?order=desc&limit=1", acme + "/holds", acme + "/items",
+		acme + "/operations?key=h1", acme + "/holds", acme + "/items",
+		acme + "/entries", acme + "/entries?order=desc&limit=1",
 		acme + "/summary", acme + "/summary?period=minute", acme + "?at=" + time.Now().UTC().Format(time.RFC3339Nano),
 		"/v1/accounts/register/items", "/v1/accounts/register/entries", "/v1/accounts/split/entries?shard=1",
 		"/v1/entries", "/v1/balances", "/v1/usage?account=acme",
@@ -102,7 +115,8 @@ func getRefusals(c *caller) {
 	c.refused("GET "+acme+"/entries?limit=1001", "", 400, "invalid_request")
 	c.refused("POST "+acme+"/debits x", `{"amount": 99999}`, 402, "insufficient_funds")
 	c.refused("POST "+acme+"/debits x", `{"amount": 9001}`, 402, "cap_exceeded")
-	c.refused("POST /v1/batch", `{"atomic": true, "operations": [{"type": "debit", "account": "euro", "key": "x", "amount": 1}]}`, 402, "insufficient_funds")
+	c.refused("POST /v1/batch", `{"atomic": true, "operations": [
+		{"type": "debit", "account": "euro", "key": "x", "amount": 1}]}`, 402, "insufficient_funds")
 	c.refused("GET /v1/accounts/nobody", "", 404, "account_not_found")
 	c.refused("GET /v1/stream?account=nobody", "", 404, "account_not_found")
 	c.refused("GET "+acme+"/operations?key=x", "", 404, "operation_not_found")
@@ -130,7 +144,13 @@ func TestEventsAndIncidentsAreAsDocumented(t *testing.T) {
 	t.Cleanup(receiver.Close)
 	redis := testbed.Redis(t)
 	secret := "whsec_" + base64.StdEncoding.EncodeToString([]byte("twenty-four bytes or more"))
-	c := newCaller(t, testbed.Serve(t, "--redis", redis.URL, "--postgres", testbed.Database(t), "--webhook-url", receiver.URL, "--webhook-secret", secret).URL, "")
+	server := testbed.Serve(t,
+		"--redis", redis.URL,
+		"--postgres", testbed.Database(t),
+		"--webhook-url", receiver.URL,
+		"--webhook-secret", secret,
+	)
+	c := newCaller(t, server.URL, "")
 	await := func(kind string) {
 		t.Helper()
 		for {

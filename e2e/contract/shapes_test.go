@@ -16,9 +16,7 @@ import (
 )
 
 func TestDocumentIsValid(t *testing.T) {
-	if err := load(testbed.MustGet(os.ReadFile(currentFile))).Validate(t.Context()); err != nil {
-		t.Fatal(err)
-	}
+	testbed.Must(t, load(testbed.MustGet(os.ReadFile(currentFile))).Validate(t.Context()))
 }
 
 // fieldsOf gives the fields of an object, or of all the variants of a union.
@@ -35,11 +33,25 @@ func fieldsOf(s *openapi3.Schema) openapi3.Schemas {
 func TestSchemasNameTheFieldsOfTheGoTypes(t *testing.T) {
 	schemas := load(testbed.MustGet(os.ReadFile(currentFile))).Components.Schemas
 	for name, value := range map[string]any{
-		"NewAccount": ledger.NewAccount{}, "AccountChange": ledger.AccountChange{}, "Cap": ledger.Cap{}, "CapSetting": ledger.Cap{},
-		"Posting": ledger.Posting{}, "PostingSetting": ledger.Posting{}, "Operation": ledger.Operation{}, "Result": ledger.Result{},
-		"Entry": ledger.Entry{}, "OpenHold": ledger.OpenHold{}, "OpenItem": ledger.OpenItem{}, "Summary": ledger.Summary{},
-		"Status": ledger.Status{}, "Store": ledger.Store{}, "PartitionStatus": ledger.PartitionStatus{}, "Traffic": ledger.Traffic{},
-		"Incident": ledger.Incident{}, "Event": ledger.Event{}, "Problem": ledger.Problem{},
+		"NewAccount":      ledger.NewAccount{},
+		"AccountChange":   ledger.AccountChange{},
+		"Cap":             ledger.Cap{},
+		"CapSetting":      ledger.Cap{},
+		"Posting":         ledger.Posting{},
+		"PostingSetting":  ledger.Posting{},
+		"Operation":       ledger.Operation{},
+		"Result":          ledger.Result{},
+		"Entry":           ledger.Entry{},
+		"OpenHold":        ledger.OpenHold{},
+		"OpenItem":        ledger.OpenItem{},
+		"Summary":         ledger.Summary{},
+		"Status":          ledger.Status{},
+		"Store":           ledger.Store{},
+		"PartitionStatus": ledger.PartitionStatus{},
+		"Traffic":         ledger.Traffic{},
+		"Incident":        ledger.Incident{},
+		"Event":           ledger.Event{},
+		"Problem":         ledger.Problem{},
 		"Account": struct {
 			ledger.Account
 			Replayed bool `json:"replayed"`
@@ -68,9 +80,11 @@ func TestSchemasNameTheFieldsOfTheGoTypes(t *testing.T) {
 }
 
 func TestEveryCodeIsInTheDocumentAndTheManual(t *testing.T) {
-	documented := load(testbed.MustGet(os.ReadFile(currentFile))).Components.Schemas["Problem"].Value.Properties["code"].Value.Extensions[openEnum].([]any)
+	schemas := load(testbed.MustGet(os.ReadFile(currentFile))).Components.Schemas
+	documented := schemas["Problem"].Value.Properties["code"].Value.Extensions[openEnum].([]any)
 	manual := string(testbed.MustGet(os.ReadFile("../../docs/api.md")))
-	declared := regexp.MustCompile(`Code = "(\w+)"`).FindAllStringSubmatch(string(testbed.MustGet(os.ReadFile("../../ledger/problem.go"))), -1)
+	source := string(testbed.MustGet(os.ReadFile("../../ledger/problem.go")))
+	declared := regexp.MustCompile(`Code = "(\w+)"`).FindAllStringSubmatch(source, -1)
 	if len(declared) != len(documented) {
 		t.Errorf("%d codes are declared, and %d documented", len(declared), len(documented))
 	}

@@ -14,7 +14,9 @@ func keysFile(t *testing.T, text string) string {
 	return testbed.TempFile(t, "keys.txt", text)
 }
 
-const debitAndCredit = `{"operations":[{"type":"debit","account":"acme","key":"d","amount":1},{"type":"credit","account":"acme","key":"c","amount":50}]}`
+const debitAndCredit = `{"operations":[
+	{"type":"debit","account":"acme","key":"d","amount":1},
+	{"type":"credit","account":"acme","key":"c","amount":50}]}`
 
 func TestAPageFromElsewhereCanNeitherReadNorMoveMoney(t *testing.T) {
 	t.Parallel()
@@ -26,7 +28,13 @@ func TestAPageFromElsewhereCanNeitherReadNorMoveMoney(t *testing.T) {
 		c.with("Sec-Fetch-Site", "cross-site"),
 		c.with("Host", "page.example", "Origin", "http://page.example", "Sec-Fetch-Site", "same-origin"),
 	} {
-		for _, line := range []string{"GET /v1/accounts", "GET /v1/accounts/acme", "GET /v1/stream?account=acme", "GET /metrics", "OPTIONS /v1/batch"} {
+		for _, line := range []string{
+			"GET /v1/accounts",
+			"GET /v1/accounts/acme",
+			"GET /v1/stream?account=acme",
+			"GET /metrics",
+			"OPTIONS /v1/batch",
+		} {
 			page.send(line, "").refuses(ledger.Forbidden, "no API keys")
 		}
 		page.send("POST /v1/batch", debitAndCredit).refuses(ledger.Forbidden, "no API keys")
@@ -64,7 +72,8 @@ func TestEachRoleDoesOnlyItsOwn(t *testing.T) {
 	batch := as[struct {
 		Results []struct{ Error *ledger.Problem }
 	}](spender.send("POST /v1/batch", debitAndCredit).is(http.StatusOK))
-	wantPrinted(t, "results", batch.Results, "[{<nil>} {forbidden: a credit needs the role admin, and this API key has spend}]")
+	const refusal = "forbidden: a credit needs the role admin, and this API key has spend"
+	wantPrinted(t, "results", batch.Results, "[{<nil>} {"+refusal+"}]")
 	reader.wantAccount("acme", 89, 3)
 	wantPrinted(t, "role", get[ledger.Status](reader, "/v1/status").Role, "read")
 	if strings.Contains(nobody.Log(), "hush") {

@@ -103,7 +103,8 @@ func (r reply) is(status int) reply {
 func (r reply) refuses(code ledger.Code, cause string) {
 	r.t.Helper()
 	problem := as[ledger.Problem](r.is(code.Status()))
-	if problem.Code != code || !strings.Contains(problem.Detail, cause) || r.header.Get("Content-Type") != "application/problem+json" {
+	isProblem := r.header.Get("Content-Type") == "application/problem+json"
+	if !isProblem || problem.Code != code || !strings.Contains(problem.Detail, cause) {
 		r.t.Errorf("%.200s: got %s as %s, want %s naming %q", r.line, r.body, r.header.Get("Content-Type"), code, cause)
 	}
 }

@@ -24,7 +24,8 @@ func (c caller) follow(secret, prefix string) func(events int) ([]string, error)
 	c.t.Cleanup(func() { cancel(); stop() })
 	return func(events int) (heard []string, err error) {
 		for range events {
-			switch e, err, _ := next(); {
+			e, err, _ := next()
+			switch {
 			case err != nil:
 				return heard, err
 			case e.Ready:
@@ -66,7 +67,8 @@ func TestEligibilityComesFromAnotherInstanceAnAncestorAndTheClock(t *testing.T) 
 	wantHeard(t, hear, 1, "[acme~b:account_frozen@acme]")
 
 	opens := time.Now().Add(2 * time.Second)
-	writer.send("PATCH /v1/accounts/acme", `{"status":"active","schedule":{"starts_at":"`+opens.Format(time.RFC3339Nano)+`"}}`).is(http.StatusOK)
+	schedule := `{"starts_at":"` + opens.Format(time.RFC3339Nano) + `"}`
+	writer.send("PATCH /v1/accounts/acme", `{"status":"active","schedule":`+schedule+`}`).is(http.StatusOK)
 	// A slow machine may miss the time in which it is closed.
 	if heard, err := hear(1); err == nil && heard[0] == "acme~b:outside_schedule@acme" {
 		wantHeard(t, hear, 1, "[acme~b:90]")

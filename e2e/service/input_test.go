@@ -40,11 +40,15 @@ func TestBadInputIsNamedAndWritesNothing(t *testing.T) {
 		}
 		c.send("POST /v1/accounts/acme/debits", `{"amount":1}`).refuses(ledger.InvalidRequest, "Idempotency-Key")
 		c.post("nobody/debits", "k", `{"amount":1}`).refuses(ledger.AccountNotFound, "nobody")
-		c.post("acme/debits", "k", strings.Repeat(" ", ledger.MaxBodyBytes)+`{"amount":1}`).refuses(ledger.TooLarge, "65536")
+		c.post("acme/debits", "k", strings.Repeat(" ", ledger.MaxBodyBytes)+`{"amount":1}`).
+			refuses(ledger.TooLarge, "65536")
 		const item = `{"type":"debit","account":"acme","key":"k","amount":1}`
-		c.send("POST /v1/batch", `{"operations":[`+strings.Repeat(item+",", ledger.MaxBatch)+item+`]}`).refuses(ledger.TooLarge, "10000")
-		c.send("POST /v1/batch", `{"operations":[`+item+`]}`+strings.Repeat(" ", ledger.MaxBatchBytes)).refuses(ledger.TooLarge, "8388608")
-		c.send("POST /v1/batch", `{"atomic":true,"operations":[`+item+`,{"type":"steal"}]}`).refuses(ledger.InvalidRequest, "steal")
+		c.send("POST /v1/batch", `{"operations":[`+strings.Repeat(item+",", ledger.MaxBatch)+item+`]}`).
+			refuses(ledger.TooLarge, "10000")
+		c.send("POST /v1/batch", `{"operations":[`+item+`]}`+strings.Repeat(" ", ledger.MaxBatchBytes)).
+			refuses(ledger.TooLarge, "8388608")
+		c.send("POST /v1/batch", `{"atomic":true,"operations":[`+item+`,{"type":"steal"}]}`).
+			refuses(ledger.InvalidRequest, "steal")
 
 		for settings, cause := range map[string]string{
 			`"timezone":"Mars/Olympus"`:                          "Mars/Olympus",
@@ -111,13 +115,17 @@ func TestAReplayIsTheSameBytes(t *testing.T) {
 
 		first := c.post("me%40home%3A1/debits", key, `{"amount":1,"metadata":`+metadata+`}`).is(http.StatusCreated)
 		c.move("me@home:1/debits", "later", 5)
-		again := c.post("me@home:1/debits", `"`+key+`"`, `{"metadata":`+metadata+`, "amount":1, "force":false}`).is(http.StatusCreated)
+		again := c.post("me@home:1/debits", `"`+key+`"`, `{"metadata":`+metadata+`, "amount":1, "force":false}`).
+			is(http.StatusCreated)
 		wantPrinted(t, "replay", again.body, first.body)
-		wantPrinted(t, "headers", []string{first.header.Get("Idempotent-Replayed"), again.header.Get("Idempotent-Replayed"), again.header.Get("Hotledger-Ack")}, "[ true database]")
+		wantPrinted(t, "the first reply's Idempotent-Replayed", first.header.Get("Idempotent-Replayed"), "")
+		wantPrinted(t, "the replay's Idempotent-Replayed", again.header.Get("Idempotent-Replayed"), "true")
+		wantPrinted(t, "the replay's ack", again.header.Get("Hotledger-Ack"), "database")
 		c.post("me@home:1/debits", key, `{"amount":1}`).refuses(ledger.KeyReused, "")
 
 		found := get[ledger.Result](c, "/v1/accounts/me@home:1/operations?key="+url.QueryEscape(key))
-		wantPrinted(t, "look-up", []any{found.Key, found.Balance, found.Committed != nil && *found.Committed, found.Metadata},
+		committed := found.Committed != nil && *found.Committed
+		wantPrinted(t, "look-up", []any{found.Key, found.Balance, committed, found.Metadata},
 			"["+key+" 9007199254740990 true map[z:<script>'); -- é:😀\n\u2028]]")
 	})
 }

@@ -24,7 +24,8 @@ func wantNoStart(t *testing.T, cause string, flags ...string) {
 	got := testbed.Run(t, append([]string{"serve"}, flags...)...)
 	if got.Code != 2 || got.Stdout != "" || strings.Count(got.Stderr, "\n") != 1 ||
 		!strings.Contains(got.Stderr, cause) || strings.Contains(got.Stderr, "hush") {
-		t.Errorf("serve %v: exit %d, want 2 and one line naming %q:\n%s%s", flags, got.Code, cause, got.Stdout, got.Stderr)
+		t.Errorf("serve %v: exit %d, want 2 and one line naming %q:\n%s%s",
+			flags, got.Code, cause, got.Stdout, got.Stderr)
 	}
 }
 
@@ -131,7 +132,9 @@ func TestShutdownFlushesTheJournal(t *testing.T) {
 		ack := c.post("acme/debits", fmt.Sprint(i), `{"amount":1}`).is(http.StatusCreated).header.Get("Hotledger-Ack")
 		wantPrinted(t, "ack", ack, "journal")
 	}
-	testbed.Eventually(t, "the status to show the backlog", func() bool { return get[ledger.Status](c, "/v1/status").Backlog == 20 })
+	testbed.Eventually(t, "the status to show the backlog", func() bool {
+		return get[ledger.Status](c, "/v1/status").Backlog == 20
+	})
 	wantPrinted(t, "exit code", c.Stop(), "0")
 
 	redis.Do("FLUSHALL")

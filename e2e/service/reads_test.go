@@ -16,7 +16,8 @@ import (
 // walk follows a list to its end, two rows at a time. The path ends in a query.
 func walk[T, V any](c caller, path string, pick func(T) V) (picked []V) {
 	c.t.Helper()
-	for after := ""; ; {
+	after := ""
+	for {
 		page := get[ledger.Page[T]](c, path+"&limit=2"+after)
 		if len(page.Data) > 2 || len(picked) > 100 {
 			c.t.Fatalf("%s: a page of %d rows after %v", path, len(page.Data), picked)
@@ -44,10 +45,17 @@ func (c caller) moveLater(path, key string, amount int64) ledger.Result {
 func TestListsComeInPages(t *testing.T) {
 	onBothStores(t, func(t *testing.T, stores []string) {
 		c := serve(t, stores...)
-		c.send("POST /v1/batch/accounts", `{"accounts":[{"id":"ab"},{"id":"a_1"},{"id":"Ab"},{"id":"a","opening_balance":50},
+		c.send("POST /v1/batch/accounts", `{"accounts":[
+			{"id":"ab"},{"id":"a_1"},{"id":"Ab"},{"id":"a","opening_balance":50},
 			{"id":"b","kind":"suspense"},{"id":"a~z"}]}`).is(http.StatusOK)
 		id := func(a ledger.Account) string { return a.ID }
-		for prefix, want := range map[string]string{"": "[Ab a a_1 ab a~z b]", "a": "[a a_1 ab a~z]", "a_": "[a_1]", "a%25": "[]", "z": "[]"} {
+		for prefix, want := range map[string]string{
+			"":     "[Ab a a_1 ab a~z b]",
+			"a":    "[a a_1 ab a~z]",
+			"a_":   "[a_1]",
+			"a%25": "[]",
+			"z":    "[]",
+		} {
 			wantPrinted(t, "prefix "+prefix, walk(c, "/v1/accounts?prefix="+prefix, id), want)
 		}
 
@@ -79,7 +87,8 @@ func TestHistoryByRangeAndAtAnInstant(t *testing.T) {
 		c.moveLater("acme/debits", "d2", 1)
 
 		const entries = "/v1/accounts/acme/entries?"
-		wantPrinted(t, "entries", walk(c, entries, func(e ledger.Entry) []any { return []any{e.Version, e.Type, e.Delta, e.Balance, e.Held} }),
+		figures := func(e ledger.Entry) []any { return []any{e.Version, e.Type, e.Delta, e.Balance, e.Held} }
+		wantPrinted(t, "entries", walk(c, entries, figures),
 			"[[1 opening 100 100 0] [2 debit -30 70 0] [3 hold 0 70 10] [4 credit 5 75 10] [5 debit -1 74 10]]")
 		for query, want := range map[string]string{
 			"order=desc": "[5 4 3 2 1]",
@@ -113,14 +122,24 @@ func TestSummaryAddsUpToTheEntries(t *testing.T) {
 		c.move("acme/debits", "d", 30)
 		c.move("acme/credits", "c", 5)
 		// A period may end during the test, so the rows are judged together.
-		for period, start := range map[string]string{"minute": ":00", "hour": ":00:00", "day": " 00:00:00", "month": "-01 00:00:00"} {
+		for period, start := range map[string]string{
+			"minute": ":00",
+			"hour":   ":00:00",
+			"day":    " 00:00:00",
+			"month":  "-01 00:00:00",
+		} {
 			total := ledger.Summary{}
-			for _, row := range walk(c, "/v1/accounts/acme/summary?period="+period, func(s ledger.Summary) ledger.Summary { return s }) {
+			whole := func(row ledger.Summary) ledger.Summary { return row }
+			for _, row := range walk(c, "/v1/accounts/acme/summary?period="+period, whole) {
 				local := row.Start.In(time.FixedZone("", 5*3600+45*60)).Format(time.DateTime)
-				if !strings.HasSuffix(local, start) || row.Opening != total.Closing || row.Opening+row.In-row.Out != row.Closing {
+				addsUp := row.Opening == total.Closing && row.Opening+row.In-row.Out == row.Closing
+				if !strings.HasSuffix(local, start) || !addsUp {
 					t.Errorf("%s: the row %+v starts at %s, after a closing of %d", period, row, local, total.Closing)
 				}
-				total = ledger.Summary{In: total.In + row.In, Out: total.Out + row.Out, Count: total.Count + row.Count, Closing: row.Closing}
+				total.In += row.In
+				total.Out += row.Out
+				total.Count += row.Count
+				total.Closing = row.Closing
 			}
 			wantPrinted(t, period, []int64{total.In, total.Out, total.Count, total.Closing}, "[105 30 3 75]")
 		}
@@ -146,8 +165,9 @@ func TestStatusShowsTheStoresAndTheTraffic(t *testing.T) {
 			return status.Traffic.OperationsPerSecond > 0 && len(status.Traffic.Busiest) > 0
 		})
 		wantPrinted(t, "stores", status.Stores, want)
-		wantPrinted(t, "status", []any{status.Writable, status.Ack, status.Instances, len(status.Partitions), status.Incidents, status.Traffic.Busiest[0].Account},
-			"[true "+ack+" 1 1 [] acme]")
+		wantPrinted(t, "health", []any{status.Writable, status.Ack, status.Incidents}, "[true "+ack+" []]")
+		wantPrinted(t, "instances and partitions", []int{status.Instances, len(status.Partitions)}, "[1 1]")
+		wantPrinted(t, "the busiest", status.Traffic.Busiest[0].Account, "acme")
 	})
 }
 

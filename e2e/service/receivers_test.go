@@ -30,7 +30,8 @@ func (r *receiver) awaitCount(n int) (all []delivery) {
 func TestARotationSignsWithBothSecretsAndWarnsOfAShortOne(t *testing.T) {
 	t.Parallel()
 	r, short := receive(t), []byte("short")
-	c := serve(t, append(r.flags, "--webhook-secret", "whsec_"+base64.StdEncoding.EncodeToString(short)+","+webhookSecret)...)
+	secrets := "whsec_" + base64.StdEncoding.EncodeToString(short) + "," + webhookSecret
+	c := serve(t, append(r.flags, "--webhook-secret", secrets)...)
 	c.runLow("acme")
 	wantPrinted(t, "signed with the old secret too", r.awaitCount(1)[0].signedWith(short), "true")
 	wantPrinted(t, "warnings", strings.Count(c.Log(), "24 to 64 bytes"), "1")
@@ -58,7 +59,10 @@ func TestAReceiverThatIsGoneGetsNoMoreUntilARestart(t *testing.T) {
 
 func TestRetryAfterDelaysTheEventAndWith429AllOthers(t *testing.T) {
 	t.Parallel()
-	for status, next := range map[int]string{http.StatusServiceUnavailable: "first", http.StatusTooManyRequests: "second"} {
+	for status, next := range map[int]string{
+		http.StatusServiceUnavailable: "first",
+		http.StatusTooManyRequests:    "second",
+	} {
 		t.Run(fmt.Sprint(status), func(t *testing.T) {
 			t.Parallel()
 			r := receive(t)
@@ -98,7 +102,8 @@ func TestSlowEventsDoNotHoldUpTheOthers(t *testing.T) {
 	var accounts, debits []string
 	for n := range events {
 		// Every other event is about version 4, and so is answered slowly.
-		accounts = append(accounts, fmt.Sprintf(`{"id":"a%d","opening_balance":100,"low_available":{"amount":%d}}`, n, 90-n%2*10))
+		const account = `{"id":"a%d","opening_balance":100,"low_available":{"amount":%d}}`
+		accounts = append(accounts, fmt.Sprintf(account, n, 90-n%2*10))
 		for _, key := range []string{"first", "second", "third"} {
 			debits = append(debits, fmt.Sprintf(`{"type":"debit","account":"a%d","key":%q,"amount":7}`, n, key))
 		}

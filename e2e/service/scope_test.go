@@ -70,12 +70,21 @@ func TestNoRouteShowsOrChangesWhatIsOutsideAScope(t *testing.T) {
 	anonymous, _ := serveWithKeys(t, "tenant admin s-tenant accounts=mine\n")
 	ops, tenant := anonymous.bearing("s-ops"), anonymous.bearing("s-tenant")
 	for id, amount := range map[string]string{"mine": "5", "theirs": theirFigure} {
-		ops.create(fmt.Sprintf(`{"id":%q,"opening_balance":%s,"overdraft":9999999,"metadata":{"a":%q}}`, id, amount, label))
+		const account = `{"id":%q,"opening_balance":%s,"overdraft":9999999,"metadata":{"a":%q}}`
+		ops.create(fmt.Sprintf(account, id, amount, label))
 		ops.send("PATCH /v1/accounts/"+id, fmt.Sprintf(`{"metadata":{"b":%q}}`, label)).is(http.StatusOK)
-		for _, op := range [][3]string{{"credits", "gift", `"priority":9,"amount":` + amount}, {"debits", "debits", `"amount":` + amount},
-			{"credits", "kept", `"priority":9,"amount":` + amount}, {"holds", "lease", `"amount":1`}, {"renewals", "again", `"ref":"lease"`},
-			{"adjustments", "more", `"amount":1`}, {"credits", "slip", `"amount":2`}, {"revocations", "undo", `"ref":"slip"`}} {
-			ops.post(id+"/"+op[0], op[1], fmt.Sprintf(`{%s,"metadata":{"a":%q}}`, op[2], label)).is(http.StatusCreated)
+		for _, op := range []struct{ path, key, fields string }{
+			{"credits", "gift", `"priority":9,"amount":` + amount},
+			{"debits", "debits", `"amount":` + amount},
+			{"credits", "kept", `"priority":9,"amount":` + amount},
+			{"holds", "lease", `"amount":1`},
+			{"renewals", "again", `"ref":"lease"`},
+			{"adjustments", "more", `"amount":1`},
+			{"credits", "slip", `"amount":2`},
+			{"revocations", "undo", `"ref":"slip"`},
+		} {
+			body := fmt.Sprintf(`{%s,"metadata":{"a":%q}}`, op.fields, label)
+			ops.post(id+"/"+op.path, op.key, body).is(http.StatusCreated)
 		}
 	}
 	before := get[ledger.Account](ops, "/v1/accounts/theirs")
@@ -138,7 +147,8 @@ func TestTheGrantsOfAnAncestorOutsideAScopeAreLeftOut(t *testing.T) {
 		func(c caller) reply { return c.post("acme~io~x/debits", "d1", `{"amount":5}`) },
 		func(c caller) reply { return c.post("acme~io~x/voids", "v", `{"ref":"d1"}`) },
 		func(c caller) reply {
-			return c.send("POST /v1/batch", `{"operations":[{"type":"debit","account":"acme~io~x","key":"d1","amount":5},
+			return c.send("POST /v1/batch", `{"operations":[
+				{"type":"debit","account":"acme~io~x","key":"d1","amount":5},
 				{"type":"debit","account":"acme~io~x","key":"d2","amount":5}]}`)
 		},
 		func(c caller) reply { return c.send("GET /v1/accounts/acme~io~x/operations?key=d1", "") },
@@ -147,7 +157,9 @@ func TestTheGrantsOfAnAncestorOutsideAScopeAreLeftOut(t *testing.T) {
 		func(c caller) reply { return c.send("GET /v1/usage?prefix=acme~&group_by=grant", "") },
 	} {
 		all, own := ask(ops), ask(tenant)
-		if as[any](own); !strings.Contains(all.body, "agency-deal") || strings.Contains(own.body, "agency-deal") || !strings.Contains(own.body, "own-deal") {
+		as[any](own) // What is left must still be JSON.
+		hidden := strings.Contains(all.body, "agency-deal") && !strings.Contains(own.body, "agency-deal")
+		if !hidden || !strings.Contains(own.body, "own-deal") {
 			t.Errorf("%s gives ops %s, and the tenant %s", own.line, all.body, own.body)
 		}
 	}
@@ -157,15 +169,21 @@ func TestTheGrantsOfAnAncestorOutsideAScopeAreLeftOut(t *testing.T) {
 func (c caller) walkRead(line string, operation *openapi3.Operation, unseen []string) {
 	c.t.Helper()
 	understood := false
-	for _, query := range []string{"", "key=debits", "account=mine", "account=theirs", "account=mine&account=theirs", "prefix=", "prefix=m", "prefix=t",
-		"prefix=theirs", "parent=theirs", "contains=e", "attention=true", "prefix=&group_by=grant", "prefix=&group_by=account",
-		"prefix=m&group_by=metadata.a", "prefix=t&group_by=account"} {
-		if name, _, _ := strings.Cut(query, "="); name != "" && operation.Parameters.GetByInAndName("query", name) == nil {
+	for _, query := range []string{
+		"", "key=debits", "parent=theirs", "contains=e", "attention=true",
+		"account=mine", "account=theirs", "account=mine&account=theirs",
+		"prefix=", "prefix=m", "prefix=t", "prefix=theirs",
+		"prefix=&group_by=grant", "prefix=&group_by=account",
+		"prefix=m&group_by=metadata.a", "prefix=t&group_by=account",
+	} {
+		name, _, _ := strings.Cut(query, "=")
+		if name != "" && operation.Parameters.GetByInAndName("query", name) == nil {
 			continue
 		}
 		status, text := c.glimpse(line+"?"+query, "")
 		understood = understood || status == http.StatusOK || status == http.StatusForbidden
-		if status != http.StatusForbidden && slices.ContainsFunc(unseen, func(word string) bool { return strings.Contains(text, word) }) {
+		isShown := func(word string) bool { return strings.Contains(text, word) }
+		if status != http.StatusForbidden && slices.ContainsFunc(unseen, isShown) {
 			c.t.Errorf("%s?%s shows one of %q: %s", line, query, unseen, text)
 		}
 	}
@@ -176,9 +194,17 @@ func (c caller) walkRead(line string, operation *openapi3.Operation, unseen []st
 
 func TestAScopeHoldsForEveryAccountThatARequestNames(t *testing.T) {
 	t.Parallel()
-	anonymous, _ := serveWithKeys(t, "tenant admin s-tenant accounts=acme~io,team-*\nshop spend s-shop allow=refund deny=force\n")
+	anonymous, _ := serveWithKeys(t, `
+		tenant admin s-tenant accounts=acme~io,team-*
+		shop   spend s-shop   allow=refund`)
 	ops, tenant, shop := anonymous.bearing("s-ops"), anonymous.bearing("s-tenant"), anonymous.bearing("s-shop")
-	for _, account := range []string{`"acme","opening_balance":4321`, `"acme~io","parent":"acme","opening_balance":9000`, `"acme~io2"`, `"other"`, `"team"`} {
+	for _, account := range []string{
+		`"acme","opening_balance":4321`,
+		`"acme~io","parent":"acme","opening_balance":9000`,
+		`"acme~io2"`,
+		`"other"`,
+		`"team"`,
+	} {
 		ops.create(`{"id":` + account + `}`)
 	}
 	for _, id := range []string{"team-a", "team-b", "team-c", "acme~io~x"} {
@@ -187,9 +213,12 @@ func TestAScopeHoldsForEveryAccountThatARequestNames(t *testing.T) {
 
 	tenant.post("team-a/transfers", "t1", `{"to":"team-b","amount":1}`).is(http.StatusCreated)
 	tenant.post("team-a/transfers", "t2", `{"to":"other","amount":1}`).refuses(ledger.Forbidden, `"other" is outside`)
-	tenant.send("POST /v1/accounts", `{"id":"acme~io~y","parent":"acme"}`).refuses(ledger.Forbidden, `"acme" is outside`)
-	tenant.send("POST /v1/accounts", `{"id":"team-d","posting":{"to":"other","every":"1h"}}`).refuses(ledger.Forbidden, `"other" is outside`)
-	tenant.send("PATCH /v1/accounts/team-a", `{"posting":{"to":"nobody","every":"1h"}}`).refuses(ledger.Forbidden, `"nobody" is outside`)
+	tenant.send("POST /v1/accounts", `{"id":"acme~io~y","parent":"acme"}`).
+		refuses(ledger.Forbidden, `"acme" is outside`)
+	tenant.send("POST /v1/accounts", `{"id":"team-d","posting":{"to":"other","every":"1h"}}`).
+		refuses(ledger.Forbidden, `"other" is outside`)
+	tenant.send("PATCH /v1/accounts/team-a", `{"posting":{"to":"nobody","every":"1h"}}`).
+		refuses(ledger.Forbidden, `"nobody" is outside`)
 	tenant.send("GET /metrics", "").refuses(ledger.Forbidden, "no accounts=")
 
 	const tooMuch = `{"type":"debit","account":"acme~io","key":"d","amount":5000}`
@@ -202,10 +231,12 @@ func TestAScopeHoldsForEveryAccountThatARequestNames(t *testing.T) {
 			t.Errorf("the ancestor's refusal is %s", refusal.body)
 		}
 	}
-	wantPrinted(t, "what ops is told", *as[ledger.Problem](ops.post("acme~io/debits", "d", `{"amount":5000}`)).Available, "4321")
+	told := as[ledger.Problem](ops.post("acme~io/debits", "d", `{"amount":5000}`))
+	wantPrinted(t, "what ops is told", *told.Available, "4321")
 
 	for limit := 1; limit <= 6; limit++ {
-		wantPrinted(t, "the list", tenant.listIDs(fmt.Sprint("limit=", limit)), "[acme~io acme~io~x team-a team-b team-c]")
+		listed := tenant.listIDs(fmt.Sprint("limit=", limit))
+		wantPrinted(t, "the list", listed, "[acme~io acme~io~x team-a team-b team-c]")
 	}
 	wantPrinted(t, "a prefix above the scope", tenant.listIDs("prefix=acme&limit=1"), "[acme~io acme~io~x]")
 	wantPrinted(t, "a prefix within it", tenant.listIDs("prefix=team-b"), "[team-b]")
@@ -214,7 +245,8 @@ func TestAScopeHoldsForEveryAccountThatARequestNames(t *testing.T) {
 	shop.post("acme/refunds", "s2", `{"ref":"s1"}`).is(http.StatusCreated)
 	shop.post("acme/credits", "s3", `{"amount":2}`).refuses(ledger.Forbidden, "needs the role admin")
 	shop.post("acme/debits", "s4", `{"amount":2,"force":true}`).refuses(ledger.Forbidden, "force")
-	shop.send("POST /v1/batch", `{"atomic":true,"operations":[{"type":"debit","account":"acme","key":"s5","amount":1,"force":true}]}`).refuses(ledger.Forbidden, "force")
+	const forced = `{"type":"debit","account":"acme","key":"s5","amount":1,"force":true}`
+	shop.send("POST /v1/batch", `{"atomic":true,"operations":[`+forced+`]}`).refuses(ledger.Forbidden, "force")
 }
 
 func (c caller) listIDs(query string) (ids []string) {
@@ -250,7 +282,9 @@ func TestKeysReloadAndTheirStreamsAndTokensEndWithThem(t *testing.T) {
 	ops, board := anonymous.bearing("s-ops"), anonymous.bearing("s-board")
 	ops.create(`{"id":"a"}`)
 	token := board.token(`{"accounts":["a"]}`)
-	kept, byKey, byToken := ops.watchUntilEnd("account=a"), board.watchUntilEnd("account=a"), anonymous.watchUntilEnd("account=a&access_token="+token)
+	kept := ops.watchUntilEnd("account=a")
+	byKey := board.watchUntilEnd("account=a")
+	byToken := anonymous.watchUntilEnd("account=a&access_token=" + token)
 	reload := func(lines, logged string) {
 		writeKeys(t, path, lines)
 		anonymous.Signal(syscall.SIGHUP)
@@ -264,8 +298,11 @@ func TestKeysReloadAndTheirStreamsAndTokensEndWithThem(t *testing.T) {
 	reload(opsKey+"board read s-next\n", "reloaded the API keys")
 	anonymous.bearing("s-next").send("GET /v1/accounts/a", "").is(http.StatusOK)
 	board.send("GET /v1/accounts/a", "").refuses(ledger.Unauthorized, "not one that this service knows")
-	anonymous.bearing(token).send("GET /v1/accounts/a", "").refuses(ledger.Unauthorized, "not one that this service knows")
-	testbed.Eventually(t, "the removed key's streams to end", func() bool { return byKey.Err() != nil && byToken.Err() != nil })
+	anonymous.bearing(token).send("GET /v1/accounts/a", "").
+		refuses(ledger.Unauthorized, "not one that this service knows")
+	testbed.Eventually(t, "the removed key's streams to end", func() bool {
+		return byKey.Err() != nil && byToken.Err() != nil
+	})
 	wantPrinted(t, "the stream of an unchanged key", kept.Err(), "<nil>")
 }
 

@@ -26,7 +26,8 @@ func (c caller) watch(ids ...string) *stream {
 	response, err := c.open("GET /v1/stream?account="+strings.Join(ids, "&account="), "")
 	testbed.Must(c.t, err)
 	c.t.Cleanup(func() { response.Body.Close() })
-	wantPrinted(c.t, "stream", []any{response.StatusCode, response.Header.Get("Content-Type")}, "[200 text/event-stream]")
+	wantPrinted(c.t, "the stream's status", response.StatusCode, "200")
+	wantPrinted(c.t, "the stream's type", response.Header.Get("Content-Type"), "text/event-stream")
 	return &stream{t: c.t, lines: bufio.NewReader(response.Body), versions: map[string]int64{}}
 }
 
@@ -116,7 +117,8 @@ func TestAReaderThatStopsHoldsUpNoWriteAndNoOtherReader(t *testing.T) {
 	for round := range int64(rounds) {
 		var credits []ledger.Operation
 		for _, id := range ids {
-			credits = append(credits, ledger.Operation{Type: ledger.Credit, Account: id, Key: fmt.Sprint(round), Amount: 1})
+			credit := ledger.Operation{Type: ledger.Credit, Account: id, Key: fmt.Sprint(round), Amount: 1}
+			credits = append(credits, credit)
 		}
 		send("/v1/batch", "operations", credits)
 		quick.until("a0", round+1)

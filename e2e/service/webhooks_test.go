@@ -81,8 +81,10 @@ func (d delivery) signedWith(key []byte) bool {
 	sent, _ := strconv.ParseInt(header.Get("Webhook-Timestamp"), 10, 64)
 	mac := hmac.New(sha256.New, key)
 	fmt.Fprintf(mac, "%s.%d.%s", d.ID, sent, d.body)
-	return header.Get("Webhook-Id") == d.ID && time.Since(time.Unix(sent, 0)).Abs() < 5*time.Minute &&
-		slices.Contains(strings.Fields(header.Get("Webhook-Signature")), "v1,"+base64.StdEncoding.EncodeToString(mac.Sum(nil)))
+	signature := "v1," + base64.StdEncoding.EncodeToString(mac.Sum(nil))
+	return header.Get("Webhook-Id") == d.ID &&
+		time.Since(time.Unix(sent, 0)).Abs() < 5*time.Minute &&
+		slices.Contains(strings.Fields(header.Get("Webhook-Signature")), signature)
 }
 
 func (r *receiver) setDown(down bool) {
@@ -166,6 +168,7 @@ func TestAnIncidentIsSent(t *testing.T) {
 	testbed.Must(t, json.Unmarshal([]byte(event.body), &sent))
 	wantPrinted(t, "kind", sent.Data.Kind, "redis_empty")
 	testbed.Eventually(t, "the status to list it", func() bool {
-		return slices.ContainsFunc(get[ledger.Status](c, "/v1/status").Incidents, func(i ledger.Incident) bool { return i.ID == sent.Data.ID })
+		incidents := get[ledger.Status](c, "/v1/status").Incidents
+		return slices.ContainsFunc(incidents, func(i ledger.Incident) bool { return i.ID == sent.Data.ID })
 	})
 }

@@ -39,7 +39,8 @@ func TestKeysFileAsPeopleSaveIt(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if keys.Count() != 2 || keys.Find("hush#1").Role != declared.Admin || keys.Find("hush2").Role != declared.Read {
+			ops, board := keys.Find("hush#1"), keys.Find("hush2")
+			if keys.Count() != 2 || ops.Role != declared.Admin || board.Role != declared.Read {
 				t.Errorf("got %+v", *keys.current.Load())
 			}
 		})
@@ -81,12 +82,14 @@ func TestKeysErrorsNameTheLineAndNoSecret(t *testing.T) {
 }
 
 func TestOptionsInAnyOrderAndCase(t *testing.T) {
-	keys, err := readKeysFrom(t, "shop spend hush= Deny=Force allow=refund,Credit accounts=acme,team-* # accounts=*\r\n")
+	const line = "shop spend hush= Deny=Force allow=refund,Credit accounts=acme,team-* # accounts=*\r\n"
+	keys, err := readKeysFrom(t, line)
 	if err != nil {
 		t.Fatal(err)
 	}
 	p := keys.Find("hush=")
-	if p.MayForce || !p.Sends(ledger.Credit.Declaration()) || p.Sends(ledger.Transfer.Declaration()) || !p.Scope.Has("team-1") || p.Scope.Has("other") {
+	allowsOnlyThose := p.Sends(ledger.Credit.Declaration()) && !p.Sends(ledger.Transfer.Declaration())
+	if p.MayForce || !allowsOnlyThose || !p.Scope.Has("team-1") || p.Scope.Has("other") {
 		t.Errorf("got %+v", p)
 	}
 }
@@ -103,7 +106,10 @@ func TestAReloadEndsOnlyTheKeysThatChanged(t *testing.T) {
 		}
 		return keys.Reload()
 	}
-	if reload("new read s4\nbroken") == nil || keys.Find("s3") != removed || keys.Find("s4") != nil || removed.key.inForce.Err() != nil {
+	if reload("new read s4\nbroken") == nil {
+		t.Fatal("a bad file was taken")
+	}
+	if keys.Find("s3") != removed || keys.Find("s4") != nil || removed.key.inForce.Err() != nil {
 		t.Fatal("a bad file changed the keys")
 	}
 	if err := reload("new read s4\nnarrowed read s2 accounts=a\nsame read s1 # moved"); err != nil {

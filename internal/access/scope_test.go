@@ -19,18 +19,23 @@ func TestAScopeIsExactlyWhatItsPatternsSay(t *testing.T) {
 		}
 		want := slices.ContainsFunc(given, func(pattern string) bool {
 			prefix, starts := strings.CutSuffix(pattern, "*")
-			return account == pattern || strings.HasPrefix(account, pattern+"~") || starts && strings.HasPrefix(account, prefix)
+			return account == pattern ||
+				strings.HasPrefix(account, pattern+"~") ||
+				starts && strings.HasPrefix(account, prefix)
 		})
 		if scope.Has(account) != want {
 			t.Fatalf("%v has it: %t", scope, !want)
 		}
-		if holders := slices.DeleteFunc(slices.Clone(scope), func(s Span) bool { return !s.has(account) }); len(holders) > 1 {
+		holders := slices.DeleteFunc(slices.Clone(scope), func(s Span) bool { return !s.has(account) })
+		if len(holders) > 1 {
 			t.Errorf("%v overlap", holders)
 		}
-		if prefix := id.Draw(t, "prefix"); scope.Under(prefix).Has(account) != (want && strings.HasPrefix(account, prefix)) {
+		prefix := id.Draw(t, "prefix")
+		if scope.Under(prefix).Has(account) != (want && strings.HasPrefix(account, prefix)) {
 			t.Errorf("under the prefix: %v", scope.Under(prefix))
 		}
-		if inner, _ := ParseScope(patterns.Draw(t, "inner")); !scope.Covers(scope) || scope.Covers(inner) && inner.Has(account) && !want {
+		inner, _ := ParseScope(patterns.Draw(t, "inner"))
+		if !scope.Covers(scope) || scope.Covers(inner) && inner.Has(account) && !want {
 			t.Errorf("%v covers %v", scope, inner)
 		}
 	})

@@ -41,8 +41,21 @@ var fields = declared.Of[sample]()
 
 func TestGivenAgreesWithReflection(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		full := sample{"n", -1, 2, new(0), true, time.Unix(0, 0), Inner{"m", &window{}, []window{{}}}, ledger.Metadata{"": ""}, false}
-		v := sample{At: time.Time{}.In(time.FixedZone("", 60)), Metadata: ledger.Metadata{}, Zero: rapid.Bool().Draw(t, "zero")}
+		full := sample{
+			Name:     "n",
+			Amount:   -1,
+			Count:    2,
+			Priority: new(0),
+			Force:    true,
+			At:       time.Unix(0, 0),
+			Inner:    Inner{Mode: "m", Window: &window{}, Windows: []window{{}}},
+			Metadata: ledger.Metadata{"": ""},
+		}
+		v := sample{
+			At:       time.Time{}.In(time.FixedZone("", 60)),
+			Metadata: ledger.Metadata{},
+			Zero:     rapid.Bool().Draw(t, "zero"),
+		}
 		var want declared.Set
 		for _, f := range fields.Fields {
 			if rapid.Bool().Draw(t, f.Name) {
@@ -63,14 +76,22 @@ func TestGivenAgreesWithReflection(t *testing.T) {
 
 func TestZeroIsKeptWhereItDiffersFromAbsence(t *testing.T) {
 	var v sample
-	for name, value := range map[string]any{"amount": int64(0), "count": int64(0), "priority": int64(0), "force": false, "at": time.UnixMilli(1500).UTC()} {
+	for name, value := range map[string]any{
+		"amount":   int64(0),
+		"count":    int64(0),
+		"priority": int64(0),
+		"force":    false,
+		"at":       time.UnixMilli(1500).UTC(),
+	} {
 		fields.Put(&v, fields.Field(name), value)
 	}
 	all := ^declared.Set(0)
-	if got, want := string(fields.AppendMembers(nil, &v, all)), `,"amount":0,"priority":0,"at":"1970-01-01T00:00:01.5Z"`; got != want {
+	want := `,"amount":0,"priority":0,"at":"1970-01-01T00:00:01.5Z"`
+	if got := string(fields.AppendMembers(nil, &v, all)); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
-	if got, want := string(fields.AppendForLua(nil, &v, all)), `,"zero_amount":true,"priority":0,"at":1500`; got != want {
+	want = `,"zero_amount":true,"priority":0,"at":1500`
+	if got := string(fields.AppendForLua(nil, &v, all)); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
@@ -79,10 +100,12 @@ func TestDefaultsAreFilledInACopyAndLeftOutOfWhatIsStated(t *testing.T) {
 	first := sample{Inner: Inner{Window: &window{Seen: 1}, Windows: []window{{Days: []string{"mon"}, Pause: 1e9}}}}
 	filled := first
 	fields.FillDefaults(&filled)
-	if filled.Mode != "even" || filled.Window.Pause != ledger.Duration(10*time.Minute) || filled.Window.Seen != 0 || first.Window.Seen != 1 {
+	hasDefaults := filled.Mode == "even" && filled.Window.Pause == ledger.Duration(10*time.Minute)
+	if !hasDefaults || filled.Window.Seen != 0 || first.Window.Seen != 1 {
 		t.Errorf("got %+v from %+v", filled.Window, first.Window)
 	}
-	if got, want := string(fields.AppendStated(nil, &filled, []string{"count"})), `{"count":0,"window":{},"windows":[{"days":["mon"],"pause":"1s"}]}`; got != want {
+	const want = `{"count":0,"window":{},"windows":[{"days":["mon"],"pause":"1s"}]}`
+	if got := string(fields.AppendStated(nil, &filled, []string{"count"})); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 	if got := fields.Stated(&filled); got != fields.Named("window", "windows") {
@@ -95,7 +118,8 @@ func TestATypeHasItsOwnBoundsAndDefaults(t *testing.T) {
 		{Needs: "amount"},
 		{May: "amount priority", Min: map[string]int64{"amount": -5}, Defaults: map[string]string{"priority": "50"}},
 	})
-	if plain, signed := table[0].Fields[1], table[1].Fields[1]; plain.Min != 1 || !plain.Required || signed.Min != -5 || signed.Required {
+	plain, signed := table[0].Fields[1], table[1].Fields[1]
+	if plain.Min != 1 || !plain.Required || signed.Min != -5 || signed.Required {
 		t.Errorf("got %+v and %+v", plain, signed)
 	}
 	if fifty := reflect.ValueOf(50); table[0].Fields[3].IsDefault(fifty) || !table[1].Fields[3].IsDefault(fifty) {

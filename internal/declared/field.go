@@ -53,6 +53,7 @@ type Field struct {
 	// Bit is the field as a Set.
 	Bit Set
 
+	// zero is the boolean field that the tag of that name points to, if there is one.
 	zero *reflect.StructField
 }
 
@@ -73,6 +74,7 @@ func (f *Field) Wants() string {
 
 var zeroUnits = strings.NewReplacer("h0m0s", "h", "m0s", "m")
 
+// brief writes a duration as 24h, and not as 24h0m0s.
 func brief(nanoseconds int64) string { return zeroUnits.Replace(time.Duration(nanoseconds).String()) }
 
 // FieldsOf reads the tags of a struct, and of those that it embeds. It panics at
@@ -85,7 +87,8 @@ func FieldsOf(t reflect.Type) []*Field {
 			continue
 		}
 		f := Describe(name, member.Type, member.Tag)
-		f.Go, f.Bit = located(t, member), 1<<len(fields)
+		f.Go = located(t, member)
+		f.Bit = 1 << len(fields)
 		if flag := member.Tag.Get("zero"); flag != "" {
 			zero, ok := t.FieldByName(flag)
 			insist(ok && zero.Type.Kind() == reflect.Bool, "%s: zero must name a boolean field", name)
@@ -97,7 +100,8 @@ func FieldsOf(t reflect.Type) []*Field {
 	return fields
 }
 
-// located counts the offset of an embedded struct's field from the outermost struct.
+// located returns a member of t with its offset from the start of t. Reflection gives
+// a member of an embedded struct its offset within that struct.
 func located(t reflect.Type, member reflect.StructField) reflect.StructField {
 	for depth := 1; depth < len(member.Index); depth++ {
 		member.Offset += t.FieldByIndex(member.Index[:depth]).Offset
@@ -110,21 +114,31 @@ func Describe(name string, t reflect.Type, tag reflect.StructTag) *Field {
 	if t.Kind() == reflect.Pointer {
 		t = t.Elem()
 	}
-	f := &Field{Name: name, Type: t, Kind: kindOf(t), Is: tag.Get("is"), Max: MaxInteger, Go: reflect.StructField{Tag: tag},
-		Required: tag.Get("required") == "true", ReadOnly: tag.Get("readonly") == "true"}
+	f := &Field{
+		Name:     name,
+		Type:     t,
+		Kind:     kindOf(t),
+		Is:       tag.Get("is"),
+		Max:      MaxInteger,
+		Required: tag.Get("required") == "true",
+		ReadOnly: tag.Get("readonly") == "true",
+		Go:       reflect.StructField{Tag: tag},
+	}
 	switch {
 	case f.Kind == List:
 		f.Item = Describe(name, t.Elem(), reflect.StructTag(boundTags.ReplaceAllString(string(tag), "")))
 	case f.Kind == Object:
 		f.Fields = FieldsOf(t)
 	case f.Kind == Duration:
-		f.Min, f.Max = int64(time.Millisecond), int64(100*366*24*time.Hour)
+		f.Min = int64(time.Millisecond)
+		f.Max = int64(100 * 366 * 24 * time.Hour)
 	case f.Is == "amount":
 		f.Min = 1
 	case f.Is != "sum":
 		f.Min = -MaxInteger
 	}
-	f.Min, f.Max = f.bound(tag.Get("min"), f.Min), f.bound(tag.Get("max"), f.Max)
+	f.Min = f.bound(tag.Get("min"), f.Min)
+	f.Max = f.bound(tag.Get("max"), f.Max)
 	if values := tag.Get("enum"); values != "" {
 		f.Enum = strings.Split(values, ",")
 	}
@@ -141,7 +155,8 @@ func Describe(name string, t reflect.Type, tag reflect.StructTag) *Field {
 var boundTags = regexp.MustCompile(`\b(min|max):"[^"]*"`)
 
 func kindOf(t reflect.Type) Kind {
-	switch kind := t.Kind(); {
+	kind := t.Kind()
+	switch {
 	case t == reflect.TypeFor[time.Time]():
 		return Time
 	case kind == reflect.Int64 && t.Implements(reflect.TypeFor[encoding.TextMarshaler]()):
@@ -161,6 +176,7 @@ func kindOf(t reflect.Type) Kind {
 	}
 }
 
+// bound reads the text of a min or max tag, which may be absent.
 func (f *Field) bound(text string, otherwise int64) int64 {
 	switch {
 	case text == "":
@@ -192,6 +208,7 @@ func (f *Field) parse(text string) reflect.Value {
 	return reflect.ValueOf(value).Convert(f.Type)
 }
 
+// insist panics at a mistake in a declaration.
 func insist(holds bool, format string, args ...any) {
 	if !holds {
 		panic("declared: " + fmt.Sprintf(format, args...))

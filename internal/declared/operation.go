@@ -28,7 +28,8 @@ type Operation struct {
 	Path string
 	// Role is the least that may send it.
 	Role Role
-	// Needs and May name the fields of its body, between spaces. Metadata goes without saying.
+	// Needs and May name the required and the optional fields of its body, with spaces
+	// between. Every operation may also have metadata.
 	Needs, May string
 	// Min replaces the lower bounds of fields.
 	Min map[string]int64
@@ -43,7 +44,7 @@ type Operation struct {
 	Index int
 	// Fields are all those of the struct, with this type's bounds and defaults.
 	Fields []*Field
-	// Needed and Taken are Needs, and all the fields of its body.
+	// Needed is the fields of Needs, and Taken is all those that its body may have.
 	Needed, Taken Set
 }
 
@@ -59,14 +60,11 @@ func Bind[T any](s *Struct[T], table []*Operation) []*Operation {
 			o.Fields = append(o.Fields, &own)
 		}
 		for name, least := range o.Min {
-			for f := range o.Each(s.Named(name)) {
-				f.Min = least
-			}
+			o.First(s.Named(name)).Min = least
 		}
 		for name, text := range o.Defaults {
-			for f := range o.Each(s.Named(name)) {
-				f.Default = f.parse(text)
-			}
+			f := o.First(s.Named(name))
+			f.Default = f.parse(text)
 		}
 	}
 	return table

@@ -22,9 +22,10 @@ type Route[H any] struct {
 	Role   Role
 	Scope  Scope
 	Handle H
-	// Parameters are all that it takes but the account in its path.
+	// Parameters are all that it takes, apart from the account in its path.
 	Parameters []Parameter
-	// Endless says that the reply may go on past the request timeout.
+	// Endless says that the reply may go on past the request timeout. Such a request
+	// counts against its caller's share of the connections.
 	Endless bool
 	// Operation is set on the route of one type of operation, and stands for Body.
 	Operation *Operation

@@ -34,7 +34,8 @@ func (f *Field) AppendPlain(b []byte, value reflect.Value) []byte {
 func (s *Struct[T]) AppendMembers(b []byte, v *T, fields Set) []byte {
 	for f := range s.Each(s.Given(v) & fields) {
 		value, _ := f.In(reflect.ValueOf(v).Elem())
-		if b = appendName(b, f.Name); f.Kind == Duration || f.Kind == Time {
+		b = appendName(b, f.Name)
+		if f.Kind == Duration || f.Kind == Time {
 			b = appendJSON(b, value.Interface())
 		} else {
 			b = f.appendQuoted(b, value)
@@ -47,7 +48,8 @@ func (s *Struct[T]) AppendMembers(b []byte, v *T, fields Set) []byte {
 // integer whose zero tag says that 0 is meant is written as "zero_NAME":true.
 func (s *Struct[T]) AppendForLua(b []byte, v *T, fields Set) []byte {
 	for f := range s.Each(s.Given(v) & fields) {
-		if value, _ := f.In(reflect.ValueOf(v).Elem()); f.zero != nil && value.IsZero() {
+		value, _ := f.In(reflect.ValueOf(v).Elem())
+		if f.zero != nil && value.IsZero() {
 			b = append(appendName(b, "zero_"+f.Name), "true"...)
 		} else {
 			b = f.appendQuoted(appendName(b, f.Name), value)
@@ -65,20 +67,23 @@ func (f *Field) appendQuoted(b []byte, value reflect.Value) []byte {
 	return b
 }
 
-// AppendStated appends v as a JSON object of the fields that are set to something
-// else than their default, at any depth, and of those whose paths are listed,
-// such as "caps.paced". A field that is added to T thus changes no earlier text.
+// AppendStated appends v as a JSON object. At any depth it leaves out a field that is
+// absent or has its default, unless always lists its path, such as "caps.paced".
+// So adding a field to T does not change the text of a value that lacks it.
 func (s *Struct[T]) AppendStated(b []byte, v *T, always []string) []byte {
-	return (&Field{Kind: Object, Fields: s.Fields}).appendStated(b, reflect.ValueOf(v).Elem(), "", always)
+	return s.asField().appendStated(b, reflect.ValueOf(v).Elem(), "", always)
 }
 
 func (f *Field) appendStated(b []byte, value reflect.Value, path string, always []string) []byte {
-	switch start := len(b); f.Kind {
+	start := len(b)
+	switch f.Kind {
 	case Object:
 		for _, member := range f.Fields {
 			inner, set := member.In(value)
-			if set && !member.IsDefault(inner) || slices.Contains(always, path+member.Name) {
-				b = member.appendStated(appendName(b, member.Name), inner, path+member.Name+".", always)
+			stated := set && !member.IsDefault(inner)
+			if stated || slices.Contains(always, path+member.Name) {
+				b = appendName(b, member.Name)
+				b = member.appendStated(b, inner, path+member.Name+".", always)
 			}
 		}
 		return Enclose(b, start, '{', '}')
@@ -104,11 +109,14 @@ func Enclose(b []byte, start int, opening, closing byte) []byte {
 }
 
 func appendName(b []byte, name string) []byte {
-	return append(append(append(b, `,"`...), name...), `":`...)
+	b = append(b, `,"`...)
+	b = append(b, name...)
+	return append(b, `":`...)
 }
 
 // appendJSON keeps to encoding/json, on whose escapes stored fingerprints depend.
-// Of declared values it fails only on a time past the year 9999, and gives null.
+// The only declared value that it cannot encode is a time past the year 9999,
+// which becomes null.
 func appendJSON(b []byte, value any) []byte {
 	text, err := json.Marshal(value)
 	if err != nil {
