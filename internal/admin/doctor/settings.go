@@ -32,9 +32,10 @@ func (c *checkup) checkLowBalances(ctx context.Context) error {
 	return err
 }
 
-// checkPostings lists the accounts that have a posting from or to a budget.
+// checkPostings lists the accounts that have a posting from or to a budget. It reads every
+// account that posts, so it too is left out when an instance starts.
 func (c *checkup) checkPostings(ctx context.Context) error {
-	if !c.known() {
+	if !c.known() || c.Starting {
 		return nil
 	}
 	ids, err := c.nameAccounts(ctx, persist.PostsWithBudget)
