@@ -56,7 +56,8 @@ func versionOf(t *testing.T, db *persist.DB, key string) int64 {
 	t.Helper()
 	id := journal.KeyID{Account: "acme", Key: key}
 	found, err := db.LookUp(t.Context(), 0, journal.Wanted{Keys: []journal.KeyID{id}})
-	if testbed.Must(t, err); found.Keys[id] == nil {
+	testbed.Must(t, err)
+	if found.Keys[id] == nil {
 		return 0
 	}
 	return found.Keys[id].Version
@@ -99,7 +100,8 @@ func TestACommitThatDoesNotFollowStoresNothing(t *testing.T) {
 				t.Errorf("%s gave %v, want %v", name, err, c.want)
 			}
 			now, err := db.Cursor(t.Context(), 0)
-			if testbed.Must(t, err); now.Position != cursor.Position || versionOf(t, db, name) != 0 {
+			testbed.Must(t, err)
+			if now.Position != cursor.Position || versionOf(t, db, name) != 0 {
 				t.Errorf("%s left something behind", name)
 			}
 		}
@@ -121,7 +123,8 @@ func TestOldEventsAreDroppedByPagesAndNewOnesStay(t *testing.T) {
 			}
 		}
 		left, err := db.TakeEvents(t.Context(), noon.Add(time.Hour), noon.Add(2*time.Hour), 10)
-		if testbed.Must(t, err); len(left) != 1 || !strings.Contains(left[0].Body, `"version":4`) {
+		testbed.Must(t, err)
+		if len(left) != 1 || !strings.Contains(left[0].Body, `"version":4`) {
 			t.Errorf("left are %+v", left)
 		}
 	})

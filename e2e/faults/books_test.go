@@ -31,7 +31,8 @@ type entry struct {
 
 // own reports whether the service wrote the entry by itself.
 func (e entry) own() bool {
-	return strings.HasPrefix(e.Key, "§") || e.Key == "" || e.Type == "delivery" || e.Type == "rejection" || e.Type == "return"
+	endsTransfer := e.Type == "delivery" || e.Type == "rejection" || e.Type == "return"
+	return strings.HasPrefix(e.Key, "§") || e.Key == "" || endsTransfer
 }
 
 func (r *rig) readBooks() books {
@@ -111,13 +112,16 @@ func (a *book) checkClaims(t testing.TB) {
 		case "capture", "release", "expiry":
 			reserved[e.Ref] += change
 			ends := e.Type != "capture"
-			if reserved[e.Ref] < 0 || ends && reserved[e.Ref] > 0 || released[e.Ref] || e.Type == "expiry" && expired[e.Ref] {
+			wrongAmount := reserved[e.Ref] < 0 || ends && reserved[e.Ref] > 0
+			endedTwice := released[e.Ref] || e.Type == "expiry" && expired[e.Ref]
+			if wrongAmount || endedTwice {
 				t.Errorf("a hold ended twice, or freed the wrong amount: %+v", e)
 			}
 			expired[e.Ref] = expired[e.Ref] || ends
 			released[e.Ref] = e.Type == "release"
 		case "refund":
-			if taken[e.Ref] -= e.Delta; taken[e.Ref] < 0 {
+			taken[e.Ref] -= e.Delta
+			if taken[e.Ref] < 0 {
 				t.Errorf("refunds passed their debit: %+v", e)
 			}
 		default:
@@ -129,7 +133,8 @@ func (a *book) checkClaims(t testing.TB) {
 			taken[e.Key] = -e.Delta
 		}
 		if e.Code != "" && strings.HasPrefix(a.id, "register") {
-			if parked[e.Code] += e.Delta; parked[e.Code] < 0 {
+			parked[e.Code] += e.Delta
+			if parked[e.Code] < 0 {
 				t.Errorf("a code was written off for more than it parked: %+v", e)
 			}
 		}

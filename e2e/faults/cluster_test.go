@@ -24,7 +24,8 @@ func (c cluster) primaries() (primaries []*testbed.RedisServer) {
 	testbed.Eventually(c.t, "a settled cluster", func() bool {
 		primaries = nil
 		for _, node := range c.Nodes {
-			if !node.Says("cluster_state:ok", "CLUSTER", "INFO") || node.Says(",fail", "CLUSTER", "NODES") || owners(node) != owners(c.Nodes[0]) {
+			healthy := node.Says("cluster_state:ok", "CLUSTER", "INFO") && !node.Says(",fail", "CLUSTER", "NODES")
+			if !healthy || owners(node) != owners(c.Nodes[0]) {
 				return false
 			}
 			if node.IsPrimary() {

@@ -15,7 +15,8 @@ func refusesToStart(t *testing.T, server *testbed.Server, cause string) {
 	t.Helper()
 	server.Spawn()
 	equal(t, "exit code", server.Wait(), 2)
-	if said := strings.TrimSpace(server.Log()); !strings.Contains(said, cause) || strings.Contains(said, "secret") || strings.Contains(said, "\n") {
+	said := strings.TrimSpace(server.Log())
+	if !strings.Contains(said, cause) || strings.Contains(said, "secret") || strings.Contains(said, "\n") {
 		t.Fatalf("want one line about %q with no password, got:\n%s", cause, said)
 	}
 }

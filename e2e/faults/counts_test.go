@@ -67,7 +67,8 @@ func TestSummaryPast63BitsIsExactOrRefused(t *testing.T) {
 	for _, month := range summary.Data {
 		in, out = in.Add(in, month.In), out.Add(out, month.Out)
 	}
-	if want := new(big.Int).Mul(big.NewInt(rounds), big.NewInt(model.Max)); in.Cmp(want) != 0 || out.Cmp(want) != 0 {
+	want := new(big.Int).Mul(big.NewInt(rounds), big.NewInt(model.Max))
+	if in.Cmp(want) != 0 || out.Cmp(want) != 0 {
 		t.Fatalf("want %s in and out, got %v", want, reply)
 	}
 }

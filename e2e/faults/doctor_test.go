@@ -119,15 +119,16 @@ func TestDoctorComparesTheClocks(t *testing.T) {
 	mentions(t, doctor.Log(), "Postgres's clock is", "Redis's clock is", "behind this host's", "NTP")
 }
 
-// The migration would stop the earlier release, so an instance that cannot serve must not get as far.
-func TestInstanceThatCannotWorkLeavesTheEarlierReleaseServing(t *testing.T) {
+// There is no way back from the migration, so an instance that cannot serve must not get as far.
+func TestInstanceThatCannotWorkDoesNotMigrate(t *testing.T) {
 	r := newRig(t)
 	old := r.serveBinary(format1(t))
 	old.open("acme", 100)
 	r.finds("note schema")
+	old.Stop()
 	r.redis.Do(words("ACL SETUSER narrow on >word ~* +@all -time")...)
 	refusesToStart(t, r.prepare([]string{"--redis", "redis://narrow:word@" + r.redis.Addr}).Server, "TIME")
-	mentions(t, r.run("reconcile").Stderr, "runs an earlier release")
+	old.Start()
 	old.applies(debit("acme", "sale", 10), 90)
 }
 

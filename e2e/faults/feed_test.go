@@ -38,11 +38,13 @@ func (f *follower) read(t testing.TB, caller model.Caller) (ended bool) {
 		t.Errorf("the feed answered %v", reply)
 		return true
 	}
-	if f.after = page.Next; f.entries == nil {
+	f.after = page.Next
+	if f.entries == nil {
 		f.entries = map[string][]entry{}
 	}
 	for _, e := range page.Data {
-		if e.FromVersion, e.ToVersion = e.From, e.To; e.Shard != nil {
+		e.FromVersion, e.ToVersion = e.From, e.To
+		if e.Shard != nil {
 			e.Account += "#" + strconv.Itoa(*e.Shard)
 		}
 		e.AtMilli = e.At.UnixMilli()
@@ -60,10 +62,11 @@ func (f *follower) check(t testing.TB, caller model.Caller, b books) {
 		for inTree(id) && len(given) > len(a.entries) && given[len(given)-1].Version == int64(len(given)) {
 			given = given[:len(given)-1]
 		}
-		if !slices.EqualFunc(given, a.entries, func(fed, stored entry) bool {
+		same := func(fed, stored entry) bool {
 			fed.Changes = stored.Changes
 			return fed == stored
-		}) {
+		}
+		if !slices.EqualFunc(given, a.entries, same) {
 			t.Errorf("the feed gave %d entries of %s, which are not the %d in SQL", len(f.entries[id]), id, len(a.entries))
 		}
 	}

@@ -33,7 +33,7 @@ var harmless = []fault{
 	{"SIGSTOP Postgres", func(t *trial) { t.freeze(t.postgres) }},
 }
 
-// Under these it loses data.
+// Under these faults Redis loses data.
 var destructive = []fault{
 	flush,
 	deleteKey,
@@ -64,7 +64,7 @@ var (
 	lostCommitReply = fault{"a commit's reply is lost", func(t *trial) { t.loseReply(t.toSQL(), commit) }}
 )
 
-// dwell is how long a fault lasts: mostly within the request time-out of one
+// dwell lets a fault last: mostly within the request time-out of one
 // second, sometimes past it.
 func (t *trial) dwell() {
 	time.Sleep(pick[time.Duration](t.draw, 50, 150, 400, 1300) * time.Millisecond)
@@ -226,7 +226,13 @@ func (t *trial) killClusterPrimary() {
 	node := t.primary()
 	node.Kill()
 	testbed.Eventually(t.T, "a replica to take over", func() bool {
-		return len(slices.DeleteFunc(slices.Clone(t.cluster.Nodes), func(n *testbed.RedisServer) bool { return !n.IsPrimary() })) == 3
+		primaries := 0
+		for _, node := range t.cluster.Nodes {
+			if node.IsPrimary() {
+				primaries++
+			}
+		}
+		return primaries == 3
 	})
 	t.dwell()
 	node.Start()

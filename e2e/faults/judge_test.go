@@ -48,7 +48,8 @@ func (r *rig) judge(c *crowd, i *instance, redisLost bool) (s score) {
 	b := r.readBooks()
 	b.checkHistories(r.T)
 	c.follower.check(r.T, i.Caller, b)
-	if s.replayed = r.checkTree(c, b); s.replayed == 0 {
+	s.replayed = r.checkTree(c, b)
+	if s.replayed == 0 {
 		r.Error("the model played nothing of the tree")
 	}
 	for id, a := range b {
@@ -114,7 +115,8 @@ func (r *rig) awaitJobs(i *instance) {
 	testbed.Eventually(r.T, "the jobs to finish", func() bool {
 		i.drain()
 		for _, register := range registers {
-			moved := r.number("SELECT coalesce(max(version), 0) FROM entries WHERE account = $1 AND delta <> 0 AND type <> 'posting'", register)
+			moved := r.number(`SELECT coalesce(max(version), 0) FROM entries
+				WHERE account = $1 AND delta <> 0 AND type <> 'posting'`, register)
 			if i.postedVersion(register) < moved {
 				return false
 			}
@@ -208,10 +210,11 @@ func sides(op model.Op) int {
 	return 1
 }
 
+// records reports whether the entry has the figures of a call's reply.
 func (e entry) records(made call) bool {
 	account, _, _ := strings.Cut(e.Account, "#") // a shard
-	return account == made.op.Account &&
-		made.reply.Figures == model.Figures{Amount: e.Amount, Balance: e.Balance - made.reply.Lapsed, Held: e.Held, Version: e.Version}
+	stored := model.Figures{Amount: e.Amount, Balance: e.Balance - made.reply.Lapsed, Held: e.Held, Version: e.Version}
+	return account == made.op.Account && made.reply.Figures == stored
 }
 
 // checkConservation wants SQL to hold what the replies say came in and went out.
@@ -225,7 +228,9 @@ func (r *rig) checkConservation(c *crowd, b books) {
 	}
 	counted := map[string]bool{}
 	for _, made := range c.calls {
-		if op := made.op; made.reply.OK() && !made.journal && !inTree(op.Account) && !counted[op.Key] && (op.Type != "credit" || op.Account != "hot~budget") {
+		op := made.op
+		raisesBudget := op.Type == "credit" && op.Account == "hot~budget"
+		if made.reply.OK() && !made.journal && !inTree(op.Account) && !counted[op.Key] && !raisesBudget {
 			counted[op.Key] = true
 			want += made.reply.Amount * map[string]int64{"credit": 1, "refund": 1, "debit": -1, "capture": -1}[op.Type]
 		}

@@ -104,7 +104,8 @@ func (p *proxy) swallow(catches func(request) bool) *trap { return p.set(catches
 
 func (p *proxy) set(catches func(request) bool, swallows bool) *trap {
 	t := &trap{catches: catches, swallows: swallows, sprung: make(chan struct{}), released: make(chan struct{})}
-	t.spring, t.release = sync.OnceFunc(func() { close(t.sprung) }), sync.OnceFunc(func() { close(t.released) })
+	t.spring = sync.OnceFunc(func() { close(t.sprung) })
+	t.release = sync.OnceFunc(func() { close(t.released) })
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.trap = t
@@ -145,7 +146,8 @@ func (p *proxy) redirect(target string) {
 
 func (p *proxy) breakLinks() {
 	for l := range p.links {
-		_, _ = l.client.Close(), l.store.Close()
+		_ = l.client.Close()
+		_ = l.store.Close()
 	}
 }
 
@@ -187,7 +189,9 @@ func (p *proxy) forwardRequests(l *link) {
 		if err != nil {
 			return
 		}
-		if delay := p.check(l, request{buffer[:n], p.postgres && wire.executesCommit(buffer[:n])}); delay != nil {
+		sent := request{bytes: buffer[:n], commits: p.postgres && wire.executesCommit(buffer[:n])}
+		delay := p.check(l, sent)
+		if delay != nil {
 			delay.spring()
 			<-delay.released
 		}
@@ -235,7 +239,7 @@ func (p *proxy) forwardReplies(l *link) {
 	}
 }
 
-// movesCursor finds the statement in format 1 and in format 2.
+// movesCursor finds the statement of any format.
 var movesCursor = regexp.MustCompile(`UPDATE (cursors|partitions|partition_cursors) SET sequence`)
 
 // postgresWire follows what a client sends. A statement's text crosses once, in
@@ -267,6 +271,7 @@ func (w *postgresWire) executesCommit(more []byte) (found bool) {
 		case 'B':
 			found = found || w.commits[string(fields[1])]
 		}
-		w.pending, w.started = w.pending[end:], true
+		w.pending = w.pending[end:]
+		w.started = true
 	}
 }

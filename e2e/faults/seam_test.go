@@ -56,7 +56,7 @@ type seam struct {
 
 // A protocol follows one connection.
 type protocol interface {
-	// call has no kind if no fault may meet it.
+	// call reads the next call. It has no kind if no fault may meet it.
 	call(from *bufio.Reader) ([]byte, callKind, error)
 	reply(from *bufio.Reader) ([]byte, error)
 	failure(m mishap) []byte
@@ -118,7 +118,8 @@ func (s *seam) serve(caller net.Conn, address string, p protocol) {
 		return
 	}
 	defer store.Close()
-	for calls, replies := bufio.NewReader(caller), bufio.NewReader(store); ; {
+	calls, replies := bufio.NewReader(caller), bufio.NewReader(store)
+	for {
 		call, kind, err := p.call(calls)
 		if err != nil {
 			return
@@ -133,7 +134,8 @@ func (s *seam) serve(caller net.Conn, address string, p protocol) {
 		var reply []byte
 		if !m.dropped {
 			time.Sleep(m.early)
-			if _, err = store.Write(call); err == nil {
+			_, err = store.Write(call)
+			if err == nil {
 				reply, err = p.reply(replies)
 			}
 			time.Sleep(m.late)
@@ -144,7 +146,8 @@ func (s *seam) serve(caller net.Conn, address string, p protocol) {
 		if m.cuts {
 			return
 		}
-		if _, unsent := caller.Write(reply); err != nil || unsent != nil {
+		_, unsent := caller.Write(reply)
+		if err != nil || unsent != nil {
 			return
 		}
 	}
@@ -156,7 +159,8 @@ func speakRedis() protocol { return redisProtocol{} }
 
 func (redisProtocol) call(from *bufio.Reader) ([]byte, callKind, error) {
 	call, err := appendValue(nil, from)
-	switch has := func(text string) bool { return bytes.Contains(call, []byte(text)) }; {
+	has := func(text string) bool { return bytes.Contains(call, []byte(text)) }
+	switch {
 	case !has("\r\nevalsha\r\n"):
 		return call, "", err
 	case has(`"nonce":`):
@@ -209,7 +213,7 @@ func appendBytes(to []byte, from io.Reader, n int) ([]byte, error) {
 }
 
 type postgresProtocol struct {
-	// kinds has that of each prepared statement.
+	// kinds has the kind of each prepared statement.
 	kinds map[string]callKind
 	// status is the transaction's, and zero before the first reply.
 	status byte
@@ -221,7 +225,8 @@ func speakPostgres() protocol { return &postgresProtocol{kinds: map[string]callK
 
 // appendMessage reads a length and a body, and returns the body too.
 func appendMessage(to []byte, from io.Reader, header int) (all, body []byte, err error) {
-	if to, err = appendBytes(to, from, header); err != nil {
+	to, err = appendBytes(to, from, header)
+	if err != nil {
 		return to, nil, err
 	}
 	start := len(to)
@@ -235,11 +240,14 @@ func (p *postgresProtocol) call(from *bufio.Reader) (call []byte, kind callKind,
 		return call, "", err
 	}
 	for {
-		start, body := len(call), []byte(nil)
-		if call, body, err = appendMessage(call, from, 5); err != nil {
+		start := len(call)
+		var body []byte
+		call, body, err = appendMessage(call, from, 5)
+		if err != nil {
 			return nil, "", err
 		}
-		switch fields := bytes.SplitN(body, []byte{0}, 3); call[start] {
+		fields := bytes.SplitN(body, []byte{0}, 3)
+		switch call[start] {
 		case 'P':
 			p.kinds[string(fields[0])] = kindOfStatement(fields[1])
 		case 'B':
@@ -280,8 +288,10 @@ func kindOfStatement(sql []byte) callKind {
 
 func (p *postgresProtocol) reply(from *bufio.Reader) (reply []byte, err error) {
 	for {
-		start, body := len(reply), []byte(nil)
-		if reply, body, err = appendMessage(reply, from, 5); err != nil {
+		start := len(reply)
+		var body []byte
+		reply, body, err = appendMessage(reply, from, 5)
+		if err != nil {
 			return reply, err
 		}
 		if reply[start] == 'Z' {

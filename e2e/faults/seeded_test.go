@@ -43,8 +43,10 @@ type seeded struct {
 	*trial
 	partitions int
 	nodes      [2]node
-	// lead is how far the run's time is ahead of the real one, and redisError how far Redis's clock is from the run's.
-	lead, redisError atomic.Int64
+	// lead is how far the run's time is ahead of the real one.
+	lead atomic.Int64
+	// redisError is how far Redis's clock is from the run's.
+	redisError atomic.Int64
 	// snapshots are earlier contents of Redis.
 	snapshots [][]any
 
@@ -79,7 +81,8 @@ func playSeeded(t *testing.T, seed uint64, faults int) score {
 	s.crowd = newCrowd(s.instances, s.partitions > 1)
 	s.crowd.now = s.now
 	s.crowd.plantTree(s.instances[0])
-	before, stop := s.generations(), s.crowd.run(seed)
+	before := s.generations()
+	stop := s.crowd.run(seed)
 	for s.total() < faults && !t.Failed() {
 		s.inject(redisLoses)
 		// The service must get on by itself, so a few more acks come before most faults.
@@ -95,8 +98,8 @@ func (s *seeded) explainFailure() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.Failed() {
-		s.Logf("the last faults were:\n%s\nto play this seed again:\nHOTLEDGER_TEST_SEED=%d go test ./e2e/faults -run TestSeededFaults",
-			strings.Join(s.struck[max(0, len(s.struck)-10):], "\n"), s.seed)
+		s.Logf("the last faults were:\n%s", strings.Join(s.struck[max(0, len(s.struck)-10):], "\n"))
+		s.Logf("to play this seed again:\nHOTLEDGER_TEST_SEED=%d go test ./e2e/faults -run TestSeededFaults", s.seed)
 	}
 }
 
@@ -138,9 +141,11 @@ func (s *seeded) inject(redisLoses bool) {
 	n := &s.nodes[s.draw.IntN(len(s.nodes))]
 	switch roll := s.draw.IntN(1000); {
 	case roll < 440:
-		n.toRedis.arm(pick(s.draw, decidingCall, decidingCall, decidingCall, otherScript, otherScript, resetCall), drawMishap(s.draw, 2))
+		kind := pick(s.draw, decidingCall, decidingCall, decidingCall, otherScript, otherScript, resetCall)
+		n.toRedis.arm(kind, drawMishap(s.draw, 2))
 	case roll < 820:
-		n.toSQL.arm(pick(s.draw, commitCall, commitCall, commitCall, otherQuery, otherQuery, fenceCall), drawMishap(s.draw, 6))
+		kind := pick(s.draw, commitCall, commitCall, commitCall, otherQuery, otherQuery, fenceCall)
+		n.toSQL.arm(kind, drawMishap(s.draw, 6))
 	case roll < 880:
 		s.stepClock(n)
 	case roll < 890:
@@ -154,7 +159,7 @@ func (s *seeded) inject(redisLoses bool) {
 	}
 }
 
-// drawMishap breaks a connection once in so many times, since a new one to Postgres is dear.
+// drawMishap breaks a connection once in so many times, since a new one to Postgres is costly.
 func drawMishap(draw *rand.Rand, breaksOneIn int) mishap {
 	// The longer waits outlast Redis's memory of a key, and a few the request too.
 	wait := pick[time.Duration](draw, 2, 5, 10, 20, 50, 250) * time.Millisecond
@@ -213,7 +218,9 @@ const (
 )
 
 func (s *seeded) damageRedis() {
-	switch roll, n := s.draw.IntN(10), s.draw.IntN(1000); {
+	roll := s.draw.IntN(10)
+	n := s.draw.IntN(1000)
+	switch {
 	case roll < 1:
 		s.redis.Do("FLUSHALL")
 		s.note("Redis is emptied", "")

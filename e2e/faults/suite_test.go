@@ -56,8 +56,9 @@ func TestChaos(t *testing.T) {
 	t.Run("runs", func(runs *testing.T) {
 		run := func(name string, play scenario, seed uint64, size int) {
 			runs.Run(fmt.Sprint(name, "/seed", seed), func(t *testing.T) {
+				t.Parallel()
 				// By itself -failfast lets every parallel test go on.
-				if t.Parallel(); runs.Failed() && flag.Lookup("test.failfast").Value.String() == "true" {
+				if runs.Failed() && flag.Lookup("test.failfast").Value.String() == "true" {
 					t.SkipNow()
 				}
 				scores <- play(t, seed, size)
@@ -141,7 +142,8 @@ func playSentinel(t *testing.T, seed uint64, rounds int) score {
 	var addrs []string
 	for _, sentinel := range set.sentinels {
 		p := newProxy(t, sentinel.Addr, false)
-		tr.toSentinels, addrs = append(tr.toSentinels, p), append(addrs, p.addr)
+		tr.toSentinels = append(tr.toSentinels, p)
+		addrs = append(addrs, p.addr)
 	}
 	tr.add()
 	tr.add("--redis", set.url(addrs...))
@@ -180,7 +182,8 @@ func (t *trial) play(faults []fault, rounds int, redisLoses bool) score {
 	if !t.upgrades {
 		t.crowd.plantTree(t.instances[0])
 	}
-	before, stop := t.generations(), t.crowd.run(t.seed)
+	before := t.generations()
+	stop := t.crowd.run(t.seed)
 	t.progress()
 	for range rounds {
 		for _, n := range t.draw.Perm(len(faults)) {
@@ -203,7 +206,13 @@ func (t *trial) count(kind string) {
 
 func (t *trial) finish(generationsBefore int64, redisLost bool) score {
 	s := t.judge(t.crowd, t.instances[0], redisLost)
-	s.faults, s.kinds, s.rebuilds = t.injected, t.kinds, t.generations()-generationsBefore
+	s.faults = t.injected
+	s.kinds = t.kinds
+	s.rebuilds = t.generations() - generationsBefore
+	if t.upgrades {
+		// An upgrade may rebuild Redis in the new format. Only a rebuild after a loss is an incident.
+		s.rebuilds = t.number("SELECT count(*) FROM incidents")
+	}
 	if (s.rebuilds > 0) != redisLost {
 		t.Errorf("Redis was rebuilt %d times; it lost data: %t", s.rebuilds, redisLost)
 	}
@@ -237,7 +246,9 @@ func playRestore(t *testing.T, seed uint64, rounds int) score {
 	for range rounds {
 		work()
 		tr.awaitJobs(tr.instances[0])
-		restore, calls, closing := tr.postgres.Backup(), len(tr.crowd.calls), tr.crowd.closing.Load()
+		restore := tr.postgres.Backup()
+		calls := len(tr.crowd.calls)
+		closing := tr.crowd.closing.Load()
 		work()
 		tr.awaitJobs(tr.instances[0])
 		tr.awaitTrim()

@@ -333,7 +333,7 @@ func wakeAfterTheUpgrade(t *testing.T, from release, ack string) {
 	i.drain()
 	spent := accounts*opening - r.number("SELECT sum(balance)::bigint FROM accounts")
 	equal(t, "spent", spent, callers.sent.Load()+1+newDebits)
-	equal(t, "orphans", r.number("SELECT count(*) FROM orphans"), 0)
+	i.hadIncidents()
 	r.reconciles()
 }
 

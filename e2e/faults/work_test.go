@@ -18,7 +18,8 @@ func (i *instance) finishes(path string, body any) {
 	i.t.Helper()
 	testbed.Eventually(i.t, "the whole batch to succeed", func() bool {
 		reply := i.Do(http.MethodPost, path, "", body)
-		return reply.OK() && !slices.ContainsFunc(reply.Results, func(result model.Reply) bool { return result.Error != nil })
+		failed := func(result model.Reply) bool { return result.Error != nil }
+		return reply.OK() && !slices.ContainsFunc(reply.Results, failed)
 	})
 }
 
@@ -43,7 +44,8 @@ func TestLargestBatchOfPostingAccountsFinishes(t *testing.T) {
 
 func (r *rig) awaitNoSessions() {
 	testbed.Eventually(r.T, "the instances' sessions to end", func() bool {
-		return r.number("SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND backend_type = 'client backend'") == 1
+		return r.number(`SELECT count(*) FROM pg_stat_activity
+			WHERE datname = current_database() AND backend_type = 'client backend'`) == 1
 	})
 }
 
@@ -120,7 +122,8 @@ func TestStuckReadsLeaveConnectionsForWrites(t *testing.T) {
 	paths := []string{"", "/entries", "/summary", "/holds", "/operations?key=reader", "?at=2020-01-01T00:00:00Z"}
 	var reads []<-chan model.Reply
 	for n := range 60 {
-		reads = append(reads, later(func() model.Reply { return i.Get("/v1/accounts/reader" + strconv.Itoa(n) + paths[n%len(paths)]) }))
+		path := "/v1/accounts/reader" + strconv.Itoa(n) + paths[n%len(paths)]
+		reads = append(reads, later(func() model.Reply { return i.Get(path) }))
 	}
 	stuck.await(t, "a read to get stuck")
 	for n := range 20 {
@@ -143,7 +146,8 @@ func TestLargestBatchOfTransfersBetweenPartitionsFinishes(t *testing.T) {
 		ops[n] = model.Op{Type: "transfer", Account: "payer", Key: key(n), To: key(n % receivers), Amount: 1}
 	}
 	i.finishes("/v1/batch", map[string]any{"operations": ops})
-	equal(t, "receivers that were paid in full", r.number("SELECT count(*) FROM accounts WHERE balance = $1", largestBatch/receivers), receivers)
+	paid := r.number("SELECT count(*) FROM accounts WHERE balance = $1", largestBatch/receivers)
+	equal(t, "receivers that were paid in full", paid, receivers)
 	i.shows("payer", 0)
 }
 
@@ -167,7 +171,8 @@ func TestCallerIsServedThroughAFloodOfExpiries(t *testing.T) {
 		sent++
 		return i.answer(debit("acme", key(sent), 1)).Held == 0
 	})
-	longest := r.number(`SELECT max(gap) FROM (SELECT version - lag(version) OVER (ORDER BY version) AS gap FROM entries WHERE type <> 'expiry') t`)
+	longest := r.number(`SELECT max(gap) FROM (
+		SELECT version - lag(version) OVER (ORDER BY version) AS gap FROM entries WHERE type <> 'expiry') t`)
 	if longest > holds/2 {
 		t.Fatalf("a debit waited for %d of %d expiries", longest, holds)
 	}
