@@ -96,11 +96,8 @@ func (db *DB) MonthsEnd(ctx context.Context, now time.Time) (time.Time, error) {
 // KeptFrom returns the time from which the ledger has all its entries. Earlier ones may have
 // been retired. That is recorded, so no table that is made later can move the time back.
 func (db *DB) KeptFrom(ctx context.Context) (int64, error) {
-	if db.Kind() != "postgres" {
-		return 0, nil
-	}
-	var keptFrom int64
-	if err := db.From(ctx, "history_starts", "max(at)").Row().Scan((*Moment)(&keptFrom)); err != nil {
+	keptFrom, err := db.recordedStart(ctx)
+	if err != nil {
 		return 0, err
 	}
 	// The oldest months may also have been dropped by hand, which leaves no record.
@@ -109,4 +106,28 @@ func (db *DB) KeptFrom(ctx context.Context) (int64, error) {
 		keptFrom = max(keptFrom, months[0].From.UnixMilli())
 	}
 	return keptFrom, err
+}
+
+// recordedStart returns the time before which entries are known to have been dropped, or zero.
+func (db *DB) recordedStart(ctx context.Context) (at int64, err error) {
+	if db.Kind() == "postgres" {
+		err = db.From(ctx, "history_starts", "max(at)").Row().Scan((*Moment)(&at))
+	}
+	return at, err
+}
+
+// droppedTimes returns a test for the times whose runs are gone: those that were retired, and
+// those of any month that was dropped by hand.
+func (db *DB) droppedTimes(ctx context.Context) (func(at int64) bool, error) {
+	start, err := db.recordedStart(ctx)
+	if err != nil {
+		return nil, err
+	}
+	months, err := db.Months(ctx)
+	var tables timeRanges
+	for _, month := range months {
+		tables = append(tables, timeRange{from: month.From.UnixMilli(), to: month.To.UnixMilli()})
+	}
+	isDropped := func(at int64) bool { return at < start || db.Kind() == "postgres" && !tables.hold(at) }
+	return isDropped, err
 }

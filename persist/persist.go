@@ -9,6 +9,8 @@ import (
 
 	"gorm.io/gorm"
 	"gorm.io/gorm/logger"
+
+	"github.com/hotledger/hotledger/internal/journal"
 )
 
 // DB is the ledger's database.
@@ -36,8 +38,8 @@ type dialect interface {
 	// stems finds the rows of keys under some stems. Those under rare are looked for
 	// only if there are any between the least and the greatest.
 	stems(usual, rare []int64) Query
-	// operations finds the rows of some keys of format 1.
-	operations(accounts, keys []string) Query
+	// oldKeys finds the rows of some keys of format 1.
+	oldKeys(ids []journal.KeyID) (sql string, args []any)
 	// replicated is the SQL for journal.Cursor.Replicated.
 	replicated() string
 	// lookUp runs queries in their order. Those that no write waits for go aside.

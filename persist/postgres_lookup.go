@@ -7,6 +7,9 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/hotledger/hotledger/internal/journal"
+	"github.com/hotledger/hotledger/internal/legacy"
 )
 
 func (*postgres) stems(usual, rare []int64) Query {
@@ -19,20 +22,12 @@ func (*postgres) stems(usual, rare []int64) Query {
 	}
 }
 
-func (*postgres) operations(accounts, keys []string) Query {
-	const some = "(SELECT key FROM operations WHERE key >= $3 ORDER BY key LIMIT 1) <= $4"
-	least, greatest := bounds(keys)
-	if first, last := bounds(accounts); first == last {
-		return Query{SQL: "SELECT " + operationColumns + " FROM operations t WHERE t.key = ANY($1::text[]) AND t.account = $2 AND " + some,
-			Args: []any{keys, first, least, greatest}}
-	}
-	return Query{SQL: "SELECT " + operationColumns + ` FROM (SELECT unnest($1::text[]) AS key, unnest($2::text[]) AS account) w,
-		LATERAL (SELECT * FROM operations t WHERE t.key = w.key AND t.account = w.account OFFSET 0) t WHERE ` + some,
-		Args: []any{keys, accounts, least, greatest}}
-}
+func (*postgres) oldKeys(ids []journal.KeyID) (string, []any) { return legacy.PostgresKeys(ids) }
 
-// byIndex holds for a transaction. Its statements are planned once, perhaps on empty tables, so scans are ruled out.
-const byIndex = `SELECT set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true),
+// byIndex rules out scans until its transaction ends. A statement is planned once, perhaps on
+// empty tables, and that plan must suit them when they are large.
+const byIndex = `SELECT set_config('enable_seqscan', 'off', true),
+	set_config('enable_bitmapscan', 'off', true),
 	set_config('jit', 'off', true), set_config('plan_cache_mode', 'force_generic_plan', true)`
 
 func (p *postgres) lookUp(ctx context.Context, aside bool, queries ...Query) error {
@@ -69,8 +64,10 @@ func (p *postgres) send(ctx context.Context, batch *pgx.Batch) error {
 		notes := conn.Conn().PgConn().CustomData()
 		delete(notes, notDurable)
 		err := conn.SendBatch(ctx, batch).Close()
-		if warning := notes[notDurable]; err == nil && warning != nil {
-			return &pgconn.PgError{Severity: "WARNING", Code: "01000", Message: fmt.Sprint("the standby may lack the commit: ", warning)}
+		warning := notes[notDurable]
+		if err == nil && warning != nil {
+			message := fmt.Sprint("the standby may lack the commit: ", warning)
+			return &pgconn.PgError{Severity: "WARNING", Code: "01000", Message: message}
 		}
 		if SQLState(err) != "" && conn.Conn().PgConn().TxStatus() == 'E' {
 			// If this fails too, the pool drops the connection.

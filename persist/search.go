@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/hotledger/hotledger/internal/journal"
+	"github.com/hotledger/hotledger/internal/legacy"
 	"github.com/hotledger/hotledger/ledger"
 )
 
@@ -61,12 +62,8 @@ func (db *DB) searchQueries(s *keySearch) []Query {
 	queries := []Query{db.dialect.stems(slices.Compact(usual), rare)}
 	queries[0].Scan = s.scanStem
 	if db.oldKeys {
-		accounts, keys := make([]string, len(s.keys)), make([]string, len(s.keys))
-		for i, id := range s.keys {
-			accounts[i], keys[i] = id.Account, id.Key
-		}
-		queries = append(queries, db.dialect.operations(accounts, keys))
-		queries[1].Scan = s.scanOperation
+		sql, args := db.dialect.oldKeys(s.keys)
+		queries = append(queries, Query{SQL: sql, Args: args, Scan: s.scanOldKey})
 	}
 	return queries
 }
@@ -79,11 +76,8 @@ func bounds[T cmp.Ordered](all []T) (least, greatest T) {
 	return slices.Min(all), slices.Max(all)
 }
 
-// stemColumns and operationColumns are what a dialect's queries select.
-const (
-	stemColumns      = "t.stem, t.at, t.version, t.marks"
-	operationColumns = "t.account, t.key, t.at, t.version, t.fingerprint"
-)
+// stemColumns are what a dialect's query of stems selects.
+const stemColumns = "t.stem, t.at, t.version, t.marks"
 
 func (s *keySearch) scanStem(r Row) error {
 	var stem int64
@@ -129,12 +123,12 @@ func (s *keySearch) index() {
 	}
 }
 
-func (s *keySearch) scanOperation(r Row) error {
-	var lead Lead
-	var fingerprint int64
-	err := r.Scan(&lead.Account, &lead.Key, (*Moment)(&lead.At), &lead.Version, &fingerprint)
-	lead.fingerprint = journal.Base36(uint64(fingerprint))
-	s.leads = append(s.leads, lead)
+func (s *keySearch) scanOldKey(r Row) error {
+	var row legacy.KeyRow
+	var at int64
+	err := r.Scan(row.Fields((*Moment)(&at))...)
+	place := Place{At: at, Version: row.Version}
+	s.leads = append(s.leads, Lead{KeyID: row.KeyID, Place: place, fingerprint: row.Fingerprint()})
 	return err
 }
 
@@ -178,14 +172,14 @@ func (db *DB) follow(ctx context.Context, aside bool, leads []Lead) (uses []*jou
 		return uses, err
 	}
 	// A lead to no run is another account's, unless the run's month is gone.
-	keptFrom, err := db.KeptFrom(ctx)
+	isDropped, err := db.droppedTimes(ctx)
 	if err != nil {
 		return nil, err
 	}
 	var gone []Lead
 	for _, leads := range unread {
 		for _, lead := range leads {
-			if lead.fingerprint != "" || lead.At < keptFrom {
+			if lead.fingerprint != "" || isDropped(lead.At) {
 				gone = append(gone, lead)
 			}
 		}

@@ -4,6 +4,9 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
+
+	"github.com/hotledger/hotledger/internal/journal"
+	"github.com/hotledger/hotledger/internal/legacy"
 )
 
 func (*sqlite) stems(usual, rare []int64) Query {
@@ -17,23 +20,12 @@ func (*sqlite) stems(usual, rare []int64) Query {
 }
 
 func numbers(all []int64) string {
-	// Integers always encode. No slice would be null.
+	// Integers always encode. A nil slice would give null.
 	text, _ := json.Marshal(append([]int64{}, all...))
 	return string(text)
 }
 
-func (*sqlite) operations(accounts, keys []string) Query {
-	pairs := make([][2]string, len(keys))
-	for i := range keys {
-		pairs[i] = [2]string{keys[i], accounts[i]}
-	}
-	least, greatest := bounds(keys)
-	return Query{
-		SQL: "SELECT " + operationColumns + ` FROM json_each((SELECT $1 WHERE EXISTS (SELECT 1 FROM operations WHERE key BETWEEN $2 AND $3))) w
-			CROSS JOIN operations t WHERE t.key = w.value->>0 AND t.account = w.value->>1`,
-		Args: append(Tuples(pairs, func(pair [2]string) []any { return []any{pair[0], pair[1]} }), least, greatest),
-	}
-}
+func (*sqlite) oldKeys(ids []journal.KeyID) (string, []any) { return legacy.SQLiteKeys(ids) }
 
 func (s *sqlite) lookUp(ctx context.Context, aside bool, queries ...Query) error {
 	pool := s.hot

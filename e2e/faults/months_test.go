@@ -108,6 +108,13 @@ func TestMonthThatIsMadeAgainBringsNoKeyBack(t *testing.T) {
 	}
 }
 
+func TestKeysOfAMonthDroppedByHandBetweenOthersNeverApplyAgain(t *testing.T) {
+	r := newRig(t)
+	r.spendThenAge(day(time.February, 15, 0), "sale")
+	r.exec("SELECT add_entries_month('2025-01-15'); DROP TABLE entries_2025_02")
+	r.stayApplied("sale")
+}
+
 func TestUpgradeRecordsAMonthThatWasRetiredAndMadeAgain(t *testing.T) {
 	r := newRig(t)
 	old := r.serveBinary(format2(t))

@@ -24,13 +24,15 @@ func (r *rig) setDefault(setting string) {
 	r.Helper()
 	r.exec(fmt.Sprintf(`BEGIN READ WRITE; ALTER DATABASE %s SET %s; COMMIT;
 		SELECT pg_terminate_backend(pid) FROM pg_stat_activity
-		WHERE datname = current_database() AND backend_type = 'client backend' AND pid <> pg_backend_pid()`, r.databaseName(), setting))
+		WHERE datname = current_database() AND backend_type = 'client backend' AND pid <> pg_backend_pid()`,
+		r.databaseName(), setting))
 }
 
 // onUpdate has Postgres run some PL/pgSQL before each update of an account.
 func (r *rig) onUpdate(body string) (mend func()) {
 	r.Helper()
-	r.exec(`CREATE OR REPLACE FUNCTION meddle() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN ` + body + `; RETURN NEW; END $$;
+	r.exec(`CREATE OR REPLACE FUNCTION meddle() RETURNS trigger LANGUAGE plpgsql
+		AS $$ BEGIN ` + body + `; RETURN NEW; END $$;
 		CREATE TRIGGER meddle BEFORE UPDATE ON accounts FOR EACH ROW EXECUTE FUNCTION meddle()`)
 	return func() { r.exec("DROP TRIGGER meddle ON accounts") }
 }
@@ -224,7 +226,8 @@ func TestChangedSearchPathStartsNoSecondLedger(t *testing.T) {
 }
 
 func (r *rig) monthsAhead() int64 {
-	return r.number(`SELECT count(*) FROM pg_tables WHERE tablename ~ '^entries_\d' AND tablename > to_char(now() AT TIME ZONE 'UTC', '"entries_"YYYY_MM')`)
+	return r.number(`SELECT count(*) FROM pg_tables WHERE tablename ~ '^entries_\d'
+		AND tablename > to_char(now() AT TIME ZONE 'UTC', '"entries_"YYYY_MM')`)
 }
 
 func TestRoleWithNoRightToCreateTablesOutlivesItsMonths(t *testing.T) {
@@ -245,7 +248,8 @@ func TestRoleWithNoRightToCreateTablesOutlivesItsMonths(t *testing.T) {
 	}
 	// As if all of them had gone by.
 	owner.exec(`DO $$ DECLARE name text; BEGIN
-		FOR name IN SELECT tablename FROM pg_tables WHERE tablename ~ '^entries_\d' LOOP EXECUTE 'DROP TABLE ' || name; END LOOP; END $$`)
+		FOR name IN SELECT tablename FROM pg_tables WHERE tablename ~ '^entries_\d'
+		LOOP EXECUTE 'DROP TABLE ' || name; END LOOP; END $$`)
 	i := r.serve()
 	i.open("acme", 100)
 	i.applies(debit("acme", "sale", 10), 90)
@@ -259,7 +263,8 @@ func TestLongAnalyzeStopsNeitherStartNorWrites(t *testing.T) {
 	const ahead = 3
 	testbed.Eventually(t, "the months to be made", func() bool { return r.monthsAhead() == ahead })
 	i.Stop()
-	r.exec(`DO $$ BEGIN EXECUTE 'DROP TABLE ' || (SELECT max(tablename) FROM pg_tables WHERE tablename ~ '^entries_\d'); END $$`)
+	r.exec(`DO $$ BEGIN
+		EXECUTE 'DROP TABLE ' || (SELECT max(tablename) FROM pg_tables WHERE tablename ~ '^entries_\d'); END $$`)
 	analyst := r.connect()
 	defer analyst.Close(context.Background())
 	_, err := analyst.Exec(t.Context(), "BEGIN; ANALYZE")

@@ -129,7 +129,8 @@ func TestCopyRefusesWhatIsInUse(t *testing.T) {
 func TestCopyEndsByReconciling(t *testing.T) {
 	database := testbed.Database(t)
 	exits(t, 0, "schema", "migrate", "--postgres", database)
-	execute(t, connect(t, database), `CREATE FUNCTION skim() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN NEW.balance := NEW.balance - 1; RETURN NEW; END $$;
+	execute(t, connect(t, database), `CREATE FUNCTION skim() RETURNS trigger LANGUAGE plpgsql
+		AS $$ BEGIN NEW.balance := NEW.balance - 1; RETURN NEW; END $$;
 		CREATE TRIGGER skim BEFORE INSERT ON accounts FOR EACH ROW WHEN (NEW.id = 'meter') EXECUTE FUNCTION skim()`)
 	exits(t, 1, "meter", "copy", "--data-dir", dataDir(t, "testdata/2"), "--postgres", database)
 }
@@ -137,7 +138,8 @@ func TestCopyEndsByReconciling(t *testing.T) {
 func TestMigrateGrantsARightOnEveryTableAndNoneToChangeHistory(t *testing.T) {
 	database := restore(t, "testdata/1/postgres.sql")
 	service := connect(t, serviceRole(t, database))
-	const lacking = `SELECT count(*) FROM pg_class WHERE relnamespace = 'public'::regnamespace AND relkind IN ('r', 'p')
+	const lacking = `SELECT count(*) FROM pg_class
+		WHERE relnamespace = 'public'::regnamespace AND relkind IN ('r', 'p')
 		AND NOT relispartition AND NOT has_table_privilege(oid, 'SELECT')`
 	if n := number(t, service, lacking); n > 0 {
 		t.Errorf("the role cannot read %d tables", n)
@@ -170,7 +172,8 @@ func TestMendTimeLeavesNoTimeAhead(t *testing.T) {
 		// The times that are left out are ends, which a grant's giver may have chosen.
 		execute(t, connect(t, servers[1]), `DO $$ DECLARE c record; n bigint; BEGIN
 			FOR c IN SELECT table_name, column_name FROM information_schema.columns
-				WHERE table_schema = 'public' AND data_type = 'timestamp with time zone' AND column_name NOT IN ('expires_at', 'due_at')
+				WHERE table_schema = 'public' AND data_type = 'timestamp with time zone'
+					AND column_name NOT IN ('expires_at', 'due_at')
 			LOOP
 				EXECUTE format('SELECT count(*) FROM %I WHERE %I > now()', c.table_name, c.column_name) INTO n;
 				ASSERT n = 0, format('%s.%s is ahead', c.table_name, c.column_name);
