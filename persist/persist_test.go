@@ -40,11 +40,28 @@ var noon = time.Date(2026, 3, 10, 12, 0, 0, 0, time.UTC)
 // record follows a cursor with credits of 10 on one account, the first at a version that leaves a balance.
 func record(after journal.Cursor, version, balance int64, keys ...string) *journal.Record {
 	r := &journal.Record{At: noon.UnixMilli() + after.Sequence}
-	r.Position = journal.Position{Generation: after.Generation, Sequence: after.Sequence + 1, Token: fmt.Sprintf("%016d", after.Sequence+1)}
-	state := journal.State{ID: "acme", At: r.At, Settings: (&journal.StoredTerms{Terms: (&ledger.NewAccount{Currency: "USD"}).Terms()}).Encode()}
+	r.Position = journal.Position{
+		Generation: after.Generation,
+		Sequence:   after.Sequence + 1,
+		Token:      fmt.Sprintf("%016d", after.Sequence+1),
+	}
+	state := journal.State{
+		ID:       "acme",
+		At:       r.At,
+		Settings: (&journal.StoredTerms{Terms: (&ledger.NewAccount{Currency: "USD"}).Terms()}).Encode(),
+	}
 	for i, key := range keys {
 		state.Version, state.Balance = version+int64(i), balance+10*int64(i)
-		e := journal.Entry{Account: "acme", Key: key, Type: ledger.Credit, At: r.At, Version: state.Version, Balance: state.Balance, Delta: 10, Amount: 10}
+		e := journal.Entry{
+			Account: "acme",
+			Key:     key,
+			Type:    ledger.Credit,
+			At:      r.At,
+			Version: state.Version,
+			Balance: state.Balance,
+			Delta:   10,
+			Amount:  10,
+		}
 		e.Fingerprint = "1"
 		r.Entries = append(r.Entries, e)
 	}
@@ -68,7 +85,13 @@ func TestAKeyLeadsToItsEntryWhateverItsShape(t *testing.T) {
 		return fmt.Sprintf("%08x-%04x-7000-8000-%012x", at.UnixMilli()>>16, at.UnixMilli()&0xffff, n)
 	}
 	onBoth(t, func(t *testing.T, db *persist.DB, cursor journal.Cursor) {
-		keys := []string{uuid(noon, 1), uuid(noon, 2), "order-" + uuid(noon, 1), uuid(noon.AddDate(1, 0, 0), 1), `it's "plain"\`}
+		keys := []string{
+			uuid(noon, 1),
+			uuid(noon, 2),
+			"order-" + uuid(noon, 1),
+			uuid(noon.AddDate(1, 0, 0), 1),
+			`it's "plain"\`,
+		}
 		_, err := db.Commit(t.Context(), 0, cursor, []*journal.Record{record(cursor, 1, 10, keys...)})
 		testbed.Must(t, err)
 		for i, key := range keys {
@@ -96,7 +119,15 @@ func TestACommitThatDoesNotFollowStoresNothing(t *testing.T) {
 			"another balance":   {cursor, 2, 25, persist.ErrMismatch},
 			"a second opening":  {cursor, 1, 10, persist.ErrMismatch},
 		} {
-			if _, err := db.Commit(t.Context(), 0, c.from, []*journal.Record{record(c.from, c.version, c.balance, name)}); !errors.Is(err, c.want) {
+			if _, err := db.Commit(
+				t.Context(),
+				0,
+				c.from,
+				[]*journal.Record{record(c.from, c.version, c.balance, name)},
+			); !errors.Is(
+				err,
+				c.want,
+			) {
 				t.Errorf("%s gave %v, want %v", name, err, c.want)
 			}
 			now, err := db.Cursor(t.Context(), 0)
@@ -118,7 +149,12 @@ func TestOldEventsAreDroppedByPagesAndNewOnesStay(t *testing.T) {
 			testbed.Must(t, err)
 		}
 		for _, want := range []int64{2, 1, 0} {
-			if dropped, err := db.DropEventsBefore(t.Context(), journal.Time(cursor.At), 2); dropped != want || err != nil {
+			if dropped, err := db.DropEventsBefore(
+				t.Context(),
+				journal.Time(cursor.At),
+				2,
+			); dropped != want ||
+				err != nil {
 				t.Fatalf("dropped %d (%v), want %d", dropped, err, want)
 			}
 		}

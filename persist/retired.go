@@ -18,7 +18,12 @@ func (db *DB) followRetired(ctx context.Context, aside bool, leads []Lead) (uses
 	var retired timeRanges
 	remains := map[string][]journal.Remains{}
 	if db.Kind() == "postgres" {
-		if err := db.dialect.lookUp(ctx, aside, retiredMonthsQuery(&retired), remainsQuery(leads, remains)); err != nil {
+		if err := db.dialect.lookUp(
+			ctx,
+			aside,
+			retiredMonthsQuery(&retired),
+			remainsQuery(leads, remains),
+		); err != nil {
 			return nil, err
 		}
 	}

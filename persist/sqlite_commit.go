@@ -43,7 +43,8 @@ func writeRows(ctx context.Context, tx *sql.Tx, w write) error {
 	for i, c := range w.columns {
 		sources[i] = c.expression("?"+strconv.Itoa(i+1)) + " AS " + c.name
 	}
-	text := strings.NewReplacer("{moved}", "true", "{rows}", "(SELECT "+strings.Join(sources, ", ")+") u").Replace(w.sql)
+	text := strings.NewReplacer("{moved}", "true", "{rows}", "(SELECT "+strings.Join(sources, ", ")+") u").
+		Replace(w.sql)
 	statement, err := tx.PrepareContext(ctx, text)
 	if err != nil {
 		return err

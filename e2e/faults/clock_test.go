@@ -40,7 +40,12 @@ func TestInstanceWithAWrongClockChangesNothing(t *testing.T) {
 
 			wrong := r.serveWithClock(offset)
 			for _, ack := range []string{"database", "journal"} {
-				equal(t, "status of a write", wrong.withAck(ack).Send(debit("acme", "skewed", 1)).Status, http.StatusServiceUnavailable)
+				equal(
+					t,
+					"status of a write",
+					wrong.withAck(ack).Send(debit("acme", "skewed", 1)).Status,
+					http.StatusServiceUnavailable,
+				)
 			}
 			wrong.awaitProblem("clock")
 			wrong.shows("acme", 100)

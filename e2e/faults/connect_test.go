@@ -59,7 +59,8 @@ func TestStartWarnsAboutRiskyRedisSettings(t *testing.T) {
 			warns := func(about string) bool {
 				return slices.ContainsFunc(strings.Split(i.Log(), "\n"), func(text string) bool {
 					var line struct{ Level, Msg string }
-					return json.Unmarshal([]byte(text), &line) == nil && line.Level == "WARN" && strings.Contains(line.Msg, about)
+					return json.Unmarshal([]byte(text), &line) == nil && line.Level == "WARN" &&
+						strings.Contains(line.Msg, about)
 				})
 			}
 			equal(t, "warns about eviction", warns("evict"), c.evict)

@@ -21,7 +21,9 @@ func zoneAt(hour int) string {
 func TestChangeOfZoneNeitherFreesNorDoublesWhatWasSpent(t *testing.T) {
 	r := newRig(t)
 	i := r.serve()
-	i.create(model.Spec{ID: "acme", Opening: 1000, Timezone: zoneAt(12), Caps: []model.Cap{{Period: "day", Amount: 100}}})
+	i.create(
+		model.Spec{ID: "acme", Opening: 1000, Timezone: zoneAt(12), Caps: []model.Cap{{Period: "day", Amount: 100}}},
+	)
 	var resets time.Time
 	for n, hour := range []int{1, 22, 0, 12} {
 		i.applies(debit("acme", key(n), 20), int64(980-20*n))

@@ -67,7 +67,12 @@ func (f *follower) check(t testing.TB, caller model.Caller, b books) {
 			return fed == stored
 		}
 		if !slices.EqualFunc(given, a.entries, same) {
-			t.Errorf("the feed gave %d entries of %s, which are not the %d in SQL", len(f.entries[id]), id, len(a.entries))
+			t.Errorf(
+				"the feed gave %d entries of %s, which are not the %d in SQL",
+				len(f.entries[id]),
+				id,
+				len(a.entries),
+			)
 		}
 	}
 	if len(f.entries) != len(b) {

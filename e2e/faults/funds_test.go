@@ -46,7 +46,9 @@ func TestCapHoldsUnderLoadAndAfterAFlush(t *testing.T) {
 	r := newRig(t)
 	i := r.serve()
 	aboutNoon := fmt.Sprintf("Etc/GMT%+d", time.Now().UTC().Hour()-12)
-	i.create(model.Spec{ID: "acme", Opening: 1000, Timezone: aboutNoon, Caps: []model.Cap{{Period: "day", Amount: 100}}})
+	i.create(
+		model.Spec{ID: "acme", Opening: 1000, Timezone: aboutNoon, Caps: []model.Cap{{Period: "day", Amount: 100}}},
+	)
 	equal(t, "successes", tally(t, i.spend(0, 300), "cap_exceeded"), 100)
 	r.redis.Do("FLUSHALL")
 	i.refuses(debit("acme", "after", 1), "cap_exceeded")

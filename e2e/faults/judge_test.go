@@ -93,7 +93,15 @@ func (r *rig) checkLinearizable(c *crowd, redisLost bool) int {
 	for _, made := range c.calls {
 		durable := made.reply.OK() || made.reply.Code == "key_voided" || made.reply.Code == "already_applied"
 		if slices.Contains(hotFamily, made.op.Account) && made.reply.Answered() && (durable || !redisLost) {
-			history = append(history, porcupine.Operation{Input: made.op, Output: made.reply, Call: int64(made.start), Return: int64(made.end)})
+			history = append(
+				history,
+				porcupine.Operation{
+					Input:  made.op,
+					Output: made.reply,
+					Call:   int64(made.start),
+					Return: int64(made.end),
+				},
+			)
 		}
 	}
 	result := porcupine.CheckOperationsTimeout(porcupine.Model{

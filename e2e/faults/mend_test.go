@@ -57,7 +57,11 @@ func TestMendTimeThawsALedgerThatTheEarlierReleaseFroze(t *testing.T) {
 	}
 	testbed.Must(t, json.Unmarshal([]byte(i.answer(long).Body), &held))
 	equal(t, "lifetime of the hold", held.ExpiresAt.Sub(held.At), time.Hour)
-	testbed.Eventually(t, "the rate limit to open", func() bool { return i.Send(debit("acme~limited", "second", 1)).OK() })
+	testbed.Eventually(
+		t,
+		"the rate limit to open",
+		func() bool { return i.Send(debit("acme~limited", "second", 1)).OK() },
+	)
 	testbed.Eventually(t, "the brief hold alone to expire", func() bool { return i.Read("acme").Held == 7 })
 	// The cap counts what was spent on both sides of the jump.
 	i.refuses(debit("acme", "over", 34), "cap_exceeded")

@@ -63,7 +63,14 @@ func (r *rig) loseMonth() (mend func()) {
 	table := start.Format("entries_2006_01")
 	r.exec("ALTER FUNCTION add_entries_month RENAME TO out_of_reach; ALTER TABLE runs DETACH PARTITION " + table)
 	return func() {
-		r.exec(fmt.Sprintf("ALTER TABLE runs ATTACH PARTITION %s FOR VALUES FROM ('%s') TO ('%s')", table, start.Format(time.RFC3339), end.Format(time.RFC3339)))
+		r.exec(
+			fmt.Sprintf(
+				"ALTER TABLE runs ATTACH PARTITION %s FOR VALUES FROM ('%s') TO ('%s')",
+				table,
+				start.Format(time.RFC3339),
+				end.Format(time.RFC3339),
+			),
+		)
 	}
 }
 
@@ -137,8 +144,15 @@ func TestStalledDatabaseIsNotAMissingAccount(t *testing.T) {
 	i.Kill()
 	fresh.applies(debit(key(0), "warm", 1), 89)
 	ops := []model.Op{
-		debit("split", "shard", 1), debit(key(1), "cold", 1),
-		{Type: "capture", Account: key(0), Key: "win", Ref: "bid"}, {Type: "refund", Account: key(0), Key: "back", Ref: "sale"},
+		debit("split", "shard", 1),
+		debit(key(1), "cold", 1),
+		{
+			Type:    "capture",
+			Account: key(0),
+			Key:     "win",
+			Ref:     "bid",
+		},
+		{Type: "refund", Account: key(0), Key: "back", Ref: "sale"},
 	}
 	for n := 1; n < accounts; n++ {
 		ops = append(ops, model.Op{Type: "transfer", Account: key(0), Key: key(n), To: key(n), Amount: 1})
@@ -171,7 +185,9 @@ func TestSlowReadOfOneAccountIsNotItsAbsence(t *testing.T) {
 	maker, i := r.serve(partitions(4)), r.serve(partitions(4), []string{"--request-timeout", "3s"})
 	maker.open("payer", 100)
 	maker.create(model.Spec{ID: "slow-split", Opening: 100, Shards: 2})
-	sends := []func() model.Reply{func() model.Reply { return i.withAck("journal").Send(debit("slow-split", "sale", 1)) }}
+	sends := []func() model.Reply{
+		func() model.Reply { return i.withAck("journal").Send(debit("slow-split", "sale", 1)) },
+	}
 	for n := range 4 {
 		to := fmt.Sprint("slow-", n)
 		maker.open(to, 0)

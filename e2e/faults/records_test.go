@@ -57,7 +57,12 @@ func TestBadRecordTakesNoGoodOneWithIt(t *testing.T) {
 			i = r.serve()
 			i.awaitHalt()
 			equal(t, "balance in SQL", r.number("SELECT balance FROM accounts"), 70)
-			equal(t, "status of a write", i.withAck("journal").Send(debit("acme", "halted", 1)).Status, http.StatusServiceUnavailable)
+			equal(
+				t,
+				"status of a write",
+				i.withAck("journal").Send(debit("acme", "halted", 1)).Status,
+				http.StatusServiceUnavailable,
+			)
 			equal(t, "exit code of reconcile", r.run("reconcile").Code, 1)
 			equal(t, "exit code of a plain repair", r.run("reconcile", "--repair").Code, 1)
 
@@ -131,7 +136,11 @@ func TestBacklogOfLargeRecordsDrainsOverANarrowLink(t *testing.T) {
 	i := r.prepare()
 	i.toRedis.slow(0, 150*time.Nanosecond)
 	i.Start()
-	testbed.Eventually(t, "the backlog to reach SQL", func() bool { return r.number("SELECT balance FROM accounts") == 100_000-batches*size })
+	testbed.Eventually(
+		t,
+		"the backlog to reach SQL",
+		func() bool { return r.number("SELECT balance FROM accounts") == 100_000-batches*size },
+	)
 	if peak := i.peakMegabytes(); peak > 250 {
 		t.Errorf("draining took %d MB", peak)
 	}
@@ -148,7 +157,11 @@ func TestCommitThatTimesOutGetsSmaller(t *testing.T) {
 	r.onUpdate("PERFORM pg_sleep(0.04 * (NEW.version - OLD.version))")
 	r.setDefault("statement_timeout = '200ms'")
 	r.serve()
-	testbed.Eventually(t, "the backlog to reach SQL", func() bool { return r.number("SELECT balance FROM accounts") == 80 })
+	testbed.Eventually(
+		t,
+		"the backlog to reach SQL",
+		func() bool { return r.number("SELECT balance FROM accounts") == 80 },
+	)
 }
 
 func TestDeniedCommandIsNamedAndRebuildsNothing(t *testing.T) {
@@ -225,7 +238,10 @@ func TestAccountWhoseSettingsAreDamagedFailsNoOther(t *testing.T) {
 	r.exec(`UPDATE accounts SET settings = replace(settings::text, 'month', 'fortnight')::json`)
 	r.redis.Do("FLUSHALL")
 	i.applies(debit("acme", "warm", 1), 99)
-	results := i.Batch(false, []model.Op{debit("acme", "one", 10), debit("odd", "two", 10), debit("acme", "three", 10)}).Results
+	results := i.Batch(
+		false,
+		[]model.Op{debit("acme", "one", 10), debit("odd", "two", 10), debit("acme", "three", 10)},
+	).Results
 	if len(results) != 3 || !results[0].OK() || results[1].OK() || !results[2].OK() {
 		t.Fatalf("want the damaged account alone to fail, got %v", results)
 	}

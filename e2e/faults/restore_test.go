@@ -35,7 +35,12 @@ func TestRestoredBackupHaltsUntilAnOperatorDecides(t *testing.T) {
 
 	i.awaitHalt()
 	for _, ack := range []string{"database", "journal"} {
-		equal(t, "status of a write while halted", i.withAck(ack).Send(debit("acme", "halted", 1)).Status, http.StatusServiceUnavailable)
+		equal(
+			t,
+			"status of a write while halted",
+			i.withAck(ack).Send(debit("acme", "halted", 1)).Status,
+			http.StatusServiceUnavailable,
+		)
 	}
 	for _, args := range [][]string{{"reconcile"}, {"reconcile", "--repair"}} {
 		if result := r.run(args...); result.Code == 0 {

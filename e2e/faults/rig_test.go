@@ -93,7 +93,13 @@ func (r *rig) prepare(flags ...[]string) *instance {
 		toRedis = newProxy(r.T, r.redis.Addr, false)
 		redisURL = "redis://" + toRedis.addr
 	}
-	i := prepare(r.T, slices.Concat([]string{"--redis", redisURL, "--postgres", database.String()}, patient, slices.Concat(flags...))...)
+	i := prepare(
+		r.T,
+		slices.Concat(
+			[]string{"--redis", redisURL, "--postgres", database.String()},
+			patient,
+			slices.Concat(flags...),
+		)...)
 	i.toRedis, i.toSQL = toRedis, toSQL
 	return i
 }

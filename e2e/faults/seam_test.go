@@ -308,7 +308,9 @@ func (p *postgresProtocol) failure(m mishap) []byte {
 		codes = []string{"40003"} // statement_completion_unknown
 	}
 	// Messages this short always encode.
-	reply, _ := (&pgproto3.ErrorResponse{Severity: "ERROR", Code: codes[m.pick%len(codes)], Message: "not now"}).Encode(nil)
+	reply, _ := (&pgproto3.ErrorResponse{Severity: "ERROR", Code: codes[m.pick%len(codes)], Message: "not now"}).Encode(
+		nil,
+	)
 	// Inside a transaction the status makes the caller drop the connection, which rolls it back.
 	reply, _ = (&pgproto3.ReadyForQuery{TxStatus: p.status}).Encode(reply)
 	return reply

@@ -119,8 +119,14 @@ func (s *seeded) start(n *node) {
 	n.toSQL = newSeam(s.T, database.Host, speakPostgres, strike("Postgres"))
 	database.Host = n.toSQL.Addr().String()
 	n.server = inprocess.Start(s.T, inprocess.Options{
-		Addr: n.addr, Redis: "redis://" + n.toRedis.Addr().String(), Postgres: database.String(), Partitions: s.partitions,
-		Now: s.clock(&n.clockError), RedisClock: s.clock(&s.redisError), RequestTimeout: time.Second, Jobs: true,
+		Addr:           n.addr,
+		Redis:          "redis://" + n.toRedis.Addr().String(),
+		Postgres:       database.String(),
+		Partitions:     s.partitions,
+		Now:            s.clock(&n.clockError),
+		RedisClock:     s.clock(&s.redisError),
+		RequestTimeout: time.Second,
+		Jobs:           true,
 	})
 }
 

@@ -52,7 +52,20 @@ func newSentinelSet(t *testing.T) *sentinelSet {
 // hurry shortens a Sentinel's timers, which would make each failover take ten
 // seconds or more.
 func hurry(sentinel *testbed.RedisServer) {
-	sentinel.Do("SENTINEL", "DEBUG", "info-period", 300, "ping-period", 200, "publish-period", 400, "ask-period", 200, "tilt-period", 1000)
+	sentinel.Do(
+		"SENTINEL",
+		"DEBUG",
+		"info-period",
+		300,
+		"ping-period",
+		200,
+		"publish-period",
+		400,
+		"ask-period",
+		200,
+		"tilt-period",
+		1000,
+	)
 }
 
 func (s *sentinelSet) url(addrs ...string) string {
@@ -99,7 +112,10 @@ func (s *sentinelSet) other(node *testbed.RedisServer) *testbed.RedisServer {
 func (s *sentinelSet) awaitPromotion(node *testbed.RedisServer, prod func()) {
 	s.t.Helper()
 	testbed.Eventually(s.t, "a failover", func() bool {
-		if slices.ContainsFunc(s.sentinels, func(sentinel *testbed.RedisServer) bool { return s.nodes[s.elected(sentinel)] == node }) {
+		if slices.ContainsFunc(
+			s.sentinels,
+			func(sentinel *testbed.RedisServer) bool { return s.nodes[s.elected(sentinel)] == node },
+		) {
 			return true
 		}
 		prod()

@@ -175,7 +175,10 @@ func playResharding(t *testing.T, seed uint64, rounds int) score {
 func (t *trial) play(faults []fault, rounds int, redisLoses bool) score {
 	t.Cleanup(func() {
 		if t.Failed() {
-			t.Logf("to play this seed again:\nHOTLEDGER_TEST_SEED=%d go test ./e2e/faults -run TestPromisesHoldUnderFaults", t.seed)
+			t.Logf(
+				"to play this seed again:\nHOTLEDGER_TEST_SEED=%d go test ./e2e/faults -run TestPromisesHoldUnderFaults",
+				t.seed,
+			)
 		}
 	})
 	t.crowd = newCrowd(t.instances, t.cluster.RedisCluster != nil)

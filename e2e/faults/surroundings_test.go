@@ -10,7 +10,10 @@ import (
 
 // Under these faults Redis keeps its data, and what lies around it misbehaves.
 var surroundings = []fault{
-	{"an instance's clock steps by seconds", func(t *trial) { t.stepClock(pick[time.Duration](t.draw, -40, 40) * time.Second) }},
+	{
+		"an instance's clock steps by seconds",
+		func(t *trial) { t.stepClock(pick[time.Duration](t.draw, -40, 40) * time.Second) },
+	},
 	{"an instance's clock jumps a year ahead", func(t *trial) { t.stepClock(year) }},
 	{"an instance's clock jumps a year back", func(t *trial) { t.stepClock(-year) }},
 	{"the link to Redis is slow", func(t *trial) { t.slow(t.toRedis()) }},
@@ -123,7 +126,11 @@ func (t *trial) timeOutStatements() {
 // damageRecord ends both instances, since each remembers the records that it wrote.
 func (t *trial) damageRecord() {
 	mend := t.fillDisk()
-	testbed.Eventually(t.T, "a record that cannot be committed", func() bool { return t.instances[0].status().Backlog > 0 })
+	testbed.Eventually(
+		t.T,
+		"a record that cannot be committed",
+		func() bool { return t.instances[0].status().Backlog > 0 },
+	)
 	for _, i := range t.instances {
 		i.Kill()
 	}

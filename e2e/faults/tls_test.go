@@ -59,8 +59,19 @@ func (r *rig) spendsThrough(i *instance) {
 func TestRedisOverTLSWithAPassword(t *testing.T) {
 	trusted, secure := filepath.Join(t.TempDir(), "trusted.pem"), testbed.FreeAddr(t)
 	id := selfSigned(t, "127.0.0.1", trusted)
-	r := newRig(t, "--requirepass", redisPassword,
-		"--tls-port", testbed.Port(secure), "--tls-cert-file", id.cert, "--tls-key-file", id.key, "--tls-auth-clients", "no")
+	r := newRig(
+		t,
+		"--requirepass",
+		redisPassword,
+		"--tls-port",
+		testbed.Port(secure),
+		"--tls-cert-file",
+		id.cert,
+		"--tls-key-file",
+		id.key,
+		"--tls-auth-clients",
+		"no",
+	)
 	refusesToStart(t, r.trusting("", "rediss://:"+redisPassword+"@"+secure).Server, "certificate")
 	refusesToStart(t, r.trusting(trusted, "rediss://:wrong-secret@"+secure).Server, "password")
 
@@ -76,11 +87,40 @@ func TestSentinelOverTLSWithAClientCertificate(t *testing.T) {
 	for primaryName, accepted := range map[string]bool{"127.0.0.1": true, "localhost": true, "another.invalid": false} {
 		t.Run("the primary's certificate names "+primaryName, func(t *testing.T) {
 			trusted := filepath.Join(t.TempDir(), "trusted.pem")
-			primary, sentinel, client := selfSigned(t, primaryName, trusted), selfSigned(t, "localhost", trusted), selfSigned(t, "client", trusted)
+			primary, sentinel, client := selfSigned(
+				t,
+				primaryName,
+				trusted,
+			), selfSigned(
+				t,
+				"localhost",
+				trusted,
+			), selfSigned(
+				t,
+				"client",
+				trusted,
+			)
 			primaryPort, sentinelPort := testbed.Port(testbed.FreeAddr(t)), testbed.Port(testbed.FreeAddr(t))
-			r := newRig(t, "--tls-port", primaryPort, "--tls-cert-file", primary.cert, "--tls-key-file", primary.key, "--tls-ca-cert-file", trusted)
-			testbed.Sentinel(t, "tls-port "+sentinelPort, "tls-cert-file "+sentinel.cert, "tls-key-file "+sentinel.key,
-				"tls-ca-cert-file "+trusted, "tls-replication yes", "sentinel monitor ledger 127.0.0.1 "+primaryPort+" 1")
+			r := newRig(
+				t,
+				"--tls-port",
+				primaryPort,
+				"--tls-cert-file",
+				primary.cert,
+				"--tls-key-file",
+				primary.key,
+				"--tls-ca-cert-file",
+				trusted,
+			)
+			testbed.Sentinel(
+				t,
+				"tls-port "+sentinelPort,
+				"tls-cert-file "+sentinel.cert,
+				"tls-key-file "+sentinel.key,
+				"tls-ca-cert-file "+trusted,
+				"tls-replication yes",
+				"sentinel monitor ledger 127.0.0.1 "+primaryPort+" 1",
+			)
 
 			anonymous := "rediss+sentinel://localhost:" + sentinelPort + "?master_name=ledger"
 			i := r.trusting(trusted, anonymous+"&tls_cert="+client.cert+"&tls_key="+client.key)

@@ -179,7 +179,13 @@ func TestUpgradeLandsATransferInTransit(t *testing.T) {
 		// A transfer to another partition stops between its two sides.
 		var transfer model.Op
 		for n := 0; r.number("SELECT count(*) FROM claims WHERE kind = 'flight' AND state = 'open'") == 0; n++ {
-			transfer = model.Op{Type: "transfer", Account: "payer", Key: fmt.Sprint("transfer-", n), To: key(n), Amount: 10}
+			transfer = model.Op{
+				Type:    "transfer",
+				Account: "payer",
+				Key:     fmt.Sprint("transfer-", n),
+				To:      key(n),
+				Amount:  10,
+			}
 			arrival := old.toRedis.delay(func(r request) bool { return script(r) && naming(`"transfer_in"`)(r) })
 			reply := later(func() model.Reply { return old.Send(transfer) })
 			testbed.Eventually(t, "the transfer to finish or stop", func() bool {

@@ -34,7 +34,13 @@ func (a *author) debits(account, more string, keys ...string) {
 	a.t.Helper()
 	ops := make([]string, len(keys))
 	for i, key := range keys {
-		ops[i] = fmt.Sprintf(`{"type":"debit","account":%q,"key":%q,"amount":%d%s}`, account, key, i+1, strings.ReplaceAll(more, "#", fmt.Sprint(i+1)))
+		ops[i] = fmt.Sprintf(
+			`{"type":"debit","account":%q,"key":%q,"amount":%d%s}`,
+			account,
+			key,
+			i+1,
+			strings.ReplaceAll(more, "#", fmt.Sprint(i+1)),
+		)
 	}
 	body := `{"operations":[` + strings.Join(ops, ",") + `]}`
 	a.send(http.StatusOK, "POST /v1/batch", body)
@@ -98,14 +104,22 @@ func (a *author) runsAndStems() {
 	a.later("POST /meter/debits "+a.uuid(2), `{"amount":3}`, 422, `{"code":"key_reused"}`)
 	a.later("POST /meter/debits "+a.uuid(6), `{"amount":8}`, 201, `{"balance":870}`)
 	a.later("POST /meter/refunds back", `{"ref":"`+a.ulid(4)+`"}`, 201, `{"amount":4,"balance":874}`)
-	a.later("POST /meter/renewals end", `{"ref":"lease","used":20,"amount":0}`, 201, `{"amount":5,"balance":869,"held":0}`)
+	a.later(
+		"POST /meter/renewals end",
+		`{"ref":"lease","used":20,"amount":0}`,
+		201,
+		`{"amount":5,"balance":869,"held":0}`,
+	)
 }
 
 // grants leaves an allowance and grants that are partly spent, held and revoked.
 func (a *author) grants() {
 	a.open(`{"id":"plan","opening_balance":100,"allowance":{"amount":20,"every":"month","rollover_max":5,"priority":10},
 		"low_available":{"amount":1000,"cooldown":"1h"}}`)
-	a.apply("/plan/credits promo", `{"amount":50,"priority":20,"expires_at":"`+a.in(48*time.Hour)+`","metadata":{"why":"launch"}}`)
+	a.apply(
+		"/plan/credits promo",
+		`{"amount":50,"priority":20,"expires_at":"`+a.in(48*time.Hour)+`","metadata":{"why":"launch"}}`,
+	)
 	a.apply("/plan/credits mistake", `{"amount":9,"priority":90}`)
 	a.apply("/plan/revocations undo", `{"ref":"mistake"}`)
 	a.debits("plan", "", "a", "b", "c", "d", "e", "f")
@@ -117,15 +131,26 @@ func (a *author) grants() {
 	a.later("POST /plan/revocations twice", `{"ref":"mistake"}`, 409, `{}`)
 	a.later("POST /plan/captures done", `{"ref":"job","amount":25}`, 201, `{"balance":124,"held":0}`)
 	a.later("POST /plan/refunds back", `{"ref":"f"}`, 201, `{"amount":6,"balance":130}`)
-	a.later("GET /plan/grants", "", 200, `{"data":[{"remaining":5},{"grant":"promo","remaining":25,"metadata":{"why":"launch"}}]}`)
+	a.later(
+		"GET /plan/grants",
+		"",
+		200,
+		`{"data":[{"remaining":5},{"grant":"promo","remaining":25,"metadata":{"why":"launch"}}]}`,
+	)
 }
 
 // treesAndSchedules leaves three levels, a paced schedule, a closed one, and a period that a change of zone keeps running.
 func (a *author) treesAndSchedules() {
 	a.open(`{"id":"org","opening_balance":10000,"caps":[{"period":"day","amount":500}]}`)
 	a.open(`{"id":"org~team","parent":"org","kind":"unfunded"}`)
-	a.open(`{"id":"org~ad","parent":"org~team","opening_balance":600,"schedule":{"ends_at":"` + a.in(10*time.Minute) + `","paced":true}}`)
-	a.open(`{"id":"org~night","parent":"org~team","opening_balance":600,"schedule":{"hours":[{"days":["sat"],"from":"22:00","to":"02:00"}]}}`)
+	a.open(
+		`{"id":"org~ad","parent":"org~team","opening_balance":600,"schedule":{"ends_at":"` + a.in(
+			10*time.Minute,
+		) + `","paced":true}}`,
+	)
+	a.open(
+		`{"id":"org~night","parent":"org~team","opening_balance":600,"schedule":{"hours":[{"days":["sat"],"from":"22:00","to":"02:00"}]}}`,
+	)
 	a.debits("org~ad", "", a.uuid(1), a.uuid(2), a.uuid(3), a.uuid(4))
 	a.send(http.StatusOK, "PATCH /org", `{"timezone":"Pacific/Auckland"}`)
 	for _, path := range []string{"?prefix=org", "/org/entries", "/org~team/entries", "/org~ad/entries"} {
@@ -133,7 +158,12 @@ func (a *author) treesAndSchedules() {
 	}
 
 	a.later("POST /org~night/debits early", `{"amount":1}`, 409, `{"code":"outside_schedule"}`)
-	a.later("POST /org~ad/debits fast", `{"amount":51}`, 402, `{"code":"cap_exceeded","period":"schedule","remaining":50}`)
+	a.later(
+		"POST /org~ad/debits fast",
+		`{"amount":51}`,
+		402,
+		`{"code":"cap_exceeded","period":"schedule","remaining":50}`,
+	)
 	a.later("POST /org~ad/debits fast", `{"amount":50}`, 201, `{"balance":540}`)
 	a.later("POST /org~team/debits over", `{"amount":441}`, 402, `{"code":"cap_exceeded","remaining":440}`)
 	a.later("GET /org~team", "", 200, `{"balance":-60}`)

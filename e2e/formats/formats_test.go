@@ -33,7 +33,14 @@ func TestStoredLedgersStillOpen(t *testing.T) {
 		})
 		t.Run("postgres", func(t *testing.T) {
 			database := restore(t, filepath.Join(set, "postgres.sql"))
-			carryOn(t, filepath.Join(set, "postgres.script.jsonl"), "--postgres", database, "--redis", testbed.Redis(t).URL)
+			carryOn(
+				t,
+				filepath.Join(set, "postgres.script.jsonl"),
+				"--postgres",
+				database,
+				"--redis",
+				testbed.Redis(t).URL,
+			)
 		})
 		t.Run("journal", func(t *testing.T) {
 			stores := unsynced(t, set)
@@ -58,7 +65,9 @@ func unsynced(t *testing.T, set string) []string {
 
 // carryOn serves a stored ledger, plays its script, and audits the outcome.
 func carryOn(t *testing.T, script string, stores ...string) reconcile.Report {
-	server := testbed.Serve(t, append([]string{"--partitions", strconv.Itoa(partitions), "--request-timeout", "30s"}, stores...)...)
+	server := testbed.Serve(
+		t,
+		append([]string{"--partitions", strconv.Itoa(partitions), "--request-timeout", "30s"}, stores...)...)
 	for _, e := range readLines[exchange](t, script) {
 		e.check(t, server.URL)
 	}
@@ -79,7 +88,8 @@ func audit(t *testing.T, stores []string) (report reconcile.Report) {
 
 func restore(t *testing.T, dump string) (url string) {
 	url = testbed.Database(t)
-	output, err := exec.Command(testbed.Need(t, "psql"), "-X", "-q", "-v", "ON_ERROR_STOP=1", "-f", dump, url).CombinedOutput()
+	output, err := exec.Command(testbed.Need(t, "psql"), "-X", "-q", "-v", "ON_ERROR_STOP=1", "-f", dump, url).
+		CombinedOutput()
 	if err != nil {
 		t.Fatalf("restoring %s: %v\n%s", dump, err, output)
 	}

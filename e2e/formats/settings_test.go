@@ -10,7 +10,12 @@ import (
 
 func TestDoctorListsTheLowBalancesThatTheUpgradeDrops(t *testing.T) {
 	for _, set := range []string{"testdata/1", "testdata/2"} {
-		postgres := []string{"--postgres", restore(t, filepath.Join(set, "postgres.sql")), "--redis", testbed.Redis(t).URL}
+		postgres := []string{
+			"--postgres",
+			restore(t, filepath.Join(set, "postgres.sql")),
+			"--redis",
+			testbed.Redis(t).URL,
+		}
 		for _, stores := range [][]string{postgres, {"--data-dir", dataDir(t, set)}} {
 			result := testbed.Run(t, append([]string{"doctor"}, stores...)...)
 			_, rest, _ := strings.Cut(result.Stdout, "will send balance.low no more: ")
@@ -22,7 +27,12 @@ func TestDoctorListsTheLowBalancesThatTheUpgradeDrops(t *testing.T) {
 			}
 		}
 		exits(t, 0, "", "migrate", postgres[0], postgres[1])
-		if result := testbed.Run(t, append([]string{"doctor"}, postgres...)...); strings.Contains(result.Stdout, "low_balance") {
+		if result := testbed.Run(
+			t,
+			append([]string{"doctor"}, postgres...)...); strings.Contains(
+			result.Stdout,
+			"low_balance",
+		) {
 			t.Errorf("after the upgrade, doctor says %s", result.Stdout)
 		}
 	}
@@ -41,7 +51,8 @@ func TestDoctorAndReconcileNameAStoredPostingFromOrToABudget(t *testing.T) {
 	exits(t, 1, "have such a posting: "+budget+", "+till+"\n", append([]string{"doctor"}, stores...)...)
 	exits(t, 0, "", "migrate", "--postgres", database)
 	result := testbed.Run(t, append([]string{"reconcile"}, stores...)...)
-	if result.Code != 1 || strings.Count(result.Stdout, "and posts nothing") != 2 || !strings.Contains(result.Stdout, till) {
+	if result.Code != 1 || strings.Count(result.Stdout, "and posts nothing") != 2 ||
+		!strings.Contains(result.Stdout, till) {
 		t.Errorf("reconcile gave %+v", result)
 	}
 }

@@ -93,8 +93,10 @@ func (a *author) everyKind(era string) {
 	if ledger.PartitionOf(era+"-shop", partitions) == ledger.PartitionOf(era+"-city", partitions) {
 		a.t.Fatal("the shop and the city must be in different partitions")
 	}
-	a.open(`{"id":"$-shop","opening_balance":123456789012345,"overdraft":5,"timezone":"Asia/Kathmandu","rate_limit":1000,
-		"low_available":{"amount":123456789012300},"metadata":{"name":"Café <\"☕\">\t"}}`)
+	a.open(
+		`{"id":"$-shop","opening_balance":123456789012345,"overdraft":5,"timezone":"Asia/Kathmandu","rate_limit":1000,
+		"low_available":{"amount":123456789012300},"metadata":{"name":"Café <\"☕\">\t"}}`,
+	)
 	a.open(`{"id":"$-shop~ads","parent":"$-shop","opening_balance":500}`)
 	a.open(`{"id":"$-shop~register","kind":"suspense"}`)
 	a.open(`{"id":"$-city","opening_balance":9007199254740000}`)
@@ -145,7 +147,12 @@ func (a *author) followEveryKind(era string) {
 	a.later("POST /$-shop/releases again", `{"ref":"hold"}`, 409, `{"code":"hold_closed"}`)
 	a.later("POST /$-shop/refunds rest", `{"ref":"debit"}`, 201, `{"amount":70,"balance":123456789011731,"held":0}`)
 	a.later("POST /$-shop~ads/debits cold", `{"amount":1}`, 409, `{"code":"account_frozen"}`)
-	a.later("POST /$-shop~register/debits over", `{"amount":56,"code":"P1"}`, 409, `{"code":"exceeds_remaining","remaining":55}`)
+	a.later(
+		"POST /$-shop~register/debits over",
+		`{"amount":56,"code":"P1"}`,
+		409,
+		`{"code":"exceeds_remaining","remaining":55}`,
+	)
 	a.later("POST /$-shop~register/debits rest", `{"amount":55,"code":"P1"}`, 201, `{"balance":3}`)
 	a.later("POST /$-split/debits rest", `{"amount":100,"partial":true}`, 201, `{"amount":24}`)
 	a.later("PATCH /$-shop", `{"overdraft":6}`, 200, `{"overdraft":6,"rate_limit":1000}`)
@@ -177,7 +184,9 @@ func (a *author) future() {
 	a.clock.Store(future.UnixMilli())
 	a.everyKind("new")
 	a.apply("/old-city~bank/holds live", `{"amount":15}`)
-	a.open(`{"id":"capped","opening_balance":1000,"caps":[{"period":"day","amount":100},{"period":"month","amount":9000,"paced":true}]}`)
+	a.open(
+		`{"id":"capped","opening_balance":1000,"caps":[{"period":"day","amount":100},{"period":"month","amount":9000,"paced":true}]}`,
+	)
 	a.apply("/capped/holds live", `{"amount":60,"expires_in":"24h"}`)
 	a.apply("/capped/captures part", `{"ref":"live","amount":25,"final":false}`)
 	a.runsAndStems()

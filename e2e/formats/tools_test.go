@@ -93,7 +93,11 @@ func TestAnInterruptedCopyLeavesNothingAndCanBeRepeated(t *testing.T) {
 	command := exec.CommandContext(t.Context(), testbed.Binary(t), "copy", "--data-dir", dir, "--postgres", database)
 	testbed.Must(t, command.Start())
 	testbed.Eventually(t, "the copy to wait for the table", func() bool {
-		return number(t, watcher, "SELECT count(*) FROM pg_locks WHERE relation = 'past_settings'::regclass AND NOT granted") > 0
+		return number(
+			t,
+			watcher,
+			"SELECT count(*) FROM pg_locks WHERE relation = 'past_settings'::regclass AND NOT granted",
+		) > 0
 	})
 	testbed.Must(t, command.Process.Kill())
 	_ = command.Wait()
@@ -117,7 +121,18 @@ func TestCopyRefusesWhatIsInUse(t *testing.T) {
 
 	testbed.Serve(t, "--postgres", database, "--redis", redis.URL).Stop()
 	exits(t, 2, "has another ledger", "copy", "--data-dir", embedded.DataDir, "--postgres", database)
-	exits(t, 2, "that Redis holds", "copy", "--data-dir", embedded.DataDir, "--postgres", testbed.Database(t), "--redis", redis.URL)
+	exits(
+		t,
+		2,
+		"that Redis holds",
+		"copy",
+		"--data-dir",
+		embedded.DataDir,
+		"--postgres",
+		testbed.Database(t),
+		"--redis",
+		redis.URL,
+	)
 
 	earlier := restore(t, "testdata/1/postgres.sql")
 	exits(t, 2, "earlier release", "copy", "--data-dir", embedded.DataDir, "--postgres", earlier)
@@ -147,7 +162,14 @@ func TestMigrateGrantsARightOnEveryTableAndNoneToChangeHistory(t *testing.T) {
 	if _, err := service.Exec(t.Context(), "DELETE FROM runs"); err == nil {
 		t.Error("the role can delete entries")
 	}
-	carryOn(t, "testdata/1/postgres.script.jsonl", "--postgres", service.Config().ConnString(), "--redis", testbed.Redis(t).URL)
+	carryOn(
+		t,
+		"testdata/1/postgres.script.jsonl",
+		"--postgres",
+		service.Config().ConnString(),
+		"--redis",
+		testbed.Redis(t).URL,
+	)
 }
 
 // The story ends in the year 2150, as if a clock had jumped there.
@@ -155,7 +177,11 @@ func TestMendTimeLeavesNoTimeAhead(t *testing.T) {
 	eachSet(t, func(t *testing.T, set string) {
 		servers := unsynced(t, set)
 		if set != "testdata/1" {
-			execute(t, connect(t, servers[1]), "INSERT INTO subtotals SELECT 'epoch', 0, at, version, account, 'type', '' FROM runs ORDER BY at DESC LIMIT 1")
+			execute(
+				t,
+				connect(t, servers[1]),
+				"INSERT INTO subtotals SELECT 'epoch', 0, at, version, account, 'type', '' FROM runs ORDER BY at DESC LIMIT 1",
+			)
 		}
 		for _, stores := range [][]string{{"--data-dir", dataDir(t, set)}, servers} {
 			before := audit(t, stores)

@@ -26,7 +26,11 @@ import (
 	"github.com/hotledger/hotledger/persist"
 )
 
-var write = flag.Bool("write", false, "write this tree's formats into the folder of testdata that has its schema's number")
+var write = flag.Bool(
+	"write",
+	false,
+	"write this tree's formats into the folder of testdata that has its schema's number",
+)
 
 func TestWrite(t *testing.T) {
 	if !*write {
@@ -101,7 +105,9 @@ func startAuthor(t *testing.T, db *persist.DB, redis *cache.Cache) *author {
 		RedisClock: func() time.Time { return time.UnixMilli(a.clock.Load()) },
 	}})
 	testbed.Must(t, err)
-	server := httptest.NewServer(api.New(a.engine, api.Config{Ack: ledger.AckDatabase, RequestTimeout: testbed.Patience, Log: log}))
+	server := httptest.NewServer(
+		api.New(a.engine, api.Config{Ack: ledger.AckDatabase, RequestTimeout: testbed.Patience, Log: log}),
+	)
 	t.Cleanup(server.Close)
 	a.url = server.URL
 	return a
@@ -111,7 +117,8 @@ func startAuthor(t *testing.T, db *persist.DB, redis *cache.Cache) *author {
 var clutter = regexp.MustCompile(`(?m)^(--.*|\\(un)?restrict .*|)\n`)
 
 func dump(t *testing.T, database, path string) {
-	text, err := exec.Command(testbed.Need(t, "pg_dump"), "--no-owner", "--exclude-table-data=instances", database).Output()
+	text, err := exec.Command(testbed.Need(t, "pg_dump"), "--no-owner", "--exclude-table-data=instances", database).
+		Output()
 	testbed.Must(t, err)
 	testbed.Must(t, os.WriteFile(path, clutter.ReplaceAll(text, nil), 0o644))
 }

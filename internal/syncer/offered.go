@@ -84,7 +84,11 @@ func (s *Syncer) catchUp(ctx context.Context) (moved bool, err error) {
 
 // commitNext commits a commit's worth of what follows the cursor, and returns the
 // cursor as it is then.
-func (s *Syncer) commitNext(ctx context.Context, cursor journal.Cursor, offered []*journal.Record) (journal.Cursor, error) {
+func (s *Syncer) commitNext(
+	ctx context.Context,
+	cursor journal.Cursor,
+	offered []*journal.Record,
+) (journal.Cursor, error) {
 	started := time.Now()
 	records, err := s.nextRecords(ctx, cursor.Position, offered)
 	if err != nil {
@@ -104,7 +108,11 @@ func (s *Syncer) commitNext(ctx context.Context, cursor journal.Cursor, offered 
 
 // nextRecords returns a commit's worth of the records that follow a position. It reads back from
 // the journal only what may be another instance's.
-func (s *Syncer) nextRecords(ctx context.Context, from journal.Position, offered []*journal.Record) ([]*journal.Record, error) {
+func (s *Syncer) nextRecords(
+	ctx context.Context,
+	from journal.Position,
+	offered []*journal.Record,
+) ([]*journal.Record, error) {
 	own := continuing(from, offered, s.commitSize)
 	if len(own) == 0 {
 		return s.read(ctx, from, s.commitSize)

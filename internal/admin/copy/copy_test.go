@@ -36,7 +36,8 @@ func TestACopyIsMadeOnceAndNeverOverAChangedOne(t *testing.T) {
 		move := copier.Copy{Source: source, Dir: dir, Target: target, Redis: redis}
 		move.Copied = func(_ string, n int64) { rows += n }
 		_, err := move.Run(ctx)
-		if rows != wantRows || (err == nil) != (refusal == "") || err != nil && !strings.Contains(err.Error(), refusal) {
+		if rows != wantRows || (err == nil) != (refusal == "") ||
+			err != nil && !strings.Contains(err.Error(), refusal) {
 			t.Fatalf("copied %d rows (%v), want %d (%s)", rows, err, wantRows, refusal)
 		}
 	}

@@ -116,8 +116,12 @@ func (c *checkup) checkSchema(ctx context.Context) (err error) {
 		c.report(Finding{
 			Level: Fatal,
 			Check: "schema",
-			Problem: fmt.Sprintf("the database has schema %d of %d, and the role %s may not create or change its tables",
-				c.schema, persist.Schema, c.server.Role),
+			Problem: fmt.Sprintf(
+				"the database has schema %d of %d, and the role %s may not create or change its tables",
+				c.schema,
+				persist.Schema,
+				c.server.Role,
+			),
 			Mend: "as a role that may, run hotledger migrate --grant " + c.server.Role,
 		})
 	case c.schema > 0:
@@ -144,8 +148,10 @@ func (c *checkup) checkTime(ctx context.Context) error {
 		c.report(Finding{
 			Level: Warning,
 			Check: "time",
-			Problem: fmt.Sprintf("the ledger's time stands still at %s, so rate limits, caps and holds go wrong until then",
-				latest.Format(time.RFC3339)),
+			Problem: fmt.Sprintf(
+				"the ledger's time stands still at %s, so rate limits, caps and holds go wrong until then",
+				latest.Format(time.RFC3339),
+			),
 			Mend: "if this host's clock is right, stop every instance and run hotledger mend-time",
 		})
 	}

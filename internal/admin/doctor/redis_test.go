@@ -31,7 +31,10 @@ func TestWhatARedisSaysOfItselfIsJudged(t *testing.T) {
 		{says: info{"aof_enabled": "0"}, ack: ledger.AckJournal, want: "[warning durability]"},
 		{says: info{"role": "slave"}, ahead: -3 * time.Second, want: "[warning read_only warning clock]"},
 	} {
-		node := cache.Node{Info: info{"redis_version": "7.0.15", "role": "master", "used_memory": "1000", "maxmemory": "0"}, Ahead: c.ahead}
+		node := cache.Node{
+			Info:  info{"redis_version": "7.0.15", "role": "master", "used_memory": "1000", "maxmemory": "0"},
+			Ahead: c.ahead,
+		}
 		maps.Copy(node.Info, c.says)
 		checked := &checkup{Deployment: &Deployment{Ack: c.ack}}
 		// The nodes of a Cluster are mostly alike, and a finding comes once.

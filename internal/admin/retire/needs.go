@@ -120,8 +120,12 @@ func (r *Retirement) checkPosted(ctx context.Context, id string, c journal.Count
 		for i := range entries {
 			e := &entries[i]
 			if e.Delta != 0 && !journal.IsPostingOf(id, e.Shown()) {
-				return fmt.Errorf("entry %d of %q, of %s, is not posted yet; a running instance posts it when it is due",
-					e.Version, id, journal.Time(e.At).Format(time.DateOnly))
+				return fmt.Errorf(
+					"entry %d of %q, of %s, is not posted yet; a running instance posts it when it is due",
+					e.Version,
+					id,
+					journal.Time(e.At).Format(time.DateOnly),
+				)
 			}
 		}
 		after = persist.PlaceOf(&entries[len(entries)-1])
