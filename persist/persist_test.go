@@ -119,15 +119,8 @@ func TestACommitThatDoesNotFollowStoresNothing(t *testing.T) {
 			"another balance":   {cursor, 2, 25, persist.ErrMismatch},
 			"a second opening":  {cursor, 1, 10, persist.ErrMismatch},
 		} {
-			if _, err := db.Commit(
-				t.Context(),
-				0,
-				c.from,
-				[]*journal.Record{record(c.from, c.version, c.balance, name)},
-			); !errors.Is(
-				err,
-				c.want,
-			) {
+			_, err := db.Commit(t.Context(), 0, c.from, []*journal.Record{record(c.from, c.version, c.balance, name)})
+			if !errors.Is(err, c.want) {
 				t.Errorf("%s gave %v, want %v", name, err, c.want)
 			}
 			now, err := db.Cursor(t.Context(), 0)
@@ -149,12 +142,8 @@ func TestOldEventsAreDroppedByPagesAndNewOnesStay(t *testing.T) {
 			testbed.Must(t, err)
 		}
 		for _, want := range []int64{2, 1, 0} {
-			if dropped, err := db.DropEventsBefore(
-				t.Context(),
-				journal.Time(cursor.At),
-				2,
-			); dropped != want ||
-				err != nil {
+			dropped, err := db.DropEventsBefore(t.Context(), journal.Time(cursor.At), 2)
+			if dropped != want || err != nil {
 				t.Fatalf("dropped %d (%v), want %d", dropped, err, want)
 			}
 		}

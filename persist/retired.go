@@ -18,12 +18,8 @@ func (db *DB) followRetired(ctx context.Context, aside bool, leads []Lead) (uses
 	var retired timeRanges
 	remains := map[string][]journal.Remains{}
 	if db.Kind() == "postgres" {
-		if err := db.dialect.lookUp(
-			ctx,
-			aside,
-			retiredMonthsQuery(&retired),
-			remainsQuery(leads, remains),
-		); err != nil {
+		err := db.dialect.lookUp(ctx, aside, retiredMonthsQuery(&retired), remainsQuery(leads, remains))
+		if err != nil {
 			return nil, err
 		}
 	}

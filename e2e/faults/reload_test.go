@@ -87,10 +87,8 @@ func TestEmptyReadOnlyRedisGivesNoFalseAnswer(t *testing.T) {
 	for n := range 3 {
 		i.shows("acme", 100)
 		// The first write may meet a connection that died with the old server.
-		if reply := i.Send(
-			debit("acme", "waiting", 10),
-		); reply.Status != http.StatusServiceUnavailable &&
-			(n > 0 || !reply.InDoubt()) {
+		reply := i.Send(debit("acme", "waiting", 10))
+		if reply.Status != http.StatusServiceUnavailable && (n > 0 || !reply.InDoubt()) {
 			t.Fatalf("a write to a read-only Redis got %v", reply)
 		}
 	}

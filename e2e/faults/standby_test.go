@@ -50,12 +50,8 @@ func TestCommitThatTheStandbyLacksIsNotAcknowledged(t *testing.T) {
 			t.Fatalf("with no standby, %+v got %v", op, reply)
 		}
 	}
-	if reply := both[1].Get(
-		"/v1/accounts/acme/operations?key=doubtful",
-	); strings.Contains(
-		reply.Body,
-		`"committed":true`,
-	) {
+	reply := both[1].Get("/v1/accounts/acme/operations?key=doubtful")
+	if strings.Contains(reply.Body, `"committed":true`) {
 		t.Fatalf("with no standby, a read got %v", reply)
 	}
 	if reply := both[1].Get("/v1/entries"); reply.Answered() {

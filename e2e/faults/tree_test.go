@@ -30,7 +30,8 @@ func (c *crowd) plantTree(i *instance) {
 		{Opening: 200},
 	}
 	for n := range specs {
-		if specs[n].ID = tree[n]; n > 0 {
+		specs[n].ID = tree[n]
+		if n > 0 {
 			specs[n].Parent = tree[n-1]
 		}
 		i.create(specs[n])
@@ -110,7 +111,8 @@ func (c *crowd) lease(draw *rand.Rand, hold model.Op) {
 		c.race(renewal(), renewal())
 	}
 	closing := renewal()
-	if closing.Amount, closing.Closing = 0, true; draw.IntN(4) > 0 {
+	closing.Amount, closing.Closing = 0, true
+	if draw.IntN(4) > 0 {
 		c.race(closing, model.Op{Type: pick(draw, "release", "capture"), Account: hold.Account, Key: c.newKey(), Ref: hold.Key})
 	}
 }
@@ -151,7 +153,8 @@ func (r *rig) checkTree(c *crowd, b books) (played int) {
 	}
 	var l model.Ledger
 	for _, e := range r.inOrder(b) {
-		switch l.Advance(time.UnixMilli(e.AtMilli).UTC()); e.Type {
+		l.Advance(time.UnixMilli(e.AtMilli).UTC())
+		switch e.Type {
 		case "opening":
 			l.Create((*specs)[slices.Index(tree, e.Account)])
 		case "settings":

@@ -42,7 +42,8 @@ func open(t *testing.T, s *Syncer, id string) *journal.Record {
 		MaxBacklogBytes: 1 << 20,
 	}
 	applied, err := s.Redis.Apply(t.Context(), call, []*journal.Command{&command})
-	if testbed.Must(t, err); applied.Record == nil {
+	testbed.Must(t, err)
+	if applied.Record == nil {
 		t.Fatalf("the script gave %+v", applied)
 	}
 	return applied.Record
@@ -107,7 +108,8 @@ func TestARecordFromBeforeARebuildCannotBeCommitted(t *testing.T) {
 	before, late := s.Cursor(), open(t, s, "late")
 	testbed.Must(t, s.Redis.Drop(t.Context()))
 	testbed.Must(t, s.Pass(t.Context()))
-	if _, err := s.db.Commit(t.Context(), 0, before, []*journal.Record{late}); !errors.Is(err, persist.ErrMoved) || stored(t, s, "late") != 0 {
+	_, err := s.db.Commit(t.Context(), 0, before, []*journal.Record{late})
+	if !errors.Is(err, persist.ErrMoved) || stored(t, s, "late") != 0 {
 		t.Fatalf("the late commit gave %v", err)
 	}
 }
@@ -117,10 +119,12 @@ func TestAnotherLedgersRedisIsNeitherUsedNorWiped(t *testing.T) {
 	testbed.Must(t, owner.Pass(t.Context()))
 	open(t, owner, "unsynced")
 	stranger, _ := start(t, redis)
-	if err := stranger.Pass(t.Context()); err == nil || stranger.Halted() == nil || stored(t, stranger, "unsynced") != 0 {
+	err := stranger.Pass(t.Context())
+	if err == nil || stranger.Halted() == nil || stored(t, stranger, "unsynced") != 0 {
 		t.Fatalf("the other database's pass gave %v", err)
 	}
-	if testbed.Must(t, owner.Pass(t.Context())); stored(t, owner, "unsynced") != 1 {
+	testbed.Must(t, owner.Pass(t.Context()))
+	if stored(t, owner, "unsynced") != 1 {
 		t.Fatal("the unsynced record is gone")
 	}
 }

@@ -36,8 +36,11 @@ func TestACopyIsMadeOnceAndNeverOverAChangedOne(t *testing.T) {
 		move := copier.Copy{Source: source, Dir: dir, Target: target, Redis: redis}
 		move.Copied = func(_ string, n int64) { rows += n }
 		_, err := move.Run(ctx)
-		if rows != wantRows || (err == nil) != (refusal == "") ||
-			err != nil && !strings.Contains(err.Error(), refusal) {
+		asWanted := err == nil
+		if refusal != "" {
+			asWanted = err != nil && strings.Contains(err.Error(), refusal)
+		}
+		if rows != wantRows || !asWanted {
 			t.Fatalf("copied %d rows (%v), want %d (%s)", rows, err, wantRows, refusal)
 		}
 	}
