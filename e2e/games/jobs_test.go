@@ -14,6 +14,7 @@ type liveAccount struct {
 	ID, Status string
 	Balance    int64
 	Posting    *struct {
+		Mode          string
 		PostedVersion int64 `json:"posted_version"`
 	}
 }
@@ -43,7 +44,7 @@ func (g *game) pendingWork() string {
 	accounts := g.liveAccounts()
 	g.readFeed()
 	for _, a := range accounts {
-		if a.Posting != nil && slices.ContainsFunc(g.entries, func(e entry) bool { return g.awaitsPosting(a, e) }) {
+		if a.Posting != nil && g.awaitsPosting(a) {
 			return "post the entries of " + a.ID
 		}
 		type hold struct {
@@ -67,9 +68,22 @@ func (g *game) pendingWork() string {
 	return ""
 }
 
-// awaitsPosting reports whether an entry moved an account's money over a day ago, and is not yet posted.
-func (g *game) awaitsPosting(a liveAccount, e entry) bool {
-	ownPosting := e.Type == "posting" && strings.HasPrefix(e.Key, "§posting/"+a.ID+"/")
-	old := e.At.Before(g.now().Add(-day))
-	return e.Account == a.ID && e.Version > a.Posting.PostedVersion && e.Delta != 0 && old && !ownPosting
+// awaitsPosting reports whether an account has moved money over a day ago that it has yet to post.
+func (g *game) awaitsPosting(a liveAccount) bool {
+	var net int64
+	var movedThen, movedSince bool
+	for _, e := range g.entries {
+		ownPosting := strings.HasPrefix(e.Key, "§posting/"+a.ID+"/")
+		switch {
+		case e.Account != a.ID || e.Version <= a.Posting.PostedVersion || e.Delta == 0 || ownPosting:
+		case e.At.Before(g.now().Add(-day)):
+			movedThen = true
+			net += e.Delta
+		default:
+			movedSince = true
+		}
+	}
+	// A summary whose net is zero waits to go with the money that has moved since.
+	deferred := a.Posting.Mode == "summary" && net == 0 && movedSince
+	return movedThen && !deferred
 }
