@@ -60,7 +60,6 @@ func TestADebitAllocatesLittle(t *testing.T) {
 	if least > 6 {
 		t.Errorf("a debit takes %v allocations", least)
 	}
-	t.Log(least)
 }
 
 func BenchmarkHandler(b *testing.B) {

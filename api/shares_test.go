@@ -86,6 +86,8 @@ func TestNoCallerTakesAllOfALimit(t *testing.T) {
 					}
 
 					ctx, hangUp := context.WithCancel(t.Context())
+					defer time.Sleep(config.RequestTimeout) // By then every request has ended.
+					defer hangUp()
 					var running atomic.Int64
 					for i := range limit.count {
 						r := request("GET "+limit.flood(i), "", "Authorization", "Bearer "+bearers[i%len(bearers)])
@@ -105,8 +107,6 @@ func TestNoCallerTakesAllOfALimit(t *testing.T) {
 					if waited := time.Since(start); waited > 0 {
 						t.Errorf("the admin waited %v", waited)
 					}
-					hangUp()
-					time.Sleep(config.RequestTimeout)
 				})
 			})
 		}
