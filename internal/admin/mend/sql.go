@@ -90,6 +90,7 @@ func bringBack(ctx context.Context, tx *persist.DB, now time.Time) error {
 		"UPDATE incidents SET at = @now WHERE at > @now",
 		"DELETE FROM instances WHERE seen_at > @now",
 		"UPDATE partition_cursors SET at = @milliseconds WHERE at > @milliseconds",
+		"UPDATE upgrades SET at = @milliseconds WHERE at > @milliseconds",
 	}
 	args := map[string]any{"now": tx.Time(now), "milliseconds": now.UnixMilli()}
 	for _, statement := range statements {

@@ -15,6 +15,11 @@ type grantCheck struct {
 	sums map[string]*journal.Grant
 	// partial says that the history starts late. Only the grants that some entry lists are then known.
 	partial bool
+	// mendedAt has the times that mend-time gave to entries from the future.
+	mendedAt []int64
+	// mendedVersion is that of the latest such entry. A grant that is no newer may have lapsed by
+	// the false clock, before the expiry that its terms state.
+	mendedVersion int64
 }
 
 // ownParts leaves out what an entry says of its ancestors' grants, which their own copies have.
@@ -24,6 +29,9 @@ func ownParts(e *journal.Entry) []ledger.GrantPart {
 
 // step applies an entry, whose own parts are given, and returns what is wrong with it.
 func (c *grantCheck) step(e *journal.Entry, parts []ledger.GrantPart) *fault {
+	if slices.Contains(c.mendedAt, e.At) {
+		c.mendedVersion = e.Version
+	}
 	if len(parts) == 0 && e.GrantsAfter == "" && e.GrantTerms == "" && e.Type != ledger.Lapse {
 		return nil
 	}
@@ -61,7 +69,7 @@ func (c *grantCheck) apply(e *journal.Entry, parts []ledger.GrantPart) *fault {
 			g = &journal.Grant{Grant: part.Grant}
 			c.put(g)
 		}
-		if wrong := checkExpiry(e, part, g); wrong != nil {
+		if wrong := c.checkExpiry(e, part, g); wrong != nil {
 			return wrong
 		}
 		g.Remaining += part.Change(e.Delta)
@@ -74,14 +82,15 @@ func (c *grantCheck) apply(e *journal.Entry, parts []ledger.GrantPart) *fault {
 }
 
 // checkExpiry wants a grant to be drawn on only before its end, and to lapse only from then on.
-func checkExpiry(e *journal.Entry, part ledger.GrantPart, g *journal.Grant) *fault {
+func (c *grantCheck) checkExpiry(e *journal.Entry, part ledger.GrantPart, g *journal.Grant) *fault {
 	// Only a list gives a grant's terms, so one that has just come back by a refund has none.
 	termsKnown := g.Amount > 0
 	expired := g.ExpiresAt != 0 && e.At >= g.ExpiresAt
+	metFalseClock := c.mendedVersion > 0 && g.Version <= c.mendedVersion
 	switch {
 	case expired && (e.Type == ledger.Debit || part.Held > 0):
 		return faultOf(BadGrant, "the %s draws on grant %q, which has expired", e.Type, g.Grant)
-	case termsKnown && !expired && e.Type == ledger.Lapse:
+	case termsKnown && !expired && !metFalseClock && e.Type == ledger.Lapse:
 		return faultOf(BadGrant, "grant %q lapses before it expires", g.Grant)
 	default:
 		return nil

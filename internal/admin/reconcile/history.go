@@ -51,7 +51,7 @@ func (a *audit) newWalk(account *accountRow) *walk {
 		settledBefore: a.cursors[ledger.PartitionOf(account.ID, len(a.cursors))].At,
 		rules:         ruleCheck{unfunded: terms.Kind == ledger.Unfunded},
 		holds:         holdCheck{partial: partial},
-		grants:        grantCheck{partial: partial},
+		grants:        grantCheck{partial: partial, mendedAt: a.mendedAt},
 		debts:         debtCheck{stopped: partial},
 	}
 }

@@ -47,6 +47,8 @@ type audit struct {
 	retiredBefore    int64
 	// upgradedAt is the time of the last entry that an earlier release committed, or 0.
 	upgradedAt int64
+	// mendedAt has the times that mend-time gave to entries from the future.
+	mendedAt []int64
 
 	// duplicates are the keys that have been reported as used twice.
 	duplicates map[journal.KeyID]bool
@@ -145,6 +147,10 @@ func (a *audit) begin(ctx context.Context) (err error) {
 		return err
 	}
 	a.retiredBefore, err = a.DB.KeptFrom(ctx)
+	if err != nil {
+		return err
+	}
+	a.mendedAt, err = readMendedTimes(ctx, a.DB)
 	if err != nil {
 		return err
 	}

@@ -126,3 +126,9 @@ func repairAccount(ctx context.Context, db *persist.DB, was *journal.State, last
 		was.ID, was.Version, was.Balance)
 	return err
 }
+
+// readMendedTimes returns the times that mend-time has given to entries from the future.
+func readMendedTimes(ctx context.Context, db *persist.DB) ([]int64, error) {
+	query := db.Raw(ctx, "SELECT DISTINCT at FROM incidents WHERE kind = 'time_mended'")
+	return persist.Collect(query, persist.ScanMoment)
+}
