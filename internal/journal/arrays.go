@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -37,46 +38,72 @@ func (a Array) Number(i int, usual int64) int64 {
 	return n
 }
 
+func (a Array) numbers() ([]int64, error) {
+	numbers := make([]int64, len(a))
+	for i, value := range a {
+		var err error
+		if numbers[i], err = strconv.ParseInt(value, 10, 64); err != nil {
+			return nil, err
+		}
+	}
+	return numbers, nil
+}
+
 // Split fills the arrays of the columns that are named, in the same order. They point into the run.
 func (r *Run) Split(names []string, arrays ...*Array) error {
 	for _, array := range arrays {
 		*array = (*array)[:0]
 	}
-	for rest := cmp.Or(r.Columns, "}"); rest != "}"; rest = rest[1:] {
-		name, values, found := strings.Cut(strings.TrimLeft(rest, `{,"`), `":`)
-		if !found || !strings.HasPrefix(values, "[") {
+	return r.eachColumn(func(name string, values Array) error {
+		if place := slices.Index(names, name); place >= 0 {
+			*arrays[place] = append(*arrays[place], values...)
+		}
+		return nil
+	})
+}
+
+// valuesPool has the arrays that eachColumn reads into, since reports call it for millions of runs.
+var valuesPool = sync.Pool{New: func() any { return new(Array) }}
+
+// eachColumn visits the run's columns. The array is only good until the visit returns.
+func (r *Run) eachColumn(visit func(name string, values Array) error) error {
+	values := valuesPool.Get().(*Array)
+	defer valuesPool.Put(values)
+	for rest := cmp.Or(r.Columns, "}"); rest != "}"; {
+		name, list, _ := strings.Cut(strings.TrimLeft(rest, `{,"`), `":`)
+		if !strings.HasPrefix(list, "[") {
 			return r.unreadable(fmt.Errorf("its columns go on with %.40q", rest))
 		}
-		place, n := slices.Index(names, name), int64(0)
-		for rest = values; rest != "" && rest[0] != ']'; n++ {
-			size := valueSize(rest[1:])
-			if place >= 0 {
-				*arrays[place] = append(*arrays[place], rest[1:1+size])
-			}
-			rest = rest[1+size:]
+		// Each value follows a bracket or a comma.
+		*values = (*values)[:0]
+		for list != "" && list[0] != ']' {
+			size := valueSize(list[1:])
+			*values = append(*values, list[1:1+size])
+			list = list[1+size:]
 		}
-		if rest == "" || n != 1 && n != r.Count {
-			return r.unreadable(fmt.Errorf("its column %.40s has %d values for %d entries", name, n, r.Count))
+		if count := len(*values); len(list) < len("]}") || count != 1 && int64(count) != r.Count {
+			return r.unreadable(fmt.Errorf("its column %.40s has %d values for %d entries", name, count, r.Count))
 		}
+		if err := visit(name, *values); err != nil {
+			return r.unreadable(err)
+		}
+		rest = list[1:]
 	}
 	return nil
 }
 
-// valueSize is the length of the JSON value with which text starts.
+// valueSize is the length of the JSON value with which a text starts.
 func valueSize(text string) int {
 	depth := 0
 	for i := 0; i < len(text); i++ {
 		switch text[i] {
 		case '"':
-			for i++; i < len(text) && text[i] != '"'; i++ {
-				if text[i] == '\\' {
-					i++
-				}
-			}
+			i = endOfString(text, i)
 		case '{', '[':
 			depth++
 		case '}', ']':
-			if depth--; depth < 0 {
+			depth--
+			if depth < 0 {
 				return i
 			}
 		case ',', ':':
@@ -86,6 +113,18 @@ func valueSize(text string) int {
 		}
 	}
 	return len(text)
+}
+
+// endOfString is the place of the quote that closes the JSON string which opens at a place.
+func endOfString(text string, start int) int {
+	i := start + 1
+	for i < len(text) && text[i] != '"' {
+		if text[i] == '\\' {
+			i++
+		}
+		i++
+	}
+	return i
 }
 
 // Members gives the names and values of a JSON object of texts.
@@ -120,7 +159,8 @@ func rawMembers(object string) iter.Seq2[string, string] {
 
 func unquote(value string) string {
 	// Postgres puts spaces in the metadata of format 1.
-	if value = strings.TrimPrefix(value, " "); len(value) < 2 {
+	value = strings.TrimPrefix(value, " ")
+	if len(value) < len(`""`) {
 		return ""
 	}
 	if strings.IndexByte(value, '\\') < 0 {

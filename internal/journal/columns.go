@@ -21,7 +21,12 @@ type column struct {
 var columns = func() (all []column) {
 	for field := range reflect.TypeFor[Details]().Fields() {
 		name, option, _ := strings.Cut(field.Tag.Get("column"), ",")
-		all = append(all, column{name, field.Type.Kind() == reflect.String, option == "object", field.Offset})
+		all = append(all, column{
+			name:   name,
+			text:   field.Type.Kind() == reflect.String,
+			object: option == "object",
+			offset: field.Offset,
+		})
 	}
 	return all
 }()
@@ -39,6 +44,21 @@ func (c *column) emptyIn(d *Details) bool {
 		return *c.textIn(d) == ""
 	}
 	return *c.numberIn(d) == 0
+}
+
+// columnSet has a bit for each column, by its place.
+type columnSet uint64
+
+func (s columnSet) has(place int) bool { return s&(1<<place) != 0 }
+
+// usedColumns are those that have a value.
+func (d *Details) usedColumns() (used columnSet) {
+	for i := range columns {
+		if !columns[i].emptyIn(d) {
+			used |= 1 << i
+		}
+	}
+	return used
 }
 
 // shownFields pairs columns with the fields of a public type that have their names.

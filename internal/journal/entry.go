@@ -120,7 +120,7 @@ func (e *Entry) Shown() string {
 	return e.Key
 }
 
-// Flown reports whether the entry sent its money by a flight.
+// Flown reports whether the entry sent its money to another partition.
 func (e *Entry) Flown() bool {
 	sent := e.Type == ledger.TransferOut || e.Type == ledger.Posted && IsPostingOf(e.Account, e.Shown())
 	return sent && e.PeerVersion == 0
@@ -128,12 +128,22 @@ func (e *Entry) Flown() bool {
 
 // History gives the entry as history shows it.
 func (e *Entry) History() ledger.Entry {
-	shown := ledger.Entry{Account: e.Account, Version: e.Version, Key: e.Shown(), Type: e.Type, Delta: e.Delta,
-		Amount: e.Amount, Balance: e.Balance, Held: e.Held, At: Time(e.At), Grants: e.Parts()}
+	shown := ledger.Entry{
+		Account: e.Account,
+		Version: e.Version,
+		Key:     e.Shown(),
+		Type:    e.Type,
+		Delta:   e.Delta,
+		Amount:  e.Amount,
+		Balance: e.Balance,
+		Held:    e.Held,
+		At:      Time(e.At),
+		Grants:  e.Parts(),
+	}
 	if e.Details == (Details{}) {
 		return shown
 	}
-	// Only this copy goes to the heap.
+	// To be filled in, an entry must be on the heap. The copy spares the others that.
 	detailed := new(shown)
 	historyFields.fill(detailed, &e.Details)
 	return *detailed
@@ -141,12 +151,24 @@ func (e *Entry) History() ledger.Entry {
 
 // Reply makes a result of the entry. metadata saves decoding the entry's own, and may be nil.
 func (e *Entry) Reply(result *ledger.Result, metadata ledger.Metadata) {
-	*result = ledger.Result{Account: e.Account, Key: e.Key, Type: e.Type, Amount: e.Amount, Balance: e.Balance - e.Lapsed,
-		Held: e.Held, Available: e.Balance - e.Lapsed - e.Held, Version: e.Version, At: Time(e.At), Metadata: metadata, Grants: e.Parts()}
+	*result = ledger.Result{
+		Account:   e.Account,
+		Key:       e.Key,
+		Type:      e.Type,
+		Amount:    e.Amount,
+		Balance:   e.Balance - e.Lapsed,
+		Held:      e.Held,
+		Available: e.Balance - e.Lapsed - e.Held,
+		Version:   e.Version,
+		At:        Time(e.At),
+		Metadata:  metadata,
+		Grants:    e.Parts(),
+	}
 	replyFields.fill(result, &e.Details)
 	switch e.Type {
 	case ledger.TransferOut:
-		result.Type, result.To = ledger.Transfer, e.Counterparty
+		result.Type = ledger.Transfer
+		result.To = e.Counterparty
 	case ledger.Adjustment:
 		result.Delta = new(e.Delta)
 	case ledger.Renewal:
@@ -156,15 +178,27 @@ func (e *Entry) Reply(result *ledger.Result, metadata ledger.Metadata) {
 
 // Before returns the running figures that the entry started from, but for Held.
 func (e *Entry) Before() *Entry {
-	before := &Entry{Account: e.Account, Version: e.Version, At: e.At, Delta: e.Delta, Balance: e.Balance, Inflow: e.Inflow, Laps: e.Laps}
+	before := &Entry{
+		Account: e.Account,
+		Version: e.Version,
+		At:      e.At,
+		Delta:   e.Delta,
+		Balance: e.Balance,
+		Inflow:  e.Inflow,
+		Laps:    e.Laps,
+	}
 	before.undo()
 	return before
 }
 
+// undo takes the entry's delta out of its running figures.
 func (e *Entry) undo() {
-	e.Version, e.Balance = e.Version-1, e.Balance-e.Delta
-	for e.Inflow -= max(0, e.Delta); e.Inflow < 0; e.Laps-- {
+	e.Version--
+	e.Balance -= e.Delta
+	e.Inflow -= max(0, e.Delta)
+	if e.Inflow < 0 {
 		e.Inflow += lap
+		e.Laps--
 	}
 }
 
