@@ -21,7 +21,7 @@ type Call struct {
 	Wanted journal.Wanted
 	// Offline says that there was no look-up, so that Found has only the last cursor that was seen.
 	Offline bool
-	// Unused is what lets an offline call take a key as new. With none, no key is.
+	// Unused is set if it stands in for the look-up of the keys that it covers. An offline call takes no other key.
 	Unused *journal.UnusedTimes
 	// Journaled has the entries of keys that only the journal knows so far.
 	Journaled map[journal.KeyID]Journaled
@@ -102,9 +102,10 @@ func (p *Partition) encodeCall(call *Call, withSettings bool) ([]byte, error) {
 		Calendar:        map[string]string{},
 	}
 	if !call.Offline {
-		text.AsOf = &cursor.Sequence
-	} else if call.Unused != nil {
-		text.AsOf = &call.Unused.AsOf.Sequence
+		text.AsOf = new(cursor.Sequence)
+	}
+	if call.Unused != nil {
+		text.AsOf = new(min(cursor.Sequence, call.Unused.AsOf.Sequence))
 	}
 	if p.Embedded() {
 		text.MostWork = mostEmbeddedWork

@@ -24,9 +24,28 @@ local function add(id, row)
   return account
 end
 
+-- prefetched has rows of the young hash that no rule has asked for yet, and false for those that it lacks.
+local prefetched = {}
+
+-- prefetch reads the rows of several accounts with one command, where each would otherwise take its own.
+-- Their ids stand in a list from one place to another, a step apart.
+function accounts.prefetch(values, first, last, step)
+  local ids = {}
+  for place = first, last, step do
+    local id = values[place]
+    if prefetched[id] == nil then
+      prefetched[id] = false
+      ids[#ids + 1] = id
+    end
+  end
+  if not ids[1] then return end
+  local found = redis.call("HMGET", head.accounts.young, unpack(ids))
+  for i = 1, #ids do prefetched[ids[i]] = found[i] end
+end
+
 local function load(id)
   if loaded[id] == false then return nil end
-  local row = redis.call("HGET", head.accounts.young, id)
+  local row = prefetched[id] or redis.call("HGET", head.accounts.young, id)
   if row then return add(id, row) end
 
   local stored = redis.call("HMGET", head.accounts.old, id, head.settings_field(id))
@@ -58,24 +77,21 @@ end
 accounts.find = find
 
 -- usable is find for an account that must be able to take money: one that is neither closed nor split.
+-- It also returns the id of the parent.
 local function usable(id)
   local account, refusal = find(id)
   if refusal then return nil, refusal end
-  local code = account[TERMS].refusal
-  if code then return nil, refuse.with(code, id) end
-  return account
+  local terms = account[TERMS]
+  if terms.refusal then return nil, refuse.with(terms.refusal, id) end
+  return account, nil, terms.parent
 end
 accounts.usable = usable
 
 -- family is usable for an account and its ancestors. PARENT then leads from each to the next.
 local function family(id)
-  local account, refusal = usable(id)
+  local account, refusal, parent_id = usable(id)
+  if parent_id then account[PARENT], refusal = family(parent_id) end
   if refusal then return nil, refusal end
-  local parent_id = account[TERMS].parent
-  if parent_id then
-    account[PARENT], refusal = family(parent_id)
-    if refusal then return nil, refusal end
-  end
   return account
 end
 accounts.family = family

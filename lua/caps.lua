@@ -88,7 +88,7 @@ end
 function caps.check(account, least, amount, available)
   local terms, wanted = account[TERMS], math.max(least, amount)
   local left, refusal
-  for _, cap in ipairs(terms.caps) do
+  for _, cap in ipairs(terms.caps or {}) do
     -- A cap that is not paced and has room needs nothing of the calendar.
     if cap.paced or cap.amount - account[cap.counter] < wanted then
       left, refusal = weigh(account, limit_of(account, cap), least, refusal)

@@ -152,10 +152,15 @@ end
 -- waiting. It returns how many commands it has decided, how many of those applied, and the verdicts of the others.
 function decide.all()
   draft.careful = call.careful
-  local place, last, most_work = 1, #fields, call.most_work
+  local place, last, most_work, work = 1, #fields, call.most_work, draft.work
   repeat
-    place = unit(place)
-  until place > last or draft.work() > most_work
+    -- Rows are read for only so many commands at a time, because the call may stop early.
+    local last_prefetched = math.min(last, place + 99)
+    accounts.prefetch(plan, 3 * place - 1, 3 * last_prefetched - 1, 3)
+    repeat
+      place = unit(place)
+    until place > last_prefetched or work() > most_work
+  until place > last or work() > most_work
   return place - 1, applied, verdicts
 end
 

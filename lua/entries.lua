@@ -36,7 +36,9 @@ local withdrawals = { [TRANSFER_OUT] = true, [ADJUSTMENT] = true, [REVOCATION] =
 
 -- post writes one entry on one account, and returns its place among the movements. The subject is the
 -- place of the command that the entry belongs to, or minus the place of the entry that it goes with.
-local function post(account, type, subject, delta, held_change)
+-- A quiet entry sends no event. Whoever writes several of those in a row checks the alerts after the last,
+-- so that no event tells of a passing figure.
+local function post(account, type, subject, delta, held_change, quiet)
   local balance, held = account[BALANCE] + delta, account[HELD] + held_change
   if not fits(balance, held) then draft.abort(refuse.with("balance_overflow", account[ID])) end
   local version = account[VERSION] + 1
@@ -52,44 +54,35 @@ local function post(account, type, subject, delta, held_change)
   end
   account[FROM_GRANTS] = false
 
-  local sequel = account[SEQUEL]
-  if sequel or account[GRANTS] and version % GRANTS_EVERY == 0 then parts.describe(account) end
+  local sequel, watched = account[SEQUEL], account[TERMS].watched
+  if sequel or version % GRANTS_EVERY == 0 and account[GRANTS] then parts.describe(account) end
   local place = move(type, subject, account[INDEX], delta, held_change)
-  if account[TERMS].watched then watchers.count(account, type, delta) end
+  if watched then watchers.count(account, type, delta) end
   if sequel then grants.write_lapses(account) end
-  return place
-end
-
--- post_and_watch is post, after which the settings that watch the account's funds have their say.
-local function post_and_watch(account, type, subject, delta, held_change)
-  local place = post(account, type, subject, delta, held_change)
-  if account[TERMS].watched then watchers.react(account, type, delta) end
+  if watched and not quiet then watchers.react(account, type, delta) end
   return place
 end
 
 -- write makes the entry of the command that is being decided, and the copies that the ancestors get
 -- of its type. It returns the entry's place.
 function entries.write(account, type, delta, held_change)
-  local place = post_and_watch(account, type, draft.command, delta, held_change)
+  local place = post(account, type, draft.command, delta, held_change)
   local ancestor = account[PARENT]
-  if ancestor and copied[type] then
-    repeat
-      post_and_watch(ancestor, type, -place, delta, held_change)
-      ancestor = ancestor[PARENT]
-    until not ancestor
+  while ancestor and copied[type] do
+    post(ancestor, type, -place, delta, held_change)
+    ancestor = ancestor[PARENT]
   end
   return place
 end
 
 -- write_other_side makes the entry on the second account of a move, which goes with the entry at a place.
 function entries.write_other_side(account, type, delta, place)
-  post_and_watch(account, type, -place, delta, 0)
+  post(account, type, -place, delta, 0)
 end
 
--- write_quietly makes the command's entry on one account, and sends no event. Whoever writes several
--- entries in a row checks the alerts after the last, so that no event tells of a passing figure.
+-- write_quietly makes the command's entry on one account.
 function entries.write_quietly(account, type, delta)
-  post(account, type, draft.command, delta, 0)
+  post(account, type, draft.command, delta, 0, true)
 end
 
 -- name_own has the next entry stand under one of the service's own keys, in place of the command's.
@@ -106,7 +99,7 @@ function entries.write_own(account, type, delta, details)
   if details.amount then draft.column(COLUMN_AMOUNT, details.amount) end
   if details.expires_at then draft.column(COLUMN_EXPIRES_AT, details.expires_at) end
   if details.occurred_at then draft.column(COLUMN_OCCURRED_AT, details.occurred_at) end
-  post(account, type, draft.command, delta, 0)
+  post(account, type, draft.command, delta, 0, true)
   -- The plan starts from when the funds changed, so that it does not depend on when that is written.
   if account[TERMS].paced and delta ~= 0 then pacing.replan(account, details.occurred_at) end
 end

@@ -8,7 +8,7 @@
 
 local rows = {}
 
-local format, quote = string.format, cjson.encode
+local find, format, sub, quote = string.find, string.format, string.sub, cjson.encode
 
 -- json encodes a table of whole numbers, texts, and such tables.
 local function json(value)
@@ -26,22 +26,31 @@ rows.json = json
 
 local decoded_terms = {}
 
--- terms decodes what the rules need of an account's settings; journal/rules.go describes it.
--- Many accounts have the same terms, and share the table, so nothing may change it.
+-- terms decodes what the rules need of an account's settings, which journal/rule_terms.go describes, and
+-- adds what follows from them. Many accounts have the same terms and share the table, so nothing may change it.
 function rows.terms(text)
-  local terms = decoded_terms[text]
-  if not terms then
-    terms = cjson.decode(text)
-    decoded_terms[text] = terms
-  end
+  if decoded_terms[text] then return decoded_terms[text] end
+  local terms = cjson.decode(text)
+  terms.overdraft = terms.overdraft or 0
+  -- refusal is the code with which the account refuses every operation that moves money.
+  terms.refusal = terms.closed and "account_closed" or terms.split and "split"
+  -- Only a funded account has its spending checked against its funds.
+  terms.funded = not terms.register and not terms.unfunded
+  terms.takes_grants = terms.funded and not terms.ceiling
+  terms.gated = terms.frozen or terms.schedule or terms.rate_limit
+  terms.capped = terms.caps or terms.paced
+  terms.watched = terms.paced or terms.low_available or terms.posts_to or terms.ceiling
+  decoded_terms[text] = terms
   return terms
 end
 
 -- account decodes a row.
 function rows.account(id, row)
-  local tab = string.find(row, "\t", 1, true)
-  local figures, terms = string.sub(row, 1, tab - 1), string.sub(row, tab + 1)
+  local tab = find(row, "\t", 1, true)
+  local figures, terms = sub(row, 1, tab - 1), sub(row, tab + 1)
   local account = cjson.decode(figures)
+  -- A damaged row must fail here, where only its own operation is refused.
+  if not account[FIGURE_COUNT] then error("the row lacks figures", 0) end
   account[ID] = id
   account[TERMS] = decoded_terms[terms] or rows.terms(terms)
   account[TERMS_TEXT] = terms
@@ -59,8 +68,8 @@ function rows.rare(account)
   return account[RARE]
 end
 
--- grants encodes a list of grants.
-function rows.grants(list)
+-- grant_items encodes each of a list of grants, with commas between them.
+local function grant_items(list)
   local texts = {}
   for i = 1, #list do
     local grant = list[i]
@@ -68,7 +77,7 @@ function rows.grants(list)
       grant[REMAINING], grant[RESERVED], grant[GIVEN], grant[PRIORITY], grant[EXPIRES_AT], grant[GIVEN_IN],
       quote(grant[NAME]))
   end
-  return "[" .. table.concat(texts, ",") .. "]"
+  return table.concat(texts, ",")
 end
 
 local figures_format = "[" .. string.rep("%d,", FIGURE_COUNT - 1) .. "%d"
@@ -77,8 +86,10 @@ local figures_format = "[" .. string.rep("%d,", FIGURE_COUNT - 1) .. "%d"
 function rows.figures(account)
   local text = format(figures_format, unpack(account, 1, FIGURE_COUNT))
   local list, rare = account[GRANTS], account[RARE]
-  if rare and next(rare) then return text .. "," .. (list and rows.grants(list) or "false") .. "," .. json(rare) .. "]" end
-  if list then return text .. "," .. rows.grants(list) .. "]" end
+  if rare and next(rare) then
+    return text .. (list and ",[" .. grant_items(list) .. "]," or ",false,") .. json(rare) .. "]"
+  end
+  if list then return text .. ",[" .. grant_items(list) .. "]]" end
   return text .. "]"
 end
 

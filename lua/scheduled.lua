@@ -5,6 +5,7 @@ local scheduled = {}
 
 local now = call.now
 local min = math.min
+local none = {}
 
 local function allowance_runs(account)
   return account[TERMS].allowance and not account[TERMS].closed
@@ -13,7 +14,7 @@ end
 -- next_change is when a grant next expires or the allowance's period turns, or MAX.
 local function next_change(account)
   local time = allowance_runs(account) and account[ALLOWANCE_ENDS_AT] or MAX
-  for _, grant in ipairs(account[GRANTS] or {}) do
+  for _, grant in ipairs(account[GRANTS] or none) do
     if grant[EXPIRES_AT] ~= 0 then time = min(time, grant[EXPIRES_AT]) end
   end
   return time
@@ -55,10 +56,12 @@ function scheduled.due_at(account)
     -- The job turns periods that are shorter than an hour only once an hour.
     due = min(due, math.max(account[ALLOWANCE_ENDS_AT], account[ALLOWANCE_STARTS_AT] + 60 * MINUTE))
   end
-  for _, grant in ipairs(account[GRANTS] or {}) do
+  local list = account[GRANTS] or none
+  for i = 1, #list do
+    local grant = list[i]
     local expires_at = grant[EXPIRES_AT]
-    local will_lapse = expires_at ~= 0 and grant[REMAINING] > grant[RESERVED]
-    if will_lapse and expires_at < due and not (renews and grants.period_end(grant[NAME])) then due = expires_at end
+    local lapses_sooner = expires_at < due and expires_at ~= 0 and grant[REMAINING] > grant[RESERVED]
+    if lapses_sooner and not (renews and grants.period_end(grant[NAME])) then due = expires_at end
   end
   return due < MAX and due or 0
 end

@@ -22,8 +22,10 @@ end
 -- add_lines adds a section in parts, each under the section's name. Lua would hash one long text again
 -- each time that it grew.
 local function add_lines(record, name, lines)
-  local part = 90
-  for first = 1, #lines, part do push(record, name, table.concat(lines, "\n", first, math.min(#lines, first + part - 1))) end
+  local part = 60
+  for first = 1, #lines, part do
+    push(record, name, table.concat(lines, "\n", first, math.min(#lines, first + part - 1)))
+  end
 end
 
 local function add_movements(record)
@@ -38,8 +40,9 @@ end
 -- account_rows returns the fields and values that Redis must cache, and the lines of the record's section:
 -- for each account that was read, its id and, if it has changed, its figures before and after.
 local function account_rows()
-  local cached, lines = {}, {}
-  for index, account in ipairs(accounts.list) do
+  local list, cached, lines = accounts.list, {}, {}
+  for index = 1, #list do
+    local account = list[index]
     local id, before, after = account[ID], "", ""
     if account[VERSION] ~= account[VERSION_BEFORE] then
       local may_be_due = account[GRANTS] or account[RARE] or account[TERMS].allowance

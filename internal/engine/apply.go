@@ -74,7 +74,7 @@ func (p *Partition) prepareAgain(ctx context.Context, g *group, reply *cache.App
 			g.Unused = nil
 			return true
 		}
-		return p.lookUp(g)
+		return p.lookUpEveryKey(g)
 	case cache.Skewed:
 		// The clocks may agree, and the call have been held up on its way.
 		problem := skew(reply.Clock, p.engine.Now())
@@ -86,7 +86,7 @@ func (p *Partition) prepareAgain(ctx context.Context, g *group, reply *cache.App
 		p.fail(g.requests, sealed)
 		return false
 	default:
-		return p.recover(ctx, g) && p.lookUp(g)
+		return p.recover(ctx, g) && p.lookUpEveryKey(g)
 	}
 }
 
@@ -112,7 +112,7 @@ func (p *Partition) supply(ctx context.Context, g *group, needs *cache.Needs) bo
 		g.Journaled = map[journal.KeyID]cache.Journaled{}
 	}
 	maps.Copy(g.Journaled, journaled)
-	return !needsSQL || p.lookUp(g)
+	return !needsSQL || p.lookUpEveryKey(g)
 }
 
 // recover has the syncer bring the stores in step, or fails the group.

@@ -74,9 +74,7 @@ func Start(ctx context.Context, db *persist.DB, redis *cache.Cache, config Confi
 	defer cancel()
 	// The syncers log what goes wrong, and keep trying.
 	e.Each(func(p *Partition) { _ = p.Sync(ctx) })
-	if !e.Embedded {
-		e.workers.Go(e.watchUnusedTimes)
-	}
+	e.workers.Go(e.watchUnusedTimes)
 	return e, nil
 }
 

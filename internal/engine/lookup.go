@@ -22,6 +22,9 @@ func (p *Partition) lookUp(g *group) bool {
 			p.syncer.Saw(found.Cursor)
 			g.Found = found
 			g.Offline = false
+			if g.Unused != nil && !g.Unused.HoldsFor(&found.Cursor) {
+				return p.lookUpEveryKey(g)
+			}
 			return true
 		case errors.Is(err, persist.ErrNoPartition):
 			p.fail(g.requests, Unavailable("the ledger was repartitioned, and this instance must be restarted"))
@@ -39,6 +42,12 @@ func (p *Partition) lookUp(g *group) bool {
 	return p.keep(g, noDatabase, func(r *request) bool { return !r.durable })
 }
 
+// lookUpEveryKey is lookUp for a group whose keys the unused times have not been enough to prove new.
+func (p *Partition) lookUpEveryKey(g *group) bool {
+	g.Unused = nil
+	return p.lookUp(g)
+}
+
 // shouldGoOffline reports whether a request that can do without the database is being kept waiting by one
 // that is silent. A database that answers other queries is only slow over this one.
 func (p *Partition) shouldGoOffline() bool {
@@ -50,9 +59,12 @@ func (p *Partition) shouldGoOffline() bool {
 func (p *Partition) find(g *group) (journal.Found, error) {
 	commands := g.commands()
 	wanted := g.Wanted
-	wanted.Keys = slices.Grow(slices.Clone(wanted.Keys), len(commands))
+	wanted.Keys = slices.Clip(wanted.Keys)
 	for _, c := range commands {
-		wanted.Keys = append(wanted.Keys, c.ID())
+		// A key of a time that SQL had not yet seen is either new, or still in Redis.
+		if g.Unused == nil || !g.Unused.Covers(c.ID()) {
+			wanted.Keys = append(wanted.Keys, c.ID())
+		}
 	}
 
 	retryUntil := time.Now().Add(patience)

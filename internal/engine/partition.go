@@ -157,6 +157,7 @@ func (p *Partition) gatherAndLookUp() {
 		}
 		slices.SortStableFunc(g.requests, inTurn)
 		p.prefetch(g)
+		g.Unused = p.engine.unused.of(p.Index, new(p.syncer.Cursor()))
 		if p.lookUp(g) {
 			p.lookedUp <- g
 		}

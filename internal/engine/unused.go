@@ -13,7 +13,8 @@ import (
 // keys for several times as long, so the last answer before an outage is still of use.
 const unusedEvery = 200 * time.Millisecond
 
-// unusedTimes has the database's last answer, with which keys can be proved new while it is away.
+// unusedTimes has the database's last answer, with which fresh keys are proved new. That spares
+// them their look-up, and lets them apply while the database is away.
 type unusedTimes struct {
 	last atomic.Pointer[unusedAnswer]
 	// isWanted says that some request has had the journal ack.
@@ -32,7 +33,7 @@ func (u *unusedTimes) of(partition int, cursor *journal.Cursor) *journal.UnusedT
 		return nil
 	}
 	unused := &last.partitions[partition]
-	if unused.AsOf.Epoch != cursor.Epoch || unused.AsOf.Generation != cursor.Generation {
+	if !unused.HoldsFor(cursor) {
 		return nil
 	}
 	return unused

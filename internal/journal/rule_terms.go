@@ -10,42 +10,29 @@ import (
 	"github.com/hotledger/hotledger/ledger"
 )
 
-// ruleTerms is what the rules need of an account's settings, in the form that they use: times in
-// milliseconds, and each question about the settings answered once. It has no metadata.
+// ruleTerms is what the rules need of an account's settings, in the form that they use, with times in
+// milliseconds. Every operation reads and writes this text, so it leaves out the metadata and all defaults.
 type ruleTerms struct {
 	Currency  string `json:"currency"`
 	Scale     int    `json:"scale"`
 	Zone      string `json:"zone"`
-	Overdraft int64  `json:"overdraft"`
+	Overdraft int64  `json:"overdraft,omitzero"`
 	Parent    string `json:"parent,omitzero"`
 
-	// Refusal is the code with which the account refuses every operation that moves money.
-	Refusal  ledger.Code `json:"refusal,omitzero"`
-	Closed   bool        `json:"closed,omitzero"`
-	Frozen   bool        `json:"frozen,omitzero"`
-	Split    bool        `json:"split,omitzero"`
-	Register bool        `json:"register,omitzero"`
-	Unfunded bool        `json:"unfunded,omitzero"`
-	// Funded says that spending is checked against the account's funds.
-	Funded      bool  `json:"funded,omitzero"`
-	TakesGrants bool  `json:"takes_grants,omitzero"`
-	Ceiling     int64 `json:"ceiling,omitzero"`
+	Closed   bool  `json:"closed,omitzero"`
+	Frozen   bool  `json:"frozen,omitzero"`
+	Split    bool  `json:"split,omitzero"`
+	Register bool  `json:"register,omitzero"`
+	Unfunded bool  `json:"unfunded,omitzero"`
+	Ceiling  int64 `json:"ceiling,omitzero"`
 
-	// Gated says that the account is frozen, or has a schedule or a rate limit.
-	Gated     bool           `json:"gated,omitzero"`
-	Schedule  *ruleSchedule  `json:"schedule,omitzero"`
-	RateLimit int64          `json:"rate_limit,omitzero"`
-	Allowance *ruleAllowance `json:"allowance,omitzero"`
-
-	// Capped says that the account has caps or a paced schedule. Caps is then a list, perhaps an empty one.
-	Capped bool      `json:"capped,omitzero"`
-	Caps   []ruleCap `json:"caps,omitzero"`
-	Paced  bool      `json:"paced,omitzero"`
-
-	// Watched says that some setting must see each entry; see lua/watchers.lua.
-	Watched      bool     `json:"watched,omitzero"`
-	PostsTo      string   `json:"posts_to,omitzero"`
-	LowAvailable *ruleLow `json:"low_available,omitzero"`
+	Caps         []ruleCap      `json:"caps,omitempty"`
+	Schedule     *ruleSchedule  `json:"schedule,omitzero"`
+	Paced        bool           `json:"paced,omitzero"`
+	RateLimit    int64          `json:"rate_limit,omitzero"`
+	Allowance    *ruleAllowance `json:"allowance,omitzero"`
+	PostsTo      string         `json:"posts_to,omitzero"`
+	LowAvailable *ruleLow       `json:"low_available,omitzero"`
 }
 
 type ruleCap struct {
@@ -74,7 +61,7 @@ type ruleAllowance struct {
 	Length      int64  `json:"length,omitzero"`
 	Anchor      int64  `json:"anchor,omitzero"`
 	Priority    int    `json:"priority"`
-	RolloverMax int64  `json:"rollover_max"`
+	RolloverMax int64  `json:"rollover_max,omitzero"`
 }
 
 type ruleLow struct {
@@ -99,14 +86,9 @@ func TermsForRules(settings string) (string, error) {
 		Split:     stored.Shards > 0,
 		Register:  stored.Kind == ledger.Suspense,
 		Unfunded:  stored.Kind == ledger.Unfunded,
-		Funded:    stored.Kind == ledger.Standard,
+		Caps:      capsForRules(stored.Caps),
 		Ceiling:   stored.Ceiling,
 		RateLimit: stored.RateLimit,
-	}
-	if terms.Closed {
-		terms.Refusal = ledger.AccountClosed
-	} else if terms.Split {
-		terms.Refusal = Split
 	}
 	if stored.Posting != nil {
 		terms.PostsTo = stored.Posting.To
@@ -121,14 +103,6 @@ func TermsForRules(settings string) (string, error) {
 	if stored.Allowance != nil {
 		terms.Allowance = allowanceForRules(stored.Allowance)
 	}
-	terms.Capped = len(stored.Caps) > 0 || terms.Paced
-	if terms.Capped {
-		terms.Caps = capsForRules(stored.Caps)
-	}
-	terms.TakesGrants = terms.Funded && terms.Ceiling == 0
-	terms.Gated = terms.Frozen || terms.Schedule != nil || terms.RateLimit > 0
-	terms.Watched = terms.Paced || terms.LowAvailable != nil || terms.PostsTo != "" || terms.Ceiling > 0
-
 	text, err := json.Marshal(&terms)
 	return string(text), err
 }

@@ -11,10 +11,18 @@ type UnusedTimes struct {
 	From, To int64
 }
 
-// Covers reports whether a key carries a time that no committed key has.
+// HoldsFor reports whether Redis, if it is in step with a cursor, has every key since AsOf that it has not evicted.
+func (u *UnusedTimes) HoldsFor(cursor *Cursor) bool {
+	return u.AsOf.Epoch == cursor.Epoch && u.AsOf.Generation == cursor.Generation
+}
+
+// Covers reports whether a key carries a time that no committed key had.
 func (u *UnusedTimes) Covers(id KeyID) bool {
-	stems := id.Stems()
-	return stems.Shared != 0 && stems.Time() >= u.From && stems.Time()+tickMilliseconds <= u.To
+	tick := timeOf(id.Key) / tickMilliseconds
+	if tick <= 0 || tick > maxTick {
+		return false
+	}
+	return tick*tickMilliseconds >= u.From && (tick+1)*tickMilliseconds <= u.To
 }
 
 // StemRange is the stems of one kind that stand for keys which carry a time. They are in the order of that time.
