@@ -6,7 +6,12 @@ local calendar = {}
 local now = call.now
 
 -- period_names gives the name of the period that each of an account's four counters belongs to.
-local period_names = { [SPENT_IN_HOUR] = "hour", [SPENT_IN_DAY] = "day", [SPENT_IN_WEEK] = "week", [SPENT_IN_MONTH] = "month" }
+local period_names = {
+  [SPENT_IN_HOUR] = "hour",
+  [SPENT_IN_DAY] = "day",
+  [SPENT_IN_WEEK] = "week",
+  [SPENT_IN_MONTH] = "month",
+}
 calendar.period_names = period_names
 
 -- new_answers has the answers that Redis should keep for later calls.

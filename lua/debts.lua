@@ -76,7 +76,8 @@ function debts.incur(account, spent, list)
   if amount <= 0 then return list end
   if amount == unpaid or not rows.rare(account).debt then begin(account) end
   list = list or {}
-  list[#list + 1] = { account = spent.is_ancestor and account[ID] or nil, debt = account[RARE].debt.name, amount = amount }
+  local owner = spent.is_ancestor and account[ID] or nil
+  list[#list + 1] = { account = owner, debt = account[RARE].debt.name, amount = amount }
   return list
 end
 

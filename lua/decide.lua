@@ -12,30 +12,31 @@ local fields, plan, ops = cjson.decode(ARGV[6]), cjson.decode(ARGV[7]), cjson.de
 local pointers = keys.pointers(fields)
 local written, committed = draft.written, call.keys
 
+-- The rule that opens an account is given only its id.
 local function no_account(id)
   return id
 end
 
 -- Each type has the file of its rule, and the function that finds the account which the rule is given.
 local types = {
-  debit = { rules_money, accounts.family },
-  credit = { rules_money, accounts.usable },
-  adjustment = { rules_money, accounts.usable, not_on_register = true },
-  refund = { rules_money, accounts.family, not_on_register = true },
-  void = { rules_money, accounts.find },
-  revocation = { rules_grants, accounts.usable, not_on_register = true },
-  hold = { rules_holds, accounts.family, not_on_register = true },
-  capture = { rules_holds, accounts.family },
-  release = { rules_holds, accounts.family },
-  renewal = { rules_holds, accounts.family },
-  expiry = { rules_holds, accounts.family },
-  transfer = { rules_transfers, accounts.usable },
-  posting = { rules_transfers, accounts.usable },
-  accept = { rules_transfers, accounts.find },
-  settle = { rules_transfers, accounts.find },
-  opening = { rules_accounts, no_account },
-  settings = { rules_accounts, accounts.find },
-  catch_up = { rules_accounts, accounts.find },
+  debit = { rules = rules_money, find = accounts.family },
+  credit = { rules = rules_money, find = accounts.usable },
+  adjustment = { rules = rules_money, find = accounts.usable, not_on_register = true },
+  refund = { rules = rules_money, find = accounts.family, not_on_register = true },
+  void = { rules = rules_money, find = accounts.find },
+  revocation = { rules = rules_grants, find = accounts.usable, not_on_register = true },
+  hold = { rules = rules_holds, find = accounts.family, not_on_register = true },
+  capture = { rules = rules_holds, find = accounts.family },
+  release = { rules = rules_holds, find = accounts.family },
+  renewal = { rules = rules_holds, find = accounts.family },
+  expiry = { rules = rules_holds, find = accounts.family },
+  transfer = { rules = rules_transfers, find = accounts.usable },
+  posting = { rules = rules_transfers, find = accounts.usable },
+  accept = { rules = rules_transfers, find = accounts.find },
+  settle = { rules = rules_transfers, find = accounts.find },
+  opening = { rules = rules_accounts, find = no_account },
+  settings = { rules = rules_accounts, find = accounts.find },
+  catch_up = { rules = rules_accounts, find = accounts.find },
 }
 
 -- known is the verdict on a key that has been used. Go tells a replay from a key that is reused.
@@ -45,7 +46,8 @@ local known = refuse.with("known", "")
 local function check_date(op, id)
   local age = call.now - op.occurred_at
   if age > MAX_AGE or -age > MAX_SKEW then
-    return refuse.with("invalid_request", id, { note = "occurred_at must be within the last 35 days, and not in the future" })
+    local reason = "occurred_at must be within the last 35 days, and not in the future"
+    return refuse.with("invalid_request", id, { note = reason })
   end
 end
 
@@ -78,16 +80,17 @@ local function command(place)
   local refusal = op.occurred_at and check_date(op, id)
   if refusal then return refusal end
 
-  local type, account = types[op.type]
+  local kind = types[op.type]
+  local account
   draft.command = place
-  account, refusal = type[2](id)
+  account, refusal = kind.find(id)
   if refusal then return refusal end
-  if type.not_on_register and account[TERMS].register then
+  if kind.not_on_register and account[TERMS].register then
     return refuse.invalid(account, "a suspense register takes no " .. op.type)
   end
   op.amount = plan[3 * place]
   op.field = field
-  refusal = type[1][op.type](op, account)
+  refusal = kind.rules[op.type](op, account)
   if refusal then return refusal end
   if op.type ~= "catch_up" then draft.use_key(field, not op.is_referred_to or receipt_of(op)) end
 end
@@ -96,7 +99,8 @@ end
 local function careful_command(place)
   local finished, outcome = pcall(command, place)
   if finished or type(outcome) == "table" and outcome.code then return outcome end
-  return refuse.with("damaged", plan[3 * place - 1], { note = type(outcome) == "table" and outcome.err or tostring(outcome) })
+  local cause = type(outcome) == "table" and outcome.err or tostring(outcome)
+  return refuse.with("damaged", plan[3 * place - 1], { note = cause })
 end
 
 local one_command = call.careful and careful_command or command
@@ -109,7 +113,8 @@ local function say(place, refusal)
   refuse.add_to_reply(verdicts, refusal)
 end
 
--- atomic_batch decides commands that must all apply or all be known. It returns a refusal and its place, if there is one.
+-- atomic_batch decides commands that must all apply or all be known.
+-- It returns a refusal and its place, if there is one.
 local function atomic_batch(first, last)
   local most_work, known_count = draft.work() + MAX_UNIT_WORK, 0
   for place = first, last do
@@ -130,7 +135,8 @@ end
 
 -- unit decides the unit that starts in a place, and returns the place of the next one.
 local function unit(first)
-  local length, refusal, place = ops[plan[3 * first - 2]].unit
+  local length = ops[plan[3 * first - 2]].unit
+  local refusal, place
   if length then
     draft.careful = true
     refusal, place = atomic_batch(first, first + length - 1)

@@ -142,7 +142,9 @@ function grants.spend(account, amount, paid, is_ancestor)
     if taken > 0 then
       amount = amount - taken
       parts.note(account, grant[NAME], taken, 0)
-      if paid then paid[#paid + 1] = { account = is_ancestor and account[ID] or nil, grant = grant[NAME], amount = taken } end
+      if paid then
+        paid[#paid + 1] = { account = is_ancestor and account[ID] or nil, grant = grant[NAME], amount = taken }
+      end
     end
     if taken == 0 or take(account, place, taken) then place = place + 1 end
   end

@@ -154,7 +154,8 @@ function holds.free(account, hold, change)
   else
     change.delta = change.delta + amount
     if more.shares or more.debts then
-      returns.refund(account, { grants = more.shares or none, debts = more.debts or none, carries = true }, change.delta)
+      local behind = { grants = more.shares or none, debts = more.debts or none, carries = true }
+      returns.refund(account, behind, change.delta)
     end
   end
   more.shares = nil

@@ -27,7 +27,9 @@ end
 
 -- find returns the item that money must leave a register by, or nil and a refusal.
 function items.find(register, op)
-  if not op.code then return nil, refuse.invalid(register, "code is required to take money out of a suspense register") end
+  if not op.code then
+    return nil, refuse.invalid(register, "code is required to take money out of a suspense register")
+  end
   local item = claims.find(register, "item", op.code)
   if not item then return nil, refuse.absent("code_not_found", register[ID]) end
   return item

@@ -5,7 +5,8 @@
 local head, journal = KEYS[1], KEYS[2]
 local needed = {
   { "HGET", head, "" }, { "HMGET", head, "" }, { "HSET", head, "", "" }, { "HLEN", head },
-  { "XADD", journal, "*", "", "" }, { "XLEN", journal }, { "XRANGE", journal, "-", "+" }, { "XTRIM", journal, "MINID", "0" },
+  { "XADD", journal, "*", "", "" }, { "XLEN", journal }, { "XRANGE", journal, "-", "+" },
+  { "XTRIM", journal, "MINID", "0" },
   { "TYPE", journal }, { "RENAME", KEYS[3], KEYS[4] }, { "UNLINK", head }, { "TIME" },
 }
 local denied = {}

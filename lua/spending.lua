@@ -21,7 +21,8 @@ end
 local function short_of_funds(account, available, missing)
   local retry_at = account[HELD] >= missing and spending.holds_free_at(account) or MAX
   if account[TERMS].allowance then retry_at = math.min(retry_at, account[ALLOWANCE_ENDS_AT]) end
-  return refuse.with("insufficient_funds", account[ID], { figure = available, retry_at = retry_at < MAX and retry_at or nil })
+  if retry_at == MAX then retry_at = nil end
+  return refuse.with("insufficient_funds", account[ID], { figure = available, retry_at = retry_at })
 end
 
 -- check_plain_money returns how much of an amount an account's plain money covers, or nil and a refusal
@@ -32,7 +33,8 @@ function spending.check_plain_money(account, amount, least)
   local available = account[BALANCE] - account[HELD] - granted
   local room = math.max(0, available + (has_grants and 0 or account[TERMS].overdraft))
   if room < least then
-    return nil, refuse.with("insufficient_funds", account[ID], { figure = available, note = has_grants and "plain" or nil })
+    local note = has_grants and "plain" or nil
+    return nil, refuse.with("insufficient_funds", account[ID], { figure = available, note = note })
   end
   return math.min(amount, room)
 end
