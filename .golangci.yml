@@ -41,13 +41,66 @@ linters:
           list-mode: lax
           files: ["**/internal/instance/*.go", "!$test"]
           allow:
-            - github.com/hotledger/hotledger/internal/jobs
+            - github.com/hotledger/hotledger/internal/eligibility
+            - github.com/hotledger/hotledger/internal/feed
+            - github.com/hotledger/hotledger/internal/usage
             - github.com/hotledger/hotledger/internal/reads
+            - github.com/hotledger/hotledger/internal/history
+            - github.com/hotledger/hotledger/internal/health
+            - github.com/hotledger/hotledger/internal/jobs
             - github.com/hotledger/hotledger/internal/routing
             - github.com/hotledger/hotledger/internal/engine
-            - github.com/hotledger/hotledger/internal/syncer
             - github.com/hotledger/hotledger/internal/journal
             - github.com/hotledger/hotledger/cache
+            - github.com/hotledger/hotledger/persist
+            - github.com/hotledger/hotledger/ledger
+          deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
+        health:
+          list-mode: lax
+          files: ["**/internal/health/*.go", "!$test"]
+          allow:
+            - github.com/hotledger/hotledger/internal/engine
+            - github.com/hotledger/hotledger/internal/journal
+            - github.com/hotledger/hotledger/cache
+            - github.com/hotledger/hotledger/persist
+            - github.com/hotledger/hotledger/ledger
+          deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
+        eligibility:
+          list-mode: lax
+          files: ["**/internal/eligibility/*.go", "!$test"]
+          allow:
+            - github.com/hotledger/hotledger/internal/access
+            - github.com/hotledger/hotledger/internal/feed
+            - github.com/hotledger/hotledger/internal/journal
+            - github.com/hotledger/hotledger/persist
+            - github.com/hotledger/hotledger/ledger
+          deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
+        feed:
+          list-mode: lax
+          files: ["**/internal/feed/*.go", "!$test"]
+          allow:
+            - github.com/hotledger/hotledger/internal/access
+            - github.com/hotledger/hotledger/internal/history
+            - github.com/hotledger/hotledger/internal/journal
+            - github.com/hotledger/hotledger/persist
+            - github.com/hotledger/hotledger/ledger
+          deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
+        usage:
+          list-mode: lax
+          files: ["**/internal/usage/*.go", "!$test"]
+          allow:
+            - github.com/hotledger/hotledger/internal/access
+            - github.com/hotledger/hotledger/internal/history
+            - github.com/hotledger/hotledger/internal/journal
+            - github.com/hotledger/hotledger/persist
+            - github.com/hotledger/hotledger/ledger
+          deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
+        history:
+          list-mode: lax
+          files: ["**/internal/history/*.go", "!$test"]
+          allow:
+            - github.com/hotledger/hotledger/internal/access
+            - github.com/hotledger/hotledger/internal/journal
             - github.com/hotledger/hotledger/persist
             - github.com/hotledger/hotledger/ledger
           deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
@@ -55,7 +108,6 @@ linters:
           list-mode: lax
           files: ["**/internal/jobs/*.go", "!$test"]
           allow:
-            - github.com/hotledger/hotledger/internal/reads
             - github.com/hotledger/hotledger/internal/routing
             - github.com/hotledger/hotledger/internal/engine
             - github.com/hotledger/hotledger/internal/journal
@@ -67,6 +119,7 @@ linters:
           files: ["**/internal/reads/*.go", "!$test"]
           allow:
             - github.com/hotledger/hotledger/internal/access
+            - github.com/hotledger/hotledger/internal/history
             - github.com/hotledger/hotledger/internal/routing
             - github.com/hotledger/hotledger/internal/engine
             - github.com/hotledger/hotledger/internal/journal
@@ -99,7 +152,7 @@ linters:
           list-mode: lax
           files: ["**/internal/admin/reconcile/*.go", "!$test"]
           allow:
-            - github.com/hotledger/hotledger/internal/reads
+            - github.com/hotledger/hotledger/internal/usage
             - github.com/hotledger/hotledger/internal/syncer
             - github.com/hotledger/hotledger/internal/journal
             - github.com/hotledger/hotledger/cache
@@ -111,6 +164,8 @@ linters:
           files: ["**/internal/admin/retire/*.go", "!$test"]
           allow:
             - github.com/hotledger/hotledger/internal/admin/disk
+            - github.com/hotledger/hotledger/internal/reads
+            - github.com/hotledger/hotledger/internal/usage
             - github.com/hotledger/hotledger/internal/syncer
             - github.com/hotledger/hotledger/internal/journal
             - github.com/hotledger/hotledger/cache

@@ -141,11 +141,12 @@ func (s *Server) accounts(c *call) error {
 		}
 		defer s.searches.Release(c.shareholder(), 1)
 	}
-	return c.found(c.listWithin(query.Prefix, paging, func(prefix string, paging ledger.Paging) (accountPage, error) {
+	page, err := c.listWithin(query.Prefix, paging, func(prefix string, paging ledger.Paging) (accountPage, error) {
 		query.Prefix = prefix
 		query.Paging = paging
 		return s.ledger.Accounts(c.ctx, query)
-	}))
+	})
+	return replyPage(c, page, err)
 }
 
 func (c *call) accountQuery() (ledger.AccountQuery, *ledger.Problem) {

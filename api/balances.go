@@ -7,10 +7,12 @@ func (s *Server) balances(c *call) error {
 	if problem != nil {
 		return problem
 	}
-	return c.found(s.ledger.Balances(c.ctx, ledger.BalancesQuery{
+	page, err := s.ledger.Balances(c.ctx, ledger.BalancesQuery{
 		Prefix: c.query.Get("prefix"),
 		From:   query.From,
 		To:     query.To,
 		Paging: query.Paging,
-	}))
+	})
+	page.Next = c.nextOf(page.Next)
+	return c.found(page, err)
 }

@@ -33,6 +33,7 @@ func (s *Server) feed(c *call) error {
 		}
 		if len(page.Data) > 0 || waiting.Err() != nil || s.draining.Load() {
 			c.exchange.AllowWriting(s.config.RequestTimeout)
+			page.Next = *c.nextOf(&page.Next)
 			return c.reply(http.StatusOK, page)
 		}
 		query.After = page.Next

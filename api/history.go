@@ -41,7 +41,8 @@ func (s *Server) entries(c *call) error {
 			return problem
 		}
 	}
-	return c.found(s.ledger.Entries(c.ctx, query))
+	page, err := s.ledger.Entries(c.ctx, query)
+	return replyPage(c, page, err)
 }
 
 func (s *Server) summary(c *call) error {
@@ -54,7 +55,8 @@ func (s *Server) summary(c *call) error {
 		return problem
 	}
 	query.Period = period
-	return c.found(s.ledger.Summaries(c.ctx, query))
+	page, err := s.ledger.Summaries(c.ctx, query)
+	return replyPage(c, page, err)
 }
 
 func (s *Server) grants(c *call) error {
@@ -70,7 +72,8 @@ func (s *Server) holds(c *call) error {
 	if problem != nil {
 		return problem
 	}
-	return c.found(s.ledger.Holds(c.ctx, c.account, paging))
+	page, err := s.ledger.Holds(c.ctx, c.account, paging)
+	return replyPage(c, page, err)
 }
 
 func (s *Server) items(c *call) error {
@@ -78,5 +81,6 @@ func (s *Server) items(c *call) error {
 	if problem != nil {
 		return problem
 	}
-	return c.found(s.ledger.Items(c.ctx, c.account, paging))
+	page, err := s.ledger.Items(c.ctx, c.account, paging)
+	return replyPage(c, page, err)
 }

@@ -33,6 +33,14 @@ func (c *call) readQuery() *ledger.Problem {
 		return ledger.Invalid("the query cannot be read: %.200v", err)
 	}
 	c.query = query
+	if problem := c.checkQuery(); problem != nil || c.query.Get("after") == "" {
+		return problem
+	}
+	// The filters that come with after are the caller's input too, so they get the same checks.
+	return cmp.Or(c.unpackAfter(), c.checkQuery())
+}
+
+func (c *call) checkQuery() *ledger.Problem {
 	taken := slices.DeleteFunc(slices.Clone(c.route.Parameters), func(p declared.Parameter) bool { return p.Header })
 	for _, name := range slices.Sorted(maps.Keys(c.query)) {
 		i := slices.IndexFunc(taken, func(p declared.Parameter) bool { return p.Name == name })
@@ -65,8 +73,7 @@ func (c *call) timeParameter(name string) (time.Time, *ledger.Problem) {
 	if text == "" {
 		return time.Time{}, nil
 	}
-	// The plus of an offset that was not escaped arrives as a space.
-	t, err := time.Parse(time.RFC3339, strings.ReplaceAll(text, " ", "+"))
+	t, err := parseTime(text)
 	switch {
 	case err != nil:
 		return time.Time{}, ledger.Invalid("%s must be %s, not %.60q", name, aTime, text)
@@ -77,6 +84,11 @@ func (c *call) timeParameter(name string) (time.Time, *ledger.Problem) {
 	default:
 		return t.UTC(), nil
 	}
+}
+
+func parseTime(text string) (time.Time, error) {
+	// The plus of an offset that was not escaped arrives as a space.
+	return time.Parse(time.RFC3339, strings.ReplaceAll(text, " ", "+"))
 }
 
 // timeRange reads the parameters from and to.

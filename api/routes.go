@@ -57,7 +57,7 @@ var (
 	afterParameter = declared.Parameter{
 		Name:        "after",
 		MayBeEmpty:  true,
-		Description: "The `next` of the page before.",
+		Description: "The `next` of the page before. It carries the order and the filters; other ones get 400.",
 	}
 	fromParameter = declared.Parameter{Name: "from", Value: time.Time{}, Description: "Included."}
 	toParameter   = declared.Parameter{Name: "to", Value: time.Time{}, Description: "Excluded."}

@@ -81,7 +81,7 @@ func (s *Server) historyRoutes() []*route {
 		},
 		{
 			Method: get, Path: "/v1/entries", Role: read, Scope: byHandler, Handle: s.feed, Endless: true,
-			ID:          "feed",
+			ID:          feedRoute,
 			Summary:     "Follow every entry of the ledger",
 			Description: "Each committed entry comes once, in version order within its account.",
 			Parameters: parameters{
@@ -133,7 +133,7 @@ func (s *Server) historyRoutes() []*route {
 			Method: get, Path: "/v1/balances", Role: read, Scope: byHandler, Handle: s.balances,
 			ID:          "listBalances",
 			Summary:     "List each account's figures over a period",
-			Description: "A `to` that is absent or in the future is the present. A page may be short before the last.",
+			Description: "`to` is the present by default, and must not be in the future. A page may be short before the last.",
 			Parameters:  parameters{prefixParameter, fromParameter, toParameter, limitParameter, afterParameter},
 			Replies:     ok("A page, by id.", ledger.BalancesPage{}),
 			Refusals:    []int{409},

@@ -5,7 +5,7 @@ import "time"
 // BalancesQuery asks for the figures of many accounts over one period.
 type BalancesQuery struct {
 	Prefix string
-	// From is included, and a zero one is before every entry. To is not included, and is at the latest the present.
+	// From is included, and a zero one is before every entry. To is not included, and must not be in the future.
 	From, To time.Time
 	Paging
 }
@@ -23,6 +23,9 @@ type Balance struct {
 	In      int64 `json:"in"`
 	Out     int64 `json:"out"`
 	Closing int64 `json:"closing"`
+	// Overflow says that more money moved than a 64-bit integer holds. In and Out are then the
+	// greatest one, and Opening and Closing are exact.
+	Overflow bool `json:"overflow,omitempty"`
 }
 
 // InFlight is money that the accounts had sent to another partition, and that had not arrived or come back.

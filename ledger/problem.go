@@ -114,6 +114,12 @@ func NoAccount(id string) *Problem {
 	return Refuse(AccountNotFound, "there is no account %q", id).On(id)
 }
 
+// TooMuchMoved builds the problem of a report whose period, which has that start, overflows for an account.
+func TooMuchMoved(account string, start time.Time) *Problem {
+	return Refuse(BalanceOverflow, "more money moved in the period from %s than a 64-bit integer holds; "+
+		"ask for a shorter period", start.Format(time.RFC3339)).On(account)
+}
+
 func (p *Problem) Error() string { return string(p.Code) + ": " + p.Detail }
 
 // Unwrap returns the code, for errors.Is.

@@ -64,4 +64,6 @@ type Usage struct {
 	Credited int64 `json:"credited"`
 	// Lapsed is grant money that expired.
 	Lapsed int64 `json:"lapsed"`
+	// Overflow says that a sum passed the range of a 64-bit integer, and stopped at its end.
+	Overflow bool `json:"overflow,omitempty"`
 }

@@ -2,38 +2,9 @@ package persist
 
 import (
 	"context"
-	"strings"
-
-	"gorm.io/gorm"
 
 	"github.com/hotledger/hotledger/internal/journal"
-	"github.com/hotledger/hotledger/ledger"
 )
-
-// AccountIDs returns the ids that a query selects, but for its Attention and Paging, in order, after the given one.
-// The shards of split accounts are left out.
-func (db *DB) AccountIDs(ctx context.Context, q ledger.AccountQuery, after string, limit int) ([]string, error) {
-	return Collect(db.selected(ctx, "id", q, after).Limit(limit), ScanText)
-}
-
-// AccountsAfter is AccountIDs with the committed states.
-func (db *DB) AccountsAfter(ctx context.Context, q ledger.AccountQuery, after string, limit int) ([]journal.State, error) {
-	return Collect(db.selected(ctx, StateColumns, q, after).Limit(limit), ScanState)
-}
-
-var likeEscaper = strings.NewReplacer("!", "!!", "%", "!%", "_", "!_")
-
-func (db *DB) selected(ctx context.Context, columns string, q ledger.AccountQuery, after string) *gorm.DB {
-	// No character of an id is as high as DEL, or as low as "!".
-	rows := db.From(ctx, "accounts", columns).Where("id >= ? AND id < ? AND id NOT LIKE '%#%'", max(q.Prefix, after+"!"), q.Prefix+"\x7f")
-	if q.Parent != "" {
-		rows = rows.Where("parent = ?", q.Parent)
-	}
-	if q.Contains != "" {
-		rows = rows.Where("lower(id) LIKE ? ESCAPE '!'", "%"+likeEscaper.Replace(strings.ToLower(q.Contains))+"%")
-	}
-	return rows.Order("id")
-}
 
 // Accounts returns the committed states of those of some accounts that exist, in no order.
 func (db *DB) Accounts(ctx context.Context, ids []string) (states []journal.State, err error) {
@@ -53,11 +24,6 @@ func (db *DB) Account(ctx context.Context, id string) (*journal.State, error) {
 	var found journal.Found
 	err := db.Probe(ctx, db.accountsQuery([]string{id}, &found))
 	return found.Accounts[id], err
-}
-
-// CreatedAt returns the time of an account's opening entry, or nil if there is no such account.
-func (db *DB) CreatedAt(ctx context.Context, account string) (*int64, error) {
-	return First(Collect(db.From(ctx, "accounts", "created_at").Where("id = ?", account), ScanMoment))
 }
 
 // Unposted returns accounts that have money to post, after the given one in

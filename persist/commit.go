@@ -66,7 +66,7 @@ type batch struct {
 	opened, changed []*change
 	claims          []*journal.Claim
 	events          []Event
-	flights         []*Flight
+	flights         []*endedTransfer
 	settings        []pastSetting
 
 	byAccount map[string]*change

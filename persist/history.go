@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"gorm.io/gorm"
+
 	"github.com/hotledger/hotledger/internal/journal"
 )
 
@@ -23,6 +25,13 @@ func PlaceOf(e *journal.Entry) Place { return Place{e.At, e.Version} }
 // Runs returns the runs that hold the first so many of an account's committed
 // entries that lie strictly between two places.
 func (db *DB) Runs(ctx context.Context, account string, after, before Place, descending bool, limit int) ([]journal.Run, error) {
+	return Collect(db.SelectRuns(ctx, RunColumns, account, after, before, descending, limit), ScanRun)
+}
+
+// SelectRuns is the query of Runs, for any columns of the table runs, which it calls t.
+func (db *DB) SelectRuns(
+	ctx context.Context, columns, account string, after, before Place, descending bool, limit int,
+) *gorm.DB {
 	// inside counts a run's entries on the near side of the place where the page starts.
 	order, inside, edge := "t.at, t.version", "t.version - ?", after.Version
 	if descending {
@@ -41,10 +50,10 @@ func (db *DB) Runs(ctx context.Context, account string, after, before Place, des
 	candidates := db.From(ctx, "runs", picked).
 		Where("t.account = ? AND (t.at, t.version) > (?, ?) AND t.at >= ? AND t.at <= ?", account, from, after.Version, from, to).
 		Where("t.at < ? OR t.version - COALESCE(t.count, 1) + 1 < ?", to, before.Version).Order(order).Limit(limit)
-	return Collect(db.Raw(ctx, "SELECT "+RunColumns+` FROM (
+	return db.Raw(ctx, "SELECT "+columns+` FROM (
 		SELECT t.*, sum(CASE WHEN `+inside+" < t.count THEN "+inside+` ELSE COALESCE(t.count, 1) END)
 			OVER (ORDER BY `+order+` ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS earlier
-		FROM (?) t)`+kept+" WHERE COALESCE(earlier, 0) < ? ORDER BY "+order, edge, edge, candidates, limit), ScanRun)
+		FROM (?) t)`+kept+" WHERE COALESCE(earlier, 0) < ? ORDER BY "+order, edge, edge, candidates, limit)
 }
 
 // Entries returns the committed entries of an account that lie strictly between two places.

@@ -35,6 +35,8 @@ var privileges = []struct{ object, vital, other string }{
 	{"instances", "", "SELECT INSERT UPDATE DELETE"},
 	{"retired_keys", "", "SELECT"},
 	{"retired_months", "", "SELECT"},
+	{"retired_figures", "", "SELECT"},
+	{"retired_metadata", "", "SELECT"},
 	{"history_starts", "", "SELECT"},
 	{"upgrades", "", "SELECT INSERT"},
 	{"unfinished_copy", "", "SELECT INSERT DELETE"},

@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/hotledger/hotledger/internal/jobs"
 	"github.com/hotledger/hotledger/internal/testbed"
+	"github.com/hotledger/hotledger/internal/usage"
 	"github.com/hotledger/hotledger/ledger"
 )
 
@@ -46,7 +46,7 @@ func BenchmarkUsage(b *testing.B) {
 
 // awaitSubtotals waits for the job to do at once what it would have done as the month went by.
 func (s *stack) awaitSubtotals(tb testing.TB) {
-	for left, stalled := math.Inf(1), 0; left >= jobs.Chapter; time.Sleep(time.Second) {
+	for left, stalled := math.Inf(1), 0; left >= usage.RollupSize; time.Sleep(time.Second) {
 		before := left
 		left = s.number(tb, "SELECT version - (SELECT COALESCE(max(version), 0) FROM subtotals) FROM accounts WHERE id = 'customer'")
 		if stalled++; left < before {

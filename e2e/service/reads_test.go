@@ -106,7 +106,7 @@ func TestHistoryByRangeAndAtAnInstant(t *testing.T) {
 		for at, want := range map[time.Time]string{
 			hold.At.Add(-time.Nanosecond): "[2 70 0 70]",
 			hold.At:                       "[3 70 10 60]",
-			hold.At.AddDate(1, 0, 0):      "[5 74 10 64]",
+			time.Now():                    "[5 74 10 64]",
 		} {
 			past := get[ledger.Account](c, "/v1/accounts/acme?at="+stamp(at))
 			wantPrinted(t, "at "+stamp(at), []int64{past.Version, past.Balance, past.Held, past.Available}, want)

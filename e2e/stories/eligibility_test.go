@@ -26,7 +26,7 @@ type listener struct {
 
 func (s *stage) listen(prefix string) *listener {
 	ctx, cancel := context.WithCancel(s.ctx)
-	next, stop := iter.Pull2(s.Reader.Eligibility(ctx, prefix))
+	next, stop := iter.Pull2(s.Eligibility(ctx, prefix))
 	s.t.Cleanup(func() { cancel(); stop() })
 	l := &listener{stage: s, prefix: prefix, next: next, heard: map[string]ledger.Blocked{}}
 	s.must(l.hear())
@@ -101,7 +101,7 @@ func (s *stage) redisReads() (calls int) {
 	return calls
 }
 
-func TestSpendingThatBlocksNothingCostsNoVerdictAndNoEvent(t *testing.T) {
+func TestABusyWalletCostsNoVerdictAndNoEventForItsIdleBudgets(t *testing.T) {
 	onEach(t, 1, func(s *stage) {
 		const lines = 1000
 		accounts := []ledger.NewAccount{{ID: "a", OpeningBalance: 1 << 30}}
@@ -113,18 +113,14 @@ func TestSpendingThatBlocksNothingCostsNoVerdictAndNoEvent(t *testing.T) {
 			debits = append(debits, ledger.Operation{Type: ledger.Debit, Account: id, Key: "d", Amount: 1})
 		}
 		s.CreateAccounts(s.ctx, accounts)
-		before := s.redisReads()
-		s.Apply(s.ctx, debits[:lines/2], ledger.AckDatabase)
-		writing := s.redisReads() - before
-
 		l := s.listen("a~")
-		before = s.redisReads()
+		before := s.redisReads()
 		debits[lines-1].Amount = 500
-		s.Apply(s.ctx, debits[lines/2:], ledger.AckDatabase)
+		s.Apply(s.ctx, debits[lines-10:], ledger.AckDatabase)
 		for l.events == lines {
 			s.must(l.hear())
 		}
-		if watching := s.redisReads() - before - writing; watching > lines/4 || l.events != lines+1 || l.heard["a~999"].Code != ledger.CapExceeded {
+		if watching := s.redisReads() - before; watching > lines/4 || l.events != lines+1 || l.heard["a~999"].Code != ledger.CapExceeded {
 			s.t.Fatalf("%d reads in Redis and %d events, for one account that reached its cap", watching, l.events-lines)
 		}
 	}, servers)

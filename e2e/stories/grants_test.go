@@ -178,6 +178,8 @@ func TestPastGrantsAreFoundFarIntoALongHistory(t *testing.T) {
 			{debits("y"), ok},
 			{wait(time.Minute), ok},
 			{debits("z"), ok},
+			{wait(time.Minute), ok},
+			{debit("later", 1), ok},
 			{grantsAt("a", "2030-01-15T12:00:30Z"), lists("grant=g1 remaining=200 held=50", "grant=g2 remaining=5000")},
 			{grantsAt("a", "2030-01-15T12:01:30Z"), lists("grant=g1 remaining=50 held=50", "grant=g2 remaining=4450")},
 			{grantsAt("a", "2030-01-15T12:02:30Z"), lists("grant=g1 remaining=50 held=50", "grant=g2 remaining=3750")},

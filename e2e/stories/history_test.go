@@ -33,7 +33,8 @@ func TestHistoryAcrossTheEndOfAMonth(t *testing.T) {
 		{readAt("a", "2030-12-31T23:59:59.998Z"), refused("account_not_found")},
 		{readAt("a", "2030-12-31T23:59:59.9999Z"), shows("balance=90 held=20 available=70 version=3")},
 		{readAt("a", "2031-01-01T00:00:00Z"), shows("balance=94 version=5")},
-		{readAt("a", "2040-01-01T00:00:00Z"), shows("balance=90 version=6")},
+		{readAt("a", "2031-01-03T10:00:00Z"), shows("balance=90 version=6")},
+		{readAt("a", "2040-01-01T00:00:00Z"), refused("invalid_request")},
 		{summary(ledger.Month, between("", "")), lists(
 			"start=2030-12-01T00:00:00Z opening=0 in=100 out=10 count=3 closing=90",
 			"start=2031-01-01T00:00:00Z opening=90 in=5 out=5 count=3 closing=90")},

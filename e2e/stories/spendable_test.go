@@ -94,7 +94,7 @@ func (s *stage) compareUsage(q ledger.UsageQuery) {
 	s.t.Helper()
 	totals := map[ledger.Usage]bool{}
 	for _, q.GroupBy = range []string{"", "account", "type", "grant", "metadata.none"} {
-		page, err := s.Reader.Usage(s.ctx, q)
+		page, err := s.Usage(s.ctx, q)
 		s.must(err)
 		var all ledger.Usage
 		for _, row := range page.Data {

@@ -10,12 +10,11 @@ import (
 
 	"github.com/hotledger/hotledger/internal/access"
 	"github.com/hotledger/hotledger/internal/admin/reconcile"
-	"github.com/hotledger/hotledger/internal/jobs"
 	"github.com/hotledger/hotledger/ledger"
 )
 
 func subtotalsJob(chapter int) deed {
-	return deed{"the subtotals job", func(s *stage) (any, error) { return nil, jobs.Subtotals(s.ctx, s.Reader, chapter) }}
+	return deed{"the subtotals job", func(s *stage) (any, error) { return nil, s.RollupJob(chapter).Step(s.ctx) }}
 }
 
 // reportsOn asks for reports whose bounds fall on quarter hours and between them, as each account's own key and as an admin.
@@ -33,7 +32,7 @@ func (s *stage) reportsOn(ids []string, start time.Time) (reports []string) {
 			q := spans[(i+j)%len(spans)]
 			q.Account, q.GroupBy = id, by
 			for _, ctx := range []context.Context{s.ctx, own} {
-				page, err := s.Reader.Usage(ctx, q)
+				page, err := s.Usage(ctx, q)
 				s.must(err)
 				reports = append(reports, encode(q)+encode(page))
 			}
@@ -60,7 +59,7 @@ func TestSubtotalsChangeNoReport(t *testing.T) {
 			var instances sync.WaitGroup
 			for range 2 {
 				instances.Go(func() {
-					if err := jobs.Subtotals(s.ctx, s.Reader, 3+int(seed)); err != nil {
+					if err := s.RollupJob(3 + int(seed)).Step(s.ctx); err != nil {
 						s.t.Error(err)
 					}
 				})

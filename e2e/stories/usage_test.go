@@ -12,7 +12,7 @@ func usage(q ledger.UsageQuery) deed {
 		if problem := q.Check(); problem != nil {
 			return nil, problem
 		}
-		return s.Reader.Usage(s.ctx, q)
+		return s.Usage(s.ctx, q)
 	}}
 }
 

@@ -1,36 +1,36 @@
-// Package instance is one running server, less its HTTP: it wires the engine, the
-// router, the reads and the jobs together, and knows how healthy they are.
+// Package instance wires the parts of one running server together, less its HTTP.
 package instance
 
 import (
 	"context"
 	"errors"
-	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/hotledger/hotledger/cache"
+	"github.com/hotledger/hotledger/internal/eligibility"
 	"github.com/hotledger/hotledger/internal/engine"
+	"github.com/hotledger/hotledger/internal/feed"
+	"github.com/hotledger/hotledger/internal/health"
+	"github.com/hotledger/hotledger/internal/history"
 	"github.com/hotledger/hotledger/internal/jobs"
 	"github.com/hotledger/hotledger/internal/reads"
 	"github.com/hotledger/hotledger/internal/routing"
+	"github.com/hotledger/hotledger/internal/usage"
 	"github.com/hotledger/hotledger/ledger"
 	"github.com/hotledger/hotledger/persist"
 )
 
-// Instance serves one ledger. Every call returns by its context's deadline.
+// Instance serves one ledger, and has all the methods that the API asks for. Every call returns
+// by its context's deadline.
 type Instance struct {
 	Engine *engine.Engine
 	Router *routing.Router
 	Reader *reads.Reader
 
-	redis   *cache.Cache
-	traffic *traffic
-	// unwritten is why the last report could not be written, and outdated that the schema is a later release's.
-	unwritten, outdated atomic.Pointer[error]
-
-	stop      context.CancelFunc
-	reporting sync.WaitGroup
+	feed        *feed.Feed
+	usage       *usage.Reporter
+	eligibility *eligibility.Watcher
+	health      *health.Monitor
 }
 
 // Start recovers and runs each partition. The jobs wait for RunJobs.
@@ -40,70 +40,45 @@ func Start(ctx context.Context, db *persist.DB, redis *cache.Cache, config engin
 		return nil, err
 	}
 	router := routing.New(e)
-	in := &Instance{
-		Engine:  e,
-		Router:  router,
-		Reader:  &reads.Reader{Engine: e, Router: router},
-		redis:   redis,
-		traffic: newTraffic(),
-	}
-	in.report(ctx)
-	ctx, in.stop = context.WithCancel(context.WithoutCancel(ctx))
-	in.reporting.Go(func() { in.reportEverySecond(ctx) })
-	return in, nil
+	loader := history.NewLoader(db)
+	reader := reads.New(e, router, loader)
+	return &Instance{
+		Engine:      e,
+		Router:      router,
+		Reader:      reader,
+		feed:        feed.New(db, loader, e.DurableCursors),
+		usage:       usage.NewReporter(db, e.Now),
+		eligibility: eligibility.New(db, reader),
+		health:      health.Start(ctx, e, redis),
+	}, nil
 }
 
 // RunJobs runs the background jobs until the context ends. webhooks is nil if there is no receiver.
 func (in *Instance) RunJobs(ctx context.Context, webhooks *jobs.Webhooks) {
-	jobs.Run(ctx, in.Reader, webhooks)
+	rollups := jobs.Job{Name: "rollups", Every: usage.RollupEvery, Step: in.RollupJob(usage.RollupSize).Step}
+	jobs.Run(ctx, in.Router, webhooks, rollups)
 }
 
-// Close stops the instance, and flushes the journals. Calls must have returned.
+// RollupJob returns the job that makes rollups of up to so many runs.
+func (in *Instance) RollupJob(size int) usage.RollupJob {
+	return usage.RollupJob{
+		DB:      in.Engine.DB,
+		Size:    size,
+		GiveWay: func(ctx context.Context, began time.Time) { jobs.GiveWay(ctx, in.Router, began) },
+	}
+}
+
+// Close stops the instance, and flushes the journals. All calls must have returned.
 func (in *Instance) Close(ctx context.Context) error {
-	in.stop()
-	in.reporting.Wait()
-	return errors.Join(in.Engine.Close(ctx), in.Engine.DB.Leave(ctx, in.traffic.instance, in.Engine.Now().Add(-time.Hour)))
+	in.health.Stop()
+	return errors.Join(in.Engine.Close(ctx), in.health.Leave(ctx))
 }
 
-// Apply decides operations that have passed their Check. Each sees those before it.
-func (in *Instance) Apply(ctx context.Context, ops []ledger.Operation, ack ledger.Ack) []ledger.Outcome {
-	outcomes := in.Router.Apply(ctx, ops, ack)
-	in.traffic.count(ops, outcomes)
-	return outcomes
-}
+// Ready fails when this instance should be sent no more requests.
+func (in *Instance) Ready() error { return in.health.Ready() }
 
-// ApplyAtomic applies all the operations, replays them all, or returns the first refusal.
-func (in *Instance) ApplyAtomic(ctx context.Context, ops []ledger.Operation, ack ledger.Ack) ([]ledger.Outcome, error) {
-	outcomes, err := in.Router.ApplyAtomic(ctx, ops, ack)
-	if err != nil {
-		in.traffic.countRefused(ops, err)
-		return nil, err
-	}
-	in.traffic.count(ops, outcomes)
-	return outcomes, nil
-}
+// Status asks both stores how they are.
+func (in *Instance) Status(ctx context.Context) ledger.Status { return in.health.Status(ctx) }
 
-// CreateAccounts creates accounts that have passed their Check, in their order.
-func (in *Instance) CreateAccounts(ctx context.Context, accounts []ledger.NewAccount) []ledger.Created {
-	created := make([]ledger.Created, len(accounts))
-	for i, opening := range in.Router.Open(ctx, accounts) {
-		created[i].Error = opening.Problem
-		if opening.Problem == nil {
-			created[i].Account = reads.Opened(&opening.Request, opening.Entry)
-			created[i].Replayed = opening.Replayed
-		}
-	}
-	return created
-}
-
-// Change replaces the named settings of an account, and returns the account.
-func (in *Instance) Change(ctx context.Context, id string, names []string, to ledger.AccountChange) (*ledger.Account, error) {
-	if err := in.Router.Change(ctx, id, names, to); err != nil {
-		return nil, err
-	}
-	account, err := in.Reader.Account(ctx, id)
-	if err != nil {
-		return nil, ledger.Refuse(ledger.OutcomeUnknown, "the change was applied, but the account could not be read back")
-	}
-	return account, nil
-}
+// Load counts the work that waits for the background jobs, and tells how near writes are to failing.
+func (in *Instance) Load(ctx context.Context) (ledger.Load, error) { return in.health.Load(ctx) }

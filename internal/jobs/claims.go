@@ -27,7 +27,7 @@ func (c *Claims) Step(ctx context.Context) error {
 			return err
 		}
 		after = due[len(due)-1]
-		giveWay(ctx, c.router, began)
+		GiveWay(ctx, c.router, began)
 	}
 }
 

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/hotledger/hotledger/internal/journal"
-	"github.com/hotledger/hotledger/internal/reads"
 	"github.com/hotledger/hotledger/internal/routing"
 )
 
@@ -22,9 +21,16 @@ const (
 	page = 1000
 )
 
-// Run runs every job until the context ends. webhooks is nil if there is no receiver.
-func Run(ctx context.Context, reader *reads.Reader, webhooks *Webhooks) {
-	r := reader.Router
+// Job is background work that another package brings.
+type Job struct {
+	Name string
+	// Every is the pause between its steps.
+	Every time.Duration
+	Step  func(context.Context) error
+}
+
+// Run runs this package's jobs and some others until the context ends. webhooks is nil if there is no receiver.
+func Run(ctx context.Context, r *routing.Router, webhooks *Webhooks, others ...Job) {
 	var all sync.WaitGroup
 	start := func(name string, pause time.Duration, step func(context.Context) error) {
 		all.Go(func() { repeat(ctx, r, name, pause, step) })
@@ -33,8 +39,10 @@ func Run(ctx context.Context, reader *reads.Reader, webhooks *Webhooks) {
 	start("upkeep", every, func(ctx context.Context) error { return Upkeep(ctx, r) })
 	start("posting", every, NewPosting(r).Step)
 	start("months", time.Minute, func(ctx context.Context) error { return addMonths(ctx, r) })
-	start("subtotals", sumEvery, func(ctx context.Context) error { return Subtotals(ctx, reader, Chapter) })
 	start("sweep", every, (&sweeper{r.Engine.DB, &journal.ClaimID{}}).step)
+	for _, job := range others {
+		start(job.Name, job.Every, job.Step)
+	}
 	all.Go(func() { runOutbox(ctx, r, webhooks) })
 	all.Wait()
 }
@@ -59,9 +67,9 @@ func repeat(ctx context.Context, r *routing.Router, name string, pause time.Dura
 	}
 }
 
-// giveWay pauses after a page of work that began at a time, if callers are about.
+// GiveWay pauses after a page of work that began at a time, if callers are about.
 // A flood of work then takes at most a fifth of what they could have had.
-func giveWay(ctx context.Context, r *routing.Router, began time.Time) {
+func GiveWay(ctx context.Context, r *routing.Router, began time.Time) {
 	if !r.CalledSince(began) {
 		return
 	}

@@ -125,7 +125,7 @@ func (p *Posting) eachSource(ctx context.Context, visit func(*source)) error {
 			due := p.dues[t].UnixMilli()
 			visit(&source{id: id, to: target, mode: terms.Posting.Mode, Counters: states[i].Count(), due: due, settled: states[i].At >= due})
 		}
-		if giveWay(ctx, p.router, began); len(states) < page {
+		if GiveWay(ctx, p.router, began); len(states) < page {
 			return err
 		}
 	}
@@ -153,7 +153,7 @@ func (p *Posting) post(ctx context.Context, s *source) (idle bool, err error) {
 			return err == nil && first && len(commands) == 0 && s.settled, err
 		}
 		after = *next
-		giveWay(context.WithoutCancel(ctx), p.router, began)
+		GiveWay(context.WithoutCancel(ctx), p.router, began)
 	}
 }
 

@@ -25,7 +25,7 @@ func Upkeep(ctx context.Context, r *routing.Router) error {
 			return err
 		}
 		after = due[len(due)-1]
-		giveWay(ctx, r, began)
+		GiveWay(ctx, r, began)
 	}
 }
 

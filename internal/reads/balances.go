@@ -1,107 +1,92 @@
 package reads
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"maps"
-	"slices"
+	"fmt"
+	"math"
 	"time"
 
 	"github.com/hotledger/hotledger/internal/access"
 	"github.com/hotledger/hotledger/internal/engine"
+	"github.com/hotledger/hotledger/internal/history"
 	"github.com/hotledger/hotledger/internal/journal"
-	"github.com/hotledger/hotledger/internal/routing"
 	"github.com/hotledger/hotledger/ledger"
 	"github.com/hotledger/hotledger/persist"
 )
 
-// clockSlack is how far the clocks of partitions and instances may differ, for the books to balance at a cut-off.
-const clockSlack = time.Second
+// period is from one time, in Unix milliseconds, until before another.
+type period struct{ from, to int64 }
 
 // Balances returns a page of the caller's accounts, by id, with their figures over a period.
-func (r *Reader) Balances(ctx context.Context, q ledger.BalancesQuery) (page ledger.BalancesPage, err error) {
-	to, after, err := parseBookmark(q.After)
+func (r *Reader) Balances(ctx context.Context, query ledger.BalancesQuery) (page ledger.BalancesPage, err error) {
+	to, after, err := parseBookmark(query.After)
 	if err != nil {
 		return page, err
 	}
-	if q.After == "" {
-		if to, err = r.cutOff(ctx, q.To); err != nil {
-			return page, err
-		}
-	}
-	times := [2]int64{min(to, max(0, milliseconds(q.From))), to}
-	scope := access.From(ctx).Scope.Under(q.Prefix)
-	var standings []persist.Standing
-	for i := 0; i < len(scope) && len(standings) <= q.Limit; i++ {
-		some, err := r.Engine.DB.Standings(ctx, idsAfter(scope[i], after), times, q.Limit+1-len(standings))
+	isFirstPage := query.After == ""
+	if isFirstPage {
+		to, err = r.cutOff(ctx, query)
 		if err != nil {
-			return page, r.Engine.ProblemOf(err)
-		}
-		standings = append(standings, some...)
-	}
-	page.To, page.Data = time.UnixMilli(to).UTC(), make([]ledger.Balance, min(len(standings), q.Limit))
-	parents := map[string]string{}
-	for i, started := 0, time.Now(); i < len(page.Data); i++ {
-		if page.Data[i], err = r.balance(ctx, &standings[i], times); err != nil {
 			return page, err
 		}
-		if page.Data[i].Nested, err = r.reaches(ctx, page.Data[i].Parent, scope, parents); err != nil {
+	}
+	p := period{from: min(to, max(0, history.Millis(query.From))), to: to}
+	scope := access.From(ctx).Scope.Under(query.Prefix)
+
+	// One more than the page takes shows that there is a next one.
+	var rows []balanceRow
+	for _, span := range scope {
+		some, err := r.readBalanceRows(ctx, history.IDsOf(span).After(after), p, query.Limit+1-len(rows))
+		if err != nil {
 			return page, err
 		}
-		// Split accounts and retired months take queries of their own.
-		if time.Since(started) > searchTime {
-			page.Data = page.Data[:i+1]
+		rows = append(rows, some...)
+		if len(rows) > query.Limit {
+			break
 		}
 	}
-	if n := len(page.Data); n < len(standings) {
-		page.Next = new(bookmark(to, page.Data[n-1].Account))
+
+	page.To = time.UnixMilli(to).UTC()
+	page.Data, err = r.showBalances(ctx, rows[:min(len(rows), query.Limit)], p, scope)
+	if err != nil {
+		return page, err
 	}
-	if q.After == "" {
-		if page.InFlight, err = r.inFlight(ctx, scope, times); err != nil {
-			return page, r.Engine.ProblemOf(err)
-		}
+	if shown := len(page.Data); shown < len(rows) {
+		page.Next = new(bookmark(to, page.Data[shown-1].Account))
 	}
-	return page, nil
+	if isFirstPage {
+		page.InFlight, err = r.inTransit(ctx, scope, p)
+	}
+	return page, err
 }
 
-// reaches reports whether an account or any ancestor of it is in a scope. Ids need not
-// nest as their accounts do, so a scope can skip a level. parents has those that were read.
-func (r *Reader) reaches(ctx context.Context, id string, scope access.Scope, parents map[string]string) (bool, error) {
-	for ; id != "" && !scope.Has(id); id = parents[id] {
-		if _, read := parents[id]; !read {
-			_, terms, err := r.stored(ctx, id)
-			if err != nil {
-				return false, err
-			}
-			parents[id] = terms.Parent
-		}
+// cutOff returns the end of a period, once every entry before it is committed. Later pages then see
+// the same books.
+func (r *Reader) cutOff(ctx context.Context, query ledger.BalancesQuery) (int64, error) {
+	now := r.engine.Now()
+	switch latest := now.Add(clockSlack); {
+	case query.To.After(latest):
+		return 0, errFuture("to", query.To, now)
+	case query.From.After(latest):
+		return 0, ledger.Invalid("from is %s, which is in the future", query.From.UTC().Format(time.RFC3339))
 	}
-	return id != "", nil
-}
-
-// idsAfter is the part of a span that follows an id.
-func idsAfter(span access.Span, after string) persist.IDs {
-	// No character of an id is as low as "!".
-	return persist.IDs{First: max(span.Prefix, after+"!"), Below: above(span)}
-}
-
-// cutOff returns the end of a period, once every entry before it is committed. Later pages then see the same books.
-func (r *Reader) cutOff(ctx context.Context, asked time.Time) (int64, error) {
-	to := r.Engine.Now().UnixMilli() + 1
-	if !asked.IsZero() {
-		to = min(to, milliseconds(asked))
+	to := now.UnixMilli() + 1
+	if !query.To.IsZero() {
+		to = history.Millis(query.To)
 	}
+
+	// After this wait every partition's clock has passed the cut-off, so none adds an entry before it.
 	select {
-	case <-time.After(time.UnixMilli(to).Add(clockSlack).Sub(r.Engine.Now())):
+	case <-time.After(time.UnixMilli(to).Add(clockSlack).Sub(now)):
 	case <-ctx.Done():
 	}
-	cursors, err := r.Engine.DB.Cursors(ctx)
+	cursors, err := r.db.Cursors(ctx)
 	if err != nil {
-		return 0, r.Engine.ProblemOf(err)
+		return 0, err
 	}
-	failures := make([]error, r.Engine.Partitions)
-	r.Engine.Each(func(p *engine.Partition) {
+	failures := make([]error, r.engine.Partitions)
+	r.engine.Each(func(p *engine.Partition) {
 		if p.Index >= len(cursors) || cursors[p.Index].At < to {
 			failures[p.Index] = p.Sync(ctx)
 		}
@@ -112,92 +97,140 @@ func (r *Reader) cutOff(ctx context.Context, asked time.Time) (int64, error) {
 	return to, nil
 }
 
-func (r *Reader) balance(ctx context.Context, s *persist.Standing, times [2]int64) (b ledger.Balance, err error) {
-	terms, err := s.Terms()
-	if err != nil {
-		return b, err
-	}
-	var sum ledger.Summary
-	if terms.Shards > 0 {
-		sum, err = r.wholeSummary(ctx, s, terms, times)
-	} else {
-		for i := 0; i < len(times) && err == nil; i++ {
-			if s.CreatedAt >= times[i] {
-				s.Before[i] = &journal.Entry{}
-			} else if s.Before[i] == nil {
-				s.Before[i], err = r.lastBefore(ctx, &s.State, times[i])
-			}
-		}
-		if err == nil {
-			sum, err = summarize(s.ID, time.UnixMilli(times[0]).UTC(), s.Before[0], s.Before[1])
-		}
-	}
-	return ledger.Balance{Account: s.ID, Currency: terms.Currency, Scale: terms.Scale, Kind: terms.Kind, Parent: terms.Parent,
-		Opening: sum.Opening, In: sum.In, Out: sum.Out, Closing: sum.Closing}, err
-}
-
-func (r *Reader) wholeSummary(ctx context.Context, s *persist.Standing, terms journal.StoredTerms, times [2]int64) (ledger.Summary, error) {
-	parts, err := r.parts(ctx, &s.State, routing.SplitOf(s.ID, terms))
-	if err != nil {
-		return ledger.Summary{}, err
-	}
-	sums, err := r.wholeSummaries(ctx, parts, []time.Time{time.UnixMilli(times[0]).UTC(), time.UnixMilli(times[1]).UTC()})
-	if err != nil {
-		return ledger.Summary{}, err
-	}
-	return sums[0], nil
-}
-
-// inFlight totals what some accounts had sent before each of two times, less what had arrived or come back.
-func (r *Reader) inFlight(ctx context.Context, senders access.Scope, times [2]int64) (all []ledger.InFlight, err error) {
-	sums := map[persist.Money][2]int64{}
-	for side, at := range times {
-		found, err := r.Engine.DB.FlightsDuring(ctx, at-clockSlack.Milliseconds(), at+clockSlack.Milliseconds())
+// showBalances shows the first of some rows. It stops early if they take long, as those of split
+// accounts and of retired months can.
+func (r *Reader) showBalances(ctx context.Context, rows []balanceRow, p period, scope access.Scope) ([]ledger.Balance, error) {
+	balances := make([]ledger.Balance, 0, len(rows))
+	parents := map[string]string{}
+	began := time.Now()
+	for i := range rows {
+		balance, err := r.showBalance(ctx, &rows[i], p)
 		if err != nil {
 			return nil, err
 		}
-		// A flight goes by the key of its receiver's verdict.
-		flights := map[journal.KeyID]persist.Flight{}
-		for _, f := range found {
-			if senders.Has(f.Account) {
-				flights[journal.KeyID{Account: f.Receiver, Key: journal.AcceptKey(f.Account, f.Key)}] = f
-			}
+		balance.Nested, err = r.hasLevelIn(ctx, balance.Parent, scope, parents)
+		if err != nil {
+			return nil, err
 		}
-		for keys := range slices.Chunk(slices.Collect(maps.Keys(flights)), ledger.MaxPage) {
-			verdicts, err := r.Engine.DB.Named(ctx, keys)
-			if err != nil {
-				return nil, err
-			}
-			for _, key := range keys {
-				sum := sums[flights[key].Money]
-				sum[side] += aloft(flights[key], verdicts[key], at)
-				sums[flights[key].Money] = sum
-			}
+		balances = append(balances, balance)
+		if time.Since(began) > searchTime {
+			break
 		}
 	}
-	for money, sum := range sums {
-		if sum != [2]int64{} {
-			all = append(all, ledger.InFlight{Currency: money.Currency, Scale: money.Scale, Opening: sum[0], Closing: sum[1]})
-		}
-	}
-	slices.SortFunc(all, func(a, b ledger.InFlight) int {
-		return cmp.Or(cmp.Compare(a.Currency, b.Currency), cmp.Compare(a.Scale, b.Scale))
-	})
-	return all, nil
+	return balances, nil
 }
 
-// aloft is how much of a flight was in neither account's balance before a time. If
-// the receiver's clock is behind, the money can be in both, and this is negative.
-func aloft(f persist.Flight, verdict *journal.Entry, at int64) (amount int64) {
-	landed := f.EndedAt
-	if verdict != nil && verdict.Type != ledger.Rejection {
-		landed = verdict.At
+func (r *Reader) showBalance(ctx context.Context, row *balanceRow, p period) (ledger.Balance, error) {
+	total, err := r.totalOfRow(ctx, row, p)
+	balance := row.balance
+	balance.Opening = total.Opening
+	balance.In = total.In
+	balance.Out = total.Out
+	balance.Closing = total.Closing
+	if total.overflow {
+		balance.In = math.MaxInt64
+		balance.Out = math.MaxInt64
+		balance.Overflow = true
 	}
-	if f.SentAt < at {
-		amount += f.Amount
+	return balance, err
+}
+
+func (r *Reader) totalOfRow(ctx context.Context, row *balanceRow, p period) (periodTotal, error) {
+	if row.opening != nil && row.closing != nil {
+		return totalBetween(row.opening, row.closing), nil
 	}
-	if landed != 0 && landed < at {
-		amount -= f.Amount
+	account, err := r.readStored(ctx, row.balance.Account)
+	if err != nil {
+		return periodTotal{}, err
 	}
-	return amount
+	parts, err := r.readParts(ctx, account)
+	if err != nil {
+		return periodTotal{}, err
+	}
+	totals, err := r.totalParts(ctx, parts, []int64{p.from, p.to})
+	if err != nil {
+		return periodTotal{}, err
+	}
+	return totals[0], nil
+}
+
+// hasLevelIn reports whether an account or any of its ancestors is in a scope. Ids need not nest as
+// their accounts do, so a scope can skip a level. parents remembers the parents that were read.
+func (r *Reader) hasLevelIn(ctx context.Context, id string, scope access.Scope, parents map[string]string) (bool, error) {
+	for id != "" && !scope.Has(id) {
+		if _, ok := parents[id]; !ok {
+			account, err := r.readStored(ctx, id)
+			if err != nil {
+				return false, err
+			}
+			parents[id] = account.terms.Parent
+		}
+		id = parents[id]
+	}
+	return id != "", nil
+}
+
+// balanceRow is what a page keeps of an account. It has none of its grants and settings, which can be large.
+type balanceRow struct {
+	// balance has no figures yet.
+	balance ledger.Balance
+	// opening and closing are the figures at the period's bounds. Either is nil if it takes
+	// queries of its own, as it does for a split account or after an entry that is retired.
+	opening, closing *journal.Entry
+}
+
+// readBalanceRows returns the first accounts of a range that were opened before a period's end.
+func (r *Reader) readBalanceRows(ctx context.Context, ids history.IDs, p period, limit int) ([]balanceRow, error) {
+	const probe = `CASE WHEN t.updated_at >= ? AND t.created_at < ? THEN (
+		SELECT r.balance || ' ' || r.inflow || ' ' || r.laps FROM runs r
+		WHERE r.account = t.id AND r.at < ? ORDER BY r.at DESC, r.version DESC LIMIT 1) END`
+	const sql = "SELECT " + persist.StateColumns + ", t.created_at, " + probe + ", " + probe + " FROM (?) t ORDER BY t.id"
+	from, to := r.db.At(p.from), r.db.At(p.to)
+	accounts := r.selectRange(ctx, "*", ids).Where("t.created_at < ?", to).Limit(limit)
+	query := r.db.Raw(ctx, sql, from, from, from, to, to, to, accounts)
+	return persist.Collect(query, p.scanBalanceRow)
+}
+
+func (p period) scanBalanceRow(row persist.Row, b *balanceRow) error {
+	var state journal.State
+	var createdAt int64
+	var opening, closing *string
+	fields := append(persist.StateFields(&state), (*persist.Moment)(&createdAt), &opening, &closing)
+	if err := row.Scan(fields...); err != nil {
+		return err
+	}
+	account, err := decode(&state)
+	if err != nil {
+		return err
+	}
+	b.balance = ledger.Balance{
+		Account:  account.ID,
+		Currency: account.terms.Currency,
+		Scale:    account.terms.Scale,
+		Kind:     account.terms.Kind,
+		Parent:   account.terms.Parent,
+	}
+	if account.isSplit() {
+		return nil
+	}
+
+	figuresBefore := func(bound int64, probed *string) (*journal.Entry, error) {
+		switch {
+		case createdAt >= bound:
+			return &journal.Entry{}, nil
+		case state.At < bound:
+			return latestFigures(&state), nil
+		case probed == nil:
+			return nil, nil
+		}
+		var figures journal.Entry
+		_, err := fmt.Sscan(*probed, &figures.Balance, &figures.Inflow, &figures.Laps)
+		return &figures, err
+	}
+	b.opening, err = figuresBefore(p.from, opening)
+	if err != nil {
+		return err
+	}
+	b.closing, err = figuresBefore(p.to, closing)
+	return err
 }

@@ -2,167 +2,171 @@ package reads
 
 import (
 	"context"
-	"iter"
-	"slices"
-	"sync"
+	"strings"
+	"time"
 
-	"github.com/hotledger/hotledger/internal/engine"
+	"gorm.io/gorm"
+
+	"github.com/hotledger/hotledger/internal/access"
+	"github.com/hotledger/hotledger/internal/history"
 	"github.com/hotledger/hotledger/internal/journal"
 	"github.com/hotledger/hotledger/ledger"
+	"github.com/hotledger/hotledger/persist"
 )
 
-// Accounts returns a page of the live accounts that a query selects.
-func (r *Reader) Accounts(ctx context.Context, q ledger.AccountQuery) (page ledger.Page[ledger.Account], err error) {
-	_, after, err := parseBookmark(q.After)
+// Accounts returns a page of the live accounts that a query selects. The page ends early if its
+// accounts are large, or if few of those that it examines need attention.
+func (r *Reader) Accounts(ctx context.Context, query ledger.AccountQuery) (ledger.Page[ledger.Account], error) {
+	_, after, err := parseBookmark(query.After)
 	if err != nil {
-		return page, err
+		return ledger.Page[ledger.Account]{}, err
 	}
-	if q.Attention {
-		page, err = r.needingAttention(ctx, q, after)
-	} else {
-		page, err = r.listed(ctx, q, after)
+	list := accountList{
+		reader:   r,
+		query:    query,
+		budget:   history.NewBudget(query.Limit),
+		page:     ledger.Page[ledger.Account]{Data: []ledger.Account{}},
+		examined: after,
 	}
-	if err != nil {
-		return page, r.Engine.ProblemOf(err)
-	}
-	return page, nil
+	err = list.fill(ctx)
+	return list.page, err
 }
 
-func (r *Reader) listed(ctx context.Context, q ledger.AccountQuery, after string) (page ledger.Page[ledger.Account], err error) {
-	ids, err := r.Engine.DB.AccountIDs(ctx, q, after, q.Limit+1)
-	if err != nil {
-		return page, err
-	}
-	accounts, err := r.Live(ctx, ids)
-	return accountPage(slices.DeleteFunc(accounts, func(a *ledger.Account) bool { return a == nil }), q.Paging), err
+// accountList is a page of accounts while it is filled.
+type accountList struct {
+	reader *Reader
+	query  ledger.AccountQuery
+	budget *history.Budget
+	page   ledger.Page[ledger.Account]
+	// examined is the last id that is on the page, or has been found not to belong there.
+	examined string
 }
 
-func accountPage(accounts []*ledger.Account, paging ledger.Paging) ledger.Page[ledger.Account] {
-	return pageOf(accounts, paging, func(a **ledger.Account) (ledger.Account, string) { return **a, bookmark(0, (*a).ID) })
-}
-
-const (
-	// rowsAtOnce is how many stored accounts one query reads.
-	rowsAtOnce = 5000
-	// maxGlances ends a page early, so that a ledger of any size answers in time.
-	maxGlances = 200_000
-)
-
-var errNoVerdict = engine.Unavailable("which accounts can spend is unknown while Redis is away")
-
-// needingAttention glances at the committed accounts, and asks the rules about those that may be blocked or low.
-func (r *Reader) needingAttention(ctx context.Context, q ledger.AccountQuery, after string) (page ledger.Page[ledger.Account], err error) {
-	var found []*ledger.Account
-	var now int64
-	glanced := 0
-	for states, err := range r.selection(ctx, q, after) {
-		if err == nil && now == 0 && len(states) > 0 {
-			now, err = r.ledgerTime(ctx, states[0].ID)
-		}
-		if err != nil {
-			return page, err
-		}
-		suspects, err := r.suspects(ctx, newGlancer(now), states)
-		if err != nil {
-			return page, err
-		}
-		for some := range slices.Chunk(suspects, max(q.Limit+1, ledger.DefaultPage)) {
-			err := r.verdicts(ctx, some, func(a *ledger.Account, _ *journal.Outlook) {
-				if a.Blocked() || a.Low() {
-					found = append(found, a)
-				}
-			})
-			if err != nil {
-				return page, err
-			}
-			if len(found) > q.Limit {
-				return accountPage(found, q.Paging), nil
-			}
-		}
-		if glanced += len(states); glanced >= maxGlances {
-			page = accountPage(found, q.Paging)
-			page.Next = new(bookmark(0, states[len(states)-1].ID))
-			return page, nil
-		}
+func (l *accountList) fill(ctx context.Context) error {
+	// One more than the page takes shows that there is a next one.
+	limit := l.query.Limit + 1
+	if l.query.Attention {
+		limit = ledger.MaxPage + 1
 	}
-	return accountPage(found, q.Paging), nil
-}
-
-// selection gives the stored accounts that a query selects, some at a time. It reads the next while the caller works.
-func (r *Reader) selection(ctx context.Context, q ledger.AccountQuery, after string) iter.Seq2[[]journal.State, error] {
-	return func(yield func([]journal.State, error) bool) {
-		var reading sync.WaitGroup
-		defer reading.Wait()
-		states, err := r.Engine.DB.AccountsAfter(ctx, q, after, rowsAtOnce)
-		for ; ; reading.Wait() {
-			present, failure, more := states, err, err == nil && len(states) == rowsAtOnce
-			if more {
-				reading.Go(func() { states, err = r.Engine.DB.AccountsAfter(ctx, q, present[rowsAtOnce-1].ID, rowsAtOnce) })
-			}
-			if !yield(present, failure) || !more {
-				return
-			}
-		}
-	}
-}
-
-// verdicts reads committed accounts as they are now, and fails where a read would do without a verdict.
-func (r *Reader) verdicts(ctx context.Context, ids []string, visit func(*ledger.Account, *journal.Outlook)) error {
-	outlooks, err := r.Router.Outlooks(ctx, ids)
-	if err != nil {
-		return err
-	}
-	for _, o := range outlooks {
-		if o == nil || o.At == 0 {
-			return errNoVerdict
-		}
-		account, err := r.view(ctx, o)
+	began := time.Now()
+	for {
+		rows, err := l.reader.listSizes(ctx, l.query, l.examined, limit)
 		if err != nil {
 			return err
 		}
-		visit(account, o)
+		isLast := len(rows) < limit
+		for len(rows) > 0 {
+			batch := nextBatch(rows)
+			rows = rows[len(batch):]
+			if err := l.examine(ctx, batch); err != nil || l.page.Next != nil {
+				return err
+			}
+			if time.Since(began) > searchTime && (len(rows) > 0 || !isLast) {
+				l.end()
+				return nil
+			}
+		}
+		if isLast {
+			return nil
+		}
+	}
+}
+
+// end gives the page its next.
+func (l *accountList) end() { l.page.Next = new(bookmark(0, l.examined)) }
+
+// examine adds those of some accounts that belong on the page. It ends the page if one does not fit.
+func (l *accountList) examine(ctx context.Context, batch []sizedAccount) error {
+	accounts, err := l.load(ctx, batch)
+	if err != nil {
+		return err
+	}
+	for i, account := range accounts {
+		if account != nil && (!l.query.Attention || account.Blocked() || account.Low()) {
+			if len(l.page.Data) == l.query.Limit || !l.budget.Take(batch[i].shownBytes) {
+				l.end()
+				return nil
+			}
+			l.page.Data = append(l.page.Data, *account)
+		}
+		l.examined = batch[i].id
 	}
 	return nil
 }
 
-// ledgerTime is the time by which the rules judge an account now.
-func (r *Reader) ledgerTime(ctx context.Context, id string) (int64, error) {
-	outlooks, err := r.Router.Outlooks(ctx, []string{id})
-	if err != nil {
-		return 0, err
+// load reads accounts as they are now, within the memory that large reads share.
+func (l *accountList) load(ctx context.Context, batch []sizedAccount) (accounts []*ledger.Account, err error) {
+	ids := make([]string, len(batch))
+	bytes := 0
+	for i, row := range batch {
+		ids[i] = row.id
+		bytes += row.storedBytes
 	}
-	if outlooks[0] == nil || outlooks[0].At == 0 {
-		return 0, errNoVerdict
-	}
-	return outlooks[0].At, nil
+	err = l.reader.loader.WithMemory(ctx, bytes, func() error {
+		if l.query.Attention {
+			return l.reader.Verdicts(ctx, ids, func(account *ledger.Account, _ *journal.Outlook) {
+				accounts = append(accounts, account)
+			})
+		}
+		accounts, err = l.reader.Live(ctx, ids)
+		return err
+	})
+	return accounts, err
 }
 
-// suspects returns the accounts of which a glance, at them and at their ancestors, leaves a doubt.
-func (r *Reader) suspects(ctx context.Context, g *glancer, states []journal.State) (ids []string, err error) {
-	glances := make(map[string]glance, len(states))
-	for rows := states; len(rows) > 0 && err == nil; {
-		var parents []string
-		for i := range rows {
-			seen := g.at(&rows[i])
-			if glances[rows[i].ID] = seen; seen.parent != "" {
-				parents = append(parents, seen.parent)
-			}
-		}
-		slices.Sort(parents)
-		rows, err = r.Engine.DB.Accounts(ctx, slices.DeleteFunc(slices.Compact(parents), func(id string) bool {
-			_, known := glances[id]
-			return known
-		}))
-	}
-	for i := range states {
-		level := glances[states[i].ID]
-		ample := level.ample
-		for level.clear && level.parent != "" {
-			level = glances[level.parent]
-		}
-		if !ample || !level.clear {
-			ids = append(ids, states[i].ID)
+// sizedAccount is an account's id, and how large it is.
+type sizedAccount struct {
+	id string
+	// shownBytes counts its settings, and storedBytes also its grants and counters.
+	shownBytes, storedBytes int
+}
+
+// nextBatch returns as many of the first accounts as one read may load, and at least one.
+func nextBatch(rows []sizedAccount) []sizedAccount {
+	bytes := 0
+	for i, row := range rows {
+		bytes += row.storedBytes
+		if i > 0 && bytes > history.BatchBytes {
+			return rows[:i]
 		}
 	}
-	return ids, err
+	return rows
+}
+
+func (r *Reader) listSizes(ctx context.Context, query ledger.AccountQuery, after string, limit int) ([]sizedAccount, error) {
+	const columns = "t.id, octet_length(CAST(t.settings AS text)), octet_length(t.counters)"
+	rows := r.selectAccounts(ctx, columns, query, after).Limit(limit)
+	return persist.Collect(rows, func(row persist.Row, a *sizedAccount) error {
+		err := row.Scan(&a.id, &a.shownBytes, &a.storedBytes)
+		a.storedBytes += a.shownBytes
+		return err
+	})
+}
+
+// IDs lists up to so many of the committed accounts whose ids start with a prefix.
+func (r *Reader) IDs(ctx context.Context, prefix string, limit int) ([]string, error) {
+	rows := r.selectAccounts(ctx, "t.id", ledger.AccountQuery{Prefix: prefix}, "").Limit(limit)
+	return persist.Collect(rows, persist.ScanText)
+}
+
+var likeEscaper = strings.NewReplacer("!", "!!", "%", "!%", "_", "!_")
+
+// selectAccounts starts a query of the accounts after an id that have a query's prefix, parent and text.
+func (r *Reader) selectAccounts(ctx context.Context, columns string, query ledger.AccountQuery, after string) *gorm.DB {
+	rows := r.selectRange(ctx, columns, history.IDsOf(access.Span{Prefix: query.Prefix}).After(after))
+	if query.Parent != "" {
+		rows = rows.Where("t.parent = ?", query.Parent)
+	}
+	if query.Contains != "" {
+		pattern := "%" + likeEscaper.Replace(strings.ToLower(query.Contains)) + "%"
+		rows = rows.Where("lower(t.id) LIKE ? ESCAPE '!'", pattern)
+	}
+	return rows
+}
+
+// selectRange starts a query of a range of accounts, by id and without shards.
+func (r *Reader) selectRange(ctx context.Context, columns string, ids history.IDs) *gorm.DB {
+	return r.db.From(ctx, "accounts", columns).
+		Where("t.id >= ? AND t.id < ? AND t.id NOT LIKE '%#%'", ids.First, ids.Below).
+		Order("t.id")
 }

@@ -1,4 +1,3 @@
-// Package reads answers all that changes nothing: live figures, history and reports.
 package reads
 
 import (
@@ -13,14 +12,7 @@ import (
 	"github.com/hotledger/hotledger/ledger"
 )
 
-// Reader reads one ledger.
-type Reader struct {
-	Engine *engine.Engine
-	Router *routing.Router
-
-	lookout lookout
-	watcher watcher
-}
+var errNoVerdict = engine.Unavailable("which accounts can spend is unknown while Redis is away")
 
 // Account returns an account as it is now.
 func (r *Reader) Account(ctx context.Context, id string) (*ledger.Account, error) {
@@ -36,163 +28,137 @@ func (r *Reader) Account(ctx context.Context, id string) (*ledger.Account, error
 
 // Live returns accounts as they are now, with nil for an id that is unknown.
 func (r *Reader) Live(ctx context.Context, ids []string) ([]*ledger.Account, error) {
-	outlooks, err := r.Router.Outlooks(ctx, ids)
+	outlooks, err := r.router.Outlooks(ctx, ids)
 	if err != nil {
-		return nil, r.Engine.ProblemOf(err)
+		return nil, err
 	}
 	accounts := make([]*ledger.Account, len(ids))
 	for i, outlook := range outlooks {
 		if outlook == nil {
 			continue
 		}
-		if accounts[i], err = r.view(ctx, outlook); err != nil {
-			return nil, r.Engine.ProblemOf(err)
+		accounts[i], err = r.showLive(ctx, outlook)
+		if err != nil {
+			return nil, err
 		}
 	}
 	return accounts, nil
 }
 
-// timeOf is when an outlook holds: by Redis's clock, or while that is away by this instance's.
-func (r *Reader) timeOf(o *journal.Outlook) time.Time {
-	return time.UnixMilli(max(o.State.At, cmp.Or(o.At, r.Engine.Now().UnixMilli())))
+// Verdicts visits committed accounts as they are now. While Redis is away it fails, where Live
+// would leave out what they can spend.
+func (r *Reader) Verdicts(ctx context.Context, ids []string, visit func(*ledger.Account, *journal.Outlook)) error {
+	outlooks, err := r.router.Outlooks(ctx, ids)
+	if err != nil {
+		return err
+	}
+	for _, outlook := range outlooks {
+		if outlook == nil || outlook.At == 0 {
+			return errNoVerdict
+		}
+		account, err := r.showLive(ctx, outlook)
+		if err != nil {
+			return err
+		}
+		visit(account, outlook)
+	}
+	return nil
 }
 
-func (r *Reader) view(ctx context.Context, o *journal.Outlook) (*ledger.Account, error) {
-	state := o.State
-	terms, err := state.Terms()
+// timeOf is when an outlook holds: by Redis's clock, or by this instance's while Redis is away.
+func (r *Reader) timeOf(outlook *journal.Outlook) time.Time {
+	now := cmp.Or(outlook.At, r.engine.Now().UnixMilli())
+	return time.UnixMilli(max(outlook.State.At, now))
+}
+
+// showLive makes an account of what the rules said about it.
+func (r *Reader) showLive(ctx context.Context, outlook *journal.Outlook) (*ledger.Account, error) {
+	live, err := decode(new(outlook.State))
 	if err != nil {
-		return nil, engine.Unavailable("%v", err)
+		return nil, err
 	}
-	state.Balance = o.Balance
-	if terms.Shards > 0 {
-		t, err := r.Router.Total(ctx, routing.SplitOf(state.ID, terms))
+	live.Balance = outlook.Balance
+	if live.isSplit() {
+		total, err := r.router.Total(ctx, routing.SplitOf(live.ID, live.terms))
 		if err != nil {
 			return nil, err
 		}
-		state.Balance, state.Version, state.At = t.Least, state.Version+t.Version, max(state.At, t.At)
+		live.Balance = total.Least
+		live.Version += total.Version
+		live.At = max(live.At, total.At)
 	}
-	if a := terms.Allowance; a != nil {
-		more, err := journal.ParseCounters(o.Counters)
+	if allowance := live.terms.Allowance; allowance != nil {
+		counters, err := journal.ParseCounters(outlook.Counters)
 		if err != nil {
 			return nil, engine.Unavailable("%v", err)
 		}
-		a.Anchor, a.RenewsAt = journal.Time(more.Allowance.Anchor), journal.Time(more.Allowance.Ends)
+		allowance.Anchor = journal.Time(counters.Allowance.Anchor)
+		allowance.RenewsAt = journal.Time(counters.Allowance.Ends)
 	}
-	account := present(&state, terms.Terms, state.Count(), r.timeOf(o))
-	account.Spendable, account.BlockedBy = o.Spendable, o.BlockedBy
-	if terms.Shards > 0 && o.Spendable != nil {
-		if account.Spendable = new(state.Balance); terms.Status == ledger.Frozen {
-			account.Spendable, account.BlockedBy = new(int64), &ledger.Blocked{Account: state.ID, Code: ledger.AccountFrozen}
-		} else if state.Balance == 0 {
-			account.BlockedBy = &ledger.Blocked{Account: state.ID, Code: ledger.InsufficientFunds}
-		}
+
+	account := showFigures(live.State, live.terms.Terms)
+	addProgress(account, live.Count(), r.timeOf(outlook))
+	account.Spendable = outlook.Spendable
+	account.BlockedBy = outlook.BlockedBy
+	if live.isSplit() && outlook.Spendable != nil {
+		judgeSplit(account)
 	}
 	return account, nil
 }
 
+// judgeSplit says what a split account can spend. The script cannot, because it sees one partition.
+func judgeSplit(account *ledger.Account) {
+	account.Spendable = new(account.Balance)
+	switch {
+	case account.Status == ledger.Frozen:
+		account.Spendable = new(int64)
+		account.BlockedBy = &ledger.Blocked{Account: account.ID, Code: ledger.AccountFrozen}
+	case account.Balance == 0:
+		account.BlockedBy = &ledger.Blocked{Account: account.ID, Code: ledger.InsufficientFunds}
+	}
+}
+
 // Opened shows a new account as its opening, and the first grant of its allowance, left it.
-func Opened(account *ledger.NewAccount, opening *journal.Entry) *ledger.Account {
-	state, terms := journal.State{ID: account.ID, Balance: account.OpeningBalance, Version: 1, At: opening.At}, account.Terms()
-	if a := terms.Allowance; a != nil {
-		state.Balance, state.Version = min(ledger.MaxAmount, state.Balance+a.Amount), 2
-		a.Anchor = cmp.Or(a.Anchor, journal.Time(state.At))
+func Opened(request *ledger.NewAccount, opening *journal.Entry) *ledger.Account {
+	state := journal.State{ID: request.ID, Balance: request.OpeningBalance, Version: 1, At: opening.At}
+	terms := request.Terms()
+	if allowance := terms.Allowance; allowance != nil {
+		state.Balance = min(ledger.MaxAmount, state.Balance+allowance.Amount)
+		state.Version = 2
+		allowance.Anchor = cmp.Or(allowance.Anchor, journal.Time(state.At))
 	}
-	return present(&state, terms, journal.Counters{Rare: journal.Rare{PostedVersion: 1}}, time.UnixMilli(state.At))
-}
-
-// figures shows an account with its settings as they were given.
-func figures(state *journal.State, terms ledger.Terms) *ledger.Account {
-	return &ledger.Account{ID: state.ID, Terms: terms, Balance: state.Balance, Held: state.Held,
-		Available: state.Balance - state.Held, Version: state.Version, UpdatedAt: journal.Time(state.At)}
-}
-
-// present adds to figures how far the caps and the posting have got.
-func present(state *journal.State, terms ledger.Terms, counters journal.Counters, now time.Time) *ledger.Account {
-	for i := range terms.Caps {
-		c := &terms.Caps[i]
-		var start time.Time
-		start, c.ResetsAt = counters.Window(c.Period, now, terms.Location())
-		c.Spent = new(int64)
-		if state.At >= start.UnixMilli() {
-			*c.Spent = counters.Spent[slices.Index(ledger.CapPeriods[:], c.Period)]
-		}
-	}
-	if terms.Posting != nil {
-		terms.Posting.PostedVersion = counters.PostedVersion
-	}
-	account := figures(state, terms)
-	account.SettingsVersion = max(1, counters.SettingsVersion)
+	account := showFigures(&state, terms)
+	addProgress(account, journal.Counters{Rare: journal.Rare{PostedVersion: 1}}, time.UnixMilli(state.At))
 	return account
 }
 
-func (r *Reader) key(ctx context.Context, account, key string) (entry *journal.Entry, committed bool, err error) {
-	return r.Engine.Of(account).Key(ctx, journal.KeyID{Account: account, Key: key})
+// showFigures shows an account with its settings as they were given.
+func showFigures(state *journal.State, terms ledger.Terms) *ledger.Account {
+	return &ledger.Account{
+		ID:        state.ID,
+		Terms:     terms,
+		Balance:   state.Balance,
+		Held:      state.Held,
+		Available: state.Balance - state.Held,
+		Version:   state.Version,
+		UpdatedAt: journal.Time(state.At),
+	}
 }
 
-// Operation returns what a key applied. A transfer to another partition counts
-// as committed once its receiver's verdict is; a rejected one gives its refusal.
-func (r *Reader) Operation(ctx context.Context, account, key string) (*ledger.Result, error) {
-	entry, committed, err := r.key(ctx, account, key)
-	if err == nil && entry == nil {
-		var terms journal.StoredTerms
-		if _, terms, err = r.Router.State(ctx, account); terms.Shards > 0 {
-			entry, committed, err = r.Router.KeyOf(ctx, routing.SplitOf(account, terms), key)
+// addProgress adds how far an account's caps and its posting have got, and its settings' version.
+func addProgress(account *ledger.Account, counters journal.Counters, now time.Time) {
+	for i := range account.Caps {
+		limit := &account.Caps[i]
+		start, end := counters.Window(limit.Period, now, account.Location())
+		limit.ResetsAt = end
+		limit.Spent = new(int64)
+		// The counters are of the periods that hold the account's last entry.
+		if !account.UpdatedAt.Before(start) {
+			*limit.Spent = counters.Spent[slices.Index(ledger.CapPeriods[:], limit.Period)]
 		}
 	}
-	switch {
-	case err != nil:
-		return nil, r.Engine.ProblemOf(err)
-	case entry == nil:
-		return nil, ledger.Refuse(ledger.OperationNotFound, "account %q has no operation with the key %q", account, key).On(account)
-	case entry.Fingerprint == journal.Voided:
-		return nil, ledger.Refuse(ledger.OperationNotFound, "key %q of account %q was voided, and can never apply", key, account).On(account)
-	case entry.Flown():
-		var verdict *journal.Entry
-		if verdict, committed, err = r.key(ctx, entry.Counterparty, journal.AcceptKey(account, key)); err != nil {
-			return nil, r.Engine.ProblemOf(err)
-		}
-		if committed && routing.Rejection(verdict) != nil {
-			return nil, routing.Rejection(verdict)
-		}
+	if account.Posting != nil {
+		account.Posting.PostedVersion = counters.PostedVersion
 	}
-	if entry.Retired {
-		return nil, routing.Retired(entry)
-	}
-	var result ledger.Result
-	routing.Reply(&result, entry, nil)
-	result.Committed = &committed
-	return &result, nil
-}
-
-// Holds returns a page of an account's committed open holds, oldest first.
-func (r *Reader) Holds(ctx context.Context, account string, paging ledger.Paging) (ledger.Page[ledger.OpenHold], error) {
-	claims, err := r.openClaims(ctx, account, journal.ClaimHold, paging)
-	return pageOf(claims, paging, func(c *journal.Claim) (ledger.OpenHold, string) {
-		return ledger.OpenHold{Key: c.Name, Amount: c.Amount, Remaining: c.Remaining, At: journal.Time(c.At),
-			ExpiresAt: journal.Time(c.ExpiresAt)}, bookmark(c.At, c.Name)
-	}), err
-}
-
-// Items returns a page of a register's committed open items, oldest first.
-func (r *Reader) Items(ctx context.Context, account string, paging ledger.Paging) (ledger.Page[ledger.OpenItem], error) {
-	claims, err := r.openClaims(ctx, account, journal.ClaimItem, paging)
-	return pageOf(claims, paging, func(c *journal.Claim) (ledger.OpenItem, string) {
-		return ledger.OpenItem{Code: c.Name, Amount: c.Amount, Remaining: c.Remaining, At: journal.Time(c.At),
-			Counterparty: c.Counterparty}, bookmark(c.At, c.Name)
-	}), err
-}
-
-func (r *Reader) openClaims(ctx context.Context, account, kind string, paging ledger.Paging) ([]journal.Claim, error) {
-	at, name, err := parseBookmark(paging.After)
-	if err != nil {
-		return nil, err
-	}
-	claims, err := r.Engine.DB.OpenClaims(ctx, account, kind, at, name, paging.Limit+1)
-	if err == nil && len(claims) == 0 {
-		_, _, err = r.stored(ctx, account)
-	}
-	if err != nil {
-		return nil, r.Engine.ProblemOf(err)
-	}
-	return claims, nil
+	account.SettingsVersion = max(1, counters.SettingsVersion)
 }

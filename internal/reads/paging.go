@@ -9,37 +9,55 @@ import (
 	"github.com/hotledger/hotledger/persist"
 )
 
-// bookmark is a page's "next": the time and the name of its last row.
+var errBadBookmark = ledger.Invalid(`after must be the "next" of an earlier page of this list`)
+
+// bookmark says where a page ended, by the time and the name of its last row.
 func bookmark(at int64, name string) string {
 	return base64.RawURLEncoding.EncodeToString([]byte(strconv.FormatInt(at, 10) + " " + name))
 }
-
-var badBookmark = ledger.Invalid(`after must be the "next" of an earlier page of this list`)
 
 // parseBookmark undoes bookmark. No text gives zeros, which are before every row.
 func parseBookmark(text string) (at int64, name string, err error) {
 	if text == "" {
 		return 0, "", nil
 	}
-	decoded, undecodable := base64.RawURLEncoding.DecodeString(text)
-	number, name, whole := strings.Cut(string(decoded), " ")
+	decoded, err := base64.RawURLEncoding.DecodeString(text)
+	if err != nil {
+		return 0, "", errBadBookmark
+	}
+	number, name, hasBoth := strings.Cut(string(decoded), " ")
 	at, err = strconv.ParseInt(number, 10, 64)
-	if undecodable != nil || !whole || err != nil || at < 0 || at > persist.End.At || !ledger.Storable(name) {
-		return 0, "", badBookmark
+	if err != nil || !hasBoth || at < 0 || at > persist.End.At || !ledger.Storable(name) {
+		return 0, "", errBadBookmark
 	}
 	return at, name, nil
 }
 
-// pageOf makes a page from up to one row more than was asked for, which shows
-// that there is a next page. show gives a row's item and bookmark.
-func pageOf[Row, Item any](rows []Row, paging ledger.Paging, show func(*Row) (Item, string)) ledger.Page[Item] {
-	page := ledger.Page[Item]{Data: make([]Item, min(len(rows), paging.Limit))}
-	var last string
-	for i := range page.Data {
-		page.Data[i], last = show(&rows[i])
+// entryMark is an entry's place in the order of an account's history.
+type entryMark struct {
+	persist.Place
+	// part is 0 for the account's own entry, and n+1 for one of its shard n.
+	part int
+}
+
+func (m entryMark) bookmark() *string {
+	return new(bookmark(m.At, strconv.FormatInt(m.Version, 10)+" "+strconv.Itoa(m.part)))
+}
+
+// parseEntryMark undoes entryMark.bookmark. No text gives the zero mark.
+func parseEntryMark(text string) (entryMark, error) {
+	if text == "" {
+		return entryMark{}, nil
 	}
-	if len(rows) > paging.Limit {
-		page.Next = &last
+	at, name, err := parseBookmark(text)
+	if err != nil {
+		return entryMark{}, err
 	}
-	return page
+	versionText, partText, _ := strings.Cut(name, " ")
+	version, versionErr := strconv.ParseInt(versionText, 10, 64)
+	part, partErr := strconv.Atoi(partText)
+	if versionErr != nil || partErr != nil || version <= 0 || at == 0 {
+		return entryMark{}, errBadBookmark
+	}
+	return entryMark{Place: persist.Place{At: at, Version: version}, part: part}, nil
 }

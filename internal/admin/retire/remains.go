@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/hotledger/hotledger/internal/journal"
+	"github.com/hotledger/hotledger/internal/reads"
 	"github.com/hotledger/hotledger/ledger"
 	"github.com/hotledger/hotledger/persist"
 )
@@ -15,7 +16,8 @@ const (
 	entriesPerRow = 500
 )
 
-// keepRemains stores what the month's keys need, and returns the tally of its entries.
+// keepRemains stores what the month's keys and the reads of later times need, and returns the
+// tally of its entries.
 func (r *Retirement) keepRemains(ctx context.Context, month persist.Month) (*tally, error) {
 	var retirer journal.Retirer
 	stored := newTally()
@@ -42,6 +44,9 @@ func (r *Retirement) keepRemains(ctx context.Context, month persist.Month) (*tal
 			}
 		}
 		if err := storeRemains(ctx, r.DB, remains); err != nil {
+			return nil, err
+		}
+		if err := reads.KeepCheckpoints(ctx, r.DB, month.FirstDay, rows); err != nil {
 			return nil, err
 		}
 	}

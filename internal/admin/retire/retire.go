@@ -13,6 +13,7 @@ import (
 
 	"github.com/hotledger/hotledger/cache"
 	"github.com/hotledger/hotledger/internal/journal"
+	"github.com/hotledger/hotledger/internal/usage"
 	"github.com/hotledger/hotledger/persist"
 )
 
@@ -99,6 +100,12 @@ func (r *Retirement) retire(ctx context.Context, month persist.Month) error {
 	}
 	if count != stored.entries {
 		return fmt.Errorf("it had %d entries and has %d; check the clocks with hotledger doctor", stored.entries, count)
+	}
+	// This comes last, because the month's operations can be refunded until it is dropped.
+	if stored.entries > 0 {
+		if err := usage.KeepInheritedMetadata(ctx, r.DB, month.From, month.To); err != nil {
+			return err
+		}
 	}
 	if err := r.drop(ctx, month, stored.entries, name); err != nil {
 		return err

@@ -9,6 +9,7 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/hotledger/hotledger/internal/journal"
+	"github.com/hotledger/hotledger/internal/usage"
 	"github.com/hotledger/hotledger/persist"
 )
 
@@ -168,8 +169,7 @@ func dropDerived(ctx context.Context, db *persist.DB, before time.Time) error {
 	if err != nil {
 		return err
 	}
-	_, err = db.Exec(ctx, "DELETE FROM subtotals WHERE at < ?", before)
-	return err
+	return usage.DropBefore(ctx, db, before)
 }
 
 // commitsPerDelete keeps each transaction short.

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 
@@ -66,11 +67,11 @@ func (r *BalanceRow) cells(minorUnits bool) []string {
 		items := strconv.FormatInt(r.Items, 10)
 		return []string{r.Row, r.Account, "", r.Currency, "", "", "", amount(r.Closing), r.Age, items}
 	}
-	return []string{
-		r.Row, r.Account, r.Parent, r.Currency,
-		amount(r.Opening), amount(r.In), amount(r.Out), amount(r.Closing),
-		"", "",
+	in, out := amount(r.In), amount(r.Out)
+	if r.Overflow {
+		in, out = "overflow", "overflow"
 	}
+	return []string{r.Row, r.Account, r.Parent, r.Currency, amount(r.Opening), in, out, amount(r.Closing), "", ""}
 }
 
 // Balances gives each account's row, with those of its open items if it is a register. Three rows
@@ -146,11 +147,15 @@ func (all totalsByDenomination) write(write func(*BalanceRow) error) error {
 	return nil
 }
 
+// addBalance adds a row to a sum. If too much has moved, the sum is marked as an account's row is.
 func addBalance(sum *ledger.Balance, b ledger.Balance) error {
-	fits := add(&sum.Opening, b.Opening) && add(&sum.In, b.In) && add(&sum.Out, b.Out) && add(&sum.Closing, b.Closing)
-	if !fits {
-		return fmt.Errorf("the total of %s is more than a 64-bit integer holds; "+
-			"ask for fewer accounts or a shorter period", sum.Currency)
+	if !add(&sum.Opening, b.Opening) || !add(&sum.Closing, b.Closing) {
+		return fmt.Errorf("the total of %s is more than a 64-bit integer holds; ask for fewer accounts", sum.Currency)
+	}
+	if sum.Overflow || b.Overflow || !add(&sum.In, b.In) || !add(&sum.Out, b.Out) {
+		sum.Overflow = true
+		sum.In = math.MaxInt64
+		sum.Out = math.MaxInt64
 	}
 	return nil
 }

@@ -202,3 +202,41 @@ BEGIN
 END
 $$;
 -- +goose StatementEnd
+
+-- What an account's last entry in each retired month left it, for reads of a later time.
+-- "grants" is a JSON array, or null where they are not known.
+CREATE TABLE retired_figures (
+    month   timestamptz NOT NULL,
+    at      timestamptz NOT NULL,
+    version bigint NOT NULL,
+    held    bigint NOT NULL,
+    account text COLLATE "C" NOT NULL,
+    grants  text,
+    CONSTRAINT retired_figures_by_account PRIMARY KEY (account, month)
+);
+
+-- The metadata of the retired operations under which usage counts a later entry, such as a refund.
+-- "needed_at" is the time of the last such entry.
+CREATE TABLE retired_metadata (
+    needed_at timestamptz NOT NULL,
+    account   text COLLATE "C" NOT NULL,
+    key       text COLLATE "C" NOT NULL,
+    metadata  text NOT NULL,
+    CONSTRAINT retired_metadata_by_key PRIMARY KEY (account, key)
+);
+
+-- Whoever could read retired_keys can read these two.
+-- +goose StatementBegin
+DO $$
+DECLARE
+    role text;
+BEGIN
+    FOR role IN
+        SELECT CASE a.grantee WHEN 0 THEN 'PUBLIC' ELSE a.grantee::regrole::text END FROM pg_class c, aclexplode(c.relacl) a
+        WHERE c.oid = 'retired_keys'::regclass AND a.privilege_type = 'SELECT'
+    LOOP
+        EXECUTE format('GRANT SELECT ON retired_figures, retired_metadata TO %s', role);
+    END LOOP;
+END
+$$;
+-- +goose StatementEnd

@@ -1,0 +1,183 @@
+package eligibility
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/hotledger/hotledger/internal/journal"
+	"github.com/hotledger/hotledger/ledger"
+)
+
+// A verdict takes Redis's time from the writers, so the rules are asked about an account only
+//   - when it has a new entry;
+//   - at the time until which they said that its verdict holds;
+//   - when it and its parent disagree. An account's refusal is its own if it has one, and otherwise
+//     its parent's, so a busy wallet costs nothing for its idle budgets until its verdict changes.
+
+const (
+	// verdictsPerRead is how many accounts one read asks about.
+	verdictsPerRead = 250
+	forever         = int64(math.MaxInt64)
+	// retryNow stands for every retry_at that has come. The rules give the present time for it,
+	// which is no news.
+	retryNow = -1
+)
+
+// watched is an account on the watchlist.
+type watched struct {
+	id     string
+	parent *watched
+	// event is the last verdict as JSON, and askedIn is the round that got it.
+	event   []byte
+	askedIn int64
+	// refusal is nil until there is a verdict, and on a suspense register, which has none.
+	refusal *refusal
+	// holdsUntil is the ledger's time from which the verdict may be out of date.
+	holdsUntil int64
+	// stale marks the account for a new verdict.
+	stale bool
+}
+
+// refusal is what tells one cause of being blocked from another. It is empty if there is none.
+type refusal struct {
+	account string
+	code    ledger.Code
+	retryAt int64
+}
+
+func sameRefusal(a, b *refusal) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
+	return *a == *b
+}
+
+// disagreesWithParent reports whether the two verdicts cannot be of one moment.
+func (w *watched) disagreesWithParent() bool {
+	if w.parent == nil || w.refusal == nil || w.parent.refusal == nil {
+		return false
+	}
+	own, parents := *w.refusal, *w.parent.refusal
+	if own.account != w.id {
+		return own != parents
+	}
+	// An account's own refusal comes before its ancestors', except that a closed one comes first.
+	return parents.code == ledger.AccountClosed && own.code != ledger.AccountClosed
+}
+
+// refreshVerdicts asks about each account at most once, so that a round ends however fast they change.
+func (l *watchlist) refreshVerdicts(ctx context.Context) error {
+	if err := l.markOutdated(ctx); err != nil {
+		return err
+	}
+	for {
+		l.markDisagreements()
+		var ids []string
+		for id, account := range l.accounts {
+			if account.stale && account.askedIn < l.round {
+				ids = append(ids, id)
+			}
+		}
+		if len(ids) == 0 {
+			return nil
+		}
+		// In this order, siblings share the work on their ancestors.
+		slices.Sort(ids)
+		for some := range slices.Chunk(ids, verdictsPerRead) {
+			if err := l.ask(ctx, some, l.noteVerdict); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+func (l *watchlist) ask(ctx context.Context, ids []string, visit func(*ledger.Account, *journal.Outlook)) error {
+	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
+	defer cancel()
+	return l.watcher.accounts.Verdicts(ctx, ids, visit)
+}
+
+// markOutdated marks the accounts whose verdicts no longer hold.
+func (l *watchlist) markOutdated(ctx context.Context) error {
+	// Any account's verdict tells the ledger's time. Asking also finds out if Redis is away.
+	var now int64
+	for id := range l.accounts {
+		err := l.ask(ctx, []string{id}, func(_ *ledger.Account, outlook *journal.Outlook) { now = outlook.At })
+		if err != nil {
+			return err
+		}
+		break
+	}
+	for _, account := range l.accounts {
+		if account.event != nil && account.holdsUntil <= now {
+			account.stale = true
+		}
+	}
+	return nil
+}
+
+// markDisagreements marks the older of two verdicts that disagree, or both if they are of one round.
+func (l *watchlist) markDisagreements() {
+	for _, account := range l.accounts {
+		if !account.disagreesWithParent() {
+			continue
+		}
+		if account.askedIn <= account.parent.askedIn {
+			account.stale = true
+		}
+		if account.parent.askedIn <= account.askedIn {
+			account.parent.stale = true
+		}
+	}
+}
+
+func (l *watchlist) noteVerdict(account *ledger.Account, outlook *journal.Outlook) {
+	w := l.accounts[account.ID]
+	refusal, holdsUntil := readVerdict(account.BlockedBy, outlook)
+	if w.event == nil || !sameRefusal(w.refusal, refusal) {
+		l.changed = append(l.changed, w)
+	}
+	w.refusal = refusal
+	w.holdsUntil = holdsUntil
+	w.askedIn = l.round
+	w.stale = false
+	// An Eligibility has nothing that JSON refuses.
+	w.event, _ = json.Marshal(ledger.Eligibility{
+		Account:   account.ID,
+		Spendable: account.Spendable,
+		BlockedBy: account.BlockedBy,
+	})
+
+	if account.Parent != "" && w.parent == nil {
+		w.parent = l.add(account.Parent)
+		if w.parent.event == nil {
+			w.parent.stale = true
+		}
+	}
+}
+
+// readVerdict returns an account's refusal, and until when only an entry can change it.
+func readVerdict(blocked *ledger.Blocked, outlook *journal.Outlook) (_ *refusal, holdsUntil int64) {
+	holdsUntil = cmp.Or(outlook.Lasts, forever)
+	if blocked == nil {
+		return nil, holdsUntil
+	}
+	r := &refusal{account: blocked.Account, code: blocked.Code}
+	switch retryAt := blocked.RetryAt.UnixMilli(); {
+	case blocked.RetryAt.IsZero():
+		return r, holdsUntil
+	case retryAt > outlook.At:
+		r.retryAt = retryAt
+		return r, min(holdsUntil, retryAt)
+	default:
+		// The account waits for a hold that is overdue, whose expiry will be an entry. But that
+		// hides when pacing next allows more, which may be at any whole minute.
+		r.retryAt = retryNow
+		nextMinute := time.UnixMilli(outlook.At).Truncate(time.Minute).Add(time.Minute)
+		return r, min(holdsUntil, nextMinute.UnixMilli())
+	}
+}

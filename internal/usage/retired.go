@@ -1,0 +1,144 @@
+package usage
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/hotledger/hotledger/internal/access"
+	"github.com/hotledger/hotledger/internal/history"
+	"github.com/hotledger/hotledger/internal/journal"
+	"github.com/hotledger/hotledger/ledger"
+	"github.com/hotledger/hotledger/persist"
+)
+
+// Retiring a month must not change the reports on later ones. So the table retired_metadata keeps
+// the metadata of each retired operation that has an heir, until that is retired too.
+
+// KeepInheritedMetadata stores the metadata that later entries take from a month's. It must run
+// just before the month is dropped, and may be repeated. The month runs from one time to another.
+func KeepInheritedMetadata(ctx context.Context, db *persist.DB, from, to time.Time) error {
+	cursors, err := db.Cursors(ctx)
+	if err != nil {
+		return err
+	}
+	keeper := metadataKeeper{db: db, from: from.UnixMilli(), to: to.UnixMilli()}
+	if err := keeper.searchFrom(ctx, keeper.to); err != nil {
+		return err
+	}
+
+	// That search may have taken long, and the month's debits could be refunded all the while.
+	// A second, short one covers what has been committed since it began.
+	began := persist.End.At
+	for _, cursor := range cursors {
+		began = min(began, cursor.At)
+	}
+	return keeper.searchFrom(ctx, max(began, keeper.to))
+}
+
+// DropBefore deletes the rollups and the kept metadata that serve only entries before a time.
+// Those must have been retired.
+func DropBefore(ctx context.Context, db *persist.DB, before time.Time) error {
+	if _, err := db.Exec(ctx, "DELETE FROM subtotals WHERE at < ?", db.Time(before)); err != nil {
+		return err
+	}
+	_, err := db.Exec(ctx, "DELETE FROM retired_metadata WHERE needed_at < ?", db.Time(before))
+	return err
+}
+
+// metadataKeeper looks for the heirs of the operations from one time to another.
+type metadataKeeper struct {
+	db       *persist.DB
+	from, to int64
+}
+
+// searchFrom goes through the entries of all accounts from a time on.
+func (k metadataKeeper) searchFrom(ctx context.Context, from int64) error {
+	var columns runColumns
+	// lastHeirAt has the time of each original's last heir among the latest runs.
+	lastHeirAt := map[journal.KeyID]int64{}
+
+	noteHeirs := func(run *journal.Run, _ history.Money) error {
+		if err := columns.read(run); err != nil || len(columns.refs) == 0 {
+			return err
+		}
+		for i := range int(run.Count) {
+			kind := columns.typeOf(run, i)
+			isCopy := history.IsCopy(kind, columns.peerVersions.Number(i, 0))
+			if !isCopy && inheritsMetadata(kind, columns.metadata.Raw(i)) {
+				lastHeirAt[cloneID(journal.KeyID{Account: run.Account, Key: columns.refs.Text(i)})] = run.At
+			}
+		}
+		return nil
+	}
+	keepOriginals := func() error {
+		defer clear(lastHeirAt)
+		for ids := range slices.Chunk(slices.Collect(maps.Keys(lastHeirAt)), ledger.MaxPage) {
+			if err := k.keep(ctx, ids, lastHeirAt); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+
+	sweep := history.Sweep{IDs: history.IDsOf(access.Span{}), From: from, To: persist.End.At}
+	return sweep.Run(ctx, k.db, noteHeirs, keepOriginals)
+}
+
+// keep stores the metadata of those among some originals that are in the keeper's month.
+func (k metadataKeeper) keep(ctx context.Context, ids []journal.KeyID, lastHeirAt map[journal.KeyID]int64) error {
+	// The index of keys has their times, which spares reading the many originals of later months.
+	candidates, err := k.db.Leads(ctx, ids)
+	if err != nil {
+		return err
+	}
+	var inMonth []journal.KeyID
+	for _, candidate := range candidates {
+		if candidate.At >= k.from && candidate.At < k.to {
+			inMonth = append(inMonth, candidate.KeyID)
+		}
+	}
+	if len(inMonth) == 0 {
+		return nil
+	}
+
+	originals, err := findOriginals(ctx, k.db, inMonth)
+	if err != nil {
+		return err
+	}
+	maps.DeleteFunc(originals, func(_ journal.KeyID, o original) bool { return o.metadata == "" })
+	return k.db.Durably(ctx, persist.Query{
+		SQL: `INSERT INTO retired_metadata (account, key, metadata, needed_at)
+			SELECT w.value->>0, w.value->>1, w.value->>2, ` + k.db.TimeIn("w.value->>3") + `
+			FROM jsonb_array_elements($1::text::jsonb) w
+			ON CONFLICT (account, key) DO UPDATE
+			SET needed_at = greatest(retired_metadata.needed_at, excluded.needed_at)`,
+		Args: persist.Tuples(slices.Collect(maps.Keys(originals)), func(id journal.KeyID) []any {
+			neededAt := persist.TimeText(time.UnixMilli(lastHeirAt[id]))
+			return []any{id.Account, id.Key, originals[id].metadata, neededAt}
+		}),
+	})
+}
+
+// readRetiredMetadata adds to originals what is kept of some retired operations.
+func readRetiredMetadata(
+	ctx context.Context, db *persist.DB, ids []journal.KeyID, originals map[journal.KeyID]original,
+) error {
+	// Only Postgres retires entries, and has the table.
+	if len(ids) == 0 || db.Kind() != "postgres" {
+		return nil
+	}
+	return db.Scan(ctx, persist.Query{
+		SQL: "SELECT t.account, t.key, t.metadata" +
+			db.Each("retired_metadata", "t.account = w.value->>0 AND t.key = w.value->>1"),
+		Args: persist.Tuples(ids, func(id journal.KeyID) []any { return []any{id.Account, id.Key} }),
+		Scan: func(row persist.Row) error {
+			var id journal.KeyID
+			var metadata string
+			err := row.Scan(&id.Account, &id.Key, &metadata)
+			originals[id] = original{metadata: metadata, retired: true}
+			return err
+		},
+	})
+}
