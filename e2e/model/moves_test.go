@@ -24,6 +24,7 @@ func (g *game) judge(op model.Op, want model.Verdict, got model.Reply) {
 	switch {
 	case !got.OK():
 		g.seen[got.Code]++
+		g.see("refund past the limit of grants", op.Type == "refund" && got.Code == "too_many_grants")
 		g.see("paced", strings.Contains(got.Body, `"period":"schedule"`))
 	case got.Replayed:
 		g.seen["replay"]++

@@ -49,6 +49,7 @@ func TestRealStoresAgreeWithTheModel(t *testing.T) {
 		"insufficient_funds", "cap_exceeded", "outside_schedule",
 		"account_not_found", "operation_not_found", "code_not_found", "code_in_use",
 		"account_frozen", "account_closed", "account_not_empty", "hold_closed", "exceeds_remaining", "too_many_grants",
+		"refund past the limit of grants",
 		"currency_mismatch", "balance_overflow", "key_voided", "key_reused", "already_applied",
 	} {
 		if seen[outcome] == 0 {

@@ -39,9 +39,17 @@ func (d *decision) decide() {
 		d.expire(d.a, d.op.Ref)
 	}
 	lapsedBefore := d.a.Lapsed
+	grantsBefore := map[string]int{}
+	for _, level := range d.chain(d.a) {
+		grantsBefore[level.ID] = level.countGrants()
+	}
 	rules[d.op.Type](d)
 	for _, level := range d.chain(d.a) {
 		level.settle()
+		// Money that comes back makes used-up grants live again.
+		if level.countGrants() > max(maxGrants, grantsBefore[level.ID]) {
+			d.refuse("too_many_grants")
+		}
 		touched := level == d.a || !d.is("credit", "adjustment", "revocation")
 		if level.Status == "closed" && touched && !d.is("void") {
 			d.refuse("account_closed")

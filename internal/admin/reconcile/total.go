@@ -22,14 +22,7 @@ type currency struct {
 }
 
 // isSpending reports whether an entry is spending, or gives spending back. Each ancestor gets a copy of such an entry.
-func isSpending(e *journal.Entry) bool {
-	switch e.Type {
-	case ledger.Debit, ledger.Hold, ledger.Capture, ledger.Release, ledger.Refund, ledger.Expiry, ledger.Renewal:
-		return true
-	default:
-		return false
-	}
-}
+func isSpending(e *journal.Entry) bool { return journal.IsCopied(e.Type) }
 
 // isFunding reports whether an entry gives money to one account, or takes it away, without spending it.
 func isFunding(e *journal.Entry) bool {
