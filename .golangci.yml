@@ -108,8 +108,6 @@ linters:
           list-mode: lax
           files: ["**/internal/jobs/*.go", "!$test"]
           allow:
-            - github.com/hotledger/hotledger/internal/routing
-            - github.com/hotledger/hotledger/internal/engine
             - github.com/hotledger/hotledger/internal/journal
             - github.com/hotledger/hotledger/persist
             - github.com/hotledger/hotledger/ledger

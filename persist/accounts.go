@@ -33,16 +33,3 @@ func (db *DB) Unposted(ctx context.Context, afterTarget, afterID string, limit i
 		Where("t.posting_to IS NOT NULL AND (t.posting_to, t.id) > (?, ?) AND t.unposted", afterTarget, afterID).
 		Order("t.posting_to, t.id").Limit(limit), ScanState)
 }
-
-// Due is an account that the upkeep job has entries to write for, from a time on.
-type Due struct {
-	At      int64
-	Account string
-}
-
-// DueAccounts returns those whose time has come, earliest first, after the given one.
-func (db *DB) DueAccounts(ctx context.Context, after Due, now int64, limit int) ([]Due, error) {
-	return Collect(db.From(ctx, "accounts", "due_at, id").
-		Where("due_at IS NOT NULL AND (due_at, id) > (?, ?) AND due_at <= ?", db.At(after.At), after.Account, db.At(now)).
-		Order("due_at, id").Limit(limit), func(r Row, d *Due) error { return r.Scan((*Moment)(&d.At), &d.Account) })
-}

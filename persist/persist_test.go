@@ -3,7 +3,6 @@ package persist_test
 import (
 	"errors"
 	"fmt"
-	"strings"
 	"testing"
 	"time"
 
@@ -128,29 +127,6 @@ func TestACommitThatDoesNotFollowStoresNothing(t *testing.T) {
 			if now.Position != cursor.Position || versionOf(t, db, name) != 0 {
 				t.Errorf("%s left something behind", name)
 			}
-		}
-	})
-}
-
-func TestOldEventsAreDroppedByPagesAndNewOnesStay(t *testing.T) {
-	onBoth(t, func(t *testing.T, db *persist.DB, cursor journal.Cursor) {
-		for version := int64(1); version <= 4; version++ {
-			r := record(cursor, version, 10*version, fmt.Sprint(version))
-			r.Events = []journal.Event{{Type: "available.low", Account: "acme", Version: version, Data: "{}"}}
-			var err error
-			cursor, err = db.Commit(t.Context(), 0, cursor, []*journal.Record{r})
-			testbed.Must(t, err)
-		}
-		for _, want := range []int64{2, 1, 0} {
-			dropped, err := db.DropEventsBefore(t.Context(), journal.Time(cursor.At), 2)
-			if dropped != want || err != nil {
-				t.Fatalf("dropped %d (%v), want %d", dropped, err, want)
-			}
-		}
-		left, err := db.TakeEvents(t.Context(), noon.Add(time.Hour), noon.Add(2*time.Hour), 10)
-		testbed.Must(t, err)
-		if len(left) != 1 || !strings.Contains(left[0].Body, `"version":4`) {
-			t.Errorf("left are %+v", left)
 		}
 	})
 }

@@ -128,7 +128,7 @@ func (a *author) everyKind(era string) {
 	a.wait(2 * time.Minute)
 	a.apply("/$-shop/captures late", `{"ref":"brief"}`)
 	// The future finds the stuck posting that the past leaves.
-	if err := jobs.NewPosting(a.engine.Router).Step(a.t.Context()); !errors.Is(err, ledger.BalanceOverflow) {
+	if err := jobs.NewPosting(a.engine.Jobs).Step(a.t.Context()); !errors.Is(err, ledger.BalanceOverflow) {
 		testbed.Must(a.t, err)
 	}
 }

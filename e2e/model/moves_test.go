@@ -132,10 +132,10 @@ func (g *game) overdue(l *model.Ledger) []model.Op {
 func (g *game) runJobs() {
 	if g.roll(2) == 0 {
 		g.tell("the upkeep job runs")
-		g.must(jobs.Upkeep(g.Context(), g.server.Router))
+		g.must(jobs.NewScheduledEntries(g.server.Jobs).Step(g.Context()))
 		return
 	}
-	g.must(jobs.NewClaims(g.server.Router).Step(g.Context()))
+	g.must(jobs.NewClaims(g.server.Jobs).Step(g.Context()))
 	for _, hold := range g.overdue(&g.model) {
 		g.tell("the job expires", hold.Account, hold.Key)
 		g.model.Expire(hold.Account, hold.Key)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/hotledger/hotledger/internal/jobs"
 	"github.com/hotledger/hotledger/ledger"
+	"github.com/hotledger/hotledger/persist"
 )
 
 func renew(key, ref string, used int64) op {
@@ -70,16 +71,19 @@ func parts(all ...string) string {
 	return facts
 }
 
-var upkeepJob = deed{"the upkeep job", func(s *stage) (any, error) { return nil, jobs.Upkeep(s.ctx, s.Router) }}
+var upkeepJob = deed{"the job of scheduled entries", func(s *stage) (any, error) {
+	return nil, jobs.NewScheduledEntries(s.Jobs).Step(s.ctx)
+}}
 
 // events takes what is in the outbox, by version.
 var events = deed{"the events", func(s *stage) (any, error) {
-	rows, err := s.db.TakeEvents(s.ctx, s.Engine.Now(), s.Engine.Now().Add(time.Minute), 100)
+	bodies, err := persist.Collect(s.db.From(s.ctx, "outbox", "body"), persist.ScanText)
+	s.must(err)
+	_, err = s.db.Exec(s.ctx, "DELETE FROM outbox")
 	page := ledger.Page[ledger.Event]{Data: []ledger.Event{}}
-	for _, row := range rows {
+	for _, body := range bodies {
 		var event ledger.Event
-		s.must(json.Unmarshal([]byte(row.Body), &event))
-		s.must(s.db.DropEvent(s.ctx, row.ID))
+		s.must(json.Unmarshal([]byte(body), &event))
 		if event.Type != ledger.EventIncident {
 			page.Data = append(page.Data, event)
 		}

@@ -243,6 +243,6 @@ func wait(d time.Duration) deed {
 }
 
 var (
-	claimsJob  = deed{"the claims job", func(s *stage) (any, error) { return nil, jobs.NewClaims(s.Router).Step(s.ctx) }}
+	claimsJob  = deed{"the claims job", func(s *stage) (any, error) { return nil, jobs.NewClaims(s.Jobs).Step(s.ctx) }}
 	postingJob = deed{"the posting job", func(s *stage) (any, error) { return nil, s.posting.Step(s.ctx) }}
 )

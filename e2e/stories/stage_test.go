@@ -74,7 +74,7 @@ func newStage(t *testing.T, kind stores, partitions int) *stage {
 	}})
 	s.must(err)
 	t.Cleanup(func() { s.must(s.Close(ctx)) })
-	s.posting = jobs.NewPosting(s.Router)
+	s.posting = jobs.NewPosting(s.Jobs)
 	return s
 }
 

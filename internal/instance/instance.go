@@ -4,7 +4,6 @@ package instance
 import (
 	"context"
 	"errors"
-	"time"
 
 	"github.com/hotledger/hotledger/cache"
 	"github.com/hotledger/hotledger/internal/eligibility"
@@ -26,6 +25,8 @@ type Instance struct {
 	Engine *engine.Engine
 	Router *routing.Router
 	Reader *reads.Reader
+	// Jobs is what the background jobs work on.
+	Jobs jobs.Ledger
 
 	feed        *feed.Feed
 	usage       *usage.Reporter
@@ -46,6 +47,7 @@ func Start(ctx context.Context, db *persist.DB, redis *cache.Cache, config engin
 		Engine:      e,
 		Router:      router,
 		Reader:      reader,
+		Jobs:        jobs.Ledger{DB: db, Writer: router, Now: e.Now},
 		feed:        feed.New(db, loader, e.DurableCursors),
 		usage:       usage.NewReporter(db, e.Now),
 		eligibility: eligibility.New(db, reader),
@@ -56,7 +58,8 @@ func Start(ctx context.Context, db *persist.DB, redis *cache.Cache, config engin
 // RunJobs runs the background jobs until the context ends. webhooks is nil if there is no receiver.
 func (in *Instance) RunJobs(ctx context.Context, webhooks *jobs.Webhooks) {
 	rollups := jobs.Job{Name: "rollups", Every: usage.RollupEvery, Step: in.RollupJob(usage.RollupSize).Step}
-	jobs.Run(ctx, in.Router, webhooks, rollups)
+	runner := jobs.Runner{Ledger: in.Jobs, Webhooks: webhooks, CheckClock: in.Engine.CheckClock, Log: in.Engine.Log}
+	runner.Run(ctx, rollups)
 }
 
 // RollupJob returns the job that makes rollups of up to so many runs.
@@ -64,7 +67,7 @@ func (in *Instance) RollupJob(size int) usage.RollupJob {
 	return usage.RollupJob{
 		DB:      in.Engine.DB,
 		Size:    size,
-		GiveWay: func(ctx context.Context, began time.Time) { jobs.GiveWay(ctx, in.Router, began) },
+		GiveWay: in.Jobs.GiveWay,
 	}
 }
 

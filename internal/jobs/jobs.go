@@ -1,27 +1,28 @@
-// Package jobs is the background work. Each job reads committed rows and submits
-// ordinary commands under derived keys, so it is safe to repeat, safe on several
-// instances, and never acts on something that a rollback takes back.
+// Package jobs is the background work. A job reads committed rows, and submits ordinary commands
+// under keys that follow from those rows. So it is safe to repeat, is safe on several instances,
+// and never acts on something that a rollback takes back.
 package jobs
 
 import (
 	"context"
+	"log/slog"
 	"sync"
 	"time"
 
 	"github.com/hotledger/hotledger/internal/journal"
-	"github.com/hotledger/hotledger/internal/routing"
+	"github.com/hotledger/hotledger/persist"
 )
 
 const (
-	// every is the pause between a job's steps.
-	every = 250 * time.Millisecond
-	// callTimeout bounds one page of a job's work.
-	callTimeout = 5 * time.Second
-	// page is how many rows a job takes at once.
-	page = 1000
+	// usualPause is the pause between the steps of a job that should act promptly.
+	usualPause = 250 * time.Millisecond
+	// pageTimeout bounds one page of a job's work.
+	pageTimeout = 5 * time.Second
+	// pageSize is how many rows a job takes at once.
+	pageSize = 1000
 )
 
-// Job is background work that another package brings.
+// Job is work that is done again and again.
 type Job struct {
 	Name string
 	// Every is the pause between its steps.
@@ -29,52 +30,101 @@ type Job struct {
 	Step  func(context.Context) error
 }
 
-// Run runs this package's jobs and some others until the context ends. webhooks is nil if there is no receiver.
-func Run(ctx context.Context, r *routing.Router, webhooks *Webhooks, others ...Job) {
-	var all sync.WaitGroup
-	start := func(name string, pause time.Duration, step func(context.Context) error) {
-		all.Go(func() { repeat(ctx, r, name, pause, step) })
-	}
-	start("claims", every, NewClaims(r).Step)
-	start("upkeep", every, func(ctx context.Context) error { return Upkeep(ctx, r) })
-	start("posting", every, NewPosting(r).Step)
-	start("months", time.Minute, func(ctx context.Context) error { return addMonths(ctx, r) })
-	start("sweep", every, (&sweeper{r.Engine.DB, &journal.ClaimID{}}).step)
-	for _, job := range others {
-		start(job.Name, job.Every, job.Step)
-	}
-	all.Go(func() { runOutbox(ctx, r, webhooks) })
-	all.Wait()
+// Writer is the write path, as far as jobs use it.
+type Writer interface {
+	// Run decides commands under the database ack.
+	Run(context.Context, []journal.Command) []journal.Verdict
+	// FinishTransfers delivers the money of claims that are in transit.
+	FinishTransfers(context.Context, []journal.Claim) error
+	// CalledSince reports whether a caller has sent an operation since a time.
+	CalledSince(time.Time) bool
 }
 
-// repeat logs the first failure of a run of them. It takes no step by a wrong
-// clock, which would drop events as too old or bring retired months back.
-func repeat(ctx context.Context, r *routing.Router, name string, pause time.Duration, step func(context.Context) error) {
-	for failing := false; ; {
-		err := r.Engine.CheckClock()
+// Ledger is what the jobs work on.
+type Ledger struct {
+	DB     *persist.DB
+	Writer Writer
+	Now    func() time.Time
+}
+
+// Runner runs the jobs of one instance.
+type Runner struct {
+	Ledger Ledger
+	// Webhooks is nil if there is no receiver.
+	Webhooks *Webhooks
+	// CheckClock fails while this instance's clock is not to be trusted.
+	CheckClock func() error
+	Log        *slog.Logger
+}
+
+// Run runs this package's jobs, and some others, until the context ends.
+func (r Runner) Run(ctx context.Context, others ...Job) {
+	db, now := r.Ledger.DB, r.Ledger.Now
+	outbox := newOutbox(db, now, r.Webhooks, r.Log)
+	all := []Job{
+		{Name: "claims", Every: usualPause, Step: NewClaims(r.Ledger).Step},
+		{Name: "scheduled entries", Every: usualPause, Step: NewScheduledEntries(r.Ledger).Step},
+		{Name: "posting", Every: usualPause, Step: NewPosting(r.Ledger).Step},
+		{Name: "months", Every: time.Minute, Step: months{db: db, now: now}.step},
+		{Name: "outbox", Every: time.Minute, Step: outbox.dropOld},
+	}
+	if r.Webhooks != nil {
+		all = append(all, Job{Name: "webhooks", Every: usualPause, Step: outbox.sendDue})
+	}
+	if db.Upgraded() {
+		all = append(all, Job{Name: "sweep", Every: usualPause, Step: (&sweep{db: db}).step})
+	}
+
+	var running sync.WaitGroup
+	for _, job := range append(all, others...) {
+		running.Go(func() { r.repeat(ctx, job) })
+	}
+	running.Wait()
+	outbox.attempts.Wait()
+}
+
+// repeat runs a job until the context ends, and logs only the first of consecutive failures.
+// It takes no step while the clock is wrong, since that could drop events as too old.
+func (r Runner) repeat(ctx context.Context, job Job) {
+	failing := false
+	for ctx.Err() == nil {
+		err := r.CheckClock()
 		if err == nil {
-			err = step(ctx)
+			err = job.Step(ctx)
 		}
 		if err != nil && !failing && ctx.Err() == nil {
-			r.Engine.Log.Warn("a job failed; retrying", "job", name, "error", err.Error())
+			r.Log.Warn("a job failed; retrying", "job", job.Name, "error", err.Error())
 		}
 		failing = err != nil
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(pause):
-		}
+		sleep(ctx, job.Every)
 	}
 }
 
-// GiveWay pauses after a page of work that began at a time, if callers are about.
-// A flood of work then takes at most a fifth of what they could have had.
-func GiveWay(ctx context.Context, r *routing.Router, began time.Time) {
-	if !r.CalledSince(began) {
-		return
+// GiveWay pauses after a page of work, if callers have sent operations since it began.
+// A flood of background work then takes at most a fifth of the time that they could have had.
+func (l Ledger) GiveWay(ctx context.Context, began time.Time) {
+	if l.Writer.CalledSince(began) {
+		sleep(ctx, min(4*time.Since(began), time.Second))
 	}
+}
+
+// inPages calls work until it has no more to do or fails. Each call has its own time limit.
+func (l Ledger) inPages(ctx context.Context, work func(context.Context) (more bool, err error)) error {
+	for {
+		began := time.Now()
+		pageCtx, cancel := context.WithTimeout(ctx, pageTimeout)
+		more, err := work(pageCtx)
+		cancel()
+		if err != nil || !more {
+			return err
+		}
+		l.GiveWay(ctx, began)
+	}
+}
+
+func sleep(ctx context.Context, duration time.Duration) {
 	select {
 	case <-ctx.Done():
-	case <-time.After(min(4*time.Since(began), time.Second)):
+	case <-time.After(duration):
 	}
 }

@@ -12,7 +12,6 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
-	"github.com/hotledger/hotledger/internal/routing"
 	"github.com/hotledger/hotledger/persist"
 )
 
@@ -29,51 +28,44 @@ const (
 
 // outbox is the job that hands committed events to the receiver.
 type outbox struct {
-	db       *persist.DB
-	now      func() time.Time
-	log      *slog.Logger
+	db  *persist.DB
+	now func() time.Time
+	log *slog.Logger
+	// receiver is nil if there is none.
 	receiver *Webhooks
 
-	// An attempt holds a turn until it ends or proves slow, and room until it ends.
-	turns    chan struct{}
-	room     *semaphore.Weighted
-	attempts sync.WaitGroup
-	gone     atomic.Bool
+	// An attempt holds one of the turns until it ends or proves slow, and one of the connections
+	// until it ends.
+	turns       chan struct{}
+	connections *semaphore.Weighted
+	attempts    sync.WaitGroup
+	// gone says that the receiver has answered 410.
+	gone atomic.Bool
 	// quietUntil is the end of the pause that a 429 asked for, in Unix milliseconds.
 	quietUntil atomic.Int64
 }
 
-// runOutbox sends events, and drops those that are too old, until the context
-// ends. receiver is nil if there is none.
-func runOutbox(ctx context.Context, r *routing.Router, receiver *Webhooks) {
-	o := &outbox{db: r.Engine.DB, now: r.Engine.Now, log: r.Engine.Log, receiver: receiver,
-		turns: make(chan struct{}, eventsAtOnce), room: semaphore.NewWeighted(mostAttempts)}
-	var sending sync.WaitGroup
-	if receiver != nil {
-		sending.Go(func() { repeat(ctx, r, "webhooks", every, o.sendDue) })
+func newOutbox(db *persist.DB, now func() time.Time, receiver *Webhooks, log *slog.Logger) *outbox {
+	return &outbox{
+		db:          db,
+		now:         now,
+		log:         log,
+		receiver:    receiver,
+		turns:       make(chan struct{}, eventsAtOnce),
+		connections: semaphore.NewWeighted(mostAttempts),
 	}
-	repeat(ctx, r, "outbox", time.Minute, o.dropOld)
-	sending.Wait()
-	o.attempts.Wait()
 }
 
 // sendDue starts an attempt at every event that is due, and does not wait for the answers.
 func (o *outbox) sendDue(ctx context.Context) error {
 	for !o.gone.Load() && o.now().UnixMilli() >= o.quietUntil.Load() {
-		if err := o.room.Acquire(ctx, eventsAtOnce); err != nil {
+		if err := o.connections.Acquire(ctx, eventsAtOnce); err != nil {
 			return err
 		}
 		events, err := o.take(ctx)
-		o.room.Release(int64(eventsAtOnce - len(events)))
+		o.connections.Release(int64(eventsAtOnce - len(events)))
 		for _, event := range events {
-			o.turns <- struct{}{}
-			o.attempts.Go(func() {
-				defer o.room.Release(1)
-				endTurn := sync.OnceFunc(func() { <-o.turns })
-				defer endTurn()
-				defer time.AfterFunc(slowAfter, endTurn).Stop()
-				o.attempt(ctx, event)
-			})
+			o.start(ctx, event)
 		}
 		if len(events) < eventsAtOnce {
 			return err
@@ -82,29 +74,44 @@ func (o *outbox) sendDue(ctx context.Context) error {
 	return nil
 }
 
-// take keeps events from other instances for a little longer than an attempt,
-// which is also their delay after a crash.
-func (o *outbox) take(ctx context.Context) ([]persist.Event, error) {
-	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+// take keeps events from other instances for a little longer than an attempt can last.
+// That is also how long they wait if this instance crashes.
+func (o *outbox) take(ctx context.Context) ([]event, error) {
+	ctx, cancel := context.WithTimeout(ctx, pageTimeout)
 	defer cancel()
-	return o.db.TakeEvents(ctx, o.now(), o.now().Add(sendTimeout+callTimeout), eventsAtOnce)
+	now := o.now()
+	return takeEvents(ctx, o.db, now, now.Add(sendTimeout+pageTimeout))
 }
 
-func (o *outbox) attempt(ctx context.Context, event persist.Event) {
-	failure := o.receiver.send(ctx, event)
-	// What became of the event is worth storing even while shutting down.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), callTimeout)
+// start waits for a turn, and then makes an attempt in the background. The caller has acquired
+// its connection.
+func (o *outbox) start(ctx context.Context, e event) {
+	o.turns <- struct{}{}
+	endTurn := sync.OnceFunc(func() { <-o.turns })
+	o.attempts.Go(func() {
+		slow := time.AfterFunc(slowAfter, endTurn)
+		o.attempt(ctx, e)
+		slow.Stop()
+		endTurn()
+		o.connections.Release(1)
+	})
+}
+
+func (o *outbox) attempt(ctx context.Context, e event) {
+	failure := o.receiver.send(ctx, e)
+	// What became of the event is worth storing even while the instance shuts down.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), pageTimeout)
 	defer cancel()
 	var err error
 	if failure == nil {
-		err = o.db.DropEvent(ctx, event.ID)
+		err = dropEvent(ctx, o.db, e.id)
 	} else {
-		wait := max(backoff(event.Attempts), o.heed(failure))
-		o.log.Warn("a webhook was not delivered", "event", event.ID, "attempt", event.Attempts, "error", failure.Error())
-		err = o.db.PostponeEvent(ctx, event.ID, o.now().Add(wait))
+		wait := max(backoff(e.attempts), o.heed(failure))
+		o.log.Warn("a webhook was not delivered", "event", e.id, "attempt", e.attempts, "error", failure.Error())
+		err = postponeEvent(ctx, o.db, e.id, o.now().Add(wait))
 	}
 	if err != nil {
-		o.log.Warn("a webhook's outcome was not stored, so it will be sent again", "event", event.ID, "error", err.Error())
+		o.log.Warn("a webhook's outcome was not stored, so it will be sent again", "event", e.id, "error", err.Error())
 	}
 }
 
@@ -115,10 +122,12 @@ func (o *outbox) heed(failure error) time.Duration {
 		return 0
 	}
 	if refused.status == http.StatusGone && !o.gone.Swap(true) {
-		o.log.Error("the webhook receiver answered 410 Gone, so this instance sends no more until it is restarted; events wait in the outbox")
+		o.log.Error("the webhook receiver answered 410 Gone, " +
+			"so this instance sends no more until it is restarted; events wait in the outbox")
 	}
 	if refused.status == http.StatusTooManyRequests {
-		o.quietUntil.Store(max(o.quietUntil.Load(), o.now().Add(max(time.Second, refused.retryAfter)).UnixMilli()))
+		until := o.now().Add(max(time.Second, refused.retryAfter))
+		o.quietUntil.Store(max(o.quietUntil.Load(), until.UnixMilli()))
 	}
 	return refused.retryAfter
 }
@@ -133,10 +142,10 @@ func backoff(attempts int) time.Duration {
 // dropOld keeps the outbox bounded, whether or not there is a receiver. It goes by
 // pages, since a day's lapses can be more than one statement removes in time.
 func (o *outbox) dropOld(ctx context.Context) error {
-	const atOnce = 10 * page
+	const atOnce = 10 * pageSize
 	for {
-		brief, cancel := context.WithTimeout(ctx, callTimeout)
-		dropped, err := o.db.DropEventsBefore(brief, o.now().Add(-retryFor), atOnce)
+		pageCtx, cancel := context.WithTimeout(ctx, pageTimeout)
+		dropped, err := dropEventsBefore(pageCtx, o.db, o.now().Add(-retryFor), atOnce)
 		cancel()
 		if dropped > 0 && o.receiver != nil {
 			o.log.Error("giving up on webhooks after 72 hours", "events", dropped)
