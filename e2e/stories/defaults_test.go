@@ -201,9 +201,11 @@ func TestAStoredPostingFromOrToABudgetMovesNothing(t *testing.T) {
 func TestARefusalOnASplitAccountIsASentence(t *testing.T) {
 	onEach(t, 4, func(s *stage) {
 		s.play([]step{{open("clearing", 0, `"shards":2`), ok}, {open("a", 10), ok}})
-		for _, o := range []op{transfer("t1", "clearing", 1), hold("h1", 1).on("clearing"), debit("d1", 1).on("clearing")} {
+		ops := []op{transfer("t1", "clearing", 1), hold("h1", 1).on("clearing"), debit("d1", 1).on("clearing")}
+		for _, o := range ops {
 			_, err := o.do(s)
-			if err == nil || strings.Count(err.Error(), "clearing") != 1 || !strings.Contains(err.Error(), `account "clearing" has`) {
+			text := fmt.Sprint(err)
+			if strings.Count(text, "clearing") != 1 || !strings.Contains(text, `account "clearing" has`) {
 				s.t.Errorf("a %s got %v", o.Type, err)
 			}
 		}

@@ -52,5 +52,6 @@ func dropEvent(ctx context.Context, db *persist.DB, id string) error {
 
 // dropEventsBefore deletes at most so many events from before a time, and counts them.
 func dropEventsBefore(ctx context.Context, db *persist.DB, t time.Time, limit int) (int64, error) {
-	return db.Exec(ctx, "DELETE FROM outbox WHERE id IN (SELECT id FROM outbox WHERE at < ? LIMIT ?)", db.Time(t), limit)
+	const statement = "DELETE FROM outbox WHERE id IN (SELECT id FROM outbox WHERE at < ? LIMIT ?)"
+	return db.Exec(ctx, statement, db.Time(t), limit)
 }

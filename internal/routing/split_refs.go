@@ -105,7 +105,11 @@ func (r *Router) leavePointers(ctx context.Context, step *shardedStep, verdicts 
 			continue
 		}
 		op := ledger.Operation{Type: journal.Accept, Account: home, Key: entry.Key}
-		args := &journal.Extra{EntryType: ledger.Delivery, ShownKey: "§pointer/" + entry.Key, Counterparty: entry.Account}
+		args := &journal.Extra{
+			EntryType:    ledger.Delivery,
+			ShownKey:     "§pointer/" + entry.Key,
+			Counterparty: entry.Account,
+		}
 		pointers = append(pointers, journal.OwnCommand(op, args))
 	}
 	// The verdicts stand whether or not this works, and no void depends on it.
