@@ -2,6 +2,7 @@ package reconcile
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/hotledger/hotledger/internal/journal"
 	"github.com/hotledger/hotledger/ledger"
@@ -12,6 +13,8 @@ type ruleCheck struct {
 	unfunded bool
 	// allowedUntil is the end of the period that the allowance last granted.
 	allowedUntil int64
+	// mendedAt has the times that mend-time gave to entries from the future.
+	mendedAt []int64
 	// revoked has the credits that were taken back, as far as maxFollowed.
 	revoked map[string]bool
 }
@@ -44,7 +47,8 @@ func checkTakesPlainMoney(e *journal.Entry, parts []ledger.GrantPart) *fault {
 }
 
 func (c *ruleCheck) checkAllowance(e *journal.Entry) *fault {
-	if cmp.Or(e.OccurredAt, e.At) < c.allowedUntil {
+	// A mended entry no longer has the time at which its period began.
+	if cmp.Or(e.OccurredAt, e.At) < c.allowedUntil && !slices.Contains(c.mendedAt, e.At) {
 		return faultOf(BrokenRule, "the allowance is given before the period that was last granted has ended")
 	}
 	c.allowedUntil = e.ExpiresAt

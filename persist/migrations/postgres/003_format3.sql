@@ -3,7 +3,8 @@
 -- No history is rewritten, so this takes as long for a billion entries as for ten.
 SET LOCAL statement_timeout = 0;
 SET LOCAL lock_timeout = '10s';
-SELECT set_config('transaction_timeout', '0', true) WHERE current_setting('transaction_timeout', true) <> '0';
+SELECT set_config('transaction_timeout', '0', true)
+WHERE current_setting('transaction_timeout', true) <> '0';
 
 -- An instance of format 2 needs "partitions" to look up, commit and fence. One that was frozen
 -- during the upgrade gets an error for each, and so refuses its writes.
@@ -18,7 +19,8 @@ BEGIN
         SELECT FROM (SELECT key FROM runs ORDER BY account, at, version LIMIT 1000) t
         WHERE key ~ '^[^ -~]+opening$' AND key <> '§opening'
     ) THEN
-        RAISE 'the ledger was written with another client_encoding; from now on name it in every URL, as in client_encoding=LATIN1';
+        RAISE 'the ledger was written with another client_encoding; '
+            'from now on name it in every URL, as in client_encoding=LATIN1';
     END IF;
 END
 $$;
@@ -33,9 +35,11 @@ ALTER TABLE unfinished_copy REPLICA IDENTITY FULL;
 -- The tables of the months, and the times that each takes. Earlier releases could get these bounds
 -- wrong by some hours, so a table's name does not tell them.
 -- +goose StatementBegin
-CREATE FUNCTION entries_months() RETURNS TABLE (name text, first_day timestamp, starts_at timestamptz, ends_at timestamptz)
+CREATE FUNCTION entries_months()
+RETURNS TABLE (name text, first_day timestamp, starts_at timestamptz, ends_at timestamptz)
 LANGUAGE sql STABLE AS $$
-    SELECT c.relname::text, to_date(right(c.relname, 7), 'YYYY_MM')::timestamp, bounds[1]::timestamptz, bounds[2]::timestamptz
+    SELECT c.relname::text, to_date(right(c.relname, 7), 'YYYY_MM')::timestamp,
+        bounds[1]::timestamptz, bounds[2]::timestamptz
     FROM pg_inherits i JOIN pg_class c ON c.oid = i.inhrelid,
         regexp_match(pg_get_expr(c.relpartbound, 0), 'FROM \(''(.*)''\) TO \(''(.*)''\)') bounds
     WHERE i.inhparent = 'runs'::regclass AND c.relname ~ '^entries_\d{4}_\d\d$'
@@ -51,7 +55,8 @@ DECLARE
     starts timestamptz := (SELECT ends_at FROM entries_months() WHERE first_day = day - interval '1 month');
     ends timestamptz := (SELECT starts_at FROM entries_months() WHERE first_day = next_day);
 BEGIN
-    EXECUTE format('ALTER TABLE runs ATTACH PARTITION %I FOR VALUES FROM (%L) TO (%L)', 'entries_' || to_char(day, 'YYYY_MM'),
+    EXECUTE format('ALTER TABLE runs ATTACH PARTITION %I FOR VALUES FROM (%L) TO (%L)',
+        'entries_' || to_char(day, 'YYYY_MM'),
         COALESCE(starts, day AT TIME ZONE 'UTC'), COALESCE(ends, next_day AT TIME ZONE 'UTC'));
 END
 $$;
@@ -65,7 +70,8 @@ CREATE TABLE history_starts (
 
 -- It runs as its owner, so that a role with no right to create tables can call it.
 -- +goose StatementBegin
-CREATE OR REPLACE FUNCTION add_entries_month(moment timestamptz) RETURNS void LANGUAGE plpgsql SECURITY DEFINER AS $$
+CREATE OR REPLACE FUNCTION add_entries_month(moment timestamptz) RETURNS void
+LANGUAGE plpgsql SECURITY DEFINER AS $$
 DECLARE
     day timestamp := date_trunc('month', moment AT TIME ZONE 'UTC');
     oldest timestamptz;
@@ -108,7 +114,8 @@ ALTER TABLE retired_months ADD COLUMN starts_at timestamptz, ADD COLUMN ends_at 
 -- +goose StatementBegin
 DO $$
 DECLARE
-    retired_until timestamptz := (SELECT (max(month) AT TIME ZONE 'UTC' + interval '1 month') AT TIME ZONE 'UTC' FROM retired_months);
+    retired_until timestamptz :=
+        (SELECT (max(month) AT TIME ZONE 'UTC' + interval '1 month') AT TIME ZONE 'UTC' FROM retired_months);
     oldest timestamptz := (SELECT min(starts_at) FROM entries_months()
         WHERE retired_until IS NULL OR first_day AT TIME ZONE 'UTC' >= retired_until);
     item record;
@@ -122,9 +129,11 @@ BEGIN
 
     IF NOT EXISTS (
         SELECT FROM entries_months()
-        WHERE starts_at <> first_day AT TIME ZONE 'UTC' OR ends_at <> (first_day + interval '1 month') AT TIME ZONE 'UTC'
+        WHERE starts_at <> first_day AT TIME ZONE 'UTC'
+            OR ends_at <> (first_day + interval '1 month') AT TIME ZONE 'UTC'
     ) THEN
-        UPDATE retired_months SET starts_at = month, ends_at = (month AT TIME ZONE 'UTC' + interval '1 month') AT TIME ZONE 'UTC'
+        UPDATE retired_months
+        SET starts_at = month, ends_at = (month AT TIME ZONE 'UTC' + interval '1 month') AT TIME ZONE 'UTC'
         WHERE entries > 0;
         RETURN;
     END IF;
@@ -146,33 +155,19 @@ $$;
 -- +goose StatementEnd
 
 -- Only those who may write entries may call our functions.
-REVOKE EXECUTE ON FUNCTION entries_months, attach_entries_month, add_entries_month, require_accounts_follow FROM PUBLIC;
+REVOKE EXECUTE ON FUNCTION entries_months, attach_entries_month, add_entries_month, require_accounts_follow
+FROM PUBLIC;
 -- +goose StatementBegin
 DO $$
 DECLARE
     item record;
 BEGIN
     FOR item IN
-        SELECT a.grantee::regrole AS role FROM pg_class c, aclexplode(COALESCE(c.relacl, acldefault('r', c.relowner))) a
+        SELECT a.grantee::regrole AS role
+        FROM pg_class c, aclexplode(COALESCE(c.relacl, acldefault('r', c.relowner))) a
         WHERE c.oid = 'runs'::regclass AND a.privilege_type = 'INSERT' AND a.grantee <> 0
     LOOP
         EXECUTE format('GRANT EXECUTE ON FUNCTION add_entries_month, require_accounts_follow TO %s', item.role);
-    END LOOP;
-END
-$$;
--- +goose StatementEnd
-
--- Whoever could read retired_months can read history_starts.
--- +goose StatementBegin
-DO $$
-DECLARE
-    role text;
-BEGIN
-    FOR role IN
-        SELECT CASE a.grantee WHEN 0 THEN 'PUBLIC' ELSE a.grantee::regrole::text END FROM pg_class c, aclexplode(c.relacl) a
-        WHERE c.oid = 'retired_months'::regclass AND a.privilege_type = 'SELECT'
-    LOOP
-        EXECUTE format('GRANT SELECT ON history_starts TO %s', role);
     END LOOP;
 END
 $$;
@@ -186,22 +181,6 @@ CREATE TABLE upgrades (
     CONSTRAINT upgrades_by_format PRIMARY KEY (format)
 );
 INSERT INTO upgrades SELECT 3, at FROM partition_cursors ORDER BY at DESC LIMIT 1;
-
--- Whoever could read the cursors can read upgrades.
--- +goose StatementBegin
-DO $$
-DECLARE
-    role text;
-BEGIN
-    FOR role IN
-        SELECT CASE a.grantee WHEN 0 THEN 'PUBLIC' ELSE a.grantee::regrole::text END FROM pg_class c, aclexplode(c.relacl) a
-        WHERE c.oid = 'partition_cursors'::regclass AND a.privilege_type = 'SELECT'
-    LOOP
-        EXECUTE format('GRANT SELECT ON upgrades TO %s', role);
-    END LOOP;
-END
-$$;
--- +goose StatementEnd
 
 -- What an account's last entry in each retired month left it, for reads of a later time.
 -- "grants" is a JSON array, or null where they are not known.
@@ -225,17 +204,23 @@ CREATE TABLE retired_metadata (
     CONSTRAINT retired_metadata_by_key PRIMARY KEY (account, key)
 );
 
--- Whoever could read retired_keys can read these two.
+-- Whoever could read an old table can read the new one that goes with it.
 -- +goose StatementBegin
 DO $$
 DECLARE
-    role text;
+    item record;
 BEGIN
-    FOR role IN
-        SELECT CASE a.grantee WHEN 0 THEN 'PUBLIC' ELSE a.grantee::regrole::text END FROM pg_class c, aclexplode(c.relacl) a
-        WHERE c.oid = 'retired_keys'::regclass AND a.privilege_type = 'SELECT'
+    FOR item IN
+        SELECT t.name, CASE a.grantee WHEN 0 THEN 'PUBLIC' ELSE a.grantee::regrole::text END AS role
+        FROM (VALUES
+                ('retired_months', 'history_starts'),
+                ('partition_cursors', 'upgrades'),
+                ('retired_keys', 'retired_figures'),
+                ('retired_keys', 'retired_metadata')) t (old, name),
+            pg_class c, aclexplode(c.relacl) a
+        WHERE c.oid = t.old::regclass AND a.privilege_type = 'SELECT'
     LOOP
-        EXECUTE format('GRANT SELECT ON retired_figures, retired_metadata TO %s', role);
+        EXECUTE format('GRANT SELECT ON %I TO %s', item.name, item.role);
     END LOOP;
 END
 $$;
