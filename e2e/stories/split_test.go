@@ -36,6 +36,21 @@ func TestASplitAccountTakesRefundsAndVoidsUnderKeysOfAnyShard(t *testing.T) {
 	})
 }
 
+func TestARefundIsNotAcknowledgedUntilItsKeysHomeKnowsOfIt(t *testing.T) {
+	onEach(t, 4, func(s *stage) {
+		s.play([]step{
+			{open("a", 100, `"shards":4`), ok},
+			{debit("d1", 10), ok},
+			{pause(ledger.ShardID("a", 0)), ok},
+			{refund("d2", "d1", 10), want{refusal: ledger.OutcomeUnknown, stores: true}},
+			{wait(2 * time.Minute), ok},
+			{refund("d2", "d1", 10), replayed},
+			{debit("d2", 1), refused("key_reused")},
+			{read("a"), balance(100)},
+		})
+	}, embedded, servers)
+}
+
 func TestAFreezeReachesEveryShard(t *testing.T) {
 	playAcross(t, 4, []step{
 		{open("a", 100, `"shards":4,"status":"frozen"`), shows("status=frozen")},

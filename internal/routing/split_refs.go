@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/hotledger/hotledger/internal/engine"
 	"github.com/hotledger/hotledger/internal/journal"
 	"github.com/hotledger/hotledger/ledger"
 )
@@ -95,6 +96,7 @@ func voidMark(shard, ref string) journal.Command {
 // leavePointers leaves a pointer at the home of each key that has applied on another shard.
 func (r *Router) leavePointers(ctx context.Context, step *shardedStep, verdicts []journal.Verdict) {
 	var pointers []journal.Command
+	var places []int
 	for _, i := range step.followers {
 		if verdicts[i].Problem != nil {
 			continue
@@ -111,9 +113,15 @@ func (r *Router) leavePointers(ctx context.Context, step *shardedStep, verdicts 
 			Counterparty: entry.Account,
 		}
 		pointers = append(pointers, journal.OwnCommand(op, args))
+		places = append(places, i)
 	}
-	// The verdicts stand whether or not this works, and no void depends on it.
-	r.submit(ctx, pointers, ledger.AckDatabase)
+	// Without its pointer a key could apply again at its home. So the caller is told to send the
+	// operation again, and the replay leaves the pointer.
+	for i, verdict := range r.submit(ctx, pointers, ledger.AckDatabase) {
+		if verdict.Problem != nil && verdict.Problem.Status >= 500 {
+			verdicts[places[i]] = journal.Verdict{Problem: engine.InDoubt("not every shard has answered")}
+		}
+	}
 }
 
 // KeyOf returns a split account's entry for a key, or else the mark of its void, or nil.
