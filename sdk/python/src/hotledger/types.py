@@ -70,6 +70,8 @@ class AccountBalance:
     """`nested` says that an ancestor is listed too. That has the same spending, so totals leave this account out."""
     opening: int
     out: int
+    overflow: bool | None = None
+    """`overflow` says that more money moved than a 64-bit integer holds. `in` and `out` are then the greatest one, and `opening` and `closing` are exact."""
     parent: str | None = None
     scale: int
 
@@ -1006,6 +1008,8 @@ class Usage:
     """`group` is empty for money that has none: plain money, or operations without the metadata."""
     lapsed: int
     """`lapsed` is grant money that expired."""
+    overflow: bool | None = None
+    """`overflow` says that a sum passed the range of a 64-bit integer, and stopped at its end."""
     refunded: int
     scale: int
     spent: int
@@ -1049,7 +1053,7 @@ class ListAccountsQuery(TypedDict, total=False):
     limit: int
     """Rows in the page."""
     after: str
-    """The `next` of the page before."""
+    """The `next` of the page before. It carries the order and the filters; other ones get 400."""
 
 
 class GetAccountQuery(TypedDict, total=False):
@@ -1071,7 +1075,7 @@ class ListEntriesQuery(TypedDict, total=False):
     limit: int
     """Rows in the page."""
     after: str
-    """The `next` of the page before."""
+    """The `next` of the page before. It carries the order and the filters; other ones get 400."""
 
 
 class ListGrantsQuery(TypedDict, total=False):
@@ -1083,14 +1087,14 @@ class ListHoldsQuery(TypedDict, total=False):
     limit: int
     """Rows in the page."""
     after: str
-    """The `next` of the page before."""
+    """The `next` of the page before. It carries the order and the filters; other ones get 400."""
 
 
 class ListItemsQuery(TypedDict, total=False):
     limit: int
     """Rows in the page."""
     after: str
-    """The `next` of the page before."""
+    """The `next` of the page before. It carries the order and the filters; other ones get 400."""
 
 
 class GetOperationQuery(TypedDict, total=False):
@@ -1110,7 +1114,7 @@ class ListSummariesQuery(TypedDict, total=False):
     limit: int
     """Rows in the page."""
     after: str
-    """The `next` of the page before."""
+    """The `next` of the page before. It carries the order and the filters; other ones get 400."""
 
 
 class ListBalancesQuery(TypedDict, total=False):
@@ -1123,7 +1127,7 @@ class ListBalancesQuery(TypedDict, total=False):
     limit: int
     """Rows in the page."""
     after: str
-    """The `next` of the page before."""
+    """The `next` of the page before. It carries the order and the filters; other ones get 400."""
 
 
 class FeedQuery(TypedDict, total=False):

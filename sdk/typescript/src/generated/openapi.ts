@@ -445,7 +445,7 @@ export interface paths {
         };
         /**
          * List each account's figures over a period
-         * @description A `to` that is absent or in the future is the present. A page may be short before the last.
+         * @description `to` is the present by default, and must not be in the future. A page may be short before the last.
          */
         get: operations["listBalances"];
         put?: never;
@@ -708,6 +708,8 @@ export interface components {
             opening: number;
             /** Format: int64 */
             out: number;
+            /** @description `overflow` says that more money moved than a 64-bit integer holds. `in` and `out` are then the greatest one, and `opening` and `closing` are exact. */
+            overflow?: boolean;
             parent?: string;
             scale: number;
         };
@@ -1864,6 +1866,8 @@ export interface components {
              * @description `lapsed` is grant money that expired.
              */
             lapsed: number;
+            /** @description `overflow` says that a sum passed the range of a 64-bit integer, and stopped at its end. */
+            overflow?: boolean;
             /** Format: int64 */
             refunded: number;
             scale: number;
@@ -2147,7 +2151,7 @@ export interface operations {
                 attention?: boolean;
                 /** @description Rows in the page. */
                 limit?: number;
-                /** @description The `next` of the page before. */
+                /** @description The `next` of the page before. It carries the order and the filters; other ones get 400. */
                 after?: string;
             };
             header?: never;
@@ -2479,7 +2483,7 @@ export interface operations {
                 shard?: number;
                 /** @description Rows in the page. */
                 limit?: number;
-                /** @description The `next` of the page before. */
+                /** @description The `next` of the page before. It carries the order and the filters; other ones get 400. */
                 after?: string;
             };
             header?: never;
@@ -2543,7 +2547,7 @@ export interface operations {
             query?: {
                 /** @description Rows in the page. */
                 limit?: number;
-                /** @description The `next` of the page before. */
+                /** @description The `next` of the page before. It carries the order and the filters; other ones get 400. */
                 after?: string;
             };
             header?: never;
@@ -2622,7 +2626,7 @@ export interface operations {
             query?: {
                 /** @description Rows in the page. */
                 limit?: number;
-                /** @description The `next` of the page before. */
+                /** @description The `next` of the page before. It carries the order and the filters; other ones get 400. */
                 after?: string;
             };
             header?: never;
@@ -2878,7 +2882,7 @@ export interface operations {
                 shard?: number;
                 /** @description Rows in the page. */
                 limit?: number;
-                /** @description The `next` of the page before. */
+                /** @description The `next` of the page before. It carries the order and the filters; other ones get 400. */
                 after?: string;
             };
             header?: never;
@@ -3009,7 +3013,7 @@ export interface operations {
                 to?: string;
                 /** @description Rows in the page. */
                 limit?: number;
-                /** @description The `next` of the page before. */
+                /** @description The `next` of the page before. It carries the order and the filters; other ones get 400. */
                 after?: string;
             };
             header?: never;
