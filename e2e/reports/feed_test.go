@@ -65,7 +65,8 @@ func (f *follower) hasAll(c *client.Client) {
 	for _, e := range f.entries {
 		sum := got[e.Account]
 		// A split account's version leaves out its shards' openings.
-		if sum.balance += e.Delta; e.Shard == nil || e.Version > 1 {
+		sum.balance += e.Delta
+		if e.Shard == nil || e.Version > 1 {
 			sum.count++
 		}
 		got[e.Account] = sum

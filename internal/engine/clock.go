@@ -21,11 +21,16 @@ func skew(redis, own time.Time) string {
 // clockReading is Redis's clock, and when it was read.
 type clockReading struct{ redis, taken time.Time }
 
+// Clock reads the clock that stamps the partition's entries.
+func (p *Partition) Clock(ctx context.Context) (time.Time, error) {
+	head, err := p.redis.Inspect(ctx, new(p.syncer.Cursor()))
+	return head.Clock, err
+}
+
 // ReadClock notes Redis's time for CheckClock. While Redis is away the last reading runs on.
 func (e *Engine) ReadClock(ctx context.Context) {
-	p := e.partitions[0]
-	if head, err := p.redis.Inspect(ctx, new(p.syncer.Cursor())); err == nil {
-		e.clock.Store(&clockReading{head.Clock, time.Now()})
+	if clock, err := e.partitions[0].Clock(ctx); err == nil {
+		e.clock.Store(&clockReading{clock, time.Now()})
 	}
 }
 

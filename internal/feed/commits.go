@@ -112,7 +112,8 @@ func (q CommitsQuery) Run(ctx context.Context, db *persist.DB) ([]Commit, error)
 
 	var commits []Commit
 	err := db.Scan(ctx, persist.Query{
-		SQL:  "SELECT " + commitColumns + ", t.runs FROM (" + sized + ") t WHERE COALESCE(t.earlier_bytes, 0) < $5 " + order,
+		SQL: "SELECT " + commitColumns + ", t.runs FROM (" + sized + ") t " +
+			"WHERE COALESCE(t.earlier_bytes, 0) < $5 " + order,
 		Args: args,
 		Scan: func(row persist.Row) error {
 			var commit Commit

@@ -74,13 +74,17 @@ func (in *Instance) Grants(ctx context.Context, account string, at time.Time) (l
 }
 
 // Holds lists a page of an account's open holds.
-func (in *Instance) Holds(ctx context.Context, account string, paging ledger.Paging) (ledger.Page[ledger.OpenHold], error) {
+func (in *Instance) Holds(
+	ctx context.Context, account string, paging ledger.Paging,
+) (ledger.Page[ledger.OpenHold], error) {
 	page, err := in.Reader.Holds(ctx, account, paging)
 	return page, in.problemOf(err)
 }
 
 // Items lists a page of an account's open items.
-func (in *Instance) Items(ctx context.Context, account string, paging ledger.Paging) (ledger.Page[ledger.OpenItem], error) {
+func (in *Instance) Items(
+	ctx context.Context, account string, paging ledger.Paging,
+) (ledger.Page[ledger.OpenItem], error) {
 	page, err := in.Reader.Items(ctx, account, paging)
 	return page, in.problemOf(err)
 }

@@ -39,13 +39,16 @@ func (in *Instance) CreateAccounts(ctx context.Context, accounts []ledger.NewAcc
 }
 
 // Change replaces the named settings of an account, and returns the account.
-func (in *Instance) Change(ctx context.Context, id string, names []string, to ledger.AccountChange) (*ledger.Account, error) {
+func (in *Instance) Change(
+	ctx context.Context, id string, names []string, to ledger.AccountChange,
+) (*ledger.Account, error) {
 	if err := in.Router.Change(ctx, id, names, to); err != nil {
 		return nil, err
 	}
 	account, err := in.Reader.Account(ctx, id)
 	if err != nil {
-		return nil, ledger.Refuse(ledger.OutcomeUnknown, "the change was applied, but the account could not be read back")
+		return nil, ledger.Refuse(ledger.OutcomeUnknown,
+			"the change was applied, but the account could not be read back")
 	}
 	return account, nil
 }

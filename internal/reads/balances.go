@@ -76,11 +76,6 @@ func (r *Reader) cutOff(ctx context.Context, query ledger.BalancesQuery) (int64,
 		to = history.Millis(query.To)
 	}
 
-	// After this wait every partition's clock has passed the cut-off, so none adds an entry before it.
-	select {
-	case <-time.After(time.UnixMilli(to).Add(clockSlack).Sub(now)):
-	case <-ctx.Done():
-	}
 	cursors, err := r.db.Cursors(ctx)
 	if err != nil {
 		return 0, err
@@ -88,18 +83,36 @@ func (r *Reader) cutOff(ctx context.Context, query ledger.BalancesQuery) (int64,
 	failures := make([]error, r.engine.Partitions)
 	r.engine.Each(func(p *engine.Partition) {
 		if p.Index >= len(cursors) || cursors[p.Index].At < to {
-			failures[p.Index] = p.Sync(ctx)
+			failures[p.Index] = commitUpTo(ctx, p, time.UnixMilli(to))
 		}
 	})
 	if errors.Join(failures...) != nil {
-		return 0, engine.Unavailable("not every partition is known to have committed its entries up to the end of the period")
+		return 0, engine.Unavailable("not every partition is known to have committed its entries " +
+			"up to the end of the period")
 	}
 	return to, nil
 }
 
+// commitUpTo returns once all of a partition's entries before a time are committed. It first waits
+// for the partition's own clock to pass that time, so that no more can be added.
+func commitUpTo(ctx context.Context, p *engine.Partition, end time.Time) error {
+	clock, err := p.Clock(ctx)
+	if err != nil {
+		return err
+	}
+	select {
+	case <-time.After(end.Sub(clock)):
+		return p.Sync(ctx)
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
 // showBalances shows the first of some rows. It stops early if they take long, as those of split
 // accounts and of retired months can.
-func (r *Reader) showBalances(ctx context.Context, rows []balanceRow, p period, scope access.Scope) ([]ledger.Balance, error) {
+func (r *Reader) showBalances(
+	ctx context.Context, rows []balanceRow, p period, scope access.Scope,
+) ([]ledger.Balance, error) {
 	balances := make([]ledger.Balance, 0, len(rows))
 	parents := map[string]string{}
 	began := time.Now()
@@ -156,7 +169,9 @@ func (r *Reader) totalOfRow(ctx context.Context, row *balanceRow, p period) (per
 
 // hasLevelIn reports whether an account or any of its ancestors is in a scope. Ids need not nest as
 // their accounts do, so a scope can skip a level. parents remembers the parents that were read.
-func (r *Reader) hasLevelIn(ctx context.Context, id string, scope access.Scope, parents map[string]string) (bool, error) {
+func (r *Reader) hasLevelIn(
+	ctx context.Context, id string, scope access.Scope, parents map[string]string,
+) (bool, error) {
 	for id != "" && !scope.Has(id) {
 		if _, ok := parents[id]; !ok {
 			account, err := r.readStored(ctx, id)

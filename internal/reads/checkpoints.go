@@ -51,7 +51,8 @@ func readCheckpoint(ctx context.Context, db *persist.DB, account string, version
 	if db.Kind() != "postgres" {
 		return checkpoint{}, nil
 	}
-	query := db.From(ctx, "retired_figures", checkpointColumns).Where("t.account = ? AND t.version = ?", account, version)
+	query := db.From(ctx, "retired_figures", checkpointColumns).
+		Where("t.account = ? AND t.version = ?", account, version)
 	found, err := persist.Collect(query, scanCheckpoint)
 	if len(found) == 0 {
 		return checkpoint{}, err
@@ -110,7 +111,9 @@ func KeepCheckpoints(ctx context.Context, db *persist.DB, month time.Time, stret
 }
 
 // latestCheckpoints returns the latest checkpoint of each account that has some stretches.
-func latestCheckpoints(ctx context.Context, db *persist.DB, stretches [][]journal.Entry) (map[string]checkpoint, error) {
+func latestCheckpoints(
+	ctx context.Context, db *persist.DB, stretches [][]journal.Entry,
+) (map[string]checkpoint, error) {
 	latest := map[string]checkpoint{}
 	err := db.Scan(ctx, persist.Query{
 		SQL: "SELECT " + checkpointColumns + ` FROM jsonb_array_elements($1::text::jsonb) w, LATERAL (

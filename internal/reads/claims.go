@@ -9,7 +9,9 @@ import (
 )
 
 // Holds returns a page of an account's committed open holds, oldest first.
-func (r *Reader) Holds(ctx context.Context, account string, paging ledger.Paging) (ledger.Page[ledger.OpenHold], error) {
+func (r *Reader) Holds(
+	ctx context.Context, account string, paging ledger.Paging,
+) (ledger.Page[ledger.OpenHold], error) {
 	claims, err := r.openClaims(ctx, account, journal.ClaimHold, paging)
 	page := ledger.Page[ledger.OpenHold]{Data: make([]ledger.OpenHold, len(claims.Data)), Next: claims.Next}
 	for i, claim := range claims.Data {
@@ -25,7 +27,9 @@ func (r *Reader) Holds(ctx context.Context, account string, paging ledger.Paging
 }
 
 // Items returns a page of a suspense register's committed open items, oldest first.
-func (r *Reader) Items(ctx context.Context, account string, paging ledger.Paging) (ledger.Page[ledger.OpenItem], error) {
+func (r *Reader) Items(
+	ctx context.Context, account string, paging ledger.Paging,
+) (ledger.Page[ledger.OpenItem], error) {
 	claims, err := r.openClaims(ctx, account, journal.ClaimItem, paging)
 	page := ledger.Page[ledger.OpenItem]{Data: make([]ledger.OpenItem, len(claims.Data)), Next: claims.Next}
 	for i, claim := range claims.Data {

@@ -110,7 +110,9 @@ func (r *Reader) grantsAt(ctx context.Context, id string, at time.Time) ([]journ
 }
 
 // keptRange returns the range of those entries from a version up to a last one that are not retired.
-func (r *Reader) keptRange(ctx context.Context, account string, start int64, last *journal.Entry) (history.Range, error) {
+func (r *Reader) keptRange(
+	ctx context.Context, account string, start int64, last *journal.Entry,
+) (history.Range, error) {
 	count := int(last.Version - start + 1)
 	runs := r.db.From(ctx, "runs", "t.at, t.version, t.count").
 		Where("t.account = ? AND t.at <= ? AND t.version <= ?", account, r.db.At(last.At), last.Version).

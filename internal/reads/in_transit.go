@@ -44,10 +44,11 @@ func (r *Reader) transfersAround(
 	ctx context.Context, senders history.IDs, at int64, margin time.Duration,
 ) ([]transfer, error) {
 	from, to := at-margin.Milliseconds(), at+margin.Milliseconds()
-	open := r.db.From(ctx, "claims", "t.account, t.name, t.counterparty, t.amount, t.at, NULL, a.currency, a.scale").
+	const money = ", a.currency, a.scale"
+	open := r.db.From(ctx, "claims", "t.account, t.name, t.counterparty, t.amount, t.at, NULL"+money).
 		Where("t.state = 'open' AND t.kind = 'flight' AND t.at < ?", r.db.At(to))
 	// One that was not slow ended soon after it was sent, so the search of those many stops early.
-	ended := r.db.From(ctx, "flights", "t.account, t.name, t.receiver, t.amount, t.sent_at, t.ended_at, a.currency, a.scale").
+	ended := r.db.From(ctx, "flights", "t.account, t.name, t.receiver, t.amount, t.sent_at, t.ended_at"+money).
 		Where("t.sent_at < ?", r.db.At(to)).
 		Where("(t.slow = 1 AND t.ended_at >= ? OR t.slow = 0 AND t.ended_at BETWEEN ? AND ?)",
 			r.db.At(from), r.db.At(from), r.db.At(to+persist.SlowTransfer.Milliseconds()))
@@ -80,7 +81,9 @@ const shardClockMargin = time.Minute
 // betweenShards returns how much of a split account's money was in none of its shards when they
 // had some versions, which they had at a time. Going by the versions makes it agree with their
 // balances, whatever their clocks said and whatever has been committed since.
-func (r *Reader) betweenShards(ctx context.Context, account string, versions map[string]int64, at int64) (int64, error) {
+func (r *Reader) betweenShards(
+	ctx context.Context, account string, versions map[string]int64, at int64,
+) (int64, error) {
 	shards := history.IDsOf(access.Span{Prefix: account, Exact: true})
 	rebalances, err := r.transfersAround(ctx, shards, at, shardClockMargin)
 	if err != nil {

@@ -133,7 +133,9 @@ func nextBatch(rows []sizedAccount) []sizedAccount {
 	return rows
 }
 
-func (r *Reader) listSizes(ctx context.Context, query ledger.AccountQuery, after string, limit int) ([]sizedAccount, error) {
+func (r *Reader) listSizes(
+	ctx context.Context, query ledger.AccountQuery, after string, limit int,
+) ([]sizedAccount, error) {
 	const columns = "t.id, octet_length(CAST(t.settings AS text)), octet_length(t.counters)"
 	rows := r.selectAccounts(ctx, columns, query, after).Limit(limit)
 	return persist.Collect(rows, func(row persist.Row, a *sizedAccount) error {

@@ -12,7 +12,9 @@ import (
 
 // Summaries returns a page of the periods that overlap the query's range, and have begun. Each costs
 // at most one probe of the index, because entries carry running totals.
-func (r *Reader) Summaries(ctx context.Context, query ledger.HistoryQuery) (page ledger.Page[ledger.Summary], err error) {
+func (r *Reader) Summaries(
+	ctx context.Context, query ledger.HistoryQuery,
+) (page ledger.Page[ledger.Summary], err error) {
 	account, err := r.readSubject(ctx, query)
 	if err != nil {
 		return page, err
