@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"net/url"
 	"reflect"
 	"strings"
 	"testing"
 
+	"github.com/hotledger/hotledger/internal/testbed"
 	"github.com/hotledger/hotledger/ledger"
 )
 
@@ -114,7 +116,7 @@ func TestBadHeadersPathsAndQueries(t *testing.T) {
 
 func TestAQueryReachesTheLedgerParsed(t *testing.T) {
 	fake := newFake()
-	const query = "from=2026-01-05T14:00:00+02:00&to=9999-01-01T00:00:00Z&order=desc&shard=0&after=x"
+	const query = "from=2026-01-05T14:00:00+02:00&to=9999-01-01T00:00:00Z&order=desc&shard=0"
 	w := do(New(fake, patient), "GET /v1/accounts/me%40home/entries?"+query, "")
 	want := ledger.HistoryQuery{
 		Account:    "me@home",
@@ -122,13 +124,22 @@ func TestAQueryReachesTheLedgerParsed(t *testing.T) {
 		To:         latest,
 		Descending: true,
 		Shard:      new(0),
-		Paging:     ledger.Paging{After: "x", Limit: ledger.DefaultPage},
+		Paging:     ledger.Paging{Limit: ledger.DefaultPage},
 	}
 	if !reflect.DeepEqual(fake.query, want) {
 		t.Errorf("got  %+v\nwant %+v", fake.query, want)
 	}
 	if got := w.Body.String(); got != `{"data":[],"next":null}`+"\n" {
 		t.Errorf("an empty page is %s", got)
+	}
+
+	// A next that is sent alone gives the same query, with the ledger's own cursor.
+	first := call{route: &route{ID: "listEntries"}, account: "me@home"}
+	first.query = testbed.MustGet(url.ParseQuery(query))
+	do(New(fake, patient), "GET /v1/accounts/me%40home/entries?after="+*first.nextOf(new("x")), "")
+	want.After = "x"
+	if !reflect.DeepEqual(fake.query, want) {
+		t.Errorf("from a next, got %+v\nwant %+v", fake.query, want)
 	}
 }
 
