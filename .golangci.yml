@@ -18,257 +18,126 @@ linters:
     presets:
       - std-error-handling
   settings:
-    # The import table of docs/architecture.md. Tests may import any package.
+    # The import table of docs/architecture.md, from the bottom up. A package's path is written out
+    # where it is first allowed (&name), and is *name from then on. Tests may import any package.
     depguard:
       rules:
-        api:
+        # These import nothing of the project. Each later rule starts from this one, and allows more.
+        leaves: &closed
           list-mode: lax
-          files: ["**/api/*.go", "!$test"]
-          allow:
-            - github.com/hotledger/hotledger/api
-            - github.com/hotledger/hotledger/internal/access
-            - github.com/hotledger/hotledger/internal/declared
-            - github.com/hotledger/hotledger/internal/httpserver
-            - github.com/hotledger/hotledger/ledger
+          files: ["**/{lua,api/dashboard,e2e/model,internal/declared,internal/testbed}/*.go", "!$test"]
           deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
-        httpserver:
-          list-mode: lax
-          files: ["**/internal/httpserver/*.go", "!$test"]
-          allow:
-            - github.com/hotledger/hotledger/ledger
-          deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
-        instance:
-          list-mode: lax
-          files: ["**/internal/instance/*.go", "!$test"]
-          allow:
-            - github.com/hotledger/hotledger/internal/eligibility
-            - github.com/hotledger/hotledger/internal/feed
-            - github.com/hotledger/hotledger/internal/usage
-            - github.com/hotledger/hotledger/internal/reads
-            - github.com/hotledger/hotledger/internal/history
-            - github.com/hotledger/hotledger/internal/health
-            - github.com/hotledger/hotledger/internal/jobs
-            - github.com/hotledger/hotledger/internal/routing
-            - github.com/hotledger/hotledger/internal/engine
-            - github.com/hotledger/hotledger/internal/journal
-            - github.com/hotledger/hotledger/cache
-            - github.com/hotledger/hotledger/persist
-            - github.com/hotledger/hotledger/ledger
-          deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
-        health:
-          list-mode: lax
-          files: ["**/internal/health/*.go", "!$test"]
-          allow:
-            - github.com/hotledger/hotledger/internal/engine
-            - github.com/hotledger/hotledger/internal/journal
-            - github.com/hotledger/hotledger/cache
-            - github.com/hotledger/hotledger/persist
-            - github.com/hotledger/hotledger/ledger
-          deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
-        eligibility:
-          list-mode: lax
-          files: ["**/internal/eligibility/*.go", "!$test"]
-          allow:
-            - github.com/hotledger/hotledger/internal/access
-            - github.com/hotledger/hotledger/internal/feed
-            - github.com/hotledger/hotledger/internal/journal
-            - github.com/hotledger/hotledger/persist
-            - github.com/hotledger/hotledger/ledger
-          deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
-        feed:
-          list-mode: lax
-          files: ["**/internal/feed/*.go", "!$test"]
-          allow:
-            - github.com/hotledger/hotledger/internal/access
-            - github.com/hotledger/hotledger/internal/history
-            - github.com/hotledger/hotledger/internal/journal
-            - github.com/hotledger/hotledger/persist
-            - github.com/hotledger/hotledger/ledger
-          deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
-        usage:
-          list-mode: lax
-          files: ["**/internal/usage/*.go", "!$test"]
-          allow:
-            - github.com/hotledger/hotledger/internal/access
-            - github.com/hotledger/hotledger/internal/history
-            - github.com/hotledger/hotledger/internal/journal
-            - github.com/hotledger/hotledger/persist
-            - github.com/hotledger/hotledger/ledger
-          deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
-        history:
-          list-mode: lax
-          files: ["**/internal/history/*.go", "!$test"]
-          allow:
-            - github.com/hotledger/hotledger/internal/access
-            - github.com/hotledger/hotledger/internal/journal
-            - github.com/hotledger/hotledger/persist
-            - github.com/hotledger/hotledger/ledger
-          deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
-        jobs:
-          list-mode: lax
-          files: ["**/internal/jobs/*.go", "!$test"]
-          allow:
-            - github.com/hotledger/hotledger/internal/journal
-            - github.com/hotledger/hotledger/persist
-            - github.com/hotledger/hotledger/ledger
-          deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
-        reads:
-          list-mode: lax
-          files: ["**/internal/reads/*.go", "!$test"]
-          allow:
-            - github.com/hotledger/hotledger/internal/access
-            - github.com/hotledger/hotledger/internal/history
-            - github.com/hotledger/hotledger/internal/routing
-            - github.com/hotledger/hotledger/internal/engine
-            - github.com/hotledger/hotledger/internal/journal
-            - github.com/hotledger/hotledger/persist
-            - github.com/hotledger/hotledger/ledger
-          deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
-        routing:
-          list-mode: lax
-          files: ["**/internal/routing/*.go", "!$test"]
-          allow:
-            - github.com/hotledger/hotledger/internal/access
-            - github.com/hotledger/hotledger/internal/engine
-            - github.com/hotledger/hotledger/internal/syncer
-            - github.com/hotledger/hotledger/internal/journal
-            - github.com/hotledger/hotledger/cache
-            - github.com/hotledger/hotledger/persist
-            - github.com/hotledger/hotledger/ledger
-          deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
-        engine:
-          list-mode: lax
-          files: ["**/internal/engine/*.go", "!$test"]
-          allow:
-            - github.com/hotledger/hotledger/internal/syncer
-            - github.com/hotledger/hotledger/internal/journal
-            - github.com/hotledger/hotledger/cache
-            - github.com/hotledger/hotledger/persist
-            - github.com/hotledger/hotledger/ledger
-          deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
-        reconcile:
-          list-mode: lax
-          files: ["**/internal/admin/reconcile/*.go", "!$test"]
-          allow:
-            - github.com/hotledger/hotledger/internal/usage
-            - github.com/hotledger/hotledger/internal/syncer
-            - github.com/hotledger/hotledger/internal/journal
-            - github.com/hotledger/hotledger/cache
-            - github.com/hotledger/hotledger/persist
-            - github.com/hotledger/hotledger/ledger
-          deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
-        retire:
-          list-mode: lax
-          files: ["**/internal/admin/retire/*.go", "!$test"]
-          allow:
-            - github.com/hotledger/hotledger/internal/admin/disk
-            - github.com/hotledger/hotledger/internal/reads
-            - github.com/hotledger/hotledger/internal/usage
-            - github.com/hotledger/hotledger/internal/syncer
-            - github.com/hotledger/hotledger/internal/journal
-            - github.com/hotledger/hotledger/cache
-            - github.com/hotledger/hotledger/persist
-            - github.com/hotledger/hotledger/ledger
-          deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
-        doctor:
-          list-mode: lax
-          files: ["**/internal/admin/doctor/*.go", "!$test"]
-          allow:
-            - github.com/hotledger/hotledger/internal/legacy
-            - github.com/hotledger/hotledger/internal/syncer
-            - github.com/hotledger/hotledger/internal/journal
-            - github.com/hotledger/hotledger/cache
-            - github.com/hotledger/hotledger/persist
-            - github.com/hotledger/hotledger/ledger
-          deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
-        mend:
-          list-mode: lax
-          files: ["**/internal/admin/mend/*.go", "!$test"]
-          allow:
-            - github.com/hotledger/hotledger/internal/syncer
-            - github.com/hotledger/hotledger/internal/journal
-            - github.com/hotledger/hotledger/cache
-            - github.com/hotledger/hotledger/persist
-            - github.com/hotledger/hotledger/ledger
-          deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
-        copy:
-          list-mode: lax
-          files: ["**/internal/admin/copy/*.go", "!$test"]
-          allow:
-            - github.com/hotledger/hotledger/internal/admin/disk
-            - github.com/hotledger/hotledger/internal/journal
-            - github.com/hotledger/hotledger/cache
-            - github.com/hotledger/hotledger/persist
-          deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
-        syncer:
-          list-mode: lax
-          files: ["**/internal/syncer/*.go", "!$test"]
-          allow:
-            - github.com/hotledger/hotledger/internal/journal
-            - github.com/hotledger/hotledger/cache
-            - github.com/hotledger/hotledger/persist
-            - github.com/hotledger/hotledger/ledger
-          deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
-        cache:
-          list-mode: lax
-          files: ["**/cache/*.go", "!$test"]
-          allow:
-            - github.com/hotledger/hotledger/lua
-            - github.com/hotledger/hotledger/internal/journal
-            - github.com/hotledger/hotledger/ledger
-          deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
-        persist:
-          list-mode: lax
-          files: ["**/persist/*.go", "!$test"]
-          allow:
-            - github.com/hotledger/hotledger/internal/legacy
-            - github.com/hotledger/hotledger/internal/journal
-            - github.com/hotledger/hotledger/ledger
-          deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
-        journal:
-          list-mode: lax
-          files: ["**/internal/journal/*.go", "!$test"]
-          allow:
-            - github.com/hotledger/hotledger/internal/declared
-            - github.com/hotledger/hotledger/ledger
-          deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
-        lua:
-          list-mode: lax
-          files: ["**/lua/*.go", "!$test"]
-          deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
+
+        # Formats and the public packages.
         ledger:
-          list-mode: lax
+          <<: *closed
           files: ["**/ledger/*.go", "!$test"]
-          allow:
-            - github.com/hotledger/hotledger/internal/declared
-          deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
+          allow: [&declared github.com/hotledger/hotledger/internal/declared]
         client:
-          list-mode: lax
+          <<: *closed
           files: ["**/client/*.go", "!$test"]
-          allow:
-            - github.com/hotledger/hotledger/ledger
-          deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
-        files:
-          list-mode: lax
-          files: ["**/internal/files/*.go", "!$test"]
-          allow:
-            - github.com/hotledger/hotledger/internal/declared
-            - github.com/hotledger/hotledger/client
-            - github.com/hotledger/hotledger/ledger
-          deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
-        bench:
-          list-mode: lax
-          files: ["**/internal/bench/*.go", "**/internal/bench/**/*.go", "!$test"]
-          allow:
-            - github.com/hotledger/hotledger/api
-            - github.com/hotledger/hotledger/internal/bench
-            - github.com/hotledger/hotledger/client
-            - github.com/hotledger/hotledger/ledger
-          deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
-        e2e-model:
-          list-mode: lax
-          files: ["**/e2e/model/*.go", "!$test"]
-          deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
+          allow: [&ledger github.com/hotledger/hotledger/ledger]
+        journal:
+          <<: *closed
+          files: ["**/internal/journal/*.go", "!$test"]
+          allow: [*declared, *ledger]
+        legacy:
+          <<: *closed
+          files: ["**/internal/legacy/*.go", "!$test"]
+          allow: [*ledger, &journal github.com/hotledger/hotledger/internal/journal]
+
+        # The write path.
+        cache:
+          <<: *closed
+          files: ["**/cache/*.go", "!$test"]
+          allow: [*journal, *ledger,
+                  &legacy github.com/hotledger/hotledger/internal/legacy,
+                  &lua github.com/hotledger/hotledger/lua]
+        persist:
+          <<: *closed
+          files: ["**/persist/*.go", "!$test"]
+          allow: [*journal, *ledger, *legacy]
+        syncer:
+          <<: *closed
+          files: ["**/internal/syncer/*.go", "!$test"]
+          allow: [*journal, *ledger,
+                  &cache github.com/hotledger/hotledger/cache,
+                  &persist github.com/hotledger/hotledger/persist]
+        engine:
+          <<: *closed
+          files: ["**/internal/engine/*.go", "!$test"]
+          allow: [*cache, *journal, *ledger, *persist, &syncer github.com/hotledger/hotledger/internal/syncer]
+        routing:
+          <<: *closed
+          files: ["**/internal/routing/*.go", "!$test"]
+          allow: [*journal, *ledger, *persist,
+                  &access github.com/hotledger/hotledger/internal/access,
+                  &engine github.com/hotledger/hotledger/internal/engine]
+
+        # Reads and jobs.
+        history:
+          <<: *closed
+          files: ["**/internal/history/*.go", "!$test"]
+          allow: [*access, *journal, *ledger, *persist]
+        feed-and-usage:
+          <<: *closed
+          files: ["**/internal/{feed,usage}/*.go", "!$test"]
+          allow: [*access, *journal, *ledger, *persist, &history github.com/hotledger/hotledger/internal/history]
+        eligibility:
+          <<: *closed
+          files: ["**/internal/eligibility/*.go", "!$test"]
+          allow: [*access, *journal, *ledger, *persist, &feed github.com/hotledger/hotledger/internal/feed]
+        reads:
+          <<: *closed
+          files: ["**/internal/reads/*.go", "!$test"]
+          allow: [*access, *engine, *history, *journal, *ledger, *persist,
+                  &routing github.com/hotledger/hotledger/internal/routing]
+        health:
+          <<: *closed
+          files: ["**/internal/health/*.go", "!$test"]
+          allow: [*cache, *engine, *journal, *ledger, *persist]
+        jobs:
+          <<: *closed
+          files: ["**/internal/jobs/*.go", "!$test"]
+          allow: [*journal, *ledger, *persist]
+        instance:
+          <<: *closed
+          files: ["**/internal/instance/*.go", "!$test"]
+          allow: [*cache, *engine, *feed, *history, *journal, *ledger, *persist, *routing,
+                  &eligibility github.com/hotledger/hotledger/internal/eligibility,
+                  &health github.com/hotledger/hotledger/internal/health,
+                  &jobs github.com/hotledger/hotledger/internal/jobs,
+                  &reads github.com/hotledger/hotledger/internal/reads,
+                  &usage github.com/hotledger/hotledger/internal/usage]
+
+        # HTTP, which knows the service only through an interface.
+        beside-api:
+          <<: *closed
+          files: ["**/internal/{access,httpserver,openapi}/*.go", "!$test"]
+          allow: [*declared, *ledger]
+        api:
+          <<: *closed
+          files: ["**/api/*.go", "!$test"]
+          allow: [*access, *declared, *ledger,
+                  &api github.com/hotledger/hotledger/api,
+                  &httpserver github.com/hotledger/hotledger/internal/httpserver]
+        baseline:
+          <<: *closed
+          files: ["**/internal/baseline/*.go", "!$test"]
+          allow: [*api, *ledger]
+
+        # The operator's commands work on the stores, and the tools only call the service.
+        admin:
+          <<: *closed
+          files: ["**/internal/admin/*/*.go", "!$test"]
+          allow: [*cache, *journal, *ledger, *legacy, *persist, *reads, *syncer, *usage,
+                  &disk github.com/hotledger/hotledger/internal/admin/disk]
+        tools:
+          <<: *closed
+          files: ["**/internal/tools/*/*.go", "!$test"]
+          allow: [*declared, *ledger,
+                  &client github.com/hotledger/hotledger/client,
+                  &tools github.com/hotledger/hotledger/internal/tools]
 
 formatters:
   enable:
