@@ -21,7 +21,8 @@ PACKAGES ?= ./...
 # The fault tests mostly wait, so one more package runs than there are cores.
 AT_ONCE ?= $(shell expr $$(getconf _NPROCESSORS_ONLN) + 1)
 # The packages whose tests run goroutines of the product in their own process.
-IN_PROCESS ?= ./api ./client ./e2e/stories $(addprefix ./internal/,engine instance jobs syncer tools/...)
+IN_PROCESS ?= ./api ./client ./e2e/stories \
+	$(addprefix ./internal/,eligibility engine feed health httpserver jobs syncer tools/...)
 # SQLite and the embedded Lua would take most of the race detector's time, and each of their instances has one user.
 # List no package that uses sync.Map: its unwatched copy of that generic code would serve all others, and show false races.
 UNWATCHED := modernc.org/sqlite/lib github.com/yuin/gopher-lua

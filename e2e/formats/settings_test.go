@@ -41,7 +41,7 @@ func TestDoctorListsTheLowBalancesThatTheUpgradeDrops(t *testing.T) {
 func TestDoctorAndReconcileNameAStoredPostingFromOrToABudget(t *testing.T) {
 	database := restore(t, "testdata/2/postgres.sql")
 	stores := []string{"--postgres", database, "--redis", testbed.Redis(t).URL}
-	conn := connect(t, database)
+	conn := testbed.Connect(t, database)
 	var budget, till string
 	testbed.Must(t, conn.QueryRow(t.Context(), `SELECT min(id) FILTER (WHERE id LIKE '%~ads'),
 		max(id) FILTER (WHERE id LIKE '%~till') FROM accounts`).Scan(&budget, &till))

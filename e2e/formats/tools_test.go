@@ -1,7 +1,6 @@
 package formats
 
 import (
-	"context"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -40,13 +39,6 @@ func exits(t *testing.T, code int, says string, args ...string) {
 	}
 }
 
-func connect(t *testing.T, database string) *pgx.Conn {
-	conn, err := pgx.Connect(t.Context(), database)
-	testbed.Must(t, err)
-	t.Cleanup(func() { _ = conn.Close(context.Background()) })
-	return conn
-}
-
 func execute(t *testing.T, conn *pgx.Conn, statements string) {
 	t.Helper()
 	_, err := conn.Exec(t.Context(), statements)
@@ -61,7 +53,7 @@ func number(t *testing.T, conn *pgx.Conn, query string) (n int64) {
 
 // serviceRole migrates a database, and returns its URL for a role that has only what `migrate --grant` gives.
 func serviceRole(t *testing.T, database string) string {
-	owner := connect(t, database)
+	owner := testbed.Connect(t, database)
 	role := owner.Config().Database + "_service"
 	execute(t, owner, "CREATE ROLE "+role+" LOGIN")
 	exits(t, 0, "can serve it", "migrate", "--postgres", database, "--grant", role)
@@ -87,7 +79,7 @@ func TestAnInterruptedCopyLeavesNothingAndCanBeRepeated(t *testing.T) {
 	database, dir := testbed.Database(t), dataDir(t, set)
 	stores := []string{"--postgres", database, "--redis", testbed.Redis(t).URL}
 	exits(t, 0, "schema", "migrate", "--postgres", database)
-	blocker, watcher := connect(t, database), connect(t, database)
+	blocker, watcher := testbed.Connect(t, database), testbed.Connect(t, database)
 	// The tables are copied in the order of their names, so most have been when it gets here.
 	execute(t, blocker, "BEGIN; LOCK past_settings IN SHARE MODE")
 	command := exec.CommandContext(t.Context(), testbed.Binary(t), "copy", "--data-dir", dir, "--postgres", database)
@@ -136,7 +128,7 @@ func TestCopyRefusesWhatIsInUse(t *testing.T) {
 
 	earlier := restore(t, "testdata/1/postgres.sql")
 	exits(t, 2, "earlier release", "copy", "--data-dir", embedded.DataDir, "--postgres", earlier)
-	if number(t, connect(t, earlier), "SELECT max(version_id) FROM hotledger_migrations") != 1 {
+	if testbed.Query[int64](t, earlier, "SELECT max(version_id) FROM hotledger_migrations") != 1 {
 		t.Error("a mistaken --postgres upgraded the ledger that it named")
 	}
 }
@@ -144,7 +136,7 @@ func TestCopyRefusesWhatIsInUse(t *testing.T) {
 func TestCopyEndsByReconciling(t *testing.T) {
 	database := testbed.Database(t)
 	exits(t, 0, "schema", "migrate", "--postgres", database)
-	execute(t, connect(t, database), `CREATE FUNCTION skim() RETURNS trigger LANGUAGE plpgsql
+	testbed.Exec(t, database, `CREATE FUNCTION skim() RETURNS trigger LANGUAGE plpgsql
 		AS $$ BEGIN NEW.balance := NEW.balance - 1; RETURN NEW; END $$;
 		CREATE TRIGGER skim BEFORE INSERT ON accounts FOR EACH ROW WHEN (NEW.id = 'meter') EXECUTE FUNCTION skim()`)
 	exits(t, 1, "meter", "copy", "--data-dir", dataDir(t, "testdata/2"), "--postgres", database)
@@ -152,7 +144,7 @@ func TestCopyEndsByReconciling(t *testing.T) {
 
 func TestMigrateGrantsARightOnEveryTableAndNoneToChangeHistory(t *testing.T) {
 	database := restore(t, "testdata/1/postgres.sql")
-	service := connect(t, serviceRole(t, database))
+	service := testbed.Connect(t, serviceRole(t, database))
 	const lacking = `SELECT count(*) FROM pg_class
 		WHERE relnamespace = 'public'::regnamespace AND relkind IN ('r', 'p')
 		AND NOT relispartition AND NOT has_table_privilege(oid, 'SELECT')`
@@ -179,7 +171,7 @@ func TestMendTimeLeavesNoTimeAhead(t *testing.T) {
 		if set != "testdata/1" {
 			execute(
 				t,
-				connect(t, servers[1]),
+				testbed.Connect(t, servers[1]),
 				"INSERT INTO subtotals SELECT 'epoch', 0, at, version, account, 'type', '' FROM runs ORDER BY at DESC LIMIT 1",
 			)
 		}
@@ -196,7 +188,7 @@ func TestMendTimeLeavesNoTimeAhead(t *testing.T) {
 			}
 		}
 		// The times that are left out are ends, which a grant's giver may have chosen.
-		execute(t, connect(t, servers[1]), `DO $$ DECLARE c record; n bigint; BEGIN
+		testbed.Exec(t, servers[1], `DO $$ DECLARE c record; n bigint; BEGIN
 			FOR c IN SELECT table_name, column_name FROM information_schema.columns
 				WHERE table_schema = 'public' AND data_type = 'timestamp with time zone'
 					AND column_name NOT IN ('expires_at', 'due_at')
@@ -209,7 +201,7 @@ func TestMendTimeLeavesNoTimeAhead(t *testing.T) {
 
 func TestACopiedDirectoryIsNeitherServedNorCopiedElsewhere(t *testing.T) {
 	dir, database := dataDir(t, "testdata/2"), testbed.Database(t)
-	place := connect(t, database).Config().Database
+	place := testbed.Connect(t, database).Config().Database
 	exits(t, 0, "can no longer be served", "copy", "--data-dir", dir, "--postgres", database)
 	exits(t, 2, place, "serve", "--listen", testbed.FreeAddr(t), "--partitions", "3", "--data-dir", dir)
 	exits(t, 2, place, "repartition", "2", "--data-dir", dir)

@@ -58,9 +58,7 @@ func TestTheAPITheExportsAndTheViewSayWhoDidWhat(t *testing.T) {
 			got["export "+what] += fmt.Sprintf("%s %t %s;", cell("actor"), cell("forced") == "true", cell("changes"))
 		}
 	}
-	conn, err := pgx.Connect(t.Context(), stores[3])
-	testbed.Must(t, err)
-	defer conn.Close(t.Context())
+	conn := testbed.Connect(t, stores[3])
 	var row struct {
 		actor   string
 		forced  bool
