@@ -118,7 +118,12 @@ func TestALeaseSaysWhyItCannotSpend(t *testing.T) {
 	ctx := t.Context()
 	c := connect(t, testbed.Serve(t).URL, client.Config{})
 	create(t, c, ledger.NewAccount{ID: "a"}, ledger.NewAccount{ID: "register", Kind: ledger.Suspense})
-	for account, want := range map[string]ledger.Code{"nobody": ledger.AccountNotFound, "register": ledger.InvalidRequest, "": ledger.InvalidRequest} {
+	refusals := map[string]ledger.Code{
+		"nobody":   ledger.AccountNotFound,
+		"register": ledger.InvalidRequest,
+		"":         ledger.InvalidRequest,
+	}
+	for account, want := range refusals {
 		if _, err := c.Lease(ctx, account, brief); !errors.Is(err, want) {
 			t.Errorf("a lease of %q gave %v, want %s", account, err, want)
 		}

@@ -43,7 +43,8 @@ func (s *instant) RoundTrip(r *http.Request) (*http.Response, error) {
 		reply = append(append(reply, `{"account":"acme","key":"`...), body[:bytes.IndexByte(body, '"')]...)
 		reply = append(
 			reply,
-			`","type":"debit","amount":1,"balance":999999999,"held":0,"available":999999999,"version":1234567,"at":"2026-01-02T03:04:05.678901Z"},`...)
+			`","type":"debit","amount":1,"balance":999999999,"held":0,"available":999999999,`+
+				`"version":1234567,"at":"2026-01-02T03:04:05.678901Z"},`...)
 	}
 	s.requests.Add(1)
 	s.operations.Add(count)

@@ -30,7 +30,8 @@ func TestRetriesKeepTheKeyAndTheDoubt(t *testing.T) {
 		{"a refusal after 503 stands", []reply{unavailable, refusal(ledger.CapExceeded)}, ledger.CapExceeded, 2},
 		{"503 after 504", []reply{unknown, unavailable}, ledger.OutcomeUnknown, 3},
 		{"a refusal after 504", []reply{unknown, refusal(ledger.InsufficientFunds)}, ledger.OutcomeUnknown, 2},
-		{"a refusal after a reused connection broke", []reply{unavailable, dropped, refusal(ledger.AccountFrozen)}, ledger.OutcomeUnknown, 3},
+		{"a refusal after a reused connection broke",
+			[]reply{unavailable, dropped, refusal(ledger.AccountFrozen)}, ledger.OutcomeUnknown, 3},
 		{"a proxy's 503", []reply{plain(503, "no upstream"), unavailable}, ledger.OutcomeUnknown, 3},
 		{"half a reply", []reply{plain(201, `{"key":`)}, ledger.OutcomeUnknown, 3},
 		{"another server's 200", []reply{plain(200, `{}`)}, ledger.OutcomeUnknown, 3},
@@ -57,7 +58,8 @@ func TestRetriesKeepTheKeyAndTheDoubt(t *testing.T) {
 				t.Fatalf("doubt is %t for %v", inDoubt, err)
 			}
 			if inDoubt &&
-				(doubt.Key != key || !strings.Contains(err.Error(), key) || errors.Is(err, ledger.InsufficientFunds) || errors.Is(err, ledger.Unavailable)) {
+				(doubt.Key != key || !strings.Contains(err.Error(), key) ||
+					errors.Is(err, ledger.InsufficientFunds) || errors.Is(err, ledger.Unavailable)) {
 				t.Errorf("%v must give the key, and must not pass for a refusal", err)
 			}
 		})

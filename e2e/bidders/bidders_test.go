@@ -99,7 +99,9 @@ func TestBiddersNeverSpendMoreThanTheBudgetOrACap(t *testing.T) {
 	for _, created := range c.CreateAccounts(ctx, []ledger.NewAccount{
 		{ID: "acme", OpeningBalance: 10 * budget, Settings: ledger.Settings{Status: ledger.Frozen}},
 		{ID: funded, Parent: "acme", OpeningBalance: budget},
-		{ID: capped, Parent: "acme", Kind: ledger.Unfunded, Settings: ledger.Settings{Caps: []ledger.Cap{{Period: ledger.Month, Amount: budget}}}},
+		{ID: capped, Parent: "acme", Kind: ledger.Unfunded, Settings: ledger.Settings{
+			Caps: []ledger.Cap{{Period: ledger.Month, Amount: budget}},
+		}},
 	}) {
 		testbed.Must(t, created.Err)
 	}

@@ -51,7 +51,9 @@ func TestAPageOfAnotherOriginReadsWithATokenAndNothingElse(t *testing.T) {
 	want := func(method, path, secret, outcome string) {
 		t.Helper()
 		got := b.js(fmt.Sprintf(`await fetch(%q, {method: %q, headers: {Authorization: %q}}).then(
-			async (r) => { const v = await r.json(); return [r.status, v.code ?? v.balance, v.metadata].join() }, () => "blocked")`, s.URL+path, method, "Bearer "+secret))
+			async (r) => { const v = await r.json(); return [r.status, v.code ?? v.balance, v.metadata].join() },
+			() => "blocked")`,
+			s.URL+path, method, "Bearer "+secret))
 		if got != outcome {
 			t.Errorf("%s %s with %.12s: got %s, want %s", method, path, secret, got, outcome)
 		}

@@ -188,7 +188,8 @@ func TestLongestValuesFitAPhone(t *testing.T) {
 	fits := func() {
 		t.Helper()
 		b.await(
-			`[document.documentElement, ...document.querySelectorAll(".card, .figure, .scroll, dialog")].filter((e) => e.scrollWidth > e.clientWidth).map((e) => e.id || e.tagName)`,
+			`[document.documentElement, ...document.querySelectorAll(".card, .figure, .scroll, dialog")]
+				.filter((e) => e.scrollWidth > e.clientWidth).map((e) => e.id || e.tagName)`,
 			"",
 			strings.EqualFold,
 		)

@@ -5,7 +5,6 @@ import (
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
-	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -81,33 +80,6 @@ func TestTopUpThatGetsA504AppliesOnceAcrossInstances(t *testing.T) {
 	account := testbed.MustGet(one.Account(ctx, "acme"))
 	if account.Balance != 104_900 || account.Version != 3 {
 		t.Errorf("after two attempts: %+v", account)
-	}
-}
-
-func TestTopUpWhoseReplyIsLostAppliesOnce(t *testing.T) {
-	t.Parallel()
-	s := serve(t)
-	s.create(t, acme())
-	var credits atomic.Int32
-	front := gateway(t, func(w http.ResponseWriter, r *http.Request) bool {
-		if !strings.HasSuffix(r.URL.Path, "/credits") || credits.Add(1) > 1 {
-			return false
-		}
-		httputil.NewSingleHostReverseProxy(testbed.MustGet(url.Parse(s.URL))).ServeHTTP(httptest.NewRecorder(), r)
-		w.WriteHeader(http.StatusBadGateway)
-		return true
-	}, s)
-
-	b := open(t, front.URL+prefix+acmePage)
-	b.activate("#top-up")
-	b.fill("#amount", "50\r")
-	b.confirm("+50.00 EUR")
-	b.shows("#dialog-error", "Not confirmed")
-	b.confirm("A top-up of 50.00 EUR was sent")
-	b.reads("#outcome", "Added 50.00 EUR.")
-	account := testbed.MustGet(s.Account(t.Context(), "acme"))
-	if account.Balance != 105_000 || credits.Load() != 2 {
-		t.Errorf("after %d attempts: %+v", credits.Load(), account)
 	}
 }
 

@@ -148,7 +148,8 @@ func TestAmountsAndPeriodsAreExact(t *testing.T) {
 	t.Parallel()
 	b := open(t, serve(t).URL)
 	b.js(
-		`Object.assign(window, await import("./assets/money.js"), await import("./assets/time.js"), await import("./assets/pacing.js"))`,
+		`Object.assign(window, await import("./assets/money.js"),
+			await import("./assets/time.js"), await import("./assets/pacing.js"))`,
 	)
 	start := func(period, end, zone string) string {
 		return fmt.Sprintf("iso(periodStart(%q, Date.parse(%q), %q))", period, end, zone)
@@ -180,7 +181,8 @@ func TestAmountsAndPeriodsAreExact(t *testing.T) {
 		`formatWithOffset("2026-01-01T00:00:00Z", "America/St_Johns")`: "2025-12-31T20:30:00.000-03:30",
 
 		// From Monday 01:00 in Kolkata: the last hour of Sunday's night, and the whole of the next.
-		`openMinutes({timezone: "Asia/Kolkata", schedule: {hours: [{days: ["sun"], from: "22:00", to: "02:00"}]}}, Date.parse("2026-01-04T19:30Z"), Date.parse("2026-01-14T00:00Z"))`: "300",
+		`openMinutes({timezone: "Asia/Kolkata", schedule: {hours: [{days: ["sun"], from: "22:00", to: "02:00"}]}},
+			Date.parse("2026-01-04T19:30Z"), Date.parse("2026-01-14T00:00Z"))`: "300",
 
 		start("day", "2026-03-29T22:00:00Z", "Europe/Berlin"):    "2026-03-28T23:00:00.000Z",
 		start("week", "2026-10-25T23:00:00Z", "Europe/Berlin"):   "2026-10-18T22:00:00.000Z",

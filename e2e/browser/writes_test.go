@@ -28,6 +28,19 @@ func problemBody(code ledger.Code) string {
 	return string(testbed.MustGet(json.Marshal(ledger.Refuse(code, "from the gateway"))))
 }
 
+// deliver has the service apply a write whose reply the browser will not get.
+func (s service) deliver(t *testing.T, r *http.Request) {
+	proxy := &httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {
+		r.SetURL(testbed.MustGet(url.Parse(s.URL)))
+		r.Out.Host = r.In.Host
+	}}
+	reply := httptest.NewRecorder()
+	proxy.ServeHTTP(reply, r)
+	if reply.Code/100 != 2 {
+		t.Errorf("the service answered %s %s with %d: %s", r.Method, r.URL.Path, reply.Code, reply.Body)
+	}
+}
+
 // flakyGateway passes everything on, except for the writes that meet a planned mishap.
 type flakyGateway struct {
 	url     string
@@ -38,7 +51,6 @@ type flakyGateway struct {
 func newFlakyGateway(t *testing.T, s service) *flakyGateway {
 	t.Helper()
 	g := &flakyGateway{}
-	direct := httputil.NewSingleHostReverseProxy(testbed.MustGet(url.Parse(s.URL)))
 	front := gateway(t, func(w http.ResponseWriter, r *http.Request) bool {
 		g.mu.Lock()
 		defer g.mu.Unlock()
@@ -48,7 +60,7 @@ func newFlakyGateway(t *testing.T, s service) *flakyGateway {
 		next := g.planned[0]
 		g.planned = g.planned[1:]
 		if next.delivered {
-			direct.ServeHTTP(httptest.NewRecorder(), r)
+			s.deliver(t, r)
 		}
 		w.WriteHeader(next.status)
 		_, _ = io.WriteString(w, next.body)
@@ -92,6 +104,7 @@ func TestATopUpKeepsItsKeyAfterEveryReplyThatIsNoVerdict(t *testing.T) {
 		{status: 503, body: problemBody(ledger.Unavailable)},
 		{status: 504, body: `{"code": "GATEWAY_TIMEOUT", "detail": "upstream timed out"}`},
 		{status: 500, body: `{"status": 500, "code": "internal", "detail": "oops"}`},
+		{status: 502},
 		{status: 502, body: "null"},
 		{status: 429, body: problemBody(ledger.RateLimited)},
 		{status: 403, body: `{"code": "blocked", "detail": "by a firewall"}`},
@@ -198,7 +211,8 @@ func TestANewAccountGetsTheDefaultsOfTheService(t *testing.T) {
 	}
 	b.js(`Object.assign(window, await import("./assets/money.js"), {letters: [..."ABCDEFGHIJKLMNOPQRSTUVWXYZ"]})`)
 	b.is(`letters.flatMap((a) => letters.flatMap((b) => letters.map((c) => a + b + c)))
-		.filter((code) => defaultScale(code) !== 2).map((code) => code + "=" + defaultScale(code))`, strings.Join(unusual, ","))
+		.filter((code) => defaultScale(code) !== 2)
+		.map((code) => code + "=" + defaultScale(code))`, strings.Join(unusual, ","))
 
 	b.activate("#create")
 	b.fill("#new-id", "osaka")

@@ -12,7 +12,8 @@ import (
 const oneDebit = `{"type": "debit", "account": "$", "amount": 1}`
 
 func batchesSettleEachItem(s *story) {
-	s.call(`batch [` + oneDebit + `, {"type": "debit", "account": "$", "amount": 5000}, {"type": "debit", "account": "$", "amount": 1, "key": " "}]`).
+	s.call(`batch [` + oneDebit + `, {"type": "debit", "account": "$", "amount": 5000},
+		{"type": "debit", "account": "$", "amount": 1, "key": " "}]`).
 		is(`[{"balance": 999}, {"error": "insufficient_funds"}, {"error": "invalid_request"}]`)
 	s.plan(loseReply, reply(200, `{"results": []}`))
 	s.call(`batch [` + oneDebit + `, {"type": "debit", "account": "$", "amount": 5000, "key": "big"}]`).

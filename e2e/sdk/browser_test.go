@@ -34,7 +34,8 @@ func inABrowser(t *testing.T, node, project string) {
 	defer direct.Close()
 	testbed.MustGet(direct.CreateAccount(t.Context(), ledger.NewAccount{ID: "mine", OpeningBalance: 100}))
 	token := run(t, project, node, "--input-type=module", "-e", fmt.Sprintf(`import { Hotledger } from "hotledger";
-		process.stdout.write((await new Hotledger(%q, { apiKey: %q }).createToken({ accounts: ["mine"] })).token)`, server.URL, apiKey))
+		process.stdout.write((await new Hotledger(%q, { apiKey: %q }).createToken({ accounts: ["mine"] })).token)`,
+		server.URL, apiKey))
 
 	options := append(
 		chromedp.DefaultExecAllocatorOptions[:],

@@ -98,7 +98,8 @@ func whatGoCannotSendIsRefused(s *story) {
 	s.call(`hold "$" {"amount": 100, "key": "h"}`).is(`{"held": 100}`)
 	for _, merge := range []bool{false, true} {
 		s.connect(config{Merge: merge})
-		for _, fields := range []string{`"amount": 2.5`, `"amount": null`, `"amount": "25"`, `"amount": true`, `"amout": 25`, `"key": ""`} {
+		for _, fields := range []string{`"amount": 2.5`, `"amount": null`, `"amount": "25"`,
+			`"amount": true`, `"amout": 25`, `"key": ""`} {
 			s.call(`capture "$" {"ref": "h", %s}`, fields).is(`{"error": "invalid_request"}`)
 		}
 	}

@@ -14,7 +14,8 @@ func pagesThroughLostReplies(s *story) {
 		is(`[{"version": 5}, {"version": 4}, {"version": 3}, {"version": 2}, {"version": 1, "type": "opening"}]`)
 	s.sent(5)
 
-	s.call(`create_accounts [{"id": "$~a", "parent": "$", "opening_balance": 1}, {"id": "$~b", "parent": "$"}, {"id": "$~c"}]`).
+	s.call(`create_accounts [{"id": "$~a", "parent": "$", "opening_balance": 1},
+		{"id": "$~b", "parent": "$"}, {"id": "$~c"}]`).
 		is(list("{}", 3))
 	s.all(`list_accounts {"prefix": "$~", "limit": 2}`).is(`[{"id": "$~a"}, {"id": "$~b"}, {"id": "$~c"}]`)
 	s.all(`list_accounts {"parent": "$", "attention": true}`).
