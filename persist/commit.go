@@ -1,6 +1,7 @@
 package persist
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,14 +31,15 @@ const recentTokens = 32
 // Commit durably stores records that continue from a cursor, all or none, and returns
 // the new cursor. After any error but ErrMoved and ErrMismatch they may be stored.
 func (db *DB) Commit(ctx context.Context, partition int, from journal.Cursor, records []*journal.Record) (journal.Cursor, error) {
-	b := &batch{partition: partition, from: from, to: from, firstAt: records[0].At, least: len(records) == 1, ticks: &db.ticks,
-		byAccount: make(map[string]*change, len(records[0].Accounts)), byClaim: map[journal.ClaimID]int{}}
+	b := newBatch(partition, from, records)
+	b.ticks = &db.ticks
 	for _, record := range records {
 		if err := b.add(record); err != nil {
 			return from, err
 		}
 	}
-	b.to.Recent, b.to.Refusal = b.to.Recent[max(0, len(b.to.Recent)-recentTokens*journal.TokenLength):], ""
+	b.to.Recent = b.to.Recent[max(0, len(b.to.Recent)-recentTokens*journal.TokenLength):]
+	b.to.Refusal = ""
 	err := db.dialect.commit(ctx, b)
 	if errors.Is(err, errNoMonth) {
 		// Months are made well ahead, but a journal can be older than all of them.
@@ -61,16 +63,25 @@ type batch struct {
 	least bool
 	ticks *ticks
 
-	runs            []*journal.Run
-	stems           []stemRow
-	opened, changed []*change
-	claims          []*journal.Claim
-	events          []Event
-	flights         []*endedTransfer
-	settings        []pastSetting
+	runs []runRow
+	keys []keyRow
+	// accounts never grows past its capacity, so that pointers into it hold.
+	accounts []change
+	claims   []*journal.Claim
+	events   []Event
+	flights  []*endedTransfer
+	settings []pastSetting
 
 	byAccount map[string]*change
 	byClaim   map[journal.ClaimID]int
+	runWriter journal.RunWriter
+}
+
+// runRow is a journal.Run that has not copied its last entry.
+type runRow struct {
+	last          *journal.Entry
+	count         int64
+	keys, columns string
 }
 
 // change is an account's last state, and what its first entry started from.
@@ -79,22 +90,43 @@ type change struct {
 	fromVersion, fromBalance, firstAt int64
 }
 
+func newBatch(partition int, from journal.Cursor, records []*journal.Record) *batch {
+	runs, claims := 0, 0
+	for _, record := range records {
+		runs += len(record.Accounts)
+		claims += len(record.Claims)
+	}
+	return &batch{
+		partition: partition,
+		from:      from,
+		to:        from,
+		firstAt:   records[0].At,
+		least:     len(records) == 1,
+		runs:      make([]runRow, 0, runs),
+		keys:      make([]keyRow, 0, runs),
+		accounts:  make([]change, 0, runs),
+		byAccount: make(map[string]*change, runs),
+		byClaim:   make(map[journal.ClaimID]int, claims),
+	}
+}
+
 func (b *batch) add(record *journal.Record) error {
-	b.to.Position, b.to.At, b.to.Operations, b.to.Bytes = record.Position, record.At, record.Operations, record.Bytes
+	b.to.Position = record.Position
+	b.to.At = record.At
+	b.to.Operations = record.Operations
+	b.to.Bytes = record.Bytes
 	b.to.Recent += record.Token
-	index := indexer{batch: b, at: record.At, admitted: map[int64]bool{}, open: map[int64]int{}}
-	for _, entries := range record.ByAccount() {
-		account := b.changeOf(entries[0])
-		for _, e := range entries {
-			if e.Version != account.Version+1 || e.Balance != account.Balance+e.Delta {
-				return fmt.Errorf("%w: version %d of %q", ErrMismatch, e.Version, e.Account)
-			}
-			account.Version, account.Balance = e.Version, e.Balance
-			b.noteChanges(e)
+
+	runs := record.ByAccount()
+	if len(runs) != len(record.Accounts) {
+		return fmt.Errorf("%w: %d accounts have entries, and %d a new state", ErrMismatch, len(runs), len(record.Accounts))
+	}
+	index := indexer{batch: b, at: record.At, admitted: map[int64]bool{}}
+	for _, entries := range runs {
+		if err := b.addRun(entries); err != nil {
+			return err
 		}
-		run := journal.NewRun(entries)
-		b.runs = append(b.runs, &run)
-		index.addRun(PlaceOf(&run.Entry), entries)
+		index.addRun(PlaceOf(entries[len(entries)-1]), entries)
 	}
 	for i := range record.Voids {
 		// A voided key leads to the run that has its void.
@@ -110,9 +142,7 @@ func (b *batch) add(record *journal.Record) error {
 		if account == nil || account.Version != state.Version || account.Balance != state.Balance {
 			return fmt.Errorf("%w: version %d of %q", ErrMismatch, state.Version, state.ID)
 		}
-		if state.Settings == "" {
-			state.Settings = account.Settings
-		}
+		state.Settings = cmp.Or(state.Settings, account.Settings)
 		account.State = state
 	}
 	for i := range record.Claims {
@@ -125,19 +155,37 @@ func (b *batch) add(record *journal.Record) error {
 	return nil
 }
 
+// addRun takes entries of one account, each of which must follow from the one before it.
+func (b *batch) addRun(entries []*journal.Entry) error {
+	account := b.changeOf(entries[0])
+	for _, e := range entries {
+		if e.Version != account.Version+1 || e.Balance != account.Balance+e.Delta {
+			return fmt.Errorf("%w: version %d of %q", ErrMismatch, e.Version, e.Account)
+		}
+		account.Version = e.Version
+		account.Balance = e.Balance
+		b.noteChanges(e)
+	}
+	run := runRow{last: entries[len(entries)-1], count: int64(len(entries))}
+	run.keys, run.columns = b.runWriter.Texts(entries)
+	b.runs = append(b.runs, run)
+	return nil
+}
+
+// changeOf returns the change of an entry's account, which starts just before that entry if it is the first.
 func (b *batch) changeOf(e *journal.Entry) *change {
-	account := b.byAccount[e.Account]
-	if account != nil {
+	if account := b.byAccount[e.Account]; account != nil {
 		return account
 	}
-	account = &change{fromVersion: e.Version - 1, fromBalance: e.Balance - e.Delta, firstAt: e.At}
-	account.State = journal.State{ID: e.Account, Version: account.fromVersion, Balance: account.fromBalance}
+	before := journal.State{ID: e.Account, Version: e.Version - 1, Balance: e.Balance - e.Delta}
+	b.accounts = append(b.accounts, change{
+		State:       before,
+		fromVersion: before.Version,
+		fromBalance: before.Balance,
+		firstAt:     e.At,
+	})
+	account := &b.accounts[len(b.accounts)-1]
 	b.byAccount[e.Account] = account
-	if e.Version == 1 {
-		b.opened = append(b.opened, account)
-	} else {
-		b.changed = append(b.changed, account)
-	}
 	return account
 }
 
@@ -152,12 +200,13 @@ func (b *batch) addClaim(claim *journal.Claim) {
 
 // spans writes the column commits.runs. Account ids need no escaping.
 func (b *batch) spans() string {
-	text := make([]byte, 0, 32*len(b.byAccount))
-	for _, accounts := range [...][]*change{b.opened, b.changed} {
-		for _, a := range accounts {
-			text = strconv.AppendInt(append(append(append(text, `,["`...), a.ID...), `",`...), a.fromVersion+1, 10)
-			text = append(strconv.AppendInt(append(text, ','), a.Version, 10), ']')
-		}
+	text := make([]byte, 0, 48*len(b.accounts))
+	for i := range b.accounts {
+		account := &b.accounts[i]
+		text = append(append(text, `,["`...), account.ID...)
+		text = strconv.AppendInt(append(text, `",`...), account.fromVersion+1, 10)
+		text = strconv.AppendInt(append(text, ','), account.Version, 10)
+		text = append(text, ']')
 	}
 	text[0] = '['
 	return string(append(text, ']'))

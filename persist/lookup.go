@@ -36,8 +36,8 @@ func (db *DB) lookUp(ctx context.Context, aside bool, partition int, wanted jour
 	if err == nil && found.Cursor.Database == "" {
 		err = ErrNoPartition
 	}
-	if err == nil && len(search.leads) > 0 {
-		found.Keys, err = db.firstUses(ctx, aside, search.leads)
+	if err == nil && len(search.candidates) > 0 {
+		found.Keys, err = db.firstUses(ctx, aside, search.candidates)
 	}
 	if err != nil {
 		return journal.Found{}, err

@@ -9,7 +9,7 @@ import (
 // Named returns the committed entries that some keys stand for. Unlike Read, it takes no connection that a commit could use.
 func (db *DB) Named(ctx context.Context, keys []journal.KeyID) (map[journal.KeyID]*journal.Entry, error) {
 	apart := &DB{reads: db.reads, dialect: ordinary{db.dialect, db}, oldKeys: db.oldKeys}
-	leads, err := apart.Leads(ctx, keys)
+	leads, err := apart.Candidates(ctx, keys)
 	if err != nil {
 		return nil, err
 	}

@@ -35,9 +35,9 @@ type dialect interface {
 	timeIn(text string) string
 	// each is a FROM clause that joins a table, as t, to each row w of the JSON array $1.
 	each(table, condition string) string
-	// stems finds the rows of keys under some stems. Those under rare are looked for
+	// keyRows finds the rows of the table keys in some buckets. Those under rare are looked for
 	// only if there are any between the least and the greatest.
-	stems(usual, rare []int64) Query
+	keyRows(usual, rare []int64) Query
 	// oldKeys finds the rows of some keys of format 1.
 	oldKeys(ids []journal.KeyID) (sql string, args []any)
 	// replicated is the SQL for journal.Cursor.Replicated.

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -38,7 +40,8 @@ func (p *postgres) transact(ctx context.Context, q Query, untimed bool) error {
 }
 
 func (p *postgres) commit(ctx context.Context, b *batch) error {
-	q, moved := p.commitStatement(b), false
+	var moved bool
+	q := p.commitStatement(b)
 	q.Scan = func(r Row) error { return r.Scan(&moved) }
 	err := p.transact(ctx, q, b.least)
 	refusal, answered := errors.AsType[*pgconn.PgError](err)
@@ -67,10 +70,7 @@ func (p *postgres) commit(ctx context.Context, b *batch) error {
 
 // nameLock adds to a lock's time-out the account whose row another session holds.
 func (p *postgres) nameLock(ctx context.Context, b *batch, cause error) error {
-	ids := make([]string, len(b.changed))
-	for i, account := range b.changed {
-		ids[i] = account.ID
-	}
+	ids := slices.Collect(maps.Keys(b.byAccount))
 	var id string
 	err := p.hot.QueryRow(ctx, `SELECT id FROM accounts WHERE id = ANY($1::text[])
 		AND id NOT IN (SELECT id FROM accounts WHERE id = ANY($1::text[]) FOR NO KEY UPDATE SKIP LOCKED) LIMIT 1`, ids).Scan(&id)
@@ -84,7 +84,9 @@ func (p *postgres) nameLock(ctx context.Context, b *batch, cause error) error {
 // cursor is then no error, and no lock is held across a round trip.
 func (p *postgres) commitStatement(b *batch) Query {
 	move, args := b.moveCursor()
-	writes, first, expected := b.writes(), len(args)+1, 0
+	writes := b.writes()
+	first := len(args) + 1
+	expected := 0
 	var shape [maxWrites]string
 	for i, w := range writes {
 		shape[i] = w.sql
@@ -104,23 +106,27 @@ func (p *postgres) commitStatement(b *batch) Query {
 }
 
 // maxWrites is more than the kinds of write that there are.
-const maxWrites = 12
+const maxWrites = 16
 
 // commitText takes the writes' columns as its parameters from next on, and then
 // the number of rows that the checked writes must touch.
 func commitText(move string, writes []write, next int) string {
-	sql, written := "WITH moved AS ("+move+" RETURNING 1)", "0"
+	sql := "WITH moved AS (" + move + " RETURNING 1)"
+	written := "0"
 	for i, w := range writes {
 		sources := make([]string, len(w.columns))
 		for j, c := range w.columns {
-			sources[j], next = unnest(c, "$"+strconv.Itoa(next)), next+1
+			sources[j] = unnest(c, "$"+strconv.Itoa(next))
+			next++
 		}
-		name, body := "w"+strconv.Itoa(i), strings.Replace(w.sql, "{moved}", "EXISTS (SELECT FROM moved)", 1)
+		name := "w" + strconv.Itoa(i)
+		body := strings.Replace(w.sql, "{moved}", "EXISTS (SELECT FROM moved)", 1)
 		body = strings.Replace(body, "{rows}", "(SELECT "+strings.Join(sources, ", ")+") u", 1)
 		// With = ANY the index is the only plan, whatever the table's size when it is planned.
 		body = strings.Replace(body, "accounts.id = u.id", "accounts.id = ANY(ARRAY[u.id])", 1)
 		if w.checked {
-			body, written = body+" RETURNING 1", written+" + (SELECT count(*) FROM "+name+")"
+			body += " RETURNING 1"
+			written += " + (SELECT count(*) FROM " + name + ")"
 		}
 		sql += ", " + name + " AS (" + body + ")"
 	}

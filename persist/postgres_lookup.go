@@ -12,8 +12,8 @@ import (
 	"github.com/hotledger/hotledger/internal/legacy"
 )
 
-func (*postgres) stems(usual, rare []int64) Query {
-	const probe = "SELECT " + stemColumns + " FROM keys t WHERE t.stem = "
+func (*postgres) keyRows(usual, rare []int64) Query {
+	const probe = "SELECT " + keyRowColumns + " FROM keys t WHERE t.stem = "
 	least, greatest := bounds(rare)
 	return Query{
 		SQL: probe + "ANY($1::bigint[]) UNION ALL " + probe + `ANY($2::bigint[])

@@ -9,48 +9,48 @@ import (
 	"github.com/hotledger/hotledger/internal/journal"
 )
 
-// followRetired returns the entries that leads stand for whose runs are gone. Where a month
-// was dropped by hand nothing says whose key a lead is for, so it counts as applied.
-func (db *DB) followRetired(ctx context.Context, aside bool, leads []Lead) (uses []*journal.Entry, err error) {
-	if len(leads) == 0 {
+// followRetired returns the entries that candidates stand for whose runs are gone. Where a month
+// was dropped by hand nothing says whose key a candidate is for, so it counts as applied.
+func (db *DB) followRetired(ctx context.Context, aside bool, candidates []Candidate) (uses []*journal.Entry, err error) {
+	if len(candidates) == 0 {
 		return nil, nil
 	}
 	var retired timeRanges
 	remains := map[string][]journal.Remains{}
 	if db.Kind() == "postgres" {
-		err := db.dialect.lookUp(ctx, aside, retiredMonthsQuery(&retired), remainsQuery(leads, remains))
+		err := db.dialect.lookUp(ctx, aside, retiredMonthsQuery(&retired), remainsQuery(candidates, remains))
 		if err != nil {
 			return nil, err
 		}
 	}
 	// In this order each row of remains is unpacked once.
-	slices.SortFunc(leads, func(a, b Lead) int {
+	slices.SortFunc(candidates, func(a, b Candidate) int {
 		return cmp.Or(cmp.Compare(a.Account, b.Account), cmp.Compare(a.Version, b.Version))
 	})
 	var unpacked *journal.Remains
 	var entries []journal.Entry
 	var damage error
-	for _, lead := range leads {
-		rows := remains[lead.Account]
-		i := slices.IndexFunc(rows, func(r journal.Remains) bool { return r.Version >= lead.Version })
+	for _, candidate := range candidates {
+		rows := remains[candidate.Account]
+		i := slices.IndexFunc(rows, func(r journal.Remains) bool { return r.Version >= candidate.Version })
 		if i >= 0 && unpacked != &rows[i] {
 			unpacked = &rows[i]
 			entries, damage = unpacked.Entries()
 		}
 		damaged := i >= 0 && damage != nil
-		covered := i >= 0 && !damaged && entries[0].Version <= lead.Version
+		covered := i >= 0 && !damaged && entries[0].Version <= candidate.Version
 		switch {
-		case damaged, !covered && (lead.fingerprint != "" || !retired.hold(lead.At)):
-			uses = append(uses, lead.retired())
+		case damaged, !covered && (candidate.fingerprint != "" || !retired.hold(candidate.At)):
+			uses = append(uses, candidate.retired())
 		case !covered:
-			// The lead is another account's.
-		case lead.fingerprint != "":
-			use := entries[lead.Version-entries[0].Version]
-			use.Key, use.Fingerprint, use.At = lead.Key, lead.fingerprint, lead.At
+			// The candidate is another account's.
+		case candidate.fingerprint != "":
+			use := entries[candidate.Version-entries[0].Version]
+			use.Key, use.Fingerprint, use.At = candidate.Key, candidate.fingerprint, candidate.At
 			uses = append(uses, &use)
 		default:
-			if use := journal.RetiredUse(entries, lead.Key); use != nil {
-				use.At = lead.At
+			if use := journal.RetiredUse(entries, candidate.Key); use != nil {
+				use.At = candidate.At
 				uses = append(uses, use)
 			}
 		}
@@ -80,11 +80,11 @@ func retiredMonthsQuery(retired *timeRanges) Query {
 	}
 }
 
-// remainsQuery finds the row that may have each lead's run, and lists them by account and in order.
-func remainsQuery(leads []Lead, remains map[string][]journal.Remains) Query {
+// remainsQuery finds the row that may have each candidate's run, and lists them by account and in order.
+func remainsQuery(candidates []Candidate, remains map[string][]journal.Remains) Query {
 	ids := map[runID]bool{}
-	for _, lead := range leads {
-		ids[runID{lead.Account, lead.Place}] = true
+	for _, candidate := range candidates {
+		ids[runID{candidate.Account, candidate.Place}] = true
 	}
 	return Query{
 		`SELECT DISTINCT ON (t.account, t.version) t.account, t.version, t.lines FROM jsonb_array_elements($1::text::jsonb) w, LATERAL (

@@ -12,60 +12,67 @@ import (
 	"github.com/hotledger/hotledger/ledger"
 )
 
-// A key is found in two steps. The index gives leads, which name runs that may
-// have it, and only then are those runs read. A new key has no lead, as a rule.
+// A key is found in two steps. The index gives candidates, which name runs that may
+// have it, and only then are those runs read. A new key has no candidate, as a rule.
 
-// Lead names a run, by its last entry, that the index has for a key.
-type Lead struct {
+// Candidate names a run, by its last entry, that the index has for a key.
+type Candidate struct {
 	journal.KeyID
 	Place
 	// fingerprint is set for a key of format 1, whose run does not have it.
 	fingerprint string
 }
 
-// keySearch gathers the leads of some keys.
+// keySearch gathers the candidates of some keys.
 type keySearch struct {
-	keys  []journal.KeyID
-	stems []journal.Stems
-	leads []Lead
-	// byHash has the last key with each own stem or mark, and earlier the one before it, counted from 1.
-	byHash  map[int64]int
-	earlier [][2]int
-	// sieve notes the low bits of the keys' marks. It spares the map most of a row's thousands.
+	keys       []journal.KeyID
+	buckets    []journal.Buckets
+	candidates []Candidate
+
+	// These have the places of the keys in each own bucket, and of those with each short hash.
+	// They are made only once the index has given a row.
+	byOwnBucket map[int64][]int
+	byShortHash map[uint32][]int
+	// sieve notes the low bits of the keys' short hashes. It spares the map most of a row's thousand.
 	sieve []bool
 }
 
-// Leads returns what the index has for some keys.
-func (db *DB) Leads(ctx context.Context, keys []journal.KeyID) ([]Lead, error) {
+const sieveSize = 1 << 13
+
+// Candidates returns what the index has for some keys.
+func (db *DB) Candidates(ctx context.Context, keys []journal.KeyID) ([]Candidate, error) {
 	search := keySearch{keys: keys}
 	err := db.Probe(ctx, db.searchQueries(&search)...)
-	return search.leads, err
+	return search.candidates, err
 }
 
 func (db *DB) searchQueries(s *keySearch) []Query {
 	if len(s.keys) == 0 {
 		return nil
 	}
+	// A key that carries its time is seldom in its own bucket.
 	var usual, rare []int64
-	s.stems = make([]journal.Stems, len(s.keys))
+	s.buckets = make([]journal.Buckets, len(s.keys))
 	for i, id := range s.keys {
-		stems := id.Stems()
-		if s.stems[i] = stems; stems.Shared == 0 {
-			usual = append(usual, stems.Own)
+		buckets := id.Buckets()
+		s.buckets[i] = buckets
+		if buckets.Shared == 0 {
+			usual = append(usual, buckets.Own)
 			continue
 		}
-		if rare = append(rare, stems.Own); i == 0 || stems.Shared != s.stems[i-1].Shared {
-			usual = append(usual, stems.Shared)
+		rare = append(rare, buckets.Own)
+		if i == 0 || buckets.Shared != s.buckets[i-1].Shared {
+			usual = append(usual, buckets.Shared)
 		}
 	}
 	slices.Sort(usual)
-	queries := []Query{db.dialect.stems(slices.Compact(usual), rare)}
-	queries[0].Scan = s.scanStem
-	if db.oldKeys {
-		sql, args := db.dialect.oldKeys(s.keys)
-		queries = append(queries, Query{SQL: sql, Args: args, Scan: s.scanOldKey})
+	query := db.dialect.keyRows(slices.Compact(usual), rare)
+	query.Scan = s.scanKeyRow
+	if !db.oldKeys {
+		return []Query{query}
 	}
-	return queries
+	sql, args := db.dialect.oldKeys(s.keys)
+	return []Query{query, {SQL: sql, Args: args, Scan: s.scanOldKey}}
 }
 
 // bounds returns the least and the greatest of some values, or zeros.
@@ -76,49 +83,43 @@ func bounds[T cmp.Ordered](all []T) (least, greatest T) {
 	return slices.Min(all), slices.Max(all)
 }
 
-// stemColumns are what a dialect's query of stems selects.
-const stemColumns = "t.stem, t.at, t.version, t.marks"
+// keyRowColumns are what a dialect's query of the table keys selects.
+const keyRowColumns = "t.stem, t.at, t.version, t.marks"
 
-func (s *keySearch) scanStem(r Row) error {
-	var stem int64
-	var place Place
-	var marks []byte
-	if err := r.Scan(&stem, (*Moment)(&place.At), &place.Version, &marks); err != nil {
+func (s *keySearch) scanKeyRow(r Row) error {
+	var row keyRow
+	if err := r.Scan(&row.bucket, (*Moment)(&row.run.At), &row.run.Version, &row.shortHashes); err != nil {
 		return err
 	}
-	if s.byHash == nil {
-		s.index()
+	if s.sieve == nil {
+		s.indexKeys()
 	}
-	if stem < 0 {
-		for n := s.byHash[stem]; n > 0; n = s.earlier[n-1][0] {
-			s.leads = append(s.leads, Lead{KeyID: s.keys[n-1], Place: place})
-		}
+	for _, place := range s.byOwnBucket[row.bucket] {
+		s.candidates = append(s.candidates, Candidate{KeyID: s.keys[place], Place: row.run})
 	}
-	for ; len(marks) >= journal.MarkSize; marks = marks[journal.MarkSize:] {
-		mark := int64(journal.MarkAt(marks))
-		if !s.sieve[mark%sieveSize] {
+	for rest := row.shortHashes; len(rest) >= journal.ShortHashSize; rest = rest[journal.ShortHashSize:] {
+		shortHash := journal.FirstShortHash(rest)
+		if !s.sieve[shortHash%sieveSize] {
 			continue
 		}
-		for n := s.byHash[mark]; n > 0; n = s.earlier[n-1][1] {
-			if s.stems[n-1].Shared == stem {
-				s.leads = append(s.leads, Lead{KeyID: s.keys[n-1], Place: place})
+		for _, place := range s.byShortHash[shortHash] {
+			if s.buckets[place].Shared == row.bucket {
+				s.candidates = append(s.candidates, Candidate{KeyID: s.keys[place], Place: row.run})
 			}
 		}
 	}
 	return nil
 }
 
-const sieveSize = 1 << 13
-
-// index can put own stems and marks in one map, since only the first are negative.
-func (s *keySearch) index() {
-	s.byHash, s.earlier = make(map[int64]int, 2*len(s.keys)), make([][2]int, len(s.keys))
+func (s *keySearch) indexKeys() {
+	s.byOwnBucket = make(map[int64][]int, len(s.keys))
+	s.byShortHash = make(map[uint32][]int, len(s.keys))
 	s.sieve = make([]bool, sieveSize)
-	for i, stems := range s.stems {
-		s.earlier[i][0], s.byHash[stems.Own] = s.byHash[stems.Own], i+1
-		if stems.Shared != 0 {
-			s.earlier[i][1], s.byHash[int64(stems.Mark)] = s.byHash[int64(stems.Mark)], i+1
-			s.sieve[stems.Mark%sieveSize] = true
+	for place, buckets := range s.buckets {
+		s.byOwnBucket[buckets.Own] = append(s.byOwnBucket[buckets.Own], place)
+		if buckets.Shared != 0 {
+			s.byShortHash[buckets.ShortHash] = append(s.byShortHash[buckets.ShortHash], place)
+			s.sieve[buckets.ShortHash%sieveSize] = true
 		}
 	}
 }
@@ -128,13 +129,13 @@ func (s *keySearch) scanOldKey(r Row) error {
 	var at int64
 	err := r.Scan(row.Fields((*Moment)(&at))...)
 	place := Place{At: at, Version: row.Version}
-	s.leads = append(s.leads, Lead{KeyID: row.KeyID, Place: place, fingerprint: row.Fingerprint()})
+	s.candidates = append(s.candidates, Candidate{KeyID: row.KeyID, Place: place, fingerprint: row.Fingerprint()})
 	return err
 }
 
 // firstUses returns the entry that each key stands for. If one was ever used twice, the first use counts.
-func (db *DB) firstUses(ctx context.Context, aside bool, leads []Lead) (map[journal.KeyID]*journal.Entry, error) {
-	uses, err := db.follow(ctx, aside, leads)
+func (db *DB) firstUses(ctx context.Context, aside bool, candidates []Candidate) (map[journal.KeyID]*journal.Entry, error) {
+	uses, err := db.follow(ctx, aside, candidates)
 	first := make(map[journal.KeyID]*journal.Entry, len(uses))
 	for _, use := range uses {
 		if earlier := first[use.ID()]; earlier == nil || use.Version < earlier.Version {
@@ -144,9 +145,9 @@ func (db *DB) firstUses(ctx context.Context, aside bool, leads []Lead) (map[jour
 	return first, err
 }
 
-// Uses returns the entries that leads stand for.
-func (db *DB) Uses(ctx context.Context, leads []Lead) ([]*journal.Entry, error) {
-	return db.follow(ctx, true, leads)
+// Uses returns the entries that candidates stand for.
+func (db *DB) Uses(ctx context.Context, candidates []Candidate) ([]*journal.Entry, error) {
+	return db.follow(ctx, true, candidates)
 }
 
 type runID struct {
@@ -154,14 +155,15 @@ type runID struct {
 	Place
 }
 
-func (db *DB) follow(ctx context.Context, aside bool, leads []Lead) (uses []*journal.Entry, err error) {
-	unread := map[runID][]Lead{}
-	for _, lead := range leads {
-		if id := (runID{lead.Account, lead.Place}); lead.fingerprint == journal.Voided {
-			uses = append(uses, lead.entry(ledger.Void))
-		} else {
-			unread[id] = append(unread[id], lead)
+func (db *DB) follow(ctx context.Context, aside bool, candidates []Candidate) (uses []*journal.Entry, err error) {
+	unread := map[runID][]Candidate{}
+	for _, candidate := range candidates {
+		if candidate.fingerprint == journal.Voided {
+			uses = append(uses, candidate.entry(ledger.Void))
+			continue
 		}
+		id := runID{candidate.Account, candidate.Place}
+		unread[id] = append(unread[id], candidate)
 	}
 	err = db.dialect.lookUp(ctx, aside, db.runsQuery(slices.Collect(maps.Keys(unread)), func(run *journal.Run) {
 		id := runID{run.Account, PlaceOf(&run.Entry)}
@@ -171,16 +173,16 @@ func (db *DB) follow(ctx context.Context, aside bool, leads []Lead) (uses []*jou
 	if err != nil || len(unread) == 0 {
 		return uses, err
 	}
-	// A lead to no run is another account's, unless the run's month is gone.
+	// A candidate to no run is another account's, unless the run's month is gone.
 	isDropped, err := db.droppedTimes(ctx)
 	if err != nil {
 		return nil, err
 	}
-	var gone []Lead
-	for _, leads := range unread {
-		for _, lead := range leads {
-			if lead.fingerprint != "" || isDropped(lead.At) {
-				gone = append(gone, lead)
+	var gone []Candidate
+	for _, candidates := range unread {
+		for _, candidate := range candidates {
+			if candidate.fingerprint != "" || isDropped(candidate.At) {
+				gone = append(gone, candidate)
 			}
 		}
 	}
@@ -204,37 +206,38 @@ func (db *DB) runsQuery(ids []runID, visit func(*journal.Run)) Query {
 	}
 }
 
-func usesIn(run *journal.Run, leads []Lead) (uses []*journal.Entry) {
+func usesIn(run *journal.Run, candidates []Candidate) (uses []*journal.Entry) {
 	var keys []string
-	for _, lead := range leads {
-		if lead.fingerprint == "" {
-			keys = append(keys, lead.Key)
+	for _, candidate := range candidates {
+		if candidate.fingerprint == "" {
+			keys = append(keys, candidate.Key)
 			continue
 		}
 		// A row of format 1 has the key that it shows.
 		use := run.Entry
-		if use.Key, use.Fingerprint = lead.Key, lead.fingerprint; run.Key != lead.Key {
+		use.Key = candidate.Key
+		use.Fingerprint = candidate.fingerprint
+		if run.Key != candidate.Key {
 			use.ShownKey = run.Key
 		}
 		uses = append(uses, &use)
 	}
 	named, err := run.Named(keys)
-	for i := 0; err != nil && i < len(leads); i++ {
+	for i := 0; err != nil && i < len(candidates); i++ {
 		// The keys of a damaged run must not apply again, nor fail those of other accounts.
-		named = append(named, leads[i].retired())
+		named = append(named, candidates[i].retired())
 	}
 	return append(uses, named...)
 }
 
-func (l *Lead) entry(kind ledger.Type) *journal.Entry {
-	return &journal.Entry{Account: l.Account, Key: l.Key, Fingerprint: l.fingerprint, Type: kind, Version: l.Version, At: l.At}
+func (c *Candidate) entry(kind ledger.Type) *journal.Entry {
+	return &journal.Entry{Account: c.Account, Key: c.Key, Fingerprint: c.fingerprint, Type: kind, Version: c.Version, At: c.At}
 }
 
 // retired stands for an entry of which only the index is left.
-func (l *Lead) retired() *journal.Entry {
-	entry := l.entry("")
-	if entry.Retired = true; entry.Fingerprint == "" {
-		entry.Fingerprint = journal.Lost
-	}
+func (c *Candidate) retired() *journal.Entry {
+	entry := c.entry("")
+	entry.Retired = true
+	entry.Fingerprint = cmp.Or(entry.Fingerprint, journal.Lost)
 	return entry
 }

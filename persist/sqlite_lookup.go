@@ -9,8 +9,8 @@ import (
 	"github.com/hotledger/hotledger/internal/legacy"
 )
 
-func (*sqlite) stems(usual, rare []int64) Query {
-	const probe = "SELECT " + stemColumns + " FROM keys t WHERE t.stem IN "
+func (*sqlite) keyRows(usual, rare []int64) Query {
+	const probe = "SELECT " + keyRowColumns + " FROM keys t WHERE t.stem IN "
 	least, greatest := bounds(rare)
 	return Query{
 		SQL: probe + "(SELECT value FROM json_each($1)) UNION ALL " + probe +

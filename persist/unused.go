@@ -25,19 +25,19 @@ func (db *DB) UnusedTimes(ctx context.Context, now time.Time) ([]journal.UnusedT
 			return scanCursor(r, &all[len(all)-1].AsOf)
 		},
 	}}
-	for _, stems := range journal.TimedStems {
+	for _, buckets := range journal.TimedBuckets {
 		queries = append(queries, Query{
 			SQL: `SELECT (SELECT stem FROM keys WHERE stem >= $1 AND stem < $2 ORDER BY stem DESC LIMIT 1),
 				(SELECT stem FROM keys WHERE stem >= $2 AND stem <= $3 ORDER BY stem LIMIT 1)`,
-			Args: []any{stems.First, stems.After(now.Add(clockLead).UnixMilli()), stems.Last},
+			Args: []any{buckets.First, buckets.After(now.Add(clockLead).UnixMilli()), buckets.Last},
 			Scan: func(r Row) error {
 				var latest, next sql.NullInt64
 				err := r.Scan(&latest, &next)
 				for i := range all {
-					if _, end := stems.Times(latest.Int64); latest.Valid {
+					if _, end := buckets.Times(latest.Int64); latest.Valid {
 						all[i].From = max(all[i].From, end)
 					}
-					if start, _ := stems.Times(next.Int64); next.Valid {
+					if start, _ := buckets.Times(next.Int64); next.Valid {
 						all[i].To = min(all[i].To, start)
 					}
 				}

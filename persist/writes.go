@@ -73,7 +73,18 @@ func insert(table string, rows int, columns []*column, conflict string) write {
 }
 
 // writes lists the statements that the batch needs.
-func (b *batch) writes() (all []write) {
+func (b *batch) writes() []write {
+	var opened, withSettings, moved []*change
+	for i := range b.accounts {
+		switch account := &b.accounts[i]; {
+		case account.fromVersion == 0:
+			opened = append(opened, account)
+		case account.Settings != "":
+			withSettings = append(withSettings, account)
+		default:
+			moved = append(moved, account)
+		}
+	}
 	var kept, obsolete []*journal.Claim
 	for _, claim := range b.claims {
 		if claim.Obsolete() {
@@ -82,59 +93,51 @@ func (b *batch) writes() (all []write) {
 			kept = append(kept, claim)
 		}
 	}
-	all = append(all, addRuns(b.runs), addCommit(b))
-	if len(b.opened) > 0 {
-		all = append(all, openAccounts(b.opened))
-	}
-	if len(b.changed) > 0 {
-		all = append(all, changeAccounts(b.changed))
-	}
-	if len(b.stems) > 0 {
-		all = append(all, addStems(b.stems))
-	}
-	if len(kept) > 0 {
-		all = append(all, putClaims(kept))
-	}
-	if len(obsolete) > 0 {
-		all = append(all, dropClaims(obsolete))
-	}
-	if len(b.flights) > 0 {
-		all = append(all, addFlights(b.flights))
-	}
-	if len(b.settings) > 0 {
-		all = append(all, addPastSettings(b.settings))
-	}
-	if len(b.events) > 0 {
-		all = append(all, addEvents(b.events))
-	}
-	return all
+
+	all := []write{addRuns(b.runs), addCommit(b)}
+	all = appendIfAny(all, opened, openAccounts)
+	all = appendIfAny(all, withSettings, changeSettings)
+	all = appendIfAny(all, moved, changeFigures)
+	all = appendIfAny(all, b.keys, addKeys)
+	all = appendIfAny(all, kept, putClaims)
+	all = appendIfAny(all, obsolete, dropClaims)
+	all = appendIfAny(all, b.flights, addFlights)
+	all = appendIfAny(all, b.settings, addPastSettings)
+	return appendIfAny(all, b.events, addEvents)
 }
 
-func addRuns(runs []*journal.Run) write {
+func appendIfAny[T any](all []write, rows []T, statement func([]T) write) []write {
+	if len(rows) == 0 {
+		return all
+	}
+	return append(all, statement(rows))
+}
+
+func addRuns(runs []runRow) write {
 	return insert("runs", len(runs), []*column{
-		values("account", runs, func(r *journal.Run) string { return r.Account }),
-		values("version", runs, func(r *journal.Run) int64 { return r.Version }),
-		times("at", runs, func(r *journal.Run) int64 { return r.At }),
-		values("key", runs, func(r *journal.Run) string { return r.Key }),
-		values("type", runs, func(r *journal.Run) string { return string(r.Type) }),
-		values("delta", runs, func(r *journal.Run) int64 { return r.Delta }),
-		values("balance", runs, func(r *journal.Run) int64 { return r.Balance }),
-		values("held", runs, func(r *journal.Run) int64 { return r.Held }),
-		values("amount", runs, func(r *journal.Run) int64 { return r.Amount }),
-		values("inflow", runs, func(r *journal.Run) int64 { return r.Inflow }),
-		values("laps", runs, func(r *journal.Run) int64 { return r.Laps }),
-		values("count", runs, func(r *journal.Run) int64 { return r.Count }),
-		values("keys", runs, func(r *journal.Run) string { return r.Keys }).orNull(),
-		values("columns", runs, func(r *journal.Run) string { return r.Columns }).orNull(),
+		values("account", runs, func(r runRow) string { return r.last.Account }),
+		values("version", runs, func(r runRow) int64 { return r.last.Version }),
+		times("at", runs, func(r runRow) int64 { return r.last.At }),
+		values("key", runs, func(r runRow) string { return r.last.Key }),
+		values("type", runs, func(r runRow) string { return string(r.last.Type) }),
+		values("delta", runs, func(r runRow) int64 { return r.last.Delta }),
+		values("balance", runs, func(r runRow) int64 { return r.last.Balance }),
+		values("held", runs, func(r runRow) int64 { return r.last.Held }),
+		values("amount", runs, func(r runRow) int64 { return r.last.Amount }),
+		values("inflow", runs, func(r runRow) int64 { return r.last.Inflow }),
+		values("laps", runs, func(r runRow) int64 { return r.last.Laps }),
+		values("count", runs, func(r runRow) int64 { return r.count }),
+		values("keys", runs, func(r runRow) string { return r.keys }).orNull(),
+		values("columns", runs, func(r runRow) string { return r.columns }).orNull(),
 	}, "")
 }
 
-func addStems(stems []stemRow) write {
-	return insert("keys", len(stems), []*column{
-		values("stem", stems, func(s stemRow) int64 { return s.stem }),
-		times("at", stems, func(s stemRow) int64 { return s.run.At }),
-		values("version", stems, func(s stemRow) int64 { return s.run.Version }),
-		values("marks", stems, func(s stemRow) []byte { return s.marks }),
+func addKeys(rows []keyRow) write {
+	return insert("keys", len(rows), []*column{
+		values("stem", rows, func(r keyRow) int64 { return r.bucket }),
+		times("at", rows, func(r keyRow) int64 { return r.run.At }),
+		values("version", rows, func(r keyRow) int64 { return r.run.Version }),
+		values("marks", rows, func(r keyRow) []byte { return r.shortHashes }),
 	}, "")
 }
 
@@ -166,8 +169,11 @@ func accountFigures(accounts []*change) []*column {
 			return 0
 		}),
 		times("due_at", accounts, func(a *change) int64 { return a.Due() }),
-		values("settings", accounts, func(a *change) string { return a.Settings }).orNull().as("json"),
 	}
+}
+
+func accountSettings(accounts []*change) *column {
+	return values("settings", accounts, func(a *change) string { return a.Settings }).as("json")
 }
 
 func openAccounts(accounts []*change) write {
@@ -178,23 +184,36 @@ func openAccounts(accounts []*change) write {
 				CAST(settings->>'scale' AS integer), settings->>'status', settings->>'parent', settings->'posting'->>'to'
 			FROM {rows} WHERE {moved} ON CONFLICT DO NOTHING`,
 		rows: len(accounts), checked: true,
-		columns: append(accountFigures(accounts), times("created_at", accounts, func(a *change) int64 { return a.firstAt })),
+		columns: append(accountFigures(accounts), accountSettings(accounts),
+			times("created_at", accounts, func(a *change) int64 { return a.firstAt })),
 	}
 }
 
-func changeAccounts(accounts []*change) write {
+// An account is changed only if it still has the version and the balance that its first entry started from.
+const (
+	setFigures = `UPDATE accounts SET balance = u.balance, held = u.held, version = u.version,
+		updated_at = u.updated_at, counters = u.counters, unposted = u.unposted > 0, due_at = u.due_at`
+	setSettings = `, settings = u.settings, status = u.settings->>'status', posting_to = u.settings->'posting'->>'to'`
+	ifUnchanged = ` FROM {rows} WHERE {moved} AND accounts.id = u.id
+		AND accounts.version = u.from_version AND accounts.balance = u.from_balance`
+)
+
+func changeFigures(accounts []*change) write {
 	return write{
-		sql: `UPDATE accounts SET balance = u.balance, held = u.held, version = u.version, updated_at = u.updated_at,
-				counters = u.counters, unposted = u.unposted > 0, due_at = u.due_at, settings = COALESCE(u.settings, accounts.settings),
-				status = COALESCE(u.settings->>'status', accounts.status),
-				posting_to = CASE WHEN u.settings IS NULL THEN accounts.posting_to ELSE u.settings->'posting'->>'to' END
-			FROM {rows} WHERE {moved} AND accounts.id = u.id
-				AND accounts.version = u.from_version AND accounts.balance = u.from_balance`,
-		rows: len(accounts), checked: true,
+		sql:     setFigures + ifUnchanged,
+		rows:    len(accounts),
+		checked: true,
 		columns: append(accountFigures(accounts),
 			values("from_version", accounts, func(a *change) int64 { return a.fromVersion }),
 			values("from_balance", accounts, func(a *change) int64 { return a.fromBalance })),
 	}
+}
+
+func changeSettings(accounts []*change) write {
+	w := changeFigures(accounts)
+	w.sql = setFigures + setSettings + ifUnchanged
+	w.columns = append(w.columns, accountSettings(accounts))
+	return w
 }
 
 func claimNames(claims []*journal.Claim) []*column {

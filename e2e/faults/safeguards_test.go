@@ -26,7 +26,7 @@ var safeguards = []safeguard{
 	{"UnusedTimes", "lua/decide.lua", "if op.is_unproven then", "if false then", "TestWithNoDatabaseOnlyAKeyThatIsProvedNewApplies"},
 	{"Doubt", "cache/script.go", "database.written.Load() && !refusedWhole(err)", "false", ""},
 	{"KeySizes", "lua/head.lua", `if not is_whole() then return "damaged" end`, "", ""},
-	{"SharedStems", "persist/search.go", "usual = append(usual, stems.Shared)", "", ""},
+	{"SharedBuckets", "persist/search.go", "usual = append(usual, buckets.Shared)", "", ""},
 	{"Lapse", "lua/scheduled.lua", "grants.expire(account, now)", "{}", ""},
 }
 

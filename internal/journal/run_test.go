@@ -83,14 +83,14 @@ func FuzzRun(f *testing.F) {
 }
 
 // Stored keys depend on these numbers.
-func TestStemsNeverChange(t *testing.T) {
-	for key, want := range map[string]Stems{
+func TestBucketsNeverChange(t *testing.T) {
+	for key, want := range map[string]Buckets{
 		"order-1":                              {Own: -5049735908133182700},
 		"01931c4e-7a10-7abc-8def-0123456789ab": {-3703961714081225566, 1815448623936903323, 0x5f59fcc9},
 		"bid_01JCE4WYGGABCDEFGHJKMNPQRS":       {-3703961699831914947, 1815448623936903323, 0xba682c2f},
 		"01931c4e-7a10-4abc-8def-0123456789ab": {Own: -7330794693807685976},
 	} {
-		if got := (KeyID{"acme", key}).Stems(); got != want {
+		if got := (KeyID{"acme", key}).Buckets(); got != want {
 			t.Errorf("%q has %+v, want %+v", key, got, want)
 		}
 	}

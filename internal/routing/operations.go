@@ -80,7 +80,7 @@ func (r *Router) countCommitted(ctx context.Context, ops []ledger.Operation) int
 		keys[i] = journal.KeyID{Account: r.homeOf(ops[i].Account, ops[i].Key), Key: ops[i].Key}
 	}
 	// After an error no key counts as committed, which is only slower.
-	candidates, _ := r.Engine.DB.Leads(ctx, keys)
+	candidates, _ := r.Engine.DB.Candidates(ctx, keys)
 	committed := make(map[journal.KeyID]bool, len(candidates))
 	for _, candidate := range candidates {
 		committed[candidate.KeyID] = true

@@ -89,7 +89,7 @@ func (k metadataKeeper) searchFrom(ctx context.Context, from int64) error {
 // keep stores the metadata of those among some originals that are in the keeper's month.
 func (k metadataKeeper) keep(ctx context.Context, ids []journal.KeyID, lastHeirAt map[journal.KeyID]int64) error {
 	// The index of keys has their times, which spares reading the many originals of later months.
-	candidates, err := k.db.Leads(ctx, ids)
+	candidates, err := k.db.Candidates(ctx, ids)
 	if err != nil {
 		return err
 	}

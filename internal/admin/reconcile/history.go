@@ -60,7 +60,7 @@ func (a *audit) newWalk(account *accountRow) *walk {
 type page struct {
 	entries []journal.Entry
 	// keys has the key of each entry that has one of its own, with the run that the index must name for it.
-	keys []persist.Lead
+	keys []persist.Candidate
 }
 
 // checkHistories reads short histories many at a time, and long ones in pages.
@@ -165,7 +165,7 @@ func (a *audit) walkRun(w *walk, run *journal.Run, read *page) {
 		e := &entries[i]
 		a.walkEntry(w, e)
 		if e.Named() {
-			read.keys = append(read.keys, persist.Lead{KeyID: e.ID(), Place: persist.PlaceOf(&run.Entry)})
+			read.keys = append(read.keys, persist.Candidate{KeyID: e.ID(), Place: persist.PlaceOf(&run.Entry)})
 		}
 	}
 	read.entries = append(read.entries, entries...)

@@ -12,14 +12,14 @@ import (
 const maxVersionsShown = 10
 
 // checkKeys wants the index to name each key's run, and no other use of the key.
-func (a *audit) checkKeys(ctx context.Context, keys []persist.Lead) error {
+func (a *audit) checkKeys(ctx context.Context, keys []persist.Candidate) error {
 	ids := make([]journal.KeyID, len(keys))
 	lastUse := make(map[journal.KeyID]int, len(keys))
 	for i := range keys {
 		ids[i] = keys[i].KeyID
 		lastUse[keys[i].KeyID] = i
 	}
-	candidates, err := a.DB.Leads(ctx, ids)
+	candidates, err := a.DB.Candidates(ctx, ids)
 	if err != nil {
 		return err
 	}
@@ -81,7 +81,7 @@ func (a *audit) checkUsedOnce(ctx context.Context, id journal.KeyID) error {
 	if a.duplicates[id] {
 		return nil
 	}
-	candidates, err := a.DB.Leads(ctx, []journal.KeyID{id})
+	candidates, err := a.DB.Candidates(ctx, []journal.KeyID{id})
 	if err != nil {
 		return err
 	}
