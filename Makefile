@@ -64,7 +64,7 @@ test: build ## Test on the embedded stores, and with Redis, Postgres, Chromium, 
 
 # The stories on flushed servers run all the concurrent code that those on the other stores do, and the long property tests no more.
 race: build ## Run the tests that hold the service in their own process under the race detector; needs a C compiler
-	CGO_ENABLED=1 go test -vet=off -race $(UNWATCHED:%=-gcflags=%/...=-race=false) -short -skip '^Test(Attention|Spendable|MergedDebits(Draw|Give))|/^(servers|embedded)$$' -count=1 -timeout 8m $(IN_PROCESS)
+	CGO_ENABLED=1 go test -vet=off -race $(UNWATCHED:%=-gcflags=%/...=-race=false) -short -skip '^Test(Attention|Spendable|BatchedDebits(Draw|Give))|/^(servers|embedded)$$' -count=1 -timeout 8m $(IN_PROCESS)
 
 lint: $(NODE_TOOLS) ## Run each language's linter and type checker, and check the OpenAPI document and the Kubernetes manifest
 	golangci-lint run ./...

@@ -55,7 +55,8 @@ func Open(ctx context.Context, address string) (*Cache, error) {
 
 // OpenEmbedded starts a Redis inside this process, which dies with it.
 func OpenEmbedded(ctx context.Context) (*Cache, error) {
-	server, password := miniredis.NewMiniRedis(), rand.Text()
+	server := miniredis.NewMiniRedis()
+	password := rand.Text()
 	server.RequireAuth(password)
 	if err := server.StartAddr("127.0.0.1:0"); err != nil {
 		return nil, fmt.Errorf("cannot start the embedded Redis: %w", err)
@@ -69,7 +70,10 @@ func OpenEmbedded(ctx context.Context) (*Cache, error) {
 	return cache, nil
 }
 
-// connect makes a client that fails fast: callers retry, under their own keys.
+// noRetries is how go-redis spells that a failed command is not sent again.
+const noRetries = -1
+
+// connect makes a client that fails fast, since the service's callers retry under their own keys.
 func connect(address *url.URL) (redis.UniversalClient, error) {
 	scheme, topology, _ := strings.Cut(address.Scheme, "+")
 	if scheme != "redis" && scheme != "rediss" {
@@ -88,7 +92,10 @@ func connect(address *url.URL) (redis.UniversalClient, error) {
 		if err != nil {
 			return nil, err
 		}
-		o.ContextTimeoutEnabled, o.MaxRetries, o.DialerRetries, o.MaintNotificationsConfig = true, -1, 1, unmanaged
+		o.ContextTimeoutEnabled = true
+		o.MaxRetries = noRetries
+		o.DialerRetries = 1
+		o.MaintNotificationsConfig = unmanaged
 		o.Dialer = tlsDialer(o.TLSConfig, certificate, o.DialTimeout)
 		return redis.NewClient(o), nil
 	case "sentinel":
@@ -99,7 +106,9 @@ func connect(address *url.URL) (redis.UniversalClient, error) {
 		if o.MasterName == "" {
 			return nil, errors.New("a Sentinel URL needs ?master_name=")
 		}
-		o.ContextTimeoutEnabled, o.MaxRetries, o.DialerRetries = true, -1, 1
+		o.ContextTimeoutEnabled = true
+		o.MaxRetries = noRetries
+		o.DialerRetries = 1
 		o.Dialer = tlsDialer(o.TLSConfig, certificate, o.DialTimeout)
 		return redis.NewFailoverClient(o), nil
 	case "cluster":
@@ -107,7 +116,10 @@ func connect(address *url.URL) (redis.UniversalClient, error) {
 		if err != nil {
 			return nil, err
 		}
-		o.ContextTimeoutEnabled, o.MaxRetries, o.DialerRetries, o.MaintNotificationsConfig = true, -1, 1, unmanaged
+		o.ContextTimeoutEnabled = true
+		o.MaxRetries = noRetries
+		o.DialerRetries = 1
+		o.MaintNotificationsConfig = unmanaged
 		// A node that is dead or frozen sends no redirect to say who took over.
 		o.ClusterStateReloadInterval = time.Second
 		o.Dialer = tlsDialer(o.TLSConfig, certificate, o.DialTimeout)

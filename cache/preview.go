@@ -16,9 +16,9 @@ type Previewed struct {
 	Relation Relation
 	// Needs comes with Need.
 	Needs Needs
-	// Outlooks come with OK. They are those of the first ids, as many as one call's work allowed.
+	// Previews come with OK. They are those of the first ids, as many as one call's work allowed.
 	// That of an id which no account has is nil.
-	Outlooks []*journal.Outlook
+	Previews []*journal.Preview
 }
 
 // Preview asks the rules what accounts can spend, and stores nothing.
@@ -39,32 +39,32 @@ func (p *Partition) Preview(ctx context.Context, call *Call, ids []string) (Prev
 		return Previewed{Relation: relation}, err
 	}
 
-	previews := list(reply[1])
-	outlooks := make([]*journal.Outlook, len(previews))
-	for i, preview := range previews {
-		if len(list(preview)) == 0 {
+	replies := list(reply[1])
+	previews := make([]*journal.Preview, len(replies))
+	for i, values := range replies {
+		if len(list(values)) == 0 {
 			continue
 		}
-		outlooks[i] = &journal.Outlook{At: number(reply[0])}
-		if err := decodePreview(outlooks[i], ids[i], list(preview)); err != nil {
+		previews[i] = &journal.Preview{At: number(reply[0])}
+		if err := decodePreview(previews[i], ids[i], list(values)); err != nil {
 			return Previewed{}, err
 		}
-		if outlooks[i].State.Settings == "" && call.Found.Accounts[ids[i]] != nil {
-			outlooks[i].State.Settings = call.Found.Accounts[ids[i]].Settings
+		if previews[i].State.Settings == "" && call.Found.Accounts[ids[i]] != nil {
+			previews[i].State.Settings = call.Found.Accounts[ids[i]].Settings
 		}
 	}
-	return Previewed{Relation: OK, Outlooks: outlooks}, nil
+	return Previewed{Relation: OK, Previews: previews}, nil
 }
 
 // decodePreview reads the values that lua/preview.lua lists.
-func decodePreview(outlook *journal.Outlook, id string, values []any) error {
-	if err := outlook.State.ParseRow(id, text(values[0])); err != nil {
+func decodePreview(preview *journal.Preview, id string, values []any) error {
+	if err := preview.State.ParseRow(id, text(values[0])); err != nil {
 		return err
 	}
-	outlook.Balance = outlook.State.Balance
-	outlook.Counters = outlook.State.Counters
+	preview.Balance = preview.State.Balance
+	preview.Counters = preview.State.Counters
 	if len(values) > 1 {
-		outlook.State.Settings = text(values[1])
+		preview.State.Settings = text(values[1])
 	}
 	if len(values) <= 2 {
 		return nil
@@ -75,10 +75,10 @@ func decodePreview(outlook *journal.Outlook, id string, values []any) error {
 		if err := caughtUp.ParseRow(id, row); err != nil {
 			return err
 		}
-		outlook.Balance = caughtUp.Balance
-		outlook.Counters = caughtUp.Counters
+		preview.Balance = caughtUp.Balance
+		preview.Counters = caughtUp.Counters
 	}
-	outlook.Lasts = number(values[4])
+	preview.Lasts = number(values[4])
 	blocked := &ledger.Blocked{}
 	if len(values) > 5 {
 		said := decodeRefusal(values[5:])
@@ -86,8 +86,8 @@ func decodePreview(outlook *journal.Outlook, id string, values []any) error {
 	}
 	// While SQL is away an ancestor may not be at hand, and there is then no verdict.
 	if spendable := number(values[3]); spendable >= 0 && blocked.Code != ledger.Unavailable {
-		outlook.Spendable = &spendable
-		outlook.BlockedBy = blocked
+		preview.Spendable = &spendable
+		preview.BlockedBy = blocked
 	}
 	return nil
 }

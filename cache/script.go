@@ -54,6 +54,9 @@ const (
 	Unreadable Relation = "unreadable"
 )
 
+// ContinuesCursor reports whether Redis's journal goes on from the cursor, whichever release wrote it.
+func (r Relation) ContinuesCursor() bool { return r == OK || r == Outdated }
+
 // ErrInDoubt marks a failed call that Redis may have run.
 var ErrInDoubt = errors.New("the call was sent")
 

@@ -66,11 +66,11 @@ type batch struct {
 	runs []runRow
 	keys []keyRow
 	// accounts never grows past its capacity, so that pointers into it hold.
-	accounts []change
-	claims   []*journal.Claim
-	events   []Event
-	flights  []*endedTransfer
-	settings []pastSetting
+	accounts       []change
+	claims         []*journal.Claim
+	events         []Event
+	endedTransfers []*endedTransfer
+	settings       []pastSetting
 
 	byAccount map[string]*change
 	byClaim   map[journal.ClaimID]int
@@ -147,7 +147,7 @@ func (b *batch) add(record *journal.Record) error {
 	}
 	for i := range record.Claims {
 		b.addClaim(&record.Claims[i])
-		b.noteFlight(&record.Claims[i], record.At)
+		b.noteTransit(&record.Claims[i], record.At)
 	}
 	for _, event := range record.Events {
 		b.events = append(b.events, accountEvent(b.from.Database, record.At, event))

@@ -99,7 +99,7 @@ func TestAKeyLeadsToItsEntryWhateverItsShape(t *testing.T) {
 			}
 		}
 		if got := versionOf(t, db, uuid(noon, 3)); got != 0 {
-			t.Errorf("an unused key of the same stem leads to version %d", got)
+			t.Errorf("an unused key of the same bucket leads to version %d", got)
 		}
 	})
 }

@@ -101,7 +101,7 @@ func (b *batch) writes() []write {
 	all = appendIfAny(all, b.keys, addKeys)
 	all = appendIfAny(all, kept, putClaims)
 	all = appendIfAny(all, obsolete, dropClaims)
-	all = appendIfAny(all, b.flights, addFlights)
+	all = appendIfAny(all, b.endedTransfers, addEndedTransfers)
 	all = appendIfAny(all, b.settings, addPastSettings)
 	return appendIfAny(all, b.events, addEvents)
 }
@@ -124,8 +124,8 @@ func addRuns(runs []runRow) write {
 		values("balance", runs, func(r runRow) int64 { return r.last.Balance }),
 		values("held", runs, func(r runRow) int64 { return r.last.Held }),
 		values("amount", runs, func(r runRow) int64 { return r.last.Amount }),
-		values("inflow", runs, func(r runRow) int64 { return r.last.Inflow }),
-		values("laps", runs, func(r runRow) int64 { return r.last.Laps }),
+		values("inflow", runs, func(r runRow) int64 { return r.last.TotalInLow }),
+		values("laps", runs, func(r runRow) int64 { return r.last.TotalInHigh }),
 		values("count", runs, func(r runRow) int64 { return r.count }),
 		values("keys", runs, func(r runRow) string { return r.keys }).orNull(),
 		values("columns", runs, func(r runRow) string { return r.columns }).orNull(),

@@ -14,7 +14,7 @@ import (
 
 // These parts of the story store what came with format 2.
 
-// uuid and ulid make keys of the present moment, which share a stem.
+// uuid and ulid make keys of the present moment, which share a bucket.
 func (a *author) uuid(n int) string {
 	ms := a.clock.Load()
 	return fmt.Sprintf("%08x-%04x-7000-8000-%012x", ms>>16, ms&0xffff, n)
@@ -73,8 +73,8 @@ func (a *author) retired() {
 	a.later("POST /retired/debits new", `{"amount":1}`, 201, `{"balance":79,"version":4}`)
 }
 
-// leaveUpkeep leaves a grant for the job to lapse, and a reader of the feed in the middle of a run.
-func (a *author) leaveUpkeep() {
+// leaveScheduled leaves a grant for the job to lapse, and a reader of the feed in the middle of a run.
+func (a *author) leaveScheduled() {
 	a.open(`{"id":"trial","opening_balance":5}`)
 	a.apply("/trial/credits gift", `{"amount":50,"expires_at":"`+a.in(time.Hour)+`"}`)
 	a.debits("trial", "", a.uuid(1), a.uuid(2), a.uuid(3))
@@ -84,12 +84,12 @@ func (a *author) leaveUpkeep() {
 		`{"data":[{"version":4,"balance":52},{"version":5,"balance":49},{"version":6,"type":"lapse","balance":5}]}`)
 }
 
-func (a *author) followUpkeep() {
+func (a *author) followScheduled() {
 	a.later("GET /trial", "", 200, `{"balance":5,"version":6}`)
 }
 
-// runsAndStems writes runs under each shape of key, with columns that are shared and that are not.
-func (a *author) runsAndStems() {
+// runsAndBuckets writes runs under each shape of key, with columns that are shared and that are not.
+func (a *author) runsAndBuckets() {
 	a.open(`{"id":"meter","opening_balance":1000}`)
 	a.debits("meter", "", a.uuid(1), a.uuid(2), "order-"+a.uuid(3), a.ulid(4))
 	a.debits("meter", `,"metadata":{"model":"small"}`, "plain-1", "plain-2", "019b76da-a800-7000-8000-000000000001")

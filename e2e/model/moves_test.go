@@ -131,7 +131,7 @@ func (g *game) overdue(l *model.Ledger) []model.Op {
 // runJobs expires holds, or writes what time has done. The model has nothing to do for the second.
 func (g *game) runJobs() {
 	if g.roll(2) == 0 {
-		g.tell("the upkeep job runs")
+		g.tell("the job for scheduled entries runs")
 		g.must(jobs.NewScheduledEntries(g.server.Jobs).Step(g.Context()))
 		return
 	}

@@ -71,7 +71,7 @@ func parts(all ...string) string {
 	return facts
 }
 
-var upkeepJob = deed{"the job of scheduled entries", func(s *stage) (any, error) {
+var scheduledJob = deed{"the job of scheduled entries", func(s *stage) (any, error) {
 	return nil, jobs.NewScheduledEntries(s.Jobs).Step(s.ctx)
 }}
 

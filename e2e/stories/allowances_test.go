@@ -11,7 +11,7 @@ func TestAnAllowanceCarriesOverUpToItsLimit(t *testing.T) {
 		{wait(4 * day), ok},
 		{read("a"), shows("spendable=1580 version=2 allowance.priority=50 allowance.renews_at=2030-01-20T12:00:00Z")},
 		{grants("a"), lists("amount=1080 expires_at=2030-01-20T12:00:00Z", "amount=500")},
-		{upkeepJob, ok},
+		{scheduledJob, ok},
 		{entries("a"), lists("type=opening", "type=allowance delta=500", "type=rollover amount=500 delta=0",
 			"type=allowance delta=1500 occurred_at=2030-01-16T12:00:00Z", "type=lapse delta=-500", "type=lapse delta=-420",
 			"type=rollover amount=1080", "type=allowance delta=500 balance=1580 occurred_at=2030-01-19T12:00:00Z")},
@@ -51,7 +51,7 @@ func TestAnAllowanceIsGivenOnceInAPeriod(t *testing.T) {
 		{grants("a"), lists("amount=7 expires_at=2030-02-19T12:00:00Z")},
 		{change("a", `"allowance":null`), shows("balance=7")},
 		{wait(30 * day), ok},
-		{upkeepJob, ok},
+		{scheduledJob, ok},
 		{latest("a", 1), lists("type=lapse balance=0")},
 		// The caller's clock, from which it took the anchor, is ahead of the ledger's.
 		{open("b", 0, `"allowance":{"amount":100,"every":"month","anchor":"2030-03-17T12:00:02Z"}`), ok},
@@ -89,10 +89,10 @@ func TestWhatAHoldFreesAfterTheTurnRollsOver(t *testing.T) {
 		{refund("r1", "d1", rest), shows("lapsed=40 balance=130")},
 		// Short periods wait for an hour to be written.
 		{wait(59 * time.Minute), ok},
-		{upkeepJob, ok},
+		{scheduledJob, ok},
 		{latest("a", 1), lists("type=lapse at=2030-01-15T12:01:00Z")},
 		{wait(time.Minute), ok},
-		{upkeepJob, ok},
+		{scheduledJob, ok},
 		{latest("a", 1), lists("type=allowance balance=130 at=2030-01-15T13:01:00Z")},
 	})
 }
@@ -104,16 +104,16 @@ func TestAvailableLowComesAtMostOnceInACooldown(t *testing.T) {
 		{events, lists("type=available.low version=3 data.available=0 data.low_available=50")},
 		{credit("too small", 10), ok},
 		{wait(9 * time.Minute), ok},
-		{upkeepJob, ok},
+		{scheduledJob, ok},
 		{events, lists()},
 		{wait(time.Minute), ok},
-		{upkeepJob, ok},
+		{scheduledJob, ok},
 		{events, lists("version=5 data.available=10")},
 		// Nothing has happened since, and then the account is no longer low.
 		{wait(5 * time.Minute), ok},
 		{batch(debit("d2", 1), credit("enough", 100)), ok},
 		{wait(time.Hour), ok},
-		{upkeepJob, ok},
+		{scheduledJob, ok},
 		{events, lists()},
 		{batch(debit("d3", 30), debit("d4", 30), debit("d5", 30)), ok},
 		{events, lists("version=9 data.available=49")},
@@ -127,7 +127,7 @@ func TestTheTurnOfAPeriodRaisesNoAlarm(t *testing.T) {
 	play(t, []step{
 		{open("a", 0, `"allowance":{"amount":100,"every":"day"},"low_available":{"amount":50}`), ok},
 		{wait(day), ok},
-		{upkeepJob, ok},
+		{scheduledJob, ok},
 		{events, lists("type=grant.lapsed")},
 	})
 }

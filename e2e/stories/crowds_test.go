@@ -124,7 +124,7 @@ func TestDebitsThatRaceAnExpirySpendOrLapseEachUnitOnce(t *testing.T) {
 					drawn.Add(int64(len(outcome.Result.Grants)))
 					if done.Add(1) == 40 {
 						s.clock.Add(time.Minute.Milliseconds())
-						callers.Go(func() { _, _ = upkeepJob.do(s) })
+						callers.Go(func() { _, _ = scheduledJob.do(s) })
 					}
 				}
 			})

@@ -43,8 +43,8 @@ func TestAGrantCannotBeSpentFromItsExpiryOn(t *testing.T) {
 		{read("a"), shows("balance=0 version=2 spendable=0 blocked_by.code=insufficient_funds")},
 		{grants("a"), lists()},
 		{wait(time.Minute), ok},
-		{upkeepJob, ok},
-		{upkeepJob, ok},
+		{scheduledJob, ok},
+		{scheduledJob, ok},
 		{entries("a"), lists("type=opening", "type=credit", "type=lapse ref=g delta=-1000 occurred_at=2030-01-15T13:00:00Z"+parts("g:1000"))},
 		{events, lists("type=grant.lapsed version=3 data.grant=g data.amount=1000")},
 	})

@@ -86,12 +86,12 @@ func (s *stage) sendBothWays(x, y string, ops []op) {
 	for i, o := range ops {
 		together[i] = o.on(x + o.Account)
 	}
-	merged, err := s.send(together, false)
+	batched, err := s.send(together, false)
 	s.must(err)
 	for i, o := range ops {
 		single, err := s.send([]op{o.on(y + o.Account)}, false)
 		s.must(err)
-		if got, want := anonymous(x, merged[i]), anonymous(y, single[0]); got != want {
+		if got, want := anonymous(x, batched[i]), anonymous(y, single[0]); got != want {
 			s.t.Fatalf("%s:\nin a batch %s\nalone      %s", encode(o), got, want)
 		}
 	}
@@ -109,7 +109,7 @@ func (s *stage) compareHistories(x, y, budget string) {
 	s.compareView(x + budget)
 }
 
-func TestMergedDebitsDrawOnGrantsInDeepTreesAsSingleOnesDo(t *testing.T) {
+func TestBatchedDebitsDrawOnGrantsInDeepTreesAsSingleOnesDo(t *testing.T) {
 	onEach(t, 1, func(s *stage) {
 		drew := 0
 		for seed, roots := range [][2]string{{"p", "q"}, {"r", "s"}, {"t", "u"}} {
@@ -152,7 +152,7 @@ func TestMergedDebitsDrawOnGrantsInDeepTreesAsSingleOnesDo(t *testing.T) {
 	}, embedded, servers)
 }
 
-func TestMergedDebitsGiveWhatSingleOnesDo(t *testing.T) {
+func TestBatchedDebitsGiveWhatSingleOnesDo(t *testing.T) {
 	onEach(t, 1, func(s *stage) {
 		random := rand.New(rand.NewPCG(12, 1))
 		s.play(append(openTree("x"), openTree("y")...))
@@ -235,11 +235,13 @@ func TestPagesStartAndEndInsideRuns(t *testing.T) {
 					page, err := s.Reader.Entries(s.ctx, q)
 					s.must(err)
 					for _, e := range page.Data {
-						if seen++; e.Version != seen && !descending || e.Version != 46-seen && descending {
+						seen++
+						if e.Version != seen && !descending || e.Version != 46-seen && descending {
 							s.t.Fatalf("limit %d, descending %t: entry %d came in place %d", limit, descending, e.Version, seen)
 						}
 					}
-					if more = page.Next != nil; more {
+					more = page.Next != nil
+					if more {
 						q.After = *page.Next
 					}
 				}
@@ -274,13 +276,13 @@ func TestAKeyAppliesOnceWhateverItsShapeOrClock(t *testing.T) {
 				s.t.Errorf("100 keys of the shape %q took %d rows, want %d", name, s.count("keys")-before, rows[name])
 			}
 		}
-		// A clock that is stuck fills its stem only so far.
+		// A clock that is stuck fills its bucket only so far.
 		for range 80 {
 			_, err := s.send([]op{debit(uuidAt(stuck, random), 1), debit(uuidAt(stuck, random), 1)}, false)
 			s.must(err)
 		}
 		if shared := s.count("keys WHERE stem > 0"); shared > 70 {
-			s.t.Errorf("one time has %d rows under its stems", shared)
+			s.t.Errorf("one time has %d rows under its buckets", shared)
 		}
 		voided := uuidAt(stuck, random)
 		s.play([]step{

@@ -60,7 +60,7 @@ func TestPacingPlansFromALapseHoweverLateItIsWritten(t *testing.T) {
 		{wait(20 * time.Minute), ok},
 		// 900 over the 90 minutes from 12:10, of which 11 have begun.
 		{read("a"), shows("spendable=110")},
-		{upkeepJob, ok},
+		{scheduledJob, ok},
 		{read("a"), shows("spendable=110")},
 		// What the hold frees lapses now: 900 over 80 minutes.
 		{release("x1", "h1"), shows("lapsed=9")},

@@ -95,7 +95,7 @@ func (l *watchlist) refreshVerdicts(ctx context.Context) error {
 	}
 }
 
-func (l *watchlist) ask(ctx context.Context, ids []string, visit func(*ledger.Account, *journal.Outlook)) error {
+func (l *watchlist) ask(ctx context.Context, ids []string, visit func(*ledger.Account, *journal.Preview)) error {
 	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
 	defer cancel()
 	return l.watcher.accounts.Verdicts(ctx, ids, visit)
@@ -106,7 +106,7 @@ func (l *watchlist) markOutdated(ctx context.Context) error {
 	// Any account's verdict tells the ledger's time. Asking also finds out if Redis is away.
 	var now int64
 	for id := range l.accounts {
-		err := l.ask(ctx, []string{id}, func(_ *ledger.Account, outlook *journal.Outlook) { now = outlook.At })
+		err := l.ask(ctx, []string{id}, func(_ *ledger.Account, preview *journal.Preview) { now = preview.At })
 		if err != nil {
 			return err
 		}
@@ -135,9 +135,9 @@ func (l *watchlist) markDisagreements() {
 	}
 }
 
-func (l *watchlist) noteVerdict(account *ledger.Account, outlook *journal.Outlook) {
+func (l *watchlist) noteVerdict(account *ledger.Account, preview *journal.Preview) {
 	w := l.accounts[account.ID]
-	refusal, holdsUntil := readVerdict(account.BlockedBy, outlook)
+	refusal, holdsUntil := readVerdict(account.BlockedBy, preview)
 	if w.event == nil || !sameRefusal(w.refusal, refusal) {
 		l.changed = append(l.changed, w)
 	}
@@ -161,8 +161,8 @@ func (l *watchlist) noteVerdict(account *ledger.Account, outlook *journal.Outloo
 }
 
 // readVerdict returns an account's refusal, and until when only an entry can change it.
-func readVerdict(blocked *ledger.Blocked, outlook *journal.Outlook) (_ *refusal, holdsUntil int64) {
-	holdsUntil = cmp.Or(outlook.Lasts, forever)
+func readVerdict(blocked *ledger.Blocked, preview *journal.Preview) (_ *refusal, holdsUntil int64) {
+	holdsUntil = cmp.Or(preview.Lasts, forever)
 	if blocked == nil {
 		return nil, holdsUntil
 	}
@@ -170,14 +170,14 @@ func readVerdict(blocked *ledger.Blocked, outlook *journal.Outlook) (_ *refusal,
 	switch retryAt := blocked.RetryAt.UnixMilli(); {
 	case blocked.RetryAt.IsZero():
 		return r, holdsUntil
-	case retryAt > outlook.At:
+	case retryAt > preview.At:
 		r.retryAt = retryAt
 		return r, min(holdsUntil, retryAt)
 	default:
 		// The account waits for a hold that is overdue, whose expiry will be an entry. But that
 		// hides when pacing next allows more, which may be at any whole minute.
 		r.retryAt = retryNow
-		nextMinute := time.UnixMilli(outlook.At).Truncate(time.Minute).Add(time.Minute)
+		nextMinute := time.UnixMilli(preview.At).Truncate(time.Minute).Add(time.Minute)
 		return r, min(holdsUntil, nextMinute.UnixMilli())
 	}
 }

@@ -189,7 +189,7 @@ func awaitsCommit(r *request, found *journal.Found) bool {
 	for i := range r.verdicts {
 		verdict := &r.verdicts[i]
 		// Scheduled entries have no key of their own, but their job must not run ahead of the commits.
-		wroteScheduled := verdict.Problem == nil && r.commands[i].Type == journal.Upkeep
+		wroteScheduled := verdict.Problem == nil && r.commands[i].Type == journal.CatchUp
 		if !tellsOfKey(verdict) && !wroteScheduled {
 			continue
 		}

@@ -128,7 +128,7 @@ func (f *prefetcher) referred(c *journal.Command) {
 	case ledger.Capture, ledger.Release, ledger.Renewal, ledger.Expiry:
 		f.claim(c.Account, journal.ClaimHold, c.Ref)
 	case journal.Settle:
-		f.claim(c.Account, journal.ClaimFlight, c.Ref)
+		f.claim(c.Account, journal.ClaimTransit, c.Ref)
 	case ledger.Revocation:
 		f.claim(c.Account, journal.ClaimCredit, c.Ref)
 		f.wanted.Keys = append(f.wanted.Keys, c.RefID())

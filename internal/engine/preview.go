@@ -11,26 +11,26 @@ import (
 // maxPreviewed keeps a script call to a few milliseconds, during which writes wait.
 const maxPreviewed = 250
 
-// Outlooks reads accounts of the partition with what they can spend, and nil for an id
+// Previews reads accounts of the partition with what they can spend, and nil for an id
 // that is unknown. While Redis is away they are as SQL has them, with no verdict.
-func (p *Partition) Outlooks(ctx context.Context, ids []string) ([]*journal.Outlook, error) {
-	all := make([]*journal.Outlook, 0, len(ids))
+func (p *Partition) Previews(ctx context.Context, ids []string) ([]*journal.Preview, error) {
+	all := make([]*journal.Preview, 0, len(ids))
 	most := maxPreviewed
 	for len(all) < len(ids) {
 		next := ids[len(all):min(len(ids), len(all)+most)]
-		outlooks, err := p.preview(ctx, next)
+		previews, err := p.preview(ctx, next)
 		if err != nil {
 			return nil, err
 		}
-		all = append(all, outlooks...)
+		all = append(all, previews...)
 		// A call that ran out of work would do so again.
-		most = min(maxPreviewed, 2*len(outlooks))
+		most = min(maxPreviewed, 2*len(previews))
 	}
 	return all, nil
 }
 
-// preview returns the outlooks of the first of some ids, as many as one script call gives.
-func (p *Partition) preview(ctx context.Context, ids []string) ([]*journal.Outlook, error) {
+// preview returns the previews of the first of some ids, as many as one script call gives.
+func (p *Partition) preview(ctx context.Context, ids []string) ([]*journal.Preview, error) {
 	call := &cache.Call{Wanted: journal.Wanted{Accounts: withLikelyAncestors(ids)}, QuestionsAt: p.engine.Now()}
 	p.readFor(ctx, call, false)
 	hasRecovered := false
@@ -41,15 +41,15 @@ func (p *Partition) preview(ctx context.Context, ids []string) ([]*journal.Outlo
 		cancel()
 		switch {
 		case err != nil:
-			return p.committedOutlooks(ctx, call, ids)
-		case reply.Relation == cache.OK && call.Offline && slices.Contains(reply.Outlooks, nil):
+			return p.committedPreviews(ctx, call, ids)
+		case reply.Relation == cache.OK && call.Offline && slices.Contains(reply.Previews, nil):
 			// A database that was only slow gets the rest of the time.
 			p.readFor(ctx, call, true)
 			if call.Offline {
 				return nil, noDatabase
 			}
 		case reply.Relation == cache.OK:
-			return reply.Outlooks, nil
+			return reply.Previews, nil
 		case reply.Relation == cache.Need:
 			call.Wanted.Accounts = append(call.Wanted.Accounts, reply.Needs.Rows.Accounts...)
 			call.Questions = append(call.Questions, reply.Needs.Questions...)
@@ -63,10 +63,10 @@ func (p *Partition) preview(ctx context.Context, ids []string) ([]*journal.Outlo
 			hasRecovered = true
 			p.readFor(ctx, call, false)
 		default:
-			return p.committedOutlooks(ctx, call, ids)
+			return p.committedPreviews(ctx, call, ids)
 		}
 	}
-	return p.committedOutlooks(ctx, call, ids)
+	return p.committedPreviews(ctx, call, ids)
 }
 
 // recoverBriefly lets a read have its verdict from a Redis that has only just been emptied.
@@ -106,18 +106,18 @@ func (p *Partition) readFor(ctx context.Context, call *cache.Call, patient bool)
 	}
 }
 
-func (p *Partition) committedOutlooks(ctx context.Context, call *cache.Call, ids []string) ([]*journal.Outlook, error) {
+func (p *Partition) committedPreviews(ctx context.Context, call *cache.Call, ids []string) ([]*journal.Preview, error) {
 	if call.Offline {
 		p.readFor(ctx, call, true)
 	}
 	if call.Offline {
 		return nil, noDatabase
 	}
-	outlooks := make([]*journal.Outlook, len(ids))
+	previews := make([]*journal.Preview, len(ids))
 	for i, id := range ids {
 		if state := call.Found.Accounts[id]; state != nil {
-			outlooks[i] = &journal.Outlook{State: *state, Balance: state.Balance, Counters: state.Counters}
+			previews[i] = &journal.Preview{State: *state, Balance: state.Balance, Counters: state.Counters}
 		}
 	}
-	return outlooks, nil
+	return previews, nil
 }

@@ -13,8 +13,8 @@ import (
 // stalledAfter is how long a caller may wait for a commit before the partition counts as not writable.
 const stalledAfter = 3 * time.Second
 
-// Status says what a write would get, and also returns Redis's failure. There
-// are no cursors if SQL did not answer.
+// Status says whether the partition would take a write now, and if not, why. The cursors are those that
+// SQL has just given, or none if it did not answer. The error is Redis's, if it failed.
 func (p *Partition) Status(ctx context.Context, cursors []journal.Cursor) (ledger.PartitionStatus, error) {
 	cursor := p.syncer.Cursor()
 	if len(cursors) == p.engine.Partitions {
@@ -25,12 +25,19 @@ func (p *Partition) Status(ctx context.Context, cursors []journal.Cursor) (ledge
 	if err == nil && p.denial.Load() != nil {
 		err = p.redis.CheckRights(ctx)
 	}
-	if status.Backlog = head.Backlog(&cursor); status.Backlog > 0 {
-		if oldest, _ := p.redis.Records(ctx, cursor.Sequence, 1); len(oldest) > 0 && oldest[0].Fault == nil {
+	status.Backlog = head.Backlog(&cursor)
+	if status.Backlog > 0 {
+		oldest, _ := p.redis.Records(ctx, cursor.Sequence, 1)
+		if len(oldest) > 0 && oldest[0].Fault == nil {
 			status.LagMS = max(0, head.Clock.UnixMilli()-oldest[0].At)
 		}
 	}
-	switch halt, trouble, skewed := p.syncer.Halted(), p.syncer.Trouble(), skew(head.Clock, p.engine.Now()); {
+
+	halt := p.syncer.Halted()
+	trouble := p.syncer.Trouble()
+	skewed := skew(head.Clock, p.engine.Now())
+	hasTooManyBytes := status.Backlog > 0 && head.Bytes-cursor.Bytes >= p.engine.maxBacklogBytes()
+	switch {
 	case halt != nil:
 		status.Problem = halt.Error()
 	case errors.Is(err, cache.ErrDenied):
@@ -52,7 +59,7 @@ func (p *Partition) Status(ctx context.Context, cursors []journal.Cursor) (ledge
 		status.Problem = "commits fail: " + trouble.Error()
 	case p.syncer.Busy() > stalledAfter:
 		status.Problem = "a commit has been waiting for the database for " + p.syncer.Busy().Round(time.Second).String()
-	case status.Backlog >= p.engine.MaxBacklog || status.Backlog > 0 && head.Bytes-cursor.Bytes >= p.engine.maxBacklogBytes():
+	case status.Backlog >= p.engine.MaxBacklog || hasTooManyBytes:
 		status.Problem = "the backlog has reached --max-backlog"
 	default:
 		status.Writable = true

@@ -34,7 +34,7 @@ func (c *Claims) act(ctx context.Context, due []journal.Claim) error {
 	var expiries []journal.Command
 	var inTransit []journal.Claim
 	for _, claim := range due {
-		if claim.Kind == journal.ClaimFlight {
+		if claim.Kind == journal.ClaimTransit {
 			inTransit = append(inTransit, claim)
 			continue
 		}

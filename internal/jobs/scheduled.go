@@ -32,7 +32,7 @@ func (s *ScheduledEntries) Step(ctx context.Context) error {
 		after = due[len(due)-1]
 		commands := make([]journal.Command, len(due))
 		for i, account := range due {
-			op := ledger.Operation{Type: journal.Upkeep, Account: account.id, Key: journal.UpkeepKey}
+			op := ledger.Operation{Type: journal.CatchUp, Account: account.id, Key: journal.CatchUpKey}
 			commands[i] = journal.OwnCommand(op, nil)
 		}
 		// A refusal means that the work has been done meanwhile, or else it stays due for the next step.

@@ -12,8 +12,8 @@ const (
 	Accept ledger.Type = "accept"
 	// Settle tells the sender the receiver's verdict.
 	Settle ledger.Type = "settle"
-	// Upkeep writes the scheduled entries of an account. It has no entry of its own.
-	Upkeep ledger.Type = "catch_up"
+	// CatchUp writes the scheduled entries of an account. It has no entry of its own.
+	CatchUp ledger.Type = "catch_up"
 )
 
 // The refusals that the rules give and callers never see.

@@ -31,7 +31,7 @@ const stateFigures = 4
 // numbers lists the counters in the order of figureNames.
 func (c *Counters) numbers() [len(figureNames) - stateFigures]*int64 {
 	return [...]*int64{
-		&c.Inflow, &c.Laps, &c.Due, &c.ChangesAt,
+		&c.TotalInLow, &c.TotalInHigh, &c.Due, &c.ChangesAt,
 		&c.Spent[0], &c.Spent[1], &c.Spent[2], &c.Spent[3],
 		&c.Claims, &c.HoldsExpire, &c.SettingsVersion,
 		&c.Allowance.Anchor, &c.Allowance.Starts, &c.Allowance.Ends,
@@ -40,8 +40,8 @@ func (c *Counters) numbers() [len(figureNames) - stateFigures]*int64 {
 
 // Counters are the figures that the rules keep beside an account's balance.
 type Counters struct {
-	// Inflow + Laps * 2^53 is the sum of all the money that has come in.
-	Inflow, Laps int64
+	// TotalInLow + TotalInHigh * 2^53 is the sum of all the money that has come in.
+	TotalInLow, TotalInHigh int64
 	// Due is when the job for scheduled entries will have one to write, or 0.
 	Due int64
 	// ChangesAt is no later than when time next changes the account. It is 0 if that must be worked out.

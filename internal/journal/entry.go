@@ -14,8 +14,8 @@ type Entry struct {
 	Fingerprint                               string
 	Type                                      ledger.Type
 	Version, At, Delta, Balance, Held, Amount int64
-	// Inflow + Laps * 2^53 is the sum of the positive deltas so far.
-	Inflow, Laps int64
+	// TotalInLow + TotalInHigh * 2^53 is the sum of the positive deltas so far.
+	TotalInLow, TotalInHigh int64
 	// Retired says that the entry is no longer in the ledger. Only its key, its
 	// fingerprint and its version are sure to be left.
 	Retired bool
@@ -120,8 +120,8 @@ func (e *Entry) Shown() string {
 	return e.Key
 }
 
-// Flown reports whether the entry sent its money to another partition.
-func (e *Entry) Flown() bool {
+// WentInTransit reports whether the entry sent its money to another partition.
+func (e *Entry) WentInTransit() bool {
 	sent := e.Type == ledger.TransferOut || e.Type == ledger.Posted && IsPostingOf(e.Account, e.Shown())
 	return sent && e.PeerVersion == 0
 }
@@ -179,13 +179,13 @@ func (e *Entry) Reply(result *ledger.Result, metadata ledger.Metadata) {
 // Before returns the running figures that the entry started from, but for Held.
 func (e *Entry) Before() *Entry {
 	before := &Entry{
-		Account: e.Account,
-		Version: e.Version,
-		At:      e.At,
-		Delta:   e.Delta,
-		Balance: e.Balance,
-		Inflow:  e.Inflow,
-		Laps:    e.Laps,
+		Account:     e.Account,
+		Version:     e.Version,
+		At:          e.At,
+		Delta:       e.Delta,
+		Balance:     e.Balance,
+		TotalInLow:  e.TotalInLow,
+		TotalInHigh: e.TotalInHigh,
 	}
 	before.undo()
 	return before
@@ -195,12 +195,12 @@ func (e *Entry) Before() *Entry {
 func (e *Entry) undo() {
 	e.Version--
 	e.Balance -= e.Delta
-	e.Inflow -= max(0, e.Delta)
-	if e.Inflow < 0 {
-		e.Inflow += lap
-		e.Laps--
+	e.TotalInLow -= max(0, e.Delta)
+	if e.TotalInLow < 0 {
+		e.TotalInLow += lowWordLimit
+		e.TotalInHigh--
 	}
 }
 
-// lap is where the running total of money in starts again, since Lua counts in doubles.
-const lap = 1 << 53
+// lowWordLimit is where the total that has come in carries into its high word, since Lua counts in doubles.
+const lowWordLimit = 1 << 53

@@ -39,7 +39,7 @@ func AppendFields(b []byte, op *ledger.Operation) []byte {
 
 // Fingerprint tells a repeated request from another one under the same key.
 // Stored keys depend on it, so it never changes. Absent fields and defaults are
-// left out, so neither does a field that a later release adds change an old one.
+// left out, so that a field which a later release adds changes no old fingerprint.
 func Fingerprint(op *ledger.Operation) uint64 {
 	fields := operationFields.Fields
 	if declaration := op.Type.Declaration(); declaration != nil {
@@ -51,9 +51,14 @@ func Fingerprint(op *ledger.Operation) uint64 {
 		if given&f.Bit == 0 {
 			continue
 		}
-		if value, _ := f.In(reflect.ValueOf(op).Elem()); !f.IsDefault(value) {
-			text = f.AppendPlain(append(append(append(text, '\n'), f.Name...), '='), value)
+		value, _ := f.In(reflect.ValueOf(op).Elem())
+		if f.IsDefault(value) {
+			continue
 		}
+		text = append(text, '\n')
+		text = append(text, f.Name...)
+		text = append(text, '=')
+		text = f.AppendPlain(text, value)
 	}
 	return digest(text)
 }

@@ -39,7 +39,7 @@ func FuzzParts(f *testing.F) {
 }
 
 func TestCountersSurviveTheirText(t *testing.T) {
-	withGrants := Counters{Inflow: ledger.MaxAmount, Due: 7, Spent: [4]int64{1, 2, 3, 4}}
+	withGrants := Counters{TotalInLow: ledger.MaxAmount, Due: 7, Spent: [4]int64{1, 2, 3, 4}}
 	for i, name := range awkwardNames {
 		withGrants.Grants = append(withGrants.Grants, Grant{name, 9, 8, 7, i, 5, 4})
 	}

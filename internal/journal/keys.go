@@ -11,16 +11,16 @@ import (
 // OpeningKey is the key under which every account is created.
 const OpeningKey = "§opening"
 
-// UpkeepKey goes with the command Upkeep, and is never stored.
-const UpkeepKey = "§upkeep"
+// CatchUpKey goes with the command CatchUp, and is never stored.
+const CatchUpKey = "§catch-up"
 
 // ExpiryKey is the key that expires a hold.
 func ExpiryKey(hold string) string { return "§expiry/" + hold }
 
-// AcceptKey is the key of the receiver's verdict on a flight.
+// AcceptKey is the key of the receiver's verdict on a transfer in transit.
 func AcceptKey(sender, key string) string { return "§in/" + sender + "/" + key }
 
-// SettleKey is the key that ends a flight on its sender.
+// SettleKey is the key that ends a transfer in transit on its sender.
 func SettleKey(key string) string { return "§settle/" + key }
 
 // PostingKey is the key of the posting that follows a source's watermark.

@@ -47,17 +47,17 @@ var errMovement = errors.New("a movement is not one that the rules make")
 
 // figures are the running sums of an account.
 type figures struct {
-	balance, held, version, inflow, laps int64
+	balance, held, version, totalInLow, totalInHigh int64
 }
 
 func (f *figures) add(delta, heldChange int64) {
 	f.version++
 	f.balance += delta
 	f.held += heldChange
-	f.inflow += max(0, delta)
-	if f.inflow >= lap {
-		f.inflow -= lap
-		f.laps++
+	f.totalInLow += max(0, delta)
+	if f.totalInLow >= lowWordLimit {
+		f.totalInLow -= lowWordLimit
+		f.totalInHigh++
 	}
 }
 
@@ -207,8 +207,8 @@ func (d *describer) addEntry(place int, account *movedAccount) error {
 	entry.Delta = delta
 	entry.Balance = account.running.balance
 	entry.Held = account.running.held
-	entry.Inflow = account.running.inflow
-	entry.Laps = account.running.laps
+	entry.TotalInLow = account.running.totalInLow
+	entry.TotalInHigh = account.running.totalInHigh
 	entry.Amount = max(delta, -delta)
 	if delta == 0 {
 		entry.Amount = max(heldChange, -heldChange)

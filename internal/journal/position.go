@@ -1,5 +1,5 @@
 // Package journal is hotledger's stored formats: the commands that the script
-// takes, the records that it writes, and the runs and stems that SQL holds.
+// takes, the records that it writes, and the runs and key buckets that SQL holds.
 package journal
 
 import (

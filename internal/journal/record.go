@@ -110,7 +110,9 @@ func ParseRecordWith(sequence int64, fields []string, read func(*Record, []Secti
 	var numbers cells
 	var sections []Section
 	for i := 2; i+1 < len(fields); i += 2 {
-		switch name, value := fields[i], fields[i+1]; name {
+		name := fields[i]
+		value := fields[i+1]
+		switch name {
 		case "generation":
 			r.Generation = numbers.parse(value)
 		case "token":
@@ -221,8 +223,8 @@ func (f *figures) parse(id, row string) error {
 	f.held = list.parse(list.until(','))
 	f.version = list.parse(list.until(','))
 	list.until(',')
-	f.inflow = list.parse(list.until(','))
-	f.laps = list.parse(list.until(','))
+	f.totalInLow = list.parse(list.until(','))
+	f.totalInHigh = list.parse(list.until(','))
 	return list.check("account", id)
 }
 

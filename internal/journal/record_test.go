@@ -41,19 +41,19 @@ func TestMovementsBecomeEntriesByRunningSums(t *testing.T) {
 	}
 	want := []Entry{
 		entry(Entry{Account: "w~b", Key: `d"1`, Fingerprint: Implied, Type: "debit",
-			Version: 2, Delta: -7, Amount: 7, Balance: 33, Inflow: 40,
+			Version: 2, Delta: -7, Amount: 7, Balance: 33, TotalInLow: 40,
 		}, Details{Grants: `[{"account":"w","amount":5,"grant":"promo"}]`}),
 		entry(Entry{Account: "w", Key: `d"1`, Type: "debit",
-			Version: 3, Delta: -7, Amount: 7, Balance: 143, Held: 2, Inflow: 150,
+			Version: 3, Delta: -7, Amount: 7, Balance: 143, Held: 2, TotalInLow: 150,
 		}, Details{Counterparty: "w~b", PeerVersion: 2, Grants: `[{"amount":5,"grant":"promo"}]`}),
 		entry(Entry{Account: "w", Key: "t1", Fingerprint: "3x", Type: "transfer_out",
-			Version: 4, Delta: -10, Amount: 10, Balance: 133, Held: 2, Inflow: 150,
+			Version: 4, Delta: -10, Amount: 10, Balance: 133, Held: 2, TotalInLow: 150,
 		}, Details{Counterparty: "shop", PeerVersion: 2}),
 		entry(Entry{Account: "shop", Key: "t1", Type: "transfer_in",
-			Version: 2, Delta: 10, Amount: 10, Balance: 11, Inflow: 8, Laps: 1,
+			Version: 2, Delta: 10, Amount: 10, Balance: 11, TotalInLow: 8, TotalInHigh: 1,
 		}, Details{Counterparty: "w", PeerVersion: 4}),
 		entry(Entry{Account: "shop", Key: "§lapse/promo", Type: "lapse",
-			Version: 3, Delta: -1, Amount: 1, Balance: 10, Inflow: 8, Laps: 1,
+			Version: 3, Delta: -1, Amount: 1, Balance: 10, TotalInLow: 8, TotalInHigh: 1,
 		}, Details{Grants: `[{"amount":1,"grant":"promo"}]`}),
 	}
 	if !slices.Equal(record.Entries, want) {

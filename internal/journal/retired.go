@@ -25,18 +25,22 @@ func (e *Entry) remnant() Entry {
 	left := Entry{Key: e.Key, Fingerprint: e.Fingerprint}
 	switch {
 	case e.Fingerprint == Implied && e.Metadata == "":
-		// These are shorter than the fingerprint that they imply.
-		left.Type, left.Amount = e.Type, e.Amount
+		// The type and the amount give the fingerprint, and are shorter than it.
+		left.Type = e.Type
+		left.Amount = e.Amount
 	case e.Fingerprint == Implied:
 		left.Fingerprint = e.Request()
 	case e.Type == ledger.Hold:
 		left.Type = e.Type
-	case e.Type == ledger.Void:
-		left.Type, left.Ref = e.Type, e.Ref
-	case e.Type == ledger.Rejection:
-		left.Type, left.Ref = e.Type, e.Ref
+	case e.Type == ledger.Void, e.Type == ledger.Rejection:
+		left.Type = e.Type
+		left.Ref = e.Ref
 	case e.Type == ledger.TransferOut, e.Type == ledger.TransferIn, e.Type == ledger.Posted, e.Type == ledger.Return:
-		left.Type, left.Delta, left.Counterparty, left.PeerVersion = e.Type, e.Delta, e.Counterparty, min(1, e.PeerVersion)
+		left.Type = e.Type
+		left.Delta = e.Delta
+		left.Counterparty = e.Counterparty
+		// All that matters later is whether the other side was written in the same step.
+		left.PeerVersion = min(1, e.PeerVersion)
 	}
 	if !e.Named() {
 		// Either no key stands for it, or it is of format 1 and the table operations has its key.
@@ -45,11 +49,11 @@ func (e *Entry) remnant() Entry {
 	return left
 }
 
-// Retirer makes remains. Its zero value is ready.
+// Retirer turns entries into their Remains. Its zero value is ready to use.
 type Retirer struct{ deflater *flate.Writer }
 
-// Remains takes all entries of consecutive runs. described says which of them keep their metadata.
-func (r *Retirer) Remains(entries []Entry, described func(*Entry) bool) Remains {
+// Remains takes all the entries of some consecutive runs. Those for which keepsMetadata is true keep their metadata.
+func (r *Retirer) Remains(entries []Entry, keepsMetadata func(*Entry) bool) Remains {
 	var lines bytes.Buffer
 	// The level is valid, and a buffer takes every write.
 	if r.deflater == nil {
@@ -58,7 +62,7 @@ func (r *Retirer) Remains(entries []Entry, described func(*Entry) bool) Remains 
 	r.deflater.Reset(&lines)
 	for i := range entries {
 		left := entries[i].remnant()
-		if described(&entries[i]) {
+		if keepsMetadata(&entries[i]) {
 			left.Metadata = entries[i].Metadata
 		}
 		_, _ = io.WriteString(r.deflater, left.Key+"\t"+left.Row()+"\n")
@@ -77,7 +81,8 @@ func (r *Remains) Entries() ([]Entry, error) {
 		e := &entries[i]
 		key, row, _ := strings.Cut(lines[i], "\t")
 		err = e.Parse(KeyID{r.Account, key}.Field(), row)
-		e.Version, e.Retired = r.Version-int64(len(lines)-1-i), true
+		e.Version = r.Version - int64(len(lines)-1-i)
+		e.Retired = true
 	}
 	if err != nil {
 		return nil, fmt.Errorf("the retired keys of %q up to version %d are %w: %w", r.Account, r.Version, ErrDamagedRun, err)
@@ -88,11 +93,13 @@ func (r *Remains) Entries() ([]Entry, error) {
 // RetiredUse returns the entry that a key stands for among an account's retired ones, or nil.
 func RetiredUse(entries []Entry, key string) *Entry {
 	for i := range entries {
-		switch e := &entries[i]; {
+		e := &entries[i]
+		switch {
 		case e.Named() && e.Key == key:
 			use := *e
 			if use.Fingerprint == Implied {
-				use.Fingerprint, use.Type = use.Request(), ""
+				use.Fingerprint = use.Request()
+				use.Type = ""
 			}
 			return &use
 		case e.Type == ledger.Void && e.Ref == key:

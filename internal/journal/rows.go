@@ -68,7 +68,7 @@ func Base36(fingerprint uint64) string { return strconv.FormatUint(fingerprint, 
 
 // rowNumbers lists the numbers of an entry's row in their order.
 func (e *Entry) rowNumbers() [8]*int64 {
-	return [...]*int64{&e.At, &e.Version, &e.Balance, &e.Delta, &e.Amount, &e.Held, &e.Inflow, &e.Laps}
+	return [...]*int64{&e.At, &e.Version, &e.Balance, &e.Delta, &e.Amount, &e.Held, &e.TotalInLow, &e.TotalInHigh}
 }
 
 // Parse reads an entry's row.

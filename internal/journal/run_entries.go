@@ -76,7 +76,7 @@ func (r *Run) keys() (cells, error) {
 // setFigures fills in entries, which start after so many of the run. The row has the
 // figures after its last entry, so the others are found backwards from there.
 func (r *Run) setFigures(entries []Entry, skipped int, deltas []int64) {
-	after := Entry{Version: r.Version, Balance: r.Balance, Inflow: r.Inflow, Laps: r.Laps}
+	after := Entry{Version: r.Version, Balance: r.Balance, TotalInLow: r.TotalInLow, TotalInHigh: r.TotalInHigh}
 	for i := int(r.Count) - 1; i >= skipped; i-- {
 		after.Delta = deltas[min(i, len(deltas)-1)]
 		if i-skipped < len(entries) {
@@ -84,8 +84,8 @@ func (r *Run) setFigures(entries []Entry, skipped int, deltas []int64) {
 			e.Version = after.Version
 			e.Delta = after.Delta
 			e.Balance = after.Balance
-			e.Inflow = after.Inflow
-			e.Laps = after.Laps
+			e.TotalInLow = after.TotalInLow
+			e.TotalInHigh = after.TotalInHigh
 			// This undoes storedAmount.
 			if e.Amount == 0 {
 				e.Amount = max(e.Delta, -e.Delta)

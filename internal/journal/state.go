@@ -46,8 +46,8 @@ func (s *State) Zone() string {
 	return zone
 }
 
-// Outlook is an account as it stands now, with what the rules would let it spend.
-type Outlook struct {
+// Preview is an account as it stands now, with what the rules would let it spend.
+type Preview struct {
 	// State is as it is stored.
 	State State
 	// At is the time of the verdict, or 0 while Redis is away.
@@ -64,10 +64,10 @@ type Outlook struct {
 
 // The kinds of claim.
 const (
-	ClaimHold   = "hold"
-	ClaimRefund = "refund"
-	ClaimItem   = "item"
-	ClaimFlight = "flight"
+	ClaimHold    = "hold"
+	ClaimRefund  = "refund"
+	ClaimItem    = "item"
+	ClaimTransit = "flight"
 	// ClaimCredit has a grant's terms, or says that a credit was revoked.
 	ClaimCredit = "credit"
 	// ClaimBudget belongs to a parent. Its Counterparty is the newest budget under that parent.
@@ -96,9 +96,9 @@ type Claim struct {
 }
 
 // Obsolete reports whether nothing will read the claim again. A hold with no row is
-// known from its entry to be closed, and a flight with none has ended.
+// known from its entry to be closed, and a transfer with none is no longer in transit.
 func (c *Claim) Obsolete() bool {
-	return c.State == "closed" && (c.Kind == ClaimHold || c.Kind == ClaimFlight)
+	return c.State == "closed" && (c.Kind == ClaimHold || c.Kind == ClaimTransit)
 }
 
 // KeyID names an operation.

@@ -19,7 +19,7 @@ func Counters(stored string) string {
 	var c journal.Counters
 	var rate int64
 	numbers := []*int64{
-		&c.Inflow, &c.Laps, &c.Claims, &rate, &c.Spent[0], &c.Spent[1], &c.Spent[2], &c.Spent[3], &c.Lent,
+		&c.TotalInLow, &c.TotalInHigh, &c.Claims, &rate, &c.Spent[0], &c.Spent[1], &c.Spent[2], &c.Spent[3], &c.Lent,
 		&c.PostedVersion, &c.PostedAt, &c.PostingBase, &c.PostingEntry, &c.MovedVersion,
 		&c.SettingsVersion, &c.HoldsExpire, &c.Due,
 	}

@@ -12,9 +12,9 @@ func TestCountersOfEarlierFormatsKeepEveryFigure(t *testing.T) {
 		`"grants":[{"grant":"a\"b","amount":9,"remaining":8,"held":7,"priority":6,"expires_at":5,"version":4}],` +
 		`"plan":{"from":25,"minute":26,"recent":27,"spent":28}}`
 	for stored, want := range map[string]journal.Counters{
-		"1,2,3,0,5,6,7,8": {Inflow: 1, Laps: 2, Claims: 3, Spent: [4]int64{5, 6, 7, 8}},
+		"1,2,3,0,5,6,7,8": {TotalInLow: 1, TotalInHigh: 2, Claims: 3, Spent: [4]int64{5, 6, 7, 8}},
 		"1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17," + more: {
-			Inflow: 1, Laps: 2, Claims: 3, Spent: [4]int64{5, 6, 7, 8}, SettingsVersion: 15, HoldsExpire: 16, Due: 17,
+			TotalInLow: 1, TotalInHigh: 2, Claims: 3, Spent: [4]int64{5, 6, 7, 8}, SettingsVersion: 15, HoldsExpire: 16, Due: 17,
 			Allowance: journal.AllowancePeriod{Anchor: 20, Starts: 21, Ends: 22},
 			Grants:    []journal.Grant{{Grant: `a"b`, Amount: 9, Remaining: 8, Held: 7, Priority: 6, ExpiresAt: 5, Version: 4}},
 			Rare: journal.Rare{

@@ -23,9 +23,9 @@ var errMerged = errors.New("its merged debits are unreadable")
 
 // level is an account's running figures.
 type level struct {
-	id, parent                           string
-	version, balance, held, inflow, laps int64
-	grants                               []journal.Grant
+	id, parent                                      string
+	version, balance, held, totalInLow, totalInHigh int64
+	grants                                          []journal.Grant
 }
 
 func parseLevel(line string) (*level, error) {
@@ -34,7 +34,7 @@ func parseLevel(line string) (*level, error) {
 		return nil, errMerged
 	}
 	l := &level{id: cells[0], parent: cells[1]}
-	for i, number := range []*int64{&l.version, &l.balance, &l.held, &l.inflow, &l.laps} {
+	for i, number := range []*int64{&l.version, &l.balance, &l.held, &l.totalInLow, &l.totalInHigh} {
 		var err error
 		if *number, err = strconv.ParseInt(cells[2+i], 10, 64); err != nil {
 			return nil, errMerged
@@ -134,8 +134,8 @@ func appendDebit(entries []journal.Entry, common *journal.Entry, family []*level
 		entry.Version = l.version
 		entry.Balance = l.balance
 		entry.Held = l.held
-		entry.Inflow = l.inflow
-		entry.Laps = l.laps
+		entry.TotalInLow = l.totalInLow
+		entry.TotalInHigh = l.totalInHigh
 		if i == 0 {
 			entry.Fingerprint = journal.Implied
 		} else {

@@ -239,7 +239,7 @@ func (p period) scanBalanceRow(row persist.Row, b *balanceRow) error {
 			return nil, nil
 		}
 		var figures journal.Entry
-		_, err := fmt.Sscan(*probed, &figures.Balance, &figures.Inflow, &figures.Laps)
+		_, err := fmt.Sscan(*probed, &figures.Balance, &figures.TotalInLow, &figures.TotalInHigh)
 		return &figures, err
 	}
 	b.opening, err = figuresBefore(p.from, opening)

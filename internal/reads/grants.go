@@ -57,18 +57,18 @@ func (r *Reader) Grants(ctx context.Context, account string, at time.Time) (page
 }
 
 func (r *Reader) grantsNow(ctx context.Context, account string) (grants []journal.Grant, now time.Time, err error) {
-	outlooks, err := r.router.Outlooks(ctx, []string{account})
+	previews, err := r.router.Previews(ctx, []string{account})
 	if err != nil {
 		return nil, now, err
 	}
-	if outlooks[0] == nil {
+	if previews[0] == nil {
 		return nil, now, ledger.NoAccount(account)
 	}
-	counters, err := journal.ParseCounters(outlooks[0].Counters)
+	counters, err := journal.ParseCounters(previews[0].Counters)
 	if err != nil {
 		return nil, now, engine.Unavailable("%v", err)
 	}
-	return counters.Grants, r.timeOf(outlooks[0]), nil
+	return counters.Grants, r.timeOf(previews[0]), nil
 }
 
 func (r *Reader) grantsAt(ctx context.Context, id string, at time.Time) ([]journal.Grant, error) {

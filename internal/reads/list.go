@@ -104,7 +104,7 @@ func (l *accountList) load(ctx context.Context, batch []sizedAccount) (accounts 
 	}
 	err = l.reader.loader.WithMemory(ctx, bytes, func() error {
 		if l.query.Attention {
-			return l.reader.Verdicts(ctx, ids, func(account *ledger.Account, _ *journal.Outlook) {
+			return l.reader.Verdicts(ctx, ids, func(account *ledger.Account, _ *journal.Preview) {
 				accounts = append(accounts, account)
 			})
 		}

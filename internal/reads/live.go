@@ -28,16 +28,16 @@ func (r *Reader) Account(ctx context.Context, id string) (*ledger.Account, error
 
 // Live returns accounts as they are now, with nil for an id that is unknown.
 func (r *Reader) Live(ctx context.Context, ids []string) ([]*ledger.Account, error) {
-	outlooks, err := r.router.Outlooks(ctx, ids)
+	previews, err := r.router.Previews(ctx, ids)
 	if err != nil {
 		return nil, err
 	}
 	accounts := make([]*ledger.Account, len(ids))
-	for i, outlook := range outlooks {
-		if outlook == nil {
+	for i, preview := range previews {
+		if preview == nil {
 			continue
 		}
-		accounts[i], err = r.showLive(ctx, outlook)
+		accounts[i], err = r.showLive(ctx, preview)
 		if err != nil {
 			return nil, err
 		}
@@ -47,37 +47,37 @@ func (r *Reader) Live(ctx context.Context, ids []string) ([]*ledger.Account, err
 
 // Verdicts visits committed accounts as they are now. While Redis is away it fails, where Live
 // would leave out what they can spend.
-func (r *Reader) Verdicts(ctx context.Context, ids []string, visit func(*ledger.Account, *journal.Outlook)) error {
-	outlooks, err := r.router.Outlooks(ctx, ids)
+func (r *Reader) Verdicts(ctx context.Context, ids []string, visit func(*ledger.Account, *journal.Preview)) error {
+	previews, err := r.router.Previews(ctx, ids)
 	if err != nil {
 		return err
 	}
-	for _, outlook := range outlooks {
-		if outlook == nil || outlook.At == 0 {
+	for _, preview := range previews {
+		if preview == nil || preview.At == 0 {
 			return errNoVerdict
 		}
-		account, err := r.showLive(ctx, outlook)
+		account, err := r.showLive(ctx, preview)
 		if err != nil {
 			return err
 		}
-		visit(account, outlook)
+		visit(account, preview)
 	}
 	return nil
 }
 
-// timeOf is when an outlook holds: by Redis's clock, or by this instance's while Redis is away.
-func (r *Reader) timeOf(outlook *journal.Outlook) time.Time {
-	now := cmp.Or(outlook.At, r.engine.Now().UnixMilli())
-	return time.UnixMilli(max(outlook.State.At, now))
+// timeOf is when a preview holds: by Redis's clock, or by this instance's while Redis is away.
+func (r *Reader) timeOf(preview *journal.Preview) time.Time {
+	now := cmp.Or(preview.At, r.engine.Now().UnixMilli())
+	return time.UnixMilli(max(preview.State.At, now))
 }
 
 // showLive makes an account of what the rules said about it.
-func (r *Reader) showLive(ctx context.Context, outlook *journal.Outlook) (*ledger.Account, error) {
-	live, err := decode(new(outlook.State))
+func (r *Reader) showLive(ctx context.Context, preview *journal.Preview) (*ledger.Account, error) {
+	live, err := decode(new(preview.State))
 	if err != nil {
 		return nil, err
 	}
-	live.Balance = outlook.Balance
+	live.Balance = preview.Balance
 	if live.isSplit() {
 		total, err := r.router.Total(ctx, routing.SplitOf(live.ID, live.terms))
 		if err != nil {
@@ -88,7 +88,7 @@ func (r *Reader) showLive(ctx context.Context, outlook *journal.Outlook) (*ledge
 		live.At = max(live.At, total.At)
 	}
 	if allowance := live.terms.Allowance; allowance != nil {
-		counters, err := journal.ParseCounters(outlook.Counters)
+		counters, err := journal.ParseCounters(preview.Counters)
 		if err != nil {
 			return nil, engine.Unavailable("%v", err)
 		}
@@ -97,10 +97,10 @@ func (r *Reader) showLive(ctx context.Context, outlook *journal.Outlook) (*ledge
 	}
 
 	account := showFigures(live.State, live.terms.Terms)
-	addProgress(account, live.Count(), r.timeOf(outlook))
-	account.Spendable = outlook.Spendable
-	account.BlockedBy = outlook.BlockedBy
-	if live.isSplit() && outlook.Spendable != nil {
+	addProgress(account, live.Count(), r.timeOf(preview))
+	account.Spendable = preview.Spendable
+	account.BlockedBy = preview.BlockedBy
+	if live.isSplit() && preview.Spendable != nil {
 		judgeSplit(account)
 	}
 	return account, nil

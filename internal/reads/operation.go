@@ -21,7 +21,7 @@ func (r *Reader) Operation(ctx context.Context, account, key string) (*ledger.Re
 	case entry.Fingerprint == journal.Voided:
 		return nil, ledger.Refuse(ledger.OperationNotFound,
 			"key %q of account %q was voided, and can never apply", key, account).On(account)
-	case entry.Flown():
+	case entry.WentInTransit():
 		var verdict *journal.Entry
 		verdict, committed, err = r.readKey(ctx, entry.Counterparty, journal.AcceptKey(account, key))
 		if err != nil {

@@ -130,12 +130,12 @@ func (r *Reader) figuresBefore(ctx context.Context, state *journal.State, before
 func latestFigures(state *journal.State) *journal.Entry {
 	counters := state.Count()
 	return &journal.Entry{
-		Version: state.Version,
-		At:      state.At,
-		Balance: state.Balance,
-		Held:    state.Held,
-		Inflow:  counters.Inflow,
-		Laps:    counters.Laps,
+		Version:     state.Version,
+		At:          state.At,
+		Balance:     state.Balance,
+		Held:        state.Held,
+		TotalInLow:  counters.TotalInLow,
+		TotalInHigh: counters.TotalInHigh,
 	}
 }
 

@@ -147,12 +147,12 @@ func totalBetween(opening, closing *journal.Entry) periodTotal {
 		Closing: closing.Balance,
 		Count:   closing.Version - opening.Version,
 	}}
-	highWord := closing.Laps - opening.Laps
+	highWord := closing.TotalInHigh - opening.TotalInHigh
 	if highWord > maxHighWord {
 		total.overflow = true
 		return total
 	}
-	total.In = highWord<<53 + closing.Inflow - opening.Inflow
+	total.In = highWord<<53 + closing.TotalInLow - opening.TotalInLow
 	total.Out = total.In - (closing.Balance - opening.Balance)
 	return total
 }

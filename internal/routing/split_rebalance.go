@@ -143,7 +143,7 @@ func (d *shortDebit) rebalance(ctx context.Context, total *Total) {
 	// An earlier rebalance was cut short, and its money may be all that is missing.
 	for _, shard := range d.split.Shards {
 		_ = d.router.Engine.Of(shard).Sync(ctx)
-		inTransit, _ := d.router.Engine.DB.OpenClaims(ctx, shard, journal.ClaimFlight, 0, "", ledger.MaxPage)
+		inTransit, _ := d.router.Engine.DB.OpenClaims(ctx, shard, journal.ClaimTransit, 0, "", ledger.MaxPage)
 		_ = d.router.FinishTransfers(ctx, inTransit)
 	}
 }

@@ -51,7 +51,7 @@ func (r *Router) Total(ctx context.Context, split *Split) (Total, error) {
 func (t *Total) add(first, second engine.Live) {
 	was, is := first.Count(), second.Count()
 	// The total of money in is kept in a high word and a low word of 53 bits.
-	cameIn := (is.Laps-was.Laps)<<53 + is.Inflow - was.Inflow
+	cameIn := (is.TotalInHigh-was.TotalInHigh)<<53 + is.TotalInLow - was.TotalInLow
 	fromOtherShards := max(0, was.Lent-is.Lent)
 	credited := max(0, cameIn-fromOtherShards)
 

@@ -15,9 +15,9 @@ func (r *Router) States(ctx context.Context, ids []string) ([]engine.Live, error
 	return readEach(ctx, r.Engine, ids, (*engine.Partition).States)
 }
 
-// Outlooks reads accounts of any partitions with what they can spend now. An unknown id gets nil.
-func (r *Router) Outlooks(ctx context.Context, ids []string) ([]*journal.Outlook, error) {
-	return readEach(ctx, r.Engine, ids, (*engine.Partition).Outlooks)
+// Previews reads accounts of any partitions with what they can spend now. An unknown id gets nil.
+func (r *Router) Previews(ctx context.Context, ids []string) ([]*journal.Preview, error) {
+	return readEach(ctx, r.Engine, ids, (*engine.Partition).Previews)
 }
 
 // State reads one account, which must exist.

@@ -33,7 +33,7 @@ func (r *Router) run(ctx context.Context, commands []journal.Command, ack ledger
 	var places []int
 	var sent []*journal.Entry
 	for i := range verdicts {
-		if entry := verdicts[i].Entry; entry != nil && entry.Flown() {
+		if entry := verdicts[i].Entry; entry != nil && entry.WentInTransit() {
 			places = append(places, i)
 			sent = append(sent, entry)
 		}
@@ -118,7 +118,7 @@ func (r *Router) FinishTransfers(ctx context.Context, inTransit []journal.Claim)
 	found, err := r.Engine.DB.Read(ctx, 0, journal.Wanted{Keys: keys})
 	var sent []*journal.Entry
 	for _, key := range keys {
-		if entry := found.Keys[key]; entry != nil && entry.Flown() {
+		if entry := found.Keys[key]; entry != nil && entry.WentInTransit() {
 			sent = append(sent, entry)
 		}
 	}

@@ -66,7 +66,7 @@ func (s *Syncer) Rebuild(ctx context.Context, discard bool) error {
 // prepareDiscard returns the cursor and the incident with which to fence a halted partition.
 func (s *Syncer) prepareDiscard(ctx context.Context) (journal.Cursor, ledger.Incident, error) {
 	cursor, head, err := s.look(ctx)
-	if err == nil && head.Relation == cache.OK {
+	if err == nil && head.Relation.ContinuesCursor() {
 		// An instance that has not met the fault would go on writing behind it.
 		err = s.seal(ctx, cursor)
 	}

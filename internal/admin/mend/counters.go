@@ -58,8 +58,8 @@ func moneyOut(ctx context.Context, tx *persist.DB, account string, from, to int6
 	}
 	// The total in has a high word, which counts in 2^53. Four of those are more than any cap,
 	// whatever the balances, so the difference is cut there before it can overflow.
-	highWord := min(4, closing.Laps-opening.Laps)
-	in := highWord<<53 + closing.Inflow - opening.Inflow
+	highWord := min(4, closing.TotalInHigh-opening.TotalInHigh)
+	in := highWord<<53 + closing.TotalInLow - opening.TotalInLow
 	return in - (closing.Balance - opening.Balance), nil
 }
 

@@ -76,7 +76,7 @@ func anyIsAhead(ctx context.Context, db *persist.DB, syncers []*syncer.Syncer, n
 		if err != nil {
 			return false, err
 		}
-		if journal.Time(cursor.At).After(limit) || head.Relation == cache.OK && head.At.After(limit) {
+		if journal.Time(cursor.At).After(limit) || head.Relation.ContinuesCursor() && head.At.After(limit) {
 			return true, nil
 		}
 	}

@@ -47,7 +47,7 @@ func (a *audit) checkPartition(ctx context.Context, partition int) error {
 	case cursor.Refusal != "" && stoodStill:
 		a.Unsynced += head.Backlog(&cursor)
 		a.findHalt(partition, syncer.HaltAt(cursor.Refusal))
-	case head.Relation == cache.OK:
+	case head.Relation.ContinuesCursor():
 		a.Unsynced += head.Backlog(&cursor)
 	case stoodStill:
 		a.note("partition %d is %s in Redis; a running instance rebuilds it from the database",

@@ -104,7 +104,7 @@ func settlementOf(sent *journal.Entry) journal.KeyID {
 }
 
 func claimOf(sent *journal.Entry) journal.ClaimID {
-	return journal.ClaimID{Account: sent.Account, Kind: journal.ClaimFlight, Name: sent.Key}
+	return journal.ClaimID{Account: sent.Account, Kind: journal.ClaimTransit, Name: sent.Key}
 }
 
 // sourceOf names the sender's entry from the receiver's.
@@ -120,7 +120,7 @@ func (a *audit) checkTransits(ctx context.Context, entries []journal.Entry, curr
 	for i := range entries {
 		switch e := &entries[i]; {
 		case e.PeerVersion != 0 || !isTransfer(e):
-		case e.Flown():
+		case e.WentInTransit():
 			sent = append(sent, e)
 			wanted.Keys = append(wanted.Keys, verdictOf(e), settlementOf(e))
 			wanted.Claims = append(wanted.Claims, claimOf(e))

@@ -24,7 +24,7 @@ func ownsRuns(ctx context.Context, db *persist.DB) (owns bool, err error) {
 // transferInTransit returns one that began before a time and has not ended, or nil.
 func transferInTransit(ctx context.Context, db *persist.DB, before time.Time) (*journal.Claim, error) {
 	query := db.From(ctx, "claims", persist.ClaimColumns).
-		Where("t.state = 'open' AND t.kind = ? AND t.at < ?", journal.ClaimFlight, before).
+		Where("t.state = 'open' AND t.kind = ? AND t.at < ?", journal.ClaimTransit, before).
 		Limit(1)
 	return persist.First(persist.Collect(query, persist.ScanClaim))
 }

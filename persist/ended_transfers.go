@@ -24,14 +24,14 @@ func (t *endedTransfer) slow() int64 {
 	return 0
 }
 
-// noteFlight keeps a transfer whose claim a record closes, and a commit therefore deletes.
-func (b *batch) noteFlight(claim *journal.Claim, at int64) {
-	if claim.Kind == journal.ClaimFlight && claim.Obsolete() {
-		b.flights = append(b.flights, &endedTransfer{claim: *claim, endedAt: at})
+// noteTransit keeps a transfer whose claim a record closes, and a commit therefore deletes.
+func (b *batch) noteTransit(claim *journal.Claim, at int64) {
+	if claim.Kind == journal.ClaimTransit && claim.Obsolete() {
+		b.endedTransfers = append(b.endedTransfers, &endedTransfer{claim: *claim, endedAt: at})
 	}
 }
 
-func addFlights(ended []*endedTransfer) write {
+func addEndedTransfers(ended []*endedTransfer) write {
 	return insert("flights", len(ended), []*column{
 		values("account", ended, func(t *endedTransfer) string { return t.claim.Account }),
 		values("name", ended, func(t *endedTransfer) string { return t.claim.Name }),

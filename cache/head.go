@@ -17,21 +17,27 @@ var (
 
 // Head is a partition's state in Redis, as it relates to a cursor.
 type Head struct {
-	Relation                         Relation
-	Generation, Sequence, Operations int64
-	// Trimmed is the last record that Redis dropped, knowing it to be committed.
-	Trimmed, TrimmedOperations int64
-	// Bytes counts all records, and At is the time of the last.
-	Bytes int64
-	At    time.Time
-	// Clock is Redis's, and Sealed how much longer by it writes are paused.
-	Clock  time.Time
+	Relation   Relation
+	Generation int64
+	// Sequence is the number of the last record, and At is its time.
+	Sequence int64
+	At       time.Time
+	// Operations and Bytes are totals over all the records so far.
+	Operations int64
+	Bytes      int64
+	// Trimmed is the last record that Redis has dropped, knowing it to be committed.
+	// TrimmedOperations is what Operations was at that record.
+	Trimmed           int64
+	TrimmedOperations int64
+	// Clock is Redis's present time.
+	Clock time.Time
+	// Sealed is how much longer writes are paused.
 	Sealed time.Duration
 }
 
 // Backlog counts the operations that wait for SQL.
 func (h *Head) Backlog(cursor *journal.Cursor) int64 {
-	if h.Relation != OK && h.Relation != Outdated {
+	if !h.Relation.ContinuesCursor() {
 		return 0
 	}
 	return h.Operations - max(cursor.Operations, h.TrimmedOperations)
@@ -53,18 +59,25 @@ func (p *Partition) inspect(ctx context.Context, cursor *journal.Cursor, mode st
 		return Head{}, err
 	}
 	head := Head{
-		Relation: relation, Generation: number(reply[0]), Sequence: number(reply[1]), Operations: number(reply[2]),
-		Trimmed: number(reply[3]), TrimmedOperations: number(reply[4]), Bytes: number(reply[6]), At: time.UnixMilli(number(reply[7])),
-		Clock: time.UnixMilli(number(reply[8])),
+		Relation:          relation,
+		Generation:        number(reply[0]),
+		Sequence:          number(reply[1]),
+		Operations:        number(reply[2]),
+		Trimmed:           number(reply[3]),
+		TrimmedOperations: number(reply[4]),
+		Bytes:             number(reply[6]),
+		At:                time.UnixMilli(number(reply[7])),
+		Clock:             time.UnixMilli(number(reply[8])),
 	}
 	if p.Clock != nil {
 		head.Clock = p.Clock()
 	}
-	head.Sealed = max(0, time.UnixMilli(number(reply[5])).Sub(head.Clock))
+	sealedUntil := time.UnixMilli(number(reply[5]))
+	head.Sealed = max(0, sealedUntil.Sub(head.Clock))
 	return head, nil
 }
 
-// Retention is how long Redis keeps idle rows at least. It keeps them twice as long at most.
+// Retention is the least time for which Redis keeps idle rows. The most is twice that.
 type Retention struct{ Keys, Accounts time.Duration }
 
 // maxYoungAccounts rotates the accounts early, so that an import of millions
