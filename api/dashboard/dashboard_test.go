@@ -24,7 +24,8 @@ func TestFilesAreServedUnderThePolicy(t *testing.T) {
 		if kind := reply.Header().Get("Content-Type"); reply.Code != c.status || !strings.Contains(kind, c.kind) {
 			t.Errorf("%s: %d %s", c.path, reply.Code, kind)
 		}
-		if sent := reply.Header().Get("Content-Security-Policy"); !strings.HasPrefix(sent, "default-src 'none'") || strings.Contains(sent, "unsafe") {
+		sent := reply.Header().Get("Content-Security-Policy")
+		if !strings.HasPrefix(sent, "default-src 'none'") || strings.Contains(sent, "unsafe") {
 			t.Errorf("%s: the policy is %q", c.path, sent)
 		}
 	}

@@ -77,6 +77,11 @@ func inABrowser(t *testing.T, node, project string) {
 		"100",
 	)
 	want(`await client.getAccount("theirs").catch((error) => error instanceof sdk.ForbiddenError)`, "true")
+	// The browser may have sent the debit once already, and shown only the reply to its own resend.
+	want(`await new sdk.Hotledger(location.origin, {
+		attempts: 1,
+		fetch: async () => Response.json({ title: "", status: 503, code: "unavailable", detail: "" }, { status: 503 }),
+	}).debit("mine", { amount: 1 }).catch((error) => error.name)`, "DoubtError")
 	want(`(await (window.states = client.stream(["mine"])).next()).value.balance`, "100")
 	testbed.MustGet(direct.Debit(t.Context(), "mine", 30))
 	want(`(await states.next()).value.balance`, "70")

@@ -1,6 +1,6 @@
 import { byteLength } from "./encode.js";
 import type { Refusal } from "./generated/schemas.js";
-import { Failure, pause, refused } from "./retry.js";
+import { Failure, pause, refusal, refused } from "./retry.js";
 import type { Expected, Subject } from "./subject.js";
 import type { Transport } from "./transport.js";
 
@@ -77,7 +77,7 @@ export async function settle<T extends object>(
     if (!stuck) continue;
     // The rest would wait as long again, and overtake those before them.
     const detail = `not sent, because an earlier part of the batch failed: ${stuck.error}`;
-    const unsent = refused({ title: "Service Unavailable", status: 503, code: "unavailable", detail });
+    const unsent = new Failure(refusal({ title: "Service Unavailable", status: 503, code: "unavailable", detail }));
     for (const item of pending.splice(0)) item.outcome = unsent;
   }
 }

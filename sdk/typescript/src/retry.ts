@@ -53,11 +53,20 @@ export function refusal(problem: Problem): RefusalError {
   return new (refusals.get(problem.code) ?? RefusalError)(problem);
 }
 
+/**
+ * The failure of an attempt that was turned away before its key was looked at. A browser resends a request by itself
+ * when a connection breaks, and shows only the last reply, so there an unseen first try may have applied.
+ */
+export function turnedAway(error: HotledgerError, wait: number): Failure {
+  const inBrowser = "document" in globalThis || "WorkerGlobalScope" in globalThis;
+  return new Failure(error, { transient: true, doubt: inBrowser, wait });
+}
+
 export function refused(problem: Problem, wait = 0): Failure {
   const error = refusal(problem);
   // An item of a batch has no Retry-After, and limits count by the second.
-  if (problem.code === "rate_limited") return new Failure(error, { transient: true, wait: Math.max(wait, 1000) });
-  if (problem.code === "unavailable" || problem.status === 408) return new Failure(error, { transient: true, wait });
+  if (problem.code === "rate_limited") return turnedAway(error, Math.max(wait, 1000));
+  if (problem.code === "unavailable" || problem.status === 408) return turnedAway(error, wait);
   const unknown = problem.status >= 500;
   return new Failure(error, { transient: unknown, doubt: unknown, wait });
 }

@@ -2,7 +2,7 @@ import { v4 } from "uuid";
 import { failedToConnect } from "./connecting.js";
 import { RefusalError, TransportError } from "./errors.js";
 import type { Problem } from "./generated/schemas.js";
-import { Failure, lost, type Policy, refused } from "./retry.js";
+import { Failure, lost, type Policy, refused, turnedAway } from "./retry.js";
 import { MAX_TIMER, onAbort } from "./signals.js";
 import type { Expected } from "./subject.js";
 
@@ -153,11 +153,13 @@ function failureOf(request: Request, reply: Response, body: string): Failure {
   const wait = retryAfter(reply.headers.get("Retry-After") ?? "");
   const problem = problemIn(body);
   if (problem?.code && problem.status === reply.status) return refused(problem, wait);
-  // A proxy's 5xx, even a 503, says nothing about what the service did.
-  const doubt = reply.status >= 500;
   const start = JSON.stringify(body.slice(0, 100));
   const what = `${request.method} ${request.path}: the reply ${reply.status} is not from hotledger: ${start}`;
-  return new Failure(new TransportError(what), { transient: doubt || reply.status === 429, doubt, wait });
+  const error = new TransportError(what);
+  if (reply.status === 429) return turnedAway(error, wait);
+  // A proxy's 5xx, even a 503, says nothing about what the service did.
+  const doubt = reply.status >= 500;
+  return new Failure(error, { transient: doubt, doubt, wait });
 }
 
 function problemIn(body: string): Problem | undefined {
