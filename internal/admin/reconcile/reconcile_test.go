@@ -228,7 +228,10 @@ func audit(t *testing.T, o inprocess.Options, driver, source string) {
 	start := time.Date(2030, time.January, 15, 12, 0, 0, 0, time.UTC)
 	var ticks atomic.Int64
 	now := func() time.Time { return start.Add(time.Duration(ticks.Add(1)) * time.Millisecond) }
-	o.Addr, o.Partitions, o.Now, o.RedisClock, o.RequestTimeout = testbed.FreeAddr(t), 1, now, now, testbed.Patience
+	o.Addr = testbed.FreeAddr(t)
+	o.Partitions = 1
+	o.Now, o.RedisClock = now, now
+	o.RequestTimeout = testbed.Patience
 	server := inprocess.Start(t, o)
 	story(t, model.Caller{URL: server.URL}, start, func(d time.Duration) { ticks.Add(d.Milliseconds()) })
 
@@ -269,7 +272,8 @@ func audit(t *testing.T, o inprocess.Options, driver, source string) {
 				t.Fatalf("in a sound ledger the audit found %+v", found)
 			}
 			change(t, d.sql)
-			if found := findings(t); !slices.ContainsFunc(found, func(f reconcile.Finding) bool {
+			found := findings(t)
+			if !slices.ContainsFunc(found, func(f reconcile.Finding) bool {
 				return f.Kind == d.kind && f.Account == d.account && strings.Contains(f.Detail, d.says)
 			}) {
 				t.Errorf("want %s on %s that says %s, got %+v", d.kind, d.account, d.says, found)
