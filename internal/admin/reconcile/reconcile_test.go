@@ -13,6 +13,7 @@ import (
 	"github.com/hotledger/hotledger/e2e/inprocess"
 	"github.com/hotledger/hotledger/e2e/model"
 	"github.com/hotledger/hotledger/internal/admin/reconcile"
+	"github.com/hotledger/hotledger/internal/journal"
 	"github.com/hotledger/hotledger/internal/syncer"
 	"github.com/hotledger/hotledger/internal/testbed"
 )
@@ -112,6 +113,7 @@ var (
 	paysABudget = "UPDATE accounts SET parent = 'payer' WHERE id = 'payee'"
 )
 
+// editCounters changes some text in an account's row, where a grant is a list that starts with remaining and held.
 func editCounters(account, from, to string) string {
 	return "UPDATE accounts SET counters = replace(counters, '" + from + "', '" + to + "')" +
 		" WHERE id = '" + account + "' AND counters LIKE '%" + from + "%'"
@@ -149,22 +151,22 @@ var damages = []struct{ name, sql, kind, account, says string }{
 	{"a debit changes held", "UPDATE runs SET held = 5 WHERE key = 'fourth'", reconcile.BadHeld, "plain",
 		"changes held by 5"},
 
-	{"a grant has more than its entries leave", editCounters("user", `"remaining":89`, `"remaining":90`),
+	{"a grant has more than its entries leave", editCounters("user", "[89,17,", "[90,17,"),
 		reconcile.BadGrant, "user", "its entries give 89"},
-	{"a grant has less held than its holds", editCounters("user", `"held":17`, `"held":16`),
+	{"a grant has less held than its holds", editCounters("user", "[89,17,", "[89,16,"),
 		reconcile.BadGrant, "user", "its entries give 89 and 17"},
-	{"a grant has vanished", "UPDATE accounts SET counters = '' WHERE id = 'user'", reconcile.BadGrant, "user",
+	{"a grant has vanished", "UPDATE accounts SET counters = '" + new(journal.Counters).Text() + "' WHERE id = 'user'", reconcile.BadGrant, "user",
 		"neither spent, lapsed nor revoked"},
 	{"a debit takes more from a grant than it cost", edit("user", "call", `"amount":11`, `"amount":12`),
 		reconcile.BadGrant, "user", "its delta is -11"},
 	{"a debit draws on a grant that was never given", edit("user", "call", "promo", "other"),
 		reconcile.BadGrant, "user", `"other" with -11`},
-	{"a debit draws on an expired grant", edit("user", "pack", `"expires_at":1`, `"expires_at":`),
+	{"a debit draws on an expired grant", edit("user", "promo", `"expires_at":1`, `"expires_at":`),
 		reconcile.BadGrant, "user", "has expired"},
 	{"a release leaves a grant held", edit("user", "stream-ends", `"held":-13`, `"held":-12`),
 		reconcile.BadGrant, "user", `hold "stream" reserves 0`},
 	{"a revocation leaves part of a grant", edit("user", "chargeback", `"amount":200`, `"amount":150`),
-		reconcile.BadGrant, "user", `50 of grant "pack"`},
+		reconcile.BadGrant, "user", "has 0 left and 0 held, but its entries give 50"},
 	{"a grant lapses early", edit("plain", "trial", `"expires_at":1`, `"expires_at":2`),
 		reconcile.BadGrant, "plain", "lapses before it expires"},
 	{"a lapse takes plain money", edit("plain", "last", `"amount":9`, `"amount":8`),
@@ -282,7 +284,7 @@ func audit(t *testing.T, o inprocess.Options, driver, source string) {
 	}
 	t.Run("what an earlier release allowed is a note", func(t *testing.T) {
 		change(t, restore+"INSERT INTO upgrades SELECT 3, at FROM partition_cursors;"+paysABudget+";"+repaysWithdrawal)
-		change(t, editCounters("payer", `"remaining":15`, `"remaining":0`))
+		change(t, editCounters("payer", "[15,0,15,", "[0,0,15,"))
 		if got := report(t); len(got.Findings) > 0 || len(got.Notes) != 2 {
 			t.Errorf("want two notes and no finding, got %q and %+v", got.Notes, got.Findings)
 		}
