@@ -114,7 +114,7 @@ func (r refusal) explain(command *journal.Command) string {
 	case ledger.AccountClosed:
 		return fmt.Sprintf("account %q is closed", account)
 	case ledger.AccountNotEmpty:
-		return fmt.Sprintf("account %q has a balance, an open hold, item or transfer, or money not yet posted", account)
+		return fmt.Sprintf("account %q has a balance, a grant, an open hold, item or transfer, or unposted money", account)
 	case ledger.OperationNotFound:
 		wanted := map[ledger.Type]string{ledger.Refund: "debit, capture or renewal", ledger.Revocation: "credit"}[command.Type]
 		return fmt.Sprintf("account %q has no %s with the key %q", account, cmp.Or(wanted, "hold"), command.Ref)

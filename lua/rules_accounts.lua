@@ -78,7 +78,8 @@ end
 local function is_empty(account)
   local terms, rare = account[TERMS], account[RARE] or none
   local unposted = terms.posts_to and (rare.moved_version or 0) > (rare.posted_version or 0)
-  local has_money = account[BALANCE] ~= 0 and not terms.unfunded
+  -- A balance of zero can be a live grant beside as much debt, which the grant's lapse would leave for good.
+  local has_money = account[BALANCE] ~= 0 and not terms.unfunded or grants.free_money(account) > 0
   return not has_money and account[HELD] == 0 and account[OPEN_CLAIMS] == 0 and not unposted
 end
 

@@ -199,7 +199,7 @@ func (l *Ledger) Change(id, setting string, value any) Verdict {
 
 // isEmpty reports whether an account may be closed.
 func (l *Ledger) isEmpty(a *Account) bool {
-	hasMoney := a.Balance != 0 && a.Kind != "unfunded"
+	hasMoney := a.Balance != 0 && a.Kind != "unfunded" || len(a.Grants()) > 0
 	return !hasMoney && !l.hasOpenBudget(a.ID) && a.openHolds == 0 && a.openItems == 0
 }
 

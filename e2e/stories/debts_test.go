@@ -123,3 +123,16 @@ func TestARefundToAGrantLapsesOnceItsAccountPosts(t *testing.T) {
 		{refund("r", "d", rest), shows("balance=0 lapsed=50")},
 	})
 }
+
+func TestAGrantThatOffsetsDebtDoesNotLetAnAccountClose(t *testing.T) {
+	play(t, []step{
+		{open("a", 0, `"overdraft":50`), ok},
+		{open("b", 0), ok},
+		{transfer("t", "b", 50), ok},
+		{grant("g", 50, day), balance(0)},
+		{change("a", `"status":"closed"`), refused("account_not_empty")},
+		{revoke("v", "g"), ok},
+		{credit("c", 50), balance(0)},
+		{change("a", `"status":"closed"`), ok},
+	})
+}
