@@ -130,7 +130,11 @@ func (s *Server) historyRoutes() []*route {
 			Refusals: []int{404, 409},
 		},
 		{
-			Method: get, Path: "/v1/balances", Role: read, Scope: byHandler, Handle: s.balances,
+			Method:      get,
+			Path:        "/v1/balances",
+			Role:        read,
+			Scope:       byHandler,
+			Handle:      s.balances,
 			ID:          "listBalances",
 			Summary:     "List each account's figures over a period",
 			Description: "`to` is the present by default, and must not be in the future. A page may be short before the last.",

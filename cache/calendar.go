@@ -103,7 +103,10 @@ func (c cycle) start(n int) int64 {
 		day = min(day, time.Date(year, month+1, 0, 0, 0, 0, 0, time.UTC).Day())
 	}
 	hour, minute, second := c.anchor.Clock()
-	return instant(time.Date(year, month, day, hour, minute, second, c.anchor.Nanosecond(), time.UTC), c.anchor.Location())
+	return instant(
+		time.Date(year, month, day, hour, minute, second, c.anchor.Nanosecond(), time.UTC),
+		c.anchor.Location(),
+	)
 }
 
 // holding returns the number of the period that holds a time.

@@ -40,7 +40,13 @@ func TestAllowancePeriodsFollowTheCalendar(t *testing.T) {
 
 func TestIdlePeriodsAreCounted(t *testing.T) {
 	anchor := milliseconds(t, "2026-01-31T00:00:00Z")
-	_, _, between := allowancePeriod("month", time.UTC, anchor, milliseconds(t, "2026-02-28T00:00:00Z"), milliseconds(t, "2026-07-30T00:00:00Z"))
+	_, _, between := allowancePeriod(
+		"month",
+		time.UTC,
+		anchor,
+		milliseconds(t, "2026-02-28T00:00:00Z"),
+		milliseconds(t, "2026-07-30T00:00:00Z"),
+	)
 	if between != 4 {
 		t.Errorf("%d periods lie between those of 28 February and 30 June, want 4", between)
 	}
@@ -57,7 +63,11 @@ func TestShiftsListEachChangeOfOffsetForTenYears(t *testing.T) {
 		if got := strings.Count(text, ",") / 2; got != want {
 			t.Errorf("%s has %d changes, want %d", name, got, want)
 		}
-		if first := fmt.Sprintf("7200000,%d,3600000,", milliseconds(t, "2026-10-25T01:00:00Z")); want > 0 && !strings.HasPrefix(text, first) {
+		if first := fmt.Sprintf(
+			"7200000,%d,3600000,",
+			milliseconds(t, "2026-10-25T01:00:00Z"),
+		); want > 0 &&
+			!strings.HasPrefix(text, first) {
 			t.Errorf("%s starts with %.40s, want %s", name, text, first)
 		}
 	}

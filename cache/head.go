@@ -104,14 +104,26 @@ func (p *Partition) Trim(ctx context.Context, cursor *journal.Cursor, retention 
 // Reset empties the partition and starts it at the cursor, if Redis is still
 // empty or older. With discard it overwrites anything that is not on the chain.
 func (p *Partition) Reset(ctx context.Context, cursor *journal.Cursor, discard bool) error {
-	call := fmt.Sprintf(`{%s"at":%d,"committed":%d,"bytes":%d,"discard":%t}`, p.clockMember(), cursor.At, cursor.Operations, cursor.Bytes, discard)
+	call := fmt.Sprintf(
+		`{%s"at":%d,"committed":%d,"bytes":%d,"discard":%t}`,
+		p.clockMember(),
+		cursor.At,
+		cursor.Operations,
+		cursor.Bytes,
+		discard,
+	)
 	_, _, err := p.run(ctx, resetScript, cursor, call)
 	return err
 }
 
 // Seal refuses writes for a time, or until the next reset.
 func (p *Partition) Seal(ctx context.Context, cursor *journal.Cursor, duration time.Duration) error {
-	_, _, err := p.run(ctx, sealScript, cursor, fmt.Sprintf(`{%s"duration":%d}`, p.clockMember(), duration.Milliseconds()))
+	_, _, err := p.run(
+		ctx,
+		sealScript,
+		cursor,
+		fmt.Sprintf(`{%s"duration":%d}`, p.clockMember(), duration.Milliseconds()),
+	)
 	return err
 }
 

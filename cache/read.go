@@ -20,7 +20,12 @@ type Rows struct {
 
 // Read returns rows, if the cursor is on Redis's chain. offline says that no rows
 // were read from SQL with the cursor, so that it cannot be Stale.
-func (p *Partition) Read(ctx context.Context, cursor *journal.Cursor, wanted journal.Wanted, offline bool) (Rows, error) {
+func (p *Partition) Read(
+	ctx context.Context,
+	cursor *journal.Cursor,
+	wanted journal.Wanted,
+	offline bool,
+) (Rows, error) {
 	fields := make([]string, len(wanted.Keys))
 	for i, id := range wanted.Keys {
 		fields[i] = id.Field()

@@ -22,7 +22,11 @@ func (p *Partition) CheckRights(ctx context.Context) error {
 	_, reply, err := p.run(ctx, rightsScript, &journal.Cursor{})
 	switch {
 	case denied(err):
-		return fmt.Errorf("%w a script on the keys hotledger:*: %s", ErrDenied, strings.TrimPrefix(err.Error(), "NOPERM "))
+		return fmt.Errorf(
+			"%w a script on the keys hotledger:*: %s",
+			ErrDenied,
+			strings.TrimPrefix(err.Error(), "NOPERM "),
+		)
 	case err != nil || len(list(reply[0])) == 0:
 		return err
 	default:

@@ -61,7 +61,10 @@ func tlsDialer(config *tls.Config, certificate clientCertificate, timeout time.D
 		conn, err := (&tls.Dialer{NetDialer: tcp, Config: own}).DialContext(ctx, network, addr)
 		// Sentinel and Cluster announce bare addresses by default, and such nodes
 		// commonly share one certificate, made out to the name in the URL.
-		if wrong, ok := errors.AsType[x509.HostnameError](err); ok && net.ParseIP(wrong.Host) != nil && net.ParseIP(config.ServerName) == nil {
+		if wrong, ok := errors.AsType[x509.HostnameError](
+			err,
+		); ok && net.ParseIP(wrong.Host) != nil &&
+			net.ParseIP(config.ServerName) == nil {
 			return (&tls.Dialer{NetDialer: tcp, Config: config}).DialContext(ctx, network, addr)
 		}
 		return conn, err

@@ -58,8 +58,12 @@ func (r refusal) problem(command *journal.Command) *ledger.Problem {
 	case journal.Backlogged:
 		return ledger.Refuse(ledger.Unavailable, "too many operations are waiting for the database (--max-backlog)")
 	case unproven:
-		return ledger.Refuse(ledger.Unavailable, "the database is unavailable, and without it key %q cannot be proved new; "+
-			"only a fresh UUIDv7 or ULID can", command.Key)
+		return ledger.Refuse(
+			ledger.Unavailable,
+			"the database is unavailable, and without it key %q cannot be proved new; "+
+				"only a fresh UUIDv7 or ULID can",
+			command.Key,
+		)
 	case damaged:
 		return ledger.Refuse(ledger.Unavailable,
 			"what is stored of account %q cannot be used (%s); run hotledger reconcile", r.account, r.note)
@@ -87,7 +91,12 @@ func (r refusal) explain(command *journal.Command) string {
 		return "the atomic batch touches too many grants and levels to be decided in one step; send it in smaller batches"
 	case ledger.InsufficientFunds:
 		if note != "" {
-			return fmt.Sprintf("account %q has %d of plain money available, and this %s cannot take its grants", account, figure, command.Type)
+			return fmt.Sprintf(
+				"account %q has %d of plain money available, and this %s cannot take its grants",
+				account,
+				figure,
+				command.Type,
+			)
 		}
 		return fmt.Sprintf("account %q has %d available, which is not enough", account, figure)
 	case ledger.OutsideSchedule:
@@ -102,7 +111,11 @@ func (r refusal) explain(command *journal.Command) string {
 		return fmt.Sprintf("account %q has %d live grants, which is the limit", account, figure)
 	case ledger.CapExceeded:
 		if ledger.Period(note) == ledger.Paced {
-			return fmt.Sprintf("the paced schedule of account %q allows %d more for now, which is not enough", account, figure)
+			return fmt.Sprintf(
+				"the paced schedule of account %q allows %d more for now, which is not enough",
+				account,
+				figure,
+			)
 		}
 		return fmt.Sprintf("the %s cap of account %q has %d left, which is not enough", note, account, figure)
 	case ledger.RateLimited:
@@ -114,7 +127,10 @@ func (r refusal) explain(command *journal.Command) string {
 	case ledger.AccountClosed:
 		return fmt.Sprintf("account %q is closed", account)
 	case ledger.AccountNotEmpty:
-		return fmt.Sprintf("account %q has a balance, a grant, an open hold, item or transfer, or unposted money", account)
+		return fmt.Sprintf(
+			"account %q has a balance, a grant, an open hold, item or transfer, or unposted money",
+			account,
+		)
 	case ledger.OperationNotFound:
 		wanted := map[ledger.Type]string{ledger.Refund: "debit, capture or renewal", ledger.Revocation: "credit"}[command.Type]
 		return fmt.Sprintf("account %q has no %s with the key %q", account, cmp.Or(wanted, "hold"), command.Ref)

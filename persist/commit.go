@@ -30,7 +30,12 @@ const recentTokens = 32
 
 // Commit durably stores records that continue from a cursor, all or none, and returns
 // the new cursor. After any error but ErrMoved and ErrMismatch they may be stored.
-func (db *DB) Commit(ctx context.Context, partition int, from journal.Cursor, records []*journal.Record) (journal.Cursor, error) {
+func (db *DB) Commit(
+	ctx context.Context,
+	partition int,
+	from journal.Cursor,
+	records []*journal.Record,
+) (journal.Cursor, error) {
 	b := newBatch(partition, from, records)
 	b.ticks = &db.ticks
 	for _, record := range records {
@@ -119,7 +124,12 @@ func (b *batch) add(record *journal.Record) error {
 
 	runs := record.ByAccount()
 	if len(runs) != len(record.Accounts) {
-		return fmt.Errorf("%w: %d accounts have entries, and %d a new state", ErrMismatch, len(runs), len(record.Accounts))
+		return fmt.Errorf(
+			"%w: %d accounts have entries, and %d a new state",
+			ErrMismatch,
+			len(runs),
+			len(record.Accounts),
+		)
 	}
 	index := indexer{batch: b, at: record.At, admitted: map[int64]bool{}}
 	for _, entries := range runs {
@@ -216,6 +226,16 @@ func (b *batch) spans() string {
 func (b *batch) moveCursor() (sql string, args []any) {
 	return `UPDATE partition_cursors SET sequence = $1, token = $2, at = $3, operations = $4, bytes = $5, recent = $6, refusal = ''
 		WHERE partition = $7 AND generation = $8 AND sequence = $9 AND token = $10`,
-		[]any{b.to.Sequence, b.to.Token, b.to.At, b.to.Operations, b.to.Bytes, b.to.Recent,
-			b.partition, b.from.Generation, b.from.Sequence, b.from.Token}
+		[]any{
+			b.to.Sequence,
+			b.to.Token,
+			b.to.At,
+			b.to.Operations,
+			b.to.Bytes,
+			b.to.Recent,
+			b.partition,
+			b.from.Generation,
+			b.from.Sequence,
+			b.from.Token,
+		}
 }

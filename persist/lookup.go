@@ -62,7 +62,10 @@ func (db *DB) accountsQuery(ids []string, found *journal.Found) Query {
 func (db *DB) claimsQuery(ids []journal.ClaimID, found *journal.Found) Query {
 	found.Claims = make(map[journal.ClaimID]*journal.Claim, len(ids))
 	return Query{
-		"SELECT " + ClaimColumns + db.Each("claims", "t.account = w.value->>0 AND t.kind = w.value->>1 AND t.name = w.value->>2"),
+		"SELECT " + ClaimColumns + db.Each(
+			"claims",
+			"t.account = w.value->>0 AND t.kind = w.value->>1 AND t.name = w.value->>2",
+		),
 		Tuples(ids, func(id journal.ClaimID) []any { return []any{id.Account, id.Kind, id.Name} }),
 		func(r Row) error {
 			claim := &journal.Claim{}

@@ -23,7 +23,19 @@ func StateFields(s *journal.State) []any {
 const FigureColumns = "t.account, t.key, t.type, t.version, t.at, t.delta, t.balance, t.held, t.amount, t.inflow, t.laps"
 
 func FigureFields(e *journal.Entry) []any {
-	return []any{&e.Account, &e.Key, (*string)(&e.Type), &e.Version, (*Moment)(&e.At), &e.Delta, &e.Balance, &e.Held, &e.Amount, &e.TotalInLow, &e.TotalInHigh}
+	return []any{
+		&e.Account,
+		&e.Key,
+		(*string)(&e.Type),
+		&e.Version,
+		(*Moment)(&e.At),
+		&e.Delta,
+		&e.Balance,
+		&e.Held,
+		&e.Amount,
+		&e.TotalInLow,
+		&e.TotalInHigh,
+	}
 }
 
 // Only rows of format 1 have the columns from requested on.

@@ -134,7 +134,11 @@ func (s *keySearch) scanOldKey(r Row) error {
 }
 
 // firstUses returns the entry that each key stands for. If one was ever used twice, the first use counts.
-func (db *DB) firstUses(ctx context.Context, aside bool, candidates []Candidate) (map[journal.KeyID]*journal.Entry, error) {
+func (db *DB) firstUses(
+	ctx context.Context,
+	aside bool,
+	candidates []Candidate,
+) (map[journal.KeyID]*journal.Entry, error) {
 	uses, err := db.follow(ctx, aside, candidates)
 	first := make(map[journal.KeyID]*journal.Entry, len(uses))
 	for _, use := range uses {
@@ -192,8 +196,12 @@ func (db *DB) follow(ctx context.Context, aside bool, candidates []Candidate) (u
 
 func (db *DB) runsQuery(ids []runID, visit func(*journal.Run)) Query {
 	return Query{
-		"SELECT " + RunColumns + db.Each("runs",
-			"t.account = w.value->>0 AND t.at = "+db.TimeIn("w.value->>1")+" AND t.version = CAST(w.value->>2 AS bigint)"),
+		"SELECT " + RunColumns + db.Each(
+			"runs",
+			"t.account = w.value->>0 AND t.at = "+db.TimeIn(
+				"w.value->>1",
+			)+" AND t.version = CAST(w.value->>2 AS bigint)",
+		),
 		Tuples(ids, func(id runID) []any { return []any{id.account, TimeText(time.UnixMilli(id.At)), id.Version} }),
 		func(r Row) error {
 			var run journal.Run
@@ -231,7 +239,14 @@ func usesIn(run *journal.Run, candidates []Candidate) (uses []*journal.Entry) {
 }
 
 func (c *Candidate) entry(kind ledger.Type) *journal.Entry {
-	return &journal.Entry{Account: c.Account, Key: c.Key, Fingerprint: c.fingerprint, Type: kind, Version: c.Version, At: c.At}
+	return &journal.Entry{
+		Account:     c.Account,
+		Key:         c.Key,
+		Fingerprint: c.fingerprint,
+		Type:        kind,
+		Version:     c.Version,
+		At:          c.At,
+	}
 }
 
 // retired stands for an entry of which only the index is left.

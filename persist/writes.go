@@ -68,7 +68,10 @@ func insert(table string, rows int, columns []*column, conflict string) write {
 	for i, c := range columns {
 		names[i] = c.name
 	}
-	sql := "INSERT INTO " + table + " (" + strings.Join(names, ", ") + ") SELECT * FROM {rows} WHERE {moved} " + conflict
+	sql := "INSERT INTO " + table + " (" + strings.Join(
+		names,
+		", ",
+	) + ") SELECT * FROM {rows} WHERE {moved} " + conflict
 	return write{sql: sql, rows: rows, columns: columns}
 }
 
@@ -183,7 +186,8 @@ func openAccounts(accounts []*change) write {
 			SELECT id, balance, held, version, created_at, updated_at, counters, unposted > 0, due_at, settings, settings->>'currency',
 				CAST(settings->>'scale' AS integer), settings->>'status', settings->>'parent', settings->'posting'->>'to'
 			FROM {rows} WHERE {moved} ON CONFLICT DO NOTHING`,
-		rows: len(accounts), checked: true,
+		rows:    len(accounts),
+		checked: true,
 		columns: append(accountFigures(accounts), accountSettings(accounts),
 			times("created_at", accounts, func(a *change) int64 { return a.firstAt })),
 	}
@@ -239,7 +243,11 @@ func putClaims(claims []*journal.Claim) write {
 }
 
 func dropClaims(claims []*journal.Claim) write {
-	return write{sql: "DELETE FROM claims WHERE {moved} AND (account, kind, name) IN (SELECT * FROM {rows})", rows: len(claims), columns: claimNames(claims)}
+	return write{
+		sql:     "DELETE FROM claims WHERE {moved} AND (account, kind, name) IN (SELECT * FROM {rows})",
+		rows:    len(claims),
+		columns: claimNames(claims),
+	}
 }
 
 func addEvents(events []Event) write {

@@ -81,7 +81,18 @@ func (c *crowd) move(draw *rand.Rand) {
 	case roll < 45:
 		c.race(op, c.void(op))
 	case roll < 55:
-		if old, found := c.recall(draw, "debit", "credit", "transfer", "hold", "capture", "refund", "renewal", "adjustment", "revocation"); found {
+		if old, found := c.recall(
+			draw,
+			"debit",
+			"credit",
+			"transfer",
+			"hold",
+			"capture",
+			"refund",
+			"renewal",
+			"adjustment",
+			"revocation",
+		); found {
 			c.perform(old, draw.IntN(2), 0)
 		}
 	case roll < 61:
@@ -130,7 +141,13 @@ func (c *crowd) refundTwice(draw *rand.Rand) {
 		return
 	}
 	refund := func() model.Op {
-		return model.Op{Type: "refund", Account: taken.Account, Key: c.newKey(), Ref: taken.Key, Amount: draw.Int64N(25)}
+		return model.Op{
+			Type:    "refund",
+			Account: taken.Account,
+			Key:     c.newKey(),
+			Ref:     taken.Key,
+			Amount:  draw.Int64N(25),
+		}
 	}
 	c.race(refund(), refund())
 }
@@ -146,7 +163,13 @@ func (c *crowd) holdAndEnd(draw *rand.Rand, hold model.Op) {
 	if !c.do(draw, hold).OK() || short && draw.IntN(3) == 0 {
 		return
 	}
-	capture := model.Op{Type: "capture", Account: hold.Account, Key: c.newKey(), Ref: hold.Key, Amount: 1 + draw.Int64N(45)}
+	capture := model.Op{
+		Type:    "capture",
+		Account: hold.Account,
+		Key:     c.newKey(),
+		Ref:     hold.Key,
+		Amount:  1 + draw.Int64N(45),
+	}
 	if draw.IntN(3) == 0 && capture.Amount < hold.Amount {
 		capture.Final = false
 	}
@@ -156,12 +179,22 @@ func (c *crowd) holdAndEnd(draw *rand.Rand, hold model.Op) {
 // parkAndPayOut pays into a register, and then asks twice for all of it.
 func (c *crowd) parkAndPayOut(draw *rand.Rand, amount int64) {
 	register := pick(draw, registers...)
-	parked := c.do(draw, model.Op{Type: "transfer", Account: pick(draw, wallets...), Key: c.newKey(), To: register, Amount: amount})
+	parked := c.do(
+		draw,
+		model.Op{Type: "transfer", Account: pick(draw, wallets...), Key: c.newKey(), To: register, Amount: amount},
+	)
 	if !parked.OK() {
 		return
 	}
 	payout := func() model.Op {
-		return model.Op{Type: "transfer", Account: register, Key: c.newKey(), To: pick(draw, wallets...), Amount: amount, Code: parked.Code}
+		return model.Op{
+			Type:    "transfer",
+			Account: register,
+			Key:     c.newKey(),
+			To:      pick(draw, wallets...),
+			Amount:  amount,
+			Code:    parked.Code,
+		}
 	}
 	if draw.IntN(4) > 0 {
 		c.race(payout(), payout())
@@ -188,7 +221,16 @@ func (c *crowd) emptyAndClose(draw *rand.Rand) {
 	id := closingID(c.closing.Load())
 	account, _ := c.retry(0, 0, func(caller model.Caller) model.Reply { return caller.Read(id) })
 	if account.Balance > 0 {
-		c.do(draw, model.Op{Type: "transfer", Account: id, Key: c.newKey(), To: pick(draw, wallets...), Amount: account.Balance})
+		c.do(
+			draw,
+			model.Op{
+				Type:    "transfer",
+				Account: id,
+				Key:     c.newKey(),
+				To:      pick(draw, wallets...),
+				Amount:  account.Balance,
+			},
+		)
 	}
 	var closed model.Reply
 	racing := model.Op{Type: "transfer", Account: pick(draw, wallets...), Key: c.newKey(), To: id, Amount: 1}
@@ -197,7 +239,11 @@ func (c *crowd) emptyAndClose(draw *rand.Rand) {
 	<-raced
 	if closed.OK() || closed.Code == "account_closed" {
 		next := model.Spec{ID: closingID(c.closing.Load() + 1)}
-		if created, _ := c.retry(0, 0, func(caller model.Caller) model.Reply { return caller.Create(next) }); created.OK() {
+		if created, _ := c.retry(
+			0,
+			0,
+			func(caller model.Caller) model.Reply { return caller.Create(next) },
+		); created.OK() {
 			c.closing.Add(1)
 		}
 	}

@@ -86,7 +86,10 @@ func TestDebitIsRefundedOnceUnderThreeKeys(t *testing.T) {
 	i.applies(debit("acme", "paid", 10), 90)
 	i.applies(model.Op{Type: "refund", Account: "acme", Key: key(0), Ref: "paid"}, 100)
 	for n := range 2 {
-		i.refuses(model.Op{Type: "refund", Account: "acme", Key: key(n + 1), Ref: "paid", Amount: 10}, "exceeds_remaining")
+		i.refuses(
+			model.Op{Type: "refund", Account: "acme", Key: key(n + 1), Ref: "paid", Amount: 10},
+			"exceeds_remaining",
+		)
 		i.shows("acme", 100)
 		r.redis.Do("FLUSHALL")
 	}
@@ -184,7 +187,10 @@ func TestAcknowledgedDebitsSurviveKill9(t *testing.T) {
 			replies[250] = first
 			for n, reply := range replies {
 				if reply.OK() {
-					if stored := i.Get("/v1/accounts/acme/operations?key=" + key(n)); !stored.OK() || stored.Figures != reply.Figures {
+					if stored := i.Get(
+						"/v1/accounts/acme/operations?key=" + key(n),
+					); !stored.OK() ||
+						stored.Figures != reply.Figures {
 						t.Fatalf("acknowledged %v, but found %v", reply, stored)
 					}
 				}

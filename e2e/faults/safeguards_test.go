@@ -20,10 +20,34 @@ type safeguard struct {
 }
 
 var safeguards = []safeguard{
-	{"EvictionWatermark", "lua/head.lua", "as_of < head.evicted", "false", "TestLateScriptCannotApplyAKeyThatRedisHasDropped"},
-	{"Confirm", "internal/engine/apply.go", "r.unconfirmed = fate != syncer.Committed", "r.unconfirmed = false", "TestDebitLostBeforeItsCommitIsNotAcknowledged"},
-	{"Fence", "internal/syncer/recover.go", "s.fence(ctx, cursor, s.incidentFor(&cursor, head), false)", "s.reset(ctx, cursor, true)", "TestLateCommitCannotLandOnARebuiltRedis"},
-	{"UnusedTimes", "lua/decide.lua", "if op.is_unproven then", "if false then", "TestWithNoDatabaseOnlyAKeyThatIsProvedNewApplies"},
+	{
+		"EvictionWatermark",
+		"lua/head.lua",
+		"as_of < head.evicted",
+		"false",
+		"TestLateScriptCannotApplyAKeyThatRedisHasDropped",
+	},
+	{
+		"Confirm",
+		"internal/engine/apply.go",
+		"r.unconfirmed = fate != syncer.Committed",
+		"r.unconfirmed = false",
+		"TestDebitLostBeforeItsCommitIsNotAcknowledged",
+	},
+	{
+		"Fence",
+		"internal/syncer/recover.go",
+		"s.fence(ctx, cursor, s.incidentFor(&cursor, head), false)",
+		"s.reset(ctx, cursor, true)",
+		"TestLateCommitCannotLandOnARebuiltRedis",
+	},
+	{
+		"UnusedTimes",
+		"lua/decide.lua",
+		"if op.is_unproven then",
+		"if false then",
+		"TestWithNoDatabaseOnlyAKeyThatIsProvedNewApplies",
+	},
 	{"Doubt", "cache/script.go", "database.written.Load() && !refusedWhole(err)", "false", ""},
 	{"KeySizes", "lua/head.lua", `if not is_whole() then return "damaged" end`, "", ""},
 	{"SharedBuckets", "persist/search.go", "usual = append(usual, buckets.Shared)", "", ""},
@@ -66,7 +90,18 @@ func (s safeguard) takeOut(t *testing.T) string {
 var complaint = regexp.MustCompile(`--- FAIL: (\S+) .*\n\s+(\w+\.go:\d+: .{0,200})`)
 
 func failsWith(t *testing.T, overlay, tests string) {
-	run := exec.CommandContext(t.Context(), "go", "test", "-vet=off", "-count=1", "-failfast", "-timeout=30m", "-run", tests, ".")
+	run := exec.CommandContext(
+		t.Context(),
+		"go",
+		"test",
+		"-vet=off",
+		"-count=1",
+		"-failfast",
+		"-timeout=30m",
+		"-run",
+		tests,
+		".",
+	)
 	run.Env = append(os.Environ(), "GOFLAGS=-overlay="+overlay, "HOTLEDGER_TEST_CHAOS=1", "HOTLEDGER_TEST_BINARY=")
 	output, _ := run.CombinedOutput()
 	found := complaint.FindSubmatch(output)

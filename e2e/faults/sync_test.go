@@ -54,7 +54,12 @@ func TestEveryEntryArrivesAfterPostgresDiesMidFlush(t *testing.T) {
 	r.postgres.Kill()
 	flush.release()
 	for began := time.Now(); time.Since(began) < 6*time.Second; time.Sleep(100 * time.Millisecond) {
-		equal(t, "status under the database ack", i.Send(debit("acme", "meanwhile", 1)).Status, http.StatusServiceUnavailable)
+		equal(
+			t,
+			"status under the database ack",
+			i.Send(debit("acme", "meanwhile", 1)).Status,
+			http.StatusServiceUnavailable,
+		)
 		equal(t, "/readyz", i.Get("/readyz").Status, http.StatusOK)
 	}
 	i.shows("acme", 950)
@@ -92,7 +97,9 @@ func TestNULIsRefusedAndItsNeighboursArrive(t *testing.T) {
 	reply := i.Batch(false, []any{
 		debit("acme", "first", 1),
 		debit("acme", "nul\x00key", 10),
-		json.RawMessage(`{"type": "debit", "account": "acme", "key": "nul", "amount": 10, "metadata": {"note": "a\u0000b"}}`),
+		json.RawMessage(
+			`{"type": "debit", "account": "acme", "key": "nul", "amount": 10, "metadata": {"note": "a\u0000b"}}`,
+		),
 		debit("acme", "last", 2),
 	})
 	equal(t, "results", len(reply.Results), 4)
@@ -111,7 +118,9 @@ func TestSyncerWaitsForALockedRow(t *testing.T) {
 
 	equal(t, "successes", tally(t, i.spend(0, 50), ""), 50)
 	testbed.Eventually(t, "the syncer to meet the lock", func() bool {
-		return r.number("SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'") > 0
+		return r.number(
+			"SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'",
+		) > 0
 	})
 	equal(t, "successes behind the lock", tally(t, i.spend(50, 50), ""), 50)
 	_, err = locker.Exec(t.Context(), "COMMIT")
@@ -186,7 +195,14 @@ func TestFrozenStoreGetsTimelyAnswersAndLeaksNothing(t *testing.T) {
 					t.Fatalf("a write to a frozen store got %v", reply)
 				}
 			}
-			paths := []string{"/v1/accounts/acme", "/v1/accounts", "/v1/accounts/acme/entries", "/v1/status", "/metrics", "/readyz"}
+			paths := []string{
+				"/v1/accounts/acme",
+				"/v1/accounts",
+				"/v1/accounts/acme/entries",
+				"/v1/status",
+				"/metrics",
+				"/readyz",
+			}
 			for n, reply := range together(len(paths), func(n int) model.Reply { return i.Get(paths[n]) }) {
 				if !reply.OK() && reply.Code != "unavailable" {
 					t.Fatalf("%s got %v", paths[n], reply)

@@ -41,17 +41,26 @@ func (c *crowd) plantTree(i *instance) {
 }
 
 func drawAllowance(draw *rand.Rand) *model.Allowance {
-	return &model.Allowance{Amount: 50 + draw.Int64N(200), Every: pick(draw, "2s", "1m", "day"), RolloverMax: pick[int64](draw, 0, 150)}
+	return &model.Allowance{
+		Amount:      50 + draw.Int64N(200),
+		Every:       pick(draw, "2s", "1m", "day"),
+		RolloverMax: pick[int64](draw, 0, 150),
+	}
 }
 
 func drawCaps(draw *rand.Rand) []model.Cap {
-	return []model.Cap{{Period: "hour", Amount: 200 + draw.Int64N(4000), Paced: draw.IntN(4) == 0}, {Period: "day", Amount: 500 + draw.Int64N(8000)}}
+	return []model.Cap{
+		{Period: "hour", Amount: 200 + draw.Int64N(4000), Paced: draw.IntN(4) == 0},
+		{Period: "day", Amount: 500 + draw.Int64N(8000)},
+	}
 }
 
 func (c *crowd) drawSchedule(draw *rand.Rand) *model.Schedule {
 	s := &model.Schedule{EndsAt: c.now().UTC().Truncate(time.Minute).Add(48 * time.Hour), Paced: draw.IntN(3) > 0}
 	if draw.IntN(4) == 0 {
-		s.Hours = []model.Hours{{Days: []string{"mon", "tue", "wed", "thu", "fri", "sat", "sun"}, From: "03:00", To: "22:00"}}
+		s.Hours = []model.Hours{
+			{Days: []string{"mon", "tue", "wed", "thu", "fri", "sat", "sun"}, From: "03:00", To: "22:00"},
+		}
 	}
 	return s
 }
@@ -59,7 +68,17 @@ func (c *crowd) drawSchedule(draw *rand.Rand) *model.Schedule {
 var treeRefusals = []string{"cap_exceeded", "outside_schedule", "account_frozen", "too_many_grants", "invalid_request"}
 
 func (c *crowd) treeMove(draw *rand.Rand) {
-	op, funded := debit(pick(draw, tree...), c.newKey(), 1+draw.Int64N(40)), pick(draw, tree[0], tree[0], tree[1], tree[4])
+	op, funded := debit(
+		pick(draw, tree...),
+		c.newKey(),
+		1+draw.Int64N(40),
+	), pick(
+		draw,
+		tree[0],
+		tree[0],
+		tree[1],
+		tree[4],
+	)
 	now := c.now().UTC().Truncate(time.Millisecond)
 	switch roll := draw.IntN(100); {
 	case roll < 15:
@@ -74,10 +93,20 @@ func (c *crowd) treeMove(draw *rand.Rand) {
 		gift := credit(funded, op.Key, 3*op.Amount)
 		if roll < 45 {
 			// One that has expired by the time it arrives is refused as invalid.
-			gift.Priority, gift.ExpiresAt = pick(draw, 10, 50, 90), now.Add(pick(draw, 300*time.Millisecond, 3*time.Second, time.Hour))
+			gift.Priority, gift.ExpiresAt = pick(
+				draw,
+				10,
+				50,
+				90,
+			), now.Add(
+				pick(draw, 300*time.Millisecond, 3*time.Second, time.Hour),
+			)
 		}
 		if c.do(draw, gift).OK() && draw.IntN(4) == 0 {
-			c.race(model.Op{Type: "revocation", Account: funded, Key: c.newKey(), Ref: gift.Key}, debit(funded, c.newKey(), op.Amount))
+			c.race(
+				model.Op{Type: "revocation", Account: funded, Key: c.newKey(), Ref: gift.Key},
+				debit(funded, c.newKey(), op.Amount),
+			)
 		}
 	case roll < 78:
 		c.lease(draw, op)
@@ -87,7 +116,13 @@ func (c *crowd) treeMove(draw *rand.Rand) {
 		c.do(draw, op)
 	case roll < 92:
 		if c.do(draw, op).OK() {
-			refund := model.Op{Type: "refund", Account: op.Account, Key: c.newKey(), Ref: op.Key, Amount: draw.Int64N(op.Amount)}
+			refund := model.Op{
+				Type:    "refund",
+				Account: op.Account,
+				Key:     c.newKey(),
+				Ref:     op.Key,
+				Amount:  draw.Int64N(op.Amount),
+			}
 			c.race(refund, refund)
 		}
 	default:
@@ -105,7 +140,15 @@ func (c *crowd) lease(draw *rand.Rand, hold model.Op) {
 	var used int64
 	renewal := func() model.Op {
 		used += draw.Int64N(12)
-		return model.Op{Type: "renewal", Account: hold.Account, Key: c.newKey(), Ref: hold.Key, Used: used, Amount: draw.Int64N(40), Partial: draw.IntN(2) == 0}
+		return model.Op{
+			Type:    "renewal",
+			Account: hold.Account,
+			Key:     c.newKey(),
+			Ref:     hold.Key,
+			Used:    used,
+			Amount:  draw.Int64N(40),
+			Partial: draw.IntN(2) == 0,
+		}
 	}
 	for range draw.IntN(3) {
 		c.race(renewal(), renewal())
@@ -113,7 +156,10 @@ func (c *crowd) lease(draw *rand.Rand, hold model.Op) {
 	closing := renewal()
 	closing.Amount, closing.Closing = 0, true
 	if draw.IntN(4) > 0 {
-		c.race(closing, model.Op{Type: pick(draw, "release", "capture"), Account: hold.Account, Key: c.newKey(), Ref: hold.Key})
+		c.race(
+			closing,
+			model.Op{Type: pick(draw, "release", "capture"), Account: hold.Account, Key: c.newKey(), Ref: hold.Key},
+		)
 	}
 }
 

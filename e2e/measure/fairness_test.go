@@ -103,7 +103,10 @@ func (n neighbours) plantPacedBudgets() {
 	settings := ledger.Settings{Timezone: "Europe/Berlin", Schedule: schedule}
 	accounts := []ledger.NewAccount{{ID: "paced", OpeningBalance: 1_000_000_000, Settings: settings}}
 	for i := range 1000 {
-		accounts = append(accounts, ledger.NewAccount{ID: fmt.Sprint("paced~", i), Parent: "paced", Kind: ledger.Unfunded})
+		accounts = append(
+			accounts,
+			ledger.NewAccount{ID: fmt.Sprint("paced~", i), Parent: "paced", Kind: ledger.Unfunded},
+		)
 	}
 	n.open(accounts...)
 }

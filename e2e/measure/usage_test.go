@@ -25,16 +25,27 @@ func BenchmarkUsage(b *testing.B) {
 			s.service.Start()
 			say("the job summed the month in %.0f s", milliseconds(func() { s.awaitSubtotals(b) })/1000)
 			idle := megabytes(s.service.PID(), peakResident)
-			span := "&from=" + seededFrom.Format(time.RFC3339) + "&to=" + seededFrom.Add(seededDays*day).Format(time.RFC3339)
+			span := "&from=" + seededFrom.Format(
+				time.RFC3339,
+			) + "&to=" + seededFrom.Add(seededDays*day).
+				Format(time.RFC3339)
 			for _, query := range []string{"period=hour", "group_by=metadata.model"} {
 				var report ledger.Page[ledger.Usage]
-				took := milliseconds(func() { s.call(b, http.MethodGet, "/v1/usage?account=customer&"+query+span, nil, &report) })
+				took := milliseconds(
+					func() { s.call(b, http.MethodGet, "/v1/usage?account=customer&"+query+span, nil, &report) },
+				)
 				var total ledger.Usage
 				for _, row := range report.Data {
 					total.Count, total.Spent = total.Count+row.Count, total.Spent+row.Spent
 				}
 				if total.Count != entries || total.Spent != spent {
-					b.Fatalf("the report has %d operations that spent %d, want %d and %d", total.Count, total.Spent, entries, spent)
+					b.Fatalf(
+						"the report has %d operations that spent %d, want %d and %d",
+						total.Count,
+						total.Spent,
+						entries,
+						spent,
+					)
 				}
 				atMost(english.Sprintf("%s over %d entries in runs of %d", query, entries, size), took/1000, 5, " s")
 			}
@@ -48,7 +59,10 @@ func BenchmarkUsage(b *testing.B) {
 func (s *stack) awaitSubtotals(tb testing.TB) {
 	for left, stalled := math.Inf(1), 0; left >= usage.RollupSize; time.Sleep(time.Second) {
 		before := left
-		left = s.number(tb, "SELECT version - (SELECT COALESCE(max(version), 0) FROM subtotals) FROM accounts WHERE id = 'customer'")
+		left = s.number(
+			tb,
+			"SELECT version - (SELECT COALESCE(max(version), 0) FROM subtotals) FROM accounts WHERE id = 'customer'",
+		)
 		if stalled++; left < before {
 			stalled = 0
 		} else if stalled > 60 {
@@ -65,22 +79,47 @@ func (s *stack) seedUsage(tb testing.TB, size, wanted int) (entries, spent int64
 	for run := range models {
 		ops := make([]ledger.Operation, size)
 		for i := range ops {
-			ops[i] = ledger.Operation{Type: ledger.Debit, Account: "customer", Key: newKey(), Amount: int64(1 + (run+i*i)%97),
-				Metadata: ledger.Metadata{"model": fmt.Sprint("model-", (run+i)%models), "feature": fmt.Sprint("feature-", i%3)}}
+			ops[i] = ledger.Operation{
+				Type:    ledger.Debit,
+				Account: "customer",
+				Key:     newKey(),
+				Amount:  int64(1 + (run+i*i)%97),
+				Metadata: ledger.Metadata{
+					"model":   fmt.Sprint("model-", (run+i)%models),
+					"feature": fmt.Sprint("feature-", i%3),
+				},
+			}
 			spent += ops[i].Amount
 		}
 		s.call(tb, http.MethodPost, "/v1/batch", map[string]any{"operations": ops}, &struct{}{})
 	}
 	copies := max(1, wanted/(models*size))
-	testbed.Exec(tb, s.database, `SELECT add_entries_month(at) FROM generate_series($1::timestamptz, now(), '1 day') at`, seededFrom)
-	testbed.Exec(tb, s.database, `WITH written AS MATERIALIZED (SELECT * FROM runs WHERE account = 'customer' AND type = 'debit')
+	testbed.Exec(
+		tb,
+		s.database,
+		`SELECT add_entries_month(at) FROM generate_series($1::timestamptz, now(), '1 day') at`,
+		seededFrom,
+	)
+	testbed.Exec(
+		tb,
+		s.database,
+		`WITH written AS MATERIALIZED (SELECT * FROM runs WHERE account = 'customer' AND type = 'debit')
 		INSERT INTO runs (account, at, version, key, type, delta, balance, held, amount, inflow, laps, count, keys, columns)
 		SELECT account, $1::timestamptz + n * $2::bigint / $3::bigint * interval '1 millisecond', version + (n + 1) * $4::bigint,
 			key, type, delta, balance, held, amount, inflow, laps, count, keys, columns
 		FROM (SELECT generate_series(0, $3::bigint - 1) AS n) copies, written`,
-		seededFrom, (seededDays * day).Milliseconds(), copies, models*size)
+		seededFrom,
+		(seededDays * day).Milliseconds(),
+		copies,
+		models*size,
+	)
 	// Versions must follow time, so the originals go.
-	testbed.Exec(tb, s.database, "DELETE FROM runs WHERE account = 'customer' AND version <= $1::bigint + 1", models*size)
+	testbed.Exec(
+		tb,
+		s.database,
+		"DELETE FROM runs WHERE account = 'customer' AND version <= $1::bigint + 1",
+		models*size,
+	)
 	testbed.Exec(tb, s.database, "UPDATE accounts SET version = (SELECT max(version) FROM runs) WHERE id = 'customer'")
 	testbed.Exec(tb, s.database, "VACUUM ANALYZE runs")
 	testbed.Exec(tb, s.database, "CHECKPOINT")

@@ -25,11 +25,29 @@ func TestTheAPITheExportsAndTheViewSayWhoDidWhat(t *testing.T) {
 	server := testbed.Serve(t, append(stores, "--api-keys", keys)...)
 	ops, bidder := connect(t, server, "s-ops"), connect(t, server, "s-bidder")
 	open(t, ops, ledger.NewAccount{ID: "acme", OpeningBalance: 100, Settings: ledger.Settings{Overdraft: 5}})
-	testbed.Must(t, apply(t.Context(), bidder, ledger.Operation{Type: ledger.Debit, Account: "acme", Amount: 1}, ledger.Operation{Type: ledger.Debit, Account: "acme", Amount: 2}))
+	testbed.Must(
+		t,
+		apply(
+			t.Context(),
+			bidder,
+			ledger.Operation{Type: ledger.Debit, Account: "acme", Amount: 1},
+			ledger.Operation{Type: ledger.Debit, Account: "acme", Amount: 2},
+		),
+	)
 	before, err := ops.Account(t.Context(), "acme")
 	testbed.Must(t, err)
-	testbed.Eventually(t, "the next millisecond", func() bool { return time.Since(before.UpdatedAt) > 2*time.Millisecond })
-	_, err = ops.Change(t.Context(), "acme", ledger.Settings{Status: ledger.Frozen, Overdraft: 9}, "status", "overdraft")
+	testbed.Eventually(
+		t,
+		"the next millisecond",
+		func() bool { return time.Since(before.UpdatedAt) > 2*time.Millisecond },
+	)
+	_, err = ops.Change(
+		t.Context(),
+		"acme",
+		ledger.Settings{Status: ledger.Frozen, Overdraft: 9},
+		"status",
+		"overdraft",
+	)
 	testbed.Must(t, err)
 	_, err = bidder.Debit(t.Context(), "acme", 3, client.Force())
 	testbed.Must(t, err)
@@ -64,7 +82,10 @@ func TestTheAPITheExportsAndTheViewSayWhoDidWhat(t *testing.T) {
 		forced  bool
 		changes any
 	}
-	rows, _ := conn.Query(t.Context(), "SELECT actor, forced, changes FROM entries WHERE account = 'acme' ORDER BY version")
+	rows, _ := conn.Query(
+		t.Context(),
+		"SELECT actor, forced, changes FROM entries WHERE account = 'acme' ORDER BY version",
+	)
 	_, err = pgx.ForEachRow(rows, []any{&row.actor, &row.forced, &row.changes}, func() error {
 		note("view", row.actor, row.forced, row.changes)
 		return nil
@@ -81,11 +102,20 @@ func TestTheAPITheExportsAndTheViewSayWhoDidWhat(t *testing.T) {
 	var answers []string
 	for _, query := range regexp.MustCompile("(?s)```sql\n(.*?);\n```").FindAllStringSubmatch(string(manual), -1) {
 		var answer string
-		testbed.Must(t, conn.QueryRow(t.Context(), "SELECT jsonb_agg(to_jsonb(q) - 'at' - 'changes')::text FROM ("+query[1]+") q").Scan(&answer))
+		testbed.Must(
+			t,
+			conn.QueryRow(t.Context(), "SELECT jsonb_agg(to_jsonb(q) - 'at' - 'changes')::text FROM ("+query[1]+") q").
+				Scan(&answer),
+		)
 		answers = append(answers, answer)
 	}
-	if !slices.Equal(answers, []string{`[{"type": "settings", "actor": "ops", "delta": 0}, {"type": "debit", "actor": "bidder", "delta": -3}]`,
-		`[{"spent": 6, "currency": "XXX", "customer": "acme"}]`}) {
+	if !slices.Equal(
+		answers,
+		[]string{
+			`[{"type": "settings", "actor": "ops", "delta": 0}, {"type": "debit", "actor": "bidder", "delta": -3}]`,
+			`[{"spent": 6, "currency": "XXX", "customer": "acme"}]`,
+		},
+	) {
 		t.Errorf("the manual's queries give %q", answers)
 	}
 

@@ -25,12 +25,18 @@ func TestAnExportOfTheLedgerFollowsAndResumesAfterAKill(t *testing.T) {
 	testbed.Must(t, err)
 	defer out.Close()
 	export := func(flags ...string) *exec.Cmd {
-		command := exec.CommandContext(t.Context(), testbed.Binary(t), append([]string{"export", "--all", "--url", server.URL, "--cursor", cursor}, flags...)...)
+		command := exec.CommandContext(
+			t.Context(),
+			testbed.Binary(t),
+			append([]string{"export", "--all", "--url", server.URL, "--cursor", cursor}, flags...)...)
 		command.Stdout, command.Stderr = out, t.Output()
 		return command
 	}
 	debit := func(key string) {
-		testbed.Must(t, apply(t.Context(), c, ledger.Operation{Type: ledger.Debit, Account: "acme~ads", Key: key, Amount: 150}))
+		testbed.Must(
+			t,
+			apply(t.Context(), c, ledger.Operation{Type: ledger.Debit, Account: "acme~ads", Key: key, Amount: 150}),
+		)
 	}
 
 	testbed.Must(t, export().Run())
@@ -52,9 +58,16 @@ func TestAnExportOfTheLedgerFollowsAndResumesAfterAKill(t *testing.T) {
 	testbed.Must(t, err)
 	rows, err := csv.NewReader(strings.NewReader(string(text))).ReadAll()
 	testbed.Must(t, err)
-	if whole := run(t, server, "export", "--all"); whole != string(text) || len(rows) != 8 || !slices.ContainsFunc(rows, func(row []string) bool {
-		return row[0] == "acme" && row[3] == "'=first" && row[5] == "-150" && row[slices.Index(rows[0], "copy")] == "true"
-	}) {
+	if whole := run(
+		t,
+		server,
+		"export",
+		"--all",
+	); whole != string(text) || len(rows) != 8 ||
+		!slices.ContainsFunc(rows, func(row []string) bool {
+			return row[0] == "acme" && row[3] == "'=first" && row[5] == "-150" &&
+				row[slices.Index(rows[0], "copy")] == "true"
+		}) {
 		t.Errorf("in three goes it wrote\n%s\nand in one\n%s", text, whole)
 	}
 	cursor += "-of-a-new-export"
@@ -72,16 +85,36 @@ func TestEntriesSayWhoSentThemAndWhatAPostingWasFor(t *testing.T) {
 	keys := testbed.TempFile(t, "keys", "ops admin s-ops\n")
 	server := testbed.Serve(t, "--api-keys", keys, "--partitions", "3")
 	c := connect(t, server, "s-ops")
-	open(t, c, ledger.NewAccount{ID: "bank"}, ledger.NewAccount{ID: "till",
-		Settings: ledger.Settings{Posting: &ledger.Posting{To: "bank", Every: ledger.Duration(time.Second), Mode: ledger.PostEach}}})
-	testbed.Must(t, apply(t.Context(), c, ledger.Operation{Type: ledger.Credit, Account: "till", Key: "sale-7", Amount: 5, Metadata: ledger.Metadata{"order": "7"}}))
+	open(t, c, ledger.NewAccount{ID: "bank"}, ledger.NewAccount{
+		ID: "till",
+		Settings: ledger.Settings{
+			Posting: &ledger.Posting{To: "bank", Every: ledger.Duration(time.Second), Mode: ledger.PostEach},
+		},
+	})
+	testbed.Must(
+		t,
+		apply(
+			t.Context(),
+			c,
+			ledger.Operation{
+				Type:     ledger.Credit,
+				Account:  "till",
+				Key:      "sale-7",
+				Amount:   5,
+				Metadata: ledger.Metadata{"order": "7"},
+			},
+		),
+	)
 	testbed.Eventually(t, "the posting", func() bool {
 		bank, err := c.Account(t.Context(), "bank")
 		return err == nil && bank.Balance == 5
 	})
 	var posted ledger.Entry
 	testbed.Eventually(t, "the posting's entry", func() bool {
-		lines := strings.Split(run(t, server, "export", "--all", "--json", "--prefix", "bank", "--api-key", "s-ops"), "\n")
+		lines := strings.Split(
+			run(t, server, "export", "--all", "--json", "--prefix", "bank", "--api-key", "s-ops"),
+			"\n",
+		)
 		return json.Unmarshal([]byte(lines[1]), &posted) == nil
 	})
 	if posted.Type != ledger.Posted || posted.Ref != "sale-7" || posted.Metadata["order"] != "7" {

@@ -26,7 +26,11 @@ type follower struct {
 }
 
 func newFollower(t *testing.T, prefix string, limit int) *follower {
-	return &follower{t: t, query: ledger.FeedQuery{Prefix: prefix, Paging: ledger.Paging{Limit: limit}}, versions: map[string]int64{}}
+	return &follower{
+		t:        t,
+		query:    ledger.FeedQuery{Prefix: prefix, Paging: ledger.Paging{Limit: limit}},
+		versions: map[string]int64{},
+	}
 }
 
 // read takes so many pages, or with -1 all that there are.
@@ -84,8 +88,14 @@ func (f *follower) hasAll(c *client.Client) {
 }
 
 var cast = []ledger.NewAccount{
-	{ID: "acme", OpeningBalance: 1 << 30}, {ID: "acme~ads", Parent: "acme", OpeningBalance: 1 << 30},
-	{ID: "bolt", OpeningBalance: 1 << 30}, {ID: "core", OpeningBalance: 1 << 30}, {ID: "wide", Shards: 2, OpeningBalance: 1 << 30},
+	{ID: "acme", OpeningBalance: 1 << 30},
+	{ID: "acme~ads", Parent: "acme", OpeningBalance: 1 << 30},
+	{
+		ID:             "bolt",
+		OpeningBalance: 1 << 30,
+	},
+	{ID: "core", OpeningBalance: 1 << 30},
+	{ID: "wide", Shards: 2, OpeningBalance: 1 << 30},
 }
 
 // spend sends batches of mixed sizes through each client at once.
@@ -97,9 +107,18 @@ func spend(t *testing.T, seed uint64, rounds int, clients ...*client.Client) {
 			for range rounds {
 				ops := make([]ledger.Operation, []int{1, 3, 150}[random.IntN(3)])
 				for i := range ops {
-					ops[i] = ledger.Operation{Type: ledger.Debit, Account: cast[random.IntN(len(cast))].ID, Amount: 1 + random.Int64N(9)}
+					ops[i] = ledger.Operation{
+						Type:    ledger.Debit,
+						Account: cast[random.IntN(len(cast))].ID,
+						Amount:  1 + random.Int64N(9),
+					}
 				}
-				ops[0] = ledger.Operation{Type: ledger.Transfer, Account: "bolt", To: []string{"core", "acme"}[random.IntN(2)], Amount: 5}
+				ops[0] = ledger.Operation{
+					Type:    ledger.Transfer,
+					Account: "bolt",
+					To:      []string{"core", "acme"}[random.IntN(2)],
+					Amount:  5,
+				}
 				if err := apply(t.Context(), clients[writer%len(clients)], ops...); err != nil {
 					t.Error(err)
 				}
@@ -176,7 +195,10 @@ func TestTheFeedStartsAtItsEndAndWaits(t *testing.T) {
 	read := make(chan error)
 	go func() { read <- f.read(c, 1) }()
 	testbed.Must(t, apply(t.Context(), c, ledger.Operation{Type: ledger.Debit, Account: "bolt", Amount: 1}))
-	testbed.Must(t, apply(t.Context(), c, ledger.Operation{Type: ledger.Debit, Account: "core", Key: "awaited", Amount: 1}))
+	testbed.Must(
+		t,
+		apply(t.Context(), c, ledger.Operation{Type: ledger.Debit, Account: "core", Key: "awaited", Amount: 1}),
+	)
 	testbed.Must(t, <-read)
 	if len(f.entries) != 1 || f.entries[0].Key != "awaited" {
 		t.Errorf("got %+v", f.entries)

@@ -40,9 +40,18 @@ func TestANextCarriesItsOrderAndFiltersAndRefusesOthers(t *testing.T) {
 	}
 	for i := range 3 {
 		hold := fmt.Sprint("h", i)
-		testbed.Must(t, apply(t.Context(), c,
+		testbed.Must(t, apply(
+			t.Context(),
+			c,
 			ledger.Operation{Type: ledger.Hold, Account: "a1", Key: hold, Amount: 5},
-			ledger.Operation{Type: ledger.Capture, Account: "a1", Key: "c" + hold, Ref: "h0", Amount: 1, Final: new(false)},
+			ledger.Operation{
+				Type:    ledger.Capture,
+				Account: "a1",
+				Key:     "c" + hold,
+				Ref:     "h0",
+				Amount:  1,
+				Final:   new(false),
+			},
 		))
 	}
 	hoursAgo := time.Now().UTC().Add(-5 * time.Hour)
@@ -60,11 +69,27 @@ func TestANextCarriesItsOrderAndFiltersAndRefusesOthers(t *testing.T) {
 		first := getPage(t, server, list.path+"?limit=1&"+list.filters)
 		goOn := list.path + "?limit=2&after=" + url.QueryEscape(first.Next)
 		repeated := getPage(t, server, goOn+"&"+list.filters)
-		if alone := getPage(t, server, goOn); alone.status != http.StatusOK || string(alone.Data) != string(repeated.Data) {
-			t.Errorf("%v: alone, its next gave %d %s, and with its filters %s", list, alone.status, alone.Data, repeated.Data)
+		if alone := getPage(
+			t,
+			server,
+			goOn,
+		); alone.status != http.StatusOK ||
+			string(alone.Data) != string(repeated.Data) {
+			t.Errorf(
+				"%v: alone, its next gave %d %s, and with its filters %s",
+				list,
+				alone.status,
+				alone.Data,
+				repeated.Data,
+			)
 		}
 		name, _, _ := strings.Cut(list.other, "=")
-		if other := getPage(t, server, goOn+"&"+list.other); other.status != http.StatusBadRequest || !strings.HasPrefix(other.Detail, name) {
+		if other := getPage(
+			t,
+			server,
+			goOn+"&"+list.other,
+		); other.status != http.StatusBadRequest ||
+			!strings.HasPrefix(other.Detail, name) {
 			t.Errorf("%v: with another filter, its next gave %d %q", list, other.status, other.Detail)
 		}
 	}

@@ -8,7 +8,10 @@ import (
 func TestOpeningAnAccount(t *testing.T) {
 	play(t, []step{
 		{read("a"), refused("account_not_found")},
-		{open("a", 100), shows("id=a currency=XXX scale=2 status=active kind=standard timezone=UTC balance=100 version=1 replayed=")},
+		{
+			open("a", 100),
+			shows("id=a currency=XXX scale=2 status=active kind=standard timezone=UTC balance=100 version=1 replayed="),
+		},
 		{debit("d1", 40), ok},
 		{change("a", `"overdraft":5`), ok},
 		{open("a", 100), shows("replayed=true balance=100 version=1")},
@@ -28,10 +31,23 @@ func TestOpeningAnAccount(t *testing.T) {
 func TestAChangeReplacesOnlyTheNamedSettings(t *testing.T) {
 	play(t, []step{
 		{change("a", frozen), refused("account_not_found")},
-		{open("a", 0, `"overdraft":100,"rate_limit":7,"metadata":{"x":"1","y":"2"},"caps":[{"period":"day","amount":500}]`), ok},
+		{
+			open(
+				"a",
+				0,
+				`"overdraft":100,"rate_limit":7,"metadata":{"x":"1","y":"2"},"caps":[{"period":"day","amount":500}]`,
+			),
+			ok,
+		},
 		{debit("d1", 80), ok},
-		{change("a", `"metadata":{"y":"3"}`), shows("metadata.x= metadata.y=3 overdraft=100 rate_limit=7 caps.0.amount=500 version=3")},
-		{change("a", `"overdraft":10,"rate_limit":null,"caps":null`), shows("overdraft=10 rate_limit= caps= balance=-80")},
+		{
+			change("a", `"metadata":{"y":"3"}`),
+			shows("metadata.x= metadata.y=3 overdraft=100 rate_limit=7 caps.0.amount=500 version=3"),
+		},
+		{
+			change("a", `"overdraft":10,"rate_limit":null,"caps":null`),
+			shows("overdraft=10 rate_limit= caps= balance=-80"),
+		},
 		{debit("d2", 1), refused("insufficient_funds")},
 		{change("a", `"timezone":"Mars/Olympus"`), refused("invalid_request")},
 		{change("a", `"overdraft":-1`), refused("invalid_request")},
@@ -91,7 +107,10 @@ func TestTheRateLimitCountsSpendingInEachSecond(t *testing.T) {
 		{debit("d2", 1), refused("rate_limited", "retry_at=2030-01-15T12:00:01Z")},
 		{batch(capture("k1", "h1", rest), debit("d2", 1).force()), lists("balance=94", "balance=93")},
 		{wait(time.Millisecond), ok},
-		{atomically(debit("d3", 1), debit("d4", 1), debit("d5", 1), debit("d6", 1)), refused("rate_limited", "index=3")},
+		{
+			atomically(debit("d3", 1), debit("d4", 1), debit("d5", 1), debit("d6", 1)),
+			refused("rate_limited", "index=3"),
+		},
 		{atomically(debit("d3", 1), debit("d4", 1), debit("d5", 1)), ok},
 	})
 }

@@ -42,13 +42,19 @@ func (o op) reserving(amount int64) op { o.Amount, o.ZeroAmount = amount, amount
 func grants(id string) deed { return grantsAt(id, "") }
 
 func grantsAt(id, when string) deed {
-	return deed{"grants of " + id + " " + when, func(s *stage) (any, error) { return s.Reader.Grants(s.ctx, id, moment(when)) }}
+	return deed{
+		"grants of " + id + " " + when,
+		func(s *stage) (any, error) { return s.Reader.Grants(s.ctx, id, moment(when)) },
+	}
 }
 
 // latest is an account's last entries, the oldest first.
 func latest(id string, count int) deed {
 	return deed{"latest entries of " + id, func(s *stage) (any, error) {
-		page, err := s.Reader.Entries(s.ctx, ledger.HistoryQuery{Account: id, Descending: true, Paging: ledger.Paging{Limit: count}})
+		page, err := s.Reader.Entries(
+			s.ctx,
+			ledger.HistoryQuery{Account: id, Descending: true, Paging: ledger.Paging{Limit: count}},
+		)
 		slices.Reverse(page.Data)
 		return page, err
 	}}
@@ -66,7 +72,13 @@ func parts(all ...string) string {
 		if !shared {
 			account, own = "", name
 		}
-		facts += fmt.Sprintf(" grants.%[1]d.account=%[2]s grants.%[1]d.grant=%[3]s grants.%[1]d.amount=%[4]s", i, account, own, amount)
+		facts += fmt.Sprintf(
+			" grants.%[1]d.account=%[2]s grants.%[1]d.grant=%[3]s grants.%[1]d.amount=%[4]s",
+			i,
+			account,
+			own,
+			amount,
+		)
 	}
 	return facts
 }

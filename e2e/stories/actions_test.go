@@ -160,7 +160,10 @@ func read(id string) deed {
 }
 
 func readAt(id, when string) deed {
-	return deed{"read " + id + " at " + when, func(s *stage) (any, error) { return s.Reader.AccountAt(s.ctx, id, moment(when)) }}
+	return deed{
+		"read " + id + " at " + when,
+		func(s *stage) (any, error) { return s.Reader.AccountAt(s.ctx, id, moment(when)) },
+	}
 }
 
 func lookUp(id, key string) deed {
@@ -207,13 +210,17 @@ func summary(period ledger.Period, q ledger.HistoryQuery) deed {
 
 func holds(id string) deed {
 	return deed{"holds of " + id, func(s *stage) (any, error) {
-		return everyPage(func(p ledger.Paging) (ledger.Page[ledger.OpenHold], error) { return s.Reader.Holds(s.ctx, id, p) })
+		return everyPage(
+			func(p ledger.Paging) (ledger.Page[ledger.OpenHold], error) { return s.Reader.Holds(s.ctx, id, p) },
+		)
 	}}
 }
 
 func items(id string) deed {
 	return deed{"items of " + id, func(s *stage) (any, error) {
-		return everyPage(func(p ledger.Paging) (ledger.Page[ledger.OpenItem], error) { return s.Reader.Items(s.ctx, id, p) })
+		return everyPage(
+			func(p ledger.Paging) (ledger.Page[ledger.OpenItem], error) { return s.Reader.Items(s.ctx, id, p) },
+		)
 	}}
 }
 

@@ -7,14 +7,27 @@ import (
 
 func TestAnAllowanceCarriesOverUpToItsLimit(t *testing.T) {
 	play(t, []step{
-		{open("a", 0, `"allowance":{"amount":500,"every":"day","rollover_max":1080}`), shows("balance=500 allowance.anchor=2030-01-15T12:00:00Z")},
+		{
+			open("a", 0, `"allowance":{"amount":500,"every":"day","rollover_max":1080}`),
+			shows("balance=500 allowance.anchor=2030-01-15T12:00:00Z"),
+		},
 		{wait(4 * day), ok},
 		{read("a"), shows("spendable=1580 version=2 allowance.priority=50 allowance.renews_at=2030-01-20T12:00:00Z")},
 		{grants("a"), lists("amount=1080 expires_at=2030-01-20T12:00:00Z", "amount=500")},
 		{scheduledJob, ok},
-		{entries("a"), lists("type=opening", "type=allowance delta=500", "type=rollover amount=500 delta=0",
-			"type=allowance delta=1500 occurred_at=2030-01-16T12:00:00Z", "type=lapse delta=-500", "type=lapse delta=-420",
-			"type=rollover amount=1080", "type=allowance delta=500 balance=1580 occurred_at=2030-01-19T12:00:00Z")},
+		{
+			entries("a"),
+			lists(
+				"type=opening",
+				"type=allowance delta=500",
+				"type=rollover amount=500 delta=0",
+				"type=allowance delta=1500 occurred_at=2030-01-16T12:00:00Z",
+				"type=lapse delta=-500",
+				"type=lapse delta=-420",
+				"type=rollover amount=1080",
+				"type=allowance delta=500 balance=1580 occurred_at=2030-01-19T12:00:00Z",
+			),
+		},
 		{debit("d1", 1580), balance(0)},
 	})
 }
@@ -44,7 +57,10 @@ func TestAnAllowanceIsGivenOnceInAPeriod(t *testing.T) {
 		{open("a", 0, monthly), shows("replayed=true balance=100 allowance.anchor=2030-01-15T12:00:00Z")},
 		{change("a", monthly), shows("balance=100 allowance.anchor=2030-01-15T12:00:00Z")},
 		{change("a", `"allowance":null`), shows("balance=100 allowance=")},
-		{change("a", `"allowance":{"amount":7,"every":"week"}`), shows("balance=100 allowance.anchor=2030-01-15T12:00:00Z")},
+		{
+			change("a", `"allowance":{"amount":7,"every":"week"}`),
+			shows("balance=100 allowance.anchor=2030-01-15T12:00:00Z"),
+		},
 		{at("2030-02-15T11:59:59Z"), ok},
 		{read("a"), shows("balance=100")},
 		{wait(time.Second), ok},
@@ -68,7 +84,14 @@ func TestAllowancesFollowTheCalendar(t *testing.T) {
 		{debit("d1", 2), balance(0)},
 		{read("a"), shows("blocked_by.retry_at=2030-03-31T00:00:00Z")},
 		{at("2030-03-30T12:00:00Z"), ok},
-		{open("b", 0, `"timezone":"Europe/Berlin","allowance":{"amount":1,"every":"day","rollover_max":999,"anchor":"2030-01-01T02:30:00+01:00"}`), ok},
+		{
+			open(
+				"b",
+				0,
+				`"timezone":"Europe/Berlin","allowance":{"amount":1,"every":"day","rollover_max":999,"anchor":"2030-01-01T02:30:00+01:00"}`,
+			),
+			ok,
+		},
 		// There is no 02:30 on 31 March, and there are two on 27 October.
 		{read("b"), shows("allowance.renews_at=2030-03-31T01:30:00Z")},
 		{at("2030-03-31T01:30:00Z"), ok},

@@ -21,8 +21,11 @@ func TestABudgetSpendsFromItselfAndItsParent(t *testing.T) {
 		// The budget's keys mean nothing on the parent.
 		{refund("r2", "d1", 1), refused("operation_not_found")},
 		{debit("d1", 5), balance(15)},
-		{entries("a"), lists("type=opening", "type=debit key=d1 delta=-60 counterparty=a~x", "key=d1 delta=-40 counterparty=a~y",
-			"type=refund delta=20", "delta=-5 counterparty=")},
+		{
+			entries("a"),
+			lists("type=opening", "type=debit key=d1 delta=-60 counterparty=a~x", "key=d1 delta=-40 counterparty=a~y",
+				"type=refund delta=20", "delta=-5 counterparty="),
+		},
 	})
 }
 

@@ -61,7 +61,12 @@ func TestEachCapResetsAtTheEndOfItsOwnPeriod(t *testing.T) {
 		{debit("d1", 10), ok},
 		{debit("d2", 1), refused("cap_exceeded", "period=hour retry_at=2032-02-29T05:00:00Z")},
 		{wait(time.Millisecond), ok},
-		{read("a"), shows("caps.0.spent=0 caps.1.spent=0 caps.2.spent=10 caps.3.spent=10 caps.3.resets_at=2032-03-01T05:00:00Z")},
+		{
+			read("a"),
+			shows(
+				"caps.0.spent=0 caps.1.spent=0 caps.2.spent=10 caps.3.spent=10 caps.3.resets_at=2032-03-01T05:00:00Z",
+			),
+		},
 		{debit("d2", 10), ok},
 		// Of the caps in the way, the refusal names the last to make room.
 		{debit("d3", 6), refused("cap_exceeded", "remaining=5 retry_at=2032-03-01T05:00:00Z")},
@@ -127,7 +132,10 @@ func TestAHugePacedCapIsExact(t *testing.T) {
 	const share = int64(9007199254740991 * passed / minutes)
 	play(t, []step{
 		{open("a", most, capped("month:9007199254740991:paced")), ok},
-		{debit("d1", share+1), refused("cap_exceeded", fmt.Sprint("remaining=", share), "retry_at=2030-01-15T12:01:00Z")},
+		{
+			debit("d1", share+1),
+			refused("cap_exceeded", fmt.Sprint("remaining=", share), "retry_at=2030-01-15T12:01:00Z"),
+		},
 		{debit("d1", most).partial(), balance(most - share)},
 	})
 }
@@ -136,7 +144,10 @@ func TestCapsWhenTheClocksGoForward(t *testing.T) {
 	play(t, []step{
 		{at("2030-03-31T01:59:00+01:00"), ok},
 		// The day has 23 hours, so this is one a minute.
-		{open("a", 9000, zone("Europe/Berlin"), capped("day:1380:paced")), shows("caps.0.resets_at=2030-03-31T22:00:00Z")},
+		{
+			open("a", 9000, zone("Europe/Berlin"), capped("day:1380:paced")),
+			shows("caps.0.resets_at=2030-03-31T22:00:00Z"),
+		},
 		{debit("d1", 9000).partial(), shows("amount=120")},
 		{debit("d2", 1), refused("cap_exceeded", "retry_at=2030-03-31T01:00:00Z")},
 		{at("2030-03-31T03:00:00+02:00"), ok},
@@ -173,7 +184,10 @@ func TestCapsInAZoneThatIsOffByThreeQuartersOfAnHour(t *testing.T) {
 		{debit("d3", 55), refused("cap_exceeded", "retry_at=2030-01-31T18:15:00Z")},
 		{at("2030-01-31T18:15:00Z"), ok},
 		{batch(debit("d3", 99).partial(), debit("d3", 99).partial().on("b")), lists("amount=1", "error=cap_exceeded")},
-		{read("a"), shows("caps.0.resets_at=2030-01-31T19:15:00Z caps.1.spent=1 caps.1.resets_at=2030-02-28T18:15:00Z")},
+		{
+			read("a"),
+			shows("caps.0.resets_at=2030-01-31T19:15:00Z caps.1.spent=1 caps.1.resets_at=2030-02-28T18:15:00Z"),
+		},
 	})
 }
 
@@ -190,7 +204,15 @@ func TestRetryAtAllowsForShortHolds(t *testing.T) {
 	play(t, []step{
 		{open("a", 1000, capped("day:60")), ok},
 		{open("b", 100), ok},
-		{batch(debit("d1", 10), hold("long", 20).lasting(2*day), hold("short", 30).lasting(2*time.Second), hold("h", 90).lasting(time.Minute).on("b")), ok},
+		{
+			batch(
+				debit("d1", 10),
+				hold("long", 20).lasting(2*day),
+				hold("short", 30).lasting(2*time.Second),
+				hold("h", 90).lasting(time.Minute).on("b"),
+			),
+			ok,
+		},
 		{debit("d2", 30), refused("cap_exceeded", "retry_at=2030-01-15T12:00:02Z")},
 		{debit("d2", 51), refused("cap_exceeded", "retry_at=2030-01-16T00:00:00Z")},
 		{debit("d2", 100).on("b"), refused("insufficient_funds", "retry_at=2030-01-15T12:01:00Z")},

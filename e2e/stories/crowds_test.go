@@ -59,8 +59,14 @@ func TestACrowdRefundsADebitOnce(t *testing.T) {
 	onEach(t, 1, func(s *stage) {
 		s.play([]step{{open("a", 100), ok}, {debit("d1", 50), ok}})
 		s.forget()
-		s.crowd(many(100, func(key string, _ int) op { return refund(key, "d1", 7) }), map[string]int{"applied": 7, "exceeds_remaining": 93})
-		s.crowd(many(100, func(string, int) op { return debit("same", 1) }), map[string]int{"applied": 1, "replayed": 99})
+		s.crowd(
+			many(100, func(key string, _ int) op { return refund(key, "d1", 7) }),
+			map[string]int{"applied": 7, "exceeds_remaining": 93},
+		)
+		s.crowd(
+			many(100, func(string, int) op { return debit("same", 1) }),
+			map[string]int{"applied": 1, "replayed": 99},
+		)
 		s.play([]step{{read("a"), balance(98)}})
 		s.finish()
 	})
@@ -70,7 +76,10 @@ func TestACrowdEmptiesASplitAccountExactly(t *testing.T) {
 	onEach(t, 4, func(s *stage) {
 		s.play([]step{{open("a", 100, `"shards":4`), ok}})
 		s.forget()
-		s.crowd(many(60, func(key string, _ int) op { return debit(key, 3) }), map[string]int{"applied": 33, "insufficient_funds": 27})
+		s.crowd(
+			many(60, func(key string, _ int) op { return debit(key, 3) }),
+			map[string]int{"applied": 33, "insufficient_funds": 27},
+		)
 		s.play([]step{{read("a"), balance(1)}})
 		s.finish()
 	})
@@ -135,7 +144,13 @@ func TestDebitsThatRaceAnExpirySpendOrLapseEachUnitOnce(t *testing.T) {
 			s.t.Fatalf("the debits drew %d of the grant, so they did not race its expiry", spent)
 		}
 		s.play([]step{
-			{usageOf("a", "grant"), lists(fmt.Sprint("group= lapsed=0 spent=", 120-spent), fmt.Sprint("group=g spent=", spent, " lapsed=", 100-spent))},
+			{
+				usageOf("a", "grant"),
+				lists(
+					fmt.Sprint("group= lapsed=0 spent=", 120-spent),
+					fmt.Sprint("group=g spent=", spent, " lapsed=", 100-spent),
+				),
+			},
 			{read("a"), shows(fmt.Sprint("version=123 balance=", 500-(120-spent)))},
 		})
 		s.finish()

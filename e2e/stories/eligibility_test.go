@@ -49,7 +49,10 @@ func (l *listener) hear() error {
 // catchUp listens until the stream has said what reads do.
 func (l *listener) catchUp() {
 	l.t.Helper()
-	page, err := l.Reader.Accounts(l.ctx, ledger.AccountQuery{Prefix: l.prefix, Paging: ledger.Paging{Limit: ledger.MaxPage}})
+	page, err := l.Reader.Accounts(
+		l.ctx,
+		ledger.AccountQuery{Prefix: l.prefix, Paging: ledger.Paging{Limit: ledger.MaxPage}},
+	)
 	l.must(err)
 	want := map[string]ledger.Blocked{}
 	for _, a := range page.Data {
@@ -57,11 +60,15 @@ func (l *listener) catchUp() {
 	}
 	same := func(a, b ledger.Blocked) bool {
 		due := func(at time.Time) bool { return !at.IsZero() && !at.After(l.Engine.Now()) }
-		return a.Account == b.Account && a.Code == b.Code && (a.RetryAt.Equal(b.RetryAt) || due(a.RetryAt) && due(b.RetryAt))
+		return a.Account == b.Account && a.Code == b.Code &&
+			(a.RetryAt.Equal(b.RetryAt) || due(a.RetryAt) && due(b.RetryAt))
 	}
 	for rounds := 0; !maps.EqualFunc(l.heard, want, same); rounds++ {
 		if l.must(l.hear()); rounds > 20 {
-			maps.DeleteFunc(want, func(id string, b ledger.Blocked) bool { _, has := l.heard[id]; return has && same(l.heard[id], b) })
+			maps.DeleteFunc(
+				want,
+				func(id string, b ledger.Blocked) bool { _, has := l.heard[id]; return has && same(l.heard[id], b) },
+			)
 			l.t.Fatalf("at %s the stream has not said %s, but %s", l.Engine.Now().UTC(), encode(want), encode(l.heard))
 		}
 	}
@@ -120,8 +127,13 @@ func TestABusyWalletCostsNoVerdictAndNoEventForItsIdleBudgets(t *testing.T) {
 		for l.events == lines {
 			s.must(l.hear())
 		}
-		if watching := s.redisReads() - before; watching > lines/4 || l.events != lines+1 || l.heard["a~999"].Code != ledger.CapExceeded {
-			s.t.Fatalf("%d reads in Redis and %d events, for one account that reached its cap", watching, l.events-lines)
+		if watching := s.redisReads() - before; watching > lines/4 || l.events != lines+1 ||
+			l.heard["a~999"].Code != ledger.CapExceeded {
+			s.t.Fatalf(
+				"%d reads in Redis and %d events, for one account that reached its cap",
+				watching,
+				l.events-lines,
+			)
 		}
 	}, servers)
 }

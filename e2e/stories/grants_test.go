@@ -13,9 +13,25 @@ func TestGrantsAreSpentByPriorityExpiryAndAge(t *testing.T) {
 		{open("a", 100), ok},
 		{grant("past", 10, 0), refused("invalid_request")},
 		{credit("never", 10).priority(50), shows("balance=110" + parts("never:10"))},
-		{batch(grant("late", 10, 2*day).noting("pack", "s"), grant("old", 10, day), grant("young", 10, day), credit("first", 10).priority(0)), ok},
-		{grants("a"), lists("grant=first priority=0 expires_at=", "grant=old amount=10 remaining=10 held=0 priority=50 expires_at=2030-01-16T12:00:00Z",
-			"grant=young", "grant=late metadata.pack=s", "grant=never")},
+		{
+			batch(
+				grant("late", 10, 2*day).noting("pack", "s"),
+				grant("old", 10, day),
+				grant("young", 10, day),
+				credit("first", 10).priority(0),
+			),
+			ok,
+		},
+		{
+			grants("a"),
+			lists(
+				"grant=first priority=0 expires_at=",
+				"grant=old amount=10 remaining=10 held=0 priority=50 expires_at=2030-01-16T12:00:00Z",
+				"grant=young",
+				"grant=late metadata.pack=s",
+				"grant=never",
+			),
+		},
 		{wait(time.Minute), ok},
 		{debit("d1", 25), shows("balance=125" + parts("first:10", "old:10", "young:5"))},
 		{wait(time.Minute), ok},
@@ -26,7 +42,10 @@ func TestGrantsAreSpentByPriorityExpiryAndAge(t *testing.T) {
 		// Plain money paid last, and so comes back first.
 		{refund("r1", "d2", 17), shows("balance=111" + parts("never:10", "late:2"))},
 		{grants("a"), lists("grant=late amount=10 remaining=2 metadata.pack=s", "grant=never remaining=10")},
-		{grantsAt("a", "2030-01-15T12:01:30Z"), lists("grant=young remaining=5", "grant=late remaining=10 metadata.pack=s", "grant=never")},
+		{
+			grantsAt("a", "2030-01-15T12:01:30Z"),
+			lists("grant=young remaining=5", "grant=late remaining=10 metadata.pack=s", "grant=never"),
+		},
 		{grantsAt("a", "2030-01-15T12:02:30Z"), lists()},
 		{grantsAt("a", "2030-01-15T12:03:00Z"), lists("grant=late remaining=2", "grant=never")},
 	})
@@ -45,7 +64,14 @@ func TestAGrantCannotBeSpentFromItsExpiryOn(t *testing.T) {
 		{wait(time.Minute), ok},
 		{scheduledJob, ok},
 		{scheduledJob, ok},
-		{entries("a"), lists("type=opening", "type=credit", "type=lapse ref=g delta=-1000 occurred_at=2030-01-15T13:00:00Z"+parts("g:1000"))},
+		{
+			entries("a"),
+			lists(
+				"type=opening",
+				"type=credit",
+				"type=lapse ref=g delta=-1000 occurred_at=2030-01-15T13:00:00Z"+parts("g:1000"),
+			),
+		},
 		{events, lists("type=grant.lapsed version=3 data.grant=g data.amount=1000")},
 	})
 }
@@ -76,7 +102,13 @@ func TestAHoldPinsItsGrants(t *testing.T) {
 		{capture("k2", "h2", 4).final(false), shows(parts("g1:4"))},
 		{wait(15 * time.Minute), ok},
 		{claimsJob, ok},
-		{latest("a", 2), lists("type=expiry amount=31"+parts("g1:6", "g2:20"), "type=lapse delta=-6 occurred_at=2030-01-15T12:01:00Z")},
+		{
+			latest("a", 2),
+			lists(
+				"type=expiry amount=31"+parts("g1:6", "g2:20"),
+				"type=lapse delta=-6 occurred_at=2030-01-15T12:01:00Z",
+			),
+		},
 		{grants("a"), lists("grant=g2 remaining=20 held=0")},
 		{read("a"), shows("balance=30 held=0")},
 	})

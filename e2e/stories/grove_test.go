@@ -23,7 +23,11 @@ func oneOf[T any](g *grove, choices ...T) T { return choices[g.IntN(len(choices)
 func (g *grove) plant(root string, now time.Time) (steps []step) {
 	in := func(d time.Duration) string { return now.Add(d).Format(time.RFC3339) }
 	for i := range 6 {
-		id, opening, terms := root, g.Int64N(3000), []string{`"timezone":"` + oneOf(g, "UTC", "Europe/Berlin", "Australia/Lord_Howe") + `"`}
+		id, opening, terms := root, g.Int64N(
+			3000,
+		), []string{
+			`"timezone":"` + oneOf(g, "UTC", "Europe/Berlin", "Australia/Lord_Howe") + `"`,
+		}
 		sometimes := func(oneIn int, term string, values ...any) {
 			if g.IntN(oneIn) == 0 {
 				terms = append(terms, fmt.Sprintf(term, values...))
@@ -36,14 +40,28 @@ func (g *grove) plant(root string, now time.Time) (steps []step) {
 		}
 		if funded {
 			sometimes(3, `"overdraft":%d`, g.IntN(200))
-			sometimes(3, `"allowance":{"amount":%d,"every":%q,"rollover_max":%d}`, 1+g.IntN(300), oneOf(g, "90s", "5h", "day"), g.IntN(2)*150)
+			sometimes(
+				3,
+				`"allowance":{"amount":%d,"every":%q,"rollover_max":%d}`,
+				1+g.IntN(300),
+				oneOf(g, "90s", "5h", "day"),
+				g.IntN(2)*150,
+			)
 		} else {
 			opening, terms = 0, append(terms, `"kind":"unfunded"`)
 		}
 		sometimes(3, `"caps":[{"period":"hour","amount":%d,"paced":%t},{"period":"day","amount":%d,"paced":%t}]`,
 			20+g.IntN(400), g.IntN(2) == 0, 200+g.IntN(2000), g.IntN(2) == 0)
-		sometimes(4, `"schedule":{"starts_at":%q,"ends_at":%q,"hours":[{"from":%q,"to":"02:30"}],"paced":%t}`,
-			in(oneOf(g, -day, time.Minute)), in(oneOf(g, day, 3*day)), oneOf(g, "03:00", "08:15"), funded && g.IntN(3) > 0)
+		sometimes(
+			4,
+			`"schedule":{"starts_at":%q,"ends_at":%q,"hours":[{"from":%q,"to":"02:30"}],"paced":%t}`,
+			in(
+				oneOf(g, -day, time.Minute),
+			),
+			in(oneOf(g, day, 3*day)),
+			oneOf(g, "03:00", "08:15"),
+			funded && g.IntN(3) > 0,
+		)
 		g.ids, steps = append(g.ids, id), append(steps, step{open(id, opening, strings.Join(terms, ",")), ok})
 	}
 	return steps

@@ -24,7 +24,10 @@ func TestHistoryAcrossTheEndOfAMonth(t *testing.T) {
 	backwards := between("", "2031-01-03T10:00:00Z")
 	backwards.Descending = true
 	play(t, append(newYear[:len(newYear):len(newYear)], []step{
-		{entries("a"), lists("version=1", "version=2", "version=3 held=20", "version=4 balance=95", "version=5", "version=6")},
+		{
+			entries("a"),
+			lists("version=1", "version=2", "version=3 held=20", "version=4 balance=95", "version=5", "version=6"),
+		},
 		{history(backwards), lists("version=5", "version=4", "version=3", "version=2", "version=1")},
 		{history(between("2031-01-01T00:00:00Z", "")), lists("key=c1", "key=d2", "key=d3")},
 		{history(between("2030-12-31T23:59:59.9991Z", "2031-01-01T00:00:00.0001Z")), lists("key=c1", "key=d2")},
@@ -38,8 +41,14 @@ func TestHistoryAcrossTheEndOfAMonth(t *testing.T) {
 		{summary(ledger.Month, between("", "")), lists(
 			"start=2030-12-01T00:00:00Z opening=0 in=100 out=10 count=3 closing=90",
 			"start=2031-01-01T00:00:00Z opening=90 in=5 out=5 count=3 closing=90")},
-		{summary(ledger.Day, between("2031-01-01T00:00:00Z", "")), lists(
-			"opening=90 in=5 out=1 count=2 closing=94", "opening=94 in=0 out=0 count=0 closing=94", "out=4 closing=90")},
+		{
+			summary(ledger.Day, between("2031-01-01T00:00:00Z", "")),
+			lists(
+				"opening=90 in=5 out=1 count=2 closing=94",
+				"opening=94 in=0 out=0 count=0 closing=94",
+				"out=4 closing=90",
+			),
+		},
 		{summary(ledger.Minute, between("2030-12-31T23:58:30Z", "2031-01-01T00:01:00Z")), lists(
 			"start=2030-12-31T23:58:00Z count=0 closing=0", "count=3", "count=2")},
 	}...))
@@ -51,12 +60,18 @@ func TestSummariesFollowTheAccountsZone(t *testing.T) {
 		{open("a", 100, zone("Europe/Berlin")), ok},
 		{at("2030-10-27T02:30:00+01:00"), ok},
 		{debit("d1", 10), ok},
-		{summary(ledger.Hour, between("", "")), lists("start=2030-10-27T00:00:00Z in=100", "start=2030-10-27T01:00:00Z out=10")},
+		{
+			summary(ledger.Hour, between("", "")),
+			lists("start=2030-10-27T00:00:00Z in=100", "start=2030-10-27T01:00:00Z out=10"),
+		},
 		{at("2030-10-27T23:59:59+01:00"), ok},
 		{debit("d2", 2), ok},
 		{wait(time.Second), ok},
 		{debit("d3", 1), ok},
-		{summary(ledger.Day, between("", "")), lists("start=2030-10-26T22:00:00Z out=12", "start=2030-10-27T23:00:00Z out=1")},
+		{
+			summary(ledger.Day, between("", "")),
+			lists("start=2030-10-26T22:00:00Z out=12", "start=2030-10-27T23:00:00Z out=1"),
+		},
 	})
 }
 
@@ -106,7 +121,10 @@ func TestTheFirstMonthThatIsKeptStillHasItsFigures(t *testing.T) {
 			{release("r", "h").on("holder"), ok},
 			{capture("c", "h", 1).on("payer"), ok},
 			{sql("DROP TABLE entries_2030_12"), ok},
-			{summary(ledger.Month, between("2031-01-01T00:00:00Z", "")), lists("opening=90 in=5 out=5 count=3 closing=90")},
+			{
+				summary(ledger.Month, between("2031-01-01T00:00:00Z", "")),
+				lists("opening=90 in=5 out=5 count=3 closing=90"),
+			},
 			{summary(ledger.Month, between("", "")), lists("start=2031-01-01T00:00:00Z opening=90")},
 			{summary(ledger.Month, between("2030-12-01T00:00:00Z", "")), lists("opening=0 closing=90", "opening=90")},
 			{readAt("idle", "2031-01-02T00:00:00Z"), balance(7)},

@@ -83,15 +83,34 @@ func TestAHoldPastItsTimeExpiresBeforeTheJobComes(t *testing.T) {
 		{capture("k2", "h1", rest), refused("insufficient_funds", "available=40")},
 		{capture("k2", "h1", rest).partial(), shows("amount=40 requested=50 balance=0 held=0")},
 		{claimsJob, ok},
-		{entries("a"), lists("type=opening", "type=hold", "type=hold", "type=debit", "type=capture",
-			"type=expiry ref=h2 amount=40 delta=0", "type=release", "type=expiry ref=h1 amount=50 held=0", "type=capture delta=-40")},
+		{
+			entries("a"),
+			lists(
+				"type=opening",
+				"type=hold",
+				"type=hold",
+				"type=debit",
+				"type=capture",
+				"type=expiry ref=h2 amount=40 delta=0",
+				"type=release",
+				"type=expiry ref=h1 amount=50 held=0",
+				"type=capture delta=-40",
+			),
+		},
 	})
 }
 
 func TestTheJobExpiresHolds(t *testing.T) {
 	play(t, []step{
 		{open("a", 100), ok},
-		{batch(hold("h1", 30).lasting(time.Minute), hold("h2", 20).lasting(time.Hour), hold("h3", 5).lasting(time.Minute)), ok},
+		{
+			batch(
+				hold("h1", 30).lasting(time.Minute),
+				hold("h2", 20).lasting(time.Hour),
+				hold("h3", 5).lasting(time.Minute),
+			),
+			ok,
+		},
 		{release("x1", "h3"), ok},
 		{wait(time.Minute - time.Millisecond), ok},
 		{claimsJob, ok},

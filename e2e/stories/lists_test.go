@@ -46,7 +46,14 @@ func TestAttentionLooksBeyondOneReadOfAccounts(t *testing.T) {
 		accounts[4999].OpeningBalance, accounts[5001].OpeningBalance, accounts[0].Parent = 0, 0, "a~5001"
 		slices.Reverse(accounts)
 		s.CreateAccounts(s.ctx, accounts)
-		s.play([]step{{found(ledger.AccountQuery{Attention: true}), lists("id=a~0000 blocked_by.account=a~5001", "id=a~4999", "id=a~5001")}})
+		s.play(
+			[]step{
+				{
+					found(ledger.AccountQuery{Attention: true}),
+					lists("id=a~0000 blocked_by.account=a~5001", "id=a~4999", "id=a~5001"),
+				},
+			},
+		)
 	}, servers)
 }
 
@@ -75,15 +82,38 @@ func (c *campaign) after(most time.Duration) time.Time {
 
 func (c *campaign) settings(funded bool) (settings ledger.Settings) {
 	ends := `"ends_at":"` + c.after(90*time.Hour).Add(time.Hour).Format(time.RFC3339) + `"`
-	hours := c.oneOf("", `,"hours":[{"from":"22:10","to":"16:30"}]`, `,"hours":[{"days":["fri","sun"],"from":"01:00","to":"23:00"}]`)
-	text := fmt.Sprintf(`{"timezone":%q%s%s%s%s%s}`, c.oneOf("UTC", "Europe/Berlin", "Asia/Kolkata"),
-		c.oneOf("", "", `,"caps":[{"period":"hour","amount":40}]`, `,"caps":[{"period":"day","amount":900,"paced":true},{"period":"week","amount":999}]`),
-		c.oneOf("", "", `,"schedule":{`+ends+hours+`}`, fmt.Sprintf(`,"schedule":{%s%s,"paced":%t}`, ends, hours, funded)),
+	hours := c.oneOf(
+		"",
+		`,"hours":[{"from":"22:10","to":"16:30"}]`,
+		`,"hours":[{"days":["fri","sun"],"from":"01:00","to":"23:00"}]`,
+	)
+	text := fmt.Sprintf(
+		`{"timezone":%q%s%s%s%s%s}`,
+		c.oneOf("UTC", "Europe/Berlin", "Asia/Kolkata"),
+		c.oneOf(
+			"",
+			"",
+			`,"caps":[{"period":"hour","amount":40}]`,
+			`,"caps":[{"period":"day","amount":900,"paced":true},{"period":"week","amount":999}]`,
+		),
+		c.oneOf(
+			"",
+			"",
+			`,"schedule":{`+ends+hours+`}`,
+			fmt.Sprintf(`,"schedule":{%s%s,"paced":%t}`, ends, hours, funded),
+		),
 		c.oneOf("", "", "", `,"low_available":{"amount":100}`, `,"low_available":{"amount":60}`),
-		c.oneOf("", "", `,"overdraft":20`), c.oneOf("", "", "", "", "", "", "", "", "", `,"status":"frozen"`))
+		c.oneOf("", "", `,"overdraft":20`),
+		c.oneOf("", "", "", "", "", "", "", "", "", `,"status":"frozen"`),
+	)
 	c.must(json.Unmarshal([]byte(text), &settings))
 	if funded && c.IntN(4) == 0 {
-		c.must(json.Unmarshal([]byte(`{"amount":70,"every":"`+c.oneOf("7m", "day")+`","rollover_max":20}`), &settings.Allowance))
+		c.must(
+			json.Unmarshal(
+				[]byte(`{"amount":70,"every":"`+c.oneOf("7m", "day")+`","rollover_max":20}`),
+				&settings.Allowance,
+			),
+		)
 	}
 	return settings
 }
@@ -126,7 +156,12 @@ func (c *campaign) stir() {
 	for range 6 {
 		a := accounts[c.IntN(len(accounts))]
 		c.keys++
-		op := ledger.Operation{Type: ledger.Debit, Account: a.ID, Key: fmt.Sprint("k", c.keys), Amount: max(1, *a.Spendable-c.Int64N(2))}
+		op := ledger.Operation{
+			Type:    ledger.Debit,
+			Account: a.ID,
+			Key:     fmt.Sprint("k", c.keys),
+			Amount:  max(1, *a.Spendable-c.Int64N(2)),
+		}
 		switch c.IntN(6) {
 		case 0:
 			op.Type = ledger.Hold
@@ -135,7 +170,12 @@ func (c *campaign) stir() {
 		case 2:
 			op.Type, op.Amount, op.ExpiresAt = ledger.Credit, 1+c.Int64N(500), c.after(3*time.Hour)
 		case 3:
-			_, err := c.Change(c.ctx, a.ID, ledger.AllSettingNames, ledger.AccountChange{Settings: c.settings(a.Kind == ledger.Standard)})
+			_, err := c.Change(
+				c.ctx,
+				a.ID,
+				ledger.AllSettingNames,
+				ledger.AccountChange{Settings: c.settings(a.Kind == ledger.Standard)},
+			)
 			c.must(err)
 			continue
 		}
@@ -164,7 +204,10 @@ func TestAttentionAgreesWithBlockedBy(t *testing.T) {
 				return !a.Blocked() && !a.Low()
 			})
 			fine += len(c.ids) - len(want)
-			got, err := s.Reader.Accounts(s.ctx, ledger.AccountQuery{Attention: true, Paging: ledger.Paging{Limit: 100}})
+			got, err := s.Reader.Accounts(
+				s.ctx,
+				ledger.AccountQuery{Attention: true, Paging: ledger.Paging{Limit: 100}},
+			)
 			s.must(err)
 			for i := range want {
 				if i >= len(got.Data) || got.Data[i].ID != want[i].ID {

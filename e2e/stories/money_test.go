@@ -14,7 +14,12 @@ func TestAKeyAppliesOnce(t *testing.T) {
 	play(t, []step{
 		{debit("d1", 1), refused("account_not_found", "account=a")},
 		{open("a", 0), ok},
-		{credit("c1", 50), shows("account=a key=c1 type=credit amount=50 balance=50 held=0 available=50 version=2 at=2030-01-15T12:00:00Z")},
+		{
+			credit("c1", 50),
+			shows(
+				"account=a key=c1 type=credit amount=50 balance=50 held=0 available=50 version=2 at=2030-01-15T12:00:00Z",
+			),
+		},
 		{debit("d1", 50), balance(0)},
 		{debit("d1", 50), replayed},
 		{debit("d1", 49), refused("key_reused")},
@@ -80,7 +85,11 @@ func TestAmountsOfEverySize(t *testing.T) {
 	steps := []step{{open("a", 0), ok}}
 	for amount := int64(3); amount < most; amount *= 2 {
 		name := strconv.FormatInt(amount, 10)
-		steps = append(steps, step{credit("c"+name, amount), balance(amount)}, step{debit("d"+name, amount), balance(0)})
+		steps = append(
+			steps,
+			step{credit("c"+name, amount), balance(amount)},
+			step{debit("d"+name, amount), balance(0)},
+		)
 	}
 	play(t, steps)
 }
@@ -127,7 +136,17 @@ func TestOnlyDebitsAndCapturesAreRefunded(t *testing.T) {
 	play(t, []step{
 		{open("a", 100), ok},
 		{open("b", 100), ok},
-		{batch(credit("c1", 1), hold("h1", 1), transfer("t1", "b", 1), debit("d1", 5), refund("r1", "d1", 1), void("v1", "never")), ok},
+		{
+			batch(
+				credit("c1", 1),
+				hold("h1", 1),
+				transfer("t1", "b", 1),
+				debit("d1", 5),
+				refund("r1", "d1", 1),
+				void("v1", "never"),
+			),
+			ok,
+		},
 		{refund("r2", "unknown", 1), refused("operation_not_found")},
 		{refund("r2", "c1", 1), refused("operation_not_found")},
 		{refund("r2", "h1", 1), refused("operation_not_found")},
@@ -151,7 +170,13 @@ func TestVoids(t *testing.T) {
 		{void("v2", "d1"), balance(100)},
 		{debit("d1", 10), refused("key_voided")},
 		{debit("d2", 100), balance(0)},
-		{void("v3", "d2"), refused("already_applied", "operation.key=d2 operation.type=debit operation.amount=100 operation.version=4")},
+		{
+			void("v3", "d2"),
+			refused(
+				"already_applied",
+				"operation.key=d2 operation.type=debit operation.amount=100 operation.version=4",
+			),
+		},
 		{void("v3", "v1"), refused("already_applied", "operation.type=void")},
 		{change("a", closed), ok},
 		{void("v3", "d3"), balance(0)},
@@ -170,8 +195,22 @@ func TestTransfers(t *testing.T) {
 		// The key is the sender's alone.
 		{lookUp("b", "t1"), refused("operation_not_found")},
 		{transfer("t1", "a", 5).on("b"), balance(25)},
-		{entries("a"), lists("type=opening", "type=transfer_out key=t1 delta=-30 counterparty=b", "type=transfer_in key=t1 delta=5 balance=75")},
-		{entries("b"), lists("type=opening", "type=transfer_in key=t1 delta=30 counterparty=a metadata.why=rent", "type=transfer_out delta=-5")},
+		{
+			entries("a"),
+			lists(
+				"type=opening",
+				"type=transfer_out key=t1 delta=-30 counterparty=b",
+				"type=transfer_in key=t1 delta=5 balance=75",
+			),
+		},
+		{
+			entries("b"),
+			lists(
+				"type=opening",
+				"type=transfer_in key=t1 delta=30 counterparty=a metadata.why=rent",
+				"type=transfer_out delta=-5",
+			),
+		},
 	})
 }
 

@@ -29,8 +29,14 @@ func TestPostingASummary(t *testing.T) {
 		{wait(time.Hour), ok},
 		{postingJob, ok},
 		{read("a"), shows("balance=500 posting.posted_version=6")},
-		{entries("bank"), lists("type=opening", "type=posting delta=-70 counterparty=a from_version=2 to_version=4 occurred_at=2030-01-15T12:59:59.999Z",
-			"type=posting delta=7 from_version=5 to_version=6")},
+		{
+			entries("bank"),
+			lists(
+				"type=opening",
+				"type=posting delta=-70 counterparty=a from_version=2 to_version=4 occurred_at=2030-01-15T12:59:59.999Z",
+				"type=posting delta=7 from_version=5 to_version=6",
+			),
+		},
 	})
 }
 
@@ -120,7 +126,15 @@ func TestSeveralRegistersPostToOneTarget(t *testing.T) {
 		{open("a", 0, register, daily), ok},
 		{open("bank~r", 0, register, daily), ok},
 		{open("r", 0, register, daily, zone("Asia/Kathmandu")), ok},
-		{batch(credit("c1", 100).code("P1"), debit("d1", 30).code("P1"), credit("c1", 5).on("bank~r"), credit("c1", 1000).on("r")), ok},
+		{
+			batch(
+				credit("c1", 100).code("P1"),
+				debit("d1", 30).code("P1"),
+				credit("c1", 5).on("bank~r"),
+				credit("c1", 1000).on("r"),
+			),
+			ok,
+		},
 		{at("2030-01-16T00:00:00+05:45"), ok},
 		{postingJob, ok},
 		{read("bank"), balance(1000)},

@@ -10,12 +10,18 @@ func TestARenewalBooksWhatIsUsedAndReservesAnew(t *testing.T) {
 		{open("a", 100), ok},
 		{hold("h", 40).lasting(time.Minute), ok},
 		{wait(30 * time.Second), ok},
-		{renew("n1", "h", 10), shows("amount=10 used=10 reserved=30 balance=90 held=30 expires_at=2030-01-15T12:01:30Z")},
+		{
+			renew("n1", "h", 10),
+			shows("amount=10 used=10 reserved=30 balance=90 held=30 expires_at=2030-01-15T12:01:30Z"),
+		},
 		{renew("n2", "h", 5).reserving(50).lasting(time.Hour), shows("amount=0 used=10 reserved=50 balance=90")},
 		{holds("a"), lists("key=h remaining=50 expires_at=2030-01-15T13:00:30Z")},
 		{capture("k1", "h", 5).final(false), ok},
 		{renew("n3", "h", 20).reserving(81), refused("insufficient_funds", "available=80")},
-		{renew("n3", "h", 70).reserving(81).partial(), shows("amount=55 reserved=30 requested=81 balance=30 expires_at=2030-01-15T12:01:30Z")},
+		{
+			renew("n3", "h", 70).reserving(81).partial(),
+			shows("amount=55 reserved=30 requested=81 balance=30 expires_at=2030-01-15T12:01:30Z"),
+		},
 		{renew("n3", "h", 70).partial(), refused("key_reused")},
 		{renew("n4", "h", 71).reserving(0), shows("amount=1 reserved=0 balance=29 held=0")},
 		{renew("n4", "h", 71), refused("key_reused")},
@@ -62,7 +68,14 @@ func TestAHoldThatIsChargedOnExpiryIsCorrectedOnce(t *testing.T) {
 	play(t, []step{
 		{open("a", 280, `"caps":[{"period":"day","amount":1000}]`), ok},
 		{grant("g", 20, day), ok},
-		{batch(hold("h1", 100).chargedOnExpiry(), hold("h2", 100).chargedOnExpiry(), hold("h3", 100).chargedOnExpiry()), ok},
+		{
+			batch(
+				hold("h1", 100).chargedOnExpiry(),
+				hold("h2", 100).chargedOnExpiry(),
+				hold("h3", 100).chargedOnExpiry(),
+			),
+			ok,
+		},
 		{read("a"), shows("blocked_by.code=insufficient_funds blocked_by.retry_at=")},
 		{renew("n1", "h2", 30), ok},
 		{wait(time.Hour), ok},

@@ -110,7 +110,13 @@ func (s *stage) unchangedByRetiring(month string, reads ...step) {
 	s.play([]step{{retireBefore(month), ok}})
 	for i, after := range answers() {
 		if after != before[i] {
-			s.t.Errorf("retiring before %s turned %s from\n%s\ninto\n%s", month, describe(reads[i].action), before[i], after)
+			s.t.Errorf(
+				"retiring before %s turned %s from\n%s\ninto\n%s",
+				month,
+				describe(reads[i].action),
+				before[i],
+				after,
+			)
 		}
 	}
 }
@@ -205,8 +211,13 @@ func TestAnAccountThatMovesTooMuchAffectsOnlyItsOwnRows(t *testing.T) {
 			{batch(churn...), ok},
 			{batch(credit("c", 3), debit("d", 20).on("b")), ok},
 			{wait(time.Minute), ok},
-			{closeOf("", "2030-01-15T12:00:30Z"),
-				lists("account=a overflow=true in="+greatest+" closing=3", "account=b overflow= in=50 out=20 closing=30")},
+			{
+				closeOf("", "2030-01-15T12:00:30Z"),
+				lists(
+					"account=a overflow=true in="+greatest+" closing=3",
+					"account=b overflow= in=50 out=20 closing=30",
+				),
+			},
 			{usage(ledger.UsageQuery{GroupBy: "account"}),
 				lists("group=a overflow=true count=2201 spent="+greatest, "group=b overflow= spent=20")},
 			{usageOf("a", ""), refused("balance_overflow")},
@@ -222,7 +233,13 @@ func TestPagesOfLargeEntriesAreCutByTheirBytesAndMissNothing(t *testing.T) {
 		longGrants = append(longGrants, grant(fmt.Sprintf("%0250d", i), 1, 300*day))
 	}
 	onEach(t, 1, func(s *stage) {
-		s.play([]step{{open("a", 0), ok}, {open("b", 5), ok}, {batch(longGrants...), shows("data.0.error= data.99.balance=100")}})
+		s.play(
+			[]step{
+				{open("a", 0), ok},
+				{open("b", 5), ok},
+				{batch(longGrants...), shows("data.0.error= data.99.balance=100")},
+			},
+		)
 		for round := range holds / 10 {
 			var ops []op
 			for i := round * 10; i < round*10+10; i++ {
@@ -240,7 +257,12 @@ func TestPagesOfLargeEntriesAreCutByTheirBytesAndMissNothing(t *testing.T) {
 			for _, entry := range page {
 				versions[entry.Account]++
 				if entry.Version != versions[entry.Account] {
-					s.t.Fatalf("version %d of %s came in place of %d", entry.Version, entry.Account, versions[entry.Account])
+					s.t.Fatalf(
+						"version %d of %s came in place of %d",
+						entry.Version,
+						entry.Account,
+						versions[entry.Account],
+					)
 				}
 			}
 		}

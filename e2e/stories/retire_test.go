@@ -122,10 +122,16 @@ func TestHistorySaysThatARangeIsRetired(t *testing.T) {
 		s.play(newYear)
 		// after goes on from the first so many entries, as they were paged before the retirement.
 		after := func(entries int) deed {
-			page, err := s.Reader.Entries(s.ctx, ledger.HistoryQuery{Account: "a", Paging: ledger.Paging{Limit: entries}})
+			page, err := s.Reader.Entries(
+				s.ctx,
+				ledger.HistoryQuery{Account: "a", Paging: ledger.Paging{Limit: entries}},
+			)
 			s.must(err)
 			return deed{"the next page", func(s *stage) (any, error) {
-				return s.Reader.Entries(s.ctx, ledger.HistoryQuery{Account: "a", Paging: ledger.Paging{Limit: 1, After: *page.Next}})
+				return s.Reader.Entries(
+					s.ctx,
+					ledger.HistoryQuery{Account: "a", Paging: ledger.Paging{Limit: 1, After: *page.Next}},
+				)
 			}}
 		}
 		s.play([]step{
@@ -160,7 +166,11 @@ func TestMonthsThatAreStillNeededStay(t *testing.T) {
 			{postingJob, ok},
 			{sql("ALTER TABLE commits ADD CONSTRAINT jam CHECK (false) NOT VALID"), ok},
 		})
-		unsynced := s.Apply(s.ctx, []ledger.Operation{{Type: ledger.Debit, Account: "a", Key: "late", Amount: 1}}, ledger.AckJournal)
+		unsynced := s.Apply(
+			s.ctx,
+			[]ledger.Operation{{Type: ledger.Debit, Account: "a", Key: "late", Amount: 1}},
+			ledger.AckJournal,
+		)
 		if unsynced[0].Problem != nil {
 			s.t.Fatal(unsynced[0].Problem)
 		}
@@ -195,7 +205,12 @@ func TestRetiringWaitsForAReportWithoutStallingWritesAndCanBeRepeated(t *testing
 		ended := make(chan error)
 		go func() { ended <- retirement.Run(ctx) }()
 		testbed.Eventually(s.t, "the drop to wait for its lock", func() bool {
-			return s.take(step{counts("SELECT count(*) FROM pg_locks WHERE relation = 'runs'::regclass AND NOT granted"), shows("n=1")}) == ""
+			return s.take(
+				step{
+					counts("SELECT count(*) FROM pg_locks WHERE relation = 'runs'::regclass AND NOT granted"),
+					shows("n=1"),
+				},
+			) == ""
 		})
 		s.play([]step{{debit("meanwhile", 1), balance(89)}})
 		if interrupt(); <-ended == nil {
@@ -205,7 +220,12 @@ func TestRetiringWaitsForAReportWithoutStallingWritesAndCanBeRepeated(t *testing
 
 		s.must(report.Close(s.ctx))
 		s.must(retirement.Run(s.ctx))
-		s.play([]step{{debit("d1", 11), refused("key_reused")}, {counts("SELECT entries FROM retired_months WHERE file <> ''"), shows("n=4")}})
+		s.play(
+			[]step{
+				{debit("d1", 11), refused("key_reused")},
+				{counts("SELECT entries FROM retired_months WHERE file <> ''"), shows("n=4")},
+			},
+		)
 		if files, _ := filepath.Glob(filepath.Join(dir, "*")); len(files) != 1 || files[0] != file {
 			s.t.Errorf("the folder has %v", files)
 		}

@@ -14,7 +14,14 @@ import (
 // uuidAt makes a UUIDv7 that carries a time.
 func uuidAt(t time.Time, random *rand.Rand) string {
 	ms := t.UnixMilli()
-	return fmt.Sprintf("%08x-%04x-7%03x-8%03x-%012x", ms>>16, ms&0xffff, random.IntN(1<<12), random.IntN(1<<12), random.Int64N(1<<48))
+	return fmt.Sprintf(
+		"%08x-%04x-7%03x-8%03x-%012x",
+		ms>>16,
+		ms&0xffff,
+		random.IntN(1<<12),
+		random.IntN(1<<12),
+		random.Int64N(1<<48),
+	)
 }
 
 // ulidAt makes a ULID that carries a time.
@@ -44,7 +51,10 @@ func openTree(root string) []step {
 func anyOps(random *rand.Rand, now time.Time, earlier []op) (ops []op) {
 	for range 1 + random.IntN(14) {
 		key, amount := uuidAt(now, random), 1+random.Int64N(30)
-		o := debit(key, amount).on([]string{"", "", "~capped", "~poor", "~slow", "~absent"}[random.IntN(5+random.IntN(12)/11)])
+		o := debit(
+			key,
+			amount,
+		).on([]string{"", "", "~capped", "~poor", "~slow", "~absent"}[random.IntN(5+random.IntN(12)/11)])
 		switch all := append(earlier, ops...); random.IntN(24) {
 		case 0:
 			o = credit(key, 20*amount).on(o.Account)
@@ -99,7 +109,10 @@ func (s *stage) sendBothWays(x, y string, ops []op) {
 
 func (s *stage) compareHistories(x, y, budget string) {
 	page := func(root string) string {
-		page, err := s.Reader.Entries(s.ctx, ledger.HistoryQuery{Account: root + budget, Paging: ledger.Paging{Limit: ledger.MaxPage}})
+		page, err := s.Reader.Entries(
+			s.ctx,
+			ledger.HistoryQuery{Account: root + budget, Paging: ledger.Paging{Limit: ledger.MaxPage}},
+		)
 		s.must(err)
 		return anonymous(root, page.Data)
 	}
@@ -125,11 +138,21 @@ func TestBatchedDebitsDrawOnGrantsInDeepTreesAsSingleOnesDo(t *testing.T) {
 			for range 10 {
 				ops := g.operations(s.Engine.Now())
 				for range 3 {
-					g.made = append(g.made, grant(uuidAt(s.Engine.Now(), g.Rand), 1+g.Int64N(40), s.Engine.Now().Add(time.Hour).Sub(curtain)).on(oneOf(g, g.ids[:3]...)))
+					g.made = append(
+						g.made,
+						grant(
+							uuidAt(s.Engine.Now(), g.Rand),
+							1+g.Int64N(40),
+							s.Engine.Now().Add(time.Hour).Sub(curtain),
+						).on(oneOf(g, g.ids[:3]...)),
+					)
 					ops = append(ops, g.made[len(g.made)-1])
 				}
 				for range 2 + g.IntN(8) {
-					g.made = append(g.made, debit(uuidAt(s.Engine.Now(), g.Rand), 1+g.Int64N(25)).on(oneOf(g, g.ids...)))
+					g.made = append(
+						g.made,
+						debit(uuidAt(s.Engine.Now(), g.Rand), 1+g.Int64N(25)).on(oneOf(g, g.ids...)),
+					)
 					ops = append(ops, g.made[len(g.made)-1])
 				}
 				before := len(s.applied)
@@ -195,11 +218,17 @@ func (s *stage) count(from string) (n int64) {
 func (s *stage) compareView(account string) {
 	db := s.analyst()
 	defer db.Close()
-	rows, err := db.Query(`SELECT version, key, type, delta, amount, balance, held, COALESCE(ref, ''), COALESCE(counterparty, ''),
-		COALESCE(metadata->>'n', '') FROM entries WHERE account = $1 ORDER BY version`, account)
+	rows, err := db.Query(
+		`SELECT version, key, type, delta, amount, balance, held, COALESCE(ref, ''), COALESCE(counterparty, ''),
+		COALESCE(metadata->>'n', '') FROM entries WHERE account = $1 ORDER BY version`,
+		account,
+	)
 	s.must(err)
 	defer rows.Close()
-	page, err := s.Reader.Entries(s.ctx, ledger.HistoryQuery{Account: account, Paging: ledger.Paging{Limit: ledger.MaxPage}})
+	page, err := s.Reader.Entries(
+		s.ctx,
+		ledger.HistoryQuery{Account: account, Paging: ledger.Paging{Limit: ledger.MaxPage}},
+	)
 	s.must(err)
 	for _, e := range page.Data {
 		var v ledger.Entry
@@ -207,9 +236,33 @@ func (s *stage) compareView(account string) {
 		if !rows.Next() {
 			s.t.Fatalf("the view lacks entry %d of %s: %v", e.Version, account, rows.Err())
 		}
-		s.must(rows.Scan(&v.Version, &v.Key, &v.Type, &v.Delta, &v.Amount, &v.Balance, &v.Held, &v.Ref, &v.Counterparty, &note))
+		s.must(
+			rows.Scan(
+				&v.Version,
+				&v.Key,
+				&v.Type,
+				&v.Delta,
+				&v.Amount,
+				&v.Balance,
+				&v.Held,
+				&v.Ref,
+				&v.Counterparty,
+				&note,
+			),
+		)
 		got := fmt.Sprint(v.Version, v.Key, v.Type, v.Delta, v.Amount, v.Balance, v.Held, v.Ref, v.Counterparty, note)
-		if want := fmt.Sprint(e.Version, e.Key, e.Type, e.Delta, e.Amount, e.Balance, e.Held, e.Ref, e.Counterparty, e.Metadata["n"]); got != want {
+		if want := fmt.Sprint(
+			e.Version,
+			e.Key,
+			e.Type,
+			e.Delta,
+			e.Amount,
+			e.Balance,
+			e.Held,
+			e.Ref,
+			e.Counterparty,
+			e.Metadata["n"],
+		); got != want {
 			s.t.Fatalf("the view has %s, and history %s", got, want)
 		}
 	}
@@ -230,14 +283,26 @@ func TestPagesStartAndEndInsideRuns(t *testing.T) {
 		}
 		for _, limit := range []int{1, 4, 10, 44, 45, 46} {
 			for _, descending := range []bool{false, true} {
-				q, seen := ledger.HistoryQuery{Account: "a", Descending: descending, Paging: ledger.Paging{Limit: limit}}, int64(0)
+				q, seen := ledger.HistoryQuery{
+					Account:    "a",
+					Descending: descending,
+					Paging:     ledger.Paging{Limit: limit},
+				}, int64(
+					0,
+				)
 				for more := true; more; {
 					page, err := s.Reader.Entries(s.ctx, q)
 					s.must(err)
 					for _, e := range page.Data {
 						seen++
 						if e.Version != seen && !descending || e.Version != 46-seen && descending {
-							s.t.Fatalf("limit %d, descending %t: entry %d came in place %d", limit, descending, e.Version, seen)
+							s.t.Fatalf(
+								"limit %d, descending %t: entry %d came in place %d",
+								limit,
+								descending,
+								e.Version,
+								seen,
+							)
 						}
 					}
 					more = page.Next != nil

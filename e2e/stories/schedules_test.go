@@ -7,8 +7,15 @@ import (
 
 func TestNewSpendingKeepsToTheSchedule(t *testing.T) {
 	play(t, []step{
-		{open("a", 100, `"timezone":"America/New_York","schedule":{"starts_at":"2030-01-16T00:00:00Z","ends_at":"2030-01-22T15:00:00Z",
-			"hours":[{"days":["tue","wed"],"from":"09:00","to":"17:00"},{"days":["sun"],"from":"22:00","to":"02:00"}]}`), ok},
+		{
+			open(
+				"a",
+				100,
+				`"timezone":"America/New_York","schedule":{"starts_at":"2030-01-16T00:00:00Z","ends_at":"2030-01-22T15:00:00Z",
+			"hours":[{"days":["tue","wed"],"from":"09:00","to":"17:00"},{"days":["sun"],"from":"22:00","to":"02:00"}]}`,
+			),
+			ok,
+		},
 		{open("a~x", 100, underA), ok},
 		{debit("d1", 1).on("a~x"), refused("outside_schedule", "account=a retry_at=2030-01-16T14:00:00Z")},
 		{at("2030-01-16T21:59:59Z"), ok},
@@ -16,7 +23,10 @@ func TestNewSpendingKeepsToTheSchedule(t *testing.T) {
 		{wait(time.Second), ok},
 		{read("a~x"), shows("spendable=0 blocked_by.code=outside_schedule blocked_by.retry_at=2030-01-21T03:00:00Z")},
 		{capture("k1", "h1", 11), refused("outside_schedule")},
-		{batch(capture("k1", "h1", 10), credit("c1", 1), debit("d1", 1).force(), refund("r1", "d1", 1)), lists("balance=90", "balance=91", "balance=90", "balance=91")},
+		{
+			batch(capture("k1", "h1", 10), credit("c1", 1), debit("d1", 1).force(), refund("r1", "d1", 1)),
+			lists("balance=90", "balance=91", "balance=90", "balance=91"),
+		},
 		{at("2030-01-21T06:59:00Z"), ok},
 		{debit("d2", 1), ok},
 		{wait(time.Minute), ok},
@@ -30,7 +40,14 @@ func TestAPacedScheduleSpreadsTheFunds(t *testing.T) {
 	play(t, []step{
 		{open("a", 0, `"schedule":{"paced":true}`), refused("invalid_request")},
 		// Three days of 100 minutes.
-		{open("a", 3000, `"schedule":{"ends_at":"2030-01-18T00:00:00Z","hours":[{"from":"12:00","to":"13:40"}],"paced":true}`), ok},
+		{
+			open(
+				"a",
+				3000,
+				`"schedule":{"ends_at":"2030-01-18T00:00:00Z","hours":[{"from":"12:00","to":"13:40"}],"paced":true}`,
+			),
+			ok,
+		},
 		{debit("d1", 11), refused("cap_exceeded", "period=schedule remaining=10 retry_at=2030-01-15T12:01:00Z")},
 		{debit("d1", 10), ok},
 		{change("a", `"metadata":{"k":"v"}`), shows("spendable=0 blocked_by.code=cap_exceeded")},
@@ -85,7 +102,14 @@ func TestPacingCountsTheMinutesOfAClockChange(t *testing.T) {
 
 func TestAPacedCapCountsOnlyOpenMinutes(t *testing.T) {
 	play(t, []step{
-		{open("a", 9999, `"schedule":{"starts_at":"2030-01-15T18:00:00Z"},"caps":[{"period":"day","amount":1440,"paced":true}]`), ok},
+		{
+			open(
+				"a",
+				9999,
+				`"schedule":{"starts_at":"2030-01-15T18:00:00Z"},"caps":[{"period":"day","amount":1440,"paced":true}]`,
+			),
+			ok,
+		},
 		{at("2030-01-15T18:00:00Z"), ok},
 		{debit("d1", 9), refused("cap_exceeded", "period=day remaining=4 retry_at=2030-01-15T18:02:00Z")},
 		{at("2030-01-16T00:00:00Z"), ok},

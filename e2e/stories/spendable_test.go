@@ -61,7 +61,11 @@ func (s *stage) probe(g *grove, id, key string) ledger.Code {
 	}
 
 	blocked, problem := *account.BlockedBy, s.refusalOf(debit(key+"+", 1).on(id))
-	if got := (ledger.Blocked{Account: problem.Account, Code: problem.Code, RetryAt: problem.RetryAt}); encode(got) != encode(blocked) {
+	if got := (ledger.Blocked{Account: problem.Account, Code: problem.Code, RetryAt: problem.RetryAt}); encode(
+		got,
+	) != encode(
+		blocked,
+	) {
 		s.t.Fatalf("a debit got %s, from %s", encode(problem), encode(account))
 	}
 	// Time alone must not end the refusal before retry_at.
@@ -101,8 +105,13 @@ func (s *stage) compareUsage(q ledger.UsageQuery) {
 			if min(row.Spent, row.Refunded, row.Lapsed) < 0 {
 				s.t.Errorf("by %s, usage has the row %+v", q.GroupBy, row)
 			}
-			all = ledger.Usage{Count: all.Count + row.Count, Spent: all.Spent + row.Spent, Refunded: all.Refunded + row.Refunded,
-				Credited: all.Credited + row.Credited, Lapsed: all.Lapsed + row.Lapsed}
+			all = ledger.Usage{
+				Count:    all.Count + row.Count,
+				Spent:    all.Spent + row.Spent,
+				Refunded: all.Refunded + row.Refunded,
+				Credited: all.Credited + row.Credited,
+				Lapsed:   all.Lapsed + row.Lapsed,
+			}
 		}
 		totals[all] = true
 	}

@@ -23,7 +23,11 @@ func (s *stage) reportsOn(ids []string, start time.Time) (reports []string) {
 	spans := []ledger.UsageQuery{
 		{From: start.Add(-40 * day)},
 		{From: start.Add(-day), Period: ledger.Hour, Timezone: "Asia/Kathmandu"},
-		{From: start.Add(3*time.Hour + 7*time.Minute), To: start.Add(20*time.Hour + 52*time.Minute), Period: ledger.Day},
+		{
+			From:   start.Add(3*time.Hour + 7*time.Minute),
+			To:     start.Add(20*time.Hour + 52*time.Minute),
+			Period: ledger.Day,
+		},
 		{From: start, To: start.Add(day), Period: ledger.Minute},
 	}
 	for i, id := range ids {
@@ -49,7 +53,15 @@ func TestSubtotalsChangeNoReport(t *testing.T) {
 			for range 40 {
 				ops := g.operations(s.Engine.Now())
 				for i := range ops {
-					if name := oneOf(g, "", "model", "model", "model", "rare"); name != "" && ops[i].Type != ledger.Capture && ops[i].Type != ledger.Refund {
+					if name := oneOf(
+						g,
+						"",
+						"model",
+						"model",
+						"model",
+						"rare",
+					); name != "" && ops[i].Type != ledger.Capture &&
+						ops[i].Type != ledger.Refund {
 						ops[i] = ops[i].noting(name, oneOf(g, "a", "b"))
 					}
 				}
@@ -127,10 +139,19 @@ func TestReconcileFindsAWrongSubtotalAndRepairsIt(t *testing.T) {
 			s.play([]step{{sql(damage), ok}})
 			report, err := s.auditor().Repair(s.ctx, false)
 			s.must(err)
-			if found := report.Repaired; len(report.Findings) > 0 || len(found) != 1 || found[0].Kind != reconcile.BadSubtotal || found[0].Version != 3 {
+			if found := report.Repaired; len(report.Findings) > 0 || len(found) != 1 ||
+				found[0].Kind != reconcile.BadSubtotal ||
+				found[0].Version != 3 {
 				s.t.Fatalf("after %s: repaired %+v, and left %+v", damage, found, report.Findings)
 			}
-			s.play([]step{{usageOf("a", "metadata.model"), lists("group= spent=4", "group=large spent=1", "group=small spent=2")}})
+			s.play(
+				[]step{
+					{
+						usageOf("a", "metadata.model"),
+						lists("group= spent=4", "group=large spent=1", "group=small spent=2"),
+					},
+				},
+			)
 		}
 	}, servers)
 }

@@ -17,12 +17,23 @@ func TestSpendingAppliesToFiveLevelsOrNone(t *testing.T) {
 		{debit("d1", 61).on("a~5"), refused("cap_exceeded", "account=a~3")},
 		{hold("h1", 10).on("a~5").lasting(2 * time.Second), ok},
 		{debit("d1", 70).on("a~5").partial(), shows("amount=50 balance=-50")},
-		{accounts("a"), lists("balance=50 held=10 spendable=40", "balance=40", "balance=-50", "balance=30",
-			"spendable=0 blocked_by.account=a~3 blocked_by.code=cap_exceeded blocked_by.retry_at=2030-01-15T12:00:02Z")},
+		{
+			accounts("a"),
+			lists(
+				"balance=50 held=10 spendable=40",
+				"balance=40",
+				"balance=-50",
+				"balance=30",
+				"spendable=0 blocked_by.account=a~3 blocked_by.code=cap_exceeded blocked_by.retry_at=2030-01-15T12:00:02Z",
+			),
+		},
 		{debit("d2", 11).on("a~5"), refused("cap_exceeded", "retry_at=2030-01-16T00:00:00Z")},
 		{release("x1", "h1").on("a~5"), ok},
 		{change("a", frozen), ok},
-		{read("a~5"), shows("status=active spendable=0 blocked_by.account=a blocked_by.code=account_frozen blocked_by.retry_at=")},
+		{
+			read("a~5"),
+			shows("status=active spendable=0 blocked_by.account=a blocked_by.code=account_frozen blocked_by.retry_at="),
+		},
 		{change("a~5", closed), shows("balance=-50 blocked_by.code=account_closed")},
 	})
 }
@@ -54,9 +65,18 @@ func TestAnAdjustmentChangesOneAccountAlone(t *testing.T) {
 		{open("a~y", 100, underA), ok},
 		{hold("h1", 30).on("a~x"), ok},
 		{change("a~x", frozen), ok},
-		{atomically(adjust("j1", 71).on("a~y"), adjust("j1", -71).on("a~x")), refused("insufficient_funds", "index=1 available=70")},
-		{atomically(adjust("j1", 60).on("a~y"), adjust("j1", -60).on("a~x").partial()), refused("invalid_request", "index=1")},
-		{atomically(adjust("j1", 60).on("a~y"), adjust("j1", -60).on("a~x")), lists("balance=160", "balance=40 amount=60 delta=-60")},
+		{
+			atomically(adjust("j1", 71).on("a~y"), adjust("j1", -71).on("a~x")),
+			refused("insufficient_funds", "index=1 available=70"),
+		},
+		{
+			atomically(adjust("j1", 60).on("a~y"), adjust("j1", -60).on("a~x").partial()),
+			refused("invalid_request", "index=1"),
+		},
+		{
+			atomically(adjust("j1", 60).on("a~y"), adjust("j1", -60).on("a~x")),
+			lists("balance=160", "balance=40 amount=60 delta=-60"),
+		},
 		{adjustTo("j2", 0).on("a~x").partial(), shows("delta=-10 requested=40 balance=30")},
 		{adjustTo("j2", 0).on("a~y"), balance(0)},
 		{adjustTo("j3", 0).on("a~y"), shows("delta=0")},
@@ -73,8 +93,11 @@ func TestAChangeCanNameTheSettingsThatItRead(t *testing.T) {
 		{change("a", `"overdraft":6,"settings_version":1`), refused("settings_changed")},
 		{change("a", `"overdraft":5,"settings_version":2`), refused("settings_changed")},
 		{change("a", `"overdraft":5,"rate_limit":null,"settings_version":3`), shows("settings_version=4")},
-		{latest("a", 2), lists("changes.overdraft.from=0 changes.overdraft.to=5 changes.rate_limit.from= changes.rate_limit.to=1",
-			"changes.overdraft= changes.rate_limit.from=1 changes.rate_limit.to=")},
+		{
+			latest("a", 2),
+			lists("changes.overdraft.from=0 changes.overdraft.to=5 changes.rate_limit.from= changes.rate_limit.to=1",
+				"changes.overdraft= changes.rate_limit.from=1 changes.rate_limit.to="),
+		},
 	})
 }
 

@@ -115,7 +115,11 @@ func Unavailable(format string, args ...any) *ledger.Problem {
 
 // InDoubt is the problem of a request that may have applied.
 func InDoubt(cause string) *ledger.Problem {
-	return ledger.Refuse(ledger.OutcomeUnknown, "%s; the operation may have been applied, so send it again with the same key", cause)
+	return ledger.Refuse(
+		ledger.OutcomeUnknown,
+		"%s; the operation may have been applied, so send it again with the same key",
+		cause,
+	)
 }
 
 // The stores' own messages name hosts and users, so they go to the log and the status.

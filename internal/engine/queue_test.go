@@ -13,7 +13,10 @@ import (
 func debits(n int, metadata ledger.Metadata, durable bool) *request {
 	commands := make([]journal.Command, n)
 	for i := range commands {
-		commands[i] = journal.NewCommand(&ledger.Operation{Type: ledger.Debit, Account: "a", Key: "k", Amount: 1, Metadata: metadata}, "")
+		commands[i] = journal.NewCommand(
+			&ledger.Operation{Type: ledger.Debit, Account: "a", Key: "k", Amount: 1, Metadata: metadata},
+			"",
+		)
 	}
 	return newRequest(commands, n, durable, time.Time{})
 }
@@ -110,7 +113,13 @@ func TestTheWaitIsLongOnlyWhenFewCameDuringTheRound(t *testing.T) {
 			started := time.Now()
 			<-q.ready
 			if q.expect("after the wait", c.shared, c.came+1); time.Since(started) != c.want {
-				t.Errorf("with %d answered and %d waiting, the wait was %v, want %v", c.answered, c.came, time.Since(started), c.want)
+				t.Errorf(
+					"with %d answered and %d waiting, the wait was %v, want %v",
+					c.answered,
+					c.came,
+					time.Since(started),
+					c.want,
+				)
 			}
 		})
 	}

@@ -14,7 +14,15 @@ import (
 
 var positions = []position{
 	{ledger: 7, epoch: formatOne, account: "acme~io7", at: 1_800_000_000_000, version: 12},
-	{ledger: 1 << 31, start: 1_790_000_000_000, epoch: 2, partition: 1, stretch: 3, version: 9, sequences: []int64{500, 0, 1 << 40}},
+	{
+		ledger:    1 << 31,
+		start:     1_790_000_000_000,
+		epoch:     2,
+		partition: 1,
+		stretch:   3,
+		version:   9,
+		sequences: []int64{500, 0, 1 << 40},
+	},
 }
 
 func TestAPositionSurvivesItsTextAndNoChangeOfIt(t *testing.T) {
@@ -50,11 +58,16 @@ func FuzzPosition(f *testing.F) {
 		f.Add(b[:len(b)-crc32.Size])
 	}
 	f.Fuzz(func(t *testing.T, b []byte) {
-		p, err := parsePosition(base64.RawURLEncoding.EncodeToString(binary.BigEndian.AppendUint32(b[:len(b):len(b)], crc32.ChecksumIEEE(b))))
+		p, err := parsePosition(
+			base64.RawURLEncoding.EncodeToString(
+				binary.BigEndian.AppendUint32(b[:len(b):len(b)], crc32.ChecksumIEEE(b)),
+			),
+		)
 		if err != nil {
 			return
 		}
-		if p.epoch != formatOne && p.sequences[p.partition] < 0 || p.stretch < 0 || p.at > persist.End.At || !ledger.Storable(p.account) {
+		if p.epoch != formatOne && p.sequences[p.partition] < 0 || p.stretch < 0 || p.at > persist.End.At ||
+			!ledger.Storable(p.account) {
 			t.Errorf("accepted %+v", p)
 		}
 	})

@@ -29,8 +29,11 @@ func TestTheHottestAccountLeadsInACrowd(t *testing.T) {
 			counter.send("hot", 100, ledger.Refuse(ledger.CapExceeded, ""))
 			// The first debit may have gone to winning the bucket.
 			got := counter.nextSecond()
-			if hot := got.Busiest[0]; hot.Account != "hot" || hot.OperationsPerSecond < 499 || hot.OperationsPerSecond > 500 || int(hot.RefusalsPerSecond+0.5) != 100 ||
-				got.OperationsPerSecond != float64(crowd+500) || len(got.Busiest) != busiestShown {
+			if hot := got.Busiest[0]; hot.Account != "hot" || hot.OperationsPerSecond < 499 ||
+				hot.OperationsPerSecond > 500 ||
+				int(hot.RefusalsPerSecond+0.5) != 100 ||
+				got.OperationsPerSecond != float64(crowd+500) ||
+				len(got.Busiest) != busiestShown {
 				t.Fatalf("among %d: %+v", crowd, got)
 			}
 		}
@@ -46,7 +49,11 @@ func TestTheBusiestAreThoseOfTheWindow(t *testing.T) {
 	if got := fmt.Sprint(counter.nextSecond()); got != "{2 0 [{burst 30 0} {later 1 0}]}" {
 		t.Errorf("a second after the burst: %s", got)
 	}
-	other := persist.Instance{Traffic: ledger.Traffic{Busiest: []ledger.Busy{{Account: "later", OperationsPerSecond: 40, RefusalsPerSecond: 5}}}}
+	other := persist.Instance{
+		Traffic: ledger.Traffic{
+			Busiest: []ledger.Busy{{Account: "later", OperationsPerSecond: 40, RefusalsPerSecond: 5}},
+		},
+	}
 	if sum, _ := counter.sumWith([]persist.Instance{other}); fmt.Sprint(sum.Busiest) != "[{later 41 5} {burst 30 0}]" {
 		t.Errorf("with another instance: %v", sum)
 	}

@@ -65,7 +65,16 @@ func Fingerprint(op *ledger.Operation) uint64 {
 
 // alwaysInOpening is what the fingerprints of format 1 hold even when it is zero
 // or the default. Adding to it would change them.
-var alwaysInOpening = []string{"currency", "scale", "kind", "status", "overdraft", "timezone", "caps.paced", "posting.mode"}
+var alwaysInOpening = []string{
+	"currency",
+	"scale",
+	"kind",
+	"status",
+	"overdraft",
+	"timezone",
+	"caps.paced",
+	"posting.mode",
+}
 
 // OpeningFingerprint is Fingerprint for the request that creates an account. It differs from
 // EarlierOpeningFingerprint for the same terms, so that a fingerprint also says which defaults

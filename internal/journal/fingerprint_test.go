@@ -73,7 +73,13 @@ func TestTheOpeningFingerprintOfFormat3NeverChanges(t *testing.T) {
 }
 
 func TestAnyOtherFieldMakesAnOperationNotPlain(t *testing.T) {
-	plain := ledger.Operation{Type: ledger.Debit, Account: "a", Key: "k", Amount: 1, Metadata: ledger.Metadata{"a": "b"}}
+	plain := ledger.Operation{
+		Type:     ledger.Debit,
+		Account:  "a",
+		Key:      "k",
+		Amount:   1,
+		Metadata: ledger.Metadata{"a": "b"},
+	}
 	if !Plain(&plain) || len(AppendFields(nil, &plain)) > 0 {
 		t.Error("a debit with only an amount and metadata is not plain")
 	}
@@ -98,7 +104,9 @@ func TestAnAmountOfZeroDiffersFromNone(t *testing.T) {
 	if Fingerprint(&zero) == Fingerprint(&none) {
 		t.Error("they have one fingerprint")
 	}
-	if got, want := string(AppendFields(nil, &zero)), `,"zero_amount":true,"ref":"h","final":false,"expires_in":1000`; got != want {
+	if got, want := string(
+		AppendFields(nil, &zero),
+	), `,"zero_amount":true,"ref":"h","final":false,"expires_in":1000`; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -152,7 +152,12 @@ func (d *describer) follow(place int) error {
 		part.Carried += first
 		part.Repaid += second
 	case kind == moveEvent:
-		event := Event{Account: account.id, Version: account.running.version, Type: d.text(subject), Data: d.text(first)}
+		event := Event{
+			Account: account.id,
+			Version: account.running.version,
+			Type:    d.text(subject),
+			Data:    d.text(first),
+		}
 		d.record.Events = append(d.record.Events, event)
 	case kind == moveSettings:
 		account.state.Settings = d.text(subject)

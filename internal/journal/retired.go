@@ -85,7 +85,13 @@ func (r *Remains) Entries() ([]Entry, error) {
 		e.Retired = true
 	}
 	if err != nil {
-		return nil, fmt.Errorf("the retired keys of %q up to version %d are %w: %w", r.Account, r.Version, ErrDamagedRun, err)
+		return nil, fmt.Errorf(
+			"the retired keys of %q up to version %d are %w: %w",
+			r.Account,
+			r.Version,
+			ErrDamagedRun,
+			err,
+		)
 	}
 	return entries, nil
 }

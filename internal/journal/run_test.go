@@ -12,11 +12,24 @@ import (
 
 // anyRun draws consecutive entries. Each column is the same in all of them about half the time.
 func anyRun(random *rand.Rand) []*Entry {
-	last := Entry{Account: "a", At: 5000, Version: random.Int64N(9), Balance: 100, TotalInLow: lowWordLimit - 1 - random.Int64N(40)}
+	last := Entry{
+		Account:    "a",
+		At:         5000,
+		Version:    random.Int64N(9),
+		Balance:    100,
+		TotalInLow: lowWordLimit - 1 - random.Int64N(40),
+	}
 	spread := [...]int64{1 + random.Int64N(2)*9, 1 + random.Int64N(2)*2, 1 + random.Int64N(2)*2, 1 + random.Int64N(2)}
 	entries := make([]*Entry, 1+random.IntN(7))
 	for i := range entries {
-		e := Entry{Account: last.Account, At: last.At, Version: last.Version + 1, Key: fmt.Sprint(`k"\`, i), TotalInLow: last.TotalInLow, TotalInHigh: last.TotalInHigh}
+		e := Entry{
+			Account:     last.Account,
+			At:          last.At,
+			Version:     last.Version + 1,
+			Key:         fmt.Sprint(`k"\`, i),
+			TotalInLow:  last.TotalInLow,
+			TotalInHigh: last.TotalInHigh,
+		}
 		e.Delta, e.Held = 3*random.Int64N(spread[0])-6, random.Int64N(spread[1])
 		e.Amount, e.Balance = max(e.Delta, -e.Delta)+random.Int64N(spread[3]), last.Balance+e.Delta
 		e.TotalInLow += max(0, e.Delta)

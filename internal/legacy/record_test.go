@@ -12,12 +12,30 @@ import (
 // sample has a credit, and then two merged debits of a budget.
 func sample() []string {
 	return sealed([]string{
-		"format", "2", "token", "", "previous", "0123456789abcdef", "nonce", "n", "generation", "3", "at", "5000", "operations", "9",
-		"entries", "w\tc1\n3x\tcredit\t5000\t2\t150\t50\t50\t0\t150\t0",
-		"merged", "7\t8\n0\nann\n\n5000\nw~b\tw\t1\t40\t0\t40\t0\nw\t\t2\t150\t0\t150\t0",
-		"keys", `["w~b\td1","w~b\td\"2"]`,
-		"accounts", "w\n[135,0,4,5000,150]\nw~b\n[25,0,3,5000,40]",
-		"bytes", "700",
+		"format",
+		"2",
+		"token",
+		"",
+		"previous",
+		"0123456789abcdef",
+		"nonce",
+		"n",
+		"generation",
+		"3",
+		"at",
+		"5000",
+		"operations",
+		"9",
+		"entries",
+		"w\tc1\n3x\tcredit\t5000\t2\t150\t50\t50\t0\t150\t0",
+		"merged",
+		"7\t8\n0\nann\n\n5000\nw~b\tw\t1\t40\t0\t40\t0\nw\t\t2\t150\t0\t150\t0",
+		"keys",
+		`["w~b\td1","w~b\td\"2"]`,
+		"accounts",
+		"w\n[135,0,4,5000,150]\nw~b\n[25,0,3,5000,40]",
+		"bytes",
+		"700",
 	})
 }
 
@@ -51,7 +69,11 @@ func TestAnyChangeToARecordIsNoticed(t *testing.T) {
 	for i := 2; i < len(sample()); i++ {
 		fields := sample()
 		fields[i] += "1"
-		if record := ParseRecord(4, fields); !errors.Is(record.Fault, journal.ErrUnreadable) || !slices.Equal(record.Fields, fields) {
+		if record := ParseRecord(
+			4,
+			fields,
+		); !errors.Is(record.Fault, journal.ErrUnreadable) ||
+			!slices.Equal(record.Fields, fields) {
 			t.Errorf("with %q: %v", fields[i], record.Fault)
 		}
 	}
@@ -69,7 +91,8 @@ func FuzzRecord(f *testing.F) {
 		fields[int(place)%len(fields)] = value
 		record := ParseRecord(4, sealed(fields))
 		if record.Fault != nil {
-			if !errors.Is(record.Fault, journal.ErrUnreadable) || record.Follows(journal.Position{Generation: 3, Sequence: 3, Token: "0123456789abcdef"}) {
+			if !errors.Is(record.Fault, journal.ErrUnreadable) ||
+				record.Follows(journal.Position{Generation: 3, Sequence: 3, Token: "0123456789abcdef"}) {
 				t.Fatalf("a faulty record is not held back: %v", record.Fault)
 			}
 			return

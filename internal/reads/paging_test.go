@@ -18,7 +18,10 @@ func FuzzBookmark(f *testing.F) {
 		if at < 0 || at > persist.End.At || !ledger.Storable(name) {
 			t.Errorf("accepted %d %q", at, name)
 		}
-		if againAt, againName, err := parseBookmark(bookmark(at, name)); err != nil || againAt != at || againName != name {
+		if againAt, againName, err := parseBookmark(
+			bookmark(at, name),
+		); err != nil || againAt != at ||
+			againName != name {
 			t.Errorf("%d %q came back as %d %q, %v", at, name, againAt, againName, err)
 		}
 	})

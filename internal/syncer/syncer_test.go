@@ -32,8 +32,10 @@ func start(t *testing.T, redis *cache.Cache) (*Syncer, *cache.Cache) {
 func open(t *testing.T, s *Syncer, id string) *journal.Record {
 	t.Helper()
 	terms := journal.StoredTerms{Terms: (&ledger.NewAccount{Currency: "USD"}).Terms()}
-	command := journal.OwnCommand(ledger.Operation{Type: ledger.Opening, Account: id, Key: journal.OpeningKey, Amount: 5},
-		&journal.Extra{Settings: terms.Encode()})
+	command := journal.OwnCommand(
+		ledger.Operation{Type: ledger.Opening, Account: id, Key: journal.OpeningKey, Amount: 5},
+		&journal.Extra{Settings: terms.Encode()},
+	)
 	call := &cache.Call{
 		Found:           journal.Found{Cursor: s.Cursor()},
 		Wanted:          journal.Wanted{Accounts: []string{id}},
