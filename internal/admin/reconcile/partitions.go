@@ -74,7 +74,7 @@ func (a *audit) checkJournal(ctx context.Context, partition int, cursor *journal
 		for _, record := range records {
 			if record.Fault != nil {
 				a.findHalt(partition, syncer.HaltAt(record.Fault.Error()))
-				return nil
+				return nil //nolint:nilerr // The fault is a finding, and not a failure of the audit.
 			}
 			after = record.Sequence
 		}

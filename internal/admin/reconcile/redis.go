@@ -122,7 +122,7 @@ func (a *audit) readJournal(
 			if record.Fault != nil {
 				// What lies behind it cannot be judged, and checkJournal has reported it.
 				clear(ahead)
-				return nil
+				return nil //nolint:nilerr // The fault is a finding, and not a failure of the audit.
 			}
 			for i := range record.Entries {
 				if account := ahead[record.Entries[i].Account]; account != nil {
