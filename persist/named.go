@@ -6,7 +6,8 @@ import (
 	"github.com/hotledger/hotledger/internal/journal"
 )
 
-// Named returns the committed entries that some keys stand for. Unlike Read, it takes no connection that a commit could use.
+// Named returns the committed entries that some keys stand for.
+// Unlike Read, it takes no connection that a commit could use.
 func (db *DB) Named(ctx context.Context, keys []journal.KeyID) (map[journal.KeyID]*journal.Entry, error) {
 	apart := &DB{reads: db.reads, dialect: ordinary{db.dialect, db}, oldKeys: db.oldKeys}
 	leads, err := apart.Candidates(ctx, keys)

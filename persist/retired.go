@@ -9,9 +9,14 @@ import (
 	"github.com/hotledger/hotledger/internal/journal"
 )
 
-// followRetired returns the entries that candidates stand for whose runs are gone. Where a month
-// was dropped by hand nothing says whose key a candidate is for, so it counts as applied.
-func (db *DB) followRetired(ctx context.Context, aside bool, candidates []Candidate) (uses []*journal.Entry, err error) {
+// followRetired returns the entries for the candidates whose runs are gone. The index cannot say whose
+// key a candidate is for, but the remains that retire keeps can. Where there are none, as in a month that
+// was dropped by hand, the key counts as applied.
+func (db *DB) followRetired(
+	ctx context.Context,
+	aside bool,
+	candidates []Candidate,
+) (uses []*journal.Entry, err error) {
 	if len(candidates) == 0 {
 		return nil, nil
 	}
