@@ -37,6 +37,7 @@ var privileges = []struct{ object, vital, other string }{
 	{"retired_months", "", "SELECT"},
 	{"retired_figures", "", "SELECT"},
 	{"retired_metadata", "", "SELECT"},
+	{"retired_runs", "", "SELECT"},
 	{"history_starts", "", "SELECT"},
 	{"upgrades", "", "SELECT INSERT"},
 	{"unfinished_copy", "", "SELECT INSERT DELETE"},

@@ -198,6 +198,30 @@ func TestRetiringChangesNoLaterUsageByMetadata(t *testing.T) {
 	}, servers)
 }
 
+func TestRetiringKeepsTheUsageThatIsDatedInALaterMonth(t *testing.T) {
+	onEach(t, 1, func(s *stage) {
+		s.play([]step{
+			{open("a", 1000), ok},
+			{hold("h", 50).noting("model", "small").lasting(20 * 24 * time.Hour), ok},
+			{at("2030-01-31T23:59:30Z"), ok},
+			{debit("january", 1), ok},
+			{debit("early", 100).noting("model", "large").occurred("2030-02-01T00:00:10Z"), ok},
+			{capture("c", "h", 20).occurred("2030-02-01T00:00:20Z"), ok},
+			{at("2030-03-02T00:00:00Z"), ok},
+		})
+		february := ledger.UsageQuery{From: moment("2030-02-01T00:00:00Z"), GroupBy: "metadata.model"}
+		ofOneAccount := february
+		ofOneAccount.Account = "a"
+		spent := lists("group=large spent=100", "group=small spent=20")
+		s.unchangedByRetiring("2030-02", step{usage(february), spent}, step{usage(ofOneAccount), spent})
+		s.play([]step{
+			{counts("SELECT count(*) FROM retired_runs"), shows("n=2")},
+			{retireBefore("2030-03"), ok},
+			{counts("SELECT count(*) FROM retired_runs"), shows("n=0")},
+		})
+	}, servers)
+}
+
 func TestAnAccountThatMovesTooMuchAffectsOnlyItsOwnRows(t *testing.T) {
 	var churn []op
 	for i := range 1100 {

@@ -21,6 +21,8 @@ type Sweep struct {
 	HoldKeys bool
 	// OnlyTransfers leaves out most of the runs that have no transfer.
 	OnlyTransfers bool
+	// Postdated adds the retired runs that were kept because an entry of theirs is dated in a later month.
+	Postdated bool
 
 	// account and reached are those of the last run that was visited.
 	account string
@@ -74,7 +76,7 @@ func (s *Sweep) next(ctx context.Context, db *persist.DB, limit int64, visit Swe
 
 	clauses, args := s.clauses(db, limit)
 	return db.Scan(ctx, persist.Query{
-		SQL:  "SELECT " + columns + " FROM runs t " + clauses,
+		SQL:  "SELECT " + columns + " FROM " + s.table(db) + " t " + clauses,
 		Args: args,
 		Scan: func(row persist.Row) error {
 			if err := row.Scan(fields...); err != nil {
@@ -96,6 +98,20 @@ func (s *Sweep) next(ctx context.Context, db *persist.DB, limit int64, visit Swe
 			return visit(run, money)
 		},
 	})
+}
+
+// SweptColumns are all the columns of a run that a sweep may read.
+const SweptColumns = "account, at, version, type, delta, count, columns, key, keys, " +
+	"ref, counterparty, peer_version, metadata"
+
+// table returns what the sweep reads from. Only Postgres retires entries. A run is copied to
+// retired_runs before its month is dropped, so the copy counts only once history starts after it.
+func (s *Sweep) table(db *persist.DB) string {
+	if !s.Postdated || db.Kind() != "postgres" {
+		return "runs"
+	}
+	return "(SELECT " + SweptColumns + " FROM runs UNION ALL SELECT " + SweptColumns +
+		" FROM retired_runs WHERE at < (SELECT max(at) FROM history_starts))"
 }
 
 // hasSeveralTypes is true of a run whose entries differ in type. That column comes first.

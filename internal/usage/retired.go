@@ -13,18 +13,38 @@ import (
 	"github.com/hotledger/hotledger/persist"
 )
 
-// Retiring a month must not change the reports on later ones. So the table retired_metadata keeps
-// the metadata of each retired operation that has an heir, until that is retired too.
+// Retiring a month must not change the reports on later ones. So two things are kept, until the months
+// that need them are retired too. The table retired_runs has the runs with an entry that is dated after
+// their month, and retired_metadata has the metadata of each retired operation that has an heir.
 
-// KeepInheritedMetadata stores the metadata that later entries take from a month's. It must run
-// just before the month is dropped, and may be repeated. The month runs from one time to another.
-func KeepInheritedMetadata(ctx context.Context, db *persist.DB, from, to time.Time) error {
+// KeepForLaterMonths stores what the reports on later months take from a month. It must run just
+// before the month is dropped, and may be repeated. The month runs from one time to another.
+func KeepForLaterMonths(ctx context.Context, db *persist.DB, from, to time.Time) error {
+	if err := keepPostdatedRuns(ctx, db, to); err != nil {
+		return err
+	}
+	return keepInheritedMetadata(ctx, db, from, to)
+}
+
+// keepPostdatedRuns copies the runs from before a time that have an entry which is dated after it.
+// A caller whose clock is a little ahead makes such entries just before midnight.
+func keepPostdatedRuns(ctx context.Context, db *persist.DB, end time.Time) error {
+	return db.Durably(ctx, persist.Query{
+		SQL: "INSERT INTO retired_runs (" + history.SweptColumns + ") SELECT " + history.SweptColumns + `
+			FROM runs WHERE at >= $1 AND at < $2
+			AND jsonb_path_exists(columns::jsonb, '$.occurred_at[*] ? (@ >= $end)', jsonb_build_object('end', $3::bigint))
+			ON CONFLICT DO NOTHING`,
+		Args: []any{end.Add(-maxPostdating), end, end.UnixMilli()},
+	})
+}
+
+func keepInheritedMetadata(ctx context.Context, db *persist.DB, from, to time.Time) error {
 	cursors, err := db.Cursors(ctx)
 	if err != nil {
 		return err
 	}
 	keeper := metadataKeeper{db: db, from: from.UnixMilli(), to: to.UnixMilli()}
-	if err := keeper.searchFrom(ctx, keeper.to); err != nil {
+	if err := keeper.searchFrom(ctx, keeper.to-maxPostdating.Milliseconds()); err != nil {
 		return err
 	}
 
@@ -37,13 +57,17 @@ func KeepInheritedMetadata(ctx context.Context, db *persist.DB, from, to time.Ti
 	return keeper.searchFrom(ctx, max(began, keeper.to))
 }
 
-// DropBefore deletes the rollups and the kept metadata that serve only entries before a time.
+// DropBefore deletes the rollups, runs and metadata that serve only entries before a time.
 // Those must have been retired.
 func DropBefore(ctx context.Context, db *persist.DB, before time.Time) error {
 	if _, err := db.Exec(ctx, "DELETE FROM subtotals WHERE at < ?", db.Time(before)); err != nil {
 		return err
 	}
-	_, err := db.Exec(ctx, "DELETE FROM retired_metadata WHERE needed_at < ?", db.Time(before))
+	_, err := db.Exec(ctx, "DELETE FROM retired_runs WHERE at < ?", db.Time(before.Add(-maxPostdating)))
+	if err != nil {
+		return err
+	}
+	_, err = db.Exec(ctx, "DELETE FROM retired_metadata WHERE needed_at < ?", db.Time(before))
 	return err
 }
 
@@ -66,8 +90,10 @@ func (k metadataKeeper) searchFrom(ctx context.Context, from int64) error {
 		for i := range int(run.Count) {
 			kind := columns.typeOf(run, i)
 			isCopy := history.IsCopy(kind, columns.peerVersions.Number(i, 0))
-			if !isCopy && inheritsMetadata(kind, columns.metadata.Raw(i)) {
-				lastHeirAt[cloneID(journal.KeyID{Account: run.Account, Key: columns.refs.Text(i)})] = run.At
+			at := max(run.At, columns.occurredAt.Number(i, 0))
+			if !isCopy && at >= k.to && inheritsMetadata(kind, columns.metadata.Raw(i)) {
+				original := cloneID(journal.KeyID{Account: run.Account, Key: columns.refs.Text(i)})
+				lastHeirAt[original] = max(lastHeirAt[original], at)
 			}
 		}
 		return nil

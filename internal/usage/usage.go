@@ -152,6 +152,7 @@ func anyOpenedBefore(ctx context.Context, db *persist.DB, ids history.IDs, at in
 // countRuns adds the runs of a sweep to tallies, which all have the same range of time.
 func countRuns(ctx context.Context, db *persist.DB, sweep history.Sweep, tallies ...*tally) error {
 	sweep.From, sweep.To, sweep.Late = tallies[0].runTimes()
+	sweep.Postdated = true
 	for _, t := range tallies {
 		sweep.HoldKeys = sweep.HoldKeys || t.metadataName != ""
 	}

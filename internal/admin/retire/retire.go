@@ -103,7 +103,7 @@ func (r *Retirement) retire(ctx context.Context, month persist.Month) error {
 	}
 	// This comes last, because the month's operations can be refunded until it is dropped.
 	if stored.entries > 0 {
-		if err := usage.KeepInheritedMetadata(ctx, r.DB, month.From, month.To); err != nil {
+		if err := usage.KeepForLaterMonths(ctx, r.DB, month.From, month.To); err != nil {
 			return err
 		}
 	}

@@ -204,6 +204,12 @@ CREATE TABLE retired_metadata (
     CONSTRAINT retired_metadata_by_key PRIMARY KEY (account, key)
 );
 
+-- The retired runs that have an entry whose occurred_at is in a later month, where usage counts it.
+CREATE TABLE retired_runs AS
+SELECT account, at, version, type, delta, count, columns, key, keys, ref, counterparty, peer_version, metadata
+FROM runs WITH NO DATA;
+ALTER TABLE retired_runs ADD CONSTRAINT retired_runs_by_account PRIMARY KEY (account, at, version);
+
 -- Whoever could read an old table can read the new one that goes with it.
 -- +goose StatementBegin
 DO $$
@@ -216,6 +222,7 @@ BEGIN
                 ('retired_months', 'history_starts'),
                 ('partition_cursors', 'upgrades'),
                 ('retired_keys', 'retired_figures'),
+                ('retired_keys', 'retired_runs'),
                 ('retired_keys', 'retired_metadata')) t (old, name),
             pg_class c, aclexplode(c.relacl) a
         WHERE c.oid = t.old::regclass AND a.privilege_type = 'SELECT'
