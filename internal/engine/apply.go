@@ -179,8 +179,7 @@ func (p *Partition) deliver(g *group, applied *cache.Applied) {
 func (p *Partition) sendBack(r *request) {
 	r.turn = passedOver
 	r.state.Store(queued)
-	p.queue.done(r)
-	p.queue.add(r)
+	p.queue.putBack(r)
 }
 
 // awaitsCommit reports whether a verdict is about a key that the look-up did not find

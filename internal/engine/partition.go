@@ -16,8 +16,12 @@ import (
 // maxInFlight bounds the commands that one partition holds between arrival and reply.
 const maxInFlight = 40_000
 
-// Partition is one partition's write path. Its look-up, its script call and its
-// commit each have a goroutine, so that three groups can be under way.
+// callsAtOnce is how many script calls a partition has under way. With two, Redis has the next
+// group to decide while Go reads the reply to the last.
+const callsAtOnce = 2
+
+// Partition is one partition's write path. Its look-up, its script calls and its
+// commit have goroutines of their own, so that each can work on a different group.
 type Partition struct {
 	Index  int
 	engine *Engine
@@ -46,11 +50,13 @@ func startPartition(e *Engine, redis *cache.Cache, index int) *Partition {
 	p.redis = p.syncer.Redis
 	e.workers.Go(func() { p.syncer.Run(e.running) })
 	e.workers.Go(p.gatherAndLookUp)
-	e.workers.Go(func() {
-		for g := range p.lookedUp {
-			p.apply(g)
-		}
-	})
+	for range callsAtOnce {
+		e.workers.Go(func() {
+			for g := range p.lookedUp {
+				p.apply(g)
+			}
+		})
+	}
 	return p
 }
 

@@ -88,6 +88,16 @@ func (q *queue) add(r *request) {
 	q.recentPeak = max(q.recentPeak, len(q.requests)+q.taken)
 }
 
+// putBack returns a request that was taken to the front, since it has waited longer than any other.
+func (q *queue) putBack(r *request) {
+	q.mu.Lock()
+	defer q.unlock()
+	q.taken--
+	q.takenWeight -= r.weight
+	q.requests = slices.Insert(q.requests, 0, r)
+	q.count(r, 1)
+}
+
 // take returns up to a group's worth of requests. The caller must call done for each.
 func (q *queue) take(shared bool) []*request {
 	q.mu.Lock()

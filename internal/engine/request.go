@@ -10,7 +10,7 @@ import (
 )
 
 // maxGroupWeight bounds the commands of one script call, and their text to about half a megabyte.
-const maxGroupWeight = 2000
+const maxGroupWeight = 1000
 
 // weight is 1 for a usual command, and more for one that has much text.
 func weight(c *journal.Command) int { return 1 + c.Size()/256 }

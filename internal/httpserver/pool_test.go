@@ -104,6 +104,7 @@ func TestASmallRequestWaitsBehindALargeOneUntilThatGivesUp(t *testing.T) {
 		if problem := p.Take(t.Context(), Caller{}, 1); problem != nil || time.Since(start) != time.Second {
 			t.Errorf("the small request got %v after %v", problem, time.Since(start))
 		}
+		synctest.Wait()
 		if p.free != 4 || len(p.queues) > 0 {
 			t.Errorf("the pool is left as %+v", p)
 		}

@@ -1,6 +1,7 @@
 package syncer
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -15,9 +16,11 @@ const (
 	soloRecords = 4
 	// maxYield bounds the wait for another instance's commit.
 	maxYield = 10 * time.Millisecond
+	// maxOfferedSize bounds the journal bytes of the records that wait here for a commit.
+	maxOfferedSize = 2 * maxCommitSize
 )
 
-// Offer hands over a record that this process wrote. Past a commit's worth,
+// Offer hands over a record that this process wrote. Past maxOfferedSize,
 // records are left to be read back from the journal.
 func (s *Syncer) Offer(record *journal.Record) {
 	s.mu.Lock()
@@ -26,8 +29,12 @@ func (s *Syncer) Offer(record *journal.Record) {
 		s.sharedUntil = record.Sequence + soloRecords
 	}
 	s.lastOffered = record.Sequence
-	if s.offeredSize < maxCommitSize {
+	if s.offeredSize < maxOfferedSize {
 		s.offered = append(s.offered, record)
+		// Of two script calls under way, the later may be the first to offer its record.
+		slices.SortFunc(s.offered, func(a, b *journal.Record) int {
+			return cmp.Or(cmp.Compare(a.Generation, b.Generation), cmp.Compare(a.Sequence, b.Sequence))
+		})
 		s.offeredSize += record.Size()
 	}
 }
