@@ -47,7 +47,8 @@ func (s *sqlite) setUp(ctx context.Context, db *DB, path string, o options) erro
 	if err != nil {
 		return err
 	}
-	s.writes, err = db.sqlitePool(source+"&_pragma=cache_size(-16000)", 1)
+	// A commit over many accounts fills the default log of 1,000 pages, so each would also pay for a checkpoint.
+	s.writes, err = db.sqlitePool(source+"&_pragma=cache_size(-16000)&_pragma=wal_autocheckpoint(10000)", 1)
 	if err != nil {
 		return err
 	}
