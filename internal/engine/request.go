@@ -9,7 +9,7 @@ import (
 	"github.com/hotledger/hotledger/ledger"
 )
 
-// maxGroupWeight bounds the commands of one script call, and their text to about half a megabyte.
+// maxGroupWeight bounds the commands of one script call, and their text to about a quarter of a megabyte.
 const maxGroupWeight = 1000
 
 // weight is 1 for a usual command, and more for one that has much text.

@@ -22,6 +22,8 @@ const (
 	retryDelay = 20 * time.Millisecond
 	// trimEvery is the least time between two trims that follow commits which callers waited for.
 	trimEvery = 100 * time.Millisecond
+	// busyFor is how long after a commit for them callers count as still about. It is longer than a script call.
+	busyFor = 250 * time.Millisecond
 )
 
 // Config is what a syncer needs beside the stores.
@@ -71,8 +73,8 @@ type Syncer struct {
 	commitTime time.Duration
 	trimmedAt  time.Time
 	trimming   sync.WaitGroup
-	// moving says that a commit has served a caller since the last flush.
-	moving bool
+	// movedAt is when a commit was last made for a caller who waited.
+	movedAt time.Time
 }
 
 // New returns a syncer that does nothing until Run or Pass is called.
@@ -104,8 +106,7 @@ func (s *Syncer) Run(ctx context.Context) {
 			return
 		case <-flush.C:
 			// While callers keep the cursor moving, a pass would only hold them up.
-			whole = !s.moving
-			s.moving = false
+			whole = time.Since(s.movedAt) >= max(s.FlushInterval, busyFor)
 		case <-retry.C:
 		case <-s.wake:
 			whole = false
@@ -134,7 +135,9 @@ func (s *Syncer) step(ctx context.Context, whole bool) (waiting bool) {
 			s.report(err)
 		}
 	} else if moved {
-		s.moving = awaited
+		if awaited {
+			s.movedAt = time.Now()
+		}
 		s.report(nil)
 		s.trimAside(ctx)
 	}
