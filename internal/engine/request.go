@@ -9,11 +9,17 @@ import (
 	"github.com/hotledger/hotledger/ledger"
 )
 
-// maxGroupWeight bounds the commands of one script call, and their text to about a quarter of a megabyte.
-const maxGroupWeight = 1000
+// maxGroupWeight bounds the commands of one script call, and their text to about half a megabyte.
+const maxGroupWeight = 2000
 
-// weight is 1 for a usual command, and more for one that has much text.
-func weight(c *journal.Command) int { return 1 + c.Size()/256 }
+// weight is 1 for a usual command, and more for one that has much text. One that makes or reads a claim
+// is about twice the work, and a group that a script call cannot finish is partly sent in vain.
+func weight(c *journal.Command) int {
+	if c.Type == ledger.Hold || c.Ref != "" {
+		return 2 + c.Size()/256
+	}
+	return 1 + c.Size()/256
+}
 
 // request is the commands of one caller that wait for one partition. A script call may decide only the first
 // of them. The rest then become the next request, which waits its turn behind other callers.
