@@ -48,9 +48,9 @@ type Needs struct {
 }
 
 const (
-	// mostWork is when a call stops, and lets other callers have their turn. On Redis that is after about
-	// 50 ms. lua/call.lua says what a unit of work is.
-	mostWork = 60_000
+	// mostWork is when a call stops, and lets other callers have their turn. On Redis that is after 50 to
+	// 100 ms, which is enough for a full group of usual commands. lua/call.lua says what a unit of work is.
+	mostWork = 80_000
 	// The embedded Lua is much slower than Redis's.
 	mostEmbeddedWork = mostWork / 8
 )
