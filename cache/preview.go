@@ -22,7 +22,7 @@ type Previewed struct {
 }
 
 // Preview asks the rules what accounts can spend, and stores nothing.
-func (p *Partition) Preview(ctx context.Context, call *Call, ids []string) (Previewed, error) {
+func (p *Partition) Preview(ctx context.Context, call *Call, ids []string, probe journal.Probe) (Previewed, error) {
 	callText, err := p.encodeCall(call, false)
 	if err != nil {
 		return Previewed{}, err
@@ -31,7 +31,11 @@ func (p *Partition) Preview(ctx context.Context, call *Call, ids []string) (Prev
 	if err != nil {
 		return Previewed{}, err
 	}
-	relation, reply, err := p.run(ctx, previewScript, &call.Found.Cursor, callText, idsText)
+	probeText, err := json.Marshal(probe)
+	if err != nil {
+		return Previewed{}, err
+	}
+	relation, reply, err := p.run(ctx, previewScript, &call.Found.Cursor, callText, idsText, probeText)
 	if relation == Need {
 		return Previewed{Relation: Need, Needs: decodeNeeds(reply)}, nil
 	}
@@ -80,12 +84,24 @@ func decodePreview(preview *journal.Preview, id string, values []any) error {
 	}
 	preview.Lasts = number(values[4])
 	blocked := &ledger.Blocked{}
-	if len(values) > 5 {
-		said := decodeRefusal(values[5:])
+	if len(values) > 7 {
+		said := decodeRefusal(values[7:])
 		blocked = &ledger.Blocked{Code: said.code, Account: said.account, RetryAt: journal.Time(said.retryAt)}
 	}
 	// While SQL is away an ancestor may not be at hand, and there is then no verdict.
-	if spendable := number(values[3]); spendable >= 0 && blocked.Code != ledger.Unavailable {
+	if blocked.Code == ledger.Unavailable {
+		return nil
+	}
+	preview.Open = new(number(values[5]) == 1)
+	for _, limit := range list(values[6]) {
+		figures := list(limit)
+		preview.Limits = append(preview.Limits, journal.Progress{
+			Allowed: number(figures[0]),
+			Spent:   number(figures[1]),
+			Left:    number(figures[2]),
+		})
+	}
+	if spendable := number(values[3]); spendable >= 0 {
 		preview.Spendable = &spendable
 		preview.BlockedBy = blocked
 	}

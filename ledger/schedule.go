@@ -17,6 +17,14 @@ type Schedule struct {
 	Hours []Hours `json:"hours,omitempty" max:"168"`
 	// Paced spreads the funds evenly over the open minutes until EndsAt.
 	Paced bool `json:"paced"`
+
+	// Open says whether this schedule is open now. An ancestor's may still be closed.
+	Open *bool `json:"open,omitempty" readonly:"true"`
+	// Planned is what pacing would have spent by the end of the current minute. It counts from
+	// midnight, or from the last change of funds or settings if that was later.
+	Planned *int64 `json:"planned,omitempty" readonly:"true" is:"sum"`
+	// Spent is what a paced account has spent or holds over the same time as Planned.
+	Spent *int64 `json:"spent,omitempty" readonly:"true" is:"sum"`
 }
 
 // Hours is a stretch of some days of the week, by the clock on the wall.

@@ -74,6 +74,10 @@ type Cap struct {
 
 	// Spent is what the current period has used.
 	Spent *int64 `json:"spent,omitempty" readonly:"true" is:"sum"`
+	// Remaining is what the cap lets through now. It is absent where spendable is unknown.
+	Remaining *int64 `json:"remaining,omitempty" readonly:"true" is:"sum"`
+	// Planned is what a paced cap allows in all by the end of the current minute.
+	Planned *int64 `json:"planned,omitempty" readonly:"true" is:"sum"`
 	// ResetsAt is when the next period starts.
 	ResetsAt time.Time `json:"resets_at,omitzero" readonly:"true"`
 }

@@ -3,6 +3,7 @@
 local caps = {}
 
 local now = call.now
+local next_minute = now - now % MINUTE + MINUTE
 local min, max = math.min, math.max
 local period_names = calendar.period_names
 
@@ -23,22 +24,17 @@ local function share(amount, minute, minutes)
   return (amount - rest) / minutes * minute + math.floor(rest * minute / minutes)
 end
 
--- open_minutes counts the minutes in which an account may spend, from one whole minute to another.
-local function open_minutes(account, from, to)
-  if account[TERMS].schedule then return schedule.minutes(account, from, to) end
-  return (to - from) / MINUTE
-end
-
 -- A limit is a cap as it stands now. It has the cap's period, amount and paced; the window over which
 -- it is paced, from starts_at to ends_at; what is spent of it; and resets_at, when it starts afresh.
 
--- allowed_now is what a limit lets through by the end of this minute.
+-- allowed_now is what a limit lets through by the end of this minute. A paced one gets the count of its
+-- open minutes, and of those that have begun.
 local function allowed_now(account, limit)
   if not limit.paced then return limit.amount end
-  limit.minutes = open_minutes(account, limit.starts_at, limit.ends_at)
+  limit.minutes = schedule.minutes(account, limit.starts_at, limit.ends_at)
   if limit.minutes == 0 then return 0 end
-  local passed = open_minutes(account, limit.starts_at, now - now % MINUTE + MINUTE)
-  return share(limit.amount, passed, limit.minutes)
+  limit.begun = schedule.minutes(account, limit.starts_at, min(next_minute, limit.ends_at))
+  return share(limit.amount, limit.begun, limit.minutes)
 end
 
 -- allows_at is when a limit first allows a total that it does not allow now, or else when it resets.
@@ -46,8 +42,7 @@ local function allows_at(account, limit, total)
   if not limit.paced or total > limit.amount or limit.minutes == 0 then return limit.resets_at end
   local minute = math.floor(total / limit.amount * limit.minutes)
   while share(limit.amount, minute, limit.minutes) < total do minute = minute + 1 end
-  if account[TERMS].schedule then return schedule.start_of_minute(account, limit.starts_at, minute, limit.resets_at) end
-  return limit.starts_at + (minute - 1) * MINUTE
+  return schedule.start_of_minute(account, next_minute, minute - limit.begun, limit.resets_at)
 end
 
 -- retry_at is the first time at which a limit may allow an amount: with the holds as they are, or once
@@ -64,6 +59,8 @@ local function weigh(account, limit, least, refusal)
   local allowed = allowed_now(account, limit)
   local left = max(0, allowed - limit.spent)
   if left >= least then return left, refusal end
+  -- Pacing stands still while an ancestor is closed. That ancestor is the cause, and will refuse in its turn.
+  if limit.paced and schedule.is_closed_above(account) then return left, refusal end
   local time = retry_at(account, limit, allowed, least)
   if refusal and refusal.retry_at >= time then return left, refusal end
   return left, refuse.with("cap_exceeded", account[ID], { figure = left, retry_at = time, note = limit.period })
@@ -100,6 +97,19 @@ function caps.check(account, least, amount, available)
     amount = min(amount, left)
   end
   return amount, refusal
+end
+
+-- progress lists, for each of an account's caps and then for its paced schedule, what the limit allows by
+-- the end of this minute, what is spent of that, and what it leaves.
+function caps.progress(account)
+  local terms, list = account[TERMS], {}
+  for i, cap in ipairs(terms.caps or {}) do list[i] = limit_of(account, cap) end
+  if terms.paced then list[#list + 1] = pacing.limit(account, account[BALANCE] - account[HELD]) end
+  for i, limit in ipairs(list) do
+    local allowed = allowed_now(account, limit)
+    list[i] = { allowed, limit.spent, max(0, allowed - limit.spent) }
+  end
+  return list
 end
 
 return caps

@@ -1,7 +1,7 @@
 -- preview says what accounts can spend now. It is a dry run: it drafts what time has done to them, tries
 -- the checks of a debit, and stores nothing. So a read and a verdict cannot disagree.
 --
--- call.lua describes ARGV[5], and ARGV[6] is a JSON list of ids.
+-- call.lua describes ARGV[5], ARGV[6] is a JSON list of ids, and ARGV[7] is the debit to try, a journal.Probe.
 --
 -- Replies {relation} or {"need", ...} as apply does, or {"ok", now, previews}. There is a preview for each
 -- of the first ids, as many as one call's work allows. That of an unknown account is empty. The others have:
@@ -11,12 +11,15 @@
 --   figures    with the lapses and allowances that are not yet written, or "" if there are none
 --   spendable  or -1 where there is no verdict
 --   lasts      until when, at least, only an entry can change the refusal or bring one; 0 is for ever
---   refusal    that of the least debit, if there is one, as refuse.add_to_reply gives it
+--   open       1 if the account has a schedule of its own that is open, and otherwise 0
+--   progress   as caps.progress gives it
+--   refusal    that of the debit, if there is one, as refuse.add_to_reply gives it
 
 local relation = head.relation_for_rows(call.as_of)
 if relation ~= "ok" then return { relation } end
 
-local debit = { ignores_rate = true }
+local debit = cjson.decode(ARGV[7])
+debit.ignores_rate = true
 
 local function lasts_until(account)
   local time = MAX
@@ -30,13 +33,13 @@ local function lasts_until(account)
   return time < MAX and time or 0
 end
 
--- spendable returns the largest debit that would pass, or nil and a refusal.
-local function spendable(account)
-  local amount, refusal = spending.check_between(account, debit, 1, MAX)
+-- spendable returns the largest debit that would pass, or nil and a refusal if that is under least.
+local function spendable(account, least)
+  local amount, refusal = spending.check_between(account, debit, least, MAX)
   -- A level that has no check of its funds must still stay within the range of a balance.
   while account and not refusal do
     amount = math.min(amount, MAX + math.min(0, account[BALANCE] - account[HELD]))
-    if amount == 0 then refusal = refuse.with("balance_overflow", account[ID]) end
+    if amount < least then refusal = refuse.with("balance_overflow", account[ID]) end
     account = account[PARENT]
   end
   return not refusal and amount or nil, refusal
@@ -46,16 +49,20 @@ local function preview(id)
   local account = accounts.find(id)
   if not account then return {} end
   local caught_up = account[VERSION] ~= account[VERSION_BEFORE] and rows.figures(account) or ""
-  local reply = { account[FIGURES_BEFORE], accounts.settings(account), caught_up, -1, 0 }
+  local reply = { account[FIGURES_BEFORE], accounts.settings(account), caught_up, -1, 0, 0, {} }
+  local terms = account[TERMS]
+  local family, refusal = accounts.family(id)
+  if terms.schedule and schedule.state(account, call.now) then reply[6] = 1 end
+  if terms.capped then reply[7] = caps.progress(account) end
   -- Go sums the shards of a split account.
-  if account[TERMS].split then reply[4] = 0 end
-  if account[TERMS].register or account[TERMS].split then return reply end
+  if terms.split then reply[4] = 0 end
+  if terms.register or terms.split then return reply end
 
-  local amount, refusal
-  account, refusal = accounts.family(id)
-  if account then amount, refusal = spendable(account) end
+  local amount
+  if family then amount, refusal = spendable(account, debit.amount or 1) end
+  if family and refusal and debit.amount then amount = spendable(account, 1) end
   reply[4] = amount or 0
-  reply[5] = lasts_until(account)
+  reply[5] = lasts_until(family)
   if refusal then refuse.add_to_reply(reply, refusal) end
   return reply
 end

@@ -48,23 +48,120 @@ local function open_before(hours, minute)
   return count
 end
 
--- minutes counts the open minutes from one whole minute to another. One that is open in part counts.
+-- stretches lists the open stretches of a week as { first minute, end }, on a clock that is behind by so
+-- many minutes. Those that this moves past an end of the week come in at the other.
+local function stretches(hours, behind)
+  local edges, list = hours.edges, {}
+  local shift = -behind % minutes_in_week
+  for _, offset in ipairs({ shift - minutes_in_week, shift }) do
+    for i = 1, #edges, 2 do
+      local first, stop = max(0, edges[i] + offset), min(minutes_in_week, edges[i + 1] + offset)
+      if first < stop then list[#list + 1] = { first, stop } end
+    end
+  end
+  call.work = call.work + #edges
+  return list
+end
+
+local function intersect(hours, other, other_ahead)
+  local ours, theirs = stretches(hours, 0), stretches(other, other_ahead)
+  local edges, counts, count = {}, { [0] = 0 }, 0
+  local i, j = 1, 1
+  while ours[i] and theirs[j] do
+    local first, stop = max(ours[i][1], theirs[j][1]), min(ours[i][2], theirs[j][2])
+    if first < stop then
+      local last = #edges
+      edges[last + 1], counts[last + 1] = first, count
+      count = count + stop - first
+      edges[last + 2], counts[last + 2] = stop, count
+    end
+    if ours[i][2] < theirs[j][2] then
+      i = i + 1
+    else
+      j = j + 1
+    end
+  end
+  return { edges = edges, open_before = counts }
+end
+
+-- intersections has those that this call has worked out, by the three arguments of intersect.
+local intersections = {}
+
+-- common_hours gives the hours that are open in both of two weeks, on the wall of the first.
+-- The other's wall is ahead of that by so many minutes.
+local function common_hours(hours, other, other_ahead)
+  intersections[hours] = intersections[hours] or {}
+  local known = intersections[hours][other] or {}
+  intersections[hours][other] = known
+  known[other_ahead] = known[other_ahead] or intersect(hours, other, other_ahead)
+  return known[other_ahead]
+end
+
+-- hours_at gives the weekly hours in which an account and all its ancestors are open, or nil if none has
+-- any. It adds the minute of those hours' wall at a time, and when the clocks next change on any level.
+local function hours_at(account, time)
+  local hours, first, lasts_until
+  repeat
+    local own = account[TERMS].schedule and account[TERMS].schedule.hours
+    if own then
+      local minute, clocks_change_at = wall_minute(account, time)
+      first = first or minute
+      hours = hours and common_hours(hours, own, minute - first) or own
+      lasts_until = min(lasts_until or MAX, clocks_change_at)
+    end
+    account = account[PARENT]
+  until not account
+  return hours, first, lasts_until
+end
+
+-- span is from when and until when an account and all its ancestors have begun and not ended.
+local function span(account)
+  local starts_at, ends_at = 0, MAX
+  repeat
+    local times = account[TERMS].schedule
+    if times then
+      starts_at = max(starts_at, times.starts_at)
+      ends_at = min(ends_at, times.ends_at)
+    end
+    account = account[PARENT]
+  until not account
+  return starts_at, ends_at
+end
+
+-- minutes counts the minutes, from one whole minute to another, in which an account and all its ancestors
+-- are open. One that is open in part counts.
 function schedule.minutes(account, from, to)
-  local times = account[TERMS].schedule
-  from = max(from, floor(times.starts_at / MINUTE) * MINUTE)
-  to = math.ceil(min(to, times.ends_at) / MINUTE) * MINUTE
-  if not times.hours then return max(0, to - from) / MINUTE end
+  local starts_at, ends_at = span(account)
+  from = max(from, floor(starts_at / MINUTE) * MINUTE)
+  to = math.ceil(min(to, ends_at) / MINUTE) * MINUTE
   local count = 0
   while from < to do
-    local first, clocks_change_at = wall_minute(account, from)
+    local hours, first, clocks_change_at = hours_at(account, from)
+    if not hours then return (to - from) / MINUTE end
     local stop = min(to, clocks_change_at)
-    count = count + open_before(times.hours, first + (stop - from) / MINUTE) - open_before(times.hours, first)
+    count = count + open_before(hours, first + (stop - from) / MINUTE) - open_before(hours, first)
     from = stop
   end
   return count
 end
 
--- state says whether the account is open at a time, and until when at least that is so.
+-- start_of_minute is when the nth of those minutes from a whole minute begins, or latest if that is sooner.
+function schedule.start_of_minute(account, from, nth, latest)
+  -- Fewer than nth minutes are open before "short", and enough before "short + step".
+  local short, step = from + (nth - 1) * MINUTE, MINUTE
+  while schedule.minutes(account, from, short + step) < nth do
+    short = short + step
+    step = 2 * step
+    if short >= latest then return latest end
+  end
+  while step > MINUTE do
+    step = step / 2
+    if schedule.minutes(account, from, short + step) < nth then short = short + step end
+  end
+  return min(latest, max(short, (span(account))))
+end
+
+-- state says whether an account's own schedule is open at a time, and until when at least that is so.
 function schedule.state(account, time)
   local times = account[TERMS].schedule
   if time < times.starts_at then return false, times.starts_at end
@@ -89,18 +186,14 @@ local function opens_at(account, time)
   return time
 end
 
--- start_of_minute is when the nth open minute from a whole minute begins, or latest if that is sooner.
-function schedule.start_of_minute(account, from, nth, latest)
-  while true do
-    local opens = opens_at(account, from)
-    if opens >= latest then return latest end
-    from = opens - opens % MINUTE
-    local to = from + nth * MINUTE
-    local count = schedule.minutes(account, from, to)
-    if count == nth then return min(latest, max(opens, to - MINUTE)) end
-    from = to
-    nth = nth - count
+-- is_closed_above reports whether one of an account's ancestors is outside its schedule now.
+function schedule.is_closed_above(account)
+  local ancestor = account[PARENT]
+  while ancestor do
+    if ancestor[TERMS].schedule and not schedule.state(ancestor, call.now) then return true end
+    ancestor = ancestor[PARENT]
   end
+  return false
 end
 
 -- check refuses new spending outside the schedule.

@@ -2,6 +2,7 @@ package model
 
 import (
 	"math/bits"
+	"slices"
 	"time"
 )
 
@@ -23,15 +24,18 @@ func spent(counts *link[count], from, to time.Time) int64 {
 	return sum
 }
 
-// pacedPart spreads an amount over the open minutes between two times, and returns the part of those that have begun.
-func (a *Account) pacedPart(amount int64, from, to, now time.Time) int64 {
+// pacedPart spreads an amount over the minutes between two times in which an account and all its ancestors
+// are open, and returns the part of those that have begun.
+func (l *Ledger) pacedPart(a *Account, amount int64, from, to time.Time) int64 {
+	chain := l.chain(a)
 	var begun, all uint64
-	for minute := from.In(a.zone); minute.Before(to); minute = minute.Add(time.Minute) {
-		if !a.Schedule.open(minute) {
+	for minute := from; minute.Before(to); minute = minute.Add(time.Minute) {
+		isClosed := func(level *Account) bool { return !level.Schedule.open(minute.In(level.zone)) }
+		if slices.ContainsFunc(chain, isClosed) {
 			continue
 		}
 		all++
-		if !minute.After(now) {
+		if !minute.After(l.now) {
 			begun++
 		}
 	}
@@ -43,26 +47,47 @@ func (a *Account) pacedPart(amount int64, from, to, now time.Time) int64 {
 	return int64(part)
 }
 
-// headroom is what the caps and a paced schedule leave.
-func (a *Account) headroom(now time.Time) int64 {
-	room := int64(Max)
+// Limit is a cap or a paced schedule as it stands.
+type Limit struct{ Allowed, Spent int64 }
+
+// Left is what the limit lets through.
+func (l Limit) Left() int64 { return max(0, l.Allowed-l.Spent) }
+
+// limits lists an account's caps, and then its schedule if that is paced.
+func (l *Ledger) limits(a *Account) (limits []Limit) {
+	now := l.now.In(a.zone)
 	for _, c := range a.Caps {
-		from, to := period(c.Period, now.In(a.zone))
+		from, to := period(c.Period, now)
 		if c.Paced {
-			c.Amount = a.pacedPart(c.Amount, from, to, now)
+			c.Amount = l.pacedPart(a, c.Amount, from, to)
 		}
-		room = min(room, c.Amount-spent(a.counts, from, to))
+		limits = append(limits, Limit{c.Amount, spent(a.counts, from, to)})
 	}
 	if a.Schedule.paces() {
-		from, midnight := period("day", now.In(a.zone))
+		from, midnight := period("day", now)
 		if a.planned.After(from) {
 			from = a.planned.Truncate(time.Minute)
 		}
 		used := spent(a.paced, from, midnight)
 		funds := a.Balance - a.Held + a.Overdraft + used
-		room = min(room, a.pacedPart(funds, from, a.Schedule.EndsAt, now)-used)
+		limits = append(limits, Limit{l.pacedPart(a, funds, from, a.Schedule.EndsAt), used})
 	}
-	return max(0, room)
+	return limits
+}
+
+// Limits is limits by an account's id. It adds whether the account's own schedule is open.
+func (l *Ledger) Limits(id string) (limits []Limit, open bool) {
+	a := l.find(id)
+	return l.limits(a), a.Schedule.open(l.now.In(a.zone))
+}
+
+// headroom is what the caps and a paced schedule leave.
+func (l *Ledger) headroom(a *Account) int64 {
+	room := int64(Max)
+	for _, limit := range l.limits(a) {
+		room = min(room, limit.Left())
+	}
+	return room
 }
 
 // funds is what the account's money lets it spend. Registers and unfunded budgets have no funds check.
@@ -77,7 +102,7 @@ func (a *Account) funds() int64 {
 func (l *Ledger) room(a *Account, amount int64) (most int64, refusals []string) {
 	most = Max
 	for _, level := range l.chain(a) {
-		funds, headroom := level.funds(), level.headroom(l.now)
+		funds, headroom := level.funds(), l.headroom(level)
 		most = min(most, funds, headroom)
 		switch {
 		case level.Status != "active":

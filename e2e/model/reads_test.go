@@ -43,6 +43,7 @@ func (g *game) compareAccount(id string) int64 {
 			g.Fatalf("%s has spent %d this %s\nservice: %v", id, spent, c.Period, reply)
 		}
 	}
+	g.compareLimits(id, reply)
 	g.compareGrants(want)
 	if want.Kind == "suspense" {
 		return 0
@@ -56,6 +57,33 @@ func (g *game) compareAccount(id string) int64 {
 		g.staysBlocked(id, got.BlockedBy.RetryAt, reply)
 	}
 	return spendable
+}
+
+// compareLimits checks how far a read says that the caps and the schedule have come.
+func (g *game) compareLimits(id string, reply model.Reply) {
+	var got struct {
+		Status   string
+		Caps     []struct{ Remaining int64 }
+		Schedule *struct {
+			Open, Paced    bool
+			Planned, Spent int64
+		}
+	}
+	g.must(json.Unmarshal([]byte(reply.Body), &got))
+	if got.Status == "closed" {
+		return
+	}
+	limits, open := g.model.Limits(id)
+	right := got.Schedule == nil || got.Schedule.Open == open
+	for i, c := range got.Caps {
+		right = right && c.Remaining == limits[i].Left()
+	}
+	if s := got.Schedule; s != nil && s.Paced {
+		right = right && limits[len(got.Caps)] == model.Limit{Allowed: s.Planned, Spent: s.Spent}
+	}
+	if !right {
+		g.Fatalf("%s has the limits %+v, and is open: %t\nservice: %v", id, limits, open, reply)
+	}
 }
 
 // staysBlocked lets time pass in a copy of the model, to see that retry_at is not too late.

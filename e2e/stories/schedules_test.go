@@ -133,3 +133,51 @@ func TestHoursFollowTheClockOnTheWall(t *testing.T) {
 		{debit("d3", 1), refused("outside_schedule", "retry_at=2030-10-28T01:15:00Z")},
 	})
 }
+
+func TestPacingCountsOnlyTheMinutesThatTheAncestorsLeave(t *testing.T) {
+	const twoDays = `"schedule":{"ends_at":"2030-01-17T00:00:00Z","paced":true}`
+	play(t, []step{
+		{open("a", 99999, `"schedule":{"hours":[{"from":"13:00","to":"14:00"}]}`), ok},
+		{open("a~x", 1200, underA, twoDays), ok},
+		{open("a~y", 9999, underA, `"caps":[{"period":"day","amount":600,"paced":true}]`), ok},
+		{read("a"), shows("schedule.open=false schedule.planned=")},
+		{read("a~x"), shows("schedule.open=true schedule.planned=0 blocked_by.code=outside_schedule")},
+		{debit("d1", 1).on("a~y"), refused("outside_schedule", "account=a retry_at=2030-01-15T13:00:00Z")},
+		{at("2030-01-15T13:29:00Z"), ok},
+		{debit("d1", 100).on("a~x"), ok},
+		{read("a~x"), shows("spendable=200 schedule.planned=300 schedule.spent=100")},
+		{debit("d1", 100).on("a~y"), ok},
+		{read("a~y"), shows("spendable=200 caps.0.planned=300 caps.0.spent=100 caps.0.remaining=200")},
+		{debit("d2", 500).on("a~y"), refused("cap_exceeded", "retry_at=2030-01-15T13:59:00Z")},
+		{at("2030-01-16T13:59:00Z"), ok},
+		{debit("d2", 1100).on("a~x"), balance(0)},
+	})
+}
+
+func TestPacingCountsTheHoursThatLevelsInDifferentZonesShare(t *testing.T) {
+	const line = `"schedule":{"ends_at":"2030-03-12T00:00:00Z","hours":[{"from":"09:00","to":"12:00"}],"paced":true}`
+	play(t, []step{
+		// The wallet closes at 15:00 UTC. The line opens at 14:00 UTC on the 9th, and at 13:00 from the 10th.
+		{at("2030-03-09T14:00:00Z"), ok},
+		{open("a", 99999, zone("Europe/Berlin"), `"schedule":{"hours":[{"from":"08:00","to":"16:00"}]}`), ok},
+		{open("a~x", 3000, underA, zone("America/New_York"), line), ok},
+		{read("a~x"), shows("spendable=10")},
+		{debit("d1", 600).on("a~x"), refused("cap_exceeded", "retry_at=2030-03-09T14:59:00Z")},
+		// The plan begins anew at midnight in New York, before the next open minute.
+		{debit("d1", 601).on("a~x"), refused("cap_exceeded", "retry_at=2030-03-10T05:00:00Z")},
+		// Hours that never meet leave nothing to spend.
+		{change("a", `"schedule":{"hours":[{"from":"20:00","to":"21:00"}]}`), ok},
+		{read("a~x"), shows("spendable=0 schedule.planned=0 blocked_by.account=a")},
+	})
+}
+
+func TestAReadSaysWhatEachCapLeaves(t *testing.T) {
+	const caps = `"caps":[{"period":"day","amount":50,"remaining":1},{"period":"month","amount":70}]`
+	play(t, []step{
+		{open("a", 100, caps, `"schedule":{"open":false,"planned":5}`), ok},
+		{debit("d1", 60).force(), ok},
+		{read("a"), shows("caps.0.remaining=0 caps.0.planned= caps.1.remaining=10 schedule.open=true schedule.planned=")},
+		{wait(day), ok},
+		{read("a"), shows("caps.0.remaining=50 caps.1.remaining=10")},
+	})
+}

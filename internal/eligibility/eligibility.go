@@ -30,7 +30,9 @@ type Accounts interface {
 	// IDs lists up to so many of the committed accounts whose ids start with a prefix.
 	IDs(ctx context.Context, prefix string, limit int) ([]string, error)
 	// Verdicts visits each account as the rules see it now. It fails if they cannot be asked.
-	Verdicts(ctx context.Context, ids []string, visit func(*ledger.Account, *journal.Preview)) error
+	Verdicts(
+		ctx context.Context, ids []string, probe journal.Probe, visit func(*ledger.Account, *journal.Preview),
+	) error
 }
 
 // Watcher works out eligibility once for all streams. Its loop runs while there are any.

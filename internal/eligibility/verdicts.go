@@ -98,7 +98,7 @@ func (l *watchlist) refreshVerdicts(ctx context.Context) error {
 func (l *watchlist) ask(ctx context.Context, ids []string, visit func(*ledger.Account, *journal.Preview)) error {
 	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
 	defer cancel()
-	return l.watcher.accounts.Verdicts(ctx, ids, visit)
+	return l.watcher.accounts.Verdicts(ctx, ids, journal.Probe{}, visit)
 }
 
 // markOutdated marks the accounts whose verdicts no longer hold.

@@ -13,12 +13,12 @@ const maxPreviewed = 250
 
 // Previews reads accounts of the partition with what they can spend, and nil for an id
 // that is unknown. While Redis is away they are as SQL has them, with no verdict.
-func (p *Partition) Previews(ctx context.Context, ids []string) ([]*journal.Preview, error) {
+func (p *Partition) Previews(ctx context.Context, ids []string, probe journal.Probe) ([]*journal.Preview, error) {
 	all := make([]*journal.Preview, 0, len(ids))
 	most := maxPreviewed
 	for len(all) < len(ids) {
 		next := ids[len(all):min(len(ids), len(all)+most)]
-		previews, err := p.preview(ctx, next)
+		previews, err := p.preview(ctx, next, probe)
 		if err != nil {
 			return nil, err
 		}
@@ -30,14 +30,14 @@ func (p *Partition) Previews(ctx context.Context, ids []string) ([]*journal.Prev
 }
 
 // preview returns the previews of the first of some ids, as many as one script call gives.
-func (p *Partition) preview(ctx context.Context, ids []string) ([]*journal.Preview, error) {
+func (p *Partition) preview(ctx context.Context, ids []string, probe journal.Probe) ([]*journal.Preview, error) {
 	call := &cache.Call{Wanted: journal.Wanted{Accounts: withLikelyAncestors(ids)}, QuestionsAt: p.engine.Now()}
 	p.readFor(ctx, call, false)
 	hasRecovered := false
 	for range maxCalls {
 		call.Now = p.engine.Now()
 		brief, cancel := Briefly(ctx)
-		reply, err := p.redis.Preview(brief, call, ids)
+		reply, err := p.redis.Preview(brief, call, ids, probe)
 		cancel()
 		switch {
 		case err != nil:

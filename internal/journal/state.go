@@ -46,6 +46,15 @@ func (s *State) Zone() string {
 	return zone
 }
 
+// Probe is the debit that a preview tries. The zero value is the least one, with no metadata.
+type Probe struct {
+	// Amount is what an account must be able to spend if it is not to count as blocked.
+	Amount int64 `json:"amount,omitzero"`
+}
+
+// Progress is how far a cap or a paced schedule has come, as of the end of the current minute.
+type Progress struct{ Allowed, Spent, Left int64 }
+
 // Preview is an account as it stands now, with what the rules would let it spend.
 type Preview struct {
 	// State is as it is stored.
@@ -60,6 +69,10 @@ type Preview struct {
 	BlockedBy *ledger.Blocked
 	// Lasts is the first time, other than BlockedBy.RetryAt, at which the clock alone may change BlockedBy, or 0.
 	Lasts int64
+	// Open says whether the account's own schedule is open. It is nil if the rules could not be asked.
+	Open *bool
+	// Limits has each of the account's caps in their order, and then its schedule if that is paced.
+	Limits []Progress
 }
 
 // The kinds of claim.

@@ -57,7 +57,7 @@ func (r *Reader) Grants(ctx context.Context, account string, at time.Time) (page
 }
 
 func (r *Reader) grantsNow(ctx context.Context, account string) (grants []journal.Grant, now time.Time, err error) {
-	previews, err := r.router.Previews(ctx, []string{account})
+	previews, err := r.router.Previews(ctx, []string{account}, journal.Probe{})
 	if err != nil {
 		return nil, now, err
 	}

@@ -82,7 +82,7 @@ func (l *accountList) examine(ctx context.Context, batch []sizedAccount) error {
 		return err
 	}
 	for i, account := range accounts {
-		if account != nil && (!l.query.Attention || account.Blocked() || account.Low()) {
+		if account != nil && (!l.query.Attention || needsAttention(account)) {
 			if len(l.page.Data) == l.query.Limit || !l.budget.Take(batch[i].shownBytes) {
 				l.end()
 				return nil
@@ -92,6 +92,11 @@ func (l *accountList) examine(ctx context.Context, batch []sizedAccount) error {
 		l.examined = batch[i].id
 	}
 	return nil
+}
+
+// needsAttention reports whether an account is blocked or low. Nothing can be done about a closed one.
+func needsAttention(account *ledger.Account) bool {
+	return account.Status != ledger.Closed && (account.Blocked() || account.Low())
 }
 
 // load reads accounts as they are now, within the memory that large reads share.
@@ -104,7 +109,7 @@ func (l *accountList) load(ctx context.Context, batch []sizedAccount) (accounts 
 	}
 	err = l.reader.loader.WithMemory(ctx, bytes, func() error {
 		if l.query.Attention {
-			return l.reader.Verdicts(ctx, ids, func(account *ledger.Account, _ *journal.Preview) {
+			return l.reader.Verdicts(ctx, ids, journal.Probe{}, func(account *ledger.Account, _ *journal.Preview) {
 				accounts = append(accounts, account)
 			})
 		}

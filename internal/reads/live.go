@@ -28,7 +28,7 @@ func (r *Reader) Account(ctx context.Context, id string) (*ledger.Account, error
 
 // Live returns accounts as they are now, with nil for an id that is unknown.
 func (r *Reader) Live(ctx context.Context, ids []string) ([]*ledger.Account, error) {
-	previews, err := r.router.Previews(ctx, ids)
+	previews, err := r.router.Previews(ctx, ids, journal.Probe{})
 	if err != nil {
 		return nil, err
 	}
@@ -37,7 +37,7 @@ func (r *Reader) Live(ctx context.Context, ids []string) ([]*ledger.Account, err
 		if preview == nil {
 			continue
 		}
-		accounts[i], err = r.showLive(ctx, preview)
+		accounts[i], err = r.showLive(ctx, preview, journal.Probe{})
 		if err != nil {
 			return nil, err
 		}
@@ -47,8 +47,10 @@ func (r *Reader) Live(ctx context.Context, ids []string) ([]*ledger.Account, err
 
 // Verdicts visits committed accounts as they are now. While Redis is away it fails, where Live
 // would leave out what they can spend.
-func (r *Reader) Verdicts(ctx context.Context, ids []string, visit func(*ledger.Account, *journal.Preview)) error {
-	previews, err := r.router.Previews(ctx, ids)
+func (r *Reader) Verdicts(
+	ctx context.Context, ids []string, probe journal.Probe, visit func(*ledger.Account, *journal.Preview),
+) error {
+	previews, err := r.router.Previews(ctx, ids, probe)
 	if err != nil {
 		return err
 	}
@@ -56,7 +58,7 @@ func (r *Reader) Verdicts(ctx context.Context, ids []string, visit func(*ledger.
 		if preview == nil || preview.At == 0 {
 			return errNoVerdict
 		}
-		account, err := r.showLive(ctx, preview)
+		account, err := r.showLive(ctx, preview, probe)
 		if err != nil {
 			return err
 		}
@@ -72,7 +74,7 @@ func (r *Reader) timeOf(preview *journal.Preview) time.Time {
 }
 
 // showLive makes an account of what the rules said about it.
-func (r *Reader) showLive(ctx context.Context, preview *journal.Preview) (*ledger.Account, error) {
+func (r *Reader) showLive(ctx context.Context, preview *journal.Preview, probe journal.Probe) (*ledger.Account, error) {
 	live, err := decode(new(preview.State))
 	if err != nil {
 		return nil, err
@@ -98,22 +100,41 @@ func (r *Reader) showLive(ctx context.Context, preview *journal.Preview) (*ledge
 
 	account := showFigures(live.State, live.terms.Terms)
 	addProgress(account, live.Count(), r.timeOf(preview))
+	addLimits(account, preview)
 	account.Spendable = preview.Spendable
 	account.BlockedBy = preview.BlockedBy
 	if live.isSplit() && preview.Spendable != nil {
-		judgeSplit(account)
+		judgeSplit(account, probe)
 	}
 	return account, nil
 }
 
+// addLimits adds what the rules said of an account's caps and its schedule, if they could be asked.
+func addLimits(account *ledger.Account, preview *journal.Preview) {
+	if account.Schedule != nil {
+		account.Schedule.Open = preview.Open
+	}
+	for i, limit := range preview.Limits {
+		if i == len(account.Caps) {
+			account.Schedule.Planned = &limit.Allowed
+			account.Schedule.Spent = &limit.Spent
+			break
+		}
+		account.Caps[i].Remaining = &limit.Left
+		if account.Caps[i].Paced {
+			account.Caps[i].Planned = &limit.Allowed
+		}
+	}
+}
+
 // judgeSplit says what a split account can spend. The script cannot, because it sees one partition.
-func judgeSplit(account *ledger.Account) {
+func judgeSplit(account *ledger.Account, probe journal.Probe) {
 	account.Spendable = new(account.Balance)
 	switch {
 	case account.Status == ledger.Frozen:
 		account.Spendable = new(int64)
 		account.BlockedBy = &ledger.Blocked{Account: account.ID, Code: ledger.AccountFrozen}
-	case account.Balance == 0:
+	case account.Balance < max(1, probe.Amount):
 		account.BlockedBy = &ledger.Blocked{Account: account.ID, Code: ledger.InsufficientFunds}
 	}
 }

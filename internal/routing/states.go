@@ -16,8 +16,11 @@ func (r *Router) States(ctx context.Context, ids []string) ([]engine.Live, error
 }
 
 // Previews reads accounts of any partitions with what they can spend now. An unknown id gets nil.
-func (r *Router) Previews(ctx context.Context, ids []string) ([]*journal.Preview, error) {
-	return readEach(ctx, r.Engine, ids, (*engine.Partition).Previews)
+func (r *Router) Previews(ctx context.Context, ids []string, probe journal.Probe) ([]*journal.Preview, error) {
+	read := func(p *engine.Partition, ctx context.Context, ids []string) ([]*journal.Preview, error) {
+		return p.Previews(ctx, ids, probe)
+	}
+	return readEach(ctx, r.Engine, ids, read)
 }
 
 // State reads one account, which must exist.
