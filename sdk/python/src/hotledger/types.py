@@ -242,6 +242,10 @@ class Cap:
     """`paced` allows only the share of the period that has passed by the end of the current minute."""
     period: Literal["hour", "day", "week", "month"]
     """`period` is in the account's zone. Weeks start on Monday."""
+    planned: int | None = None
+    """`planned` is what a paced cap allows in all by the end of the current minute."""
+    remaining: int | None = None
+    """`remaining` is what the cap lets through now. It is absent where spendable is unknown."""
     resets_at: datetime | None = None
     """`resets_at` is when the next period starts."""
     spent: int | None = None
@@ -255,6 +259,10 @@ class CapSetting(TypedDict, total=False):
     """`paced` allows only the share of the period that has passed by the end of the current minute."""
     period: Required[Literal["hour", "day", "week", "month"]]
     """`period` is in the account's zone. Weeks start on Monday."""
+    planned: int
+    """`planned` is what a paced cap allows in all by the end of the current minute. Given by reads; ignored here."""
+    remaining: int
+    """`remaining` is what the cap lets through now. It is absent where spendable is unknown. Given by reads; ignored here."""
     resets_at: datetime | str
     """`resets_at` is when the next period starts. Given by reads; ignored here."""
     spent: int
@@ -871,8 +879,14 @@ class Schedule:
     """The first instant at which it is closed for good."""
     hours: list[Hours] | None = None
     """The times of the week at which it is open. With none, that is all of them."""
+    open: bool | None = None
+    """`open` says whether this schedule is open now. An ancestor's may still be closed."""
     paced: bool
     """`paced` spreads the funds evenly over the open minutes until `ends_at`."""
+    planned: int | None = None
+    """`planned` is what pacing would have spent by the end of the current minute. It counts from midnight, or from the last change of funds or settings if that was later."""
+    spent: int | None = None
+    """`spent` is what a paced account has spent or holds over the same time as `planned`."""
     starts_at: datetime | None = None
 
 
@@ -882,8 +896,14 @@ class ScheduleSetting(TypedDict, total=False):
     """The first instant at which it is closed for good."""
     hours: Sequence[HoursSetting]
     """The times of the week at which it is open. With none, that is all of them."""
+    open: bool
+    """`open` says whether this schedule is open now. An ancestor's may still be closed. Given by reads; ignored here."""
     paced: bool
     """`paced` spreads the funds evenly over the open minutes until `ends_at`."""
+    planned: int
+    """`planned` is what pacing would have spent by the end of the current minute. It counts from midnight, or from the last change of funds or settings if that was later. Given by reads; ignored here."""
+    spent: int
+    """`spent` is what a paced account has spent or holds over the same time as `planned`. Given by reads; ignored here."""
     starts_at: datetime | str
 
 

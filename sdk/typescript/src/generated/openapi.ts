@@ -912,6 +912,10 @@ export interface components {
              * @enum {string}
              */
             period: "hour" | "day" | "week" | "month";
+            /** @description `planned` is what a paced cap allows in all by the end of the current minute. */
+            planned?: components["schemas"]["Sum"];
+            /** @description `remaining` is what the cap lets through now. It is absent where spendable is unknown. */
+            remaining?: components["schemas"]["Sum"];
             /**
              * Format: date-time
              * @description `resets_at` is when the next period starts.
@@ -930,6 +934,16 @@ export interface components {
              * @enum {string}
              */
             period: "hour" | "day" | "week" | "month";
+            /**
+             * Format: int64
+             * @description `planned` is what a paced cap allows in all by the end of the current minute. Given by reads; ignored here.
+             */
+            planned?: number;
+            /**
+             * Format: int64
+             * @description `remaining` is what the cap lets through now. It is absent where spendable is unknown. Given by reads; ignored here.
+             */
+            remaining?: number;
             /**
              * Format: date-time
              * @description `resets_at` is when the next period starts. Given by reads; ignored here.
@@ -1703,8 +1717,14 @@ export interface components {
             ends_at?: string;
             /** @description The times of the week at which it is open. With none, that is all of them. */
             hours?: components["schemas"]["Hours"][];
+            /** @description `open` says whether this schedule is open now. An ancestor's may still be closed. */
+            open?: boolean;
             /** @description `paced` spreads the funds evenly over the open minutes until `ends_at`. */
             paced: boolean;
+            /** @description `planned` is what pacing would have spent by the end of the current minute. It counts from midnight, or from the last change of funds or settings if that was later. */
+            planned?: components["schemas"]["Sum"];
+            /** @description `spent` is what a paced account has spent or holds over the same time as `planned`. */
+            spent?: components["schemas"]["Sum"];
             /** Format: date-time */
             starts_at?: string;
         };
@@ -1717,8 +1737,20 @@ export interface components {
             ends_at?: string;
             /** @description The times of the week at which it is open. With none, that is all of them. */
             hours?: components["schemas"]["HoursSetting"][];
+            /** @description `open` says whether this schedule is open now. An ancestor's may still be closed. Given by reads; ignored here. */
+            open?: boolean;
             /** @description `paced` spreads the funds evenly over the open minutes until `ends_at`. */
             paced?: boolean;
+            /**
+             * Format: int64
+             * @description `planned` is what pacing would have spent by the end of the current minute. It counts from midnight, or from the last change of funds or settings if that was later. Given by reads; ignored here.
+             */
+            planned?: number;
+            /**
+             * Format: int64
+             * @description `spent` is what a paced account has spent or holds over the same time as `planned`. Given by reads; ignored here.
+             */
+            spent?: number;
             /** Format: date-time */
             starts_at?: string;
         };
