@@ -5,7 +5,6 @@ import (
 	"math"
 	"net/http"
 	"strconv"
-	"time"
 
 	"github.com/hotledger/hotledger/ledger"
 )
@@ -26,14 +25,14 @@ func (s *Server) problemOf(c *call, err error) *ledger.Problem {
 	return ledger.Refuse(ledger.Unavailable, "the request failed; the service's log has the cause")
 }
 
-// refuse is the one place where an error becomes a reply.
-func (c *call) refuse(problem *ledger.Problem) {
+// sendProblem is the one place where an error becomes a reply.
+func (s *Server) sendProblem(c *call, problem *ledger.Problem) {
 	problem = c.view().problem(problem)
 	switch problem.Status {
 	case http.StatusUnauthorized:
 		c.w.Header().Set("WWW-Authenticate", `Bearer realm="hotledger"`)
 	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
-		seconds := max(1, math.Ceil(time.Until(problem.RetryAt).Seconds()))
+		seconds := max(1, math.Ceil(problem.RetryAt.Sub(s.now()).Seconds()))
 		c.w.Header().Set("Retry-After", strconv.Itoa(int(seconds)))
 	}
 	// A caller that is refused one more stream or wait should not keep the connection for it either.

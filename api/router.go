@@ -57,7 +57,7 @@ func (s *Server) handlerOf(route *route) http.HandlerFunc {
 		defer c.end()
 		c.route = route
 		if err := s.dispatch(c); err != nil {
-			c.refuse(s.problemOf(c, err))
+			s.sendProblem(c, s.problemOf(c, err))
 		}
 		if duration != nil {
 			duration.Observe(c.exchange.Elapsed().Seconds())
@@ -135,7 +135,7 @@ func (s *Server) refuseRoute(w http.ResponseWriter, r *http.Request) {
 func (s *Server) refuse(w http.ResponseWriter, r *http.Request, problem *ledger.Problem) {
 	c := s.begin(w, r)
 	defer c.end()
-	c.refuse(problem)
+	s.sendProblem(c, problem)
 }
 
 // adapt makes a route's handler of one that writes its own replies.

@@ -37,6 +37,8 @@ type Config struct {
 	HasFormat1Keys bool
 	// Pprof serves Go's profiles under /debug/pprof/ to admins.
 	Pprof bool
+	// TestClock is nil unless the ledger goes by one.
+	TestClock TestClock
 	// Ready, unless nil, fails /readyz with its error, whose text anyone may read.
 	Ready func() error
 	Log   *slog.Logger

@@ -33,5 +33,8 @@ func (s *Server) status(c *call) error {
 	// The ledger has set Ack itself if it gives the database ack whatever is asked.
 	status.Ack = cmp.Or(status.Ack, s.config.Ack)
 	status.Role = c.caller.Role.String()
+	if s.config.TestClock != nil {
+		status.TestClock = s.now()
+	}
 	return c.reply(http.StatusOK, status)
 }

@@ -21,6 +21,8 @@ type Status struct {
 	// Instances counts the running instances, over which Traffic is summed.
 	Instances int     `json:"instances"`
 	Traffic   Traffic `json:"traffic"`
+	// TestClock is the ledger's time, if it goes by a test clock.
+	TestClock time.Time `json:"test_clock,omitzero"`
 }
 
 // Stores is the health of both stores.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -36,6 +37,9 @@ func (c *copyCommand) Run(ctx context.Context) error {
 		return err
 	}
 	defer source.Close()
+	if clock, err := source.TestClock(ctx); err != nil || clock != nil {
+		return cmp.Or(err, fmt.Errorf("the ledger in %s began on a test clock, so it stays embedded", c.DataDir))
+	}
 	if err := c.refuseEarlierLedger(ctx); err != nil {
 		return err
 	}
@@ -57,7 +61,8 @@ func (c *copyCommand) Run(ctx context.Context) error {
 		return err
 	}
 	bar := newProgressBar("entries")
-	auditor := reconcile.Auditor{DB: target, Redis: redis, Syncer: toolSyncer(partitions), Progress: bar.show}
+	copied := stores{db: target, redis: redis}
+	auditor := reconcile.Auditor{DB: target, Redis: redis, Syncer: copied.toolSyncer(partitions), Progress: bar.show}
 	report, err := auditor.Audit(ctx)
 	bar.clear()
 	if err != nil {

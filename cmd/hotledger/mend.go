@@ -25,7 +25,7 @@ func (c *mendTimeCommand) Run(ctx context.Context) error {
 		return err
 	}
 	defer stores.close()
-	mended, err := mend.Time(ctx, stores.db, stores.redis, toolSyncer(partitions))
+	mended, err := mend.Time(ctx, stores.db, stores.redis, stores.toolSyncer(partitions))
 	switch {
 	case err != nil:
 		return err

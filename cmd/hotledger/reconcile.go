@@ -37,7 +37,12 @@ func (c *reconcileCommand) Run(ctx context.Context) error {
 	defer stores.close()
 
 	bar := newProgressBar("entries")
-	auditor := reconcile.Auditor{DB: stores.db, Redis: stores.redis, Syncer: toolSyncer(partitions), Progress: bar.show}
+	auditor := reconcile.Auditor{
+		DB:       stores.db,
+		Redis:    stores.redis,
+		Syncer:   stores.toolSyncer(partitions),
+		Progress: bar.show,
+	}
 	var report reconcile.Report
 	if c.Repair {
 		report, err = auditor.Repair(ctx, c.DiscardRedis)

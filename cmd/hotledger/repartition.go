@@ -36,7 +36,7 @@ func (c *repartitionCommand) Run(ctx context.Context) error {
 		fmt.Printf("The ledger already has %d partitions.\n", partitions)
 		return nil
 	}
-	if err := syncer.Repartition(ctx, stores.db, stores.redis, toolSyncer(partitions), c.Count); err != nil {
+	if err := syncer.Repartition(ctx, stores.db, stores.redis, stores.toolSyncer(partitions), c.Count); err != nil {
 		return err
 	}
 	fmt.Printf("The ledger now has %d partitions. Start every instance with --partitions %d.\n", c.Count, c.Count)
@@ -45,12 +45,11 @@ func (c *repartitionCommand) Run(ctx context.Context) error {
 
 // toolSyncer configures the syncers of an operator's command. They leave it to
 // the servers to drop idle rows.
-func toolSyncer(partitions int) syncer.Config {
+func (s stores) toolSyncer(partitions int) syncer.Config {
 	const never = 100 * 365 * 24 * time.Hour
-	return syncer.Config{
+	return s.withClock(syncer.Config{
 		Partitions: partitions,
 		Retention:  cache.Retention{Keys: never, Accounts: never},
-		Now:        time.Now,
 		Log:        slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn})),
-	}
+	})
 }

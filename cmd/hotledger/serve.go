@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,8 +23,9 @@ import (
 )
 
 type serveCommand struct {
-	Listen     string `default:"127.0.0.1:8080" help:"Address to listen on. Beyond loopback it needs --api-keys or --no-auth, and named stores or --data-dir."`
-	storeFlags `embed:""`
+	Listen         string `default:"127.0.0.1:8080" help:"Address to listen on. Beyond loopback it needs --api-keys or --no-auth, and named stores or --data-dir."`
+	storeFlags     `embed:""`
+	testClockFlags `embed:""`
 
 	Ack              ledger.Ack    `default:"database" enum:"database,journal" help:"Reply once an operation is in the database, or in the journal."`
 	AllowJournalAck  bool          `help:"Let a request ask for the journal ack, which can lose it if Redis fails."`
@@ -103,7 +105,7 @@ func (c *serveCommand) check() error {
 		return fmt.Errorf("--listen %s is open to other hosts, so say where the money is kept: "+
 			"give --redis and --postgres, or --data-dir", c.Listen)
 	default:
-		return c.storeFlags.check()
+		return cmp.Or(c.storeFlags.check(), c.testClockFlags.check(c.embedded()))
 	}
 }
 
@@ -145,9 +147,17 @@ func (c *serveCommand) serve(ctx context.Context, ready func(url string)) error 
 		return err
 	}
 	defer stores.close()
-	running, err := instance.Start(ctx, stores.db, stores.redis, c.engineConfig(log))
+	stores.clock, err = c.clockOf(ctx, stores, c.dataDir())
 	if err != nil {
 		return err
+	}
+	running, err := instance.Start(ctx, stores.db, stores.redis, c.engineConfig(stores, log))
+	if err != nil {
+		return err
+	}
+	if stores.clock != nil {
+		config.TestClock = running.UseTestClock(stores.clock)
+		log.Info("the ledger goes by a test clock", "now", stores.clock.Now())
 	}
 	config.Ready = running.Ready
 	config.HasFormat1Keys = stores.db.Upgraded()
@@ -204,15 +214,15 @@ func (c *serveCommand) webhooks(log *slog.Logger) (*jobs.Webhooks, error) {
 	return jobs.NewWebhooks(c.WebhookURL, c.WebhookSecret, log)
 }
 
-func (c *serveCommand) engineConfig(log *slog.Logger) engine.Config {
+func (c *serveCommand) engineConfig(s stores, log *slog.Logger) engine.Config {
 	retention := cache.Retention{Keys: c.KeyRetention, Accounts: c.AccountRetention}
 	return engine.Config{
 		MaxBacklog: c.MaxBacklog,
-		Config: syncer.Config{
+		Config: s.withClock(syncer.Config{
 			Partitions:    c.Partitions,
 			FlushInterval: c.FlushInterval,
 			Retention:     retention,
 			Log:           log,
-		},
+		}),
 	}
 }

@@ -54,6 +54,9 @@ func describeStatus(s *ledger.Status) (lines []export.Line) {
 	add("writable", "%t", s.Writable)
 	add("redis", "%s", health(s.Stores.Redis))
 	add("database", "%s", health(s.Stores.Database))
+	if !s.TestClock.IsZero() {
+		add("test clock", "%s", s.TestClock.Format(time.RFC3339Nano))
+	}
 	add("ack", "%s", s.Ack)
 	add("role", "%s", s.Role)
 	add("instances", "%d", s.Instances)

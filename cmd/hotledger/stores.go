@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/hotledger/hotledger/cache"
+	"github.com/hotledger/hotledger/internal/syncer"
 	"github.com/hotledger/hotledger/persist"
 )
 
@@ -30,6 +31,18 @@ type storeFlags struct {
 type stores struct {
 	db    *persist.DB
 	redis *cache.Cache
+	// clock is nil unless the ledger began on a test clock.
+	clock *persist.TestClock
+}
+
+// withClock gives syncers the clock that the ledger goes by.
+func (s stores) withClock(config syncer.Config) syncer.Config {
+	config.Now = time.Now
+	if s.clock != nil {
+		config.Now = s.clock.Now
+		config.RedisClock = s.clock.Now
+	}
+	return config
 }
 
 func (s stores) close() {
@@ -81,7 +94,13 @@ func (f *storeFlags) openWith(ctx context.Context, openDir dirOpener, options ..
 		redis.Close()
 		return stores{}, err
 	}
-	return stores{db: db, redis: redis}, nil
+	s := stores{db: db, redis: redis}
+	s.clock, err = db.TestClock(ctx)
+	if err != nil {
+		s.close()
+		return stores{}, err
+	}
+	return s, nil
 }
 
 // openRedis starts an embedded one if the URL is empty.

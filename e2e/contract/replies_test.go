@@ -35,6 +35,13 @@ func TestEveryRouteAnswersAsDocumented(t *testing.T) {
 		t.Errorf("the stream's event: %v", err)
 	}
 
+	c.refused("GET /v1/clock", "", 404, "route_not_found")
+	onTestClock := newCaller(t, testbed.Serve(t, "--test-clock").URL, "")
+	onTestClock.answered = c.answered
+	onTestClock.call("GET /v1/clock", "", 200)
+	onTestClock.call("POST /v1/clock", `{"advance": "720h"}`, 200)
+	onTestClock.call("GET /v1/status", "", 200)
+
 	for path, item := range c.document.Paths.Map() {
 		for method, operation := range item.Operations() {
 			for status := range operation.Responses.Map() {

@@ -1,7 +1,8 @@
 // Package recipes plays the shell sessions of the manual against the built binary.
 //
 // In a console block, "$ " starts a command, an indented line continues it, and
-// the other lines are its output, in which "…" stands for anything.
+// the other lines are its output, in which "…" stands for anything. A page that
+// tells its reader to run "hotledger serve --test-clock --clock-start TIME" is played on that clock.
 package recipes
 
 import (
@@ -92,13 +93,18 @@ func (s step) shows(output string) bool {
 	return regexp.MustCompile("^" + pattern + "$").MatchString(strings.TrimSpace(output))
 }
 
-// receiveEvents gives the flags for a webhook receiver that appends each event to a file.
-func receiveEvents(t *testing.T, path string) []string {
-	file, err := os.OpenFile(path, os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
+// receiveEvents gives the flags for a webhook receiver that appends each event to events.jsonl in a
+// folder. It answers 503 while that folder has a file named receiver.down.
+func receiveEvents(t *testing.T, dir string) []string {
+	file, err := os.OpenFile(filepath.Join(dir, "events.jsonl"), os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
 	if err != nil {
 		t.Fatal(err)
 	}
 	receiver := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if _, err := os.Stat(filepath.Join(dir, "receiver.down")); err == nil {
+			w.WriteHeader(http.StatusServiceUnavailable)
+			return
+		}
 		event, err := io.ReadAll(r.Body)
 		if err == nil {
 			_, err = file.Write(append(event, '\n'))
@@ -114,7 +120,18 @@ func receiveEvents(t *testing.T, path string) []string {
 	return []string{"--webhook-url", receiver.URL, "--webhook-secret", "whsec_" + strings.Repeat("A", 32)}
 }
 
-var read = regexp.MustCompile(`^(get|usage|grep) `)
+var (
+	read      = regexp.MustCompile(`^(get|usage|grep|hotledger events list) `)
+	testClock = regexp.MustCompile(`hotledger serve (--test-clock --clock-start [0-9TZ:+-]+)`)
+)
+
+// clockFlags gives the flags for the test clock that a page asks for, if it does.
+func clockFlags(text string) []string {
+	if asked := testClock.FindStringSubmatch(text); asked != nil {
+		return strings.Fields(asked[1])
+	}
+	return nil
+}
 
 func play(t *testing.T, functions, text string) {
 	t.Helper()
@@ -125,7 +142,7 @@ func play(t *testing.T, functions, text string) {
 		t.Fatal("there is no console session to play")
 	}
 	dir := t.TempDir()
-	server := testbed.Serve(t, receiveEvents(t, filepath.Join(dir, "events.jsonl"))...)
+	server := testbed.Serve(t, append(receiveEvents(t, dir), clockFlags(text)...)...)
 	functions += `hotledger() { "$BINARY" "$@"; }` + "\n"
 
 	for _, s := range session {

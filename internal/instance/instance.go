@@ -32,6 +32,8 @@ type Instance struct {
 	usage       *usage.Reporter
 	eligibility *eligibility.Watcher
 	health      *health.Monitor
+	// testClock is nil unless the ledger goes by one.
+	testClock *persist.TestClock
 }
 
 // Start recovers and runs each partition. The jobs wait for RunJobs.
@@ -55,10 +57,22 @@ func Start(ctx context.Context, db *persist.DB, redis *cache.Cache, config engin
 	}, nil
 }
 
+// UseTestClock names the test clock that the engine was started with, and returns its mover.
+// It must come before RunJobs.
+func (in *Instance) UseTestClock(clock *persist.TestClock) *jobs.ClockMover {
+	in.testClock = clock
+	return jobs.NewClockMover(in.Jobs, clock)
+}
+
 // RunJobs runs the background jobs until the context ends. webhooks is nil if there is no receiver.
 func (in *Instance) RunJobs(ctx context.Context, webhooks *jobs.Webhooks) {
 	rollups := jobs.Job{Name: "rollups", Every: usage.RollupEvery, Step: in.RollupJob(usage.RollupSize).Step}
 	runner := jobs.Runner{Ledger: in.Jobs, Webhooks: webhooks, CheckClock: in.Engine.CheckClock, Log: in.Engine.Log}
+	if in.testClock != nil {
+		// One clock stands in for both the instance's and Redis's, so its jumps are no fault.
+		runner.CheckClock = func() error { return nil }
+		runner.TestClock = in.testClock
+	}
 	runner.Run(ctx, rollups)
 }
 

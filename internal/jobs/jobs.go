@@ -54,13 +54,15 @@ type Runner struct {
 	Webhooks *Webhooks
 	// CheckClock fails while this instance's clock is not to be trusted.
 	CheckClock func() error
-	Log        *slog.Logger
+	// TestClock is nil unless the ledger goes by one.
+	TestClock *persist.TestClock
+	Log       *slog.Logger
 }
 
 // Run runs this package's jobs, and some others, until the context ends.
 func (r Runner) Run(ctx context.Context, others ...Job) {
 	db, now := r.Ledger.DB, r.Ledger.Now
-	outbox := newOutbox(db, now, r.Webhooks, r.Log)
+	outbox := newOutbox(db, r.deliveryClock(), r.Webhooks, r.Log)
 	all := []Job{
 		{Name: "claims", Every: usualPause, Step: NewClaims(r.Ledger).Step},
 		{Name: "scheduled entries", Every: usualPause, Step: NewScheduledEntries(r.Ledger).Step},
@@ -81,6 +83,16 @@ func (r Runner) Run(ctx context.Context, others ...Job) {
 	}
 	running.Wait()
 	outbox.attempts.Wait()
+}
+
+// deliveryClock times the attempts at events. It runs on while a test clock stands still, so that
+// a receiver which comes back is tried again.
+func (r Runner) deliveryClock() func() time.Time {
+	if r.TestClock == nil {
+		return r.Ledger.Now
+	}
+	started := time.Now()
+	return func() time.Time { return r.TestClock.Now().Add(time.Since(started)) }
 }
 
 // repeat runs a job until the context ends, and logs only the first of consecutive failures.

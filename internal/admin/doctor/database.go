@@ -143,6 +143,10 @@ func (c *checkup) checkTime(ctx context.Context) error {
 	if !c.known() {
 		return nil
 	}
+	if clock, err := c.DB.TestClock(ctx); err != nil || clock != nil {
+		// A test clock is meant to be far from this host's.
+		return err
+	}
 	at, err := c.DB.LatestTime(ctx, c.schema)
 	if latest := journal.Time(at); time.Until(latest) > cache.MaxSkew {
 		c.report(Finding{
