@@ -306,6 +306,20 @@ class CaptureRequest(TypedDict, total=False):
     """The key of the operation that this one is about."""
 
 
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Clock:
+    """The time of a ledger that is served with --test-clock. It stands still until it is moved."""
+    now: datetime
+
+
+class ClockMove(TypedDict, total=False):
+    """The request that moves a test clock forward. It has just one of its fields."""
+    advance: timedelta | str
+    """`advance` is how far to move, such as \"720h\". Sending it again moves the clock again."""
+    to: datetime | str
+    """The time to move to. It is safe to send again."""
+
+
 class CreditOperation(TypedDict, total=False):
     """Put money in. With `expires_at` or `priority` it is a grant. Into a suspense register it opens an item and returns its `code`."""
     account: Required[str]
@@ -931,6 +945,8 @@ class Status:
     role: str
     """`role` is what the caller's API key may do: read, spend or admin."""
     stores: Stores
+    test_clock: datetime | None = None
+    """The ledger's time, if it goes by a test clock."""
     traffic: Traffic
     writable: bool
     """`writable` says whether every partition takes writes under the default ack."""

@@ -493,6 +493,30 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/clock": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Read the test clock
+         * @description Only a server with `--test-clock` has one.
+         */
+        get: operations["getClock"];
+        put?: never;
+        /**
+         * Move the test clock forward
+         * @description Only a server with `--test-clock` has one. The reply comes when all the expiries, lapses, allowances and postings that fell due are written, each at its own time.
+         */
+        post: operations["moveClock"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/entries": {
         parameters: {
             query?: never;
@@ -999,6 +1023,21 @@ export interface components {
             partial?: boolean;
             /** @description The key of the operation that this one is about. */
             ref: components["schemas"]["Key"];
+        };
+        /** @description The time of a ledger that is served with --test-clock. It stands still until it is moved. */
+        Clock: {
+            /** Format: date-time */
+            now: string;
+        };
+        /** @description The request that moves a test clock forward. It has just one of its fields. */
+        ClockMove: {
+            /** @description `advance` is how far to move, such as "720h". Sending it again moves the clock again. */
+            advance?: components["schemas"]["Duration"];
+            /**
+             * Format: date-time
+             * @description The time to move to. It is safe to send again.
+             */
+            to?: string;
         };
         /** @description Put money in. With `expires_at` or `priority` it is a grant. Into a suspense register it opens an item and returns its `code`. */
         CreditOperation: {
@@ -1788,6 +1827,11 @@ export interface components {
             /** @description `role` is what the caller's API key may do: read, spend or admin. */
             role: string;
             stores: components["schemas"]["Stores"];
+            /**
+             * Format: date-time
+             * @description The ledger's time, if it goes by a test clock.
+             */
+            test_clock?: string;
             traffic: components["schemas"]["Traffic"];
             /** @description `writable` says whether every partition takes writes under the default ack. */
             writable: boolean;
@@ -3135,6 +3179,63 @@ export interface operations {
             400: components["responses"]["BadRequest"];
             401: components["responses"]["Unauthorized"];
             403: components["responses"]["Forbidden"];
+            408: components["responses"]["RequestTimeout"];
+            413: components["responses"]["TooLarge"];
+            503: components["responses"]["Unavailable"];
+            504: components["responses"]["OutcomeUnknown"];
+        };
+    };
+    getClock: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The ledger's time. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Clock"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    moveClock: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ClockMove"];
+            };
+        };
+        responses: {
+            /** @description The ledger's new time. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Clock"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
             408: components["responses"]["RequestTimeout"];
             413: components["responses"]["TooLarge"];
             503: components["responses"]["Unavailable"];
