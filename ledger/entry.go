@@ -76,6 +76,9 @@ type Entry struct {
 	// Reserved is what a renewal left its hold, and Used the total that had been charged to it.
 	Reserved int64 `json:"reserved,omitempty"`
 	Used     int64 `json:"used,omitempty"`
+	// Currency and Scale are the account's. Only the feed gives them.
+	Currency string `json:"currency,omitempty"`
+	Scale    *int   `json:"scale,omitempty"`
 }
 
 // SettingChange has a setting's values as JSON, with null for none.

@@ -94,7 +94,7 @@ var operations = declared.Bind(operationFields, []*declared.Operation{
 		Path:        "refunds",
 		Role:        declared.Admin,
 		Needs:       "ref",
-		May:         "amount",
+		May:         "amount occurred_at",
 		Summary:     "Give back a debit, capture or renewal",
 		Description: "In parts, and never more than it took. `amount` defaults to all that is left.",
 	},
@@ -111,7 +111,7 @@ var operations = declared.Bind(operationFields, []*declared.Operation{
 		Path:    "renewals",
 		Role:    declared.Spend,
 		Needs:   "ref",
-		May:     "used amount expires_in partial",
+		May:     "used amount expires_in partial occurred_at",
 		Min:     map[string]int64{"amount": 0},
 		Summary: "Book what a hold has used, and reserve anew",
 		Description: "Charges what is new of `used`, frees the rest, " +
@@ -133,7 +133,7 @@ var operations = declared.Bind(operationFields, []*declared.Operation{
 		Path:    "revocations",
 		Role:    declared.Admin,
 		Needs:   "ref",
-		May:     "force",
+		May:     "force occurred_at",
 		Summary: "Take a credit back",
 		Description: "Once. Of a grant it takes what is neither spent nor held. " +
 			"Of a plain credit it takes the whole, which needs the funds or `force`.",

@@ -82,7 +82,7 @@ func (f *Feed) Page(ctx context.Context, query ledger.FeedQuery) (ledger.FeedPag
 		}
 	}
 	r.page.Next = r.String()
-	return r.page, nil
+	return r.page, addCurrencies(ctx, f.db, r.page.Data)
 }
 
 // open returns a reader that stands where a query starts.
