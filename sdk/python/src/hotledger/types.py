@@ -413,6 +413,8 @@ class Entry:
     copy: bool | None = None
     """`copy` marks, in the feed, the entry that an operation leaves on an ancestor of its account."""
     counterparty: str | None = None
+    currency: str | None = None
+    """`currency` and `scale` are the account's. Only the feed gives them."""
     delta: int
     """The signed change of the balance."""
     expires_at: datetime | None = None
@@ -434,6 +436,7 @@ class Entry:
     requested: int | None = None
     reserved: int | None = None
     """`reserved` is what a renewal left its hold, and `used` the total that had been charged to it."""
+    scale: int | None = None
     shard: int | None = None
     """`shard` is set on the entries of a split account's shards. In the feed, version and balance are then the shard's."""
     to_version: int | None = None
@@ -754,6 +757,8 @@ class RefundOperation(TypedDict, total=False):
     """`amount` is in minor units. Left out of a capture or refund, it is all that is left."""
     key: str
     metadata: Mapping[str, str]
+    occurred_at: datetime | str
+    """`occurred_at` is when it really happened, up to 35 days back. With force, the cost counts in the cap periods that hold it."""
     ref: Required[str]
     """The key of the operation that this one is about."""
     type: Required[Literal["refund"]]
@@ -764,6 +769,8 @@ class RefundRequest(TypedDict, total=False):
     amount: int
     """`amount` is in minor units. Left out of a capture or refund, it is all that is left."""
     metadata: Mapping[str, str]
+    occurred_at: datetime | str
+    """`occurred_at` is when it really happened, up to 35 days back. With force, the cost counts in the cap periods that hold it."""
     ref: Required[str]
     """The key of the operation that this one is about."""
 
@@ -799,6 +806,8 @@ class RenewalOperation(TypedDict, total=False):
     """`expires_in` is how long a hold lasts. From 1ms to 8784h."""
     key: str
     metadata: Mapping[str, str]
+    occurred_at: datetime | str
+    """`occurred_at` is when it really happened, up to 35 days back. With force, the cost counts in the cap periods that hold it."""
     partial: bool
     """`partial` takes what funds and caps allow, if that is above zero."""
     ref: Required[str]
@@ -815,6 +824,8 @@ class RenewalRequest(TypedDict, total=False):
     expires_in: timedelta | str
     """`expires_in` is how long a hold lasts. From 1ms to 8784h."""
     metadata: Mapping[str, str]
+    occurred_at: datetime | str
+    """`occurred_at` is when it really happened, up to 35 days back. With force, the cost counts in the cap periods that hold it."""
     partial: bool
     """`partial` takes what funds and caps allow, if that is above zero."""
     ref: Required[str]
@@ -872,6 +883,8 @@ class RevocationOperation(TypedDict, total=False):
     """`force` books a cost already incurred: it skips funds, caps, the rate limit, the schedule and a freeze."""
     key: str
     metadata: Mapping[str, str]
+    occurred_at: datetime | str
+    """`occurred_at` is when it really happened, up to 35 days back. With force, the cost counts in the cap periods that hold it."""
     ref: Required[str]
     """The key of the operation that this one is about."""
     type: Required[Literal["revocation"]]
@@ -882,6 +895,8 @@ class RevocationRequest(TypedDict, total=False):
     force: bool
     """`force` books a cost already incurred: it skips funds, caps, the rate limit, the schedule and a freeze."""
     metadata: Mapping[str, str]
+    occurred_at: datetime | str
+    """`occurred_at` is when it really happened, up to 35 days back. With force, the cost counts in the cap periods that hold it."""
     ref: Required[str]
     """The key of the operation that this one is about."""
 

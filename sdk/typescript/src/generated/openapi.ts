@@ -1166,6 +1166,8 @@ export interface components {
             /** @description `copy` marks, in the feed, the entry that an operation leaves on an ancestor of its account. */
             copy?: boolean;
             counterparty?: string;
+            /** @description `currency` and `scale` are the account's. Only the feed gives them. */
+            currency?: string;
             /** @description The signed change of the balance. */
             delta: components["schemas"]["Balance"];
             /** Format: date-time */
@@ -1197,6 +1199,7 @@ export interface components {
              * @description `reserved` is what a renewal left its hold, and `used` the total that had been charged to it.
              */
             reserved?: number;
+            scale?: number;
             /** @description `shard` is set on the entries of a split account's shards. In the feed, version and balance are then the shard's. */
             shard?: number;
             /** Format: int64 */
@@ -1583,6 +1586,11 @@ export interface components {
             amount?: components["schemas"]["Amount"];
             key: components["schemas"]["Key"];
             metadata?: components["schemas"]["Metadata"];
+            /**
+             * Format: date-time
+             * @description `occurred_at` is when it really happened, up to 35 days back. With force, the cost counts in the cap periods that hold it.
+             */
+            occurred_at?: string;
             /** @description The key of the operation that this one is about. */
             ref: components["schemas"]["Key"];
             /**
@@ -1596,6 +1604,11 @@ export interface components {
             /** @description `amount` is in minor units. Left out of a capture or refund, it is all that is left. */
             amount?: components["schemas"]["Amount"];
             metadata?: components["schemas"]["Metadata"];
+            /**
+             * Format: date-time
+             * @description `occurred_at` is when it really happened, up to 35 days back. With force, the cost counts in the cap periods that hold it.
+             */
+            occurred_at?: string;
             /** @description The key of the operation that this one is about. */
             ref: components["schemas"]["Key"];
         };
@@ -1633,6 +1646,11 @@ export interface components {
             expires_in?: components["schemas"]["Duration"];
             key: components["schemas"]["Key"];
             metadata?: components["schemas"]["Metadata"];
+            /**
+             * Format: date-time
+             * @description `occurred_at` is when it really happened, up to 35 days back. With force, the cost counts in the cap periods that hold it.
+             */
+            occurred_at?: string;
             /** @description `partial` takes what funds and caps allow, if that is above zero. */
             partial?: boolean;
             /** @description The key of the operation that this one is about. */
@@ -1658,6 +1676,11 @@ export interface components {
             /** @description `expires_in` is how long a hold lasts. From 1ms to 8784h. */
             expires_in?: components["schemas"]["Duration"];
             metadata?: components["schemas"]["Metadata"];
+            /**
+             * Format: date-time
+             * @description `occurred_at` is when it really happened, up to 35 days back. With force, the cost counts in the cap periods that hold it.
+             */
+            occurred_at?: string;
             /** @description `partial` takes what funds and caps allow, if that is above zero. */
             partial?: boolean;
             /** @description The key of the operation that this one is about. */
@@ -1731,6 +1754,11 @@ export interface components {
             force?: boolean;
             key: components["schemas"]["Key"];
             metadata?: components["schemas"]["Metadata"];
+            /**
+             * Format: date-time
+             * @description `occurred_at` is when it really happened, up to 35 days back. With force, the cost counts in the cap periods that hold it.
+             */
+            occurred_at?: string;
             /** @description The key of the operation that this one is about. */
             ref: components["schemas"]["Key"];
             /**
@@ -1744,6 +1772,11 @@ export interface components {
             /** @description `force` books a cost already incurred: it skips funds, caps, the rate limit, the schedule and a freeze. */
             force?: boolean;
             metadata?: components["schemas"]["Metadata"];
+            /**
+             * Format: date-time
+             * @description `occurred_at` is when it really happened, up to 35 days back. With force, the cost counts in the cap periods that hold it.
+             */
+            occurred_at?: string;
             /** @description The key of the operation that this one is about. */
             ref: components["schemas"]["Key"];
         };
