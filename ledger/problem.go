@@ -42,6 +42,7 @@ const (
 	OutsideSchedule   Code = "outside_schedule"
 	SettingsChanged   Code = "settings_changed"
 	TooManyGrants     Code = "too_many_grants"
+	PeriodLocked      Code = "period_locked"
 )
 
 func (c Code) Error() string { return string(c) }

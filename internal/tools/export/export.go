@@ -18,6 +18,8 @@ import (
 // notInHistory are the fields of an entry that an account's export has no column for.
 var notInHistory = []string{
 	"account",
+	"currency",
+	"scale",
 	"shard",
 	"copy",
 	"amount",
