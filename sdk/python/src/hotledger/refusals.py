@@ -26,6 +26,7 @@ __all__ = [
     "MethodNotAllowedError",
     "OperationNotFoundError",
     "OutsideScheduleError",
+    "PeriodLockedError",
     "RateLimitedError",
     "RouteNotFoundError",
     "SettingsChangedError",
@@ -152,6 +153,10 @@ class TooManyGrantsError(RefusalError):
     """The code too_many_grants."""
 
 
+class PeriodLockedError(RefusalError):
+    """The code period_locked."""
+
+
 BY_CODE: dict[str, type[RefusalError]] = {
     "invalid_request": InvalidRequestError,
     "unauthorized": UnauthorizedError,
@@ -182,4 +187,5 @@ BY_CODE: dict[str, type[RefusalError]] = {
     "outside_schedule": OutsideScheduleError,
     "settings_changed": SettingsChangedError,
     "too_many_grants": TooManyGrantsError,
+    "period_locked": PeriodLockedError,
 }

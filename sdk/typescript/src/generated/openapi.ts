@@ -1402,7 +1402,7 @@ export interface components {
         /** @description Printable ASCII with no space at either end. */
         Key: string;
         /** @enum {string} */
-        KnownErrorCode: "invalid_request" | "unauthorized" | "forbidden" | "insufficient_funds" | "cap_exceeded" | "account_not_found" | "operation_not_found" | "code_not_found" | "route_not_found" | "method_not_allowed" | "account_exists" | "account_frozen" | "account_closed" | "account_not_empty" | "hold_closed" | "exceeds_remaining" | "currency_mismatch" | "balance_overflow" | "key_voided" | "already_applied" | "cross_partition" | "code_in_use" | "too_large" | "key_reused" | "rate_limited" | "unavailable" | "outcome_unknown" | "outside_schedule" | "settings_changed" | "too_many_grants";
+        KnownErrorCode: "invalid_request" | "unauthorized" | "forbidden" | "insufficient_funds" | "cap_exceeded" | "account_not_found" | "operation_not_found" | "code_not_found" | "route_not_found" | "method_not_allowed" | "account_exists" | "account_frozen" | "account_closed" | "account_not_empty" | "hold_closed" | "exceeds_remaining" | "currency_mismatch" | "balance_overflow" | "key_voided" | "already_applied" | "cross_partition" | "code_in_use" | "too_large" | "key_reused" | "rate_limited" | "unavailable" | "outcome_unknown" | "outside_schedule" | "settings_changed" | "too_many_grants" | "period_locked";
         /** @description LowAvailable raises the event available.low. */
         LowAvailable: {
             /** @description The figure that available must be below. */
@@ -2023,7 +2023,7 @@ export interface components {
                 "application/problem+json": components["schemas"]["Problem"];
             };
         };
-        /** @description The state of the ledger does not allow it: `account_exists`, `account_frozen`, `account_closed`, `account_not_empty`, `hold_closed`, `exceeds_remaining`, `currency_mismatch`, `balance_overflow`, `key_voided`, `already_applied`, `cross_partition`, `code_in_use`, `outside_schedule`, `settings_changed`, `too_many_grants`. */
+        /** @description The state of the ledger does not allow it: `account_exists`, `account_frozen`, `account_closed`, `account_not_empty`, `hold_closed`, `exceeds_remaining`, `currency_mismatch`, `balance_overflow`, `key_voided`, `already_applied`, `cross_partition`, `code_in_use`, `outside_schedule`, `settings_changed`, `too_many_grants`, `period_locked`. */
         Conflict: {
             headers: {
                 [name: string]: unknown;

@@ -29,6 +29,7 @@ export class UnavailableError extends RefusalError { override name = "Unavailabl
 export class OutsideScheduleError extends RefusalError { override name = "OutsideScheduleError"; declare readonly code: "outside_schedule"; }
 export class SettingsChangedError extends RefusalError { override name = "SettingsChangedError"; declare readonly code: "settings_changed"; }
 export class TooManyGrantsError extends RefusalError { override name = "TooManyGrantsError"; declare readonly code: "too_many_grants"; }
+export class PeriodLockedError extends RefusalError { override name = "PeriodLockedError"; declare readonly code: "period_locked"; }
 export const refusals = new Map<string, typeof RefusalError>([
   ["invalid_request", InvalidRequestError],
   ["unauthorized", UnauthorizedError],
@@ -59,4 +60,5 @@ export const refusals = new Map<string, typeof RefusalError>([
   ["outside_schedule", OutsideScheduleError],
   ["settings_changed", SettingsChangedError],
   ["too_many_grants", TooManyGrantsError],
+  ["period_locked", PeriodLockedError],
 ]);
