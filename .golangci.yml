@@ -25,7 +25,7 @@ linters:
         # These import nothing of the project. Each later rule starts from this one, and allows more.
         leaves: &closed
           list-mode: lax
-          files: ["**/{lua,api/dashboard,e2e/model,internal/declared,internal/testbed}/*.go", "!$test"]
+          files: ["**/{lua,cache/embedded,api/dashboard,e2e/model,internal/declared,internal/testbed}/*.go", "!$test"]
           deny: [{pkg: github.com/hotledger/hotledger, desc: see the import table}]
 
         # Formats and the public packages.
@@ -50,7 +50,7 @@ linters:
         cache:
           <<: *closed
           files: ["**/cache/*.go", "!$test"]
-          allow: [*journal, *ledger,
+          allow: [*journal, *ledger, github.com/hotledger/hotledger/cache/embedded,
                   &legacy github.com/hotledger/hotledger/internal/legacy,
                   &lua github.com/hotledger/hotledger/lua]
         persist:

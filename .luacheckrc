@@ -1,5 +1,5 @@
 std = "lua51"
-read_globals = { "redis", "cjson", "KEYS", "ARGV" }
+read_globals = { "redis", "cjson", "cmsgpack", "KEYS", "ARGV" }
 max_line_length = 120
 
 -- lua/lua.go joins the files into scripts, in which each is known to the others by its name.

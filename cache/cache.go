@@ -3,7 +3,6 @@ package cache
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -11,15 +10,16 @@ import (
 	"strings"
 	"time"
 
-	"github.com/alicebob/miniredis/v2"
 	"github.com/redis/go-redis/v9"
 	"github.com/redis/go-redis/v9/maintnotifications"
+
+	"github.com/hotledger/hotledger/cache/embedded"
 )
 
-// Cache is a connection to one Redis, a Sentinel group or a Cluster.
+// Cache is a connection to one Redis, a Sentinel group or a Cluster, or else the embedded Redis.
 type Cache struct {
 	client   redis.UniversalClient
-	embedded *miniredis.Miniredis
+	embedded *embedded.Redis
 }
 
 // debugLog keeps go-redis's own lines out of standard error. Every failure that
@@ -53,21 +53,9 @@ func Open(ctx context.Context, address string) (*Cache, error) {
 	return &Cache{client: client}, nil
 }
 
-// OpenEmbedded starts a Redis inside this process, which dies with it.
-func OpenEmbedded(ctx context.Context) (*Cache, error) {
-	server := miniredis.NewMiniRedis()
-	password := rand.Text()
-	server.RequireAuth(password)
-	if err := server.StartAddr("127.0.0.1:0"); err != nil {
-		return nil, fmt.Errorf("cannot start the embedded Redis: %w", err)
-	}
-	cache, err := Open(ctx, "redis://:"+password+"@"+server.Addr()+"?read_timeout=1m")
-	if err != nil {
-		server.Close()
-		return nil, err
-	}
-	cache.embedded = server
-	return cache, nil
+// OpenEmbedded makes a Redis inside this process, which dies with it.
+func OpenEmbedded(context.Context) (*Cache, error) {
+	return &Cache{embedded: embedded.New()}, nil
 }
 
 // noRetries is how go-redis spells that a failed command is not sent again.
@@ -132,10 +120,9 @@ func connect(address *url.URL) (redis.UniversalClient, error) {
 // Embedded reports whether this Redis lives in the process.
 func (c *Cache) Embedded() bool { return c.embedded != nil }
 
-// Close ends the connections, and the embedded Redis.
+// Close ends the connections.
 func (c *Cache) Close() {
-	_ = c.client.Close()
-	if c.embedded != nil {
-		c.embedded.Close()
+	if c.client != nil {
+		_ = c.client.Close()
 	}
 }

@@ -73,7 +73,7 @@ type callText struct {
 	MaxBacklog      int64 `json:"max_backlog"`
 	MaxBacklogBytes int64 `json:"max_backlog_bytes"`
 
-	// Accounts has a row and the settings for each. Keys has a receipt for each that an operation refers to,
+	// Accounts has a journal.LookedUp for each. Keys has a receipt for each that an operation refers to,
 	// and true for each other one that is used.
 	Accounts  map[string]any              `json:"accounts"`
 	Keys      map[string]any              `json:"keys"`
@@ -122,14 +122,16 @@ func (p *Partition) encodeCall(call *Call, withSettings bool) ([]byte, error) {
 func accountRows(call *Call, withSettings bool) map[string]any {
 	rows := make(map[string]any, len(call.Wanted.Accounts))
 	for _, id := range call.Wanted.Accounts {
-		switch state := call.Found.Accounts[id]; {
-		case state == nil:
+		state := call.Found.Accounts[id]
+		if state == nil {
 			rows[id] = false
-		case withSettings:
-			rows[id] = []string{state.Row(), state.Settings}
-		default:
-			rows[id] = []string{state.Row(), ""}
+			continue
 		}
+		account := state.LookedUp()
+		if !withSettings {
+			account.Settings = ""
+		}
+		rows[id] = account
 	}
 	return rows
 }
@@ -153,7 +155,7 @@ func claimRows(call *Call) map[string]any {
 	rows := make(map[string]any, len(call.Wanted.Claims))
 	for _, id := range call.Wanted.Claims {
 		if claim := call.Found.Claims[id]; claim != nil {
-			rows[id.Field()] = claim.Row()
+			rows[id.Field()] = claim.LookedUp()
 		} else {
 			rows[id.Field()] = false
 		}

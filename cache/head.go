@@ -137,5 +137,9 @@ func (p *Partition) clockMember() string {
 
 // Drop deletes the keys of a partition that a new count has replaced.
 func (p *Partition) Drop(ctx context.Context) error {
+	if p.Embedded() {
+		p.cache.embedded.Delete(p.keys)
+		return nil
+	}
 	return p.cache.client.Unlink(ctx, p.keys...).Err()
 }

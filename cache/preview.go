@@ -62,7 +62,7 @@ func (p *Partition) Preview(ctx context.Context, call *Call, ids []string, probe
 
 // decodePreview reads the values that lua/preview.lua lists.
 func decodePreview(preview *journal.Preview, id string, values []any) error {
-	if err := preview.State.ParseRow(id, text(values[0])); err != nil {
+	if err := preview.State.Unpack(id, text(values[0])); err != nil {
 		return err
 	}
 	preview.Balance = preview.State.Balance
@@ -76,7 +76,7 @@ func decodePreview(preview *journal.Preview, id string, values []any) error {
 
 	if row := text(values[2]); row != "" {
 		var caughtUp journal.State
-		if err := caughtUp.ParseRow(id, row); err != nil {
+		if err := caughtUp.Unpack(id, row); err != nil {
 			return err
 		}
 		preview.Balance = caughtUp.Balance

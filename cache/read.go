@@ -51,7 +51,7 @@ func (p *Partition) Read(
 			continue
 		}
 		rows.Accounts[i] = &journal.State{Settings: settings[i]}
-		if err := rows.Accounts[i].ParseRow(wanted.Accounts[i], row); err != nil {
+		if err := rows.Accounts[i].Unpack(wanted.Accounts[i], row); err != nil {
 			return Rows{}, err
 		}
 	}

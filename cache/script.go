@@ -90,6 +90,9 @@ func (w *witness) MarshalBinary() ([]byte, error) {
 // run calls a script with the cursor and its own arguments, and returns the
 // reply after its first word.
 func (p *Partition) run(ctx context.Context, s script, cursor *journal.Cursor, own ...any) (Relation, []any, error) {
+	if p.Embedded() {
+		return p.runEmbedded(ctx, s, cursor, own)
+	}
 	database := &witness{text: cursor.Database}
 	args := append(make([]any, 0, 16), "evalsha", s.digest, len(p.keys))
 	for _, key := range p.keys {
@@ -104,11 +107,7 @@ func (p *Partition) run(ctx context.Context, s script, cursor *journal.Cursor, o
 		err := p.cache.client.Process(ctx, once{command})
 		switch {
 		case err == nil:
-			reply, _ := command.Val().([]any)
-			if len(reply) == 0 {
-				return "", nil, fmt.Errorf("%w, and its reply is not a list", ErrInDoubt)
-			}
-			return Relation(text(reply[0])), reply[1:], nil
+			return splitReply(command.Val())
 		case redis.HasErrorPrefix(err, "NOSCRIPT") && args[0] == "evalsha":
 			args[0], args[1] = "eval", s.source
 		case redis.IsTryAgainError(err) && ctx.Err() == nil:
@@ -122,6 +121,34 @@ func (p *Partition) run(ctx context.Context, s script, cursor *journal.Cursor, o
 			return "", nil, err
 		}
 	}
+}
+
+func (p *Partition) runEmbedded(
+	ctx context.Context, s script, cursor *journal.Cursor, own []any,
+) (Relation, []any, error) {
+	if err := ctx.Err(); err != nil {
+		return "", nil, err
+	}
+	args := []string{cursor.Database, fmt.Sprint(cursor.Generation), fmt.Sprint(cursor.Sequence), cursor.Token}
+	for _, arg := range own {
+		if bytes, isBytes := arg.([]byte); isBytes {
+			arg = string(bytes)
+		}
+		args = append(args, fmt.Sprint(arg))
+	}
+	reply, err := p.cache.embedded.Eval(s.source, s.digest, p.keys, args)
+	if err != nil {
+		return "", nil, fmt.Errorf("%w: %w", ErrInDoubt, err)
+	}
+	return splitReply(reply)
+}
+
+func splitReply(reply any) (Relation, []any, error) {
+	values := list(reply)
+	if len(values) == 0 {
+		return "", nil, fmt.Errorf("%w, and its reply is not a list", ErrInDoubt)
+	}
+	return Relation(text(values[0])), values[1:], nil
 }
 
 // refusedWhole reports whether Redis turned a script down before its first write.

@@ -52,9 +52,7 @@ func (c *Cache) Survey(ctx context.Context) (nodes []Node, err error) {
 	case *redis.ClusterClient:
 		err = client.ForEachMaster(ctx, ask)
 	case *redis.Client:
-		if !c.Embedded() {
-			err = ask(ctx, client)
-		}
+		err = ask(ctx, client)
 	}
 	return nodes, err
 }

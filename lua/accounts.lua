@@ -20,7 +20,7 @@ local function add(id, row)
   account[INDEX] = index
   list[index] = account
   loaded[id] = account
-  call.work = call.work + 4 + #row / 24
+  call.work = call.work + 4 + #row / 16
   return account
 end
 
@@ -28,10 +28,10 @@ end
 local prefetched = {}
 
 -- prefetch reads the rows of several accounts with one command, where each would otherwise take its own.
--- Their ids stand in a list from one place to another, a step apart.
-function accounts.prefetch(values, first, last, step)
+-- Their ids stand in a list from one place to another.
+function accounts.prefetch(values, first, last)
   local ids = {}
-  for place = first, last, step do
+  for place = first, last do
     local id = values[place]
     if prefetched[id] == nil then
       prefetched[id] = false
@@ -48,15 +48,16 @@ local function load(id)
   local row = prefetched[id] or redis.call("HGET", head.accounts.young, id)
   if row then return add(id, row) end
 
-  local stored = redis.call("HMGET", head.accounts.old, id, head.settings_field(id))
-  if not stored[1] then stored = call.looked_up("accounts", id) end
-  if not stored then
+  local settings
+  row, settings = unpack(redis.call("HMGET", head.accounts.old, id, head.settings_field(id)))
+  if not row then row, settings = rows.looked_up(id) end
+  if not row then
     loaded[id] = false
     return nil
   end
   -- An account that has SETTINGS is stored whole in the young hash.
-  local account = add(id, stored[1])
-  account[SETTINGS] = stored[2]
+  local account = add(id, row)
+  account[SETTINGS] = settings
   return account
 end
 
@@ -98,7 +99,7 @@ accounts.family = family
 
 -- blank returns an account at version 0, for a rule to open.
 function accounts.blank(id)
-  local account = loaded[id] or add(id, rows.blank)
+  local account = loaded[id] or add(id, rows.blank())
   if draft.careful then draft.save(account) end
   return account
 end

@@ -1,14 +1,16 @@
 -- decide gives each command its verdict: it applies, its key is known, or it is refused.
 --
--- ARGV[6] is a JSON list of the field of each command's key. ARGV[7] has three values for each command:
--- the place of its op in ARGV[8], its account and its amount. An op has the command's type and its other
--- fields; journal/command.go lists them. Commands that are alike share one.
+-- ARGV[6] lists the field of each command's key. ARGV[7] has three more lists: the place of each command's
+-- op, its account and its amount. Those are in MessagePack. ARGV[8] is a JSON list of the ops. An op has the
+-- command's type and its other fields; journal/command.go lists them. Commands that are alike share one.
 --
 -- A unit is one command, or an atomic batch, whose first op has its length in "unit".
 
 local decide = {}
 
-local fields, plan, ops = cjson.decode(ARGV[6]), cjson.decode(ARGV[7]), cjson.decode(ARGV[8])
+local fields = cmsgpack.unpack(ARGV[6])
+local op_places, ids, amounts = cmsgpack.unpack(ARGV[7])
+local ops = cjson.decode(ARGV[8])
 local pointers = keys.pointers(fields)
 local written, committed = draft.written, call.keys
 
@@ -70,7 +72,7 @@ local applied = 0
 
 -- command applies the command in a place, or returns why it does not.
 local function command(place)
-  local field, op, id = fields[place], ops[plan[3 * place - 2]], plan[3 * place - 1]
+  local field, op, id = fields[place], ops[op_places[place]], ids[place]
   if written[field] or committed[field] then return known end
   if pointers[place] then
     return keys.journaled(field, pointers[place]).lost and refuse.with("unavailable", id) or known
@@ -88,7 +90,7 @@ local function command(place)
   if kind.not_on_register and account[TERMS].register then
     return refuse.invalid(account, "a suspense register takes no " .. op.type)
   end
-  op.amount = plan[3 * place]
+  op.amount = amounts[place]
   op.field = field
   refusal = kind.rules[op.type](op, account)
   if refusal then return refusal end
@@ -100,7 +102,7 @@ local function careful_command(place)
   local finished, outcome = pcall(command, place)
   if finished or type(outcome) == "table" and outcome.code then return outcome end
   local cause = type(outcome) == "table" and outcome.err or tostring(outcome)
-  return refuse.with("damaged", plan[3 * place - 1], { note = cause })
+  return refuse.with("damaged", ids[place], { note = cause })
 end
 
 local one_command = call.careful and careful_command or command
@@ -126,16 +128,16 @@ local function atomic_batch(first, last)
       return refusal, place
     end
     if known_count > 0 and known_count <= place - first then
-      return refuse.with("key_reused", plan[3 * place - 1], { note = "mixture" }), place
+      return refuse.with("key_reused", ids[place], { note = "mixture" }), place
     end
-    if draft.work() > most_work and place < last then return refuse.with("too_large", plan[3 * place - 1]), place end
+    if draft.work() > most_work and place < last then return refuse.with("too_large", ids[place]), place end
   end
   if known_count == 0 then applied = applied + last - first + 1 end
 end
 
 -- unit decides the unit that starts in a place, and returns the place of the next one.
 local function unit(first)
-  local length = ops[plan[3 * first - 2]].unit
+  local length = ops[op_places[first]].unit
   local refusal, place
   if length then
     draft.careful = true
@@ -162,7 +164,7 @@ function decide.all()
   repeat
     -- Rows are read for only so many commands at a time, because the call may stop early.
     local last_prefetched = math.min(last, place + 99)
-    accounts.prefetch(plan, 3 * place - 1, 3 * last_prefetched - 1, 3)
+    accounts.prefetch(ids, place, last_prefetched)
     repeat
       place = unit(place)
     until place > last_prefetched or work() > most_work

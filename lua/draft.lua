@@ -14,6 +14,7 @@ local draft = {
 }
 
 local movements, count = {}, 0
+draft.movements = movements
 
 -- move adds a movement of five numbers, and returns its place.
 function draft.move(kind, subject, account_index, first, second)
@@ -47,11 +48,6 @@ function draft.text(text)
   return place
 end
 
--- movements returns the list of numbers, and how many of them count.
-function draft.movements()
-  return movements, count
-end
-
 -- work is all that the call has cost so far.
 function draft.work()
   return call.work + count / 2
@@ -75,7 +71,7 @@ function draft.put_claim(field, row)
   claim_fields[place] = field
   replaced_claims[place] = written[field] or false
   written[field] = row
-  call.work = call.work + 4 + #row / 12
+  call.work = call.work + 4 + #row / 10
 end
 
 local function deep_copy(value)
@@ -129,6 +125,7 @@ function draft.undo()
   key_count = savepoint.keys
   -- The work was done, although it is not kept.
   call.work = call.work + (count - savepoint.movements) / 2
+  for place = count, savepoint.movements + 1, -1 do movements[place] = nil end
   count = savepoint.movements
 end
 

@@ -48,8 +48,8 @@ end
 local function preview(id)
   local account = accounts.find(id)
   if not account then return {} end
-  local caught_up = account[VERSION] ~= account[VERSION_BEFORE] and rows.figures(account) or ""
-  local reply = { account[FIGURES_BEFORE], accounts.settings(account), caught_up, -1, 0, 0, {} }
+  local caught_up = rows.has_changed(account) and rows.figures(account) or ""
+  local reply = { account[ROW_BEFORE], accounts.settings(account), caught_up, -1, 0, 0, {} }
   local terms = account[TERMS]
   local family, refusal = accounts.family(id)
   if terms.schedule and schedule.state(account, call.now) then reply[6] = 1 end
@@ -69,7 +69,7 @@ end
 
 local function stored_only(id)
   local row = head.find(head.accounts, id)
-  if not row then return call.accounts[id] end
+  if not row then return { rows.looked_up(id) } end
   return { row, head.find(head.accounts, head.settings_field(id)) }
 end
 

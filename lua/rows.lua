@@ -1,16 +1,16 @@
--- rows turns accounts and claims into the text that Redis and the journal hold, and back.
--- Package journal is the other reader and writer of these formats, and declares the places in them.
+-- rows turns accounts and claims into the bytes that Redis and the journal hold, and back.
+-- Package journal is the other reader of these formats, and declares the places in them.
 --
--- An account's row is a JSON list of figures, a tab, and its terms. The decoded list is the account:
--- account[BALANCE] is its balance. Its grants and its rare figures follow the others, if it has any.
---
--- Numbers are written with %d, because tostring and cjson keep only 14 digits.
+-- A row is some values in MessagePack. An account's has a list of figures, and the text of its terms.
+-- The unpacked list is the account: account[BALANCE] is its balance. Its grants and its rare figures
+-- follow the others, if it has any. All that is in those is stored, and an empty table comes out as a list.
 
 local rows = {}
 
-local find, format, sub, quote = string.find, string.format, string.sub, cjson.encode
+local pack, unpack_row = cmsgpack.pack, cmsgpack.unpack
+local format, quote = string.format, cjson.encode
 
--- json encodes a table of whole numbers, texts, and such tables.
+-- json encodes a table of whole numbers, texts, and such tables. cjson would keep only 14 digits of a number.
 local function json(value)
   if type(value) == "number" then return format("%d", value) end
   if type(value) ~= "table" then return quote(value) end
@@ -31,6 +31,7 @@ local decoded_terms = {}
 function rows.terms(text)
   if decoded_terms[text] then return decoded_terms[text] end
   local terms = cjson.decode(text)
+  terms.packed = pack(text)
   terms.overdraft = terms.overdraft or 0
   -- refusal is the code with which the account refuses every operation that moves money.
   terms.refusal = terms.closed and "account_closed" or terms.split and "split"
@@ -44,23 +45,35 @@ function rows.terms(text)
   return terms
 end
 
--- account decodes a row.
+-- account unpacks a row.
 function rows.account(id, row)
-  local tab = find(row, "\t", 1, true)
-  local figures, terms = sub(row, 1, tab - 1), sub(row, tab + 1)
-  local account = cjson.decode(figures)
+  local account, terms = unpack_row(row)
   -- A damaged row must fail here, where only its own operation is refused.
   if not account[FIGURE_COUNT] then error("the row lacks figures", 0) end
   account[ID] = id
   account[TERMS] = decoded_terms[terms] or rows.terms(terms)
-  account[TERMS_TEXT] = terms
-  account[FIGURES_BEFORE] = figures
-  account[VERSION_BEFORE] = account[VERSION]
+  account[ROW_BEFORE] = row
+  account[SUMS_BEFORE] = { unpack(account, 1, TOTAL_IN_HIGH) }
   return account
 end
 
--- blank is the row of an account that is about to be opened.
-rows.blank = "[0" .. string.rep(",0", FIGURE_COUNT - 1) .. "]\t{}"
+-- has_changed says whether the call has written an entry on an account.
+function rows.has_changed(account)
+  return account[VERSION] ~= account[SUMS_BEFORE][VERSION]
+end
+
+-- blank returns the row of an account that is about to be opened.
+function rows.blank()
+  local figures = {}
+  for place = 1, FIGURE_COUNT do figures[place] = 0 end
+  return pack(figures, "{}")
+end
+
+-- looked_up returns the row and the settings of an account that Go has found in SQL, or nil.
+function rows.looked_up(id)
+  local found = call.looked_up("accounts", id)
+  if found then return pack(found.figures, found.terms), found.settings end
+end
 
 -- rare returns the table of the figures that few accounts have, which it makes if need be.
 function rows.rare(account)
@@ -68,51 +81,40 @@ function rows.rare(account)
   return account[RARE]
 end
 
--- grant_items encodes each of a list of grants, with commas between them.
-local function grant_items(list)
-  local texts = {}
-  for i = 1, #list do
-    local grant = list[i]
-    texts[i] = format("[%d,%d,%d,%d,%d,%d,%s]",
-      grant[REMAINING], grant[RESERVED], grant[GIVEN], grant[PRIORITY], grant[EXPIRES_AT], grant[GIVEN_IN],
-      quote(grant[NAME]))
-  end
-  return table.concat(texts, ",")
-end
-
-local figures_format = "[" .. string.rep("%d,", FIGURE_COUNT - 1) .. "%d"
-
--- figures encodes the first part of an account's row.
+-- figures packs the first part of an account's row.
 function rows.figures(account)
-  local text = format(figures_format, unpack(account, 1, FIGURE_COUNT))
-  local list, rare = account[GRANTS], account[RARE]
+  local rare = account[RARE]
   if rare and next(rare) then
-    return text .. (list and ",[" .. grant_items(list) .. "]," or ",false,") .. json(rare) .. "]"
+    account[GRANTS] = account[GRANTS] or false
+    return pack({ unpack(account, 1, RARE) })
   end
-  if list then return text .. ",[" .. grant_items(list) .. "]]" end
-  return text .. "]"
+  return pack({ unpack(account, 1, account[GRANTS] and GRANTS or FIGURE_COUNT) })
 end
 
--- claim decodes the row of a claim. Its columns are split by tabs, which no id, key or JSON contains.
+-- claim unpacks the row of a claim.
 function rows.claim(field, row)
-  local state, amount, remaining, at, expires_at, counterparty, more =
-    string.match(row, "^(%l+)\t([^\t]+)\t([^\t]+)\t([^\t]+)\t([^\t]+)\t([^\t]*)\t(.*)")
+  local state, amount, remaining, at, expires_at, counterparty, more = unpack_row(row)
   return {
     field = field,
     state = state,
-    amount = tonumber(amount),
-    remaining = tonumber(remaining),
-    at = tonumber(at),
-    expires_at = tonumber(expires_at),
+    amount = amount,
+    remaining = remaining,
+    at = at,
+    expires_at = expires_at,
     counterparty = counterparty,
-    more = more ~= "" and cjson.decode(more) or {},
+    more = more or {},
   }
 end
 
 function rows.claim_row(claim)
-  local more = next(claim.more) and json(claim.more) or ""
-  return format("%s\t%d\t%d\t%d\t%d\t%s\t%s",
-    claim.state, claim.amount, claim.remaining, claim.at, claim.expires_at, claim.counterparty or "", more)
+  local row = pack(claim.state, claim.amount, claim.remaining, claim.at, claim.expires_at, claim.counterparty or "")
+  return next(claim.more) and row .. pack(claim.more) or row
+end
+
+-- looked_up_claim returns the row of a claim that Go has found in SQL, or nil.
+function rows.looked_up_claim(field)
+  local values = call.looked_up("claims", field)
+  return values and pack(unpack(values))
 end
 
 return rows

@@ -4,6 +4,8 @@
 -- Lua's stack bounds how many values unpack can give.
 local most_values = 2000
 
+local none = {}
+
 -- put sets the fields and values of a list in a hash, and returns how many of them are new.
 local function put(key, list)
   local added = 0
@@ -19,46 +21,28 @@ local function push(list, first, second)
   list[last + 2] = second
 end
 
--- add_lines adds a section in parts, each under the section's name. Lua would hash one long text again
--- each time that it grew.
-local function add_lines(record, name, lines)
-  local part = 60
-  for first = 1, #lines, part do
-    push(record, name, table.concat(lines, "\n", first, math.min(#lines, first + part - 1)))
-  end
-end
-
-local function add_movements(record)
-  local numbers, count = draft.movements()
-  local part = 1000
-  for first = 1, count, part do
-    local last = math.min(count, first + part - 1)
-    push(record, "movements", string.format(string.rep("%d,", last - first + 1), unpack(numbers, first, last)))
-  end
-end
-
--- account_rows returns the fields and values that Redis must cache, and the lines of the record's section:
--- for each account that was read, its id and, if it has changed, its figures before and after.
+-- account_rows returns the fields and values that Redis must cache, and the record's list of accounts:
+-- for each one that was read, its id and, if it has changed, its sums before and its figures after.
 local function account_rows()
-  local list, cached, lines = accounts.list, {}, {}
+  local list, cached, recorded = accounts.list, {}, {}
   for index = 1, #list do
     local account = list[index]
-    local id, before, after = account[ID], "", ""
-    if account[VERSION] ~= account[VERSION_BEFORE] then
+    local id, before, after = account[ID], none, ""
+    if rows.has_changed(account) then
       local may_be_due = account[GRANTS] or account[RARE] or account[TERMS].allowance
       account[DUE_AT] = may_be_due and scheduled.due_at(account) or 0
-      before = account[FIGURES_BEFORE]
+      before = account[SUMS_BEFORE]
       after = rows.figures(account)
-      push(cached, id, after .. "\t" .. account[TERMS_TEXT])
+      push(cached, id, after .. account[TERMS].packed)
     elseif account[SETTINGS] then
-      push(cached, id, account[FIGURES_BEFORE] .. "\t" .. account[TERMS_TEXT])
+      push(cached, id, account[ROW_BEFORE])
     end
     if account[SETTINGS] then push(cached, head.settings_field(id), account[SETTINGS]) end
-    lines[3 * index - 2] = id
-    lines[3 * index - 1] = before
-    lines[3 * index] = after
+    recorded[3 * index - 2] = id
+    recorded[3 * index - 1] = before
+    recorded[3 * index] = after
   end
-  return cached, lines
+  return cached, recorded
 end
 
 -- claim_rows returns the field and the last row of each claim that the call has written.
@@ -74,7 +58,7 @@ local function claim_rows()
 end
 
 -- append adds the record to the journal. It returns the record, less the two sections that Go has given.
-local function append(operations, account_lines, claim_lines)
+local function append(operations, recorded_accounts, recorded_claims)
   head.sequence = head.sequence + 1
   head.at = call.now
   head.operations = head.operations + operations
@@ -88,11 +72,8 @@ local function append(operations, account_lines, claim_lines)
     "generation", ARGV[2],
     "at", string.format("%d", head.at),
     "operations", string.format("%d", head.operations),
+    "effects", cmsgpack.pack({ recorded_accounts, draft.texts, recorded_claims, draft.movements }),
   }
-  add_lines(record, "accounts", account_lines)
-  add_lines(record, "texts", draft.texts)
-  add_lines(record, "claims", claim_lines)
-  add_movements(record)
   for i = 1, #record do head.bytes = head.bytes + #record[i] end
   push(record, "bytes", string.format("%d", head.bytes))
 
@@ -121,14 +102,15 @@ end
 -- store returns the record, which is empty if no operation applied. When Redis is out of memory or read-only
 -- it refuses only a script's first write, so either everything here is written or nothing is.
 return function(operations)
-  local cached, account_lines = account_rows()
+  local cached, recorded_accounts = account_rows()
   local record = {}
   -- An ACL could let the first write through, and deny the second.
   if redis.acl_check_cmd and not redis.acl_check_cmd("HSET", head.key, "", "") then head.save() end
   if operations > 0 then
-    local claim_lines = claim_rows()
-    record = append(operations, account_lines, claim_lines)
-    head.recent_young = head.recent_young + put(head.recent.young, key_rows()) + put(head.recent.young, claim_lines)
+    local recorded_claims = claim_rows()
+    record = append(operations, recorded_accounts, recorded_claims)
+    local added = put(head.recent.young, key_rows()) + put(head.recent.young, recorded_claims)
+    head.recent_young = head.recent_young + added
   end
   if cached[1] then
     head.accounts_young = head.accounts_young + put(head.accounts.young, cached)

@@ -86,13 +86,16 @@ func (db *DB) KeepOrphans(ctx context.Context, partition int, generation int64, 
 	})
 }
 
-// orphanFields joins the parts of each section. It writes merged debits out as
-// entries, for people to read, and keeps every byte of what is not text.
+// orphanFields joins the parts of each section, and adds the entries in a form that people can read.
+// It keeps every byte of what is not text.
 func orphanFields(record *journal.Record) map[string]string {
 	fields := map[string]string{}
 	add := func(name, part string) {
-		if !utf8.ValidString(name + part) {
-			name, part = fmt.Sprintf("%+q", name), fmt.Sprintf("%+q", part)
+		if !utf8.ValidString(name) {
+			name = fmt.Sprintf("%+q", name)
+		}
+		if !utf8.ValidString(part) {
+			part = fmt.Sprintf("%+q", part)
 		}
 		if earlier := fields[name]; earlier != "" {
 			part = earlier + "\n" + part

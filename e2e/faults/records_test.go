@@ -31,9 +31,9 @@ func (r *rig) rewriteJournal(key string, change func(fields []any) []any) {
 	r.redis.Do("RENAME", "rewritten", journal)
 }
 
-// garble makes nonsense of a record's accounts.
+// garble makes nonsense of a record's effects.
 func garble(fields []any) []any {
-	fields[slices.Index(fields, "accounts")+1] = "nonsense"
+	fields[slices.Index(fields, "effects")+1] = "nonsense"
 	return fields
 }
 

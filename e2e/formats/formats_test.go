@@ -11,6 +11,7 @@
 package formats
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"os/exec"
 	"path/filepath"
@@ -58,6 +59,13 @@ func TestStoredLedgersStillOpen(t *testing.T) {
 func unsynced(t *testing.T, set string) []string {
 	redis := testbed.Redis(t)
 	for _, command := range readLines[[]any](t, filepath.Join(set, "journal.jsonl")) {
+		for i, word := range command {
+			if binary, isBinary := word.(map[string]any); isBinary {
+				value, err := base64.StdEncoding.DecodeString(binary["base64"].(string))
+				testbed.Must(t, err)
+				command[i] = value
+			}
+		}
 		redis.Do(command...)
 	}
 	return []string{"--postgres", restore(t, filepath.Join(set, "journal.sql")), "--redis", redis.URL}

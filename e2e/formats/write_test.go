@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"testing"
 	"time"
+	"unicode/utf8"
 
 	"github.com/redis/go-redis/v9"
 
@@ -123,7 +124,8 @@ func dump(t *testing.T, database, path string) {
 	testbed.Must(t, os.WriteFile(path, clutter.ReplaceAll(text, nil), 0o644))
 }
 
-// commandsThatRebuild copies a Redis as text, which any version of Redis takes.
+// commandsThatRebuild copies a Redis as commands, which any version of Redis takes.
+// A value that is not text is written as {"base64": ...}.
 func commandsThatRebuild(t *testing.T, addr string) (commands [][]any) {
 	ctx, client := t.Context(), redis.NewClient(&redis.Options{Addr: addr, Protocol: 2})
 	defer client.Close()
@@ -142,6 +144,13 @@ func commandsThatRebuild(t *testing.T, addr string) (commands [][]any) {
 		for _, message := range list("XRANGE", key, "-", "+") {
 			id, fields := message.([]any)[0], message.([]any)[1].([]any)
 			commands = append(commands, append([]any{"XADD", key, id}, fields...))
+		}
+	}
+	for _, command := range commands {
+		for i, word := range command {
+			if !utf8.ValidString(word.(string)) {
+				command[i] = map[string][]byte{"base64": []byte(word.(string))}
+			}
 		}
 	}
 	return commands

@@ -3,16 +3,17 @@ package journal
 import (
 	"bytes"
 	"errors"
-	"strings"
+	"slices"
 
 	"github.com/go-json-experiment/json"
+	"github.com/tinylib/msgp/msgp"
 )
 
 // CommandTexts are the commands of one script call, as its arguments. lua/decide.lua reads the first three.
 type CommandTexts struct {
-	// Keys is a JSON list of the field of each command's key.
+	// Keys is a MessagePack list of the field of each command's key.
 	Keys []byte
-	// Plan is a JSON list of three values for each command: the place of its op, its account and its amount.
+	// Plan is three such lists: the place of each command's op, its account and its amount.
 	Plan []byte
 	// Ops is a JSON list of objects. Each has a type and the other fields that a rule reads.
 	Ops []byte
@@ -24,17 +25,17 @@ type CommandTexts struct {
 // EncodeCommands writes the arguments of a script call. isUnproven is nil, or says which keys
 // may have been used before although neither the look-up nor Redis knows them.
 func EncodeCommands(commands []*Command, isUnproven func(KeyID) bool) (CommandTexts, error) {
-	texts := CommandTexts{
-		Keys:    append(make([]byte, 0, 64*len(commands)), '['),
-		Plan:    append(make([]byte, 0, 24*len(commands)), '['),
-		Ops:     []byte{'['},
-		Details: make([]byte, 0, 16*len(commands)),
+	newList := func(itemSize int) []byte {
+		return msgp.AppendArrayHeader(make([]byte, 0, 8+itemSize*len(commands)), uint32(len(commands)))
 	}
+	texts := CommandTexts{Keys: newList(64), Ops: []byte{'['}, Details: make([]byte, 0, 16*len(commands))}
+	places, accounts, amounts := newList(1), newList(24), newList(5)
 	referredTo := referredKeys(commands)
 	opPlaces := map[string]int64{}
-	var op, line, lastLine []byte
+	var field, op, line, lastLine []byte
 	for _, c := range commands {
-		texts.Keys = append(appendKeyField(texts.Keys, c.ID()), ',')
+		field = append(append(append(field[:0], c.Account...), '\t'), c.Key...)
+		texts.Keys = msgp.AppendStringFromBytes(texts.Keys, field)
 
 		var err error
 		if op, err = c.appendOp(op[:0]); err != nil {
@@ -52,10 +53,9 @@ func EncodeCommands(commands []*Command, isUnproven func(KeyID) bool) (CommandTe
 			opPlaces[string(op)] = place
 			texts.Ops = append(append(texts.Ops, op...), "},"...)
 		}
-		// An account's id needs no escaping.
-		texts.Plan = append(appendNumber(texts.Plan, place), `,"`...)
-		texts.Plan = append(append(texts.Plan, c.Account...), `",`...)
-		texts.Plan = append(appendNumber(texts.Plan, c.Amount), ',')
+		places = msgp.AppendInt64(places, place)
+		accounts = msgp.AppendString(accounts, c.Account)
+		amounts = msgp.AppendInt64(amounts, c.Amount)
 
 		line = c.appendDetails(line[:0])
 		if !bytes.Equal(line, lastLine) {
@@ -64,9 +64,8 @@ func EncodeCommands(commands []*Command, isUnproven func(KeyID) bool) (CommandTe
 		}
 		texts.Details = append(texts.Details, '\n')
 	}
-	for _, list := range [][]byte{texts.Keys, texts.Plan, texts.Ops} {
-		list[len(list)-1] = ']'
-	}
+	texts.Ops[len(texts.Ops)-1] = ']'
+	texts.Plan = slices.Concat(places, accounts, amounts)
 	return texts, nil
 }
 
@@ -83,17 +82,6 @@ func referredKeys(commands []*Command) map[KeyID]bool {
 		keys[c.RefID()] = true
 	}
 	return keys
-}
-
-// appendKeyField writes a key's field as a JSON string.
-func appendKeyField(b []byte, id KeyID) []byte {
-	if strings.IndexByte(id.Key, '"') >= 0 || strings.IndexByte(id.Key, '\\') >= 0 {
-		return appendText(b, id.Field())
-	}
-	// Nothing else in an id or a key needs an escape.
-	b = append(append(b, '"'), id.Account...)
-	b = append(append(b, `\t`...), id.Key...)
-	return append(b, '"')
 }
 
 // appendOp writes the JSON object that the command's rule reads, and leaves its end open.
@@ -182,34 +170,24 @@ type commandTexts struct {
 var errCommands = errors.New("its commands are unreadable")
 
 func parseCommandTexts(keys, details string) (*commandTexts, error) {
-	count := strings.Count(details, "\n")
+	fields := newUnpacker(keys)
+	count := fields.list(1)
 	texts := &commandTexts{keys: make([]KeyID, count), lines: make([]string, count)}
 	lines := cells{rest: details}
 	for i := range count {
+		texts.keys[i] = ParseKeyID(fields.text())
 		texts.lines[i] = lines.until('\n')
 		if texts.lines[i] == "" && i > 0 {
 			texts.lines[i] = texts.lines[i-1]
 		}
-		var ok bool
-		if texts.keys[i], keys, ok = CutKeyField(keys); !ok || texts.lines[i] == "" {
+		if texts.keys[i].Key == "" || texts.lines[i] == "" {
 			return nil, errCommands
 		}
 	}
+	if fields.finish() != nil || lines.rest != "" {
+		return nil, errCommands
+	}
 	return texts, nil
-}
-
-// CutKeyField takes the first key off a JSON list of fields. The rest of the list starts with its comma.
-func CutKeyField(list string) (id KeyID, rest string, ok bool) {
-	if len(list) < 2 || list[1] != '"' {
-		return id, "", false
-	}
-	field, rest, _ := strings.Cut(list[2:], `"`)
-	id.Account, id.Key, ok = strings.Cut(field, `\t`)
-	if strings.IndexByte(id.Key, '\\') >= 0 {
-		end := min(1+valueSize(list[1:]), len(list))
-		id, rest = ParseKeyID(unquote(list[1:end])), list[end:]
-	}
-	return id, rest, ok && id.Key != ""
 }
 
 // fill gives an entry the key, the fingerprint and the columns of the command in a place, which counts from 1.

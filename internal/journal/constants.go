@@ -26,7 +26,7 @@ const (
 var accountSlots = []string{
 	"GRANTS", "RARE",
 	"ID", "INDEX", "TERMS", "TERMS_TEXT", "SETTINGS", "PARENT",
-	"FIGURES_BEFORE", "VERSION_BEFORE", "FROM_GRANTS", "SEQUEL",
+	"ROW_BEFORE", "SUMS_BEFORE", "FROM_GRANTS", "SEQUEL",
 }
 
 // LuaConstants gives the scripts the places in the stored formats, and the ledger's limits.

@@ -17,14 +17,13 @@ var ErrUnreadable = errors.New("the journal holds a record that this release can
 
 // Record is what one script call wrote, with its entries worked out and ready for SQL.
 //
-// In the journal it is a list of named fields. They give its format and position, and then these sections,
-// each of which may come in several parts:
+// In the journal it is a list of named fields. They give its format and position, the commands as they came
+// (keys and commands; see CommandTexts), and their effects. Those are four lists in MessagePack:
 //
-//	keys, commands   the commands as they came; see CommandTexts
-//	accounts         three lines for each account that was read: its id, and its figures before and after
-//	texts            a line for each text that a movement refers to
-//	claims           two lines for each claim that was written: its field and its row
-//	movements        numbers, each followed by a comma; see movements.go
+//	accounts    for each that was read: its id and, if it changed, its first figures before and its packed figures after
+//	texts       those that movements refer to
+//	claims      for each that was written: its field and its packed row
+//	movements   numbers; see movements.go
 type Record struct {
 	Position
 	Previous string
@@ -140,92 +139,74 @@ func ParseRecordWith(sequence int64, fields []string, read func(*Record, []Secti
 }
 
 func readSections(r *Record, sections []Section) error {
-	d := describer{record: r}
-	var keys, commands string
-	var accountLines, claimLines []string
-	for _, section := range sections {
-		switch section.Name {
-		case "keys":
-			keys = section.Text
-		case "commands":
-			commands = section.Text
-		case "accounts":
-			accountLines = appendLines(accountLines, section.Text)
-		case "texts":
-			d.texts = appendLines(d.texts, section.Text)
-		case "claims":
-			claimLines = appendLines(claimLines, section.Text)
-		case "movements":
-			var err error
-			if d.numbers, err = appendNumbers(d.numbers, section.Text); err != nil {
-				return err
-			}
-		default:
-			return fmt.Errorf("it has a section %.40q", section.Name)
-		}
+	if len(sections) != 3 || sections[0].Name != "keys" || sections[1].Name != "commands" ||
+		sections[2].Name != "effects" {
+		return errors.New("its sections are not keys, commands and effects")
 	}
-
-	var err error
-	if d.commands, err = parseCommandTexts(keys, commands); err != nil {
+	commands, err := parseCommandTexts(sections[0].Text, sections[1].Text)
+	if err != nil {
 		return err
 	}
-	if d.accounts, err = parseMovedAccounts(accountLines); err != nil {
+	d := describer{record: r, commands: commands}
+	if err := d.readEffects(newUnpacker(sections[2].Text)); err != nil {
 		return err
 	}
 	r.Accounts = make([]State, 0, len(d.accounts))
-	r.Claims = make([]Claim, len(claimLines)/2)
-	for i := range r.Claims {
-		if err := r.Claims[i].Parse(claimLines[2*i], claimLines[2*i+1]); err != nil {
-			return err
-		}
-	}
 	return d.describe()
 }
 
-func appendLines(lines []string, text string) []string {
-	for line := range strings.SplitSeq(text, "\n") {
-		lines = append(lines, line)
-	}
-	return lines
-}
-
-func appendNumbers(numbers []int64, text string) ([]int64, error) {
-	list := cells{rest: text}
-	for list.rest != "" {
-		numbers = append(numbers, list.parse(list.until(',')))
-	}
-	return numbers, list.check("list of", "movements")
-}
-
-func parseMovedAccounts(lines []string) ([]movedAccount, error) {
-	accounts := make([]movedAccount, len(lines)/3)
-	for i := range accounts {
-		account := &accounts[i]
-		id, before, after := lines[3*i], lines[3*i+1], lines[3*i+2]
-		account.id = id
-		if after == "" {
-			continue
-		}
-		if err := errors.Join(account.running.parse(id, before), account.after.parse(id, after)); err != nil {
-			return nil, err
-		}
-		if err := account.state.ParseRow(id, after); err != nil {
-			return nil, err
+func (d *describer) readEffects(effects *unpacker) error {
+	effects.list(4)
+	d.accounts = make([]movedAccount, effects.list(3))
+	for i := range d.accounts {
+		if err := d.accounts[i].read(effects); err != nil {
+			return err
 		}
 	}
-	return accounts, nil
+	d.texts = make([]string, effects.list(1))
+	for i := range d.texts {
+		d.texts[i] = effects.text()
+	}
+	d.record.Claims = make([]Claim, effects.list(2))
+	for i := range d.record.Claims {
+		if err := d.record.Claims[i].unpack(effects.text(), effects.text()); err != nil {
+			return err
+		}
+	}
+	d.numbers = make([]int64, effects.list(1))
+	for i := range d.numbers {
+		d.numbers[i] = effects.number()
+	}
+	return effects.finish()
 }
 
-// parse reads the start of an account's row.
-func (f *figures) parse(id, row string) error {
-	list := cells{rest: strings.TrimPrefix(row, "[")}
-	f.balance = list.parse(list.until(','))
-	f.held = list.parse(list.until(','))
-	f.version = list.parse(list.until(','))
-	list.until(',')
-	f.totalInLow = list.parse(list.until(','))
-	f.totalInHigh = list.parse(list.until(','))
-	return list.check("account", id)
+// summedFigures is how many of an account's first figures a record has from before its entries.
+const summedFigures = 6
+
+func (a *movedAccount) read(effects *unpacker) error {
+	a.id = effects.text()
+	hasChanged := effects.list(summedFigures) > 0
+	if hasChanged {
+		a.running.read(effects)
+	}
+	after := effects.text()
+	if !hasChanged {
+		return effects.err
+	}
+	row := newUnpacker(after)
+	row.list(1)
+	a.after.read(row)
+	return errors.Join(row.err, a.state.Unpack(a.id, after))
+}
+
+// read takes the first figures of an account's row.
+func (f *figures) read(values *unpacker) {
+	f.balance = values.number()
+	f.held = values.number()
+	f.version = values.number()
+	values.number() // The time of the last entry is no sum.
+	f.totalInLow = values.number()
+	f.totalInHigh = values.number()
 }
 
 // A Pointer is what Redis keeps under a recent key: the sequence of the record that used the key, a colon,

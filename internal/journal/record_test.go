@@ -1,31 +1,64 @@
 package journal
 
 import (
+	"encoding/json"
 	"errors"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/tinylib/msgp/msgp"
 )
 
 // sample has three commands. The first is refused. The second is a debit of 7 on a budget, which takes 5
 // from a grant of its wallet. The third is a transfer of 10, after which a grant of the receiver lapses.
-func sample() []string {
+func sample() []string { return sampleWith("", "") }
+
+// sampleWith replaces some text in the sample's effects, which are written here as JSON.
+func sampleWith(old, changed string) []string {
+	effects := strings.Replace(`[[
+		"w~b", [40,0,1,1,40,0], "[33,0,2,5000,40,0,0]",
+		"w", [150,2,2,1,150,0], "[133,2,4,5000,150,0,0]",
+		"idle", [], "",
+		"shop", [1,0,1,1,9007199254740990,0], "[10,0,3,5000,8,1,0]"],
+		["promo", "§lapse/promo"],
+		[],
+		[50,1,2,5,0,1,2,1,-7,0,1,-6,2,-7,0,9,3,2,-10,0,10,-16,4,10,0,50,1,4,1,0,98,2,20,3,4,-1,0]]`, old, changed, 1)
 	return []string{
 		"format", "3",
 		"token", "0123456789abcdef",
-		"keys", `["w\tno","w~b\td\"1","w\tt1"]`,
+		"keys", packJSON(`["w\tno","w~b\td\"1","w\tt1"]`),
 		"commands", "=\n\n3x\t\t\t\tshop\n",
 		"previous", "fedcba9876543210", "nonce", "n", "generation", "3", "at", "5000", "operations", "9",
-		"accounts", strings.Join([]string{
-			"w~b", "[40,0,1,1,40,0,0]", "[33,0,2,5000,40,0,0]",
-			"w", "[150,2,2,1,150,0,0]", "[133,2,4,5000,150,0,0]",
-			"idle", "", "",
-			"shop", "[1,0,1,1,9007199254740990,0,0]", "[10,0,3,5000,8,1,0]",
-		}, "\n"),
-		"texts", "promo\n§lapse/promo",
-		"movements", "50,1,2,5,0,1,2,1,-7,0,1,-6,2,-7,0,",
-		"movements", "9,3,2,-10,0,10,-16,4,10,0,50,1,4,1,0,98,2,20,3,4,-1,0,",
+		"effects", packJSON(effects),
 		"bytes", "700",
+	}
+}
+
+// packJSON turns JSON into MessagePack. A text that is itself a list becomes a packed row.
+func packJSON(text string) string {
+	var value any
+	if err := json.Unmarshal([]byte(text), &value); err != nil {
+		panic(err)
+	}
+	return string(appendPacked(nil, value))
+}
+
+func appendPacked(packed []byte, value any) []byte {
+	switch value := value.(type) {
+	case float64:
+		return msgp.AppendInt64(packed, int64(value))
+	case string:
+		if strings.HasPrefix(value, "[") {
+			value = packJSON(value)
+		}
+		return msgp.AppendString(packed, value)
+	default:
+		packed = msgp.AppendArrayHeader(packed, uint32(len(value.([]any))))
+		for _, item := range value.([]any) {
+			packed = appendPacked(packed, item)
+		}
+		return packed
 	}
 }
 
@@ -70,15 +103,11 @@ func TestARecordWhoseSumsMissItsRowsIsRefused(t *testing.T) {
 		"what is held":         {"[133,2,4", "[133,3,4"},
 		"a version":            {"[33,0,2", "[33,0,3"},
 		"the total in":         {"5000,8,1,", "5000,8,0,"},
-		"an idle account":      {"20,3,4,-1,0,", "20,3,4,-1,0,17,3,3,0,0,"},
-		"a part with no entry": {"20,3,4,-1,0,", "20,3,4,-1,0,50,1,4,1,0,"},
+		"an idle account":      {"20,3,4,-1,0", "20,3,4,-1,0,17,3,3,0,0"},
+		"a part with no entry": {"20,3,4,-1,0", "20,3,4,-1,0,50,1,4,1,0"},
 		"another's command":    {"9,3,2,-10", "9,2,2,-10"},
 	} {
-		fields := sample()
-		for i := range fields {
-			fields[i] = strings.Replace(fields[i], change[0], change[1], 1)
-		}
-		if record := ParseRecord(4, fields); !errors.Is(record.Fault, ErrUnreadable) {
+		if record := ParseRecord(4, sampleWith(change[0], change[1])); !errors.Is(record.Fault, ErrUnreadable) {
 			t.Errorf("with %s wrong, the record is taken", name)
 		}
 	}

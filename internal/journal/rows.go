@@ -144,9 +144,3 @@ func (claim *Claim) Parse(field, row string) error {
 	}
 	return c.check("claim", field)
 }
-
-// Row undoes Parse.
-func (claim *Claim) Row() string {
-	return fmt.Sprintf("%s\t%d\t%d\t%d\t%d\t%s\t%s",
-		claim.State, claim.Amount, claim.Remaining, claim.At, claim.ExpiresAt, claim.Counterparty, claim.More)
-}

@@ -107,14 +107,17 @@ func appendMergedDebits(entries []journal.Entry, text, keys string) ([]journal.E
 	if err != nil {
 		return nil, err
 	}
-	for debit := 0; keys != "]"; debit++ {
-		id, rest, ok := journal.CutKeyField(keys)
+	var fields []string
+	if err := json.Unmarshal([]byte(keys), &fields); err != nil {
+		return nil, errMerged
+	}
+	for debit, field := range fields {
+		id := journal.ParseKeyID(field)
 		amount, err := strconv.ParseInt(valueOf(debits.amounts, debit), 10, 64)
 		family := debits.family(debit)
-		if !ok || err != nil || family == nil {
+		if id.Key == "" || err != nil || family == nil {
 			return nil, errMerged
 		}
-		keys = rest
 		common := journal.Entry{Key: id.Key, Type: ledger.Debit, At: debits.at, Delta: -amount, Amount: amount}
 		common.Actor = valueOf(debits.actors, debit)
 		common.Metadata = valueOf(debits.metadata, debit)
