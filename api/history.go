@@ -68,11 +68,15 @@ func (s *Server) grants(c *call) error {
 }
 
 func (s *Server) holds(c *call) error {
+	budgets := cmp.Or(c.query.Get("budgets"), "false")
+	if budgets != "true" && budgets != "false" {
+		return ledger.Invalid("budgets %.40q is not true or false", budgets)
+	}
 	paging, problem := c.paging()
 	if problem != nil {
 		return problem
 	}
-	page, err := s.ledger.Holds(c.ctx, c.account, paging)
+	page, err := s.ledger.Holds(c.ctx, ledger.HoldQuery{Account: c.account, Budgets: budgets == "true", Paging: paging})
 	return replyPage(c, page, err)
 }
 

@@ -28,10 +28,11 @@ type Ledger interface {
 	Accounts(ctx context.Context, query ledger.AccountQuery) (ledger.Page[ledger.Account], error)
 	AccountAt(ctx context.Context, id string, at time.Time) (*ledger.Account, error)
 	Operation(ctx context.Context, account, key string) (*ledger.Result, error)
+	OperationState(ctx context.Context, query ledger.OperationQuery) (*ledger.OperationState, error)
 	Entries(ctx context.Context, query ledger.HistoryQuery) (ledger.Page[ledger.Entry], error)
 	Summaries(ctx context.Context, query ledger.HistoryQuery) (ledger.Page[ledger.Summary], error)
 	Grants(ctx context.Context, account string, at time.Time) (ledger.Page[ledger.Grant], error)
-	Holds(ctx context.Context, account string, paging ledger.Paging) (ledger.Page[ledger.OpenHold], error)
+	Holds(ctx context.Context, query ledger.HoldQuery) (ledger.Page[ledger.OpenHold], error)
 	Items(ctx context.Context, account string, paging ledger.Paging) (ledger.Page[ledger.OpenItem], error)
 
 	// The calls that read across accounts keep to the scope of their context's caller.
@@ -42,7 +43,7 @@ type Ledger interface {
 	Usage(ctx context.Context, query ledger.UsageQuery) (ledger.Page[ledger.Usage], error)
 	Balances(ctx context.Context, query ledger.BalancesQuery) (ledger.BalancesPage, error)
 
-	// Status leaves Ack and Role for this package to fill in.
+	// Status leaves Ack, and what it says of the caller, for this package to fill in.
 	Status(ctx context.Context) ledger.Status
 	Load(ctx context.Context) (ledger.Load, error)
 }

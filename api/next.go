@@ -18,8 +18,10 @@ import (
 // that leaving it out stands for.
 var filterDefaults = map[string]string{
 	"attention": "false",
+	"budgets":   "false",
 	"contains":  "",
 	"from":      "",
+	"key":       "",
 	"order":     "asc",
 	"parent":    "",
 	"period":    string(ledger.Day),

@@ -27,6 +27,23 @@ func (s *Server) historyRoutes() []*route {
 			Replies: ok("Its reply, with `committed`.", ledger.Result{}),
 		},
 		{
+			Method:  get,
+			Path:    "/v1/accounts/{id}/operations/state",
+			Role:    read,
+			Scope:   inPath,
+			Handle:  s.operationState,
+			ID:      "getOperationState",
+			Summary: "Say what became of an operation",
+			Description: "The sums come from a search of the account's later entries. A reply ends after about a " +
+				"second of that, or with `limit` entries, and then has a `next`.",
+			Parameters: parameters{
+				{Name: "key", Tags: `is:"key" required:"true"`, Description: "The operation's key."},
+				limitParameter,
+				afterParameter,
+			},
+			Replies: ok("The operation, how it stands now, and what followed.", ledger.OperationState{}),
+		},
+		{
 			Method: get, Path: "/v1/accounts/{id}/entries", Role: read, Scope: inPath, Handle: s.entries,
 			ID:      "listEntries",
 			Summary: "List committed entries",
@@ -67,10 +84,14 @@ func (s *Server) historyRoutes() []*route {
 		},
 		{
 			Method: get, Path: "/v1/accounts/{id}/holds", Role: read, Scope: inPath, Handle: s.holds,
-			ID:         "listHolds",
-			Summary:    "List open holds",
-			Parameters: parameters{limitParameter, afterParameter},
-			Replies:    ok("A page.", ledger.Page[ledger.OpenHold]{}),
+			ID:      "listHolds",
+			Summary: "List open holds",
+			Parameters: parameters{
+				{Name: "budgets", Value: false, Description: "Also those of the budgets under the account."},
+				limitParameter,
+				afterParameter,
+			},
+			Replies: ok("A page.", ledger.Page[ledger.OpenHold]{}),
 		},
 		{
 			Method: get, Path: "/v1/accounts/{id}/items", Role: read, Scope: inPath, Handle: s.items,

@@ -33,6 +33,15 @@ func (s *Server) status(c *call) error {
 	// The ledger has set Ack itself if it gives the database ack whatever is asked.
 	status.Ack = cmp.Or(status.Ack, s.config.Ack)
 	status.Role = c.caller.Role.String()
+	// A token must not learn the name of the key that made it.
+	if !c.caller.Token() {
+		status.Caller = c.caller.Name
+	}
+	for _, operation := range ledger.OperationTypes {
+		if c.caller.Sends(operation.Declaration()) {
+			status.Operations = append(status.Operations, string(operation))
+		}
+	}
 	if s.config.TestClock != nil {
 		status.TestClock = s.now()
 	}

@@ -32,6 +32,15 @@ func (v view) of(reply any) any {
 		return v.account(*reply)
 	case *ledger.Result:
 		return v.result(*reply)
+	case *ledger.OperationState:
+		shown := *reply
+		shown.Operation = v.result(reply.Operation)
+		shown.Entries = mapped(reply.Entries, v.entry)
+		return shown
+	case ledger.Page[ledger.OpenHold]:
+		outside := func(hold ledger.OpenHold) bool { return !v.scope.Has(hold.Account) }
+		reply.Data = slices.DeleteFunc(slices.Clone(reply.Data), outside)
+		return reply
 	case ledger.Status:
 		return v.status(reply)
 	case ledger.Page[ledger.Account]:
@@ -124,11 +133,14 @@ func (v view) problem(p *ledger.Problem) *ledger.Problem {
 // Incidents and the texts of errors are left out, as they may name any account.
 func (v view) status(all ledger.Status) ledger.Status {
 	shown := ledger.Status{
-		Writable:  all.Writable,
-		Ack:       all.Ack,
-		Role:      all.Role,
-		LagMS:     all.LagMS,
-		Instances: all.Instances,
+		Writable:   all.Writable,
+		Ack:        all.Ack,
+		Role:       all.Role,
+		Caller:     all.Caller,
+		Operations: all.Operations,
+		Scoped:     true,
+		LagMS:      all.LagMS,
+		Instances:  all.Instances,
 		Stores: ledger.Stores{
 			Redis:    ledger.Store{Kind: all.Stores.Redis.Kind, OK: all.Stores.Redis.OK},
 			Database: ledger.Store{Kind: all.Stores.Database.Kind, OK: all.Stores.Database.OK},

@@ -101,6 +101,13 @@ func (c *Client) Holds(ctx context.Context, account string) iter.Seq2[ledger.Ope
 	return list[ledger.OpenHold](ctx, c, accountPath(account)+"/holds", pagingValues(ledger.Paging{}))
 }
 
+// HoldsWithBudgets lists the open holds of an account and of all the budgets under it.
+func (c *Client) HoldsWithBudgets(ctx context.Context, account string) iter.Seq2[ledger.OpenHold, error] {
+	query := pagingValues(ledger.Paging{})
+	query.Set("budgets", "true")
+	return list[ledger.OpenHold](ctx, c, accountPath(account)+"/holds", query)
+}
+
 // Items lists the open items of a suspense register.
 func (c *Client) Items(ctx context.Context, account string) iter.Seq2[ledger.OpenItem, error] {
 	return list[ledger.OpenItem](ctx, c, accountPath(account)+"/items", pagingValues(ledger.Paging{}))

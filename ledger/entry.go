@@ -36,7 +36,7 @@ type Entry struct {
 	// Shard is set on the entries of a split account's shards. In the feed, version and
 	// balance are then the shard's.
 	Shard *int `json:"shard,omitempty"`
-	// Copy marks, in the feed, the entry that an operation leaves on an ancestor of its account.
+	// Copy marks the entry that an operation leaves on an ancestor of its account.
 	Copy bool `json:"copy,omitempty"`
 	// Actor is the name of the API key that sent the operation.
 	Actor string `json:"actor,omitempty"`
@@ -89,6 +89,8 @@ type SettingChange struct {
 
 // OpenHold is a hold that still reserves funds.
 type OpenHold struct {
+	// Account is the one that the hold was sent to.
+	Account   string    `json:"account" is:"id"`
 	Key       string    `json:"key"`
 	Amount    int64     `json:"amount" is:"amount"`
 	Remaining int64     `json:"remaining" is:"sum"`

@@ -24,6 +24,14 @@ type HistoryQuery struct {
 	Paging
 }
 
+// HoldQuery selects an account's open holds.
+type HoldQuery struct {
+	Account string
+	// Budgets adds those of all the budgets under it.
+	Budgets bool
+	Paging
+}
+
 // Page is one page of a list.
 type Page[T any] struct {
 	Data []T `json:"data"`

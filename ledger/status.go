@@ -9,7 +9,13 @@ type Status struct {
 	// Ack is this instance's default.
 	Ack Ack `json:"ack" enum:"database,journal"`
 	// Role is what the caller's API key may do: read, spend or admin.
-	Role   string `json:"role" open:"read,spend,admin"`
+	Role string `json:"role" open:"read,spend,admin"`
+	// Caller is the name of that key, and Operations the types of operation that it may send.
+	Caller     string   `json:"caller,omitempty"`
+	Operations []string `json:"operations"`
+	// Scoped says that the caller may see only some accounts. The backlog, the incidents and the
+	// refusals are then withheld, and the traffic is only that of its own among the busiest.
+	Scoped bool   `json:"scoped,omitempty"`
 	Stores Stores `json:"stores"`
 	// Backlog counts the operations that are in the journal and not yet in SQL.
 	Backlog int64 `json:"backlog"`

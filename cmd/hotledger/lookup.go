@@ -6,13 +6,12 @@ import (
 	"os"
 
 	"github.com/hotledger/hotledger/internal/tools/export"
-	"github.com/hotledger/hotledger/ledger"
 )
 
 type lookupCommand struct {
 	accountFlags
 	Key   string `arg:"" help:"The operation's key."`
-	Brief bool   `help:"Leave out what was refunded or captured, which reads the account's entries since the operation."`
+	Brief bool   `help:"Leave out what became of it, which searches the account's later entries."`
 }
 
 func (*lookupCommand) Help() string { return "    hotledger lookup acme invoice-17" }
@@ -22,32 +21,28 @@ func (c *lookupCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return reportRefusal(err)
 	}
-	result, err := service.Operation(ctx, c.Account, c.Key)
+	scale := c.shown(account.Scale)
+	if c.Brief {
+		result, err := service.Operation(ctx, c.Account, c.Key)
+		if err != nil {
+			return reportRefusal(err)
+		}
+		return c.show(result, scale)
+	}
+
+	state, err := service.OperationState(ctx, c.Account, c.Key)
 	if err != nil {
 		return reportRefusal(err)
 	}
-	scale := c.shown(account.Scale)
-	if c.Brief {
-		return c.show(result, scale)
-	}
-	bar := newProgressBar("reading")
-	after, err := export.FollowUpsOf(ctx, service, account, result, bar.show)
-	bar.clear()
-	if err != nil {
-		return fmt.Errorf("reading what followed the operation, which --brief leaves out: %w", err)
-	}
 	if c.JSON {
-		return c.show(struct {
-			*ledger.Result
-			export.FollowUps
-		}{result, after}, scale)
+		return c.show(state, scale)
 	}
-	if err := printLines(append(export.Describe(result, scale), after.Sums(result.Type, scale)...)); err != nil {
+	if err := printLines(export.DescribeState(*state, scale)); err != nil {
 		return err
 	}
-	if len(after.Entries) == 0 {
+	if len(state.Entries) == 0 {
 		return nil
 	}
 	fmt.Println()
-	return after.WriteEntries(os.Stdout, scale)
+	return export.WriteFollowUps(os.Stdout, state.Entries, scale)
 }

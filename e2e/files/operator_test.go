@@ -121,6 +121,7 @@ func TestOperationCommands(t *testing.T) {
 	s.say("capture acme 5 --ref h --key c2", 0, "held 0.00")
 	s.say("refund acme --ref c1", 0, "amount 10.00")
 	s.say("lookup acme h --json", 0, `"type":"hold"`, `"captured":1500,"refunded":1000`)
+	s.say("lookup acme h", 0, "state closed", "captured 15.00", "refunded 10.00")
 	s.say("lookup acme nothing", 1, "operation_not_found")
 	s.has("acme", 8500)
 }

@@ -111,6 +111,8 @@ func (d *goDriver) call(ctx context.Context, c call) any {
 		return shown(d.Account(ctx, c.text(0)))
 	case "get_operation":
 		return shown(d.Operation(ctx, c.text(0), c.text(1)))
+	case "get_operation_state":
+		return shown(d.OperationState(ctx, c.text(0), c.text(1)))
 	case "get_status":
 		return shown(d.Status(ctx))
 	case "get_usage":

@@ -29,6 +29,7 @@ func everyOperation(s *story) {
 	s.call(`revoke "$" {"ref": "g1"}`).is(`{"balance": 500}`)
 	s.call(`void "$" {"ref": "never"}`).is(`{"type": "void"}`)
 	s.call(`get_operation "$" "d1"`).is(`{"amount": 250, "committed": true}`)
+	s.call(`get_operation_state "$" "h1"`).is(`{"state": "closed", "captured": 100, "operation": {"key": "h1"}}`)
 	s.call(`get_status`).is(`{"writable": true, "stores": {"redis": {"ok": true}}}`)
 	s.call(`create_account {"id": "$~register", "kind": "suspense"}`).is(`{"kind": "suspense"}`)
 	s.call(`credit "$~register" {"amount": 9, "code": "W-1"}`).is(`{"code": "W-1"}`)

@@ -210,9 +210,9 @@ func summary(period ledger.Period, q ledger.HistoryQuery) deed {
 
 func holds(id string) deed {
 	return deed{"holds of " + id, func(s *stage) (any, error) {
-		return everyPage(
-			func(p ledger.Paging) (ledger.Page[ledger.OpenHold], error) { return s.Reader.Holds(s.ctx, id, p) },
-		)
+		return everyPage(func(p ledger.Paging) (ledger.Page[ledger.OpenHold], error) {
+			return s.Reader.Holds(s.ctx, ledger.HoldQuery{Account: id, Paging: p})
+		})
 	}}
 }
 

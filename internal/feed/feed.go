@@ -178,7 +178,6 @@ func (r *pageReader) checkKeptSince(ctx context.Context, at int64) error {
 // add puts an entry on the page, and reports whether there were enough bytes left for it.
 func (r *pageReader) add(entry *journal.Entry) bool {
 	shown := history.Show(entry)
-	shown.Copy = history.IsCopy(entry.Type, entry.PeerVersion)
 	if !r.budget.TakeEntry(&shown) {
 		return false
 	}

@@ -13,6 +13,7 @@ import (
 // Show gives an entry as callers see it. An entry of a shard is shown as its account's.
 func Show(entry *journal.Entry) ledger.Entry {
 	shown := entry.History()
+	shown.Copy = IsCopy(entry.Type, entry.PeerVersion)
 	if account, shard, ok := ledger.SplitShardID(entry.Account); ok {
 		shown.Account = account
 		shown.Shard = new(shard)

@@ -55,6 +55,12 @@ func (in *Instance) Operation(ctx context.Context, account, key string) (*ledger
 	return result, in.problemOf(err)
 }
 
+// OperationState says what became of an operation.
+func (in *Instance) OperationState(ctx context.Context, query ledger.OperationQuery) (*ledger.OperationState, error) {
+	state, err := in.Reader.OperationState(ctx, query)
+	return state, in.problemOf(err)
+}
+
 // Entries lists a page of an account's history.
 func (in *Instance) Entries(ctx context.Context, query ledger.HistoryQuery) (ledger.Page[ledger.Entry], error) {
 	page, err := in.Reader.Entries(ctx, query)
@@ -74,10 +80,8 @@ func (in *Instance) Grants(ctx context.Context, account string, at time.Time) (l
 }
 
 // Holds lists a page of an account's open holds.
-func (in *Instance) Holds(
-	ctx context.Context, account string, paging ledger.Paging,
-) (ledger.Page[ledger.OpenHold], error) {
-	page, err := in.Reader.Holds(ctx, account, paging)
+func (in *Instance) Holds(ctx context.Context, query ledger.HoldQuery) (ledger.Page[ledger.OpenHold], error) {
+	page, err := in.Reader.Holds(ctx, query)
 	return page, in.problemOf(err)
 }
 

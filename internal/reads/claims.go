@@ -2,6 +2,7 @@ package reads
 
 import (
 	"context"
+	"strings"
 
 	"github.com/hotledger/hotledger/internal/journal"
 	"github.com/hotledger/hotledger/ledger"
@@ -9,13 +10,13 @@ import (
 )
 
 // Holds returns a page of an account's committed open holds, oldest first.
-func (r *Reader) Holds(
-	ctx context.Context, account string, paging ledger.Paging,
-) (ledger.Page[ledger.OpenHold], error) {
-	claims, err := r.openClaims(ctx, account, journal.ClaimHold, paging)
+func (r *Reader) Holds(ctx context.Context, query ledger.HoldQuery) (ledger.Page[ledger.OpenHold], error) {
+	wanted := claimQuery{account: query.Account, kind: journal.ClaimHold, withBudgets: query.Budgets}
+	claims, err := r.openClaims(ctx, wanted, query.Paging)
 	page := ledger.Page[ledger.OpenHold]{Data: make([]ledger.OpenHold, len(claims.Data)), Next: claims.Next}
 	for i, claim := range claims.Data {
 		page.Data[i] = ledger.OpenHold{
+			Account:   claim.Account,
 			Key:       claim.Name,
 			Amount:    claim.Amount,
 			Remaining: claim.Remaining,
@@ -30,7 +31,7 @@ func (r *Reader) Holds(
 func (r *Reader) Items(
 	ctx context.Context, account string, paging ledger.Paging,
 ) (ledger.Page[ledger.OpenItem], error) {
-	claims, err := r.openClaims(ctx, account, journal.ClaimItem, paging)
+	claims, err := r.openClaims(ctx, claimQuery{account: account, kind: journal.ClaimItem}, paging)
 	page := ledger.Page[ledger.OpenItem]{Data: make([]ledger.OpenItem, len(claims.Data)), Next: claims.Next}
 	for i, claim := range claims.Data {
 		page.Data[i] = ledger.OpenItem{
@@ -46,35 +47,55 @@ func (r *Reader) Items(
 
 // shownClaimColumns leave out what only the rules read. That has a hold's share of every grant,
 // and can be large.
-const shownClaimColumns = "t.name, t.amount, t.remaining, t.at, t.expires_at, COALESCE(t.counterparty, '')"
+const shownClaimColumns = "t.account, t.name, t.amount, t.remaining, t.at, t.expires_at, COALESCE(t.counterparty, '')"
 
 func scanShownClaim(row persist.Row, c *journal.Claim) error {
-	return row.Scan(&c.Name, &c.Amount, &c.Remaining,
+	return row.Scan(&c.Account, &c.Name, &c.Amount, &c.Remaining,
 		(*persist.Moment)(&c.At), (*persist.Moment)(&c.ExpiresAt), &c.Counterparty)
 }
 
+// claimQuery selects an account's open claims of one kind.
+type claimQuery struct {
+	account, kind string
+	withBudgets   bool
+}
+
+// inTree is the condition for a claim of an account, or of any budget under it.
+const inTree = `t.account IN (
+	WITH RECURSIVE tree AS (
+		SELECT id FROM accounts WHERE id = ?
+		UNION ALL
+		SELECT budget.id FROM accounts budget JOIN tree ON budget.parent = tree.id
+	) SELECT id FROM tree)`
+
 func (r *Reader) openClaims(
-	ctx context.Context, account, kind string, paging ledger.Paging,
+	ctx context.Context, wanted claimQuery, paging ledger.Paging,
 ) (page ledger.Page[journal.Claim], err error) {
-	at, name, err := parseBookmark(paging.After)
+	at, accountAndName, err := parseBookmark(paging.After)
 	if err != nil {
 		return page, err
 	}
+	account, name, _ := strings.Cut(accountAndName, " ")
+	ofAccount := "t.account = ?"
+	if wanted.withBudgets {
+		ofAccount = inTree
+	}
 	query := r.db.From(ctx, "claims", shownClaimColumns).
-		Where("t.state = 'open' AND t.account = ? AND t.kind = ?", account, kind).
-		Where("(t.at, t.name) > (?, ?)", r.db.At(at), name).
-		Order("t.at, t.name").
+		Where(ofAccount, wanted.account).
+		Where("t.state = 'open' AND t.kind = ?", wanted.kind).
+		Where("(t.at, t.name, t.account) > (?, ?, ?)", r.db.At(at), name, account).
+		Order("t.at, t.name, t.account").
 		Limit(paging.Limit + 1)
 	page.Data, err = persist.Collect(query, scanShownClaim)
 	switch {
 	case err != nil:
 	case len(page.Data) == 0:
 		// An unknown account gets a refusal, and not an empty page.
-		_, err = r.readStored(ctx, account)
+		_, err = r.readStored(ctx, wanted.account)
 	case len(page.Data) > paging.Limit:
 		page.Data = page.Data[:paging.Limit]
 		last := page.Data[paging.Limit-1]
-		page.Next = new(bookmark(last.At, last.Name))
+		page.Next = new(bookmark(last.At, last.Account+" "+last.Name))
 	}
 	return page, err
 }

@@ -5,6 +5,7 @@ import type { operations } from "./generated/openapi.js";
 import type * as api from "./generated/schemas.js";
 import { type CallOptions, Operations } from "./operations.js";
 import { Failure, retry } from "./retry.js";
+import type { Route, RouteParameters, RouteReply } from "./routes.js";
 import { events } from "./stream.js";
 import { accountSubject, type Expected, keySubject } from "./subject.js";
 import type { Request } from "./transport.js";
@@ -50,6 +51,30 @@ export class Hotledger extends Operations {
   /** An OperationNotFoundError does not end a doubt, since the operation may still be on its way. `resolve` does. */
   async getOperation(account: string, key: string, options?: CallOptions): Promise<api.Result> {
     return this.#get(`${accountPath(account)}/operations`, { key }, options, keySubject(account, key));
+  }
+
+  /**
+   * What became of an operation: how a hold stands now, and what was captured, refunded, revoked or lapsed. It reads on
+   * until the service's search has reached the present.
+   */
+  async getOperationState(account: string, key: string, options?: CallOptions): Promise<api.OperationState> {
+    const path = `${accountPath(account)}/operations/state`;
+    const matchesResult = (state: api.OperationState) => keySubject(account, key).matchesResult(state.operation);
+    const entries: api.Entry[] = [];
+    let after: string | undefined;
+    while (true) {
+      const state = await this.#get(path, { key, after, limit: MAX_PAGE }, options, { matchesResult });
+      entries.push(...state.entries);
+      if (!state.next) return { ...state, entries };
+      after = state.next;
+    }
+  }
+
+  /** Reads one reply of any route, such as one page of a list with its `next`. */
+  async read<R extends Route>(route: R, parameters: RouteParameters<R>, options?: CallOptions): Promise<RouteReply<R>> {
+    const { id, ...query } = parameters as { id?: string };
+    const path = route.replace("/v1/accounts/{id}", () => accountPath(id ?? ""));
+    return this.#get(path, query, options);
   }
 
   /** Totals committed operations by period and group. */

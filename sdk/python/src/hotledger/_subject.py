@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any, Self, TypeVar
 
 from hotledger._decode import decode
-from hotledger.types import Account, Problem, Result
+from hotledger.types import Account, OperationState, Problem, Result
 
 T = TypeVar("T")
 
@@ -37,6 +37,8 @@ class Subject:
     def matches_result(self, result: object) -> bool:
         if isinstance(result, Account):
             return result.id == self.account
+        if isinstance(result, OperationState):
+            return self.matches_result(result.operation)
         return isinstance(result, Result) and result.account == self.account and result.key == self.key
 
     def matches_refusal(self, problem: Problem) -> bool:
