@@ -146,3 +146,35 @@ func ExampleClient_Stream() {
 	// balance 10
 	// balance 0
 }
+
+func ExampleLease_Reserve() {
+	ctx := context.Background()
+	c := open("line-item", 100_000)
+	lease, err := c.Lease(ctx, "line-item", client.LeaseConfig{Least: 1000})
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	// One bid in twenty wins, and pays less than it offered.
+	for auction := range 100 {
+		bid, ok := lease.Reserve(5)
+		if !ok {
+			continue
+		}
+		if auction%20 != 0 {
+			bid.Lose()
+		} else if _, err := bid.Win(4); err != nil {
+			log.Fatal(err)
+		}
+	}
+
+	if err := lease.Close(ctx); err != nil {
+		log.Fatal(err)
+	}
+	account, err := c.Account(ctx, "line-item")
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println("paid", lease.Spent(), "balance", account.Balance)
+	// Output: paid 20 balance 99980
+}

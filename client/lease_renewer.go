@@ -26,7 +26,6 @@ type renewer struct {
 	client *Client
 	woken  chan struct{}
 
-	// mutex also guards the leaseState of each lease.
 	mutex   sync.Mutex
 	leases  []*Lease
 	running bool
@@ -58,13 +57,13 @@ func (r *renewer) add(l *Lease) {
 
 func (r *renewer) run() {
 	for {
-		due, wait, running := r.nextRound()
-		if !running {
+		leases, wait := r.nextRound()
+		if len(leases) == 0 {
 			return
 		}
 		gap := time.After(roundGap)
-		if len(due) > 0 {
-			r.sendRound(due)
+		if wait <= 0 {
+			r.sendRound(leases)
 		} else {
 			select {
 			case <-r.woken:
@@ -75,45 +74,44 @@ func (r *renewer) run() {
 	}
 }
 
-// nextRound drops the leases that have ended. If any other must send a request now, it returns all
-// that may send one, so that they share it. Otherwise it returns how long to wait.
-func (r *renewer) nextRound() (due []*Lease, wait time.Duration, running bool) {
+// nextRound drops the leases that have ended, and returns the others. It adds how long it is until
+// one of them must send a request.
+func (r *renewer) nextRound() (leases []*Lease, wait time.Duration) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	for _, l := range r.leases {
-		if l.ended() {
+	wait = forever
+	r.leases = slices.DeleteFunc(r.leases, func(l *Lease) bool {
+		untilDue, ended := l.untilDue()
+		wait = min(wait, untilDue)
+		if ended {
 			close(l.closed)
 		}
-	}
-	r.leases = slices.DeleteFunc(r.leases, (*Lease).ended)
+		return ended
+	})
 	r.running = len(r.leases) > 0
-
-	wait = forever
-	for _, l := range r.leases {
-		earliest, latest := l.sendWindow()
-		now := l.now()
-		wait = min(wait, latest-now)
-		if earliest <= now {
-			due = append(due, l)
-		}
-	}
-	if wait > 0 {
-		return nil, wait, r.running
-	}
-	return due, 0, r.running
+	return slices.Clone(r.leases), wait
 }
 
-// sendRound makes one attempt for each lease. What follows a failure depends on the lease, so
-// nothing is resent here.
-func (r *renewer) sendRound(due []*Lease) {
-	items := make([]*item[ledger.Result], len(due))
-	timeout := forever
-	r.mutex.Lock()
-	for i, l := range due {
-		items[i] = operationItem(l.nextOperation())
-		timeout = min(timeout, l.config.Lifetime/3)
+// leaseRequest is one item of a round.
+type leaseRequest struct {
+	lease *Lease
+	hold  *leaseHold
+	op    ledger.Operation
+}
+
+// sendRound makes one attempt for each hold that may send a request now, so that they share it. What
+// follows a failure depends on the lease, so nothing is resent here.
+func (r *renewer) sendRound(leases []*Lease) {
+	var requests []leaseRequest
+	for _, l := range leases {
+		requests = l.appendRequests(requests)
 	}
-	r.mutex.Unlock()
+	items := make([]*item[ledger.Result], len(requests))
+	timeout := forever
+	for i := range requests {
+		items[i] = operationItem(&requests[i].op)
+		timeout = min(timeout, requests[i].lease.config.Lifetime/3)
+	}
 
 	for len(items) > 0 {
 		count := fitting(items)
@@ -121,11 +119,9 @@ func (r *renewer) sendRound(due []*Lease) {
 		operationBatch.send(ctx, r.client, items[:count])
 		cancel()
 
-		r.mutex.Lock()
 		for i, it := range items[:count] {
-			due[i].handleOutcome(it.result, it.failed)
+			requests[i].lease.handleOutcome(requests[i].hold, it.result, it.failed)
 		}
-		r.mutex.Unlock()
-		due, items = due[count:], items[count:]
+		requests, items = requests[count:], items[count:]
 	}
 }

@@ -29,7 +29,9 @@ type lender struct {
 	covered map[string]int64
 	delay   time.Duration
 	away    bool
-	batches [][]ledger.Operation
+	// lockedBefore has it refuse what is dated earlier.
+	lockedBefore time.Time
+	batches      [][]ledger.Operation
 }
 
 func (s *lender) RoundTrip(r *http.Request) (*http.Response, error) {
@@ -57,6 +59,9 @@ func (s *lender) decide(op ledger.Operation, at time.Time) any {
 	result := ledger.Result{Account: op.Account, Key: op.Key, Amount: op.Amount, Reserved: &op.Amount, At: at}
 	if s.covered == nil {
 		return result
+	}
+	if !op.OccurredAt.IsZero() && op.OccurredAt.Before(s.lockedBefore) {
+		return map[string]any{"error": ledger.Refuse(ledger.PeriodLocked, "scripted")}
 	}
 	hold := cmp.Or(op.Ref, op.Key)
 	used := *cmp.Or(op.Used, new(int64))

@@ -23,29 +23,53 @@ func (s *stack) newClient(tb testing.TB) *client.Client {
 }
 
 func BenchmarkLeaseSpend(b *testing.B) {
+	rate := leaseRate(b, func(lease *client.Lease, _ int) bool { return lease.Spend(1) })
+	atLeast("local spends on one core", rate/1e6, 5, " million a second")
+}
+
+// BenchmarkLeaseBid keeps 1,000 bids open. Each new one takes the place of the oldest, of which one in twenty wins.
+func BenchmarkLeaseBid(b *testing.B) {
+	var open [1000]client.Bid
+	rate := leaseRate(b, func(lease *client.Lease, i int) (ok bool) {
+		oldest := &open[i%len(open)]
+		if i%20 == 0 {
+			// The first round has no bids to settle. The account's balance checks all the others.
+			_, _ = oldest.Win(7)
+		} else {
+			oldest.Lose()
+		}
+		*oldest, ok = lease.Reserve(10)
+		return ok
+	})
+	atLeast("reserves with their win or loss on one core", rate/1e6, 3, " million a second")
+}
+
+// leaseRate says how many times a second a use of a lease succeeds. The renewals share its core.
+func leaseRate(b *testing.B, use func(lease *client.Lease, i int) bool) float64 {
 	begin(b)
 	s := startLedger(b, startPostgres(b))
 	s.create(b, ledger.NewAccount{ID: "line"})
-	// The renewals share the core.
 	runtime.GOMAXPROCS(1)
-	lease, err := s.newClient(b).Lease(b.Context(), "line", client.LeaseConfig{Least: 10_000_000})
+	config := client.LeaseConfig{Least: 10_000_000, BidTimeout: time.Second}
+	lease, err := s.newClient(b).Lease(b.Context(), "line", config)
 	testbed.Must(b, err)
-	var spent, tries int64
+	var passed, tries int
 	began := time.Now()
-	for ; time.Since(began) < duration; tries += 10_000 {
+	for time.Since(began) < duration {
 		for range 10_000 {
-			if lease.Spend(1) {
-				spent++
+			if use(lease, tries) {
+				passed++
 			}
+			tries++
 		}
 	}
 	took := time.Since(began)
 	testbed.Must(b, lease.Close(b.Context()))
-	if got := s.account(b, "line"); plenty-got.Balance != spent || got.Held != 0 {
-		b.Fatalf("after spending %d the account is %+v", spent, got)
+	if got := s.account(b, "line"); lease.Spent() == 0 || plenty-got.Balance != lease.Spent() || got.Held != 0 {
+		b.Fatalf("after spending %d the account is %+v", lease.Spent(), got)
 	}
-	say("%d of %d spends passed", spent, tries)
-	atLeast("local spends on one core", float64(spent)/took.Seconds()/1e6, 5, " million a second")
+	say("%d of %d passed", passed, tries)
+	return float64(passed) / took.Seconds()
 }
 
 // BenchmarkLeaseShare has twenty clients, each of which wants about 1,000 a second, go on for three seconds after a budget should be gone.
