@@ -411,7 +411,7 @@ class Entry:
     """`changes` has each setting that a settings entry changed."""
     code: str | None = None
     copy: bool | None = None
-    """`copy` marks, in the feed, the entry that an operation leaves on an ancestor of its account."""
+    """`copy` marks the entry that an operation leaves on an ancestor of its account."""
     counterparty: str | None = None
     currency: str | None = None
     """`currency` and `scale` are the account's. Only the feed gives them."""
@@ -654,6 +654,8 @@ class NewToken(TypedDict, total=False):
 @dataclass(frozen=True, kw_only=True, slots=True)
 class OpenHold:
     """A hold that still reserves funds."""
+    account: str
+    """The one that the hold was sent to."""
     amount: int
     at: datetime
     expires_at: datetime
@@ -684,6 +686,32 @@ class OpenItemPage:
     data: list[OpenItem]
     next: str | None
     """`next` is passed as \"after\" to get the following page, and is null at the end."""
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class OperationState:
+    """OperationState says what became of an operation. It has only the figures that its type can have."""
+    captured: int | None = None
+    """`captured` is what a hold has been charged, by captures, renewals and its expiry."""
+    entries: list[Entry]
+    """The committed ones that followed from the operation, oldest first."""
+    expires_at: datetime | None = None
+    """The present expiry of a hold that is not closed, or of a live grant."""
+    lapsed: int | None = None
+    next: str | None
+    """`next` is null once the search has reached the present. Until then the sums are those so far, and the reply for \"after\" has the later entries and the sums of both."""
+    operation: Result
+    """The operation's own reply. On a split account its figures are the whole account's."""
+    refundable: int | None = None
+    """The most that a refund of this key can still give back."""
+    refunded: int | None = None
+    """`refunded` is what has come back of the operation, or of a hold's captures and renewals."""
+    remaining: int | None = None
+    """`remaining` is what a hold still reserves, or what is left of a live grant."""
+    revoked: int | None = None
+    """`revoked` is what has been taken back of a credit, and `lapsed` what has expired of it."""
+    state: Literal["open", "expired", "closed"] | None = None
+    """`state` is that of a hold now."""
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -950,15 +978,20 @@ class Status:
     """`ack` is this instance's default."""
     backlog: int
     """`backlog` counts the operations that are in the journal and not yet in SQL."""
+    caller: str | None = None
+    """The name of that key, and `operations` the types of operation that it may send."""
     incidents: list[Incident]
     """The most recent ones, newest first."""
     instances: int
     """`instances` counts the running instances, over which `traffic` is summed."""
     lag_ms: int
     """The age of the oldest of them, in milliseconds."""
+    operations: list[str]
     partitions: list[PartitionStatus]
     role: str
     """`role` is what the caller's API key may do: read, spend or admin."""
+    scoped: bool | None = None
+    """`scoped` says that the caller may see only some accounts. The backlog, the incidents and the refusals are then withheld, and the traffic is only that of its own among the busiest."""
     stores: Stores
     test_clock: datetime | None = None
     """The ledger's time, if it goes by a test clock."""
@@ -1135,6 +1168,8 @@ class ListGrantsQuery(TypedDict, total=False):
 
 
 class ListHoldsQuery(TypedDict, total=False):
+    budgets: bool
+    """Also those of the budgets under the account."""
     limit: int
     """Rows in the page."""
     after: str
@@ -1151,6 +1186,15 @@ class ListItemsQuery(TypedDict, total=False):
 class GetOperationQuery(TypedDict, total=False):
     key: str
     """The operation's key."""
+
+
+class GetOperationStateQuery(TypedDict, total=False):
+    key: str
+    """The operation's key."""
+    limit: int
+    """Rows in the page."""
+    after: str
+    """The `next` of the page before. It carries the order and the filters; other ones get 400."""
 
 
 class ListSummariesQuery(TypedDict, total=False):

@@ -296,6 +296,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/accounts/{id}/operations/state": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Say what became of an operation
+         * @description The sums come from a search of the account's later entries. A reply ends after about a second of that, or with `limit` entries, and then has a `next`.
+         */
+        get: operations["getOperationState"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/accounts/{id}/refunds": {
         parameters: {
             query?: never;
@@ -1163,7 +1183,7 @@ export interface components {
                 [key: string]: components["schemas"]["SettingChange"];
             };
             code?: string;
-            /** @description `copy` marks, in the feed, the entry that an operation leaves on an ancestor of its account. */
+            /** @description `copy` marks the entry that an operation leaves on an ancestor of its account. */
             copy?: boolean;
             counterparty?: string;
             /** @description `currency` and `scale` are the account's. Only the feed gives them. */
@@ -1472,6 +1492,8 @@ export interface components {
         };
         /** @description A hold that still reserves funds. */
         OpenHold: {
+            /** @description The one that the hold was sent to. */
+            account: components["schemas"]["AccountId"];
             amount: components["schemas"]["Amount"];
             /** Format: date-time */
             at: string;
@@ -1502,6 +1524,36 @@ export interface components {
         };
         /** @description An item of a batch. */
         Operation: components["schemas"]["DebitOperation"] | components["schemas"]["CreditOperation"] | components["schemas"]["TransferOperation"] | components["schemas"]["HoldOperation"] | components["schemas"]["CaptureOperation"] | components["schemas"]["ReleaseOperation"] | components["schemas"]["RefundOperation"] | components["schemas"]["VoidOperation"] | components["schemas"]["RenewalOperation"] | components["schemas"]["AdjustmentOperation"] | components["schemas"]["RevocationOperation"];
+        /** @description OperationState says what became of an operation. It has only the figures that its type can have. */
+        OperationState: {
+            /** @description `captured` is what a hold has been charged, by captures, renewals and its expiry. */
+            captured?: components["schemas"]["Sum"];
+            /** @description The committed ones that followed from the operation, oldest first. */
+            entries: components["schemas"]["Entry"][];
+            /**
+             * Format: date-time
+             * @description The present expiry of a hold that is not closed, or of a live grant.
+             */
+            expires_at?: string;
+            lapsed?: components["schemas"]["Sum"];
+            /** @description `next` is null once the search has reached the present. Until then the sums are those so far, and the reply for "after" has the later entries and the sums of both. */
+            next: string | null;
+            /** @description The operation's own reply. On a split account its figures are the whole account's. */
+            operation: components["schemas"]["Result"];
+            /** @description The most that a refund of this key can still give back. */
+            refundable?: components["schemas"]["Sum"];
+            /** @description `refunded` is what has come back of the operation, or of a hold's captures and renewals. */
+            refunded?: components["schemas"]["Sum"];
+            /** @description `remaining` is what a hold still reserves, or what is left of a live grant. */
+            remaining?: components["schemas"]["Sum"];
+            /** @description `revoked` is what has been taken back of a credit, and `lapsed` what has expired of it. */
+            revoked?: components["schemas"]["Sum"];
+            /**
+             * @description `state` is that of a hold now.
+             * @enum {string}
+             */
+            state?: "open" | "expired" | "closed";
+        };
         /** @description The health of one partition. */
         PartitionStatus: {
             /** Format: int64 */
@@ -1847,6 +1899,8 @@ export interface components {
              * @description `backlog` counts the operations that are in the journal and not yet in SQL.
              */
             backlog: number;
+            /** @description The name of that key, and `operations` the types of operation that it may send. */
+            caller?: string;
             /** @description The most recent ones, newest first. */
             incidents: components["schemas"]["Incident"][];
             /** @description `instances` counts the running instances, over which `traffic` is summed. */
@@ -1856,9 +1910,12 @@ export interface components {
              * @description The age of the oldest of them, in milliseconds.
              */
             lag_ms: number;
+            operations: string[];
             partitions: components["schemas"]["PartitionStatus"][];
             /** @description `role` is what the caller's API key may do: read, spend or admin. */
             role: string;
+            /** @description `scoped` says that the caller may see only some accounts. The backlog, the incidents and the refusals are then withheld, and the traffic is only that of its own among the busiest. */
+            scoped?: boolean;
             stores: components["schemas"]["Stores"];
             /**
              * Format: date-time
@@ -2654,6 +2711,8 @@ export interface operations {
     listHolds: {
         parameters: {
             query?: {
+                /** @description Also those of the budgets under the account. */
+                budgets?: boolean;
                 /** @description Rows in the page. */
                 limit?: number;
                 /** @description The `next` of the page before. It carries the order and the filters; other ones get 400. */
@@ -2785,6 +2844,41 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Result"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            404: components["responses"]["NotFound"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    getOperationState: {
+        parameters: {
+            query: {
+                /** @description The operation's key. */
+                key: components["schemas"]["Key"];
+                /** @description Rows in the page. */
+                limit?: number;
+                /** @description The `next` of the page before. It carries the order and the filters; other ones get 400. */
+                after?: string;
+            };
+            header?: never;
+            path: {
+                /** @description The account. */
+                id: components["schemas"]["AccountId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The operation, how it stands now, and what followed. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["OperationState"];
                 };
             };
             400: components["responses"]["BadRequest"];

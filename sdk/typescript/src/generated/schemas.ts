@@ -61,6 +61,7 @@ export type OpenHoldPage = components["schemas"]["OpenHoldPage"];
 export type OpenItem = components["schemas"]["OpenItem"];
 export type OpenItemPage = components["schemas"]["OpenItemPage"];
 export type Operation = components["schemas"]["Operation"];
+export type OperationState = components["schemas"]["OperationState"];
 export type PartitionStatus = components["schemas"]["PartitionStatus"];
 export type Posting = components["schemas"]["Posting"];
 export type PostingSetting = components["schemas"]["PostingSetting"];

@@ -5,6 +5,7 @@ import json
 import math
 from collections.abc import Generator, Iterator, Iterable, Mapping
 from contextlib import closing
+from dataclasses import replace
 from typing import Any, Literal, Protocol, TypeVar, Unpack
 
 import httpx
@@ -64,6 +65,21 @@ class Hotledger(Operations):
     def get_operation(self, account: str, key: str) -> api.Result:
         """OperationNotFoundError does not end a doubt, since the operation may still be on its way. `resolve` does."""
         return self._get(account_path(account) + "/operations", {"key": key}, api.Result, Subject(account, key))
+
+    def get_operation_state(self, account: str, key: str) -> api.OperationState:
+        """What became of an operation: how a hold stands now, and what was captured, refunded, revoked or lapsed.
+
+        It reads on until the service's search has reached the present.
+        """
+        path = account_path(account) + "/operations/state"
+        query = {"key": key, "limit": MAX_PAGE}
+        entries: list[api.Entry] = []
+        while True:
+            state = self._get(path, query, api.OperationState, Subject(account, key))
+            entries.extend(state.entries)
+            if not state.next:
+                return replace(state, entries=entries)
+            query["after"] = state.next
 
     def get_usage(self, **query: Unpack[api.GetUsageQuery]) -> list[api.Usage]:
         """Totals committed operations by period and group."""
