@@ -20,6 +20,7 @@ type Right struct {
 var privileges = []struct{ object, vital, other string }{
 	{"hotledger_migrations", "SELECT", ""},
 	{"partition_cursors", "SELECT UPDATE", "INSERT DELETE"},
+	{"locks", "SELECT", "INSERT UPDATE"},
 	{"accounts", "SELECT INSERT UPDATE", ""},
 	{"runs", "SELECT INSERT", ""},
 	{"keys", "SELECT INSERT", ""},

@@ -60,12 +60,13 @@ func ScanClaim(r Row, c *journal.Claim) error {
 
 // cursorColumns name no table, so that an UPDATE can return them.
 func (db *DB) cursorColumns() string {
-	return "ledger, partitions, epoch, generation, sequence, token, fenced, at, operations, bytes, recent, refusal, " + db.dialect.replicated()
+	return "ledger, partitions, epoch, generation, sequence, token, fenced, at, operations, bytes, recent, refusal, " +
+		lockedBefore + ", " + db.dialect.replicated()
 }
 
 func scanCursor(r Row, c *journal.Cursor) error {
 	return r.Scan(&c.Database, &c.Partitions, &c.Epoch, &c.Generation, &c.Sequence, &c.Token, &c.Fenced, &c.At,
-		&c.Operations, &c.Bytes, &c.Recent, &c.Refusal, &c.Replicated)
+		&c.Operations, &c.Bytes, &c.Recent, &c.Refusal, &c.LockedBefore, &c.Replicated)
 }
 
 func ScanText(r Row, text *string) error { return r.Scan(text) }

@@ -37,6 +37,10 @@ func (s Stretch) length() int { return int(s.Last - s.First + 1) }
 
 // Stretches returns the entries that the commit added to each account.
 func (c *Commit) Stretches() ([]Stretch, error) {
+	if c.stretches == "[]" {
+		// The commit has only a record that states the lock.
+		return nil, nil
+	}
 	// Ids have no comma, quote or bracket, so the JSON splits as plain text, and much faster.
 	items := strings.TrimSuffix(strings.TrimPrefix(c.stretches, `[["`), "]]")
 	var stretches []Stretch

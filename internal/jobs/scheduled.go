@@ -22,10 +22,14 @@ func NewScheduledEntries(l Ledger) *ScheduledEntries { return &ScheduledEntries{
 // Step writes all that is due. Each page starts after the last, so the accounts of a partition
 // that is down do not hold up the others.
 func (s *ScheduledEntries) Step(ctx context.Context) error {
-	now := s.ledger.Now().UnixMilli()
+	return s.catchUp(ctx, s.ledger.Now().UnixMilli())
+}
+
+// catchUp brings up to now each account that the job would visit by some time.
+func (s *ScheduledEntries) catchUp(ctx context.Context, by int64) error {
 	var after dueAccount
 	return s.ledger.inPages(ctx, func(ctx context.Context) (bool, error) {
-		due, err := dueAccounts(ctx, s.ledger.DB, after, now)
+		due, err := dueAccounts(ctx, s.ledger.DB, after, by)
 		if len(due) == 0 {
 			return false, err
 		}

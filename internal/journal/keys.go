@@ -14,6 +14,9 @@ const OpeningKey = "§opening"
 // CatchUpKey goes with the command CatchUp, and is never stored.
 const CatchUpKey = "§catch-up"
 
+// LockKey goes with the command Lock, and is never stored.
+const LockKey = "§lock"
+
 // ExpiryKey is the key that expires a hold.
 func ExpiryKey(hold string) string { return "§expiry/" + hold }
 

@@ -35,6 +35,8 @@ type Cursor struct {
 	At, Operations, Bytes int64
 	// Fenced is the sequence at which the generation began.
 	Fenced int64
+	// LockedBefore is the ledger's lock, or 0.
+	LockedBefore int64
 	// Recent holds the latest tokens end to end, Token being the last.
 	Recent string
 	// Refusal is why SQL would not take the next record, if it would not.

@@ -90,6 +90,12 @@ func bringBack(ctx context.Context, tx *persist.DB, now time.Time) error {
 		"UPDATE incidents SET at = @now WHERE at > @now",
 		"DELETE FROM instances WHERE seen_at > @now",
 		"UPDATE partition_cursors SET at = @milliseconds WHERE at > @milliseconds",
+		// A lock cannot be in the future. One that is becomes a lock of the present.
+		`INSERT INTO locks (locked_before, enforced_at)
+			SELECT CAST(@milliseconds AS bigint), CAST(@milliseconds AS bigint)
+			WHERE EXISTS (SELECT 1 FROM locks WHERE locked_before > @milliseconds) ON CONFLICT DO NOTHING`,
+		"DELETE FROM locks WHERE locked_before > @milliseconds",
+		"UPDATE locks SET enforced_at = @milliseconds WHERE enforced_at > @milliseconds",
 		"UPDATE upgrades SET at = @milliseconds WHERE at > @milliseconds",
 	}
 	args := map[string]any{"now": tx.Time(now), "milliseconds": now.UnixMilli()}

@@ -182,6 +182,15 @@ CREATE TABLE upgrades (
 );
 INSERT INTO upgrades SELECT 3, at FROM partition_cursors ORDER BY at DESC LIMIT 1;
 
+-- Each step by which the past was locked, in Unix milliseconds, and the API key that took it. No entry that
+-- was written after enforced_at is dated before the lock. That is null until every partition has confirmed it.
+CREATE TABLE locks (
+    locked_before bigint NOT NULL,
+    enforced_at   bigint,
+    actor         text,
+    CONSTRAINT locks_by_time PRIMARY KEY (locked_before)
+);
+
 -- What an account's last entry in each retired month left it, for reads of a later time.
 -- "grants" is a JSON array, or null where they are not known.
 CREATE TABLE retired_figures (
@@ -221,6 +230,7 @@ BEGIN
         FROM (VALUES
                 ('retired_months', 'history_starts'),
                 ('partition_cursors', 'upgrades'),
+                ('partition_cursors', 'locks'),
                 ('retired_keys', 'retired_figures'),
                 ('retired_keys', 'retired_runs'),
                 ('retired_keys', 'retired_metadata')) t (old, name),
