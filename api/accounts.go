@@ -199,6 +199,11 @@ func (s *Server) changeAccount(c *call) error {
 			return problem
 		}
 	}
+	dryRun := cmp.Or(c.query.Get("dry_run"), "false")
+	if dryRun != "true" && dryRun != "false" {
+		return ledger.Invalid("dry_run must be true or false, not %.40q", dryRun)
+	}
+	change.DryRun = dryRun == "true"
 	account, err := s.ledger.Change(c.ctx, c.account, names, change)
 	if err != nil {
 		return err

@@ -56,8 +56,16 @@ func (s *Server) accountRoutes() []*route {
 		},
 		{
 			Method: patch, Path: "/v1/accounts/{id}", Role: admin, Scope: inPath, Handle: s.changeAccount,
-			ID:       "changeAccount",
-			Summary:  "Change settings",
+			ID:      "changeAccount",
+			Summary: "Change settings",
+			Parameters: parameters{
+				{
+					Name:  "dry_run",
+					Value: false,
+					Description: "Stores nothing, and replies with the account as the change would leave it. " +
+						"Its allowance then has `next`.",
+				},
+			},
 			Body:     ledger.AccountChange{},
 			Replies:  ok("The account after the change.", ledger.Account{}),
 			Refusals: []int{409},

@@ -27,28 +27,20 @@ func TestAllowancePeriodsFollowTheCalendar(t *testing.T) {
 		"a repeated time": {"Europe/Berlin", "day", "2026-10-01T02:30:00+02:00", "2026-10-25T02:45:00+01:00",
 			"2026-10-25T02:30:00+02:00", "2026-10-26T02:30:00+01:00"},
 		"an anchor far ahead": {"UTC", "week", "2026-06-15T00:00:00Z", "2026-06-02T00:00:00Z", "2026-06-01T00:00:00Z", "2026-06-08T00:00:00Z"},
-		"a slightly fast clock": {"UTC", "day", "2026-06-15T00:00:30Z", "2026-06-15T00:00:00Z",
-			"2026-06-15T00:00:00Z", "2026-06-16T00:00:30Z"},
 	} {
-		question := fmt.Sprintf("allowance\t%s\t%s\t%d\t0", c.zone, c.every, milliseconds(t, c.anchor))
-		want := fmt.Sprintf(`{"period":[%d,%d],"between":0}`, milliseconds(t, c.start), milliseconds(t, c.end))
-		if got := answer(question, time.UnixMilli(milliseconds(t, c.now))); got != want {
+		question := fmt.Sprintf("cycle\t%s\t%s\t%d\t0", c.zone, c.every, milliseconds(t, c.anchor))
+		want := fmt.Sprintf(`{"period":[%d,%d],`, milliseconds(t, c.start), milliseconds(t, c.end))
+		if got := answer(question, time.UnixMilli(milliseconds(t, c.now))); !strings.HasPrefix(got, want) {
 			t.Errorf("%s: got %s, want %s", name, got, want)
 		}
 	}
 }
 
-func TestIdlePeriodsAreCounted(t *testing.T) {
-	anchor := milliseconds(t, "2026-01-31T00:00:00Z")
-	_, _, between := allowancePeriod(
-		"month",
-		time.UTC,
-		anchor,
-		milliseconds(t, "2026-02-28T00:00:00Z"),
-		milliseconds(t, "2026-07-30T00:00:00Z"),
-	)
-	if between != 4 {
-		t.Errorf("%d periods lie between those of 28 February and 30 June, want 4", between)
+func TestPeriodsAreNumberedFromTheAnchor(t *testing.T) {
+	anchor, at := milliseconds(t, "2026-01-31T00:00:00Z"), milliseconds(t, "2026-07-30T00:00:00Z")
+	got := answer(fmt.Sprintf("cycle\tUTC\tmonth\t%d\t%d", anchor, at), time.Time{})
+	if want := `"number":5,"is_lasting":true}`; !strings.HasSuffix(got, want) {
+		t.Errorf("the period from 30 June is %s, want %s", got, want)
 	}
 }
 

@@ -132,6 +132,9 @@ func (r refusal) explain(command *journal.Command) string {
 			account,
 		)
 	case ledger.OperationNotFound:
+		if note == "allowance" {
+			return fmt.Sprintf("%q is not a grant of the running period of account %q", command.Ref, account)
+		}
 		wanted := map[ledger.Type]string{ledger.Refund: "debit, capture or renewal", ledger.Revocation: "credit"}[command.Type]
 		return fmt.Sprintf("account %q has no %s with the key %q", account, cmp.Or(wanted, "hold"), command.Ref)
 	case ledger.CodeNotFound:
@@ -144,8 +147,8 @@ func (r refusal) explain(command *journal.Command) string {
 		}
 		return fmt.Sprintf("hold %q was released, closed or finally captured", command.Ref)
 	case ledger.ExceedsRemaining:
-		if command.Type == ledger.Revocation {
-			return fmt.Sprintf("credit %q has already been revoked", command.Ref)
+		if command.Type == ledger.Revocation && command.Amount == 0 {
+			return fmt.Sprintf("%q has already been revoked", command.Ref)
 		}
 		return fmt.Sprintf("only %d is left of %q", figure, command.Ref+command.Code)
 	case ledger.CurrencyMismatch:

@@ -41,39 +41,3 @@ func (p GrantPart) Change(delta int64) int64 {
 	sign := int64(cmp.Compare(delta, 0))
 	return sign*p.Amount + p.Carried - p.Repaid
 }
-
-// Allowance gives a grant in each period.
-type Allowance struct {
-	Amount int64 `json:"amount" required:"true" is:"amount"`
-	// Every is day, week, month or year in the account's zone, or a duration from 1s.
-	Every string `json:"every" required:"true"`
-	// Anchor is the start of some period. Left out, it stays as it was, or is the time of first setting.
-	Anchor time.Time `json:"anchor,omitzero"`
-	// Priority is that of its grants.
-	Priority *int `json:"priority,omitempty" min:"0" max:"100" default:"50"`
-	// RolloverMax is the most that is carried over at the end of a period.
-	RolloverMax int64 `json:"rollover_max" is:"sum"`
-
-	// RenewsAt is when the period that was last granted ends.
-	RenewsAt time.Time `json:"renews_at,omitzero" readonly:"true"`
-}
-
-// Length is that of a period which is a duration, and otherwise 0.
-func (a *Allowance) Length() time.Duration {
-	length, _ := time.ParseDuration(a.Every)
-	return length
-}
-
-func (a *Allowance) check() *Problem {
-	length := a.Length()
-	switch {
-	case a.Every == "day" || a.Every == "week" || a.Every == "month" || a.Every == "year":
-		return nil
-	case length < time.Second || length > MaxAllowancePeriod || length%time.Millisecond != 0:
-		return Invalid("allowance: every %.40q is not day, week, month, year, "+
-			"or a duration of whole milliseconds from 1s to %dh",
-			a.Every, int(MaxAllowancePeriod.Hours()))
-	default:
-		return nil
-	}
-}

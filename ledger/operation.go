@@ -133,10 +133,11 @@ var operations = declared.Bind(operationFields, []*declared.Operation{
 		Path:    "revocations",
 		Role:    declared.Admin,
 		Needs:   "ref",
-		May:     "force occurred_at",
-		Summary: "Take a credit back",
-		Description: "Once. Of a grant it takes what is neither spent nor held. " +
-			"Of a plain credit it takes the whole, which needs the funds or `force`.",
+		May:     "amount force occurred_at",
+		Summary: "Take a credit or a grant back",
+		Description: "`amount` of it, or by default all that is left. " +
+			"Of a grant, which may be an allowance's, it takes what is neither spent nor held. " +
+			"Of a plain credit it needs the funds or `force`.",
 	},
 })
 
@@ -147,7 +148,7 @@ type Operation struct {
 	Account string `json:"account,omitempty" required:"true" is:"id"`
 	Key     string `json:"key,omitempty" required:"true" is:"key"`
 
-	// Amount is in minor units. Left out of a capture or refund, it is all that is left.
+	// Amount is in minor units. Left out of a capture, refund or revocation, it is all that is left.
 	Amount int64 `json:"amount,omitempty" is:"amount" zero:"ZeroAmount"`
 	// To is the account that receives a transfer, of the same currency and scale.
 	To string `json:"to,omitempty" is:"id"`
@@ -257,6 +258,9 @@ func (o *Operation) Check() *Problem {
 			declaration.WithArticle(), operationFields.First(stray).Name)
 	}
 	for f := range declaration.Each(given | declaration.Needed) {
+		if o.Type == Revocation && f.Name == "ref" && allowanceGrantName.MatchString(o.Ref) {
+			continue
+		}
 		if problem := checkField("", f, reflect.ValueOf(o).Elem()); problem != nil {
 			return problem
 		}

@@ -35,6 +35,26 @@ type AccountChange struct {
 	Settings
 	// SettingsVersion has the change refused if the account's is newer.
 	SettingsVersion int64 `json:"settings_version,omitempty" min:"1"`
+	// DryRun has the change tried, and not stored. It is sent in the query.
+	DryRun bool `json:"-"`
+}
+
+// Apply says when a change of the named settings has the allowance count. It is empty for the next period.
+func (c *AccountChange) Apply(names []string) (Apply, *Problem) {
+	if c.Allowance == nil || !slices.Contains(names, "allowance") {
+		return "", nil
+	}
+	switch apply := c.Allowance.Apply; {
+	case apply == "" || apply == ApplyNextPeriod:
+		return "", nil
+	case apply != ApplyNow && apply != ApplyRestart:
+		return "", Invalid("allowance: apply %.40q is not next_period, now or restart", apply)
+	case apply == ApplyRestart && c.SettingsVersion == 0:
+		return "", Invalid("allowance: apply restart needs settings_version, so that a resend cannot give twice; " +
+			"send the one that a read of the account gives")
+	default:
+		return apply, nil
+	}
 }
 
 var settingsFields = declared.Of[Settings]()
@@ -71,6 +91,8 @@ type Cap struct {
 	// Paced allows only the share of the period that has passed by the end of
 	// the current minute.
 	Paced bool `json:"paced"`
+	// Anchor is the start of some period, such as a customer's anniversary. Without it, periods are the calendar's.
+	Anchor time.Time `json:"anchor,omitzero"`
 
 	// Spent is what the current period has used.
 	Spent *int64 `json:"spent,omitempty" readonly:"true" is:"sum"`
@@ -114,6 +136,10 @@ func (s Settings) WithDefaults() Settings {
 	}
 	if s.Allowance != nil {
 		s.Allowance.Anchor = stored(s.Allowance.Anchor)
+		s.Allowance.Apply = ""
+	}
+	for i := range s.Caps {
+		s.Caps[i].Anchor = stored(s.Caps[i].Anchor)
 	}
 	return s
 }
@@ -132,9 +158,11 @@ func (s Settings) Replace(names []string, other Settings) Settings {
 	if s.Timezone == was.Timezone {
 		s.Timezone = s.Location().String()
 	}
+	goesOn := was.Allowance != nil && s.Allowance != nil &&
+		s.Allowance.hasPeriodsOf(was.Allowance) && s.Allowance.Apply != ApplyRestart
 	s = s.WithDefaults()
-	// An allowance that names no anchor keeps the one that it had.
-	if was.Allowance != nil && s.Allowance != nil && s.Allowance.Anchor.IsZero() {
+	// An allowance whose periods go on keeps its anchor, unless it names another.
+	if goesOn && s.Allowance.Anchor.IsZero() {
 		s.Allowance.Anchor = was.Allowance.Anchor
 	}
 	return s

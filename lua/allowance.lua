@@ -1,60 +1,61 @@
 -- allowance gives a grant in each period, and carries over what is left of the last.
 --
 -- The account has the anchor, and when the period that was last granted starts and ends. These outlive
--- the setting, so that making the setting again gives nothing more.
+-- the setting, so that making the setting again gives nothing more. The setting has the terms of the periods
+-- to come, and plans.lua follows its changes. Those may leave these rare figures:
+--
+--   running    the terms on which the running period was sold, if they are not the setting's
+--   carry_max  the rollover_max with which the period before ended, if it is not the running period's
+--   short      the length of a running period that began late; see cycle.shortened
+--   restarts   how many periods have ended early, which keeps the names of their grants apart
 
 local allowance = {}
 
-local now = call.now
+local none = {}
 
--- These return the start and the end of the period that holds now, and how many lie between since and
--- its start. With no anchor, it starts now. With no since, nothing has been granted yet.
-
-local function period_by_length(length, anchor, since)
-  anchor = anchor or now
-  -- An anchor that is meant as now may come from a clock that is a little ahead.
-  if not since and anchor > now and anchor - now <= math.min(MAX_SKEW, length / 2) then return now, anchor + length end
-  local starts_at = anchor + math.floor((now - anchor) / length) * length
-  return starts_at, starts_at + length, since and math.ceil((starts_at - since) / length)
+-- running returns the terms of the running period.
+local function running(account)
+  return (account[RARE] or none).running or account[TERMS].allowance
 end
+allowance.running = running
 
-local function period_by_calendar(terms, anchor, since)
-  -- Now is later in the call that has the answer, so the question is about the start of this minute.
-  local into_minute = anchor and 0 or now % MINUTE
-  local answer = calendar.ask(string.format("allowance\t%s\t%s\t%d\t%d",
-    terms.zone, terms.allowance.every, anchor or now - into_minute, since or 0))
-  -- Without an answer this call will store nothing, and any period lets it find its other needs.
-  if not answer then return now, now + 1, 0 end
-  return answer.period[1] + into_minute, answer.period[2] + into_minute, answer.between
+-- carry_max is the most that may roll over into the running period.
+local function carry_max(account)
+  if not account[TERMS].allowance then return 0 end
+  return (account[RARE] or none).carry_max or running(account).rollover_max or 0
 end
-
-local function current_period(account, anchor, since)
-  local length = account[TERMS].allowance.length
-  if length then return period_by_length(length, anchor, since) end
-  return period_by_calendar(account[TERMS], anchor, since)
-end
+allowance.carry_max = carry_max
 
 -- grant_name names the period's grant of a kind, which is "allowance" or "rollover".
 local function grant_name(account, kind)
-  return "§" .. kind .. string.format("/%d-%d", account[ALLOWANCE_STARTS_AT], account[ALLOWANCE_ENDS_AT])
+  local restarts = (account[RARE] or none).restarts
+  local period = string.format("/%d-%d", account[ALLOWANCE_STARTS_AT], account[ALLOWANCE_ENDS_AT])
+  return "§" .. kind .. (restarts and string.format("/%d", restarts) or "") .. period
 end
 
-local function rollover_max(account)
-  return account[TERMS].allowance and account[TERMS].allowance.rollover_max or 0
+-- find_grant returns the period's grant of a kind, or nil. If mend-time has moved the period, the grant
+-- still has its first name.
+local function find_grant(account, kind)
+  local prefix = "§" .. kind
+  for _, grant in ipairs(account[GRANTS] or none) do
+    if string.sub(grant[NAME], 1, #prefix) == prefix then return grant end
+  end
 end
+allowance.find_grant = find_grant
 
 -- carry moves pinned money of an ended period's grant into this period's rollover, as far as that has
 -- room. It returns the amount, and the rollover's name.
 function allowance.carry(account, from, amount)
-  local name = grant_name(account, "rollover")
-  local rollover = grants.find(account, name)
-  amount = math.min(amount, rollover_max(account) - (rollover and rollover[GIVEN] or 0))
-  if amount <= 0 then return 0, name end
+  local rollover = find_grant(account, "rollover")
+  local name = rollover and rollover[NAME] or grant_name(account, "rollover")
+  local is_revoked = rollover and (account[RARE] or none).cuts and cuts.find(account, name)
+  amount = math.min(amount, carry_max(account) - (rollover and rollover[GIVEN] or 0))
+  if amount <= 0 or is_revoked then return 0, name end
   if not rollover then
     rollover = grants.new({
       name = name,
       amount = 0,
-      priority = account[TERMS].allowance.priority,
+      priority = running(account).priority,
       expires_at = account[ALLOWANCE_ENDS_AT],
       version = account[VERSION] + 1,
     })
@@ -73,7 +74,7 @@ end
 -- oldest money lapses first. It returns the shares that may roll over.
 local function lapse_ended(account)
   local ended = grants.expire(account, account[ALLOWANCE_STARTS_AT])
-  local excess = -rollover_max(account)
+  local excess = -carry_max(account)
   for _, grant in ipairs(ended) do
     if grants.period_end(grant[NAME]) then excess = excess + grant[REMAINING] - grant[RESERVED] end
   end
@@ -105,43 +106,61 @@ local function roll_over(account, kept)
   })
 end
 
--- give grants the allowance of so many periods, as far as the balance can hold it.
-local function give(account, periods, occurred_at)
-  local setting, name = account[TERMS].allowance, grant_name(account, "allowance")
-  local amount = math.min(setting.amount * periods, MAX - math.max(0, account[BALANCE]))
+-- give makes the period's grant, as far as the balance can hold it.
+local function give(account, amount, occurred_at)
+  local name, priority = grant_name(account, "allowance"), account[TERMS].allowance.priority
   local expires_at = account[ALLOWANCE_ENDS_AT]
-  grants.give(account, { name = name, amount = amount, priority = setting.priority, expires_at = expires_at })
+  amount = math.min(amount, MAX - math.max(0, account[BALANCE]))
+  grants.give(account, { name = name, amount = amount, priority = priority, expires_at = expires_at })
   entries.write_own(account, ALLOWANCE, amount, { key = name, expires_at = expires_at, occurred_at = occurred_at })
 end
 
-local function turn(account, starts_at, ends_at, periods)
-  account[ALLOWANCE_STARTS_AT] = starts_at
-  account[ALLOWANCE_ENDS_AT] = ends_at
+-- begin makes a period the running one, on the terms of the setting.
+local function begin(account, period)
+  account[ALLOWANCE_STARTS_AT] = period[1]
+  account[ALLOWANCE_ENDS_AT] = period[2]
+  local rare = account[RARE]
+  if not rare then return end
+  rare.running = nil
+  rare.carry_max = nil
+  rare.short = nil
+end
+
+-- turn ends the running period on its own terms, and begins another with a grant of an amount.
+local function turn(account, period, amount)
+  local ending_max = running(account).rollover_max or 0
+  begin(account, period)
+  if ending_max ~= carry_max(account) then rows.rare(account).carry_max = ending_max end
   roll_over(account, lapse_ended(account))
-  give(account, periods, starts_at)
+  give(account, amount, period[1])
 end
+allowance.turn = turn
 
--- renew brings an allowance whose period has ended up to now. Nothing was spent in the periods
+-- renew brings an allowance whose period has ended up to a time. Nothing was spent in the periods
 -- between, so one grant for all of them pays off the same debt and carries over as much.
-function allowance.renew(account)
-  local since = account[ALLOWANCE_ENDS_AT]
-  local starts_at, ends_at, between = current_period(account, account[ALLOWANCE_ANCHOR], since)
-  if between > 0 then turn(account, since, starts_at, between) end
-  turn(account, math.max(since, starts_at), ends_at, 1)
+function allowance.renew(account, time)
+  local setting, zone = account[TERMS].allowance, account[TERMS].zone
+  local anchor, since = account[ALLOWANCE_ANCHOR], account[ALLOWANCE_ENDS_AT]
+  local first, first_number = cycle.holding(setting, zone, anchor, since)
+  local last, last_number = cycle.holding(setting, zone, anchor, time)
+  local short = cycle.shortened(first, since)
+  local first_amount = cycle.share(setting.amount, short)
+  if last_number > first_number then
+    turn(account, { since, last[1] }, first_amount + setting.amount * (last_number - first_number - 1))
+    turn(account, last, setting.amount)
+  else
+    turn(account, { since, last[2] }, first_amount)
+    if short then rows.rare(account).short = short end
+  end
 end
 
--- adopt follows a change of the settings of an account that has an allowance.
-function allowance.adopt(account)
-  local anchor = account[TERMS].allowance.anchor
-  if now < account[ALLOWANCE_ENDS_AT] then
-    account[ALLOWANCE_ANCHOR] = anchor or account[ALLOWANCE_ANCHOR]
-    return
-  end
-  local starts_at, ends_at = current_period(account, anchor)
-  account[ALLOWANCE_ANCHOR] = anchor or starts_at
-  account[ALLOWANCE_STARTS_AT] = starts_at
-  account[ALLOWANCE_ENDS_AT] = ends_at
-  give(account, 1)
+-- start gives the whole grant of the present period to an account that has no period running.
+function allowance.start(account)
+  local setting = account[TERMS].allowance
+  local period = cycle.first(setting, account[TERMS].zone)
+  account[ALLOWANCE_ANCHOR] = setting.anchor or period[1]
+  begin(account, period)
+  give(account, setting.amount)
 end
 
 return allowance

@@ -22,6 +22,7 @@ local answers = {}
 -- still_true decodes an answer, unless its time has passed.
 local function still_true(text)
   local answer = text and cjson.decode(text)
+  if answer and answer.is_lasting then return answer end
   local span = answer and (answer.period or answer.hour)
   return span and span[1] <= now and now < span[2] and answer
 end
@@ -55,50 +56,65 @@ function calendar.windows(zone)
   return windows
 end
 
--- periods gives the windows in which an account counts. They are those of its zone, unless a change of
--- zone has kept others running. It also says whether such a change still has any effect.
-function calendar.periods(account)
-  local windows = calendar.windows(account[TERMS].zone)
-  local kept = account[RARE] and account[RARE].periods
-  if not kept then return windows, false end
+-- natural_window is the period of some name that holds now under some terms: by its cap's anchor, or else by the zone.
+local function natural_window(terms, name)
+  local anchored = terms.anchors and terms.anchors[name]
+  if anchored then return (cycle.holding(anchored, terms.zone, anchored.anchor, now)) end
+  return calendar.windows(terms.zone)[name]
+end
 
-  local periods, differ = {}, false
+-- periods gives the windows in which an account counts. Its rare figure "periods" has those that are not its
+-- zone's: one that follows a cap's anchor, and one that a change of the settings has kept running.
+function calendar.periods(account)
+  local terms = account[TERMS]
+  local kept = account[RARE] and account[RARE].periods
+  if not kept and not terms.anchors then return calendar.windows(terms.zone) end
+
+  local periods = {}
   for _, name in pairs(period_names) do
-    local old, natural = kept[name], windows[name]
-    if now < old[2] then
-      periods[name] = old
-    elseif natural[1] < old[2] then
-      periods[name] = { old[2], natural[2] }
-    else
-      periods[name] = natural
-    end
-    differ = differ or periods[name] ~= natural
+    local old = kept and kept[name]
+    local window = old and now < old[2] and old or natural_window(terms, name)
+    if old and window ~= old and window[1] < old[2] then window = { old[2], window[2] } end
+    periods[name] = window
   end
-  return periods, differ
+  return periods
 end
 
 -- roll forgets what an account spent in periods that have ended since its last entry.
 -- It returns when the first of the running periods ends.
 function calendar.roll(account)
-  local periods, differ = calendar.periods(account)
-  local first_end = MAX
+  local periods, windows = calendar.periods(account), calendar.windows(account[TERMS].zone)
+  local first_end, kept = MAX, nil
   for counter, name in pairs(period_names) do
     local window = periods[name]
     if account[AT] < window[1] then account[counter] = 0 end
     first_end = math.min(first_end, window[2])
+    if window ~= windows[name] then
+      kept = kept or {}
+      kept[name] = window
+    end
   end
-  if account[RARE] and not differ then account[RARE].periods = nil end
+  if kept or account[RARE] then rows.rare(account).periods = kept end
   return first_end
 end
 
--- change_zone keeps each running period at least until its old end, so that a new zone neither frees
--- what was spent in that period nor counts it again.
-function calendar.change_zone(account, zone)
-  local running, natural, kept = calendar.periods(account), calendar.windows(zone), {}
+local function anchor_of(terms, name)
+  return terms.anchors and terms.anchors[name] and terms.anchors[name].anchor
+end
+
+-- adopt comes before an account gets new terms. What a running period has counted stays counted. A new anchor
+-- ends the period at its own next start. A new zone keeps it at least until its old end, so that a change
+-- of zone neither frees what was spent in that period nor counts it again.
+function calendar.adopt(account, terms)
+  local previous, running = account[TERMS], calendar.periods(account)
   for _, name in pairs(period_names) do
-    kept[name] = { running[name][1], math.max(running[name][2], natural[name][2]) }
+    local is_moved = anchor_of(terms, name) ~= anchor_of(previous, name)
+    if is_moved or terms.zone ~= previous.zone then
+      local rare, ends_at = rows.rare(account), natural_window(terms, name)[2]
+      rare.periods = rare.periods or {}
+      rare.periods[name] = { running[name][1], is_moved and ends_at or math.max(running[name][2], ends_at) }
+    end
   end
-  rows.rare(account).periods = kept
 end
 
 return calendar

@@ -73,8 +73,9 @@ local function limit_of(account, cap)
     period = period,
     amount = cap.amount,
     paced = cap.paced,
-    starts_at = window[1],
-    ends_at = window[2],
+    -- Pacing goes by whole minutes, and an anchor may lie within one.
+    starts_at = window[1] - window[1] % MINUTE,
+    ends_at = window[2] + -window[2] % MINUTE,
     resets_at = window[2],
     spent = account[cap.counter],
   }

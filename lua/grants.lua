@@ -178,6 +178,14 @@ function grants.capture(account, share)
   parts.note(account, share.grant, share.amount, -share.amount)
 end
 
+-- revoke_part takes an amount that is neither spent nor held of the grant in a place, which stays live.
+function grants.revoke_part(account, place, amount)
+  local grant = account[GRANTS][place]
+  take(account, place, amount)
+  parts.note(account, grant[NAME], amount, 0)
+  parts.state_terms(account, grant)
+end
+
 -- revoke ends the grant in a place now, and returns what was neither spent nor held of it.
 function grants.revoke(account, place)
   local grant = account[GRANTS][place]
@@ -221,11 +229,17 @@ function grants.lapse(account, name, amount, expired_at)
   entries.announce(account, "grant.lapsed", { grant = name, amount = amount })
 end
 
--- write_lapses follows an entry with the lapses that it causes.
+-- write_lapses follows an entry with the lapses and revocations that it causes.
 function grants.write_lapses(account)
   local lapses = account[SEQUEL].lapses
   account[SEQUEL] = false
-  for _, lapse in ipairs(lapses) do grants.lapse(account, lapse.grant, lapse.amount, lapse.expired_at) end
+  for _, lapse in ipairs(lapses) do
+    if lapse.is_revoked then
+      cuts.write(account, lapse)
+    else
+      grants.lapse(account, lapse.grant, lapse.amount, lapse.expired_at)
+    end
+  end
   -- These change the funds now, however long ago their grants expired.
   if lapses[1] and account[TERMS].paced then pacing.replan(account) end
 end

@@ -21,7 +21,7 @@ type Constants map[string]string
 var rules = []string{
 	"lazy", "head", "call", "refuse", "rows", "calendar?", "draft", "accounts", "entries", "spending",
 	"keys", "claims?", "scheduled?", "watchers?", "alerts?", "schedule?", "pacing?", "caps?",
-	"parts?", "shares?", "grants?", "returns?", "debts?", "allowance?",
+	"parts?", "shares?", "grants?", "returns?", "debts?", "allowance?", "cycle?", "cuts?",
 }
 
 // Script returns the source of the script that has a name.
@@ -31,7 +31,7 @@ func Script(name string, constants Constants) string {
 	case "apply":
 		names = append(names, rules...)
 		names = append(names, "items?", "holds?", "rules_money?", "rules_grants?", "rules_holds?")
-		names = append(names, "rules_transfers?", "rules_accounts?", "decide?", "store")
+		names = append(names, "rules_transfers?", "plans?", "rules_accounts?", "decide?", "store")
 	case "preview":
 		names = append(names, rules...)
 	case "records", "rights":

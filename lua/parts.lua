@@ -52,9 +52,11 @@ end
 local function add_grants_column(column, list)
   local objects = {}
   for i, grant in ipairs(list) do
+    -- What is leaving will be revoked by an entry that follows this one; see cuts.lua.
+    local remaining = grant[REMAINING] + (grant.leaving or 0)
     objects[i] = string.format(
       '{"grant":%s,"amount":%d,"remaining":%d,"held":%d,"priority":%d,"expires_at":%d,"version":%d}',
-      cjson.encode(grant[NAME]), grant[GIVEN], grant[REMAINING], grant[RESERVED], grant[PRIORITY],
+      cjson.encode(grant[NAME]), grant[GIVEN], remaining, grant[RESERVED], grant[PRIORITY],
       grant[EXPIRES_AT], grant[GIVEN_IN])
   end
   local value = "[" .. table.concat(objects, ",") .. "]"

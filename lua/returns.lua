@@ -1,5 +1,6 @@
 -- returns gives money back to the grants that it came from, on an account and its ancestors: what a
--- hold no longer reserves, and what is refunded. Money whose grant has ended lapses right after the entry.
+-- hold no longer reserves, and what is refunded. Money whose grant has ended lapses right after the entry,
+-- and money whose grant has been revoked is revoked then.
 --
 -- On each level a "return" gathers what happens: it has the account, what each live grant has gained,
 -- and carries, which lets an ended allowance's money roll over.
@@ -12,13 +13,17 @@ local function recall(account, name)
   -- An allowance's grant stays listed to its end. So this one has ended, even if a mended clock says otherwise.
   if ends_at then return grants.new({ name = name, expires_at = math.min(ends_at, call.now) }) end
   local claim = claims.find(account, "credit", name)
-  return claim and grants.new({
+  if not claim then return nil end
+  local grant = grants.new({
     name = name,
     amount = claim.amount,
     priority = claim.more.priority,
     expires_at = claim.expires_at,
     version = claim.more.version,
   })
+  -- A revoked grant is never listed again, so this is never stored.
+  if claim.remaining == 0 then grant.is_revoked = true end
+  return grant
 end
 
 local function gain(level, name, amount)
@@ -26,14 +31,22 @@ local function gain(level, name, amount)
   level.gained[name] = (level.gained[name] or 0) + amount
 end
 
--- let_lapse takes pinned money that nothing reserves any more.
-local function let_lapse(level, name, amount, expired_at)
+-- unrevoked is the part of an amount that has come back to a grant which no cut of an allowance takes.
+local function unrevoked(account, name, amount)
+  return account[RARE] and account[RARE].cuts and cuts.withhold(account, name, amount) or amount
+end
+
+-- let_lapse takes pinned money that nothing reserves any more. ended is its grant, if that is known.
+local function let_lapse(level, name, amount, ended)
+  if ended and ended.is_revoked then return cuts.revoke_after(level.account, name, amount, 0) end
+  amount = unrevoked(level.account, name, amount)
   if level.carries and grants.period_end(name) then
     local carried, rollover = allowance.carry(level.account, name, amount)
     if carried > 0 then gain(level, rollover, carried) end
     amount = amount - carried
   end
   if amount > 0 then
+    local expired_at = ended and ended[EXPIRES_AT]
     table.insert(parts.sequel(level.account).lapses, { grant = name, amount = amount, expired_at = expired_at })
   end
 end
@@ -44,10 +57,9 @@ local function free_share(level, share)
   local grant = grants.find(account, name)
   if grant then
     grant[RESERVED] = grant[RESERVED] - share.amount
-    gain(level, name, share.amount)
+    gain(level, name, unrevoked(account, name, share.amount))
   else
-    local ended = recall(account, name)
-    let_lapse(level, name, share.amount, ended and ended[EXPIRES_AT])
+    let_lapse(level, name, share.amount, recall(account, name))
   end
 end
 
@@ -78,11 +90,11 @@ local function refund_to_grant(level, name, amount)
   -- An account that has begun to post since can have no grant, because it would post the money away.
   if expired or account[TERMS].posts_to then
     grants.pin(account, amount)
-    let_lapse(level, name, amount, expired and grant[EXPIRES_AT] or call.now)
+    let_lapse(level, name, amount, expired and grant or { [EXPIRES_AT] = call.now })
     return
   end
   grant[REMAINING] = grant[REMAINING] + amount
-  gain(level, name, amount)
+  gain(level, name, unrevoked(account, name, amount))
   if not listed then
     grants.insert(account, grant)
     level.has_more_grants = true

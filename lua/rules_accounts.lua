@@ -19,7 +19,8 @@ end
 
 -- adopt gives an account new settings, in an entry of some type.
 local function adopt(op, account, type)
-  local was_posting, terms = account[TERMS].posts_to, rows.terms(op.terms)
+  local previous, terms = account[TERMS], rows.terms(op.terms)
+  if (previous.allowance or terms.allowance) and not terms.closed then plans.prepare(op, account) end
   account[TERMS] = terms
   account[TERMS_TEXT] = op.terms
   account[SETTINGS] = op.settings
@@ -27,8 +28,8 @@ local function adopt(op, account, type)
   call.work = call.work + 10 + (#op.settings + #op.terms) / 25
   entries.write_quietly(account, type, op.amount)
 
-  if terms.posts_to and not was_posting then start_posting(account) end
-  if terms.allowance and not terms.closed then allowance.adopt(account) end
+  if terms.posts_to and not previous.posts_to then start_posting(account) end
+  if terms.allowance and not terms.closed then plans.adopt(op, account, previous.allowance) end
   if terms.paced then
     pacing.replan(account)
   elseif account[RARE] then
@@ -97,6 +98,15 @@ local function check_change(op, account, terms)
   if terms.posts_to and ((account[RARE] or none).pinned or select(2, grants.free_money(account))) then
     return refuse.invalid(account, "an account with grants takes no posting")
   end
+  if op.apply then return plans.check(op, account, terms) end
+end
+
+-- dry_run says what a change has done, in a refusal, so that the change is undone. journal/dry_run.go reads it.
+local function dry_run(account)
+  local amount, ends_at = 0, 0
+  if account[TERMS].allowance and not account[TERMS].closed then amount, ends_at = plans.next_grant(account) end
+  local note = string.format("%d\t%d\t", amount, ends_at) .. account[SETTINGS] .. "\t" .. rows.figures(account)
+  return refuse.with("dry_run", account[ID], { note = note })
 end
 
 -- settings replaces an account's settings, but only if they are still op.previous, from which Go made the new ones.
@@ -105,9 +115,11 @@ function rules.settings(op, account)
   local refusal = check_change(op, account, terms)
   if refusal then return refusal end
 
-  if terms.zone ~= account[TERMS].zone then calendar.change_zone(account, terms.zone) end
+  if op.dry_run then draft.save(account) end
+  calendar.adopt(account, terms)
   account[SETTINGS_VERSION] = account[VERSION] + 1
   adopt(op, account, SETTINGS_CHANGE)
+  if op.dry_run then return dry_run(account) end
 end
 
 -- catch_up has nothing to do but send a reminder, since finding the account has written all else that was due.

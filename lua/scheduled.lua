@@ -25,7 +25,7 @@ local function write_due_entries(account)
   -- If the operation that has found these entries due is refused, it must leave nothing behind.
   draft.save(account)
   local version = account[VERSION]
-  if allowance_runs(account) and account[ALLOWANCE_ENDS_AT] <= now then allowance.renew(account) end
+  if allowance_runs(account) and account[ALLOWANCE_ENDS_AT] <= now then allowance.renew(account, now) end
   for _, grant in ipairs(grants.expire(account, now)) do
     grants.lapse(account, grant[NAME], grant[REMAINING] - grant[RESERVED], grant[EXPIRES_AT])
   end

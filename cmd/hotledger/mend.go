@@ -36,8 +36,7 @@ func (c *mendTimeCommand) Run(ctx context.Context) error {
 			mended.Was.Format(time.RFC3339), mended.Entries, mended.Now.Format(time.RFC3339))
 	}
 	for _, id := range mended.Early {
-		fmt.Printf("%s has had the allowance of a later period, and gets none before its renews_at. "+
-			"Credit it by hand until then.\n", id)
+		fmt.Printf("%s has had the allowance of a later period, which now stands for the present one.\n", id)
 	}
 	return nil
 }

@@ -153,8 +153,10 @@ func (l *Ledger) free(a *Account, s allocation) {
 		level := l.find(part.account)
 		level.Held -= part.amount
 		if g := level.grant(part.grant); g != nil {
+			revoked := level.withhold(part.grant, part.amount, l.now)
 			g.Held -= part.amount
-			g.gained += part.amount
+			g.Remaining -= revoked
+			g.gained += part.amount - revoked
 			level.clear(part.grant, l.now)
 		}
 	}
@@ -168,6 +170,7 @@ func (l *Ledger) restore(a *Account, s allocation, ofHold bool) allocation {
 	for _, part := range s.shares {
 		level := l.find(part.account)
 		level.Balance += part.amount
+		part.amount -= level.withhold(part.grant, part.amount, l.now)
 		switch g := level.grant(part.grant); {
 		case part.grant == "":
 		case g != nil && !g.ended:

@@ -10,10 +10,12 @@ import (
 const day = 24 * time.Hour
 
 // roughLengths are near enough to guess which period holds a time.
-var roughLengths = map[string]time.Duration{"day": day, "week": 7 * day, "month": 30 * day, "year": 365 * day}
+var roughLengths = map[string]time.Duration{
+	"hour": time.Hour, "day": day, "week": 7 * day, "month": 30 * day, "year": 365 * day,
+}
 
-// nextTurn returns the first start of a period that is after a time. The anchor is in the account's zone.
-func nextTurn(anchor time.Time, every string, after time.Time) time.Time {
+// around returns the ends of the period from an anchor that holds a time. The anchor is in the account's zone.
+func around(anchor time.Time, every string, at time.Time) (from, to time.Time) {
 	length, known := roughLengths[every]
 	if !known {
 		length, _ = time.ParseDuration(every)
@@ -33,14 +35,14 @@ func nextTurn(anchor time.Time, every string, after time.Time) time.Time {
 		reading := time.Date(year, month, date, hour, minute, second, anchor.Nanosecond(), time.UTC)
 		return onTheWall(reading, anchor.Location())
 	}
-	n := int(after.Sub(anchor) / length)
-	for start(n).After(after) {
+	n := int(at.Sub(anchor) / length)
+	for start(n).After(at) {
 		n--
 	}
-	for !start(n).After(after) {
+	for !start(n).After(at) {
 		n++
 	}
-	return start(n)
+	return start(n - 1), start(n)
 }
 
 // onTheWall returns when a zone's clocks first show a reading. One that they skip is read by the offset

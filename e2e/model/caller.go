@@ -37,6 +37,8 @@ type Reply struct {
 		Code   string
 	} `json:"error"`
 
+	SettingsVersion int64 `json:"settings_version"`
+
 	Account  string `json:"account"`
 	Reserved int64  `json:"reserved"`
 	Lapsed   int64  `json:"lapsed"`
@@ -86,6 +88,12 @@ func (c Caller) Create(spec Spec) Reply { return c.Do(http.MethodPost, "/v1/acco
 // Patch replaces one setting.
 func (c Caller) Patch(id, setting string, value any) Reply {
 	return c.Do(http.MethodPatch, "/v1/accounts/"+id, "", map[string]any{setting: value})
+}
+
+// ChangePlan replaces the allowance of an account whose settings have some version.
+func (c Caller) ChangePlan(id string, plan *Allowance, settingsVersion int64) Reply {
+	body := map[string]any{"allowance": plan, "settings_version": settingsVersion}
+	return c.Do(http.MethodPatch, "/v1/accounts/"+id, "", body)
 }
 
 // Read reads an account.

@@ -76,11 +76,20 @@ func (g *game) debits() (ops []model.Op) {
 	return ops
 }
 
+// manyGrants uses a grant up, fills the account with others, and then tries to bring the first one back.
 func (g *game) manyGrants() (ops []model.Op) {
-	for range 101 {
-		op := model.Op{Type: "credit", Account: "a", Key: g.newKey(), Amount: 2, ExpiresAt: g.now().Add(time.Minute)}
+	add := func(op model.Op) string {
+		op.Account, op.Key = "a", g.newKey()
 		ops = append(ops, g.note(op))
+		return op.Key
 	}
+	soon := g.now().Add(time.Minute)
+	add(model.Op{Type: "credit", Amount: 1, Priority: 0, ExpiresAt: soon})
+	debit := add(model.Op{Type: "debit", Amount: 1, Force: true})
+	for range 101 {
+		add(model.Op{Type: "credit", Amount: 2, ExpiresAt: soon})
+	}
+	add(model.Op{Type: "refund", Ref: debit})
 	return ops
 }
 
@@ -114,6 +123,21 @@ func (g *game) aim(op *model.Op) {
 		op.Account, op.Ref = target.Account, target.Key
 	} else if g.roll(5) == 4 {
 		op.Account, op.Key = target.Account, target.Ref
+	}
+}
+
+// aimAtAllowance points a revocation at a live grant of an allowance, if its account has one.
+func (g *game) aimAtAllowance(op *model.Op) {
+	account, exists := g.model.Account(op.Account)
+	if !exists {
+		return
+	}
+	var page struct{ Data []model.Grant }
+	g.get("/v1/accounts/"+op.Account+"/grants", &page)
+	for i, grant := range account.Grants() {
+		if model.Public(grant.Grant) == "§" && i < len(page.Data) && (op.Grant == "" || g.roll(2) == 0) {
+			op.Ref, op.Grant = page.Data[i].Grant, grant.Grant
+		}
 	}
 }
 
@@ -163,6 +187,11 @@ func (g *game) fillByType(op *model.Op) {
 		op.To = g.account()
 		if op.To == op.Account {
 			op.To = "a~nowhere"
+		}
+	case "revocation":
+		op.Amount = pick(g, 0, 0, g.between(1, 15), g.amount())
+		if g.roll(3) == 0 {
+			g.aimAtAllowance(op)
 		}
 	case "hold":
 		op.OnExpiry = pick(g, "", "capture")

@@ -124,56 +124,18 @@ func (a *Account) clear(name string, at time.Time) {
 
 // writeOff lapses money of a grant that has ended. An allowance's rolls over as far as it may.
 func (a *Account) writeOff(grant string, left int64, at time.Time) {
-	if ofAllowance(grant) && a.allows() && left > 0 && a.Allowance.RolloverMax > 0 {
+	if ofAllowance(grant) && a.allows() && left > 0 {
 		left -= a.carry(left)
 	}
 	a.lapse(left, at)
-}
-
-// carry adds to the current period's rollover, and returns how much fitted.
-func (a *Account) carry(amount int64) int64 {
-	name := "§rollover " + a.allowedUntil.String()
-	if a.grant(name) == nil {
-		a.list(a.allowed(name, 0))
-	}
-	g := a.grant(name)
-	amount = max(0, min(amount, a.Allowance.RolloverMax-g.Amount))
-	g.Amount += amount
-	g.Remaining += amount
-	g.gained += amount
-	return amount
-}
-
-// allows reports whether the account has an allowance that still gives.
-func (a *Account) allows() bool { return a.Allowance != nil && a.Status != "closed" }
-
-// allowed makes a grant that lasts as long as the current period.
-func (a *Account) allowed(name string, amount int64) Grant {
-	g := Grant{Grant: name, Amount: amount, Remaining: amount, Priority: defaultPriority, ExpiresAt: a.allowedUntil}
-	if a.Allowance.Priority != nil {
-		g.Priority = *a.Allowance.Priority
-	}
-	return g
-}
-
-// startAllowance follows a change of settings. A period that was granted runs to its end.
-func (a *Account) startAllowance(now time.Time) {
-	if !a.allows() {
-		return
-	}
-	if !a.allowedUntil.After(now) {
-		a.anchor, a.allowedUntil = now, now
-	}
-	a.anchor = cmp.Or(a.Allowance.Anchor, a.anchor)
-	a.catchUp(now)
 }
 
 // catchUp goes through each moment up to now at which a grant expires or a period turns.
 func (a *Account) catchUp(now time.Time) {
 	for {
 		at := now.Add(1)
-		if a.allows() && a.allowedUntil.Before(at) {
-			at = a.allowedUntil
+		if a.allows() && a.sold.until.Before(at) {
+			at = a.sold.until
 		}
 		for _, g := range a.grants {
 			if !g.ended && !g.ExpiresAt.IsZero() && g.ExpiresAt.Before(at) {
@@ -189,22 +151,23 @@ func (a *Account) catchUp(now time.Time) {
 
 // pass ends the grants that expire at a moment, and begins a period if one starts then.
 func (a *Account) pass(at time.Time) {
-	turns := a.allows() && a.allowedUntil.Equal(at)
+	turns := a.allows() && a.sold.until.Equal(at)
 	if turns {
-		a.allowedUntil = nextTurn(a.anchor.In(a.zone), a.Allowance.Every, at).UTC()
+		a.sell(at)
 	}
+	a.endGrants(at)
+	if turns {
+		a.give(at)
+	}
+	a.settle()
+}
+
+// endGrants ends those that expire at a moment.
+func (a *Account) endGrants(at time.Time) {
 	for _, g := range slices.Clone(a.grants) {
 		if !g.ended && g.ExpiresAt.Equal(at) {
 			a.grant(g.Grant).ended = true
 			a.clear(g.Grant, at)
 		}
 	}
-	if turns {
-		amount := a.Allowance.Amount
-		a.list(a.allowed("§allowance "+a.allowedUntil.String(), amount))
-		a.Balance += amount
-		a.Allowed += amount
-		a.planned = at
-	}
-	a.settle()
 }

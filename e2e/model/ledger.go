@@ -30,9 +30,10 @@ type Account struct {
 	Status string `json:"status"`
 	// Version does not count the entries of lapses and allowances.
 	Balance, Held, Version int64
-	// Granted says that the account has had a grant. Allowed and Lapsed are what allowances gave and lapses took.
-	Granted         bool
-	Allowed, Lapsed int64
+	// Granted says that the account has had a grant. Allowed is what allowances gave.
+	// Lapsed is what the service itself took, and Revoked the part of that which it revoked.
+	Granted                  bool
+	Allowed, Lapsed, Revoked int64
 
 	zone      *time.Location
 	openItems int
@@ -45,8 +46,12 @@ type Account struct {
 
 	// grants is in spending order. It keeps an expired one while holds reserve of it.
 	grants []Grant
-	// anchor is the allowance's, and allowedUntil the end of the period that was last granted.
-	anchor, allowedUntil time.Time
+	// anchor is that of the allowance's periods to come.
+	anchor time.Time
+	sold   sale
+	cuts   []cut
+	// kept has the periods of caps that were running when their anchors changed.
+	kept [len(capPeriods)]span
 
 	// withdrawn is the part of the debt that spending did not make.
 	withdrawn int64
@@ -90,9 +95,11 @@ type use struct {
 	op      Op
 	verdict Verdict
 	// paid is what can still be refunded.
-	paid            allocation
-	hold            hold
-	voided, revoked bool
+	paid   allocation
+	hold   hold
+	voided bool
+	// revoked is how much of a credit can no longer be revoked.
+	revoked int64
 }
 
 // Same reports whether two ledgers have the same histories.
@@ -162,7 +169,7 @@ func (l *Ledger) Create(spec Spec) {
 	l.accounts = append(l.accounts, Account{Spec: spec, Status: "active", zone: zone})
 	a := l.find(spec.ID)
 	l.fund(a, "opening", "", spec.Opening)
-	a.startAllowance(l.now)
+	a.followPlan(nil, l.now)
 }
 
 // Change replaces one setting with a value of its JSON form.
@@ -175,6 +182,7 @@ func (l *Ledger) Change(id, setting string, value any) Verdict {
 	if !a.Schedule.paces() {
 		a.paced = nil
 	}
+	was := *a
 	// Decoding into the old value would change the ledgers that share it.
 	for _, v := range []any{nil, value} {
 		text, err := json.Marshal(map[string]any{setting: v})
@@ -192,7 +200,10 @@ func (l *Ledger) Change(id, setting string, value any) Verdict {
 		return refuse("account_not_empty")
 	}
 	d.fund(a, "settings", "", 0)
-	a.startAllowance(d.now)
+	a.followCaps(&was, d.now)
+	if setting == "allowance" && !a.followPlan(was.Allowance, d.now) {
+		return refuse("invalid_request")
+	}
 	*l = *d
 	return Verdict{Figures: a.Figures()}
 }

@@ -6,9 +6,46 @@ import (
 	"time"
 )
 
+var capPeriods = [...]string{"hour", "day", "week", "month"}
+
+// A span is the time from one moment until another.
+type span struct{ from, to time.Time }
+
+// capAnchor is the anchor of the cap that has some period, or zero.
+func (a *Account) capAnchor(name string) time.Time {
+	if i := slices.IndexFunc(a.Caps, func(c Cap) bool { return c.Period == name }); i >= 0 {
+		return a.Caps[i].Anchor
+	}
+	return time.Time{}
+}
+
+// capPeriod returns the ends of the period of some name in which the account counts a time.
+func (a *Account) capPeriod(name string, at time.Time) (from, to time.Time) {
+	if kept := a.kept[slices.Index(capPeriods[:], name)]; at.Before(kept.to) {
+		return kept.from, kept.to
+	}
+	if anchor := a.capAnchor(name); !anchor.IsZero() {
+		return around(anchor.In(a.zone), name, at)
+	}
+	return period(name, at.In(a.zone))
+}
+
+// followCaps has each period whose anchor has changed run on until the next start by the new one.
+func (a *Account) followCaps(was *Account, now time.Time) {
+	for i, name := range capPeriods {
+		if a.capAnchor(name).Equal(was.capAnchor(name)) {
+			continue
+		}
+		a.kept[i] = span{}
+		from, _ := was.capPeriod(name, now)
+		_, to := a.capPeriod(name, now)
+		a.kept[i] = span{from, to}
+	}
+}
+
 // Spent returns what counts against a cap of the period that holds a time.
 func (a Account) Spent(name string, at time.Time) int64 {
-	from, to := period(name, at.In(a.zone))
+	from, to := a.capPeriod(name, at)
 	return spent(a.counts, from, to)
 }
 
@@ -29,7 +66,7 @@ func spent(counts *link[count], from, to time.Time) int64 {
 func (l *Ledger) pacedPart(a *Account, amount int64, from, to time.Time) int64 {
 	chain := l.chain(a)
 	var begun, all uint64
-	for minute := from; minute.Before(to); minute = minute.Add(time.Minute) {
+	for minute := from.Truncate(time.Minute); minute.Before(to); minute = minute.Add(time.Minute) {
 		isClosed := func(level *Account) bool { return !level.Schedule.open(minute.In(level.zone)) }
 		if slices.ContainsFunc(chain, isClosed) {
 			continue
@@ -57,7 +94,7 @@ func (l Limit) Left() int64 { return max(0, l.Allowed-l.Spent) }
 func (l *Ledger) limits(a *Account) (limits []Limit) {
 	now := l.now.In(a.zone)
 	for _, c := range a.Caps {
-		from, to := period(c.Period, now)
+		from, to := a.capPeriod(c.Period, now)
 		if c.Paced {
 			c.Amount = l.pacedPart(a, c.Amount, from, to)
 		}

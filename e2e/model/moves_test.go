@@ -3,6 +3,7 @@ package model_test
 import (
 	"cmp"
 	"encoding/json"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -34,6 +35,8 @@ func (g *game) judge(op model.Op, want model.Verdict, got model.Reply) {
 		g.plainDebits[[2]string{op.Account, op.Key}] = op.Type == "debit" && len(got.Grants) == 0
 		g.see("drew on grants", op.Type == "debit" && len(got.Grants) > 0)
 		g.see("refunded to grants", op.Type == "refund" && len(got.Grants) > 0)
+		g.see("revoked in part", op.Type == "revocation" && op.Amount > 0)
+		g.see("revoked an allowance", op.Grant != "")
 		g.see("lapsed at once", got.Lapsed > 0)
 		g.see("repaid debt", strings.Contains(got.Body, `"repaid"`))
 		ofPlainDebit := g.plainDebits[[2]string{op.Account, op.Ref}]
@@ -88,10 +91,25 @@ func (g *game) patch() {
 	id := pick(g, g.ids...)
 	account, _ := g.model.Account(id)
 	setting, was, value := g.setting(account)
-	if text(was) != text(value) {
+	if plan, isPlan := value.(*model.Allowance); isPlan && plan != nil {
+		g.changePlan(id, plan)
+	} else if text(was) != text(value) {
 		change := model.Op{Type: "patch " + setting + " " + text(value), Account: id}
 		g.judge(change, g.model.Change(id, setting, value), g.service.Patch(id, setting, value))
 	}
+}
+
+// changePlan tries a change first, and wants the change itself to do what the dry run said.
+func (g *game) changePlan(id string, plan *model.Allowance) {
+	version := g.service.Read(id).SettingsVersion
+	body := map[string]any{"allowance": plan, "settings_version": version}
+	tried := g.service.Do(http.MethodPatch, "/v1/accounts/"+id+"?dry_run=true", "", body)
+	got := g.service.ChangePlan(id, plan, version)
+	g.judge(model.Op{Type: "plan " + text(plan), Account: id}, g.model.Change(id, "allowance", plan), got)
+	if tried.Code != got.Code || tried.Figures != got.Figures {
+		g.Fatalf("dry run: %v\nchange:  %v", tried, got)
+	}
+	g.see("plan changed "+plan.Apply, got.OK())
 }
 
 // wait moves the clock, often to the very instant at which a grant or a hold ends, or just short of it.

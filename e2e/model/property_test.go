@@ -46,6 +46,7 @@ func TestRealStoresAgreeWithTheModel(t *testing.T) {
 		"replay", "atomic", "expiry", "charged at expiry", "corrected after expiry", "drew on grants", "lapsed at once",
 		"refunded to grants", "repaid debt", "refunded to a grant that repaid", "rolled over", "backdated",
 		"five levels", "paced",
+		"plan changed now", "plan changed restart", "revoked in part", "revoked an allowance", "revoked by the service",
 		"insufficient_funds", "cap_exceeded", "outside_schedule",
 		"account_not_found", "operation_not_found", "code_not_found", "code_in_use",
 		"account_frozen", "account_closed", "account_not_empty", "hold_closed", "exceeds_remaining", "too_many_grants",

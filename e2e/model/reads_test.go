@@ -140,10 +140,15 @@ func (g *game) compareBooks() {
 	}
 }
 
-func (g *game) history(id string) (entries []model.Entry) {
+type keyedEntry struct {
+	model.Entry
+	Key string
+}
+
+func (g *game) history(id string) (entries []keyedEntry) {
 	for after := ""; ; {
 		var page struct {
-			Data []model.Entry
+			Data []keyedEntry
 			Next string
 		}
 		g.get("/v1/accounts/"+id+"/entries?limit=1000"+after, &page)
@@ -168,8 +173,13 @@ func sameEntry(got, want model.Entry, granted bool) bool {
 func (g *game) compareHistory(id string) {
 	account, _ := g.model.Account(id)
 	var got []model.Entry
-	var allowed, lapsed int64
+	var allowed, lapsed, revoked int64
 	for _, e := range g.history(id) {
+		if e.Type == "revocation" && model.Public(e.Key) == "§" {
+			revoked -= e.Delta
+			g.seen["revoked by the service"]++
+			continue
+		}
 		switch e.Type {
 		case "allowance":
 			allowed += e.Delta
@@ -178,7 +188,7 @@ func (g *game) compareHistory(id string) {
 		case "rollover":
 			g.seen["rolled over"]++
 		default:
-			got = append(got, e)
+			got = append(got, e.Entry)
 			g.see("charged at expiry", e.Type == "expiry" && e.Delta < 0)
 			g.see("corrected after expiry", e.Type == "release" && e.Delta > 0)
 		}
@@ -189,8 +199,8 @@ func (g *game) compareHistory(id string) {
 			g.Fatalf("history of %s from entry %d\nmodel:   %+v\nservice: %+v", id, i+1, want[i:], got[i:])
 		}
 	}
-	if allowed != account.Allowed || lapsed != account.Lapsed {
-		g.Fatalf("allowances gave %s %d, and %d lapsed; the service has %d and %d",
-			id, account.Allowed, account.Lapsed, allowed, lapsed)
+	if allowed != account.Allowed || lapsed+revoked != account.Lapsed || revoked != account.Revoked {
+		g.Fatalf("allowances gave %s %d, %d lapsed and %d was revoked; the service has %d, %d and %d",
+			id, account.Allowed, account.Lapsed-account.Revoked, account.Revoked, allowed, lapsed, revoked)
 	}
 }

@@ -29,6 +29,8 @@ type Op struct {
 	OccurredAt time.Time `json:"occurred_at,omitzero"`
 	// Closing has a renewal state its amount of 0.
 	Closing bool `json:"-"`
+	// Grant is the model's own name for the allowance's grant that a revocation has as its Ref.
+	Grant string `json:"-"`
 }
 
 // MarshalJSON tells an amount of 0 from none.
@@ -61,9 +63,10 @@ type Spec struct {
 
 // Cap bounds spending in a period.
 type Cap struct {
-	Period string `json:"period"`
-	Amount int64  `json:"amount"`
-	Paced  bool   `json:"paced,omitempty"`
+	Period string    `json:"period"`
+	Amount int64     `json:"amount"`
+	Paced  bool      `json:"paced,omitempty"`
+	Anchor time.Time `json:"anchor,omitzero"`
 }
 
 // Posting is the setting of that name. The model does not post.
@@ -80,6 +83,7 @@ type Allowance struct {
 	Anchor      time.Time `json:"anchor,omitzero"`
 	Priority    *int      `json:"priority,omitempty"`
 	RolloverMax int64     `json:"rollover_max,omitempty"`
+	Apply       string    `json:"apply,omitempty"`
 }
 
 // Schedule says when an account takes new spending. The model wants its ends on whole minutes.

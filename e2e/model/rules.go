@@ -239,34 +239,6 @@ func (d *decision) adjust() {
 	d.a.movedPlain(delta)
 }
 
-func (d *decision) revoke() {
-	given, found := d.referred("credit")
-	if !found {
-		return
-	}
-	var amount int64
-	switch g := d.a.grant(d.op.Ref); {
-	case given.revoked:
-		d.refuse("exceeds_remaining")
-	case g != nil:
-		amount = g.free()
-		g.Remaining = g.Held
-		g.ended = true
-	case !given.op.isGrant():
-		amount = given.op.Amount
-		if amount > d.a.plainFunds() && !d.op.Force {
-			d.refuse("insufficient_funds")
-		}
-	}
-	given.revoked = true
-	d.verdict.Amount = amount
-	d.keys.put(d.a.ID, d.op.Ref, given)
-	d.fund(d.a, "revocation", d.op.Key, -amount)
-	if !given.op.isGrant() {
-		d.a.movedPlain(-amount)
-	}
-}
-
 func (d *decision) void() {
 	if earlier, used := d.keys.get(d.a.ID, d.op.Ref); used && !earlier.voided {
 		d.refuse("already_applied")

@@ -75,7 +75,7 @@ func (g *game) setting(a model.Account) (name string, was, value any) {
 	case "overdraft":
 		return "overdraft", a.Overdraft, g.between(0, 50)
 	case "allowance":
-		return "allowance", a.Allowance, pick(g, g.allowance(), g.allowance(), nil)
+		return "allowance", a.Allowance, g.planChange(a.Allowance)
 	case "schedule":
 		return "schedule", a.Schedule, pick(g, g.schedule(), g.schedule(), nil)
 	default:
@@ -94,26 +94,45 @@ func (g *game) span() time.Duration {
 func (g *game) caps() (caps []model.Cap) {
 	for i, period := range []string{"hour", "day", "week", "month"} {
 		if g.roll(3) == 0 || period == "month" && caps == nil {
-			caps = append(caps, model.Cap{Period: period, Amount: g.between(20, 250) << i, Paced: g.roll(4) == 0})
+			limit := model.Cap{Period: period, Amount: g.between(20, 250) << i, Paced: g.roll(4) == 0}
+			limit.Anchor = g.anchor()
+			caps = append(caps, limit)
 		}
 	}
 	return caps
 }
 
 func (g *game) allowance() *model.Allowance {
-	a := &model.Allowance{
+	return &model.Allowance{
 		Amount:      pick(g, 30, 100, g.between(1, 120)),
 		RolloverMax: pick(g, 0, 40, 250, g.between(1, 120)),
 		Every:       pick(g, "90s", "10m", "1h", "day", "day", "week", "month", "year"),
 		Priority:    pick(g, nil, nil, new(0), new(70)),
+		Anchor:      g.anchor(),
 	}
+}
+
+// anchor draws none, or else the 31st, a leap day, or a time that Berlin or New York skips or repeats.
+func (g *game) anchor() time.Time {
 	if g.roll(2) == 0 {
-		// The 31st, a leap day, and a time that Berlin or New York skips or repeats.
-		anchor := pick(g, "2029-12-31 09:00:00", "2028-02-29 00:00:00", "2030-01-01 01:30:00", "2030-01-01 07:30:00",
-			"2031-05-05 05:05:05")
-		a.Anchor = testbed.MustGet(time.Parse(time.DateTime, anchor))
+		return time.Time{}
 	}
-	return a
+	anchor := pick(g, "2029-12-31 09:00:00", "2028-02-29 00:00:00", "2030-01-01 01:30:00", "2030-01-01 07:30:00",
+		"2031-05-05 05:05:05")
+	return testbed.MustGet(time.Parse(time.DateTime, anchor))
+}
+
+// planChange draws a new allowance, or none. One that applies now mostly keeps the periods, as it must.
+func (g *game) planChange(was *model.Allowance) *model.Allowance {
+	if g.roll(6) == 0 {
+		return nil
+	}
+	plan := g.allowance()
+	plan.Apply = pick(g, "", "next_period", "now", "now", "now", "restart")
+	if plan.Apply == "now" && was != nil && g.roll(8) > 0 {
+		plan.Every, plan.Anchor = was.Every, time.Time{}
+	}
+	return plan
 }
 
 func (g *game) schedule() *model.Schedule {

@@ -42,6 +42,13 @@ func (in *Instance) CreateAccounts(ctx context.Context, accounts []ledger.NewAcc
 func (in *Instance) Change(
 	ctx context.Context, id string, names []string, to ledger.AccountChange,
 ) (*ledger.Account, error) {
+	if to.DryRun {
+		trial, err := in.Router.Try(ctx, id, names, to)
+		if err != nil {
+			return nil, err
+		}
+		return in.Reader.Tried(ctx, trial)
+	}
 	if err := in.Router.Change(ctx, id, names, to); err != nil {
 		return nil, err
 	}

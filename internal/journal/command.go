@@ -52,6 +52,10 @@ type Extra struct {
 	Previous string `json:"previous"`
 	// SettingsVersion is the one that the caller of a change has named.
 	SettingsVersion int64 `json:"settings_version"`
+	// Apply says when a changed allowance counts. It is empty for the next period.
+	Apply ledger.Apply `json:"apply"`
+	// DryRun has a change refused with the code DryRun, which says what it would have done.
+	DryRun bool `json:"dry_run"`
 	// NewestBudget is the newest that was found under an account which is to be closed.
 	NewestBudget string `json:"newest_budget"`
 

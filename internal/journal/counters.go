@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -92,8 +93,15 @@ type Rare struct {
 	// Plan is described in lua/pacing.lua, and Low in lua/alerts.lua.
 	Plan *Plan `json:"plan,omitzero"`
 	Low  *Low  `json:"low,omitzero"`
-	// Periods has the start and end of each period that a change of zone has kept running.
+	// Periods has the start and end of each period that is not the zone's own; see lua/calendar.lua.
 	Periods map[ledger.Period][2]int64 `json:"periods,omitzero"`
+
+	// These four are described in lua/allowance.lua, and Cuts in lua/cuts.lua.
+	Running  *ruleAllowance `json:"running,omitzero"`
+	CarryMax *int64         `json:"carry_max,omitzero"`
+	Short    jsontext.Value `json:"short,omitzero"`
+	Restarts int64          `json:"restarts,omitzero"`
+	Cuts     jsontext.Value `json:"cuts,omitzero"`
 }
 
 // Plan is how far a paced account has come.
@@ -201,10 +209,39 @@ func (s *State) HasUnposted() bool {
 	return counters.MovedVersion > counters.PostedVersion
 }
 
-// Window returns the period that holds a time, as the account counts it. That is the period of its zone,
-// unless a change of zone has kept another running. Reads need this also while Redis is away.
-func (c *Counters) Window(period ledger.Period, at time.Time, zone *time.Location) (start, end time.Time) {
-	start, end = period.Window(at, zone)
+// RunningTerms returns those of the allowance's running period, or nil if they are the setting's.
+func (c *Counters) RunningTerms() *ledger.AllowanceTerms {
+	running := c.Running
+	if running == nil {
+		return nil
+	}
+	// A duration always has a text.
+	length, _ := ledger.Duration(time.Duration(running.Length) * time.Millisecond).MarshalText()
+	return &ledger.AllowanceTerms{
+		Amount:      running.Amount,
+		Every:       cmp.Or(running.Every, string(length)),
+		Anchor:      Time(running.Anchor),
+		Priority:    running.Priority,
+		RolloverMax: running.RolloverMax,
+	}
+}
+
+// NaturalWindow returns the period that holds a time under some settings: by its cap's anchor, or else by the zone.
+func NaturalWindow(settings *ledger.Settings, period ledger.Period, at time.Time) (start, end time.Time) {
+	for _, limit := range settings.Caps {
+		if limit.Period == period && !limit.Anchor.IsZero() {
+			cycle := Cycle{Every: string(period), Anchor: limit.Anchor.In(settings.Location())}
+			from, to := cycle.Window(at.UnixMilli())
+			return Time(from), Time(to)
+		}
+	}
+	return period.Window(at, settings.Location())
+}
+
+// Window returns the period that holds a time, as the account counts it. That is the natural one, unless
+// a change of the settings has kept another running. Reads need this also while Redis is away.
+func (c *Counters) Window(settings *ledger.Settings, period ledger.Period, at time.Time) (start, end time.Time) {
+	start, end = NaturalWindow(settings, period, at)
 	kept := c.Periods[period]
 	switch {
 	case at.UnixMilli() < kept[1]:

@@ -179,12 +179,12 @@ func GrantsThrough(before []Grant, entries []Entry) ([]Grant, error) {
 		}
 		grants = replaceGrants(grants, stated)
 	}
-	slices.SortFunc(grants, inListedOrder)
+	slices.SortFunc(grants, InListedOrder)
 	return grants, nil
 }
 
-// inListedOrder shows grants of the past as the live ones are shown: by priority, then expiry, then age.
-func inListedOrder(a, b Grant) int {
+// InListedOrder shows grants of the past as the live ones are shown: by priority, then expiry, then age.
+func InListedOrder(a, b Grant) int {
 	return cmp.Or(
 		cmp.Compare(a.Priority, b.Priority),
 		cmp.Compare(cmp.Or(a.ExpiresAt, ledger.MaxAmount), cmp.Or(b.ExpiresAt, ledger.MaxAmount)),

@@ -33,6 +33,9 @@ type ruleTerms struct {
 	Allowance    *ruleAllowance `json:"allowance,omitzero"`
 	PostsTo      string         `json:"posts_to,omitzero"`
 	LowAvailable *ruleLow       `json:"low_available,omitzero"`
+
+	// Anchors has the periods of each cap that has an anchor.
+	Anchors map[ledger.Period]ruleCycle `json:"anchors,omitempty"`
 }
 
 type ruleCap struct {
@@ -54,14 +57,18 @@ type ruleHours struct {
 	OpenBefore []int `json:"open_before"`
 }
 
-// ruleAllowance has a Length if its periods do not follow the calendar, and otherwise Every.
+// ruleCycle has a Length if its periods do not follow the calendar, and otherwise Every.
+type ruleCycle struct {
+	Every  string `json:"every,omitzero"`
+	Length int64  `json:"length,omitzero"`
+	Anchor int64  `json:"anchor,omitzero"`
+}
+
 type ruleAllowance struct {
-	Amount      int64  `json:"amount"`
-	Every       string `json:"every,omitzero"`
-	Length      int64  `json:"length,omitzero"`
-	Anchor      int64  `json:"anchor,omitzero"`
-	Priority    int    `json:"priority"`
-	RolloverMax int64  `json:"rollover_max,omitzero"`
+	Amount int64 `json:"amount"`
+	ruleCycle
+	Priority    int   `json:"priority"`
+	RolloverMax int64 `json:"rollover_max,omitzero"`
 }
 
 type ruleLow struct {
@@ -87,6 +94,7 @@ func TermsForRules(settings string) (string, error) {
 		Register:  stored.Kind == ledger.Suspense,
 		Unfunded:  stored.Kind == ledger.Unfunded,
 		Caps:      capsForRules(stored.Caps),
+		Anchors:   anchorsForRules(stored.Caps),
 		Ceiling:   stored.Ceiling,
 		RateLimit: stored.RateLimit,
 	}
@@ -103,7 +111,7 @@ func TermsForRules(settings string) (string, error) {
 	if stored.Allowance != nil {
 		terms.Allowance = allowanceForRules(stored.Allowance)
 	}
-	text, err := json.Marshal(&terms)
+	text, err := json.Marshal(&terms, json.Deterministic(true))
 	return string(text), err
 }
 
@@ -117,11 +125,24 @@ func capsForRules(caps []ledger.Cap) []ruleCap {
 	return all
 }
 
+func anchorsForRules(caps []ledger.Cap) map[ledger.Period]ruleCycle {
+	var anchors map[ledger.Period]ruleCycle
+	for _, c := range caps {
+		if c.Anchor.IsZero() {
+			continue
+		}
+		if anchors == nil {
+			anchors = map[ledger.Period]ruleCycle{}
+		}
+		anchors[c.Period] = ruleCycle{Every: string(c.Period), Anchor: Milliseconds(c.Anchor)}
+	}
+	return anchors
+}
+
 func allowanceForRules(a *ledger.Allowance) *ruleAllowance {
 	allowance := &ruleAllowance{
 		Amount:      a.Amount,
-		Length:      a.Length().Milliseconds(),
-		Anchor:      Milliseconds(a.Anchor),
+		ruleCycle:   ruleCycle{Length: a.Length().Milliseconds(), Anchor: Milliseconds(a.Anchor)},
 		Priority:    *cmp.Or(a.Priority, new(defaultPriority)),
 		RolloverMax: a.RolloverMax,
 	}

@@ -159,6 +159,12 @@ func (s *schemas) defineOperations() {
 		bodyWith := func(fields declared.Set) *schema {
 			body := s.object(reflect.TypeFor[ledger.Operation](), slices.Collect(o.Each(fields)), sent)
 			body.Description = o.Summary + ". " + o.Description
+			if kind == ledger.Revocation {
+				body.Properties.Set("ref", &schema{
+					Description: "The key of a credit, or the name of an allowance's grant.",
+					AnyOf:       []*schema{ref("Key"), {Type: "string", Pattern: ledger.AllowanceGrantPattern}},
+				})
+			}
 			return body
 		}
 		s.define(camelCase(o.Type)+"Request", bodyWith(o.Taken))

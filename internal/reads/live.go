@@ -96,6 +96,7 @@ func (r *Reader) showLive(ctx context.Context, preview *journal.Preview, probe j
 		}
 		allowance.Anchor = journal.Time(counters.Allowance.Anchor)
 		allowance.RenewsAt = journal.Time(counters.Allowance.Ends)
+		allowance.Running = counters.RunningTerms()
 	}
 
 	account := showFigures(live.State, live.terms.Terms)
@@ -139,6 +140,21 @@ func judgeSplit(account *ledger.Account, probe journal.Probe) {
 	}
 }
 
+// Tried shows an account as a change of its settings would leave it. It has no verdict on spending.
+func (r *Reader) Tried(ctx context.Context, trial *journal.Trial) (*ledger.Account, error) {
+	state := trial.State
+	preview := &journal.Preview{State: state, At: state.At, Balance: state.Balance, Counters: state.Counters}
+	account, err := r.showLive(ctx, preview, journal.Probe{})
+	if err == nil && trial.NextEndsAt != 0 {
+		account.Allowance.Next = &ledger.NextGrant{
+			Amount:   trial.NextAmount,
+			StartsAt: account.Allowance.RenewsAt,
+			EndsAt:   journal.Time(trial.NextEndsAt),
+		}
+	}
+	return account, err
+}
+
 // Opened shows a new account as its opening, and the first grant of its allowance, left it.
 func Opened(request *ledger.NewAccount, opening *journal.Entry) *ledger.Account {
 	state := journal.State{ID: request.ID, Balance: request.OpeningBalance, Version: 1, At: opening.At}
@@ -170,7 +186,7 @@ func showFigures(state *journal.State, terms ledger.Terms) *ledger.Account {
 func addProgress(account *ledger.Account, counters journal.Counters, now time.Time) {
 	for i := range account.Caps {
 		limit := &account.Caps[i]
-		start, end := counters.Window(limit.Period, now, account.Location())
+		start, end := counters.Window(&account.Settings, limit.Period, now)
 		limit.ResetsAt = end
 		limit.Spent = new(int64)
 		// The counters are of the periods that hold the account's last entry.

@@ -23,6 +23,16 @@ func (r *Router) Change(ctx context.Context, id string, names []string, to ledge
 	return nil
 }
 
+// Try says what a change would do, or why it would be refused. It stores nothing.
+func (r *Router) Try(ctx context.Context, id string, names []string, to ledger.AccountChange) (*journal.Trial, error) {
+	to.DryRun = true
+	err := r.changeOne(ctx, id, names, to)
+	if problem, ok := errors.AsType[*ledger.Problem](err); ok && problem.Code == journal.DryRun {
+		return journal.ParseTrial(id, problem.Detail)
+	}
+	return nil, err
+}
+
 // changeOne is Change without the shards. It starts again whenever another change comes first.
 func (r *Router) changeOne(ctx context.Context, id string, names []string, to ledger.AccountChange) error {
 	for {
@@ -39,6 +49,10 @@ func (r *Router) changeOne(ctx context.Context, id string, names []string, to le
 // tryChange makes the new settings from the present ones. The script stores them only if the
 // present ones are still the same.
 func (r *Router) tryChange(ctx context.Context, id string, names []string, to ledger.AccountChange) error {
+	apply, problem := to.Apply(names)
+	if problem != nil {
+		return problem
+	}
 	state, terms, err := r.State(ctx, id)
 	if err != nil {
 		return err
@@ -52,8 +66,10 @@ func (r *Router) tryChange(ctx context.Context, id string, names []string, to le
 	args := &journal.Extra{
 		Settings:        terms.Encode(),
 		Previous:        state.Settings,
-		Changes:         journal.Changes(was, terms.Settings),
+		Changes:         journal.Changes(was, applied(terms.Settings, apply)),
 		SettingsVersion: to.SettingsVersion,
+		Apply:           apply,
+		DryRun:          to.DryRun,
 	}
 
 	closes := terms.Status == ledger.Closed
@@ -72,6 +88,15 @@ func (r *Router) tryChange(ctx context.Context, id string, names []string, to le
 		}
 		return r.storeSettings(ctx, id, args)
 	})
+}
+
+// applied returns new settings as history shows them, which is with the allowance's apply.
+func applied(settings ledger.Settings, apply ledger.Apply) ledger.Settings {
+	if apply != "" {
+		settings.Allowance = new(*settings.Allowance)
+		settings.Allowance.Apply = apply
+	}
+	return settings
 }
 
 // checkChanged refuses changed terms that an account cannot have. A budget may have a posting

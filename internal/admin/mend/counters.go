@@ -3,6 +3,7 @@ package mend
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/hotledger/hotledger/internal/journal"
@@ -22,7 +23,7 @@ func (m *Mended) mendCounters(ctx context.Context, tx *persist.DB, state *journa
 		return fmt.Errorf("account %q: %w", state.ID, err)
 	}
 	for i, period := range ledger.CapPeriods {
-		start, end := period.Window(m.Now, terms.Location())
+		start, end := journal.NaturalWindow(&terms.Settings, period, m.Now)
 		if state.At < end.UnixMilli() {
 			continue
 		}
@@ -38,10 +39,39 @@ func (m *Mended) mendCounters(ctx context.Context, tx *persist.DB, state *journa
 		cooldown := time.Duration(terms.LowAvailable.Cooldown)
 		counters.Due = min(counters.Due, low.Sent+cooldown.Milliseconds())
 	}
-	if counters.Allowance.Starts > now && terms.Allowance != nil {
+	if counters.Allowance.Starts > now {
+		bringPeriodBack(&counters, &terms.Settings, now)
 		m.Early = append(m.Early, state.ID)
 	}
 	return setCounters(ctx, tx, state.ID, &counters)
+}
+
+// bringPeriodBack has the grants of a period that is still to come stand for the present one. They end with
+// it, and the allowance goes on from there. Nothing more is given now, since the jump has given it.
+func bringPeriodBack(counters *journal.Counters, settings *ledger.Settings, now int64) {
+	period := &counters.Allowance
+	every, anchor := "", journal.Time(period.Anchor)
+	if running := counters.RunningTerms(); running != nil {
+		every, anchor = running.Every, running.Anchor
+	} else if settings.Allowance != nil {
+		every = settings.Allowance.Every
+	}
+	// An earlier release kept no terms of an allowance that was removed. Its period ends now.
+	period.Starts, period.Ends = now, now
+	if every != "" {
+		period.Starts, period.Ends = journal.Cycle{Every: every, Anchor: anchor.In(settings.Location())}.Window(now)
+	}
+	// When the later period does come, its grants must have other names than these.
+	counters.Restarts++
+	for i := range counters.Grants {
+		if grant := &counters.Grants[i]; grant.OfAllowance() {
+			grant.ExpiresAt = period.Ends
+		}
+	}
+	slices.SortFunc(counters.Grants, journal.InListedOrder)
+	if counters.Due != 0 {
+		counters.Due = min(counters.Due, period.Ends)
+	}
 }
 
 // moneyOut is all that left an account from one time to another. It is found from the running
@@ -63,8 +93,8 @@ func moneyOut(ctx context.Context, tx *persist.DB, account string, from, to int6
 	return in - (closing.Balance - opening.Balance), nil
 }
 
-// bringTimesBack changes the times that are ahead. It also forgets the periods that a change
-// of zone kept running, and has the next operation ask the calendar afresh.
+// bringTimesBack changes the times that are ahead. It also forgets the periods that are not
+// the zone's own, and has the next operation ask the calendar afresh.
 func bringTimesBack(counters *journal.Counters, now int64) {
 	counters.Rate = 0
 	counters.PostedAt = min(counters.PostedAt, now)

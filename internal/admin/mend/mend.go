@@ -22,8 +22,8 @@ const page = 200
 type Mended struct {
 	Was, Now time.Time
 	Entries  int64
-	// Early lists the accounts that have had the allowance of a period that is still to come.
-	// Giving one for the periods before it would give those twice.
+	// Early lists the accounts that had the allowance of a period that is still to come. That now stands
+	// for the present period's.
 	Early []string
 }
 

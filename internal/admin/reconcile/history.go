@@ -49,7 +49,7 @@ func (a *audit) newWalk(account *accountRow) *walk {
 		currency:      currency{code: terms.Currency, scale: terms.Scale},
 		partial:       partial,
 		settledBefore: a.cursors[ledger.PartitionOf(account.ID, len(a.cursors))].At,
-		rules:         ruleCheck{unfunded: terms.Kind == ledger.Unfunded, mendedAt: a.mendedAt},
+		rules:         ruleCheck{unfunded: terms.Kind == ledger.Unfunded, mendedAt: a.mendedAt, partial: partial},
 		holds:         holdCheck{partial: partial},
 		grants:        grantCheck{partial: partial, mendedAt: a.mendedAt},
 		debts:         debtCheck{stopped: partial},

@@ -52,6 +52,8 @@ type audit struct {
 
 	// duplicates are the keys that have been reported as used twice.
 	duplicates map[journal.KeyID]bool
+	// revoked sums the revocations of the plain credits of the account that is being read.
+	revoked revokedSums
 	// copySums has the parents whose copies do not yet match their budgets' entries.
 	copySums map[string]checksum
 	// transferred is, for each currency, the sum of both sides of the transfers within a partition.
