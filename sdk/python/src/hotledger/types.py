@@ -118,7 +118,7 @@ class AdjustmentOperation(TypedDict, total=False):
     """Change the balance of one account. By a signed `amount`, or to `balance`. It is not spending, and takes only plain money that is not held."""
     account: Required[str]
     amount: int
-    """`amount` is in minor units. Left out of a capture or refund, it is all that is left."""
+    """`amount` is in minor units. Left out of a capture, refund or revocation, it is all that is left."""
     balance: int
     """The figure that an adjustment reaches."""
     key: str
@@ -133,7 +133,7 @@ class AdjustmentOperation(TypedDict, total=False):
 class AdjustmentRequest(TypedDict, total=False):
     """Change the balance of one account. By a signed `amount`, or to `balance`. It is not spending, and takes only plain money that is not held."""
     amount: int
-    """`amount` is in minor units. Left out of a capture or refund, it is all that is left."""
+    """`amount` is in minor units. Left out of a capture, refund or revocation, it is all that is left."""
     balance: int
     """The figure that an adjustment reaches."""
     metadata: Mapping[str, str]
@@ -148,30 +148,61 @@ class Allowance:
     """Allowance gives a grant in each period."""
     amount: int
     anchor: datetime | None = None
-    """The start of some period. Left out, it stays as it was, or is the time of first setting."""
+    """The start of some period. Left out, it is the time of first setting or of a restart. In another change it stays if every does, and otherwise becomes the end of the running period."""
+    apply: Literal["next_period", "now", "restart"] | None = None
+    """`apply` says when a change counts: from the next period, which is the default; now, in the running period; or from a restart, which ends that period and needs settings_version. It is not stored."""
     every: str
     """`every` is day, week, month or year in the account's zone, or a duration from 1s."""
+    next: NextGrant | None = None
+    """The grant that will be given at renews_at. Only a dry run has it."""
     priority: int
     """`priority` is that of its grants."""
     renews_at: datetime | None = None
     """`renews_at` is when the period that was last granted ends."""
     rollover_max: int
     """The most that is carried over at the end of a period."""
+    running: AllowanceTerms | None = None
+    """`running` has the terms of the running period while a change waits for renews_at."""
 
 
 class AllowanceSetting(TypedDict, total=False):
     """Allowance gives a grant in each period."""
     amount: Required[int]
     anchor: datetime | str
-    """The start of some period. Left out, it stays as it was, or is the time of first setting."""
+    """The start of some period. Left out, it is the time of first setting or of a restart. In another change it stays if every does, and otherwise becomes the end of the running period."""
+    apply: Literal["next_period", "now", "restart"]
+    """`apply` says when a change counts: from the next period, which is the default; now, in the running period; or from a restart, which ends that period and needs settings_version. It is not stored."""
     every: Required[str]
     """`every` is day, week, month or year in the account's zone, or a duration from 1s."""
+    next: NextGrantSetting
+    """The grant that will be given at renews_at. Only a dry run has it. Given by reads; ignored here."""
     priority: int
     """`priority` is that of its grants. `50` by default."""
     renews_at: datetime | str
     """`renews_at` is when the period that was last granted ends. Given by reads; ignored here."""
     rollover_max: int
     """The most that is carried over at the end of a period."""
+    running: AllowanceTermsSetting
+    """`running` has the terms of the running period while a change waits for renews_at. Given by reads; ignored here."""
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class AllowanceTerms:
+    """AllowanceTerms are those on which a period was sold."""
+    amount: int
+    anchor: datetime
+    every: str
+    priority: int
+    rollover_max: int
+
+
+class AllowanceTermsSetting(TypedDict, total=False):
+    """AllowanceTerms are those on which a period was sold."""
+    amount: int
+    anchor: datetime | str
+    every: str
+    priority: int
+    rollover_max: int
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -238,6 +269,8 @@ class Busy:
 class Cap:
     """Cap bounds spending in each period."""
     amount: int
+    anchor: datetime | None = None
+    """The start of some period, such as a customer's anniversary. Without it, periods are the calendar's."""
     paced: bool
     """`paced` allows only the share of the period that has passed by the end of the current minute."""
     period: Literal["hour", "day", "week", "month"]
@@ -255,6 +288,8 @@ class Cap:
 class CapSetting(TypedDict, total=False):
     """Cap bounds spending in each period."""
     amount: Required[int]
+    anchor: datetime | str
+    """The start of some period, such as a customer's anniversary. Without it, periods are the calendar's."""
     paced: bool
     """`paced` allows only the share of the period that has passed by the end of the current minute."""
     period: Required[Literal["hour", "day", "week", "month"]]
@@ -273,7 +308,7 @@ class CaptureOperation(TypedDict, total=False):
     """Take money from a hold. `amount` defaults to all that is left. Within a live hold it always succeeds; any excess, or a capture after expiry, is checked like a debit."""
     account: Required[str]
     amount: int
-    """`amount` is in minor units. Left out of a capture or refund, it is all that is left."""
+    """`amount` is in minor units. Left out of a capture, refund or revocation, it is all that is left."""
     final: bool
     """`final`, unless it is false, makes a capture free the rest of its hold. `true` by default."""
     force: bool
@@ -292,7 +327,7 @@ class CaptureOperation(TypedDict, total=False):
 class CaptureRequest(TypedDict, total=False):
     """Take money from a hold. `amount` defaults to all that is left. Within a live hold it always succeeds; any excess, or a capture after expiry, is checked like a debit."""
     amount: int
-    """`amount` is in minor units. Left out of a capture or refund, it is all that is left."""
+    """`amount` is in minor units. Left out of a capture, refund or revocation, it is all that is left."""
     final: bool
     """`final`, unless it is false, makes a capture free the rest of its hold. `true` by default."""
     force: bool
@@ -324,7 +359,7 @@ class CreditOperation(TypedDict, total=False):
     """Put money in. With `expires_at` or `priority` it is a grant. Into a suspense register it opens an item and returns its `code`."""
     account: Required[str]
     amount: Required[int]
-    """`amount` is in minor units. Left out of a capture or refund, it is all that is left."""
+    """`amount` is in minor units. Left out of a capture, refund or revocation, it is all that is left."""
     code: str
     """`code` names an item of a suspense register."""
     expires_at: datetime | str
@@ -341,7 +376,7 @@ class CreditOperation(TypedDict, total=False):
 class CreditRequest(TypedDict, total=False):
     """Put money in. With `expires_at` or `priority` it is a grant. Into a suspense register it opens an item and returns its `code`."""
     amount: Required[int]
-    """`amount` is in minor units. Left out of a capture or refund, it is all that is left."""
+    """`amount` is in minor units. Left out of a capture, refund or revocation, it is all that is left."""
     code: str
     """`code` names an item of a suspense register."""
     expires_at: datetime | str
@@ -357,7 +392,7 @@ class DebitOperation(TypedDict, total=False):
     """Take money out. May take `available` down to minus `overdraft`. Out of a suspense register it needs a `code`."""
     account: Required[str]
     amount: Required[int]
-    """`amount` is in minor units. Left out of a capture or refund, it is all that is left."""
+    """`amount` is in minor units. Left out of a capture, refund or revocation, it is all that is left."""
     code: str
     """`code` names an item of a suspense register."""
     force: bool
@@ -374,7 +409,7 @@ class DebitOperation(TypedDict, total=False):
 class DebitRequest(TypedDict, total=False):
     """Take money out. May take `available` down to minus `overdraft`. Out of a suspense register it needs a `code`."""
     amount: Required[int]
-    """`amount` is in minor units. Left out of a capture or refund, it is all that is left."""
+    """`amount` is in minor units. Left out of a capture, refund or revocation, it is all that is left."""
     code: str
     """`code` names an item of a suspense register."""
     force: bool
@@ -523,7 +558,7 @@ class HoldOperation(TypedDict, total=False):
     """Reserve funds. The funds are reserved until they are captured or released, or until `expires_at`."""
     account: Required[str]
     amount: Required[int]
-    """`amount` is in minor units. Left out of a capture or refund, it is all that is left."""
+    """`amount` is in minor units. Left out of a capture, refund or revocation, it is all that is left."""
     expires_in: timedelta | str
     """`expires_in` is how long a hold lasts. From 1ms to 8784h. `15m` by default."""
     key: str
@@ -538,7 +573,7 @@ class HoldOperation(TypedDict, total=False):
 class HoldRequest(TypedDict, total=False):
     """Reserve funds. The funds are reserved until they are captured or released, or until `expires_at`."""
     amount: Required[int]
-    """`amount` is in minor units. Left out of a capture or refund, it is all that is left."""
+    """`amount` is in minor units. Left out of a capture, refund or revocation, it is all that is left."""
     expires_in: timedelta | str
     """`expires_in` is how long a hold lasts. From 1ms to 8784h. `15m` by default."""
     metadata: Mapping[str, str]
@@ -649,6 +684,23 @@ class NewToken(TypedDict, total=False):
     """The ids that it may read, each with all under its \"~\". One that ends in \"*\" stands for every id that starts so."""
     expires_in: timedelta | str
     """From 1s to 24h. `1h` by default."""
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class NextGrant:
+    """NextGrant is what an allowance gives in its next period."""
+    amount: int
+    """The allowance's, or its share if the period is short."""
+    ends_at: datetime
+    starts_at: datetime
+
+
+class NextGrantSetting(TypedDict, total=False):
+    """NextGrant is what an allowance gives in its next period."""
+    amount: int
+    """The allowance's, or its share if the period is short."""
+    ends_at: datetime | str
+    starts_at: datetime | str
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -782,7 +834,7 @@ class RefundOperation(TypedDict, total=False):
     """Give back a debit, capture or renewal. In parts, and never more than it took. `amount` defaults to all that is left."""
     account: Required[str]
     amount: int
-    """`amount` is in minor units. Left out of a capture or refund, it is all that is left."""
+    """`amount` is in minor units. Left out of a capture, refund or revocation, it is all that is left."""
     key: str
     metadata: Mapping[str, str]
     occurred_at: datetime | str
@@ -795,7 +847,7 @@ class RefundOperation(TypedDict, total=False):
 class RefundRequest(TypedDict, total=False):
     """Give back a debit, capture or renewal. In parts, and never more than it took. `amount` defaults to all that is left."""
     amount: int
-    """`amount` is in minor units. Left out of a capture or refund, it is all that is left."""
+    """`amount` is in minor units. Left out of a capture, refund or revocation, it is all that is left."""
     metadata: Mapping[str, str]
     occurred_at: datetime | str
     """`occurred_at` is when it really happened, up to 35 days back. With force, the cost counts in the cap periods that hold it."""
@@ -829,7 +881,7 @@ class RenewalOperation(TypedDict, total=False):
     """Book what a hold has used, and reserve anew. Charges what is new of `used`, frees the rest, and checks all of `amount` as a new hold under the same name. `amount` defaults to what is left, and 0 closes the hold."""
     account: Required[str]
     amount: int
-    """`amount` is in minor units. Left out of a capture or refund, it is all that is left."""
+    """`amount` is in minor units. Left out of a capture, refund or revocation, it is all that is left."""
     expires_in: timedelta | str
     """`expires_in` is how long a hold lasts. From 1ms to 8784h."""
     key: str
@@ -848,7 +900,7 @@ class RenewalOperation(TypedDict, total=False):
 class RenewalRequest(TypedDict, total=False):
     """Book what a hold has used, and reserve anew. Charges what is new of `used`, frees the rest, and checks all of `amount` as a new hold under the same name. `amount` defaults to what is left, and 0 closes the hold."""
     amount: int
-    """`amount` is in minor units. Left out of a capture or refund, it is all that is left."""
+    """`amount` is in minor units. Left out of a capture, refund or revocation, it is all that is left."""
     expires_in: timedelta | str
     """`expires_in` is how long a hold lasts. From 1ms to 8784h."""
     metadata: Mapping[str, str]
@@ -905,28 +957,32 @@ class Result:
 
 
 class RevocationOperation(TypedDict, total=False):
-    """Take a credit back. Once. Of a grant it takes what is neither spent nor held. Of a plain credit it takes the whole, which needs the funds or `force`."""
+    """Take a credit or a grant back. `amount` of it, or by default all that is left. Of a grant, which may be an allowance's, it takes what is neither spent nor held. Of a plain credit it needs the funds or `force`."""
     account: Required[str]
+    amount: int
+    """`amount` is in minor units. Left out of a capture, refund or revocation, it is all that is left."""
     force: bool
     """`force` books a cost already incurred: it skips funds, caps, the rate limit, the schedule and a freeze."""
     key: str
     metadata: Mapping[str, str]
     occurred_at: datetime | str
     """`occurred_at` is when it really happened, up to 35 days back. With force, the cost counts in the cap periods that hold it."""
-    ref: Required[str]
-    """The key of the operation that this one is about."""
+    ref: Required[str | str]
+    """The key of a credit, or the name of an allowance's grant."""
     type: Required[Literal["revocation"]]
 
 
 class RevocationRequest(TypedDict, total=False):
-    """Take a credit back. Once. Of a grant it takes what is neither spent nor held. Of a plain credit it takes the whole, which needs the funds or `force`."""
+    """Take a credit or a grant back. `amount` of it, or by default all that is left. Of a grant, which may be an allowance's, it takes what is neither spent nor held. Of a plain credit it needs the funds or `force`."""
+    amount: int
+    """`amount` is in minor units. Left out of a capture, refund or revocation, it is all that is left."""
     force: bool
     """`force` books a cost already incurred: it skips funds, caps, the rate limit, the schedule and a freeze."""
     metadata: Mapping[str, str]
     occurred_at: datetime | str
     """`occurred_at` is when it really happened, up to 35 days back. With force, the cost counts in the cap periods that hold it."""
-    ref: Required[str]
-    """The key of the operation that this one is about."""
+    ref: Required[str | str]
+    """The key of a credit, or the name of an allowance's grant."""
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -1055,7 +1111,7 @@ class TransferOperation(TypedDict, total=False):
     """Move money to another account. Applies to both accounts or neither."""
     account: Required[str]
     amount: Required[int]
-    """`amount` is in minor units. Left out of a capture or refund, it is all that is left."""
+    """`amount` is in minor units. Left out of a capture, refund or revocation, it is all that is left."""
     code: str
     """`code` names an item of a suspense register."""
     key: str
@@ -1070,7 +1126,7 @@ class TransferOperation(TypedDict, total=False):
 class TransferRequest(TypedDict, total=False):
     """Move money to another account. Applies to both accounts or neither."""
     amount: Required[int]
-    """`amount` is in minor units. Left out of a capture or refund, it is all that is left."""
+    """`amount` is in minor units. Left out of a capture, refund or revocation, it is all that is left."""
     code: str
     """`code` names an item of a suspense register."""
     metadata: Mapping[str, str]

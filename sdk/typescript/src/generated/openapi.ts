@@ -386,8 +386,8 @@ export interface paths {
         get?: never;
         put?: never;
         /**
-         * Take a credit back
-         * @description Once. Of a grant it takes what is neither spent nor held. Of a plain credit it takes the whole, which needs the funds or `force`.
+         * Take a credit or a grant back
+         * @description `amount` of it, or by default all that is left. Of a grant, which may be an allowance's, it takes what is neither spent nor held. Of a plain credit it needs the funds or `force`.
          */
         post: operations["revocation"];
         delete?: never;
@@ -796,7 +796,7 @@ export interface components {
             account: components["schemas"]["AccountId"];
             /**
              * Format: int64
-             * @description `amount` is in minor units. Left out of a capture or refund, it is all that is left.
+             * @description `amount` is in minor units. Left out of a capture, refund or revocation, it is all that is left.
              */
             amount?: number;
             /** @description The figure that an adjustment reaches. */
@@ -820,7 +820,7 @@ export interface components {
         AdjustmentRequest: {
             /**
              * Format: int64
-             * @description `amount` is in minor units. Left out of a capture or refund, it is all that is left.
+             * @description `amount` is in minor units. Left out of a capture, refund or revocation, it is all that is left.
              */
             amount?: number;
             /** @description The figure that an adjustment reaches. */
@@ -839,11 +839,18 @@ export interface components {
             amount: components["schemas"]["Amount"];
             /**
              * Format: date-time
-             * @description The start of some period. Left out, it stays as it was, or is the time of first setting.
+             * @description The start of some period. Left out, it is the time of first setting or of a restart. In another change it stays if every does, and otherwise becomes the end of the running period.
              */
             anchor?: string;
+            /**
+             * @description `apply` says when a change counts: from the next period, which is the default; now, in the running period; or from a restart, which ends that period and needs settings_version. It is not stored.
+             * @enum {string}
+             */
+            apply?: "next_period" | "now" | "restart";
             /** @description `every` is day, week, month or year in the account's zone, or a duration from 1s. */
             every: string;
+            /** @description The grant that will be given at renews_at. Only a dry run has it. */
+            next?: components["schemas"]["NextGrant"];
             /** @description `priority` is that of its grants. */
             priority: number;
             /**
@@ -853,17 +860,26 @@ export interface components {
             renews_at?: string;
             /** @description The most that is carried over at the end of a period. */
             rollover_max: components["schemas"]["Sum"];
+            /** @description `running` has the terms of the running period while a change waits for renews_at. */
+            running?: components["schemas"]["AllowanceTerms"];
         };
         /** @description Allowance gives a grant in each period. */
         AllowanceSetting: {
             amount: components["schemas"]["Amount"];
             /**
              * Format: date-time
-             * @description The start of some period. Left out, it stays as it was, or is the time of first setting.
+             * @description The start of some period. Left out, it is the time of first setting or of a restart. In another change it stays if every does, and otherwise becomes the end of the running period.
              */
             anchor?: string;
+            /**
+             * @description `apply` says when a change counts: from the next period, which is the default; now, in the running period; or from a restart, which ends that period and needs settings_version. It is not stored.
+             * @enum {string}
+             */
+            apply?: "next_period" | "now" | "restart";
             /** @description `every` is day, week, month or year in the account's zone, or a duration from 1s. */
             every: string;
+            /** @description The grant that will be given at renews_at. Only a dry run has it. Given by reads; ignored here. */
+            next?: components["schemas"]["NextGrantSetting"];
             /** @description `priority` is that of its grants. `50` by default. */
             priority?: number;
             /**
@@ -875,6 +891,27 @@ export interface components {
              * Format: int64
              * @description The most that is carried over at the end of a period.
              */
+            rollover_max?: number;
+            /** @description `running` has the terms of the running period while a change waits for renews_at. Given by reads; ignored here. */
+            running?: components["schemas"]["AllowanceTermsSetting"];
+        };
+        /** @description AllowanceTerms are those on which a period was sold. */
+        AllowanceTerms: {
+            amount: components["schemas"]["Amount"];
+            /** Format: date-time */
+            anchor: string;
+            every: string;
+            priority: number;
+            rollover_max: components["schemas"]["Sum"];
+        };
+        /** @description AllowanceTerms are those on which a period was sold. */
+        AllowanceTermsSetting: {
+            amount?: components["schemas"]["Amount"];
+            /** Format: date-time */
+            anchor?: string;
+            every?: string;
+            priority?: number;
+            /** Format: int64 */
             rollover_max?: number;
         };
         /**
@@ -949,6 +986,11 @@ export interface components {
         /** @description Cap bounds spending in each period. */
         Cap: {
             amount: components["schemas"]["Amount"];
+            /**
+             * Format: date-time
+             * @description The start of some period, such as a customer's anniversary. Without it, periods are the calendar's.
+             */
+            anchor?: string;
             /** @description `paced` allows only the share of the period that has passed by the end of the current minute. */
             paced: boolean;
             /**
@@ -971,6 +1013,11 @@ export interface components {
         /** @description Cap bounds spending in each period. */
         CapSetting: {
             amount: components["schemas"]["Amount"];
+            /**
+             * Format: date-time
+             * @description The start of some period, such as a customer's anniversary. Without it, periods are the calendar's.
+             */
+            anchor?: string;
             /** @description `paced` allows only the share of the period that has passed by the end of the current minute. */
             paced?: boolean;
             /**
@@ -1002,7 +1049,7 @@ export interface components {
         /** @description Take money from a hold. `amount` defaults to all that is left. Within a live hold it always succeeds; any excess, or a capture after expiry, is checked like a debit. */
         CaptureOperation: {
             account: components["schemas"]["AccountId"];
-            /** @description `amount` is in minor units. Left out of a capture or refund, it is all that is left. */
+            /** @description `amount` is in minor units. Left out of a capture, refund or revocation, it is all that is left. */
             amount?: components["schemas"]["Amount"];
             /** @description `final`, unless it is false, makes a capture free the rest of its hold. `true` by default. */
             final?: boolean;
@@ -1027,7 +1074,7 @@ export interface components {
         };
         /** @description Take money from a hold. `amount` defaults to all that is left. Within a live hold it always succeeds; any excess, or a capture after expiry, is checked like a debit. */
         CaptureRequest: {
-            /** @description `amount` is in minor units. Left out of a capture or refund, it is all that is left. */
+            /** @description `amount` is in minor units. Left out of a capture, refund or revocation, it is all that is left. */
             amount?: components["schemas"]["Amount"];
             /** @description `final`, unless it is false, makes a capture free the rest of its hold. `true` by default. */
             final?: boolean;
@@ -1062,7 +1109,7 @@ export interface components {
         /** @description Put money in. With `expires_at` or `priority` it is a grant. Into a suspense register it opens an item and returns its `code`. */
         CreditOperation: {
             account: components["schemas"]["AccountId"];
-            /** @description `amount` is in minor units. Left out of a capture or refund, it is all that is left. */
+            /** @description `amount` is in minor units. Left out of a capture, refund or revocation, it is all that is left. */
             amount: components["schemas"]["Amount"];
             /** @description `code` names an item of a suspense register. */
             code?: components["schemas"]["Key"];
@@ -1088,7 +1135,7 @@ export interface components {
         };
         /** @description Put money in. With `expires_at` or `priority` it is a grant. Into a suspense register it opens an item and returns its `code`. */
         CreditRequest: {
-            /** @description `amount` is in minor units. Left out of a capture or refund, it is all that is left. */
+            /** @description `amount` is in minor units. Left out of a capture, refund or revocation, it is all that is left. */
             amount: components["schemas"]["Amount"];
             /** @description `code` names an item of a suspense register. */
             code?: components["schemas"]["Key"];
@@ -1109,7 +1156,7 @@ export interface components {
         /** @description Take money out. May take `available` down to minus `overdraft`. Out of a suspense register it needs a `code`. */
         DebitOperation: {
             account: components["schemas"]["AccountId"];
-            /** @description `amount` is in minor units. Left out of a capture or refund, it is all that is left. */
+            /** @description `amount` is in minor units. Left out of a capture, refund or revocation, it is all that is left. */
             amount: components["schemas"]["Amount"];
             /** @description `code` names an item of a suspense register. */
             code?: components["schemas"]["Key"];
@@ -1132,7 +1179,7 @@ export interface components {
         };
         /** @description Take money out. May take `available` down to minus `overdraft`. Out of a suspense register it needs a `code`. */
         DebitRequest: {
-            /** @description `amount` is in minor units. Left out of a capture or refund, it is all that is left. */
+            /** @description `amount` is in minor units. Left out of a capture, refund or revocation, it is all that is left. */
             amount: components["schemas"]["Amount"];
             /** @description `code` names an item of a suspense register. */
             code?: components["schemas"]["Key"];
@@ -1325,7 +1372,7 @@ export interface components {
         /** @description Reserve funds. The funds are reserved until they are captured or released, or until `expires_at`. */
         HoldOperation: {
             account: components["schemas"]["AccountId"];
-            /** @description `amount` is in minor units. Left out of a capture or refund, it is all that is left. */
+            /** @description `amount` is in minor units. Left out of a capture, refund or revocation, it is all that is left. */
             amount: components["schemas"]["Amount"];
             /** @description `expires_in` is how long a hold lasts. From 1ms to 8784h. `15m` by default. */
             expires_in?: components["schemas"]["Duration"];
@@ -1346,7 +1393,7 @@ export interface components {
         };
         /** @description Reserve funds. The funds are reserved until they are captured or released, or until `expires_at`. */
         HoldRequest: {
-            /** @description `amount` is in minor units. Left out of a capture or refund, it is all that is left. */
+            /** @description `amount` is in minor units. Left out of a capture, refund or revocation, it is all that is left. */
             amount: components["schemas"]["Amount"];
             /** @description `expires_in` is how long a hold lasts. From 1ms to 8784h. `15m` by default. */
             expires_in?: components["schemas"]["Duration"];
@@ -1489,6 +1536,27 @@ export interface components {
             accounts: string[];
             /** @description From 1s to 24h. `1h` by default. */
             expires_in?: components["schemas"]["Duration"];
+        };
+        /** @description NextGrant is what an allowance gives in its next period. */
+        NextGrant: {
+            /** @description The allowance's, or its share if the period is short. */
+            amount: components["schemas"]["Sum"];
+            /** Format: date-time */
+            ends_at: string;
+            /** Format: date-time */
+            starts_at: string;
+        };
+        /** @description NextGrant is what an allowance gives in its next period. */
+        NextGrantSetting: {
+            /**
+             * Format: int64
+             * @description The allowance's, or its share if the period is short.
+             */
+            amount?: number;
+            /** Format: date-time */
+            ends_at?: string;
+            /** Format: date-time */
+            starts_at?: string;
         };
         /** @description A hold that still reserves funds. */
         OpenHold: {
@@ -1634,7 +1702,7 @@ export interface components {
         /** @description Give back a debit, capture or renewal. In parts, and never more than it took. `amount` defaults to all that is left. */
         RefundOperation: {
             account: components["schemas"]["AccountId"];
-            /** @description `amount` is in minor units. Left out of a capture or refund, it is all that is left. */
+            /** @description `amount` is in minor units. Left out of a capture, refund or revocation, it is all that is left. */
             amount?: components["schemas"]["Amount"];
             key: components["schemas"]["Key"];
             metadata?: components["schemas"]["Metadata"];
@@ -1653,7 +1721,7 @@ export interface components {
         };
         /** @description Give back a debit, capture or renewal. In parts, and never more than it took. `amount` defaults to all that is left. */
         RefundRequest: {
-            /** @description `amount` is in minor units. Left out of a capture or refund, it is all that is left. */
+            /** @description `amount` is in minor units. Left out of a capture, refund or revocation, it is all that is left. */
             amount?: components["schemas"]["Amount"];
             metadata?: components["schemas"]["Metadata"];
             /**
@@ -1691,7 +1759,7 @@ export interface components {
             account: components["schemas"]["AccountId"];
             /**
              * Format: int64
-             * @description `amount` is in minor units. Left out of a capture or refund, it is all that is left.
+             * @description `amount` is in minor units. Left out of a capture, refund or revocation, it is all that is left.
              */
             amount?: number;
             /** @description `expires_in` is how long a hold lasts. From 1ms to 8784h. */
@@ -1722,7 +1790,7 @@ export interface components {
         RenewalRequest: {
             /**
              * Format: int64
-             * @description `amount` is in minor units. Left out of a capture or refund, it is all that is left.
+             * @description `amount` is in minor units. Left out of a capture, refund or revocation, it is all that is left.
              */
             amount?: number;
             /** @description `expires_in` is how long a hold lasts. From 1ms to 8784h. */
@@ -1799,9 +1867,11 @@ export interface components {
              */
             version: number;
         };
-        /** @description Take a credit back. Once. Of a grant it takes what is neither spent nor held. Of a plain credit it takes the whole, which needs the funds or `force`. */
+        /** @description Take a credit or a grant back. `amount` of it, or by default all that is left. Of a grant, which may be an allowance's, it takes what is neither spent nor held. Of a plain credit it needs the funds or `force`. */
         RevocationOperation: {
             account: components["schemas"]["AccountId"];
+            /** @description `amount` is in minor units. Left out of a capture, refund or revocation, it is all that is left. */
+            amount?: components["schemas"]["Amount"];
             /** @description `force` books a cost already incurred: it skips funds, caps, the rate limit, the schedule and a freeze. */
             force?: boolean;
             key: components["schemas"]["Key"];
@@ -1811,16 +1881,18 @@ export interface components {
              * @description `occurred_at` is when it really happened, up to 35 days back. With force, the cost counts in the cap periods that hold it.
              */
             occurred_at?: string;
-            /** @description The key of the operation that this one is about. */
-            ref: components["schemas"]["Key"];
+            /** @description The key of a credit, or the name of an allowance's grant. */
+            ref: components["schemas"]["Key"] | string;
             /**
              * @description discriminator enum property added by openapi-typescript
              * @enum {string}
              */
             type: "revocation";
         };
-        /** @description Take a credit back. Once. Of a grant it takes what is neither spent nor held. Of a plain credit it takes the whole, which needs the funds or `force`. */
+        /** @description Take a credit or a grant back. `amount` of it, or by default all that is left. Of a grant, which may be an allowance's, it takes what is neither spent nor held. Of a plain credit it needs the funds or `force`. */
         RevocationRequest: {
+            /** @description `amount` is in minor units. Left out of a capture, refund or revocation, it is all that is left. */
+            amount?: components["schemas"]["Amount"];
             /** @description `force` books a cost already incurred: it skips funds, caps, the rate limit, the schedule and a freeze. */
             force?: boolean;
             metadata?: components["schemas"]["Metadata"];
@@ -1829,8 +1901,8 @@ export interface components {
              * @description `occurred_at` is when it really happened, up to 35 days back. With force, the cost counts in the cap periods that hold it.
              */
             occurred_at?: string;
-            /** @description The key of the operation that this one is about. */
-            ref: components["schemas"]["Key"];
+            /** @description The key of a credit, or the name of an allowance's grant. */
+            ref: components["schemas"]["Key"] | string;
         };
         /** @description Schedule says when an account takes new spending. It is read in the account's zone. */
         Schedule: {
@@ -1978,7 +2050,7 @@ export interface components {
         /** @description Move money to another account. Applies to both accounts or neither. */
         TransferOperation: {
             account: components["schemas"]["AccountId"];
-            /** @description `amount` is in minor units. Left out of a capture or refund, it is all that is left. */
+            /** @description `amount` is in minor units. Left out of a capture, refund or revocation, it is all that is left. */
             amount: components["schemas"]["Amount"];
             /** @description `code` names an item of a suspense register. */
             code?: components["schemas"]["Key"];
@@ -1999,7 +2071,7 @@ export interface components {
         };
         /** @description Move money to another account. Applies to both accounts or neither. */
         TransferRequest: {
-            /** @description `amount` is in minor units. Left out of a capture or refund, it is all that is left. */
+            /** @description `amount` is in minor units. Left out of a capture, refund or revocation, it is all that is left. */
             amount: components["schemas"]["Amount"];
             /** @description `code` names an item of a suspense register. */
             code?: components["schemas"]["Key"];
@@ -2416,7 +2488,10 @@ export interface operations {
     };
     changeAccount: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Stores nothing, and replies with the account as the change would leave it. Its allowance then has `next`. */
+                dry_run?: boolean;
+            };
             header?: never;
             path: {
                 /** @description The account. */
