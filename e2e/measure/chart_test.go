@@ -10,6 +10,7 @@ import (
 	"github.com/hotledger/hotledger/internal/testbed"
 )
 
+// bar is a heading for those below it if it has no value.
 type bar struct {
 	label string
 	value float64
@@ -21,7 +22,7 @@ type bar struct {
 const chartStyle = `<style>
 svg { font: 14px system-ui, -apple-system, "Segoe UI", Helvetica, Arial, sans-serif }
 .page { fill: #fff; stroke: #d1d9e0 } text { fill: #1f2328 } .note { fill: #59636e; font-size: 12px }
-.bar { fill: #8c959f } .bar.ours { fill: #d9480f } text.ours, .title { font-weight: 600 } .title { font-size: 17px }
+.bar { fill: #8c959f } .bar.ours { fill: #d9480f } .heading, .title { font-weight: 600 } .title { font-size: 17px }
 @media (prefers-color-scheme: dark) {
   .page { fill: #0d1117; stroke: #3d444d } text { fill: #f0f6fc } .note { fill: #9198a1 }
   .bar { fill: #6e7681 } .bar.ours { fill: #ff8a4c }
@@ -32,8 +33,8 @@ svg { font: 14px system-ui, -apple-system, "Segoe UI", Helvetica, Arial, sans-se
 // chart draws the bars from zero, on one linear scale.
 func chart(caption string, bars []bar) []byte {
 	const (
-		title                      = "Debits a second on one hot account"
-		width, left, longest, step = 860, 370, 400, 32
+		title                      = "Operations a second, each committed to Postgres before its reply"
+		width, left, longest, step = 860, 230, 540, 28
 		top                        = 76
 	)
 	most := 0.0
@@ -54,26 +55,19 @@ func chart(caption string, bars []bar) []byte {
 	fmt.Fprintf(&svg, `<text class="note" x="22" y="54">%s</text>`+"\n", html.EscapeString(caption))
 	for i, b := range bars {
 		y, length, class := top+step*i, longest*b.value/most, "theirs"
+		label := html.EscapeString(b.label)
+		if b.value == 0 {
+			fmt.Fprintf(&svg, `<text class="heading" x="22" y="%d">%s</text>`+"\n", y+19, label)
+			continue
+		}
 		if b.ours {
 			class = "ours"
 		}
-		fmt.Fprintf(&svg, `<text class="%s" x="22" y="%d">%s</text>`, class, y+16, html.EscapeString(b.label))
-		fmt.Fprintf(
-			&svg,
-			`<rect class="bar %s" x="%d" y="%d" width="%.1f" height="22" rx="2"/>`,
-			class,
-			left,
-			y,
-			length,
-		)
-		fmt.Fprintf(
-			&svg,
-			`<text class="%s" x="%.1f" y="%d">%s</text>`+"\n",
-			class,
-			left+length+8,
-			y+16,
-			english.Sprintf("%.0f", b.value),
-		)
+		const rectangle = `<rect class="bar %s" x="%d" y="%d" width="%.1f" height="22" rx="2"/>`
+		figure := english.Sprintf("%.0f", b.value)
+		fmt.Fprintf(&svg, `<text class="%s" x="38" y="%d">%s</text>`, class, y+16, label)
+		fmt.Fprintf(&svg, rectangle, class, left, y, length)
+		fmt.Fprintf(&svg, `<text class="%s" x="%.1f" y="%d">%s</text>`+"\n", class, left+length+8, y+16, figure)
 	}
 	svg.WriteString("</svg>\n")
 	return svg.Bytes()

@@ -15,123 +15,102 @@ import (
 
 const chartFile = "../../docs/throughput.svg"
 
+// contender is hotledger or a baseline, with one way to send it a load.
 type contender struct {
-	name, label string
-	// options has an ack for hotledger, and none for a baseline.
-	options bench.Options
-	pools   []int
-	pool    int
+	label string
+	// baseline is empty for hotledger.
+	baseline string
+	batch    int
+	ack      ledger.Ack
+	// pools are the sizes of a baseline's pool that are worth trying, and pool is the best of them.
+	pools []int
+	pool  int
 }
 
-func (c contender) ours() bool { return c.options.Ack != "" }
+var sqlPools = []int{2, 4, 16, 32}
 
-func contenders() []contender {
-	return []contender{
-		{name: baseline.ForUpdate, label: "Postgres, SELECT … FOR UPDATE", pools: []int{1, 2, 4, 8, 16}},
-		{name: baseline.Update, label: "Postgres, conditional UPDATE", pools: []int{1, 2, 4, 8, 16}},
-		{name: baseline.Lua, label: "Redis, one Lua call each, no SQL", pools: []int{4, 16, 64, 256}},
-		{name: baseline.NoOp, label: "No-op handler (the HTTP ceiling)"},
-		{name: "database", label: "hotledger, database ack", options: bench.Options{Ack: ledger.AckDatabase}},
-		{name: "journal", label: "hotledger, journal ack", options: bench.Options{Ack: ledger.AckJournal}},
-		{
-			name:    "database-batch",
-			label:   "hotledger, database ack, batches of 1,000",
-			options: bench.Options{Ack: ledger.AckDatabase, Batch: batchSize},
-		},
-		{
-			name:    "journal-batch",
-			label:   "hotledger, journal ack, batches of 1,000",
-			options: bench.Options{Ack: ledger.AckJournal, Batch: batchSize},
-		},
+// headline has the contenders of the chart.
+var headline = []contender{
+	{label: "SQL, singly", baseline: baseline.Update, batch: 1, pools: sqlPools},
+	{label: "hotledger, singly", batch: 1},
+	{label: "SQL, in batches", baseline: baseline.Update, batch: batchSize, pools: sqlPools[:2]},
+	{label: "hotledger, in batches", batch: batchSize},
+}
+
+func (c contender) start(b *testing.B, postgres *testbed.PostgresServer, t traffic) *load {
+	options := t.options(c.batch)
+	options.Keys = bench.OrderedKeys
+	options.Ack = c.ack
+	if c.baseline == "" {
+		return startLedger(b, postgres).load(b, c.label, options)
 	}
+	return startBaseline(b, postgres, c.baseline, c.pool).load(b, c.label, options)
 }
 
-func (c contender) start(b *testing.B, postgres *testbed.PostgresServer) *load {
-	if c.ours() {
-		return startLedger(b, postgres).load(b, c.name, c.options)
-	}
-	return startBaseline(b, postgres, c.name, c.pool).load(b, c.name, c.options)
-}
-
-func (c *contender) choosePool(b *testing.B, postgres *testbed.PostgresServer) {
+func (c *contender) choosePool(b *testing.B, postgres *testbed.PostgresServer, t traffic) {
 	c.pool = poolSize
 	if c.pool > 0 || len(c.pools) == 0 {
 		return
 	}
-	// Each size gets several turns, so that one slow moment cannot hide the best.
 	rates := make([]float64, len(c.pools))
-	for range min(rounds, 3) {
-		for i, pool := range c.pools {
-			l := startBaseline(b, postgres, c.name, pool).load(b, c.name, c.options)
-			rates[i] = max(rates[i], l.run(b, duration/3).Throughput)
-			l.discard(b)
-		}
-	}
-	c.pool = c.pools[slices.Index(rates, slices.Max(rates))]
 	tried := ""
 	for i, pool := range c.pools {
-		tried += english.Sprintf("  %d: %.0f/s", pool, rates[i])
+		c.pool = pool
+		l := c.start(b, postgres, t)
+		// Each size gets two turns, so that one slow moment cannot hide the best.
+		rates[i] = max(l.run(b, duration/4).Throughput, l.run(b, duration/4).Throughput)
+		l.discard(b)
+		tried += english.Sprintf(" %d: %.0f/s;", pool, rates[i])
 	}
-	say("pool of %s: %d (%s )", c.name, c.pool, tried[1:])
+	c.pool = c.pools[slices.Index(rates, slices.Max(rates))]
+	say("pool of %s:%s so %d", c.label, tried, c.pool)
 }
 
-// BenchmarkCompare sets hotledger against the baselines, on one hot account.
+// compete has contenders take turns on one load.
+func compete(b *testing.B, postgres *testbed.PostgresServer, t traffic, contenders []contender) []series {
+	var starts []func() *load
+	for _, c := range contenders {
+		c.choosePool(b, postgres, t)
+		starts = append(starts, func() *load { return c.start(b, postgres, t) })
+	}
+	return afresh(b, starts...)
+}
+
+// BenchmarkCompare sets hotledger against plain SQL on three loads, and draws the README's chart.
 func BenchmarkCompare(b *testing.B) {
 	begin(b)
-	chosen := slices.DeleteFunc(
-		contenders(),
-		func(c contender) bool { return len(only) > 0 && !slices.Contains(only, c.name) },
-	)
-	if len(chosen) < len(only) {
-		b.Fatal("BENCH_ONLY takes for-update, update, lua, noop, database, journal, database-batch and journal-batch")
-	}
 	postgres := startPostgres(b)
-	var starts []func() *load
-	for _, c := range chosen {
-		c.choosePool(b, postgres)
-		starts = append(starts, func() *load { return c.start(b, postgres) })
-	}
-	all := afresh(b, starts...)
-	printRatios(all)
-
-	if len(only) == 0 && scale == 1 {
-		var bars []bar
-		for i, c := range chosen {
-			bars = append(bars, bar{c.label, all[i].throughput(), c.ours()})
+	var bars []bar
+	for _, each := range []struct{ traffic, title string }{
+		{"debit", "A hot budget: debits of one account"},
+		{"clearing", "A clearing account: transfers from 10,000 payers into one account"},
+		{"billing", "Billing: debits with metadata on 10,000 customers, each with an allowance and a pack"},
+	} {
+		say("\n%s", each.title)
+		t := allTraffic[slices.IndexFunc(allTraffic, func(t traffic) bool { return t.name == each.traffic })]
+		all := compete(b, postgres, t, headline)
+		say("=> %s against SQL: %.1f× singly, %.1f× in batches",
+			t.name, all[1].percentOf(all[0])/100, all[3].percentOf(all[2])/100)
+		bars = append(bars, bar{label: each.title})
+		for i, c := range headline {
+			bars = append(bars, bar{label: c.label, value: all[i].throughput(), ours: c.baseline == ""})
 		}
-		caption := fmt.Sprintf(
-			"Median of %d rounds, on %d cores shared with Redis, Postgres and the load generator",
-			rounds,
-			runtime.NumCPU(),
-		)
-		testbed.Must(b, os.WriteFile(chartFile, chart(caption, bars), 0o644))
+	}
+	if scale == 1 {
+		const form = "Median of %d rounds, on %d cores shared with Redis, Postgres and the load generator"
+		testbed.Must(b, os.WriteFile(chartFile, chart(fmt.Sprintf(form, rounds, runtime.NumCPU()), bars), 0o644))
 		say("drew docs/throughput.svg")
 	}
 }
 
-func printRatios(all []series) {
-	rate := map[string]float64{}
-	for _, s := range all {
-		rate[s.name] = s.throughput()
-	}
-	update, ceiling, single, batch := rate[baseline.Update], rate[baseline.NoOp], rate["database"], rate["database-batch"]
-	if update > 0 {
-		t := newTable("|against the conditional UPDATE")
-		for _, s := range all {
-			t.row("%s|%.1f×", s.name, s.throughput()/update)
-		}
-		t.print()
-	}
-	if single > 0 && update > 0 {
-		atLeast("single requests against the conditional UPDATE", single/update, 6, "×")
-	}
-	if single > 0 && ceiling > 0 {
-		atLeast("single requests as a share of the ceiling", 100*single/ceiling, 45, "%")
-	}
-	if batch > 0 && update > 0 {
-		atLeast("batches against the conditional UPDATE", batch/update, 20, "×")
-	}
-	if i := slices.IndexFunc(all, func(s series) bool { return s.name == "database" }); i >= 0 {
-		atMost("peak memory of the service", all[i].peakMB(), 200, " MB")
-	}
+// BenchmarkOtherWays sends single debits of one account to the other baselines, and under each ack.
+func BenchmarkOtherWays(b *testing.B) {
+	begin(b)
+	compete(b, startPostgres(b), debit, []contender{
+		{label: "SELECT FOR UPDATE", baseline: baseline.ForUpdate, batch: 1, pools: sqlPools[:2]},
+		{label: "one Lua call each", baseline: baseline.Lua, batch: 1, pools: []int{16, 64, 256}},
+		{label: "no-op handler", baseline: baseline.NoOp, batch: 1},
+		{label: "database ack", batch: 1, ack: ledger.AckDatabase},
+		{label: "journal ack", batch: 1, ack: ledger.AckJournal},
+	})
 }

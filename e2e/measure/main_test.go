@@ -30,7 +30,6 @@ var (
 	poolSize   = knob("BENCH_POOL", 0, strconv.Atoi)
 
 	against          = cmp.Or(os.Getenv("BENCH_AGAINST"), testbed.Format2)
-	only             = strings.FieldsFunc(os.Getenv("BENCH_ONLY"), func(r rune) bool { return r == ',' })
 	serveFlags       = strings.Fields(os.Getenv("BENCH_SERVE"))
 	postgresSettings = strings.Fields(os.Getenv("BENCH_POSTGRES"))
 	profileDir       = os.Getenv("BENCH_PROFILES")

@@ -1,6 +1,6 @@
 // Package baseline holds the usual ways to keep a balance, for hotledger to be
-// measured against behind its own HTTP stack. Each takes plain debits only,
-// checks funds, and cleans up after itself.
+// measured against behind its own HTTP stack. Each takes plain debits, checks funds,
+// and cleans up after itself. Those in SQL also take credits, transfers and allowances.
 package baseline
 
 import (
@@ -8,6 +8,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -39,11 +40,19 @@ type entry struct {
 	replayed                 bool
 }
 
+// verdict is an operation's entry, or why it has none.
+type verdict struct {
+	entry
+	err error
+}
+
+func verdictOf(e entry, err error) verdict { return verdict{e, err} }
+
 // store is all that the baselines differ in. Its refusals are ledger.Codes.
 type store interface {
-	create(ctx context.Context, id string, balance int64) error
+	create(ctx context.Context, accounts []ledger.NewAccount) []error
 	read(ctx context.Context, id string) (balance, version int64, err error)
-	debit(ctx context.Context, id, key string, amount int64) (entry, error)
+	apply(ctx context.Context, operations []ledger.Operation) []verdict
 	close(ctx context.Context) error
 }
 
@@ -77,18 +86,28 @@ func Open(ctx context.Context, name string, c Config) (*Ledger, error) {
 // Close removes all that the baseline stored.
 func (l *Ledger) Close(ctx context.Context) error { return l.store.close(ctx) }
 
-// CreateAccounts keeps the id and the opening balance of each account.
+// CreateAccounts keeps the id, the opening balance and the amount of the allowance of each account.
 func (l *Ledger) CreateAccounts(ctx context.Context, accounts []ledger.NewAccount) []ledger.Created {
 	results := make([]ledger.Created, len(accounts))
-	for i, a := range accounts {
-		if err := l.store.create(ctx, a.ID, a.OpeningBalance); err != nil {
+	for i, err := range l.store.create(ctx, accounts) {
+		if a := &accounts[i]; err != nil {
 			results[i].Error = problem(err, a.ID)
 		} else {
-			results[i].Account = account(a.ID, a.OpeningBalance, 1)
+			results[i].Account = account(a.ID, openingBalance(a), 1)
 		}
 	}
 	return results
 }
+
+// allowanceOf is the first period's allowance. A baseline never renews it.
+func allowanceOf(a *ledger.NewAccount) int64 {
+	if a.Allowance == nil {
+		return 0
+	}
+	return a.Allowance.Amount
+}
+
+func openingBalance(a *ledger.NewAccount) int64 { return a.OpeningBalance + allowanceOf(a) }
 
 // Account reads one account.
 func (l *Ledger) Account(ctx context.Context, id string) (*ledger.Account, error) {
@@ -99,22 +118,23 @@ func (l *Ledger) Account(ctx context.Context, id string) (*ledger.Account, error
 	return account(id, balance, version), nil
 }
 
-// Apply takes the debits one by one. A baseline has only one ack.
+// Apply gives every operation the ack that was asked for, since a baseline has only one.
 func (l *Ledger) Apply(ctx context.Context, operations []ledger.Operation, ack ledger.Ack) []ledger.Outcome {
 	outcomes := make([]ledger.Outcome, len(operations))
-	for i := range operations {
+	if slices.ContainsFunc(operations, l.cannotTake) {
+		for i := range outcomes {
+			outcomes[i].Problem = ledger.Invalid("a baseline takes only plain debits, and in SQL credits and transfers")
+		}
+		return outcomes
+	}
+	for i, e := range l.store.apply(ctx, operations) {
 		op, outcome := &operations[i], &outcomes[i]
 		outcome.Ack = ack
-		if op.Type != ledger.Debit || op.Partial || op.Force {
-			outcome.Problem = ledger.Invalid("a baseline takes only plain debits")
-			continue
+		if e.err == nil && e.amount != op.Amount {
+			e.err = ledger.KeyReused
 		}
-		e, err := l.store.debit(ctx, op.Account, op.Key, op.Amount)
-		if err == nil && e.amount != op.Amount {
-			err = ledger.KeyReused
-		}
-		if err != nil {
-			outcome.Problem = problem(err, op.Account)
+		if e.err != nil {
+			outcome.Problem = problem(e.err, op.Account)
 			continue
 		}
 		outcome.Result = ledger.Result{
@@ -123,6 +143,22 @@ func (l *Ledger) Apply(ctx context.Context, operations []ledger.Operation, ack l
 		}
 	}
 	return outcomes
+}
+
+func (l *Ledger) cannotTake(op ledger.Operation) bool {
+	_, isSQL := l.store.(*postgres)
+	isKnown := op.Type == ledger.Debit ||
+		isSQL && (op.Type == ledger.Credit || op.Type == ledger.Transfer && op.To != "")
+	return !isKnown || op.Partial || op.Force
+}
+
+// each applies a function to every item in turn, for a store that has no faster way with many.
+func each[Item, Result any](items []Item, do func(*Item) Result) []Result {
+	results := make([]Result, len(items))
+	for i := range items {
+		results[i] = do(&items[i])
+	}
+	return results
 }
 
 func account(id string, balance, version int64) *ledger.Account {

@@ -118,3 +118,37 @@ func TestAKeyAppliesOnce(t *testing.T) {
 		})
 	}
 }
+
+func TestSQLTakesTransfersAndBatches(t *testing.T) {
+	l := open(t, Update, 100)
+	l.CreateAccounts(t.Context(), []ledger.NewAccount{{ID: "shop"}})
+	pay := func(key, to string, amount int64) ledger.Operation {
+		return ledger.Operation{Type: ledger.Transfer, Account: "acme", To: to, Key: key, Amount: amount}
+	}
+	send := func(operations ...ledger.Operation) (outcomes []string) {
+		for _, outcome := range l.Apply(t.Context(), operations, ledger.AckDatabase) {
+			if outcome.Problem != nil {
+				outcomes = append(outcomes, string(outcome.Problem.Code))
+			} else {
+				outcomes = append(outcomes, fmt.Sprint(outcome.Result.Balance, outcome.Result.Replayed))
+			}
+		}
+		return outcomes
+	}
+	got := [][]string{
+		send(pay("a", "shop", 10)),
+		send(pay("b", "shop", 20), pay("c", "shop", 71), pay("d", "nobody", 1), pay("e", "shop", 30)),
+		send(pay("b", "shop", 20), pay("f", "shop", 5)),
+	}
+	want := [][]string{
+		{"90 false"},
+		{"70 false", "insufficient_funds", "account_not_found", "40 false"},
+		{"70 true", "35 false"},
+	}
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	if shop, err := l.Account(t.Context(), "shop"); err != nil || shop.Balance != 65 {
+		t.Errorf("the shop has %+v, %v", shop, err)
+	}
+}

@@ -15,7 +15,17 @@ type memory struct {
 	accounts map[string]*entry
 }
 
-func (m *memory) create(_ context.Context, id string, balance int64) error {
+func (m *memory) create(_ context.Context, accounts []ledger.NewAccount) []error {
+	return each(accounts, func(a *ledger.NewAccount) error { return m.open(a.ID, openingBalance(a)) })
+}
+
+func (m *memory) apply(_ context.Context, operations []ledger.Operation) []verdict {
+	return each(operations, func(op *ledger.Operation) verdict {
+		return verdictOf(m.debit(op.Account, op.Amount))
+	})
+}
+
+func (m *memory) open(id string, balance int64) error {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	if m.accounts[id] != nil {
@@ -35,7 +45,7 @@ func (m *memory) read(_ context.Context, id string) (balance, version int64, err
 	return last.balance, last.version, nil
 }
 
-func (m *memory) debit(_ context.Context, id, _ string, amount int64) (entry, error) {
+func (m *memory) debit(id string, amount int64) (entry, error) {
 	now := time.Now().Truncate(time.Microsecond)
 	m.mutex.Lock()
 	defer m.mutex.Unlock()

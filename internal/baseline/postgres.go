@@ -13,29 +13,50 @@ import (
 )
 
 // The tables are as light as idempotency allows: one index each, no foreign
-// key, and room for the hot row to be updated within its page.
+// key, and room for the hot row to be updated within its page. The allowance is
+// the part of the balance that is spent first, which needs no table of grants.
 const schema = `
 	CREATE SCHEMA %s;
 	CREATE TABLE accounts (
-		id text COLLATE "C" PRIMARY KEY, balance bigint NOT NULL, version bigint NOT NULL
+		id text COLLATE "C" PRIMARY KEY, balance bigint NOT NULL, allowance bigint NOT NULL, version bigint NOT NULL
 	) WITH (fillfactor = 50);
 	CREATE TABLE entries (
 		version bigint NOT NULL, amount bigint NOT NULL, balance bigint NOT NULL,
-		at timestamptz NOT NULL DEFAULT now(), account text COLLATE "C", key text COLLATE "C",
+		at timestamptz NOT NULL DEFAULT now(), account text COLLATE "C", key text COLLATE "C", metadata jsonb,
 		PRIMARY KEY (account, key)
 	)`
 
 const (
+	openAccounts = `
+		INSERT INTO accounts SELECT *, 1 FROM unnest($1::text[], $2::bigint[], $3::bigint[])
+		ON CONFLICT DO NOTHING RETURNING id`
+
 	conditionalUpdate = `
 		WITH debited AS (
-			UPDATE accounts SET balance = balance - $3, version = version + 1
+			UPDATE accounts SET balance = balance - $3, allowance = greatest(0, allowance - $3), version = version + 1
 			WHERE id = $1 AND balance >= $3 RETURNING balance, version
 		)
-		INSERT INTO entries (account, key, amount, balance, version)
-		SELECT $1, $2, $3, balance, version FROM debited RETURNING balance, version, at`
+		INSERT INTO entries (account, key, amount, balance, version, metadata)
+		SELECT $1, $2, $3, balance, version, $4 FROM debited RETURNING balance, version, at`
+
+	conditionalTransfer = `
+		WITH paid AS (
+			UPDATE accounts SET balance = balance - $3, version = version + 1
+			WHERE id = $1 AND balance >= $3 AND EXISTS (SELECT FROM accounts WHERE id = $5)
+			RETURNING id, balance, version
+		), received AS (
+			UPDATE accounts SET balance = balance + $3, version = version + 1
+			WHERE id = $5 AND EXISTS (SELECT FROM paid) RETURNING id, balance, version
+		), entered AS (
+			INSERT INTO entries (account, key, amount, balance, version, metadata)
+			SELECT id, $2, $3, balance, version, $4 FROM (TABLE paid UNION ALL TABLE received) moved
+		)
+		SELECT balance, version, now() FROM paid`
 
 	lockedUpdate = `
-		WITH debited AS (UPDATE accounts SET balance = $4, version = $5 WHERE id = $1)
+		WITH debited AS (
+			UPDATE accounts SET balance = $4, allowance = greatest(0, allowance - $3), version = $5 WHERE id = $1
+		)
 		INSERT INTO entries (account, key, amount, balance, version) VALUES ($1, $2, $3, $4, $5) RETURNING at`
 
 	uniqueViolation = "23505"
@@ -73,12 +94,22 @@ func (p *postgres) close(ctx context.Context) error {
 	return err
 }
 
-func (p *postgres) create(ctx context.Context, id string, balance int64) error {
-	_, err := p.pool.Exec(ctx, `INSERT INTO accounts VALUES ($1, $2, 1)`, id, balance)
-	if duplicate(err) {
-		return ledger.AccountExists
-	}
-	return err
+func (p *postgres) create(ctx context.Context, accounts []ledger.NewAccount) []error {
+	ids := each(accounts, func(a *ledger.NewAccount) string { return a.ID })
+	rows, _ := p.pool.Query(ctx, openAccounts, ids, each(accounts, openingBalance), each(accounts, allowanceOf))
+	isNew := map[string]bool{}
+	var id string
+	_, err := pgx.ForEachRow(rows, []any{&id}, func() error {
+		isNew[id] = true
+		return nil
+	})
+	return each(ids, func(id *string) error {
+		if err == nil && !isNew[*id] {
+			return ledger.AccountExists
+		}
+		delete(isNew, *id)
+		return err
+	})
 }
 
 func (p *postgres) read(ctx context.Context, id string) (balance, version int64, err error) {
@@ -89,17 +120,27 @@ func (p *postgres) read(ctx context.Context, id string) (balance, version int64,
 	return balance, version, err
 }
 
-func (p *postgres) debit(ctx context.Context, id, key string, amount int64) (e entry, err error) {
-	e.amount = amount
-	if p.locking {
-		err = p.debitLocked(ctx, id, key, &e)
-	} else {
-		err = p.pool.QueryRow(ctx, conditionalUpdate, id, key, amount).Scan(&e.balance, &e.version, &e.at)
+func (p *postgres) apply(ctx context.Context, operations []ledger.Operation) []verdict {
+	if len(operations) != 1 || operations[0].Type == ledger.Credit {
+		return p.applyBatch(ctx, operations)
+	}
+	op := &operations[0]
+	e := entry{amount: op.Amount}
+	var err error
+	switch {
+	case op.Type == ledger.Transfer:
+		err = p.pool.QueryRow(ctx, conditionalTransfer, op.Account, op.Key, op.Amount, op.Metadata, op.To).
+			Scan(&e.balance, &e.version, &e.at)
+	case p.locking:
+		err = p.debitLocked(ctx, op.Account, op.Key, &e)
+	default:
+		err = p.pool.QueryRow(ctx, conditionalUpdate, op.Account, op.Key, op.Amount, op.Metadata).
+			Scan(&e.balance, &e.version, &e.at)
 	}
 	if errors.Is(err, pgx.ErrNoRows) || duplicate(err) {
-		return p.explain(ctx, id, key)
+		e, err = p.explain(ctx, op.Account, op.Key)
 	}
-	return e, err
+	return []verdict{{e, err}}
 }
 
 // debitLocked pipelines its four statements, so that the lock is held for one

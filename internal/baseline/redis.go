@@ -42,7 +42,17 @@ func (s *scripted) close(ctx context.Context) error {
 	return errors.Join(s.client.Unlink(ctx, s.hashes...).Err(), s.client.Close())
 }
 
-func (s *scripted) create(ctx context.Context, id string, balance int64) error {
+func (s *scripted) create(ctx context.Context, accounts []ledger.NewAccount) []error {
+	return each(accounts, func(a *ledger.NewAccount) error { return s.open(ctx, a.ID, openingBalance(a)) })
+}
+
+func (s *scripted) apply(ctx context.Context, operations []ledger.Operation) []verdict {
+	return each(operations, func(op *ledger.Operation) verdict {
+		return verdictOf(s.debit(ctx, op.Account, op.Key, op.Amount))
+	})
+}
+
+func (s *scripted) open(ctx context.Context, id string, balance int64) error {
 	created, err := s.client.HSetNX(ctx, s.hashes[0], id, fmt.Sprintf("%d 1", balance)).Result()
 	if err == nil && !created {
 		return ledger.AccountExists
