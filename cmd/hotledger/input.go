@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"os"
+	"strings"
 
 	"github.com/hotledger/hotledger/internal/tools/sheet"
 )
@@ -12,7 +13,7 @@ import (
 type inputFlags struct {
 	File      string `arg:"" help:"The file, or - for standard input."`
 	Decimal   string `enum:"auto,point,comma" default:"auto" help:"The decimal mark, where the file leaves it unclear: point or comma."`
-	DateOrder string `enum:"auto,dmy,mdy" default:"auto" help:"How to read 03/04/2026, where the file leaves it unclear: dmy or mdy."`
+	DateOrder string `enum:"auto,dmy,mdy,ymd" default:"auto" help:"How to read 03/04/2026, where the file leaves it unclear: dmy, mdy or ymd."`
 	Encoding  string `default:"utf-8" help:"Encoding of a file with no byte-order mark, such as windows-1252 or gb18030."`
 }
 
@@ -20,7 +21,7 @@ func (f *inputFlags) options(minorUnits bool, bar *progressBar) sheet.Options {
 	return sheet.Options{
 		MinorUnits: minorUnits,
 		Decimal:    map[string]byte{"point": '.', "comma": ','}[f.Decimal],
-		DateOrder:  map[string]sheet.DateOrder{"dmy": sheet.DayFirst, "mdy": sheet.MonthFirst}[f.DateOrder],
+		DateOrder:  sheet.DateOrder(strings.TrimPrefix(f.DateOrder, "auto")),
 		Encoding:   f.Encoding,
 		Progress:   bar.show,
 		Note: func(note string) {

@@ -20,6 +20,7 @@ type matchCommand struct {
 	rangeFlags
 	By            []string `default:"key" env:"-" help:"What pairs a row with an entry: key, code or metadata.NAME; amount; or one of those and then amount, as in key,amount."`
 	Within        string   `placeholder:"3d" env:"-" help:"With --by amount, how many days a row's date may lie from its entry's."`
+	Margin        string   `default:"14d" env:"-" help:"How many days outside the statement's dates the entry of a reference may lie."`
 	IgnoreClosing bool     `help:"Do not check the file's closing balance."`
 	jsonFlags
 	statementFlags
@@ -28,7 +29,7 @@ type matchCommand struct {
 
 func (*matchCommand) Help() string {
 	return `The statement is camt.053, MT940, OFX or CSV; "hotledger statement" shows how it is read.
-Entries within the range must be in it; its rows may match entries of any time.
+Entries within the range must be in it; its rows may also match entries a little outside it.
 
     hotledger match march.xml --account acme --from 2026-03-01 --to 2026-04-01
     hotledger match card.csv --account acme --by amount --within 3d`
@@ -53,13 +54,14 @@ func (c *matchCommand) pairing() (match.Options, error) {
 	if c.Within != "" && !options.ByAmount {
 		return options, errors.New("--within needs --by amount")
 	}
-	var err error
-	options.Days, err = readDays(cmp.Or(c.Within, "3d"))
-	return options, err
+	var withinErr, marginErr error
+	options.Days, withinErr = readDays("--within", cmp.Or(c.Within, "3d"))
+	options.Margin, marginErr = readDays("--margin", c.Margin)
+	return options, cmp.Or(withinErr, marginErr)
 }
 
 // readDays takes "3", "3d", or a duration of whole days such as "72h".
-func readDays(text string) (int64, error) {
+func readDays(flag, text string) (int64, error) {
 	const day, most = 24 * time.Hour, 366
 	days, err := strconv.ParseInt(strings.TrimSuffix(text, "d"), 10, 64)
 	length, lengthErr := time.ParseDuration(text)
@@ -67,7 +69,7 @@ func readDays(text string) (int64, error) {
 		days, err = int64(length/day), nil
 	}
 	if err != nil || days < 0 || days > most {
-		return 0, fmt.Errorf("--within %q is not a number of whole days from 0d to %dd", text, most)
+		return 0, fmt.Errorf("%s %q is not a number of whole days from 0d to %dd", flag, text, most)
 	}
 	return days, nil
 }

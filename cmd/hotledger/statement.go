@@ -11,18 +11,10 @@ import (
 // statementFlags say how to read a statement.
 type statementFlags struct {
 	inputFlags
-	Currency        string   `placeholder:"CODE" help:"The currency of rows that name none."`
-	BankAccount     string   `placeholder:"NUMBER" help:"The account to read, out of a file that has several."`
-	KeyColumn       string   `group:"CSV columns" placeholder:"TITLE" help:"The column of references."`
-	AmountColumn    string   `group:"CSV columns" placeholder:"TITLE" help:"The column of amounts, negative for money out."`
-	DebitColumn     string   `group:"CSV columns" placeholder:"TITLE" help:"The column of money out, with --credit-column."`
-	CreditColumn    string   `group:"CSV columns" placeholder:"TITLE" help:"The column of money in."`
-	DirectionColumn string   `group:"CSV columns" placeholder:"TITLE" help:"The column that says which way an amount goes."`
-	In              []string `group:"CSV columns" placeholder:"WORD" help:"Its words for money in."`
-	Out             []string `group:"CSV columns" placeholder:"WORD" help:"Its words for money out. Rows with any other are left out."`
-	DateColumn      string   `group:"CSV columns" placeholder:"TITLE" help:"The column of dates."`
-	CurrencyColumn  string   `group:"CSV columns" placeholder:"TITLE" help:"The column of currencies."`
-	Gross           bool     `group:"CSV columns" help:"Read a provider's amounts before fees."`
+	Currency         string     `placeholder:"CODE" help:"The currency of rows that name none."`
+	BankAccount      string     `placeholder:"NUMBER" help:"The account to read, out of a file that has several."`
+	LayoutFile       layoutFile `name:"layout" env:"-" placeholder:"FILE" help:"A YAML file of these flags, for a layout that you read often."`
+	statement.Layout `group:"CSV layout"`
 }
 
 func (f *statementFlags) statementOptions(minorUnits bool, bar *progressBar) statement.Options {
@@ -30,18 +22,7 @@ func (f *statementFlags) statementOptions(minorUnits bool, bar *progressBar) sta
 		Options:     f.options(minorUnits, bar),
 		Currency:    f.Currency,
 		BankAccount: f.BankAccount,
-		Columns: statement.Columns{
-			Key:            f.KeyColumn,
-			Amount:         f.AmountColumn,
-			Debit:          f.DebitColumn,
-			Credit:         f.CreditColumn,
-			Direction:      f.DirectionColumn,
-			In:             f.In,
-			Out:            f.Out,
-			Date:           f.DateColumn,
-			CurrencyColumn: f.CurrencyColumn,
-			Gross:          f.Gross,
-		},
+		Layout:      f.Layout,
 	}
 }
 
@@ -53,8 +34,8 @@ type statementCommand struct {
 }
 
 func (*statementCommand) Help() string {
-	return `It reads camt.053, MT940, OFX and CSV. The exports of Stripe, PayPal, Adyen, Alipay and WeChat Pay,
-and plain Debit and Credit columns, need no column flags.
+	return `It reads camt.053, MT940, OFX and CSV. The exports of Stripe, PayPal, Adyen, Wise, Revolut, Alipay
+and WeChat Pay, and plain Debit and Credit columns, need no column flags.
 
     hotledger statement march.xml
     hotledger statement giro.csv --amount-column Betrag --date-column Buchungstag --currency EUR`

@@ -80,7 +80,7 @@ func TestMatchReportsEachKind(t *testing.T) {
 		{Kind: match.MissingInLedger, Key: "unknown", Line: 5, StatementAmount: -999},
 		{Kind: match.MissingInStatement, Key: "unlisted", Date: report.Findings[3].Date, Version: 4, LedgerAmount: 300},
 	}
-	if !reflect.DeepEqual(report.Findings, want) || report.Summary != (match.Summary{Matched: 1, Differences: 4}) {
+	if !reflect.DeepEqual(report.Findings, want) || report.Matched != 1 || report.Differences != 4 {
 		t.Errorf("got %+v", report)
 	}
 	s.run(
@@ -121,6 +121,85 @@ func TestMatchFindsAKeyOutsideTheRange(t *testing.T) {
 	) != 2 {
 		t.Errorf("the range has one entry, but the export is\n%s", exported)
 	}
+}
+
+// credit books money on acme that came some days ago, with pairs of metadata.
+func (s service) credit(key string, amount int64, daysAgo int, metadata ledger.Metadata) {
+	s.Helper()
+	occurred := client.OccurredAt(today.AddDate(0, 0, -daysAgo))
+	_, err := s.client.Credit(s.Context(), "acme", amount, client.Key(key), occurred, client.Metadata(metadata))
+	testbed.Must(s, err)
+}
+
+var today = time.Now().UTC()
+
+func dateBefore(days int) string { return today.AddDate(0, 0, -days).Format(time.DateOnly) }
+
+func TestTheRangeGoesByWhenEntriesOccurred(t *testing.T) {
+	s := start(t)
+	s.run(s.accounts("id\nacme\n"), 0)
+	s.credit("a", 100, 20, nil)
+	s.credit("b", 200, 19, nil)
+	s.credit("not-at-the-bank", 400, 18, nil)
+	s.credit("later", 800, 2, nil)
+	earlier := []string{"--from", dateBefore(30), "--to", dateBefore(10)}
+	const head = "Date,Reference,Amount,Balance\n"
+	rows := head + dateBefore(20) + ",a,1,1\n" + dateBefore(19) + ",b,2,3\n"
+	s.run(s.match(rows, earlier...), 1, `missing_in_statement: key "not-at-the-bank"`, "2 matched, 1 different")
+	s.run(s.match(rows+dateBefore(18)+",not-at-the-bank,4,7\n", earlier...), 0, "the ledger agrees")
+	s.run(s.match(head+dateBefore(2)+",later,8,15\n", "--from", dateBefore(10)), 0, "1 matched, 0 different")
+}
+
+func TestAnOldReferenceDoesNotMatchAgain(t *testing.T) {
+	s := start(t)
+	s.run(s.accounts("id\nacme\n"), 0)
+	s.credit("old", 100, 33, nil)
+	again := "Date,Reference,Amount\n" + dateBefore(1) + ",old,1\n"
+	s.run(s.match(again), 1, `date_differs: key "old"`, "in entry 2 of "+dateBefore(33), "0 matched, 1 different")
+	s.run(s.match(again, "--from", dateBefore(5)), 1, "date_differs")
+	s.run(s.match(again, "--from", dateBefore(5), "--margin", "30d"), 0, "1 matched")
+	s.run(s.match(again, "--from", dateBefore(34)), 0, "1 matched")
+}
+
+func TestOneRowMatchesTheSumOfItsEntries(t *testing.T) {
+	s := start(t)
+	s.run(s.accounts("id\nacme\n"), 0)
+	for key, daysAgo := range map[string]int{"a": 30, "b": 8, "c": 2} {
+		s.credit(key, int64(daysAgo)*100, daysAgo, ledger.Metadata{"payout": "po-1"})
+	}
+	payout := func(amount string) string { return "Date,Reference,Amount\n" + dateBefore(1) + ",po-1," + amount }
+	s.run(s.match(payout("40"), "--by", "metadata.payout"), 0, "1 matched, 0 different")
+	s.run(s.match(payout("40"), "--by", "metadata.payout", "--from", dateBefore(9)), 0, "1 matched, 0 different")
+	s.run(s.match(payout("39"), "--by", "metadata.payout", "--margin", "40d"), 1,
+		"39.00 on line 2, 40.00 in entry 2 and 2 more", "0 matched, 1 different")
+}
+
+func TestMatchSaysThatAMonthIsRetired(t *testing.T) {
+	t.Parallel()
+	// Only the embedded stores can run in the past, so the old month is made there and copied.
+	past := testbed.ServeBinary(t, testbed.WithClock(t, testbed.Binary(t), -70*24*time.Hour))
+	s := service{T: t, url: past.URL}
+	s.run(s.accounts("id\nacme\n"), 0)
+	s.run(s.operations("type,account,key,amount\ncredit,acme,old,1\n"), 0)
+	past.Stop()
+	stores := []string{"--redis", testbed.Redis(t).URL, "--postgres", testbed.Database(t)}
+	if copied := testbed.Run(t, append([]string{"copy", "--data-dir", past.DataDir}, stores...)...); copied.Code != 0 {
+		t.Fatalf("got %+v", copied)
+	}
+	s.url = testbed.Serve(t, stores...).URL
+	s.run(s.operations("type,account,key,amount\ncredit,acme,new,2\n"), 0)
+	kept := today.AddDate(0, 0, -35).Format("2006-01")
+	retired := testbed.Run(t, append([]string{"retire", "--before", kept, "--to", t.TempDir()}, stores...)...)
+	if retired.Code != 0 {
+		t.Fatalf("got %+v", retired)
+	}
+
+	const rows = "key,amount\nold,1\nnew,2\nnever,3\n"
+	for _, flags := range [][]string{nil, {"--from", kept + "-01"}} {
+		s.run(s.match(rows, flags...), 1, `retired: key "old"`, "its month is retired",
+			`missing_in_ledger: key "never"`, "1 matched, 2 different")
+	}
+	s.run(s.match("Date,Amount\n"+dateBefore(70)+",1\n", "--by", "amount"), 1, `retired: key ""`)
 }
 
 func TestASplitAccountMatchesAsOne(t *testing.T) {

@@ -18,36 +18,20 @@ import (
 func TestStatementNeedsNoService(t *testing.T) {
 	t.Parallel()
 	file := service{T: t}.file("Day;Ref;Sum;Way\n25.03.2026;a;2,00;+\n26.03.2026;b;0,10;-\n27.03.2026;c;9,00;none\n")
-	if got := testbed.Run(
-		t,
-		"statement",
-		file,
-	); got.Code != 2 || got.Stdout != "" ||
-		!strings.Contains(got.Stderr, `["Day" "Ref" "Sum" "Way"]`) {
+	refused := testbed.Run(t, "statement", file)
+	if refused.Code != 2 || refused.Stdout != "" || !strings.Contains(refused.Stderr, `["Day" "Ref" "Sum" "Way"]`) {
+		t.Errorf("got %+v", refused)
+	}
+	const layout = "amount-column: Sum\nkey-column: Ref\ndirection-column: Way\nin: +\nout: ['-']\ncurrency: eur\ninvert: false\n"
+	args := []string{"statement", file, "--layout", testbed.TempFile(t, "bank.yaml", layout)}
+	args = append(args, "--date-column", "day", "--currency", "usd")
+	const summary = "left out line 4: \"Way\" is \"none\"\n2 read, 1 left out\ntotal USD 1.90\n"
+	if got := testbed.Run(t, args...); !strings.Contains(got.Stdout, summary) {
 		t.Errorf("got %+v", got)
 	}
-	args := []string{
-		"statement",
-		file,
-		"--amount-column",
-		"sum",
-		"--date-column",
-		"day",
-		"--direction-column",
-		"way",
-		"--in",
-		"+",
-		"--out=-",
-		"--currency",
-		"usd",
-	}
-	if got := testbed.Run(
-		t,
-		args...).Stdout; !strings.Contains(
-		got,
-		"2 read, 1 left out as neither in nor out\ntotal USD 1.90\n",
-	) {
-		t.Errorf("got %s", got)
+	misspelt := testbed.Run(t, "statement", file, "--layout", testbed.TempFile(t, "bad.yaml", layout+"fees: Fee\n"))
+	if misspelt.Code != 2 || !strings.Contains(misspelt.Stderr, `line 8: "fees" is not a flag`) {
+		t.Errorf("got %+v", misspelt)
 	}
 	var got struct {
 		Rows   []statement.Row
@@ -76,7 +60,9 @@ refund,acme,back,1,payout,,
 credit,register,parked,3,,slip-9,
 `), 0)
 	const stripe = "balance_transaction_id,source_id,currency,net\ntxn_1,ch_1,eur,10\ntxn_2,payout,eur,-4\ntxn_3,payout,eur,1\ntxn_4,x,jpy,5\ntxn_5,y,eur,0\n"
-	s.run(s.match(stripe), 0, "3 matched, 0 different, 1 skipped in another currency, 1 left out")
+	s.run(s.match(stripe), 0, "left out line 5: in JPY\nleft out line 6: the amount is zero\n",
+		"3 matched, 0 different, 1 skipped in another currency, 1 left out")
+	s.run(s.match("key,amount,currency\nx,5,JPY\n"), 2, "no row of the file is in the account's currency")
 	s.run(
 		s.match(strings.Replace(stripe, "eur,10", "eur,11", 1)),
 		1,

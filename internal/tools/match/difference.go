@@ -16,6 +16,10 @@ const (
 	MissingInStatement Kind = "missing_in_statement"
 	// AmountDiffers is a row and an entry of one key, with different amounts.
 	AmountDiffers Kind = "amount_differs"
+	// DateDiffers is a row whose entry lies far outside the statement's dates.
+	DateDiffers Kind = "date_differs"
+	// Retired is a row whose entry cannot be looked for, since its month has been retired.
+	Retired Kind = "retired"
 	// Duplicate is a further row of a key whose entries are all accounted for.
 	Duplicate Kind = "duplicate"
 	// NoReference is a row with nothing to find its entry by.
@@ -35,6 +39,10 @@ type Difference struct {
 	StatementAmount int64  `json:"statement_amount,omitempty"`
 	Version         int64  `json:"version,omitempty"`
 	LedgerAmount    int64  `json:"ledger_amount,omitempty"`
+	// LedgerDate is the entry's, where the dates differ.
+	LedgerDate string `json:"ledger_date,omitempty"`
+	// Entries counts those that LedgerAmount is the sum of, if they are several. Version is the first.
+	Entries int `json:"entries,omitempty"`
 	// Candidates counts, where it is ambiguous, those of the other side that would fit.
 	Candidates int `json:"candidates,omitempty"`
 }
@@ -50,6 +58,15 @@ func (d Difference) Describe(scale int) string {
 	}
 	if d.Version != 0 {
 		text += fmt.Sprintf(", %s in entry %d", sheet.FormatAmount(d.LedgerAmount, scale), d.Version)
+	}
+	if d.Entries > 0 {
+		text += fmt.Sprintf(" and %d more", d.Entries-1)
+	}
+	if d.LedgerDate != "" {
+		text += " of " + d.LedgerDate
+	}
+	if d.Kind == Retired {
+		text += "; its month is retired, so look for its entry in the files of hotledger retire"
 	}
 	if d.Candidates == 1 {
 		text += "; its one candidate fits another as well"

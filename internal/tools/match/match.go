@@ -12,7 +12,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/hotledger/hotledger/client"
@@ -33,6 +32,8 @@ type Options struct {
 	// ByAmount pairs what is left by amount, within Days of its date.
 	ByAmount bool
 	Days     int64
+	// Margin is how many days outside the statement's dates the entry of a reference may lie.
+	Margin int64
 	// IgnoreClosing leaves the closing balance unchecked.
 	IgnoreClosing bool
 }
@@ -42,11 +43,13 @@ type Summary struct {
 	// Matched counts the rows that have an entry of their amount.
 	Matched     int64 `json:"matched"`
 	Differences int64 `json:"differences"`
-	// LeftOut counts the rows that are neither in nor out.
-	LeftOut int64 `json:"left_out,omitempty"`
+	// LeftOut counts the rows that moved no money.
+	LeftOut int `json:"left_out,omitempty"`
 	// OtherCurrency counts the rows that are not in the account's currency.
-	OtherCurrency int64              `json:"other_currency,omitempty"`
-	Closing       *statement.Closing `json:"closing_balance,omitempty"`
+	OtherCurrency int64 `json:"other_currency,omitempty"`
+	// LeftOutRows lists the rows of both kinds.
+	LeftOutRows []statement.Omission `json:"left_out_rows,omitempty"`
+	Closing     *statement.Closing   `json:"closing_balance,omitempty"`
 }
 
 // Agrees reports whether there was no difference, in the closing balance either.
@@ -55,7 +58,7 @@ func (s Summary) Agrees() bool {
 }
 
 // Run compares a statement with an account's entries, and calls differs for each difference.
-// Entries within the range must be in the statement; a row may match an entry of any time. The
+// Entries within the range must be in the statement; a row may match one outside it too. The
 // opening entry, and rows and entries that move no money, are left out.
 func Run(
 	ctx context.Context,
@@ -77,17 +80,30 @@ func Run(
 	if err := m.addStatement(ctx, source); err != nil {
 		return Summary{}, err
 	}
+	m.setNearDates()
 	if err := m.pair(ctx); err != nil {
 		return Summary{}, err
 	}
-	err := m.open.Each(ctx, func(left movement) error {
+	if err := m.compareClosing(ctx); err != nil {
+		return Summary{}, err
+	}
+	mayBeRetired, err := m.retiredTest(ctx)
+	if err != nil {
+		return Summary{}, err
+	}
+	err = m.open.Each(ctx, func(left movement) error {
+		if left.Outside {
+			return nil
+		}
 		if left.isRow() && left.Key == "" && !m.ByAmount {
 			left.Kind = NoReference
 		}
-		if !left.Outside {
-			m.summary.Differences++
-			differs(left.verdict())
+		difference := left.verdict()
+		if difference.Kind == MissingInLedger && mayBeRetired(left) {
+			difference.Kind = Retired
 		}
+		m.summary.Differences++
+		differs(difference)
 		return nil
 	})
 	return m.summary, err
@@ -109,8 +125,12 @@ type matcher struct {
 	rowReferences, entryReferences int
 	// firstDate and lastDate are those of the rows.
 	firstDate, lastDate string
-	rows, entries       int64
-	summary             Summary
+	// An entry from nearFrom to nearTo is near the statement's dates. Either may be empty.
+	nearFrom, nearTo string
+	// redated is what the balance at To gains when entries count by when they happened.
+	redated       int64
+	rows, entries int64
+	summary       Summary
 }
 
 func (m *matcher) addStatement(ctx context.Context, source io.ReadSeeker) error {
@@ -127,31 +147,38 @@ func (m *matcher) addStatement(ctx context.Context, source io.ReadSeeker) error 
 		return err
 	}
 	m.summary.LeftOut = read.LeftOut
-	if err := m.checkStatement(read); err != nil {
-		return err
-	}
+	m.summary.LeftOutRows = append(m.summary.LeftOutRows, read.LeftOutRows...)
+	slices.SortStableFunc(m.summary.LeftOutRows, func(a, b statement.Omission) int { return a.Line - b.Line })
 	for _, closing := range read.Closings {
-		if m.takes(closing.Currency) && !m.IgnoreClosing {
-			return m.compareClosing(ctx, closing)
+		switch {
+		case !m.takes(closing.Currency) || m.summary.Closing != nil:
+		case !m.IgnoreClosing:
+			m.summary.Closing = &closing
+		case closing.Disagrees():
+			m.Statement.Notef("warning: %s", closing.Describe(m.account.Scale))
 		}
 	}
-	return nil
+	return m.checkStatement(read)
 }
 
 // checkStatement refuses a file that cannot be set against one account as it is.
 func (m *matcher) checkStatement(read statement.Statement) error {
 	var bankAccounts []string
-	for _, bankAccount := range read.BankAccounts {
-		if slices.ContainsFunc(bankAccount.Currencies, m.takes) {
-			bankAccounts = append(bankAccounts, bankAccount.Number)
+	for currency, numbers := range read.BankAccounts {
+		if m.takes(currency) {
+			bankAccounts = append(bankAccounts, numbers...)
 		}
 	}
+	slices.Sort(bankAccounts)
+	bankAccounts = slices.Compact(bankAccounts)
 	delete(read.Totals, ledger.DefaultCurrency)
 	switch {
 	case len(bankAccounts) > 1:
 		return fmt.Errorf("the file has statements of the accounts %.40q; choose one with --bank-account", bankAccounts)
 	case m.currency == ledger.DefaultCurrency && len(read.Totals) > 1:
 		return errors.New("the file has several currencies and the account has none; choose one with --currency")
+	case m.rows == 0 && m.summary.OtherCurrency > 0:
+		return fmt.Errorf("no row of the file is in the account's currency, %s", m.currency)
 	case m.rows > 0 && m.rowReferences == 0 && !m.ByAmount:
 		return errors.New("no row has a reference; name its column with --key-column, or match --by amount")
 	default:
@@ -165,7 +192,11 @@ func (m *matcher) takes(currency string) bool {
 
 // compareClosing takes the ledger's balance at the end of the range, since the statement must list
 // every entry up to there.
-func (m *matcher) compareClosing(ctx context.Context, closing statement.Closing) error {
+func (m *matcher) compareClosing(ctx context.Context) error {
+	closing := m.summary.Closing
+	if closing == nil {
+		return nil
+	}
 	balance := m.account.Balance
 	if !m.To.IsZero() && !m.To.After(m.account.UpdatedAt) {
 		then, err := m.service.AccountAt(ctx, m.account.ID, m.To.Add(-time.Nanosecond))
@@ -179,9 +210,9 @@ func (m *matcher) compareClosing(ctx context.Context, closing statement.Closing)
 			balance = then.Balance
 		}
 	}
+	balance += m.redated
 	closing.LedgerBalance = &balance
 	closing.LedgerAgrees = new(balance == closing.Balance)
-	m.summary.Closing = &closing
 	return nil
 }
 
@@ -191,6 +222,8 @@ func (m *matcher) addRow(r statement.Row) error {
 		return nil
 	case !m.takes(r.Currency):
 		m.summary.OtherCurrency++
+		omission := statement.Omission{Line: r.Line, Reason: "in " + sheet.Printable(r.Currency)}
+		m.summary.LeftOutRows = append(m.summary.LeftOutRows, omission)
 		return nil
 	case m.ByAmount && r.Date == "":
 		return sheet.AtLine(r.Line,
@@ -202,7 +235,7 @@ func (m *matcher) addRow(r statement.Row) error {
 	}
 	m.rows++
 	m.rowReferences = max(m.rowReferences, len(row.References))
-	m.firstDate = min(cmp.Or(m.firstDate, r.Date), r.Date)
+	m.firstDate = min(cmp.Or(m.firstDate, r.Date), cmp.Or(r.Date, m.firstDate))
 	m.lastDate = max(m.lastDate, r.Date)
 	return m.keepOpen(row)
 }
@@ -212,74 +245,4 @@ func (m *matcher) keepOpen(left movement) error {
 		m.openRows++
 	}
 	return m.open.Add(left)
-}
-
-// ignores leaves out the opening, and money that only moves between the shards of one account.
-func (m *matcher) ignores(t ledger.Type) bool {
-	transfer := t == ledger.TransferIn || t == ledger.TransferOut || t == ledger.Return
-	return t == ledger.Opening || transfer && m.account.Shards > 0
-}
-
-// span includes from and excludes to. A zero time leaves that end open.
-type span struct {
-	from, to time.Time
-	// outside says that the statement need not list the entries of this span.
-	outside bool
-}
-
-func (m *matcher) addEntries(ctx context.Context, within span) error {
-	query := ledger.HistoryQuery{Account: m.account.ID, From: within.from, To: within.to}
-	for e, err := range m.service.Entries(ctx, query) {
-		if err != nil {
-			return err
-		}
-		m.entries++
-		m.Statement.Progress.Report(m.entries, m.account.Version)
-		if e.Delta == 0 || m.ignores(e.Type) {
-			continue
-		}
-		entry := m.movementOf(&e)
-		entry.Outside = within.outside
-		m.entryReferences = max(m.entryReferences, len(entry.References))
-		if err := m.keepOpen(entry); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (m *matcher) movementOf(e *ledger.Entry) movement {
-	key := e.Key
-	if e.Type == ledger.Posted && e.Ref != "" {
-		key = e.Ref
-	}
-	// A bank goes by when the money moved, and not by when we wrote it down.
-	happened := e.At
-	if !e.OccurredAt.IsZero() {
-		happened = e.OccurredAt
-	}
-	return movement{
-		Difference: Difference{
-			Key:          key,
-			Date:         happened.In(m.zone).Format(time.DateOnly),
-			Version:      e.Version,
-			LedgerAmount: e.Delta,
-		},
-		References: m.references(e),
-	}
-}
-
-func (m *matcher) references(e *ledger.Entry) []string {
-	name, inMetadata := strings.CutPrefix(m.By, "metadata.")
-	switch {
-	case inMetadata:
-		return []string{e.Metadata[name]}
-	case m.By == "code":
-		return []string{e.Code}
-	case e.Ref != "":
-		// A statement lists a refund, a capture or a posting under the key of what it follows from.
-		return []string{e.Key, e.Ref}
-	default:
-		return []string{e.Key}
-	}
 }

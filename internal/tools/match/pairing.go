@@ -18,6 +18,8 @@ type movement struct {
 	References []string
 	// Outside marks an entry that the statement need not list.
 	Outside bool
+	// Far marks an entry that lies too far outside the statement's dates to match by itself.
+	Far bool
 	// Repeated marks a row whose reference an earlier row has used.
 	Repeated bool
 }
@@ -59,26 +61,73 @@ func (m movement) verdict() Difference {
 	return m.Difference
 }
 
+// differFrom gives a row the verdict that it has an entry, which disagrees with it.
+func (m *movement) differFrom(entry movement) {
+	m.Kind = AmountDiffers
+	m.Version, m.LedgerAmount, m.Entries = entry.Version, entry.LedgerAmount, entry.Entries
+	if entry.Far {
+		m.Kind = DateDiffers
+		m.LedgerDate = entry.Date
+	}
+}
+
 // A pairing judges a group of movements. It counts the pairs that agree, and returns all the
 // other movements.
 type pairing func(group []movement) (matched int64, rest []movement)
 
-// pairUp gives each row the first free entry of its class. Entries within the
-// range come before those outside it, and so are paired first.
-func pairUp(group []movement, class func(movement) int64, pair func(row, entry int)) {
+// pairUp gives each row the first free entry of its class, among the entries that are eligible.
+// Entries within the range come before those outside it, and so are paired first.
+func pairUp(group []movement, eligible func(int) bool, class func(movement) int64, pair func(row, entry int)) {
 	free := map[int64][]int{}
 	for i, m := range group {
-		if !m.isRow() {
+		if !m.isRow() && eligible(i) {
 			free[class(m)] = append(free[class(m)], i)
 		}
 	}
 	for i, m := range group {
-		if entries := free[class(m)]; m.isRow() && len(entries) > 0 {
+		if entries := free[class(m)]; m.isRow() && m.Kind == "" && len(entries) > 0 {
 			free[class(m)] = entries[1:]
 			pair(i, entries[0])
 		}
 	}
 }
+
+// batch is the only row of a group with some of its entries, as when one payout settles many sales.
+type batch struct {
+	row int
+	// entry stands for all of them: it is the first, with their sum. It is far only if they all are.
+	entry movement
+	// members marks the entries in the group.
+	members []bool
+}
+
+// batchOf takes the entries that pass a test. It fails unless there are several, and one row.
+func batchOf(group []movement, takes func(movement) bool) (b batch, ok bool) {
+	b.members = make([]bool, len(group))
+	rows := 0
+	for i, m := range group {
+		switch {
+		case m.isRow():
+			b.row = i
+			rows++
+			continue
+		case !takes(m):
+			continue
+		case b.entry.Entries == 0:
+			b.entry = m
+		default:
+			b.entry.LedgerAmount += m.LedgerAmount
+			b.entry.Far = b.entry.Far && m.Far
+		}
+		b.members[i] = true
+		b.entry.Entries++
+	}
+	return b, rows == 1 && b.entry.Entries > 1
+}
+
+func isAny(movement) bool      { return true }
+func isNear(m movement) bool   { return !m.Far }
+func isInside(m movement) bool { return !m.Outside }
 
 func without(group []movement, gone []bool) (rest []movement) {
 	for i, m := range group {
@@ -89,11 +138,17 @@ func without(group []movement, gone []bool) (rest []movement) {
 	return rest
 }
 
-// pairEqual pairs the rows and entries of one reference that agree. A reference
-// can have several entries, since two senders may both use a key.
+// pairEqual pairs the rows and entries of one reference that agree: one row with the sum of its
+// entries, or else each row with one entry, since two senders may both use a key.
 func pairEqual(group []movement) (matched int64, rest []movement) {
+	for _, takes := range []func(movement) bool{isInside, isNear, isAny} {
+		if b, ok := batchOf(group, takes); ok && !b.entry.Far && b.entry.amount() == group[b.row].amount() {
+			b.members[b.row] = true
+			return 1, without(group, b.members)
+		}
+	}
 	gone := make([]bool, len(group))
-	pairUp(group, movement.amount, func(row, entry int) {
+	pairUp(group, func(i int) bool { return !group[i].Far }, movement.amount, func(row, entry int) {
 		gone[row], gone[entry] = true, true
 		matched++
 	})
@@ -115,12 +170,20 @@ func pairUnequal(firstReferences bool) pairing {
 			}
 			return int64(cmp.Compare(m.amount(), 0))
 		}
-		pairUp(group, direction, func(row, entry int) {
-			group[row].Kind = AmountDiffers
-			group[row].Version = group[entry].Version
-			group[row].LedgerAmount = group[entry].LedgerAmount
+		takes := isAny
+		if slices.ContainsFunc(group, func(m movement) bool { return !m.isRow() && !m.Far }) {
+			takes = isNear
+		}
+		if b, ok := batchOf(group, takes); ok && direction(b.entry) == direction(group[b.row]) {
+			group[b.row].differFrom(b.entry)
+			return 0, without(group, b.members)
+		}
+		pair := func(row, entry int) {
+			group[row].differFrom(group[entry])
 			gone[entry] = true
-		})
+		}
+		pairUp(group, func(i int) bool { return !group[i].Far }, direction, pair)
+		pairUp(group, func(i int) bool { return group[i].Far }, direction, pair)
 		if firstReferences {
 			markRepeatedRows(group)
 		}

@@ -2,9 +2,7 @@ package match
 
 import (
 	"context"
-	"fmt"
 	"strconv"
-	"time"
 
 	"github.com/hotledger/hotledger/internal/tools/spool"
 )
@@ -12,7 +10,7 @@ import (
 // pair takes out of the open movements all that agree, and gives verdicts to those that nearly do.
 func (m *matcher) pair(ctx context.Context) error {
 	equal := func(bool) pairing { return pairEqual }
-	if err := m.addEntries(ctx, span{from: m.From, to: m.To}); err != nil {
+	if err := m.addEntriesInside(ctx); err != nil {
 		return err
 	}
 	if err := m.pairByReference(ctx, equal); err != nil {
@@ -21,12 +19,9 @@ func (m *matcher) pair(ctx context.Context) error {
 
 	// The rows that are left may have entries outside the range. A look-up by key would not find
 	// them all, because an incoming transfer's key belongs to its sender.
-	outside := m.outsideSpans()
-	if m.openRows > 0 && len(outside) > 0 {
-		for _, within := range outside {
-			if err := m.addEntries(ctx, within); err != nil {
-				return fmt.Errorf("looking outside the range for the rows with no entry in it: %w", err)
-			}
+	if m.openRows > 0 && (!m.From.IsZero() || !m.To.IsZero()) {
+		if err := m.addEntriesOutside(ctx); err != nil {
+			return err
 		}
 		if err := m.pairByReference(ctx, equal); err != nil {
 			return err
@@ -45,27 +40,6 @@ func (m *matcher) pair(ctx context.Context) error {
 		}
 		return strconv.FormatInt(open.amount(), 10)
 	})
-}
-
-// outsideSpans gives the rest of the history or, in a match by amount alone, as much of it as is
-// near a row.
-func (m *matcher) outsideSpans() []span {
-	var earliest, latest time.Time
-	if m.By == "" {
-		first, _ := time.Parse(time.DateOnly, m.firstDate)
-		last, _ := time.Parse(time.DateOnly, m.lastDate)
-		// A further day on each side covers any time zone.
-		earliest = first.AddDate(0, 0, -int(m.Days)-1)
-		latest = last.AddDate(0, 0, int(m.Days)+2)
-	}
-	var spans []span
-	if !m.From.IsZero() && earliest.Before(m.From) {
-		spans = append(spans, span{from: earliest, to: m.From, outside: true})
-	}
-	if !m.To.IsZero() && (latest.IsZero() || latest.After(m.To)) {
-		spans = append(spans, span{from: m.To, to: latest, outside: true})
-	}
-	return spans
 }
 
 // pairByReference makes a pass for each reference of the rows against each reference of the

@@ -28,6 +28,9 @@ type textReport struct {
 func (r *textReport) Add(d Difference) { fmt.Fprintln(r.out, d.Describe(r.scale)) }
 
 func (r *textReport) Finish(s Summary) error {
+	for _, omission := range s.LeftOutRows {
+		fmt.Fprintln(r.out, omission)
+	}
 	if s.Closing != nil {
 		fmt.Fprintln(r.out, s.Closing.Describe(r.scale))
 	}

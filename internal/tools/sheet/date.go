@@ -1,9 +1,9 @@
 package sheet
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -11,20 +11,16 @@ import (
 	"github.com/hotledger/hotledger/ledger"
 )
 
-// DateOrder says which of a date's first two numbers is the day.
+// DateOrder is the order of a date's day, month and year: "dmy", "mdy" or "ymd".
 type DateOrder string
 
-// The orders.
-const (
-	DayFirst   DateOrder = "dmy"
-	MonthFirst DateOrder = "mdy"
-)
+var dateOrders = [3]DateOrder{"dmy", "mdy", "ymd"}
 
 const secondsPerDay = 24 * 60 * 60
 
 var (
-	clockTime = regexp.MustCompile(`(T|,? +)\d{1,2}:\d\d.*$`)
-	yearLast  = regexp.MustCompile(`^(\d\d?)[-/.](\d\d?)[-/.](\d\d|\d{4})$`)
+	clockTime   = regexp.MustCompile(`(T|,? +)\d{1,2}:\d\d.*$`)
+	numbersOnly = regexp.MustCompile(`^(\d\d?)[-/.](\d\d?)[-/.](\d\d|\d{4})$`)
 	// serialDay is a spreadsheet's count of days, with the time as a fraction.
 	serialDay = regexp.MustCompile(`^(\d{5})([.,]\d+)?$`)
 
@@ -40,26 +36,39 @@ var (
 
 // DateStyle is how one file writes its dates.
 type DateStyle struct {
-	// order is the one that the user gave, if any.
-	order DateOrder
-	// These say which orders the file's dates have shown, and whether any could be read in both.
-	sawDayFirst, sawMonthFirst, sawUnclear bool
+	// Order is the one that the user gave, if any.
+	Order DateOrder
+	// ruledOut marks the orders that some date of the file does not fit.
+	ruledOut [3]bool
+	// previous has the readings of the last date. sawUnclear says that some date had several.
+	previous   [3]string
+	sawUnclear bool
 }
 
-// readings gives a date as it reads day first and month first. A reading that is no date
-// is empty.
-func readings(text string) (dayFirst, monthFirst string) {
+// readings gives a date as it reads in each order. A reading that is no date is empty.
+func readings(text string) [3]string {
 	text = clockTime.ReplaceAllString(text, "")
-	if parts := yearLast.FindStringSubmatch(text); parts != nil {
+	if parts := numbersOnly.FindStringSubmatch(text); parts != nil {
 		text = strings.Join(parts[1:], " ")
-		return ParseDate(text, "2 1 2006", "2 1 06"), ParseDate(text, "1 2 2006", "1 2 06")
+		dmy, mdy := ParseDate(text, "2 1 2006", "2 1 06"), ParseDate(text, "1 2 2006", "1 2 06")
+		return [3]string{dmy, mdy, ParseDate(text, "06 01 02")}
 	}
 	date := ParseDate(text, dateLayouts...)
 	if parts := serialDay.FindStringSubmatch(text); parts != nil {
 		days, _ := strconv.Atoi(parts[1])
 		date = time.Date(1899, time.December, 30+days, 0, 0, 0, 0, time.UTC).Format(time.DateOnly)
 	}
-	return date, date
+	return [3]string{date, date, date}
+}
+
+// distinct gives the different dates among some readings, without those of the orders ruled out.
+func distinct(dates [3]string, ruledOut [3]bool) (left []string) {
+	for i, date := range dates {
+		if date != "" && !ruledOut[i] && !slices.Contains(left, date) {
+			left = append(left, date)
+		}
+	}
+	return left
 }
 
 // ParseDate gives a date as 2026-03-04, or "" if the text has none of the layouts.
@@ -72,21 +81,27 @@ func ParseDate(text string, layouts ...string) string {
 	return ""
 }
 
-// Learn notes what a date of the file shows about the order of day and month.
+// Learn notes what a date of the file shows about its order.
 func (s *DateStyle) Learn(text string) {
-	if text == "" {
+	dates := readings(text)
+	if dates == [3]string{} {
 		return
 	}
-	dayFirst, monthFirst := readings(text)
-	s.sawDayFirst = s.sawDayFirst || (dayFirst != "" && monthFirst == "")
-	s.sawMonthFirst = s.sawMonthFirst || (monthFirst != "" && dayFirst == "")
-	s.sawUnclear = s.sawUnclear || (dayFirst != "" && monthFirst != "" && dayFirst != monthFirst)
+	for i, date := range dates {
+		s.ruledOut[i] = s.ruledOut[i] || date == ""
+	}
+	s.sawUnclear = s.sawUnclear || len(distinct(dates, [3]bool{})) > 1
+	// Two rows that would be a year or more apart, on the same day of the month, have their year last.
+	// Only December and January may be so by chance.
+	a, b := min(s.previous[2], dates[2]), max(s.previous[2], dates[2])
+	if a != "" && a[:4] != b[:4] && a[8:] == b[8:] && a[5:7]+b[5:7] != "1201" {
+		s.ruledOut[2] = true
+	}
+	s.previous = dates
 }
 
-// Doubtful reports whether some date will turn out to be ambiguous.
-func (s *DateStyle) Doubtful() bool {
-	return s.sawUnclear && s.order == "" && s.sawDayFirst == s.sawMonthFirst
-}
+// Doubtful reports whether some date may turn out to be ambiguous.
+func (s *DateStyle) Doubtful() bool { return s.sawUnclear && s.Order == "" }
 
 // ReadTime takes a time with no offset as one on the clock of a zone, and a
 // bare date as the start of that day.
@@ -127,31 +142,28 @@ func StartOfDay(date string, zone *time.Location) (time.Time, error) {
 
 // Read gives a date as 2026-03-04. An empty cell stays empty.
 func (s *DateStyle) Read(text string) (string, error) {
-	if text == "" {
+	dates := readings(text)
+	all := distinct(dates, [3]bool{})
+	left := distinct(dates, s.ruledOut)
+	switch given := slices.Index(dateOrders[:], s.Order); {
+	case text == "":
 		return "", nil
-	}
-	dayFirst, monthFirst := readings(text)
-	var date string
-	switch {
-	case s.order == DayFirst:
-		date = dayFirst
-	case s.order == MonthFirst:
-		date = monthFirst
-	case dayFirst == monthFirst, dayFirst == "", monthFirst == "":
-		date = cmp.Or(dayFirst, monthFirst)
-	case s.sawDayFirst && !s.sawMonthFirst:
-		date = dayFirst
-	case s.sawMonthFirst && !s.sawDayFirst:
-		date = monthFirst
-	default:
-		return "", fmt.Errorf("date %.40q %w: it is %s with --date-order dmy, and %s with --date-order mdy",
-			text, ErrAmbiguous, dayFirst, monthFirst)
-	}
-	if date == "" && s.order != "" {
-		return "", fmt.Errorf("date %.40q is not a date in the order %s", text, s.order)
-	}
-	if date == "" {
+	case given >= 0 && dates[given] == "":
+		return "", fmt.Errorf("date %.40q is not a date in the order %s", text, s.Order)
+	case given >= 0:
+		return dates[given], nil
+	case len(all) == 0:
 		return "", fmt.Errorf("date %.40q is not a date such as 2026-03-04", text)
+	case len(all) == 1:
+		return all[0], nil
+	case len(left) == 1:
+		return left[0], nil
 	}
-	return date, nil
+	var ways []string
+	for i, date := range dates {
+		if date != "" {
+			ways = append(ways, fmt.Sprintf("%s with --date-order %s", date, dateOrders[i]))
+		}
+	}
+	return "", fmt.Errorf("date %.40q %w: it is %s", text, ErrAmbiguous, strings.Join(ways, ", and "))
 }

@@ -24,9 +24,14 @@ func TestDates(t *testing.T) {
 		{after("25/03/2026"), "2026-04-03", []string{"03/04/2026"}},
 		{after("03/25/2026"), "2026-03-04", []string{"03/04/2026"}},
 		{after("25/03/2026", "03/25/2026"), "is ambiguous", []string{"03/04/2026"}},
-		{DateStyle{order: DayFirst}, "2026-04-03", []string{"03/04/2026", "2026-04-03"}},
-		{DateStyle{order: MonthFirst}, "2026-03-04", []string{"03/04/2026"}},
-		{DateStyle{order: MonthFirst}, "not a date in the order mdy", []string{"25/03/2026"}},
+		{DateStyle{Order: "dmy"}, "2026-04-03", []string{"03/04/2026", "2026-04-03"}},
+		{DateStyle{Order: "mdy"}, "2026-03-04", []string{"03/04/2026"}},
+		{DateStyle{Order: "mdy"}, "not a date in the order mdy", []string{"25/03/2026"}},
+		{after("26-03-14", "26-03-15"), "and 2026-03-14 with --date-order ymd", []string{"26-03-14"}},
+		{after("25-12-14", "26-01-14"), "is ambiguous", []string{"26-01-14"}},
+		{after("25.03.26", "26.03.26"), "2026-03-25", []string{"25.03.26"}},
+		{after("26-03-14", "26-03-15", "14-03-99"), "2014-03-26", []string{"26-03-14"}},
+		{DateStyle{Order: "ymd"}, "2026-03-14", []string{"26-03-14", "26/03/14", "2026-03-14"}},
 		{after(), "not a date", []string{"2026-02-30", "13/13/2026", "soon"}},
 	} {
 		for _, text := range c.texts {

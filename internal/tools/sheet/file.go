@@ -72,7 +72,7 @@ func NewFile(source io.ReadSeeker, options Options) *File {
 	return &File{
 		Options: options,
 		Amounts: AmountStyle{MinorUnits: options.MinorUnits, Mark: options.Decimal},
-		Dates:   DateStyle{order: options.DateOrder},
+		Dates:   DateStyle{Order: options.DateOrder},
 		source:  source,
 	}
 }
@@ -87,10 +87,10 @@ func (f *File) Survey(ctx context.Context, header *Header, learn func(Row)) erro
 		f.RowCount++
 		last = r
 		if r.CheckAlignment() == nil {
+			learn(r)
 			for _, column := range header.AmountColumns {
 				f.Amounts.learn(r.Get(column))
 			}
-			learn(r)
 		}
 		return nil
 	})

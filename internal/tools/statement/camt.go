@@ -62,10 +62,12 @@ type camtEntry struct {
 	Status    struct {
 		Text string `xml:",chardata"`
 		Code string `xml:"Cd"`
+		Own  string `xml:"Prtry"`
 	} `xml:"Sts"`
 	Booked        camtDate      `xml:"BookgDt"`
 	Valued        camtDate      `xml:"ValDt"`
 	BankReference string        `xml:"AcctSvcrRef"`
+	Text          string        `xml:"AddtlNtryInf"`
 	Batch         string        `xml:"NtryDtls>Btch>PmtInfId"`
 	Details       []camtDetails `xml:"NtryDtls>TxDtls"`
 	DetailsV1     []camtDetails `xml:"TxDtls"`
@@ -77,8 +79,8 @@ type camtDetails struct {
 		EndToEnd      string     `xml:"Refs>EndToEndId"`
 		Instruction   string     `xml:"Refs>InstrId"`
 		BankReference string     `xml:"Refs>AcctSvcrRef"`
-		Creditor      string     `xml:"RmtInf>Strd>CdtrRefInf>Ref"`
-		Text          string     `xml:"RmtInf>Ustrd"`
+		Creditors     []string   `xml:"RmtInf>Strd>CdtrRefInf>Ref"`
+		Texts         []string   `xml:"RmtInf>Ustrd"`
 		Amount        camtAmount `xml:"Amt"`
 		Transacted    camtAmount `xml:"AmtDtls>TxAmt>Amt"`
 		Instructed    camtAmount `xml:"AmtDtls>InstdAmt>Amt"`
@@ -93,7 +95,8 @@ func (d *camtDetails) UnmarshalXML(decoder *xml.Decoder, start xml.StartElement)
 
 func (d *camtDetails) references(e *camtEntry) []string {
 	f := &d.fields
-	return []string{f.EndToEnd, f.Creditor, f.BankReference, e.BankReference, e.Reference, f.Instruction, f.Text}
+	banks := []string{f.BankReference, e.BankReference, e.Reference, f.Instruction}
+	return slices.Concat([]string{f.EndToEnd}, f.Creditors, banks, f.Texts)
 }
 
 // readCamt reads camt.053, and with it the reports (052) and notices (054) that share its entries.
@@ -203,14 +206,13 @@ func (s *reader) camtBalance(b *camtBalance) error {
 	return err
 }
 
-// unbooked are the statuses of entries that have moved no money yet.
-var unbooked = []string{"PDNG", "INFO", "FUTR"}
-
 func (s *reader) camtEntry(e *camtEntry, line int) error {
-	status := strings.TrimSpace(cmp.Or(e.Status.Code, e.Status.Text))
-	if slices.Contains(unbooked, status) {
-		// A row with no amount is counted as left out.
-		return s.add(Row{})
+	switch status := strings.TrimSpace(cmp.Or(e.Status.Code, e.Status.Own, e.Status.Text)); {
+	case status == "" || status == "BOOK" || sheet.IsOneOf(status, s.options.Count...):
+	case sheet.IsOneOf(status, "PDNG", "INFO", "FUTR") || sheet.IsOneOf(status, s.options.Skip...):
+		return s.leaveOut(line, fmt.Sprintf("the status is %.40q", status))
+	default:
+		return fmt.Errorf("%.40q is not a known status; %s", status, statusAdvice)
 	}
 	amount, currency, err := s.camtAmount(e.Amount, e.Direction)
 	if err != nil {
@@ -224,7 +226,7 @@ func (s *reader) camtEntry(e *camtEntry, line int) error {
 
 	e.Details = append(e.Details, e.DetailsV1...)
 	if len(e.Details) == 1 {
-		return s.add(r, append(e.Details[0].references(e), e.Batch)...)
+		return s.add(r, append(e.Details[0].references(e), e.Batch, e.Text)...)
 	}
 	parts := s.camtBatch(e, r)
 	if parts == nil {
@@ -232,7 +234,7 @@ func (s *reader) camtEntry(e *camtEntry, line int) error {
 			s.file.Notef("line %d: the %d payments of this batch do not add up to its amount, so it is read as one row",
 				line, len(e.Details))
 		}
-		return s.add(r, e.BankReference, e.Reference, e.Batch)
+		return s.add(r, e.BankReference, e.Reference, e.Batch, e.Text)
 	}
 	for i, part := range parts {
 		if err := s.add(part, e.Details[i].references(e)...); err != nil {

@@ -3,6 +3,7 @@ package statement
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/hotledger/hotledger/internal/tools/sheet"
@@ -18,6 +19,8 @@ type Closing struct {
 	// nil where the file states no opening balance.
 	RowsBalance *int64 `json:"rows_balance,omitempty"`
 	RowsAgree   *bool  `json:"rows_agree,omitempty"`
+	// Breaks are the lines whose running balance follows from that of no other row.
+	Breaks []int `json:"breaks,omitempty"`
 	// LedgerBalance and LedgerAgrees are set by a match.
 	LedgerBalance *int64 `json:"ledger_balance,omitempty"`
 	LedgerAgrees  *bool  `json:"ledger_agrees,omitempty"`
@@ -38,11 +41,7 @@ func (c Closing) Describe(scale int) string {
 		text += " on " + c.Date
 	}
 	against := func(balance int64) string {
-		return fmt.Sprintf(
-			"%s, off by %s",
-			sheet.FormatAmount(balance, scale),
-			sheet.FormatAmount(balance-c.Balance, scale),
-		)
+		return sheet.FormatAmount(balance, scale) + ", off by " + sheet.FormatAmount(balance-c.Balance, scale)
 	}
 	switch {
 	case c.RowsAgree == nil:
@@ -51,6 +50,9 @@ func (c Closing) Describe(scale int) string {
 		text += ": the rows agree"
 	default:
 		text += ": the rows disagree, and come to " + against(*c.RowsBalance)
+	}
+	if len(c.Breaks) > 0 {
+		text += fmt.Sprintf("; the running balance breaks on the lines %v", c.Breaks[:min(len(c.Breaks), 20)])
 	}
 	switch {
 	case c.LedgerAgrees == nil:
@@ -72,23 +74,26 @@ type statedBalance struct {
 type book struct {
 	opening, closing *statedBalance
 	// moved is the sum of the rows.
-	moved int64
+	moved   int64
+	running runningBalances
+	breaks  []int
 }
+
+type bookKey struct{ bankAccount, currency string }
 
 // book gives the book of the bank account that is being read.
 func (s *reader) book(currency string) *book {
-	s.enter(s.bankAccount)
-	byCurrency := s.books[s.bankAccount]
-	if byCurrency[currency] == nil {
-		byCurrency[currency] = &book{}
+	key := bookKey{s.bankAccount, currency}
+	if s.books[key] == nil {
+		s.books[key] = &book{}
 	}
-	return byCurrency[currency]
+	return s.books[key]
 }
 
 // setOpening keeps the earliest opening balance, since pages may come in any order.
 func (s *reader) setOpening(currency string, balance statedBalance) {
 	b := s.book(currency)
-	if s.wanted() && (b.opening == nil || balance.date < b.opening.date) {
+	if b.opening == nil || balance.date < b.opening.date {
 		b.opening = &balance
 	}
 }
@@ -96,65 +101,37 @@ func (s *reader) setOpening(currency string, balance statedBalance) {
 // setClosing keeps the latest closing balance.
 func (s *reader) setClosing(currency string, balance statedBalance) {
 	b := s.book(currency)
-	if s.wanted() && (b.closing == nil || balance.date >= b.closing.date) {
+	if b.closing == nil || balance.date >= b.closing.date {
 		b.closing = &balance
 	}
 }
 
-func (s *reader) reportedAccounts() []BankAccount {
-	var accounts []BankAccount
-	for _, number := range s.bankAccounts {
-		account := BankAccount{Number: number}
-		for currency, b := range s.books[number] {
-			if *b != (book{}) {
-				account.Currencies = append(account.Currencies, currency)
-			}
-		}
-		if len(account.Currencies) > 0 {
-			accounts = append(accounts, account)
-		}
-	}
-	return accounts
-}
-
-func (s *reader) closings() []Closing {
-	var closings []Closing
-	for bankAccount, byCurrency := range s.books {
-		for currency, b := range byCurrency {
-			if b.closing == nil {
-				continue
-			}
-			c := Closing{BankAccount: bankAccount, Currency: currency, Date: b.closing.date, Balance: b.closing.amount}
-			if b.opening != nil {
-				c.RowsBalance = new(b.opening.amount + b.moved)
-				c.RowsAgree = new(*c.RowsBalance == c.Balance)
-			}
-			closings = append(closings, c)
-		}
-	}
-	slices.SortFunc(closings, func(a, b Closing) int {
-		return cmp.Or(cmp.Compare(a.BankAccount, b.BankAccount), cmp.Compare(a.Currency, b.Currency))
+// closeBooks puts the bank accounts that were asked for, and their closing balances, into the result.
+func (s *reader) closeBooks() {
+	keys := slices.SortedFunc(maps.Keys(s.books), func(a, b bookKey) int {
+		return cmp.Or(cmp.Compare(a.bankAccount, b.bankAccount), cmp.Compare(a.currency, b.currency))
 	})
-	return closings
-}
-
-// runningBalance is a row with the balance that stands beside it.
-type runningBalance struct {
-	Row
-	after int64
-}
-
-func (r runningBalance) before() int64 { return r.after - r.Amount }
-
-// closeByRows takes the balances from the top and bottom rows of a table, which
-// may run in either direction. Within one day, the sums tell which.
-func (s *reader) closeByRows(first, last runningBalance) {
-	moved := s.book(first.Currency).moved
-	addsUpDownwards := first.before()+moved == last.after
-	addsUpUpwards := last.before()+moved == first.after
-	if first.Date > last.Date || first.Date == last.Date && addsUpUpwards && !addsUpDownwards {
-		first, last = last, first
+	for _, key := range keys {
+		if s.bankAccount = key.bankAccount; !s.wanted() {
+			continue
+		}
+		s.result.BankAccounts[key.currency] = append(s.result.BankAccounts[key.currency], key.bankAccount)
+		b := s.books[key]
+		b.running.close(b)
+		if b.closing == nil {
+			continue
+		}
+		c := Closing{
+			BankAccount: key.bankAccount,
+			Currency:    key.currency,
+			Date:        b.closing.date,
+			Balance:     b.closing.amount,
+		}
+		if b.opening != nil {
+			c.RowsBalance = new(b.opening.amount + b.moved)
+			c.RowsAgree = new(*c.RowsBalance == c.Balance && b.breaks == nil)
+			c.Breaks = b.breaks
+		}
+		s.result.Closings = append(s.result.Closings, c)
 	}
-	s.setOpening(first.Currency, statedBalance{first.before(), first.Date})
-	s.setClosing(last.Currency, statedBalance{last.after, last.Date})
 }

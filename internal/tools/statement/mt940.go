@@ -23,7 +23,7 @@ var (
 
 	// German banks cut the text of a payment into numbered parts, wherever they fall.
 	mt940Part     = regexp.MustCompile(`\?2\d`)
-	mt940EndToEnd = regexp.MustCompile(`/EREF/(.*?)(?:/[A-Z]{4}/|/*$)|EREF\+(.*?)(?:[A-Z]{4}\+|\?\d\d|$)`)
+	mt940EndToEnd = regexp.MustCompile(`/EREF/(.*?)(?:/+[A-Z]{4}/|/*$)|EREF\+(.*?)(?:[A-Z]{4}\+|\?\d\d|$)`)
 )
 
 // mt940Field is a tag with its lines.
@@ -55,7 +55,10 @@ func (s *reader) readMT940(ctx context.Context) error {
 	for ctx.Err() == nil && lines.Scan() {
 		number++
 		line := strings.TrimLeft(lines.Text(), " \t\x01\x03")
-		if tag := mt940Tag.FindStringSubmatch(line); tag != nil {
+		tag := mt940Tag.FindStringSubmatch(line)
+		// The tags from :20: to :28: head a page. Among its movements they are the wrapped end of a time.
+		amongMovements := m.currency != "" && !strings.HasPrefix(field.tag, "62")
+		if tag != nil && (tag[1][0] != '2' || !amongMovements) {
 			if err := m.take(field); err != nil {
 				return err
 			}
@@ -76,10 +79,7 @@ func (s *reader) readMT940(ctx context.Context) error {
 		return err
 	}
 	if m.currency != "" {
-		return sheet.AtLine(
-			number,
-			errors.New("the file ends before its closing balance, :62F:; it may have been cut short"),
-		)
+		return sheet.AtLine(number, errors.New("the file ends before its closing balance, :62F:; it may be cut short"))
 	}
 	return nil
 }

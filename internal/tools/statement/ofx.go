@@ -1,45 +1,36 @@
 package statement
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"html"
 	"io"
+	"math/big"
 	"regexp"
 	"slices"
 	"strings"
-	"time"
-
-	"github.com/aclindsa/ofxgo"
 
 	"github.com/hotledger/hotledger/internal/tools/sheet"
 )
 
-// maxOFXBytes bounds a file, which the library reads whole.
+// maxOFXBytes bounds a file, which is read whole because a transaction may correct an earlier one.
 const maxOFXBytes = 32 << 20
 
-// ofxHeader stands in for the file's own, which banks often get wrong. Under it
-// the library takes values with and without closing tags.
-const ofxHeader = "OFXHEADER:100 DATA:OFXSGML VERSION:102 SECURITY:NONE ENCODING:UTF-8 " +
-	"CHARSET:NONE COMPRESSION:NONE OLDFILEUID:NONE NEWFILEUID:NONE "
-
 var (
-	ofxTransaction = regexp.MustCompile(`<STMTTRN\s*>`)
-	// ofxValue is a tag, the text after it, and any closing tag that comes next.
-	ofxValue = regexp.MustCompile(`<([\w.]+)>([^<]*)(</[\w.]+>)?`)
-	// ofxRead are the values that a statement is made of.
-	ofxRead = []string{
-		"ACCTID", "CURDEF", "CURSYM", "DTPOSTED", "TRNAMT", "FITID", "REFNUM", "CHECKNUM", "BALAMT", "DTASOF",
-	}
+	// ofxTag is a comment, or a tag with the text after it. A value needs no closing tag.
+	ofxTag = regexp.MustCompile(`(?s)<!--.*?-->|<(/?[\w.]+)\s*>\s*(?:<!\[CDATA\[)?([^<]*)`)
+	// ofxGroups are the aggregates that matter. The values of any other count as those of the group around it.
+	ofxGroups = []string{"OFX", "STATUS", "STMTRS", "CCSTMTRS", "LEDGERBAL", "STMTTRN", "STMTTRNP"}
 )
 
-// ofxStatement is what the statements of a bank account and of a card share.
-type ofxStatement struct {
-	account  ofxgo.String
-	currency ofxgo.CurrSymbol
-	list     *ofxgo.TransactionList
-	balance  *ofxgo.Amount
-	asOf     ofxgo.Date
+// ofxGroup is an aggregate, with the first value of each of its tags.
+type ofxGroup struct {
+	tag    string
+	line   int
+	values map[string]string
+	groups []*ofxGroup
 }
 
 func (s *reader) readOFX(ctx context.Context) error {
@@ -54,94 +45,58 @@ func (s *reader) readOFX(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	text := pruneOFX(strings.ToValidUTF8(string(whole), "\ufffd"))
-	statements, err := decodeOFX(text)
-	if err != nil {
-		return err
-	}
-
-	// The library gives no positions, and passes over what it does not know.
-	lines := ofxLines(text)
-	count := 0
+	statements, err := parseOFX(strings.ToValidUTF8(string(whole), "\ufffd"))
 	for _, statement := range statements {
-		count += len(statement.list.Transactions)
-	}
-	if count != len(lines) {
-		return fmt.Errorf(
-			"the OFX file has %d transactions, but only %d stand in a statement of a bank account or a card",
-			len(lines),
-			count,
-		)
-	}
-	if amounts := strings.Count(text, "<TRNAMT>"); amounts < count {
-		return fmt.Errorf("the OFX file has %d transactions, but only %d with a TRNAMT", count, amounts)
-	}
-	for _, statement := range statements {
-		if err := errors.Join(ctx.Err(), s.ofxStatement(statement, lines)); err != nil {
+		if err := errors.Join(ctx.Err(), s.ofxStatement(statement)); err != nil {
 			return err
 		}
-		lines = lines[len(statement.list.Transactions):]
 	}
-	return nil
+	return err
 }
 
-// pruneOFX drops the values that are empty or not read, and the times of dates.
-// The library would refuse the file for a fault in any of them. Lines keep their numbers.
-func pruneOFX(text string) string {
-	var previous string
-	return ofxValue.ReplaceAllStringFunc(text, func(element string) string {
-		parts := ofxValue.FindStringSubmatch(element)
-		tag := parts[1]
-		value := strings.TrimSpace(parts[2])
-		closing := parts[3]
-		closed := closing == "</"+tag+">"
-		if closed {
-			closing = ""
-		} else if value == "" {
-			return element
+// parseOFX gives the statements of bank accounts and cards, in SGML or in XML.
+func parseOFX(text string) (statements []*ofxGroup, err error) {
+	open := []*ofxGroup{{values: map[string]string{}}}
+	line, counted := 1, 0
+	for _, at := range ofxTag.FindAllStringSubmatchIndex(text, -1) {
+		line += strings.Count(text[counted:at[0]], "\n")
+		counted = at[0]
+		if at[2] < 0 {
+			continue
 		}
-		rest := strings.Repeat("\n", strings.Count(element, "\n")) + closing
-		// A date with no balance before it would stand for a balance of zero.
-		if value == "" || !slices.Contains(ofxRead, tag) || tag == "DTASOF" && previous != "BALAMT" {
-			previous = ""
-			return rest
+		tag, closes := strings.CutPrefix(strings.ToUpper(text[at[2]:at[3]]), "/")
+		value := strings.TrimSuffix(strings.TrimSpace(text[at[4]:at[5]]), "]]>")
+		top := open[len(open)-1]
+		_, repeated := top.values[tag]
+		switch isGroup := slices.Contains(ofxGroups, tag); {
+		case isGroup && closes && tag != top.tag:
+			err = fmt.Errorf("the OFX is broken: </%s> stands where <%s> of line %d is open", tag, top.tag, top.line)
+		case isGroup && closes && strings.EqualFold(top.values["SEVERITY"], "ERROR"):
+			err = fmt.Errorf("the bank reports error %.9q: %.200q", top.values["CODE"], top.values["MESSAGE"])
+		case isGroup && closes:
+			open = open[:len(open)-1]
+		case tag == "INVSTMTRS":
+			err = errors.New("this is an investment account's statement; only bank accounts and cards are read")
+		case closes:
+		case strings.HasPrefix(tag, "STMTTRN") && isGroup && !strings.HasSuffix(top.tag, "STMTRS"),
+			tag == "TRNAMT" && (repeated || !strings.HasPrefix(top.tag, "STMTTRN")):
+			err = fmt.Errorf("the OFX is broken: <%s> cannot stand in <%s> of line %d", tag, top.tag, top.line)
+		case isGroup:
+			group := &ofxGroup{tag: tag, line: line, values: map[string]string{}}
+			top.groups = append(top.groups, group)
+			open = append(open, group)
+			if strings.HasSuffix(tag, "STMTRS") {
+				statements = append(statements, group)
+			}
+		case !repeated:
+			top.values[tag] = html.UnescapeString(value)
 		}
-		previous = tag
-		if strings.HasPrefix(tag, "DT") {
-			value = value[:min(len(value), len("20060102"))]
+		if err != nil {
+			return nil, sheet.AtLine(line, err)
 		}
-		return "<" + tag + ">" + value + "</" + tag + ">" + rest
-	})
-}
-
-func decodeOFX(text string) ([]ofxStatement, error) {
-	start := strings.Index(text, "<OFX>")
-	if start < 0 {
-		return nil, errors.New("the file has an OFX header, but no <OFX>")
 	}
-	if strings.Count(text, "<OFX>") > 1 {
-		return nil, errors.New("the file is several OFX files joined; read them one at a time")
-	}
-	// The file's own header is replaced by as many line ends, which keeps the library's line numbers true.
-	lineEnds := strings.Repeat("\n", strings.Count(text[:start], "\n"))
-	body := text[start+len("<OFX>"):]
-	response, err := ofxgo.DecodeResponse(strings.NewReader(ofxHeader + "<OFX>" + lineEnds + body))
-	if err != nil {
-		return nil, fmt.Errorf("the OFX is broken: %w", err)
-	}
-	var statements []ofxStatement
-	for _, message := range append(response.Bank, response.CreditCard...) {
-		var s ofxStatement
-		switch m := message.(type) {
-		case *ofxgo.StatementResponse:
-			s = ofxStatement{m.BankAcctFrom.AcctID, m.CurDef, m.BankTranList, &m.BalAmt, m.DtAsOf}
-		case *ofxgo.CCStatementResponse:
-			s = ofxStatement{m.CCAcctFrom.AcctID, m.CurDef, m.BankTranList, &m.BalAmt, m.DtAsOf}
-		}
-		if s.list == nil {
-			s.list = &ofxgo.TransactionList{}
-		}
-		statements = append(statements, s)
+	if top := open[len(open)-1]; len(open) > 1 {
+		return nil, sheet.AtLine(top.line, fmt.Errorf("<%s> is never closed; the file may be cut short", top.tag))
 	}
 	if statements == nil {
 		return nil, errors.New("the OFX file holds no statement of a bank account or a card")
@@ -149,46 +104,93 @@ func decodeOFX(text string) ([]ofxStatement, error) {
 	return statements, nil
 }
 
-// ofxLines gives the line on which each transaction starts.
-func ofxLines(text string) []int {
-	var lines []int
-	line, counted := 1, 0
-	for _, at := range ofxTransaction.FindAllStringIndex(text, -1) {
-		line += strings.Count(text[counted:at[0]], "\n")
-		counted = at[0]
-		lines = append(lines, line)
-	}
-	return lines
-}
-
-func (s *reader) ofxStatement(statement ofxStatement, lines []int) error {
-	s.enter(string(statement.account))
-	d := s.options.Denomination("")
-	if named, _ := statement.currency.Valid(); named {
-		d = s.options.Denomination(statement.currency.String())
-	}
-	style := sheet.AmountStyle{Mark: '.'}
-	for i, t := range statement.list.Transactions {
-		own := d
-		if t.Currency != nil {
-			own = s.options.Denomination(t.Currency.CurSym.String())
+func (s *reader) ofxStatement(statement *ofxGroup) error {
+	s.enter(statement.values["ACCTID"])
+	// correctedOn gives, for each transaction that is replaced or deleted, the line that does it.
+	correctedOn := map[string]int{}
+	var amounts, debits signs
+	for _, g := range statement.groups {
+		if id := g.values["CORRECTFITID"]; id != "" {
+			correctedOn[id] = g.line
 		}
-		amount, err := style.Read("TRNAMT", t.TrnAmt.String(), own)
-		if t.DtPosted.IsZero() {
-			err = errors.New("the transaction has no DTPOSTED")
+		amounts.add(g.values["TRNAMT"])
+		if strings.EqualFold(g.values["TRNTYPE"], "DEBIT") {
+			debits.add(g.values["TRNAMT"])
+		}
+	}
+	if debits.plus > 0 && amounts.minus == 0 && s.options.Invert == nil && s.options.Out == nil {
+		return fmt.Errorf("the direction %w: no amount has a minus, but some are of the type DEBIT; "+
+			"name the types of money out with --out, or pass --no-invert if all is money in", sheet.ErrAmbiguous)
+	}
+	for _, g := range statement.groups {
+		var err error
+		switch corrector := correctedOn[g.values["FITID"]]; {
+		case g.tag == "STMTTRNP":
+			err = s.leaveOut(g.line, "pending")
+		case strings.EqualFold(g.values["CORRECTACTION"], "DELETE"):
+			err = s.leaveOut(g.line, fmt.Sprintf("deletes the transaction %.40q", g.values["CORRECTFITID"]))
+		case corrector != 0 && (corrector != g.line || g.values["CORRECTFITID"] == ""):
+			err = s.leaveOut(g.line, fmt.Sprintf("corrected on line %d", corrector))
+		case g.tag == "STMTTRN":
+			err = s.ofxTransaction(g, statement.values["CURDEF"])
+		case g.values["BALAMT"] != "":
+			d := s.options.Denomination(statement.values["CURDEF"])
+			var balance int64
+			balance, err = g.amount("BALAMT", d)
+			s.setClosing(d.Currency, statedBalance{s.options.sign() * balance, g.date("DTASOF")})
 		}
 		if err != nil {
-			return sheet.AtLine(lines[i], err)
-		}
-		r := Row{Line: lines[i], Amount: amount, Currency: own.Currency, Date: t.DtPosted.Format(time.DateOnly)}
-		if err := s.add(r, string(t.FiTID), string(t.RefNum), string(t.CheckNum)); err != nil {
-			return err
+			return sheet.AtLine(g.line, err)
 		}
 	}
-	if statement.asOf.IsZero() {
-		return nil
+	return nil
+}
+
+func (s *reader) ofxTransaction(g *ofxGroup, currency string) error {
+	v := g.values
+	// Under CURRENCY the amount is in that currency. Under ORIGCURRENCY it is converted already.
+	var own string
+	if _, foreign := v["CURRENCY"]; foreign {
+		own = v["CURSYM"]
 	}
-	balance, err := style.Read("BALAMT", statement.balance.String(), d)
-	s.setClosing(d.Currency, statedBalance{balance, statement.asOf.Format(time.DateOnly)})
-	return err
+	d := s.options.Denomination(cmp.Or(currency, own))
+	if own != "" && !strings.EqualFold(own, d.Currency) {
+		amount, isAmount := new(big.Rat).SetString(strings.Replace(v["TRNAMT"], ",", ".", 1))
+		rate, isRate := new(big.Rat).SetString(strings.Replace(v["CURRATE"], ",", ".", 1))
+		if !isAmount || !isRate || rate.Sign() <= 0 {
+			return fmt.Errorf(
+				"TRNAMT %.40q in %.9q cannot be converted at CURRATE %.40q",
+				v["TRNAMT"],
+				own,
+				v["CURRATE"],
+			)
+		}
+		v["TRNAMT"] = amount.Mul(amount, rate).FloatString(d.Scale)
+	}
+	amount, err := g.amount("TRNAMT", d)
+	if err != nil {
+		return err
+	}
+	if sheet.IsOneOf(v["TRNTYPE"], s.options.Out...) {
+		amount = -abs(amount)
+	}
+	r := Row{Line: g.line, Amount: s.options.sign() * amount, Currency: d.Currency, Date: g.date("DTPOSTED")}
+	if r.Date == "" {
+		return fmt.Errorf("DTPOSTED %.40q is not a date such as 20260304", v["DTPOSTED"])
+	}
+	return s.add(r, v["FITID"], v["REFNUM"], v["CHECKNUM"], v["CORRECTFITID"])
+}
+
+// amount reads a value whose decimal mark is a point or, where it has none, a comma.
+func (g *ofxGroup) amount(tag string, d sheet.Denomination) (int64, error) {
+	style := sheet.AmountStyle{Mark: '.'}
+	if strings.LastIndex(g.values[tag], ",") > strings.LastIndex(g.values[tag], ".") {
+		style.Mark = ','
+	}
+	return style.Read(tag, g.values[tag], d)
+}
+
+// date gives the day of a time, or "" if it has none.
+func (g *ofxGroup) date(tag string) string {
+	return sheet.ParseDate(g.values[tag][:min(len(g.values[tag]), 8)], "20060102")
 }

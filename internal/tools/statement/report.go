@@ -80,6 +80,9 @@ func (r *Report) summary() string {
 	for _, part := range slices.Sorted(maps.Keys(s.Columns)) {
 		fmt.Fprintf(&text, ", %s from %q", part, s.Columns[part])
 	}
+	for _, omission := range s.LeftOutRows {
+		fmt.Fprint(&text, "\n", omission)
+	}
 	fmt.Fprintf(&text, "\n%d read%s\n", r.rows, DescribeLeftOut(s.LeftOut))
 	for _, currency := range slices.Sorted(maps.Keys(s.Totals)) {
 		total := sheet.FormatAmount(s.Totals[currency], r.scale(currency))
@@ -100,9 +103,9 @@ func (r *Report) scale(currency string) int {
 }
 
 // DescribeLeftOut gives the end of a summary that counts the rows left out, if there were any.
-func DescribeLeftOut(count int64) string {
+func DescribeLeftOut(count int) string {
 	if count == 0 {
 		return ""
 	}
-	return fmt.Sprintf(", %d left out as neither in nor out", count)
+	return fmt.Sprintf(", %d left out", count)
 }

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -22,7 +23,7 @@ const maxTotal = 1 << 61
 // Options says how to read a statement, where the file itself does not.
 type Options struct {
 	sheet.Options
-	Columns
+	Layout
 	// Currency is that of the rows which name none.
 	Currency string
 	// Scale replaces the decimals that ISO 4217 gives Currency.
@@ -37,6 +38,14 @@ type Options struct {
 // DefaultCurrency is the code of the rows that name none.
 func (o Options) DefaultCurrency() string {
 	return cmp.Or(strings.ToUpper(o.Currency), ledger.DefaultCurrency)
+}
+
+// sign is -1 if the amounts are to be inverted, and otherwise 1.
+func (o Options) sign() int64 {
+	if o.Invert != nil && *o.Invert {
+		return -1
+	}
+	return 1
 }
 
 // ownScale gives the denomination whose scale the user has set, or nil.
@@ -71,10 +80,15 @@ type Row struct {
 	OtherKeys []string `json:"other_keys,omitempty"`
 	// EntryType is set on the rows of one of our own exports.
 	EntryType ledger.Type `json:"-"`
-
-	// exactKey marks a row under the title "key". That is a key even if it reads "NONREF".
-	exactKey bool
 }
+
+// Omission is a row that is left out.
+type Omission struct {
+	Line   int    `json:"line"`
+	Reason string `json:"reason"`
+}
+
+func (o Omission) String() string { return fmt.Sprintf("left out line %d: %s", o.Line, o.Reason) }
 
 // Statement is what a whole file says, apart from its rows.
 type Statement struct {
@@ -82,17 +96,12 @@ type Statement struct {
 	// Columns gives the title that was read for each part of a CSV row.
 	Columns map[string]string `json:"columns,omitempty"`
 	Totals  map[string]int64  `json:"totals"`
-	// LeftOut counts the rows that are neither in nor out.
-	LeftOut  int64     `json:"left_out"`
-	Closings []Closing `json:"closing_balances,omitempty"`
-	// BankAccounts are those for which the file has a balance or a net movement, in its order.
-	BankAccounts []BankAccount `json:"-"`
-}
-
-// BankAccount is an account at the bank, and the currencies in which a file reports on it.
-type BankAccount struct {
-	Number     string
-	Currencies []string
+	// LeftOut counts LeftOutRows.
+	LeftOut     int        `json:"left_out"`
+	LeftOutRows []Omission `json:"left_out_rows,omitempty"`
+	Closings    []Closing  `json:"closing_balances,omitempty"`
+	// BankAccounts gives, by currency, the accounts at the bank for which the file has rows or a balance.
+	BankAccounts map[string][]string `json:"-"`
 }
 
 // reader gathers what the reader of each format finds.
@@ -101,26 +110,27 @@ type reader struct {
 	options Options
 	visit   func(Row) error
 	result  Statement
+	// exactKeys says that a reference is a key even if it reads "NONREF".
+	exactKeys bool
 	// bankAccount is the account of the part being read, and bankAccounts has all that were met.
 	bankAccount  string
-	bankAccounts []string
-	// books are by bank account, then by currency.
-	books map[string]map[string]*book
+	bankAccounts map[string]bool
+	books        map[bookKey]*book
 }
 
 // Read visits the rows of a statement in camt, MT940, OFX or CSV. It stops at a row that it cannot
 // read, since a total without it would mislead.
 func Read(ctx context.Context, source io.ReadSeeker, options Options, visit func(Row) error) (Statement, error) {
 	s := &reader{
-		file:    sheet.NewFile(source, options.Options),
-		options: options,
-		visit:   visit,
-		result:  Statement{Totals: map[string]int64{}},
-		books:   map[string]map[string]*book{},
+		file:         sheet.NewFile(source, options.Options),
+		options:      options,
+		visit:        visit,
+		result:       Statement{Totals: map[string]int64{}, BankAccounts: map[string][]string{}},
+		bankAccounts: map[string]bool{},
+		books:        map[bookKey]*book{},
 	}
 	err := s.read(ctx)
-	s.result.Closings = s.closings()
-	s.result.BankAccounts = s.reportedAccounts()
+	s.closeBooks()
 	return s.result, err
 }
 
@@ -153,15 +163,16 @@ func (s *reader) read(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if want := s.options.BankAccount; want != "" && !slices.Contains(s.bankAccounts, want) {
-		return fmt.Errorf("--bank-account %q is not among the file's accounts, %.40q", want, s.bankAccounts)
+	if want := s.options.BankAccount; want != "" && !s.bankAccounts[want] {
+		met := slices.Sorted(maps.Keys(s.bankAccounts))
+		return fmt.Errorf("--bank-account %q is not among the file's accounts, %.40q", want, met)
 	}
 	return nil
 }
 
 func (s *reader) readBankFormat(ctx context.Context, format string, read func(context.Context) error) error {
-	if len(s.options.named()) > 0 || s.options.Gross {
-		return fmt.Errorf("the file is %s, which has no columns to choose; leave those flags out", format)
+	if len(s.options.titles()) > 0 || s.options.Gross || s.options.Invert != nil && format != "OFX" {
+		return fmt.Errorf("the file is %s, which has no columns or signs to choose; leave those flags out", format)
 	}
 	s.result.Format = format
 	return read(ctx)
@@ -170,10 +181,7 @@ func (s *reader) readBankFormat(ctx context.Context, format string, read func(co
 // enter starts the part of the file that is about one bank account.
 func (s *reader) enter(bankAccount string) {
 	s.bankAccount = strings.TrimSpace(bankAccount)
-	if _, met := s.books[s.bankAccount]; !met {
-		s.books[s.bankAccount] = map[string]*book{}
-		s.bankAccounts = append(s.bankAccounts, s.bankAccount)
-	}
+	s.bankAccounts[s.bankAccount] = true
 }
 
 // wanted reports whether the user asked for the bank account that is being read.
@@ -181,17 +189,29 @@ func (s *reader) wanted() bool {
 	return s.options.BankAccount == "" || s.options.BankAccount == s.bankAccount
 }
 
+// leaveOut lists a row that moved no money. It returns nil, so that it can stand where add does.
+func (s *reader) leaveOut(line int, reason string) error {
+	if s.wanted() {
+		s.result.LeftOut++
+		s.result.LeftOutRows = append(s.result.LeftOutRows, Omission{line, reason})
+	}
+	return nil
+}
+
 // add takes a row with its references, the likeliest first.
 func (s *reader) add(r Row, references ...string) error {
-	if !s.wanted() {
-		return nil
-	}
-	if r.Amount == 0 {
-		s.result.LeftOut++
-		return nil
+	if r.Amount == 0 || !s.wanted() {
+		return s.leaveOut(r.Line, "the amount is zero")
 	}
 	for _, reference := range references {
-		r.addReference(strings.TrimSpace(reference))
+		reference = strings.TrimSpace(reference)
+		switch {
+		case !s.isReference(reference) || reference == r.Key || slices.Contains(r.OtherKeys, reference):
+		case r.Key == "":
+			r.Key = reference
+		default:
+			r.OtherKeys = append(r.OtherKeys, reference)
+		}
 	}
 	b := s.book(r.Currency)
 	b.moved += r.Amount
@@ -205,17 +225,8 @@ func (s *reader) add(r Row, references ...string) error {
 // placeholders are what banks and providers write where there is no reference.
 var placeholders = []string{"/", "0", "NONREF", "NOTPROVIDED", "EREF", "KREF+", "MARF", "PREF"}
 
-func (r *Row) addReference(reference string) {
-	absent := reference == "" || !r.exactKey && slices.Contains(placeholders, reference)
-	repeated := reference == r.Key || slices.Contains(r.OtherKeys, reference)
-	if absent || repeated {
-		return
-	}
-	if r.Key == "" {
-		r.Key = reference
-	} else {
-		r.OtherKeys = append(r.OtherKeys, reference)
-	}
+func (s *reader) isReference(text string) bool {
+	return text != "" && (s.exactKeys || !slices.Contains(placeholders, text))
 }
 
 // bankAmount reads an unsigned amount of a format that fixes its decimal mark.

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strings"
 
 	"golang.org/x/text/width"
 
@@ -18,19 +17,19 @@ import (
 // table reads a statement in CSV.
 type table struct {
 	*reader
-	header *header
+	*header
+	survey
+	statuses, directions, totalsLabels vocabulary
+	strip                              *regexp.Regexp
 	// currency is that of the rows which name none.
 	currency string
-	// in and out are the words of the direction column.
-	in, out []string
+	feeSign  string
 
-	// outPlain and outMinus count the amounts out that are written without and with a minus.
-	outPlain, outMinus int
-	// sawMinus and sawDebitType show whether the file may keep its directions under "Type".
-	sawMinus, sawDebitType bool
-	warnedOfRounding       bool
-	// ends has the top and bottom rows of each currency. It is nil once a row has lacked a balance.
-	ends map[string]*endRows
+	// afterTotals says that the row above began with a label of totals.
+	afterTotals      bool
+	warnedOfRounding bool
+	// strange counts the rows that were left out without being understood.
+	strange int64
 }
 
 func (s *reader) readTable(ctx context.Context, top string) error {
@@ -41,157 +40,224 @@ func (s *reader) readTable(ctx context.Context, top string) error {
 	if err != nil {
 		return err
 	}
-	s.result.Format = h.dialect.name
-	s.result.Columns = h.titlesRead()
-	t := table{
-		reader:   s,
-		header:   h,
-		currency: cmp.Or(h.currency(), s.options.DefaultCurrency()),
-		ends:     map[string]*endRows{},
-	}
-	switch {
-	case len(s.options.In) > 0 && !h.Has("direction"):
+	h.adoptSides(top)
+	if len(s.options.In) > 0 && !h.Has("direction") {
 		return errors.New("--in and --out need --direction-column")
-	case len(s.options.In) > 0:
-		t.in, t.out = s.options.In, s.options.Out
-	case h.dialect.in != nil:
-		t.in, t.out = h.dialect.in, h.dialect.out
-	default:
-		t.in, t.out = plainIn, plainOut
 	}
+	s.result.Format = h.known.Name
+	s.result.Columns = map[string]string{}
+	for part := range h.Columns {
+		s.result.Columns[part] = h.title(part)
+	}
+	s.file.Dates.Order = cmp.Or(s.file.Dates.Order, h.known.DateOrder)
+	s.file.Amounts.MinorUnits = s.file.MinorUnits || h.known.MinorUnits
+	s.exactKeys = h.known.Exact
+	_, titled := splitTitle(h.title("amount") + h.title("debit"))
+	t := table{reader: s, header: h, currency: cmp.Or(titled, h.known.Currency, s.options.DefaultCurrency())}
+	if t.strip, err = regexp.Compile(cmp.Or(s.options.Strip, h.known.Strip)); err != nil {
+		return fmt.Errorf("--strip: %w", err)
+	}
+	if i, _ := h.find("type"); i >= 0 && h.known.Exact {
+		h.Columns["type"] = i
+	}
+	t.learnWords()
+	t.findUnread()
 
 	if err := s.file.Survey(ctx, h.Header, t.learn); err != nil {
 		return err
 	}
-	if err := t.checkSigns(); err != nil {
+	if err := t.checkSurvey(); err != nil {
 		return err
 	}
 	if err := s.file.Each(ctx, t.take); err != nil {
 		return err
 	}
-	for _, ends := range t.ends {
-		s.closeByRows(ends.top, ends.bottom)
+	if t.strange > 0 && t.strange == s.file.RowCount {
+		first := s.result.LeftOutRows[0]
+		return sheet.AtLine(first.Line, fmt.Errorf("no row of the file is understood, such as this: %s", first.Reason))
 	}
 	return nil
 }
 
-// learn notes what a row shows about the way in which the file writes dates and signs.
-func (t *table) learn(r sheet.Row) {
-	t.file.Dates.Learn(r.Get("date"))
-	text := r.Get("debit")
-	isOut := true
-	if t.header.Has("amount") {
-		text = r.Get("amount")
-		isOut = sheet.IsOneOf(r.Get("direction"), t.out...)
-	}
-	number, err := sheet.ReadNumber(signed(text))
-	if err != nil || number.IsZero() {
-		return
-	}
-	t.sawMinus = t.sawMinus || number.Negative
-	t.sawDebitType = t.sawDebitType || sheet.IsOneOf(r.Get("type"), plainOut...)
-	if isOut && number.Negative {
-		t.outMinus++
-	} else if isOut {
-		t.outPlain++
+func (t *table) stripCells(r sheet.Row) {
+	for i := 0; i < len(r.Cells) && t.strip.String() != ""; i++ {
+		r.Cells[i] = t.strip.ReplaceAllString(r.Cells[i], "")
 	}
 }
 
-func (t *table) checkSigns() error {
-	h := t.header
-	onlySigns := h.dialect == plainDialect && h.Has("amount") && !h.Has("direction")
-	if onlySigns && t.sawDebitType && !t.sawMinus {
-		return fmt.Errorf("the direction %w: no amount has a minus, but the column %.40q names debits; "+
-			"if it gives the direction, name it with --direction-column",
-			sheet.ErrAmbiguous, h.Titles[h.Columns["type"]])
+// isTotals reports whether a row has a label of totals, or is the numbers under such a row.
+func (t *table) isTotals(r sheet.Row) bool {
+	isText := func(cell string) bool {
+		_, err := sheet.ReadNumber(cell)
+		return cell != "" && err != nil
 	}
-	if t.outPlain > 0 && t.outMinus > 0 {
-		rarer := "a minus"
-		if t.outMinus > t.outPlain {
-			rarer = "none"
-		}
-		t.file.Notef("of the amounts out, %d have a minus and %d have none; "+
-			"reading those with %s as reversals, which bring money in", t.outMinus, t.outPlain, rarer)
-	}
-	return nil
+	under := t.afterTotals && !slices.ContainsFunc(r.Cells, isText)
+	t.afterTotals = t.totalsLabels.find(r, r.Cell(0)).meaning == totals
+	return t.afterTotals || under || t.file.IsTotals(r)
 }
 
-// outward gives its sign to an amount that the file calls a debit. Some banks write every debit
-// with a minus, and others only a reversal.
-func (t *table) outward(amount int64) int64 {
-	if t.outMinus > t.outPlain {
-		return amount
-	}
-	return -amount
-}
+var (
+	// rowStart is a date or a reference, which alone on a line is a row cut short and not a remark.
+	rowStart = regexp.MustCompile(`^\d+[-/.]\d|^[\w-]*\d[\w-]*$`)
+	anyDigit = regexp.MustCompile(`\d`)
+)
 
-var sideSuffix = regexp.MustCompile(`(?i)^(.*\d)\s*(CR|DR)\.?$`)
-
-// signed turns the bookkeeper's 12.50 DR into -12.50, and a dash into an empty cell.
-func signed(text string) string {
-	parts := sideSuffix.FindStringSubmatch(text)
-	switch {
-	case text == "-":
-		return ""
-	case parts == nil:
-		return text
-	case strings.EqualFold(parts[2], "DR"):
-		return "-" + parts[1]
-	default:
-		return "+" + parts[1]
-	}
-}
-
-// take adds a row of the file to the statement, unless it is the totals or a remark.
+// take adds a row of the file to the statement, or says why it is left out.
 func (t *table) take(r sheet.Row) error {
-	if t.file.IsTotals(r) {
-		t.file.NoteTotals()
-		return nil
+	t.stripCells(r)
+	if t.isTotals(r) {
+		return t.leaveOut(r.Line, "totals")
 	}
-	if t.isRemark(r) {
-		t.file.Notef("ignoring line %d, which has only the text %.40q", r.Line, r.Cells[0])
-		return nil
+	alone := !t.known.Exact && t.Width > 2 && sheet.Blank(r.Cells[1:])
+	if alone && amountText(r) == "" && !rowStart.MatchString(r.Cells[0]) {
+		// A remark with no number, such as "No transactions", cannot be a row that was misread.
+		if anyDigit.MatchString(r.Cells[0]) {
+			t.strange++
+		}
+		return t.leaveOut(r.Line, fmt.Sprintf("only the text %.40q", r.Cells[0]))
 	}
-	movement, err := t.movement(r)
-	if err != nil {
+	t.enter(r.Get("bank-account"))
+	movement := Row{Line: r.Line, EntryType: ledger.Type(r.Word("type"))}
+	references := t.references(r)
+	reason, err := t.read(r, &movement, slices.ContainsFunc(references, t.isReference))
+	switch {
+	case err != nil:
 		return sheet.AtLine(r.Line, err)
+	case reason != "":
+		return t.leaveOut(r.Line, reason)
+	default:
+		return t.add(movement, references...)
 	}
-	t.trackEnds(movement, signed(r.Get("balance")))
-	return t.add(movement, t.references(r)...)
 }
 
-// isRemark reports whether a row has nothing but some text in its first cell.
-func (t *table) isRemark(r sheet.Row) bool {
-	if t.header.dialect == ownDialect || t.header.Width <= 2 {
-		return false
-	}
-	return sheet.Blank(r.Cells[1:]) && amountText(r) == ""
+func amountText(r sheet.Row) string {
+	return cmp.Or(signed(r.Get("amount")), signed(r.Get("debit")), signed(r.Get("credit")))
 }
 
-func amountText(r sheet.Row) string { return cmp.Or(r.Get("amount"), r.Get("debit"), r.Get("credit")) }
-
-// movement reads all of a row but its references.
-func (t *table) movement(r sheet.Row) (Row, error) {
+// read fills in all of a movement but its references, or gives the reason to leave the row out.
+func (t *table) read(r sheet.Row, movement *Row, hasReference bool) (reason string, err error) {
 	if err := r.CheckAlignment(); err != nil {
-		return Row{}, err
+		return "", err
+	}
+	if reason, err = t.status(r); reason != "" || err != nil {
+		return reason, err
 	}
 	d, err := t.denominationOf(r)
 	if err != nil {
-		return Row{}, err
+		return "", err
 	}
-	amount, err := t.amount(r, d)
+	movement.Currency = d.Currency
+	if movement.Amount, reason, err = t.amount(r, d); reason != "" || err != nil {
+		return reason, err
+	}
+	fee, err := t.fee(r, d)
 	if err != nil {
-		return Row{}, err
+		return "", err
 	}
-	movement := Row{Line: r.Line, Currency: d.Currency, Amount: amount}
-	if t.header.dialect == ownDialect {
-		movement.EntryType = ledger.Type(r.Word("type"))
-		movement.exactKey = true
+	movement.Amount = t.options.sign()*movement.Amount - fee
+
+	if amountText(r) == "" && fee == 0 {
+		// A line may state only a balance, or carry on the text of the row above.
+		harmless := !hasReference && (r.Get("balance") != "" || t.Has("date") && r.Get("date") == "")
+		if !harmless && !t.gross {
+			return "", errors.New("the amount is empty; if such rows move no money, name them with --skip TITLE=WORD")
+		}
+		reason = "no amount"
 	}
-	if amount != 0 {
-		movement.Date, err = t.file.Dates.Read(r.Get("date"))
+	if movement.Date, err = t.file.Dates.Read(r.Get("date")); err != nil && movement.Amount != 0 {
+		return "", err
 	}
-	return movement, err
+	return reason, t.followBalance(r, *movement, d)
+}
+
+// amount gives a row's amount before fees, or the reason that it is neither in nor out.
+func (t *table) amount(r sheet.Row, d sheet.Denomination) (amount int64, reason string, err error) {
+	// Some banks write every debit with a minus, and others only a reversal.
+	outward := int64(-1)
+	if t.amountsOut.minus > t.amountsOut.plus {
+		outward = 1
+	}
+	if t.Has("debit") {
+		credit, creditErr := t.number("credit", signed(r.Get("credit")), d)
+		debit, debitErr := t.number("debit", signed(r.Get("debit")), d)
+		return credit + outward*debit, "", cmp.Or(creditErr, debitErr)
+	}
+	text, side := amountAndSide(r)
+	direction := t.directions.find(r, side).meaning
+	if direction == unknown && len(t.options.In) > 0 {
+		t.strange++
+		direction = skipped
+	}
+	if direction == skipped && t.Has("direction") {
+		return 0, t.describe(r, t.Columns["direction"]), nil
+	}
+	amount, err = t.number("amount", text, d)
+
+	// A file that marks only its credits, as cards do, or only its debits, means the rest as the other.
+	marksIn, marksOut := t.amountsIn != signs{}, t.amountsOut != signs{}
+	unmarked := side == "" && (t.known == plainLayout || !t.Has("direction"))
+	switch {
+	case direction == moneyOut:
+		return outward * amount, "", err
+	case direction == moneyIn || amount == 0 || err != nil:
+		return amount, "", err
+	case unmarked && (t.unmarked.minus > 0 || !marksIn):
+		return amount, "", nil
+	case unmarked && !marksOut:
+		return -amount, "", nil
+	default:
+		return 0, "", fmt.Errorf("direction %.40q is not a word such as debit or credit; "+
+			"name the file's words with --in and --out", side)
+	}
+}
+
+func (t *table) number(part, text string, d sheet.Denomination) (int64, error) {
+	if text == "" {
+		return 0, nil
+	}
+	return t.file.Amounts.Read(part, text, d)
+}
+
+// fee gives what a row was charged, which is negative if a fee came back.
+func (t *table) fee(r sheet.Row, d sheet.Denomination) (fee int64, err error) {
+	for _, i := range t.parts["fee"] {
+		part, err := t.number("fee", signed(r.Cell(i)), d)
+		if err != nil {
+			return 0, err
+		}
+		fee += part
+	}
+	direction := t.directions.find(r, r.Get("fee-direction")).meaning
+	switch {
+	case fee == 0:
+		return 0, nil
+	case !d.Allows(r.Get("fee-currency")):
+		return 0, fmt.Errorf("the fee is in %.40q, and cannot be taken off an amount in %s; --gross leaves fees alone",
+			r.Get("fee-currency"), d.Currency)
+	case !t.Has("fee-direction") && t.feeSign == "minus":
+		return -fee, nil
+	case !t.Has("fee-direction"):
+		return fee, nil
+	case direction == moneyOut:
+		return abs(fee), nil
+	case direction == moneyIn:
+		return -abs(fee), nil
+	default:
+		return 0, fmt.Errorf("the fee's direction %.40q is not a word such as debit or credit", r.Get("fee-direction"))
+	}
+}
+
+func (t *table) followBalance(r sheet.Row, movement Row, d sheet.Denomination) error {
+	text := signed(r.Get("balance"))
+	balance, err := t.number("balance", text, d)
+	if err != nil {
+		return fmt.Errorf("%w; --ignore-column %q leaves the balances unchecked", err, t.title("balance"))
+	}
+	// Some files write a balance of zero beside a row that moved nothing.
+	if t.Has("balance") && t.wanted() && (movement.Amount != 0 || balance != 0) {
+		t.book(d.Currency).running.add(movement, t.options.sign()*balance, text != "")
+	}
+	return nil
 }
 
 var (
@@ -202,11 +268,8 @@ var (
 
 func (t *table) references(r sheet.Row) []string {
 	var references []string
-	for _, i := range t.header.references {
-		reference := sheet.UnescapeFormulas(r.Cell(i))
-		if parts := keptAsText.FindStringSubmatch(r.Cell(i)); parts != nil {
-			reference = parts[1]
-		}
+	for _, i := range t.parts["key"] {
+		reference := sheet.UnescapeFormulas(keptAsText.ReplaceAllString(r.Cell(i), "$1"))
 		if !t.warnedOfRounding && roundedNumber.MatchString(reference) {
 			t.warnedOfRounding = true
 			t.file.Notef("warning: line %d: the reference %q looks like a long number that a spreadsheet "+
@@ -230,7 +293,7 @@ func (t *table) denominationOf(r sheet.Row) (sheet.Denomination, error) {
 		return t.options.Denomination(unit), nil
 	}
 	if unit == "" {
-		number, _ := sheet.ReadNumber(signed(amountText(r)))
+		number, _ := sheet.ReadNumber(cmp.Or(amountText(r), signed(r.Get("balance"))))
 		unit = number.Unit
 	}
 	if code := sheet.CurrencyOf(unit); code != "" && isOther(unit) {
@@ -244,74 +307,4 @@ func (t *table) denominationOf(r sheet.Row) (sheet.Denomination, error) {
 		return usual, fmt.Errorf("currency %.40q is not a code such as USD", r.Get("currency"))
 	}
 	return usual, nil
-}
-
-// amount is zero for a row that is neither in nor out.
-func (t *table) amount(r sheet.Row, d sheet.Denomination) (int64, error) {
-	h := t.header
-	read := func(column string) (int64, error) {
-		text := signed(r.Get(column))
-		if text == "" {
-			return 0, nil
-		}
-		return t.file.Amounts.Read(column, text, d)
-	}
-	direction := r.Get("direction")
-	isIn := sheet.IsOneOf(direction, t.in...)
-	isOut := sheet.IsOneOf(direction, t.out...)
-
-	switch {
-	case slices.Contains(h.dialect.idle, r.Word("status")):
-		return 0, nil
-	case h.Has("debit"):
-		credit, creditErr := read("credit")
-		debit, debitErr := read("debit")
-		return credit + t.outward(debit), cmp.Or(creditErr, debitErr)
-	case h.Has("direction") && !isIn && !isOut:
-		// If the user or the provider has named the words, any other one means that no money moved.
-		if len(t.options.In) > 0 || h.dialect.in != nil {
-			return 0, nil
-		}
-		if amount, err := read("amount"); err != nil || amount == 0 {
-			return 0, err
-		}
-		return 0, fmt.Errorf("direction %.40q is not a word such as debit or credit; "+
-			"name the file's words with --in and --out", direction)
-	case signed(r.Get("amount")) == "" && t.needsAmount(r):
-		return 0, errors.New("amount is empty")
-	case isOut:
-		amount, err := read("amount")
-		return t.outward(amount), err
-	default:
-		amount, amountErr := read("amount")
-		fee, feeErr := read("fee")
-		return amount - fee, cmp.Or(amountErr, feeErr)
-	}
-}
-
-// needsAmount reports whether an empty amount is a fault. A provider lists items and notices with
-// none. In other files only a row that states a balance may go without.
-func (t *table) needsAmount(r sheet.Row) bool {
-	h := t.header
-	return h.Has("direction") || h.dialect == ownDialect || h.dialect == plainDialect && r.Get("balance") == ""
-}
-
-// endRows are the rows whose running balances give a table's opening and closing ones.
-type endRows struct{ top, bottom runningBalance }
-
-func (t *table) trackEnds(r Row, balance string) {
-	if t.ends == nil || !t.header.Has("balance") || r.Amount == 0 {
-		return
-	}
-	after, err := t.file.Amounts.Read("balance", balance, t.options.Denomination(r.Currency))
-	if err != nil {
-		t.file.Notef("line %d: %v, so the closing balance is not checked", r.Line, err)
-		t.ends = nil
-		return
-	}
-	row := runningBalance{Row: r, after: after}
-	if t.ends[r.Currency] == nil {
-		t.ends[r.Currency] = &endRows{top: row}
-	}
-	t.ends[r.Currency].bottom = row
 }
