@@ -13,8 +13,8 @@ import (
 	"github.com/hotledger/hotledger/ledger"
 )
 
-// An account's row in Redis is a JSON list of its figures, a tab, and its terms for the rules. The list
-// starts with the four figures of State. The rest of it is the counters, which SQL keeps as a list of
+// An account's row in Redis is a packed list of its figures, and then its terms for the rules. The list
+// starts with the four figures of State. The rest of it is the counters, which SQL keeps as a JSON list of
 // their own. After the last number may come the account's grants, and then its rare figures.
 
 // figureNames has the name by which the scripts know each figure, in their stored order.
@@ -253,7 +253,7 @@ func (c *Counters) Window(settings *ledger.Settings, period ledger.Period, at ti
 	}
 }
 
-// ParseRow reads the figures at the start of an account's row.
+// ParseRow reads an account's figures from a JSON list, which a tab and more text may follow.
 func (s *State) ParseRow(id, row string) error {
 	figures, _, _ := strings.Cut(row, "\t")
 	list := cells{rest: strings.TrimPrefix(figures, "[")}
@@ -263,17 +263,4 @@ func (s *State) ParseRow(id, row string) error {
 	}
 	s.Counters = "[" + list.rest
 	return list.check("account", id)
-}
-
-// Row writes an account's row. If what is stored of the account is damaged, it is a row that the rules cannot read.
-func (s *State) Row() string {
-	figures := fmt.Sprintf("[%d,%d,%d,%d,%s", s.Balance, s.Held, s.Version, s.At, strings.TrimPrefix(s.Counters, "["))
-	terms, err := TermsForRules(s.Settings)
-	if err == nil {
-		_, err = ParseCounters(s.Counters)
-	}
-	if err != nil {
-		terms = "unreadable"
-	}
-	return figures + "\t" + terms
 }
