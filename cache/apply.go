@@ -128,11 +128,11 @@ func (u *keyUses) verdict(command *journal.Command, said refusal) journal.Verdic
 	}
 }
 
-// assignEntries gives each command that applied its entry. Each but a CatchUp wrote exactly one named entry.
+// assignEntries gives each command that applied its entry. Each that has a key wrote exactly one named entry.
 func assignEntries(commands []*journal.Command, verdicts []journal.Verdict, entries []journal.Entry) error {
 	for first, end := 0, 0; first < len(verdicts); first = end {
 		end = first + max(1, commands[first].Unit)
-		if !hasApplied(verdicts[first:end]) || commands[first].Type == journal.CatchUp {
+		if !hasApplied(verdicts[first:end]) || !commands[first].HasKey() {
 			continue
 		}
 		for i := first; i < end; i++ {

@@ -67,6 +67,9 @@ type callText struct {
 	// AsOf is the last record that SQL had when it said which rows it has, or which keys it has not.
 	AsOf *int64 `json:"as_of,omitzero"`
 
+	// LockedBefore is the ledger's lock, as the cursor has it.
+	LockedBefore int64 `json:"locked_before,omitzero"`
+
 	// Committed and CommittedBytes are how far SQL has come, from which the backlog is counted.
 	Committed       int64 `json:"committed"`
 	CommittedBytes  int64 `json:"committed_bytes"`
@@ -91,6 +94,7 @@ func (p *Partition) encodeCall(call *Call, withSettings bool) ([]byte, error) {
 		MostWork:        mostWork,
 		Careful:         call.Careful,
 		Offline:         call.Offline,
+		LockedBefore:    cursor.LockedBefore,
 		Committed:       cursor.Operations,
 		CommittedBytes:  cursor.Bytes,
 		MaxBacklog:      call.MaxBacklog,

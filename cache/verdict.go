@@ -3,6 +3,7 @@ package cache
 import (
 	"cmp"
 	"fmt"
+	"time"
 
 	"github.com/hotledger/hotledger/internal/journal"
 	"github.com/hotledger/hotledger/ledger"
@@ -77,7 +78,7 @@ func (r refusal) problem(command *journal.Command) *ledger.Problem {
 	case ledger.CapExceeded:
 		problem.Period = ledger.Period(r.note)
 		problem.Remaining = &r.figure
-	case ledger.ExceedsRemaining:
+	case ledger.ExceedsRemaining, journal.ShortShard:
 		problem.Remaining = &r.figure
 	}
 	return problem
@@ -99,6 +100,9 @@ func (r refusal) explain(command *journal.Command) string {
 			)
 		}
 		return fmt.Sprintf("account %q has %d available, which is not enough", account, figure)
+	case ledger.PeriodLocked:
+		return fmt.Sprintf("the ledger is locked before %s; give a later occurred_at, or none",
+			journal.Time(figure).Format(time.RFC3339Nano))
 	case ledger.OutsideSchedule:
 		return fmt.Sprintf("account %q is outside its schedule", account)
 	case ledger.SettingsChanged:

@@ -4,9 +4,12 @@
 
 local call = cjson.decode(ARGV[5])
 
--- The ledger's time is Redis's clock, except that it never goes back within a partition.
+-- A call may have been looked up before the lock last moved.
+head.locked_before = math.max(head.locked_before, call.locked_before or 0)
+
+-- The ledger's time is Redis's clock, except that it never goes back within a partition, or into a locked period.
 call.clock = call.clock or head.clock()
-call.now = math.max(call.clock, head.at)
+call.now = math.max(call.clock, head.at, head.locked_before)
 
 -- work counts what the call has cost so far. One unit is about a microsecond of Redis, or 50 bytes of history.
 call.work = 0

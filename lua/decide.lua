@@ -13,8 +13,9 @@ local op_places, ids, amounts = cmsgpack.unpack(ARGV[7])
 local ops = cjson.decode(ARGV[8])
 local pointers = keys.pointers(fields)
 local written, committed = draft.written, call.keys
+call.fields = fields
 
--- The rule that opens an account is given only its id.
+-- The rule that opens an account is given only its id. The lock has no account at all.
 local function no_account(id)
   return id
 end
@@ -33,12 +34,13 @@ local types = {
   renewal = { rules = rules_holds, find = accounts.family },
   expiry = { rules = rules_holds, find = accounts.family },
   transfer = { rules = rules_transfers, find = accounts.usable },
-  posting = { rules = rules_transfers, find = accounts.usable },
-  accept = { rules = rules_transfers, find = accounts.find },
-  settle = { rules = rules_transfers, find = accounts.find },
+  posting = { rules = rules_transfers, find = accounts.usable, dated_by_service = true },
+  accept = { rules = rules_transfers, find = accounts.find, dated_by_service = true },
+  settle = { rules = rules_transfers, find = accounts.find, dated_by_service = true },
   opening = { rules = rules_accounts, find = no_account },
   settings = { rules = rules_accounts, find = accounts.find },
-  catch_up = { rules = rules_accounts, find = accounts.find },
+  catch_up = { rules = rules_accounts, find = accounts.find, has_no_key = true },
+  lock = { rules = rules_accounts, find = no_account, has_no_key = true },
 }
 
 -- known is the verdict on a key that has been used. Go tells a replay from a key that is reused.
@@ -47,9 +49,12 @@ local known = refuse.with("known", "")
 -- The date is checked here and not at the door, so that a replay is answered however old it is.
 local function check_date(op, id)
   local age = call.now - op.occurred_at
-  if age > MAX_AGE or -age > MAX_SKEW then
+  if (age > MAX_AGE or -age > MAX_SKEW) and not types[op.type].dated_by_service then
     local reason = "occurred_at must be within the last 35 days, and not in the future"
     return refuse.with("invalid_request", id, { note = reason })
+  end
+  if op.occurred_at < head.locked_before then
+    return refuse.with("period_locked", id, { figure = head.locked_before })
   end
 end
 
@@ -94,7 +99,7 @@ local function command(place)
   op.field = field
   refusal = kind.rules[op.type](op, account)
   if refusal then return refusal end
-  if op.type ~= "catch_up" then draft.use_key(field, not op.is_referred_to or receipt_of(op)) end
+  if not kind.has_no_key then draft.use_key(field, not op.is_referred_to or receipt_of(op)) end
 end
 
 -- careful_command is command for a call that expects a rule to abort, or to fail on a damaged row.
@@ -150,6 +155,8 @@ local function unit(first)
   if refusal then
     draft.undo()
     say(place or first, refusal)
+    -- Go must send this command to a shard, and the later ones of its batch may depend on it. So the call ends here.
+    if refusal.code == "split" then call.work = call.work + call.most_work end
   else
     draft.savepoint = nil
   end

@@ -25,6 +25,8 @@ local numbers = {
   "bytes", "trimmed_bytes",
   -- rows_format is that of the release which last reset the partition, and so wrote its rows.
   "rows_format",
+  -- locked_before is the latest lock that any call has brought from SQL.
+  "locked_before",
 }
 
 local head = {

@@ -19,6 +19,8 @@ head.at = asked.at
 head.operations = asked.committed
 head.bytes = asked.bytes
 head.sealed_until = 0
+-- Every call that may write from now on has a cursor as new as this one, and so brings the lock.
+head.locked_before = 0
 head.rows_format = tonumber(FORMAT)
 
 -- Everything up to the cursor is in SQL alone.

@@ -128,4 +128,10 @@ function rules.catch_up(_, account)
   if not draft.has_moved() then return refuse.outdated(account) end
 end
 
+-- lock has the call's record state the ledger's lock, even if it has no entry. engine/lock.go says why.
+function rules.lock()
+  if head.locked_before == 0 then return refuse.with("outdated", "", { note = "the database has lost the lock" }) end
+  draft.states_lock = true
+end
+
 return rules

@@ -74,6 +74,10 @@ local function append(operations, recorded_accounts, recorded_claims)
     "operations", string.format("%d", head.operations),
     "effects", cmsgpack.pack({ recorded_accounts, draft.texts, recorded_claims, draft.movements }),
   }
+  if draft.states_lock then
+    table.insert(record, "locked_before")
+    table.insert(record, string.format("%d", head.locked_before))
+  end
   for i = 1, #record do head.bytes = head.bytes + #record[i] end
   push(record, "bytes", string.format("%d", head.bytes))
 
@@ -112,7 +116,7 @@ return function(operations)
     local added = put(head.recent.young, key_rows()) + put(head.recent.young, recorded_claims)
     head.recent_young = head.recent_young + added
   end
-  if cached[1] then
+  if cached[1] or draft.states_lock then
     head.accounts_young = head.accounts_young + put(head.accounts.young, cached)
     head.save()
   end

@@ -121,6 +121,7 @@ func (b *batch) add(record *journal.Record) error {
 	b.to.Operations = record.Operations
 	b.to.Bytes = record.Bytes
 	b.to.Recent += record.Token
+	b.to.LockedBefore = max(b.to.LockedBefore, record.LockedBefore)
 
 	runs := record.ByAccount()
 	if len(runs) != len(record.Accounts) {
@@ -210,6 +211,9 @@ func (b *batch) addClaim(claim *journal.Claim) {
 
 // spans writes the column commits.runs. Account ids need no escaping.
 func (b *batch) spans() string {
+	if len(b.accounts) == 0 {
+		return "[]"
+	}
 	text := make([]byte, 0, 48*len(b.accounts))
 	for i := range b.accounts {
 		account := &b.accounts[i]

@@ -187,9 +187,9 @@ func (p *Partition) sendBack(r *request) {
 func awaitsCommit(r *request, found *journal.Found) bool {
 	for i := range r.verdicts {
 		verdict := &r.verdicts[i]
-		// Scheduled entries have no key of their own, but their job must not run ahead of the commits.
-		wroteScheduled := verdict.Problem == nil && r.commands[i].Type == journal.CatchUp
-		if !tellsOfKey(verdict) && !wroteScheduled {
+		// Scheduled entries and the lock have no key of their own, but must not run ahead of the commits.
+		appliedWithNoKey := verdict.Problem == nil && !r.commands[i].HasKey()
+		if !tellsOfKey(verdict) && !appliedWithNoKey {
 			continue
 		}
 		id := r.commands[i].ID()

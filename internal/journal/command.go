@@ -14,6 +14,8 @@ const (
 	Settle ledger.Type = "settle"
 	// CatchUp writes the scheduled entries of an account. It has no entry of its own.
 	CatchUp ledger.Type = "catch_up"
+	// Lock has a partition commit a record that states the ledger's lock. It has no account and no entry.
+	Lock ledger.Type = "lock"
 )
 
 // The refusals that the rules give and callers never see.
@@ -22,6 +24,9 @@ const (
 	Outdated ledger.Code = "outdated"
 	// Split refuses a command for an account whose shards must take it.
 	Split ledger.Code = "split"
+	// ShortShard refuses a posting or a refund that would take a shard below zero. Its problem's
+	// Remaining is the amount that the shard must have.
+	ShortShard ledger.Code = "short_shard"
 	// Backlogged refuses a command while too much waits for SQL.
 	Backlogged ledger.Code = "backlog"
 )
@@ -75,11 +80,13 @@ type Extra struct {
 	ToVersion   int64 `json:"to_version"`
 	ToAt        int64 `json:"to_at"`
 
+	// OccurredAt is a date that the service gives. It may be of any age, but the lock refuses it as a caller's.
+	OccurredAt int64 `json:"occurred_at"`
+
 	// These only fill the entry's columns of the same names.
-	ShownKey   string `json:"-"`
-	Changes    string `json:"-"`
-	OccurredAt int64  `json:"-"`
-	Requested  int64  `json:"-"`
+	ShownKey  string `json:"-"`
+	Changes   string `json:"-"`
+	Requested int64  `json:"-"`
 }
 
 // NewCommand takes a caller's operation, which must not change afterwards.
@@ -112,6 +119,9 @@ func (c Command) With(change func(*ledger.Operation)) Command {
 	change(c.Operation)
 	return c
 }
+
+// HasKey reports whether the command, if it applies, writes an entry under its key.
+func (c *Command) HasKey() bool { return c.Type != CatchUp && c.Type != Lock }
 
 // ID names the command's operation.
 func (c *Command) ID() KeyID { return KeyID{c.Account, c.Key} }

@@ -29,6 +29,8 @@ type Record struct {
 	Previous string
 	// Operations and Bytes count all records up to this one.
 	At, Operations, Bytes int64
+	// LockedBefore is set if the record states the ledger's lock. Only such a record may have no entries.
+	LockedBefore int64
 	// Entries are in the order in which they were decided.
 	Entries []Entry
 	// Accounts are those that changed. Settings is empty where it did not.
@@ -123,6 +125,8 @@ func ParseRecordWith(sequence int64, fields []string, read func(*Record, []Secti
 			r.At = numbers.parse(value)
 		case "operations":
 			r.Operations = numbers.parse(value)
+		case "locked_before":
+			r.LockedBefore = numbers.parse(value)
 		case "bytes":
 			r.Bytes = numbers.parse(value)
 		default:
@@ -132,7 +136,8 @@ func ParseRecordWith(sequence int64, fields []string, read func(*Record, []Secti
 	if err := read(r, sections); err != nil {
 		return Unreadable(sequence, fields, err)
 	}
-	if numbers.bad || len(r.Token) != TokenLength || r.Previous == "" || r.Generation == 0 || len(r.Entries) == 0 {
+	isEmpty := len(r.Entries) == 0 && r.LockedBefore == 0
+	if numbers.bad || len(r.Token) != TokenLength || r.Previous == "" || r.Generation == 0 || isEmpty {
 		return Unreadable(sequence, fields, errors.New("it lacks its position or its entries"))
 	}
 	return r

@@ -55,6 +55,12 @@ func byPartition[T any](e *engine.Engine, items []T, account func(*T) string) ma
 // submit returns a verdict for each command. The commands of one partition are decided in
 // their order. Under the database ack, a success is committed in SQL.
 func (r *Router) submit(ctx context.Context, commands []journal.Command, ack ledger.Ack) []journal.Verdict {
+	verdicts := r.sendToPartitions(ctx, commands, ack)
+	r.resendUndated(ctx, commands, verdicts, ack)
+	return verdicts
+}
+
+func (r *Router) sendToPartitions(ctx context.Context, commands []journal.Command, ack ledger.Ack) []journal.Verdict {
 	durable := ack == ledger.AckDatabase
 	switch {
 	case len(commands) == 0:

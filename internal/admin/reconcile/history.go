@@ -179,6 +179,7 @@ func (a *audit) walkEntry(w *walk, e *journal.Entry) {
 	a.checkFollows(w, e)
 	a.sumCopies(w, e, heldChange)
 	a.checkTotal(w, e)
+	a.checkLock(e)
 	a.checkRules(w, e, heldChange)
 	w.last = *e
 	w.started = true

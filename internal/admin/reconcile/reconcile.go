@@ -49,6 +49,8 @@ type audit struct {
 	upgradedAt int64
 	// mendedAt has the times that mend-time gave to entries from the future.
 	mendedAt []int64
+	// locks are the steps by which the past was closed, the latest first.
+	locks []persist.Lock
 
 	// duplicates are the keys that have been reported as used twice.
 	duplicates map[journal.KeyID]bool
@@ -153,6 +155,10 @@ func (a *audit) begin(ctx context.Context) (err error) {
 		return err
 	}
 	a.mendedAt, err = readMendedTimes(ctx, a.DB)
+	if err != nil {
+		return err
+	}
+	a.locks, err = a.DB.EnforcedLocks(ctx)
 	if err != nil {
 		return err
 	}
