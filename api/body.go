@@ -3,6 +3,8 @@ package api
 import (
 	"bytes"
 
+	"github.com/go-json-experiment/json"
+
 	"github.com/hotledger/hotledger/ledger"
 )
 
@@ -41,6 +43,17 @@ func (c *call) reserveItems(items int) *ledger.Problem {
 
 // byteOrderMark starts the files that some Windows tools save.
 const byteOrderMark = "\ufeff"
+
+// readObject reads a small body into a request, and checks that.
+func (c *call) readObject(request interface{ Check() *ledger.Problem }, strict json.Options) *ledger.Problem {
+	if problem := c.readBody(singleBody); problem != nil {
+		return problem
+	}
+	if problem := unmarshal("the body", c.body.Bytes(), request, strict); problem != nil {
+		return problem
+	}
+	return request.Check()
+}
 
 // readBody sets the call's body. It ignores the content type, so that a plain "curl -d" works.
 func (c *call) readBody(kind *bodyKind) *ledger.Problem {

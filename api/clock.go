@@ -53,13 +53,7 @@ func (s *Server) clock(c *call) error {
 
 func (s *Server) moveClock(c *call) error {
 	var move ledger.ClockMove
-	if problem := c.readBody(singleBody); problem != nil {
-		return problem
-	}
-	if problem := unmarshal("the body", c.body.Bytes(), &move, clockRequest); problem != nil {
-		return problem
-	}
-	if problem := move.Check(); problem != nil {
+	if problem := c.readObject(&move, clockRequest); problem != nil {
 		return problem
 	}
 	if s.config.TestClock == nil {

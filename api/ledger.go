@@ -43,6 +43,12 @@ type Ledger interface {
 	Usage(ctx context.Context, query ledger.UsageQuery) (ledger.Page[ledger.Usage], error)
 	Balances(ctx context.Context, query ledger.BalancesQuery) (ledger.BalancesPage, error)
 
+	// These are about all accounts. ResendEvents counts the events that it has made due.
+	UndeliveredEvents(
+		ctx context.Context, filter ledger.EventFilter, paging ledger.Paging,
+	) (ledger.Page[ledger.UndeliveredEvent], error)
+	ResendEvents(ctx context.Context, filter ledger.EventFilter) (int64, error)
+
 	// Status leaves Ack, and what it says of the caller, for this package to fill in.
 	Status(ctx context.Context) ledger.Status
 	Load(ctx context.Context) (ledger.Load, error)

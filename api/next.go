@@ -17,18 +17,23 @@ import (
 // filterDefaults has every parameter that chooses or orders the rows of a list, with the value
 // that leaving it out stands for.
 var filterDefaults = map[string]string{
+	"account":   "",
 	"attention": "false",
 	"budgets":   "false",
 	"contains":  "",
 	"from":      "",
+	"id":        "",
 	"key":       "",
 	"order":     "asc",
 	"parent":    "",
 	"period":    string(ledger.Day),
 	"prefix":    "",
+	"receiver":  "",
 	"ref":       "",
 	"shard":     "",
+	"state":     "",
 	"to":        "",
+	"type":      "",
 }
 
 // feedRoute is the one whose cursors callers keep for good. Those that earlier releases gave out

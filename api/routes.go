@@ -30,7 +30,14 @@ const (
 
 // routes is the whole HTTP interface, from which openapi.json is made.
 func (s *Server) routes() []*route {
-	return slices.Concat(s.accountRoutes(), s.operationRoutes(), s.historyRoutes(), s.clockRoutes(), s.serviceRoutes())
+	return slices.Concat(
+		s.accountRoutes(),
+		s.operationRoutes(),
+		s.historyRoutes(),
+		s.eventRoutes(),
+		s.clockRoutes(),
+		s.serviceRoutes(),
+	)
 }
 
 // tagged puts routes under one heading of openapi.json.

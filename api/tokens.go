@@ -11,13 +11,7 @@ import (
 
 func (s *Server) createToken(c *call) error {
 	var asked ledger.NewToken
-	if problem := c.readBody(singleBody); problem != nil {
-		return problem
-	}
-	if problem := unmarshal("the body", c.body.Bytes(), &asked, tokenRequest); problem != nil {
-		return problem
-	}
-	if problem := asked.Check(); problem != nil {
+	if problem := c.readObject(&asked, tokenRequest); problem != nil {
 		return problem
 	}
 	// A token states whole seconds. Rounding up lets it live as long as was asked.

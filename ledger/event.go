@@ -4,7 +4,7 @@ import "time"
 
 // The types of event.
 const (
-	// EventAvailableLow has the data available and low_available.
+	// EventAvailableLow has the data available, low_available and cause.
 	EventAvailableLow = "available.low"
 	// EventGrantLapsed has the data grant and amount.
 	EventGrantLapsed = "grant.lapsed"
@@ -33,8 +33,11 @@ func EventData() map[string]any {
 
 // AvailableLow is the data of the event available.low.
 type AvailableLow struct {
+	// Available leaves out the grants that are restricted.
 	Available    int64 `json:"available" is:"balance"`
 	LowAvailable int64 `json:"low_available" is:"balance"`
+	// Cause is the type of the entry that caused the event. It is reminder if a cooldown held the event back.
+	Cause string `json:"cause,omitempty" open:"debit,hold,capture,renewal,expiry,transfer_out,lapse,reminder"`
 }
 
 // GrantLapsed is the data of the event grant.lapsed.

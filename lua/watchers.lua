@@ -21,6 +21,7 @@ function watchers.count(account, type, delta)
   local terms = account[TERMS]
   if terms.ceiling then watch_shard(account, type, delta) end
   if terms.posts_to and delta ~= 0 then rows.rare(account).moved_version = account[VERSION] end
+  if terms.low_available then alerts.note(account, type, delta) end
 end
 
 -- react follows the entry of an operation, and any lapses that it has caused.

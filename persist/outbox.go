@@ -11,34 +11,58 @@ import (
 	"github.com/hotledger/hotledger/ledger"
 )
 
-// Event is a webhook that waits in the outbox.
+// EventStillHolds is the condition that a row t of the outbox is not of an episode that has ended.
+// An account's counters name its episode for as long as that lasts; see lua/alerts.lua.
+const EventStillHolds = `(NOT t.in_episode OR EXISTS (
+	SELECT 1 FROM accounts a WHERE a.id = t.account AND a.counters LIKE '%"episode":"' || t.id || '"%'))`
+
+// Event is a webhook that a commit adds to the outbox.
 type Event struct {
+	// ID is the row's own, so a commit never meets a row that is being delivered. The events of
+	// one episode have another in their bodies, which they share.
 	ID string
 	At int64
 	// Body is a ledger.Event as JSON.
 	Body string
 }
 
-func newEvent(event ledger.Event) Event {
+func newEvent(id string, event ledger.Event) Event {
 	// Strings, integers and times in range always encode.
 	body, _ := json.Marshal(event)
-	return Event{ID: event.ID, At: event.At.UnixMilli(), Body: string(body)}
+	return Event{ID: id, At: event.At.UnixMilli(), Body: string(body)}
 }
 
 // accountEvent has the same id whoever commits it, and however often.
 func accountEvent(database string, at int64, event journal.Event) Event {
 	digest := sha256.Sum256(fmt.Appendf(nil, "%s %s %d %d %s", database, event.Account, event.Version, at, event.Type))
-	return newEvent(ledger.Event{ID: fmt.Sprintf("evt_%x", digest[:16]), Type: event.Type, At: journal.Time(at),
-		Account: event.Account, Version: event.Version, Data: json.RawMessage(event.Data)})
+	id := fmt.Sprintf("evt_%x", digest[:16])
+	body := ledger.Event{
+		ID:      id,
+		Type:    event.Type,
+		At:      journal.Time(at),
+		Account: event.Account,
+		Version: event.Version,
+		Data:    json.RawMessage(event.Data),
+	}
+	var low struct {
+		ledger.AvailableLow
+		Episode string `json:"episode"`
+	}
+	if event.Type == ledger.EventAvailableLow && json.Unmarshal([]byte(event.Data), &low) == nil && low.Episode != "" {
+		body.ID = low.Episode
+		body.Data = low.AvailableLow
+	}
+	return newEvent(id, body)
 }
 
 func incidentEvent(incident ledger.Incident) Event {
-	return newEvent(ledger.Event{ID: "evt_" + incident.ID, Type: ledger.EventIncident, At: incident.At, Data: incident})
+	id := "evt_" + incident.ID
+	return newEvent(id, ledger.Event{ID: id, Type: ledger.EventIncident, At: incident.At, Data: incident})
 }
 
 // Load counts the work that waits for the jobs.
 func (db *DB) Load(ctx context.Context, overdue time.Time) (load ledger.Load, err error) {
-	err = db.Raw(ctx, `SELECT (SELECT count(*) FROM outbox) AS events,
+	err = db.Raw(ctx, `SELECT (SELECT count(*) FROM outbox WHERE due_at IS NOT NULL) AS events,
 		(SELECT count(*) FROM claims WHERE state = 'open' AND expires_at < ?) AS overdue_claims`, db.Time(overdue)).Scan(&load).Error
 	return load, err
 }

@@ -31,6 +31,7 @@ type commands struct {
 	Retire      retireCommand      `cmd:"" help:"Move old months of entries out of Postgres and into files."`
 	Status      statusCommand      `cmd:"" help:"Show the health of a running service."`
 	Clock       clockCommand       `cmd:"" help:"Show or move the clock of a service that runs with --test-clock."`
+	Events      eventsCommands     `cmd:"" help:"List the events that have not been delivered, or send them again."`
 	Account     accountCommands    `cmd:"" help:"List, show, create and change accounts."`
 	Lookup      lookupCommand      `cmd:"" help:"Show the operation of a key, with what was refunded or captured."`
 	Import      importCommand      `cmd:"" help:"Import accounts or operations from a CSV file."`

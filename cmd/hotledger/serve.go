@@ -17,7 +17,7 @@ import (
 	"github.com/hotledger/hotledger/cache"
 	"github.com/hotledger/hotledger/internal/engine"
 	"github.com/hotledger/hotledger/internal/instance"
-	"github.com/hotledger/hotledger/internal/jobs"
+	"github.com/hotledger/hotledger/internal/outbox"
 	"github.com/hotledger/hotledger/internal/syncer"
 	"github.com/hotledger/hotledger/ledger"
 )
@@ -41,7 +41,7 @@ type serveCommand struct {
 	APIKeys       string   `name:"api-keys" placeholder:"FILE" help:"File with a line for each key: NAME ROLE SECRET, and any of accounts=, allow= and deny=. SIGHUP reloads it."`
 	CORSOrigins   []string `name:"cors-origins" placeholder:"ORIGIN" help:"Origins of the pages that may use a token, with commas between."`
 	NoAuth        bool     `help:"Take requests from anyone who can reach the address."`
-	WebhookURL    string   `name:"webhook-url" placeholder:"URL" help:"Where events go."`
+	WebhookURLs   []string `name:"webhook-url" sep:" " placeholder:"URL" help:"Where events go. Repeat it for more receivers. End it in #types=available.low,incident to send only those."`
 	WebhookSecret string   `placeholder:"SECRET" help:"Signs events: whsec_ and then base64. During a rotation, give two with a comma between."`
 
 	LogLevel slog.Level `default:"info" help:"Least level to log: debug, info, warn or error."`
@@ -97,7 +97,7 @@ func (c *serveCommand) check() error {
 		return errors.New("--cors-origins needs --api-keys, since a key makes the tokens that pages use")
 	case c.NoAuth && c.APIKeys != "":
 		return errors.New("give --api-keys or --no-auth, not both")
-	case (c.WebhookURL == "") != (c.WebhookSecret == ""):
+	case (len(c.WebhookURLs) == 0) != (c.WebhookSecret == ""):
 		return errors.New("give both --webhook-url and --webhook-secret, or neither")
 	case exposed(c.Listen) && c.APIKeys == "" && !c.NoAuth:
 		return fmt.Errorf("--listen %s is open to other hosts: give --api-keys FILE, or --no-auth", c.Listen)
@@ -130,7 +130,7 @@ func (c *serveCommand) serve(ctx context.Context, ready func(url string)) error 
 	}
 	stopReloading := reloadOnHangUp(config.Keys, log)
 	defer stopReloading()
-	webhooks, err := c.webhooks(log)
+	receivers, err := outbox.NewReceivers(c.WebhookURLs, c.WebhookSecret, log)
 	if err != nil {
 		return err
 	}
@@ -174,7 +174,7 @@ func (c *serveCommand) serve(ctx context.Context, ready func(url string)) error 
 	ctx, stop := context.WithCancel(ctx)
 	context.AfterFunc(ctx, func() { time.AfterFunc(c.ShutdownTimeout, giveUp) })
 	var background sync.WaitGroup
-	background.Go(func() { running.RunJobs(ctx, webhooks) })
+	background.Go(func() { running.RunJobs(ctx, receivers) })
 
 	url := "http://" + listener.Addr().String()
 	log.Info("listening", "url", url, "database", stores.db.Kind(), "partitions", c.Partitions)
@@ -204,14 +204,6 @@ func (c *serveCommand) apiConfig(log *slog.Logger) (config api.Config, err error
 		config.Keys, err = api.ReadKeys(c.APIKeys)
 	}
 	return config, err
-}
-
-// webhooks is nil if no receiver is named.
-func (c *serveCommand) webhooks(log *slog.Logger) (*jobs.Webhooks, error) {
-	if c.WebhookURL == "" {
-		return nil, nil
-	}
-	return jobs.NewWebhooks(c.WebhookURL, c.WebhookSecret, log)
 }
 
 func (c *serveCommand) engineConfig(s stores, log *slog.Logger) engine.Config {

@@ -35,6 +35,8 @@ func TestEveryRouteAnswersAsDocumented(t *testing.T) {
 		t.Errorf("the stream's event: %v", err)
 	}
 
+	c.call("GET /v1/events?state=failed", "", 200)
+	c.call("POST /v1/events/resend", `{"type": "incident"}`, 200)
 	c.refused("GET /v1/clock", "", 404, "route_not_found")
 	onTestClock := newCaller(t, testbed.Serve(t, "--test-clock").URL, "")
 	onTestClock.answered = c.answered

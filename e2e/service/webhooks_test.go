@@ -132,7 +132,7 @@ func TestAnEventIsSentOnceWhicheverInstanceTakesTheDebit(t *testing.T) {
 			events[d.ID] = fmt.Sprint(d.Type, " ", d.Account, " ", d.Version, " ", d.Data)
 		}
 		wantPrinted(t, "events", slices.Sorted(maps.Values(events)),
-			"[available.low acme 3 map[available:49 low_available:50]]")
+			"[available.low acme 3 map[available:49 cause:debit low_available:50]]")
 	})
 }
 

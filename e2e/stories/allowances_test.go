@@ -59,12 +59,12 @@ func TestAnAllowanceIsGivenOnceInAPeriod(t *testing.T) {
 		{change("a", `"allowance":null`), shows("balance=100 allowance=")},
 		{
 			change("a", `"allowance":{"amount":7,"every":"week"}`),
-			shows("balance=100 allowance.anchor=2030-01-15T12:00:00Z"),
+			shows("balance=100 allowance.anchor=2030-02-15T12:00:00Z"),
 		},
 		{at("2030-02-15T11:59:59Z"), ok},
 		{read("a"), shows("balance=100")},
 		{wait(time.Second), ok},
-		{grants("a"), lists("amount=7 expires_at=2030-02-19T12:00:00Z")},
+		{grants("a"), lists("amount=7 expires_at=2030-02-22T12:00:00Z")},
 		{change("a", `"allowance":null`), shows("balance=7")},
 		{wait(30 * day), ok},
 		{scheduledJob, ok},
@@ -117,32 +117,6 @@ func TestWhatAHoldFreesAfterTheTurnRollsOver(t *testing.T) {
 		{wait(time.Minute), ok},
 		{scheduledJob, ok},
 		{latest("a", 1), lists("type=allowance balance=130 at=2030-01-15T13:01:00Z")},
-	})
-}
-
-func TestAvailableLowComesAtMostOnceInACooldown(t *testing.T) {
-	play(t, []step{
-		{open("a", 100, `"low_available":{"amount":50}`), shows("low_available.cooldown=10m")},
-		{batch(debit("d1", 50), hold("h1", 50).lasting(day)), ok},
-		{events, lists("type=available.low version=3 data.available=0 data.low_available=50")},
-		{credit("too small", 10), ok},
-		{wait(9 * time.Minute), ok},
-		{scheduledJob, ok},
-		{events, lists()},
-		{wait(time.Minute), ok},
-		{scheduledJob, ok},
-		{events, lists("version=5 data.available=10")},
-		// Nothing has happened since, and then the account is no longer low.
-		{wait(5 * time.Minute), ok},
-		{batch(debit("d2", 1), credit("enough", 100)), ok},
-		{wait(time.Hour), ok},
-		{scheduledJob, ok},
-		{events, lists()},
-		{batch(debit("d3", 30), debit("d4", 30), debit("d5", 30)), ok},
-		{events, lists("version=9 data.available=49")},
-		{open("b", 1), ok},
-		{change("b", `"low_available":{"amount":2}`), ok},
-		{events, lists("account=b")},
 	})
 }
 

@@ -4,6 +4,7 @@ package instance
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/hotledger/hotledger/cache"
 	"github.com/hotledger/hotledger/internal/eligibility"
@@ -12,6 +13,7 @@ import (
 	"github.com/hotledger/hotledger/internal/health"
 	"github.com/hotledger/hotledger/internal/history"
 	"github.com/hotledger/hotledger/internal/jobs"
+	"github.com/hotledger/hotledger/internal/outbox"
 	"github.com/hotledger/hotledger/internal/reads"
 	"github.com/hotledger/hotledger/internal/routing"
 	"github.com/hotledger/hotledger/internal/usage"
@@ -28,12 +30,12 @@ type Instance struct {
 	// Jobs is what the background jobs work on.
 	Jobs jobs.Ledger
 
-	feed        *feed.Feed
-	usage       *usage.Reporter
-	eligibility *eligibility.Watcher
-	health      *health.Monitor
-	// testClock is nil unless the ledger goes by one.
-	testClock *persist.TestClock
+	feed         *feed.Feed
+	usage        *usage.Reporter
+	eligibility  *eligibility.Watcher
+	health       *health.Monitor
+	outbox       *outbox.Outbox
+	hasTestClock bool
 }
 
 // Start recovers and runs each partition. The jobs wait for RunJobs.
@@ -54,26 +56,30 @@ func Start(ctx context.Context, db *persist.DB, redis *cache.Cache, config engin
 		usage:       usage.NewReporter(db, e.Now),
 		eligibility: eligibility.New(db, reader),
 		health:      health.Start(ctx, e, redis),
+		outbox:      &outbox.Outbox{DB: db, LedgerNow: e.Now, Now: e.Now, Log: e.Log},
 	}, nil
 }
 
 // UseTestClock names the test clock that the engine was started with, and returns its mover.
 // It must come before RunJobs.
 func (in *Instance) UseTestClock(clock *persist.TestClock) *jobs.ClockMover {
-	in.testClock = clock
+	in.hasTestClock = true
+	// Attempts at events go by the real time and by the moves together, so a retry comes with either.
+	in.outbox.Now = func() time.Time { return time.Now().Add(clock.Now().Sub(clock.Began())) }
 	return jobs.NewClockMover(in.Jobs, clock)
 }
 
-// RunJobs runs the background jobs until the context ends. webhooks is nil if there is no receiver.
-func (in *Instance) RunJobs(ctx context.Context, webhooks *jobs.Webhooks) {
-	rollups := jobs.Job{Name: "rollups", Every: usage.RollupEvery, Step: in.RollupJob(usage.RollupSize).Step}
-	runner := jobs.Runner{Ledger: in.Jobs, Webhooks: webhooks, CheckClock: in.Engine.CheckClock, Log: in.Engine.Log}
-	if in.testClock != nil {
+// RunJobs runs the background jobs until the context ends. There may be no receivers of events.
+func (in *Instance) RunJobs(ctx context.Context, receivers []*outbox.Receiver) {
+	runner := jobs.Runner{Ledger: in.Jobs, CheckClock: in.Engine.CheckClock, Log: in.Engine.Log}
+	if in.hasTestClock {
 		// One clock stands in for both the instance's and Redis's, so its jumps are no fault.
 		runner.CheckClock = func() error { return nil }
-		runner.TestClock = in.testClock
 	}
-	runner.Run(ctx, rollups)
+	deliveries, awaitAttempts := in.outbox.Jobs(receivers)
+	defer awaitAttempts()
+	rollups := jobs.Job{Name: "rollups", Every: usage.RollupEvery, Step: in.RollupJob(usage.RollupSize).Step}
+	runner.Run(ctx, append(deliveries, rollups)...)
 }
 
 // RollupJob returns the job that makes rollups of up to so many runs.

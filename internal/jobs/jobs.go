@@ -50,28 +50,19 @@ type Ledger struct {
 // Runner runs the jobs of one instance.
 type Runner struct {
 	Ledger Ledger
-	// Webhooks is nil if there is no receiver.
-	Webhooks *Webhooks
 	// CheckClock fails while this instance's clock is not to be trusted.
 	CheckClock func() error
-	// TestClock is nil unless the ledger goes by one.
-	TestClock *persist.TestClock
-	Log       *slog.Logger
+	Log        *slog.Logger
 }
 
 // Run runs this package's jobs, and some others, until the context ends.
 func (r Runner) Run(ctx context.Context, others ...Job) {
 	db, now := r.Ledger.DB, r.Ledger.Now
-	outbox := newOutbox(db, r.deliveryClock(), r.Webhooks, r.Log)
 	all := []Job{
 		{Name: "claims", Every: usualPause, Step: NewClaims(r.Ledger).Step},
 		{Name: "scheduled entries", Every: usualPause, Step: NewScheduledEntries(r.Ledger).Step},
 		{Name: "posting", Every: usualPause, Step: NewPosting(r.Ledger).Step},
 		{Name: "months", Every: time.Minute, Step: months{db: db, now: now}.step},
-		{Name: "outbox", Every: time.Minute, Step: outbox.dropOld},
-	}
-	if r.Webhooks != nil {
-		all = append(all, Job{Name: "webhooks", Every: usualPause, Step: outbox.sendDue})
 	}
 	if db.Upgraded() {
 		all = append(all, Job{Name: "sweep", Every: usualPause, Step: (&sweep{db: db}).step})
@@ -82,17 +73,6 @@ func (r Runner) Run(ctx context.Context, others ...Job) {
 		running.Go(func() { r.repeat(ctx, job) })
 	}
 	running.Wait()
-	outbox.attempts.Wait()
-}
-
-// deliveryClock times the attempts at events. It runs on while a test clock stands still, so that
-// a receiver which comes back is tried again.
-func (r Runner) deliveryClock() func() time.Time {
-	if r.TestClock == nil {
-		return r.Ledger.Now
-	}
-	started := time.Now()
-	return func() time.Time { return r.TestClock.Now().Add(time.Since(started)) }
 }
 
 // repeat runs a job until the context ends, and logs only the first of consecutive failures.

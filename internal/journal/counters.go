@@ -112,8 +112,11 @@ type Plan struct {
 	Recent int64 `json:"recent"`
 }
 
-// Low has when available.low was last sent. Owed is 1 if the cooldown has held the next one back.
+// Low is how the event available.low stands.
 type Low struct {
+	// Episode is the id of the events of the episode that is under way, if one is.
+	Episode string `json:"episode,omitzero"`
+	// Sent is when the cooldown began. Owed is 1 if it has held an event back.
 	Sent int64 `json:"sent"`
 	Owed int64 `json:"owed,omitzero"`
 }

@@ -35,6 +35,8 @@ func (s *State) Terms() (terms StoredTerms, err error) {
 	}
 	if stored.Unfunded {
 		stored.Kind = ledger.Unfunded
+		// Format 2 let such a budget have this setting, by which any spending at all made it low.
+		stored.LowAvailable = nil
 	}
 	return stored.StoredTerms, nil
 }

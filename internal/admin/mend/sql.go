@@ -86,7 +86,8 @@ func bringBack(ctx context.Context, tx *persist.DB, now time.Time) error {
 			" WHERE sent_at > @now OR ended_at > @now",
 		"UPDATE past_settings SET at = @now WHERE at > @now",
 		"UPDATE accounts SET updated_at = @now, " + noLater("created_at") + " WHERE updated_at > @now",
-		"UPDATE outbox SET " + noLater("at") + ", " + noLater("due_at") + " WHERE at > @now OR due_at > @now",
+		"UPDATE outbox SET " + noLater("at") + ", " + noLater("due_at") + ", " + noLater("since") +
+			" WHERE at > @now OR due_at > @now OR since > @now",
 		"UPDATE incidents SET at = @now WHERE at > @now",
 		"DELETE FROM instances WHERE seen_at > @now",
 		"UPDATE partition_cursors SET at = @milliseconds WHERE at > @milliseconds",

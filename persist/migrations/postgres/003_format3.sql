@@ -242,3 +242,18 @@ BEGIN
 END
 $$;
 -- +goose StatementEnd
+
+-- An event has a row for each receiver; internal/outbox describes them. A commit leaves the receiver empty.
+-- "since" is when the attempts began, and "due_at" is null once they have been given up.
+ALTER TABLE outbox
+    ADD COLUMN receiver   text NOT NULL DEFAULT '',
+    ADD COLUMN type       text NOT NULL DEFAULT '',
+    ADD COLUMN account    text NOT NULL DEFAULT '',
+    ADD COLUMN in_episode boolean NOT NULL DEFAULT false,
+    ADD COLUMN since      timestamptz,
+    ADD COLUMN failure    text NOT NULL DEFAULT '',
+    ALTER COLUMN due_at DROP NOT NULL,
+    DROP CONSTRAINT outbox_by_id,
+    ADD CONSTRAINT outbox_by_id PRIMARY KEY (id, receiver);
+CREATE INDEX outbox_due_by_receiver ON outbox (receiver, due_at);
+CREATE INDEX outbox_by_time ON outbox (at, id, receiver) WHERE receiver <> '';
