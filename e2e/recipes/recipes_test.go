@@ -51,6 +51,8 @@ func playGuide(t *testing.T, path string) {
 
 func TestReadme(t *testing.T) { play(t, "", page(t, "README.md")) }
 
+func TestAccountsPage(t *testing.T) { play(t, "", page(t, "docs/accounts.md")) }
+
 func TestFilesPage(t *testing.T) { play(t, "", page(t, "docs/files.md")) }
 
 func TestStatementsPage(t *testing.T) { play(t, "", page(t, "docs/statements.md")) }
