@@ -34,7 +34,7 @@ func TestEveryLinkLeadsSomewhereAndTheReadmeToEveryPage(t *testing.T) {
 	if err != nil || len(found) == 0 {
 		t.Fatalf("no pages: %v", err)
 	}
-	pages := []string{"README.md"}
+	pages := []string{"README.md", "CONTRIBUTING.md"}
 	for _, file := range found {
 		name := "docs/" + filepath.Base(file)
 		pages = append(pages, name)
