@@ -46,9 +46,10 @@ $(NODE_TOOLS): sdk/typescript/package-lock.json
 	npm --prefix sdk/typescript ci --ignore-scripts --no-audit --no-fund
 	touch $@
 
-generate: $(NODE_TOOLS) ## Write api/openapi.json, and what the TypeScript and Python clients take from it
+generate: $(NODE_TOOLS) ## Write api/openapi.json, what the clients take from it, and the dashboard's copy of the TypeScript client
 	go generate ./api
 	node sdk/typescript/generate.js
+	node sdk/typescript/bundle.js
 	$(PYTHON) sdk/python/generate.py
 
 test: build ## Test on the embedded stores, and with Redis, Postgres, Chromium, Node and Python where installed

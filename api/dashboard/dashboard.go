@@ -8,7 +8,7 @@ import (
 	"net/http"
 )
 
-//go:embed index.html assets
+//go:embed index.html assets/*.js assets/*.css assets/*.svg
 var files embed.FS
 
 // policy allows only our own files and API. Trusted Types make the browser

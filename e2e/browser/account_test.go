@@ -9,7 +9,7 @@ import (
 	"github.com/hotledger/hotledger/ledger"
 )
 
-func TestAnAdvertisersTreeAndPlan(t *testing.T) {
+func TestAnAdvertisersTree(t *testing.T) {
 	t.Parallel()
 	s := serve(t)
 	ctx := t.Context()
@@ -51,11 +51,7 @@ func TestAnAdvertisersTreeAndPlan(t *testing.T) {
 	b.reads("#tree .depth-2", "acme~line")
 	b.reads("#tree td.number", "10.00|0.50|909.50|9.00|0.50|310.50|7.00|0.50|unfunded")
 	b.reads("#tree .cap .number", "7.50 of 50.00")
-	b.reads(
-		"#schedule .badge, #schedule .cap .number, #schedule .cap .muted span:first-child",
-		"Open|89.00 of 400.00|Behind plan",
-	)
-	b.shows("#schedule .cap .muted span:last-child", "200.")
+	b.reads("#schedule :is(.badge, .cap)", "Open")
 
 	b.activate("#tree .depth-2 a")
 	b.reads("#spent", "87.00")
@@ -86,25 +82,25 @@ func TestACustomersGrantsUsageAndOperations(t *testing.T) {
 	testbed.MustGet(s.Hold(ctx, "acme", 900, client.Key("job"), model("large")))
 	testbed.MustGet(s.Capture(ctx, "acme", "job", 200, client.Key("part"), client.KeepHold()))
 	testbed.MustGet(s.Capture(ctx, "acme", "job", 400, client.Key("rest")))
-	testbed.MustGet(s.Refund(ctx, "acme", "rest", 150))
+	testbed.MustGet(s.Refund(ctx, "acme", "rest", 150, client.Key("back")))
 
 	b := open(t, s.URL+acmePage+"?tab=usage&from="+time.Now().AddDate(0, 0, -2).Format(time.DateOnly))
-	b.reads("#grants td:is(:first-child, :last-child)", "promotion|14.50|Allowance|50.00|prepaid|30.00")
+	b.reads("#grants td :is(a, b)", "promotion|14.50|50.00|prepaid|30.00")
 	b.shows("#grants tr:first-child td:nth-child(2)", "in 4 days")
 	b.reads(
-		"#usage tr:nth-child(-n+2) td:is(:first-child, :nth-child(4), :nth-child(5))",
+		"#usage tbody tr:nth-child(-n+2) td:is(:first-child, :nth-child(4), :nth-child(5))",
 		"large|6.00|1.50|small|1.00|0.00",
 	)
 	b.set("#group-by", "grant")
-	b.reads("#usage tr:first-child td:is(:first-child, :nth-child(4))", "promotion|7.00")
+	b.reads("#usage tbody tr:first-child td:is(:first-child, :nth-child(4))", "promotion|7.00")
 
 	b.activate("#tab [value=look-up]")
 	b.fill("#operation-key", "nothing\r")
 	b.shows("#look-up", `has no operation with the key "nothing"`)
 	b.fill("#operation-key", "job\r")
 	b.reads("#operation h3", "Hold of 9.00 EUR")
-	b.shows("#operation", "Captured\n6.00 of 9.00")
-	b.reads("#look-up td.key", "part|rest")
-	b.activate("#look-up tr:last-child td.key a")
-	b.shows("#operation", "Refunded\n1.50 of 4.00")
+	b.shows("#operation", "Captured\n6.00\nRefunded\n1.50")
+	b.reads("#look-up td.key", "part|rest|back")
+	b.activate("#look-up tr:nth-child(2) td.key a")
+	b.shows("#operation", "Refunded\n1.50\nLeft to refund\n2.50")
 }

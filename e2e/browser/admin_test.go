@@ -32,7 +32,7 @@ func TestKeyPrompt(t *testing.T) {
 
 	b.fill("#key", "read-secret\r")
 	b.reads("#balance", "1,000.00")
-	b.reads("#role", "read key")
+	b.reads("#role", "viewer · read key")
 	b.reads(".heading button", "")
 	testbed.MustGet(s.Debit(t.Context(), "acme", 100))
 	b.reads("#balance", "999.00")

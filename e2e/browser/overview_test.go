@@ -116,6 +116,19 @@ func TestThePlaceIsKeptInTheAddress(t *testing.T) {
 	b.activate("#accounts footer button")
 	b.reads("#accounts tbody tr:first-child a", "eu-Shop-60")
 
+	const place = `[document.activeElement.textContent, scrollY, document.querySelector("#search")?.value]`
+	for _, wayBack := range []string{`history.back()`, `document.querySelector("nav a").click()`} {
+		b.js(`(document.querySelector('[data-key="eu-Shop-75"] a').focus(), scrollTo(0, 400))`)
+		b.press("\r")
+		b.reads(".title h1", "eu-Shop-75")
+		b.is("scrollY", "0")
+		b.js(wayBack)
+		b.is(place, "eu-Shop-75,400,shop")
+	}
+	b.activate("#accounts footer button")
+	b.reads("#accounts tbody tr:first-child a", "eu-Shop-40")
+	b.is(`document.querySelector("#accounts").getBoundingClientRect().top > -1`, "true")
+
 	b.fill("#search", "@B")
 	b.reads("#accounts a", "user:a@b~c")
 	b.activate("#accounts a")

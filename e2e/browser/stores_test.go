@@ -11,6 +11,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/jackc/pgx/v5"
 
+	"github.com/hotledger/hotledger/client"
 	"github.com/hotledger/hotledger/internal/testbed"
 )
 
@@ -45,7 +46,7 @@ func TestTopUpThatGetsA504AppliesOnceAcrossInstances(t *testing.T) {
 	t.Parallel()
 	database := testbed.Database(t)
 	ctx := t.Context()
-	flags := []string{"--redis", testbed.Redis(t).URL, "--postgres", database, "--request-timeout", "4s"}
+	flags := []string{"--redis", testbed.Redis(t).URL, "--postgres", database, "--request-timeout", "3s"}
 	one := serve(t, flags...)
 	other := serve(t, flags...)
 	one.create(t, acme())
@@ -67,7 +68,7 @@ func TestTopUpThatGetsA504AppliesOnceAcrossInstances(t *testing.T) {
 	b.shows("#dialog-error", "Not confirmed")
 	b.is(
 		`performance.getEntriesByType("resource").filter((r) => r.name.endsWith("/credits")).map((r) => r.responseStatus)`,
-		"504",
+		"504,504",
 	)
 	b.reads("#back", "")
 	testbed.MustGet(conn.Exec(ctx, "ROLLBACK"))
@@ -105,9 +106,15 @@ func TestOverviewShowsOutagesAndIncidents(t *testing.T) {
 	b.shows("#incidents", "Redis empty")
 	b.reads("#connection", "Live")
 
+	testbed.MustGet(s.Debit(t.Context(), "acme", 100, client.Key("lunch")))
 	postgres.Kill()
 	b.shows("#incidents", "cannot be read while the database is down. This list is from")
 	b.shows("#incidents", "Redis empty")
 	b.do(chromedp.Reload())
 	b.reads("#incidents .note", "They cannot be read while the database is down.")
+
+	b.visit("acme?tab=look-up&key=lunch")
+	b.shows("#look-up", "Could not look this up")
+	postgres.Start()
+	b.reads("#operation h3", "Debit of 1.00 EUR")
 }

@@ -147,19 +147,25 @@ func evaluate[T any](b tab, action chromedp.Action[T]) T {
 // js gives the value of an expression, which may await, as text.
 func (b tab) js(expression string) string {
 	b.t.Helper()
-	return evaluate(b, chromedp.Evaluate[string]("(async () => String("+expression+"))()", chromedp.EvalAwaitPromise))
+	return evaluate(b, textOf(expression))
+}
+
+func textOf(expression string) chromedp.Action[string] {
+	return chromedp.Evaluate[string]("(async () => String("+expression+"))()", chromedp.EvalAwaitPromise)
 }
 
 // await waits until the expression's value is accepted.
 func (b tab) await(expression, want string, accept func(got, want string) bool) {
 	b.t.Helper()
 	for deadline := time.Now().Add(testbed.Patience); ; time.Sleep(25 * time.Millisecond) {
-		got := b.js(expression)
-		if accept(got, want) {
+		// An expression fails if the page reloads under it, and is then tried again.
+		got, err := chromedp.Run(b.ctx, textOf(expression))
+		if err == nil && accept(got, want) {
 			return
 		}
 		if time.Now().After(deadline) {
-			b.t.Fatalf("%s\nis %q, want %q. The page says:\n%s", expression, got, want, b.js("document.body.innerText"))
+			b.t.Fatalf("%s\nis %q (%v), want %q. The page says:\n%s",
+				expression, got, err, want, b.js("document.body.innerText"))
 		}
 	}
 }

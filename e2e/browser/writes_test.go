@@ -70,10 +70,14 @@ func newFlakyGateway(t *testing.T, s service) *flakyGateway {
 	return g
 }
 
-func (g *flakyGateway) plan(mishaps ...mishap) {
+// plan has the next write meet a mishap. The page tries once more by itself, unless it is refused.
+func (g *flakyGateway) plan(m mishap) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.planned = mishaps
+	g.planned = []mishap{m}
+	if m.status != http.StatusForbidden && m.status != http.StatusConflict {
+		g.planned = append(g.planned, mishap{status: m.status, body: m.body})
+	}
 }
 
 // topUpInDoubt sends a top-up of 50.00 that meets a mishap, and leaves its dialog open.
@@ -155,7 +159,7 @@ func TestAnUnconfirmedTopUpOutlivesItsTab(t *testing.T) {
 	first.topUpInDoubt(g, mishap{status: http.StatusBadGateway, delivered: true})
 
 	second := open(t, g.url+acmePage)
-	second.activate("#top-up")
+	second.activate("#settle")
 	second.confirm("A top-up of 50.00 EUR was sent")
 	second.reads("#outcome", "Added 50.00 EUR.")
 
@@ -188,12 +192,6 @@ func TestOtherWritesSayWhenTheirOutcomeIsUnknown(t *testing.T) {
 	sendInDoubt("New spending will be refused")
 	b.activate("#confirm")
 	b.reads("#outcome", "The account is frozen.")
-
-	b.activate("#edit")
-	b.fill("#timezone", "Asia/Tokyo\r")
-	sendInDoubt("UTC → Asia/Tokyo")
-	b.activate("#confirm")
-	b.shows("#dialog-error", "Not confirmed: the settings have changed")
 }
 
 func TestANewAccountGetsTheDefaultsOfTheService(t *testing.T) {

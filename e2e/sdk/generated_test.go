@@ -14,6 +14,10 @@ func TestTheGeneratedTypeScriptIsFresh(t *testing.T) {
 	checkFresh(t, needNode(t), "sdk/typescript", "generate.js")
 }
 
+func TestTheDashboardsCopyOfTheClientIsFresh(t *testing.T) {
+	checkFresh(t, needNode(t), "api/dashboard/assets", "../../../sdk/typescript/bundle.js")
+}
+
 func TestTheGeneratedPythonIsFresh(t *testing.T) {
 	checkFresh(t, needPython(t, "json"), "sdk/python", "generate.py")
 }

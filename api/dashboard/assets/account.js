@@ -1,5 +1,6 @@
 import { actions } from "./actions.js";
 import { addressParameter } from "./address.js";
+import { codeOf } from "./api.js";
 import { burnRate } from "./burn.js";
 import { capList } from "./caps.js";
 import { settingName, settingText } from "./describe.js";
@@ -10,7 +11,8 @@ import { followAccount } from "./live.js";
 import { lookUpPanel } from "./lookup.js";
 import { available, count, currency, money } from "./money.js";
 import { holdsPanel, itemsPanel } from "./open-lists.js";
-import { accountLink, badge, card, facts, failure, figure, note, segments } from "./parts.js";
+import { accountLink, badge, card, facts, failure, figure, markAge, note, segments } from "./parts.js";
+import { hasComeBack, overviewAddress } from "./place.js";
 import { latestOnly } from "./poll.js";
 import { scheduleCard } from "./schedule.js";
 import { formatDue } from "./time.js";
@@ -19,7 +21,6 @@ import { trendCard } from "./trend.js";
 import { usagePanel } from "./usage.js";
 import { statusBadge, verdictLine } from "./verdict.js";
 
-/** @import {Problem} from "./api.js" */
 /** @import {View} from "./main.js" */
 /** @import {Account, SettingName} from "../types.js" */
 
@@ -32,28 +33,27 @@ import { statusBadge, verdictLine } from "./verdict.js";
 export function accountPage(id, signal) {
   const errorBox = h("div");
   const body = h("div", { class: "stack" }, h("h1", {}, id), note("Loading…"));
-  const breadcrumb = h("nav", { "aria-label": "Breadcrumb" }, h("a", { href: "#/" }, "← Overview"));
+  const breadcrumb = h("nav", { "aria-label": "Breadcrumb" }, h("a", { href: overviewAddress() }, "← Overview"));
   const element = h("div", {}, breadcrumb, errorBox, body);
   /** @type {Account} */
   let account;
   /** @type {ReturnType<typeof layOut> | undefined} */
   let page;
-  let admin = false;
 
   /** @param {Account} latest */
   function changed(latest) {
     account = latest;
     page ??= layOut(() => account, offer, body, signal);
-    page.refresh(admin);
+    page.refresh();
   }
 
-  /** @param {Problem} [problem] */
+  /** @param {unknown} [problem] */
   function afterRead(problem) {
     body.classList.toggle("stale", Boolean(page && problem));
-    show(errorBox, page && problem && failure(problem));
+    show(errorBox, page && Boolean(problem) && failure(problem));
     if (!problem) return page?.sample();
     if (page) return;
-    const unknown = problem.code === "account_not_found" || problem.code === "invalid_request";
+    const unknown = ["account_not_found", "invalid_request"].includes(codeOf(problem));
     show(
       body,
       h("h1", {}, id),
@@ -61,13 +61,8 @@ export function accountPage(id, signal) {
     );
   }
 
-  const offer = followAccount(id, signal, { changed, afterRead });
-  return {
-    element,
-    update(status) {
-      admin = status.role === "admin";
-    },
-  };
+  const offer = followAccount(id, signal, { changed, afterRead, aged: markAge(body) });
+  return { element };
 }
 
 /**
@@ -85,7 +80,7 @@ function layOut(current, changed, body, signal) {
   const details = h("div");
   const burn = burnRate(current, signal);
   const trend = trendCard(current, signal);
-  const schedule = scheduleCard(current, signal);
+  const schedule = scheduleCard(current);
   const buttons = actions(current, changed);
   const capsCard = card("caps", "Caps", [], caps);
   const activity = activityCard(current, signal);
@@ -105,10 +100,9 @@ function layOut(current, changed, body, signal) {
     activity,
   );
   // A link to a key leads to its look-up, unless the reader has come back to a place that is remembered.
-  if (addressParameter("tab") === "look-up" && !history.state) requestAnimationFrame(() => activity.scrollIntoView());
+  if (addressParameter("tab") === "look-up" && !hasComeBack()) requestAnimationFrame(() => activity.scrollIntoView());
 
-  /** @param {boolean} admin */
-  function refresh(admin) {
+  function refresh() {
     const account = current();
     show(
       title,
@@ -123,7 +117,7 @@ function layOut(current, changed, body, signal) {
     show(caps, ...capList(account));
     show(details, ...detailList(account));
     schedule.refresh();
-    buttons.refresh(admin);
+    buttons.refresh();
   }
   return { refresh, sample: trend.sample };
 }

@@ -12,11 +12,11 @@ import { SECOND } from "./time.js";
 import { statusBadge, statusCell, verdict, withBlockers } from "./verdict.js";
 
 /** @import {Column} from "./parts.js" */
-/** @import {Account, Page, Parameters} from "../types.js" */
+/** @import {Account, Page, RouteParameters} from "../types.js" */
 
 /**
  * The server may end a page of a search before it has found anything. This reads on until it has.
- * @param {Parameters<"get", "/v1/accounts">} query
+ * @param {RouteParameters<"/v1/accounts">} query
  * @returns {Promise<Page<Account>>}
  */
 async function searchAccounts(query) {

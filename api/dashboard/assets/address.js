@@ -1,8 +1,6 @@
 // Where the reader is, down to the search, the page and the dates, is all in the
 // address: #/accounts/ID?NAME=VALUE. So Back, a reload and a shared link keep it.
 
-import { SECOND } from "./time.js";
-
 function parts() {
   const [, path, query] = /^([^?]*)\??(.*)$/.exec(location.hash) ?? [];
   return { path: path || "#/", parameters: new URLSearchParams(query) };
@@ -44,28 +42,4 @@ export function updateAddress(values) {
     for (const each of [value].flat().filter(Boolean)) parameters.append(name, each);
   }
   history.replaceState(history.state, "", address(path, parameters));
-}
-
-history.scrollRestoration = "manual";
-addEventListener("click", (event) => {
-  if (event.target instanceof Element && event.target.closest("a[href^='#']")) {
-    history.replaceState({ scroll: scrollY }, "");
-  }
-});
-
-/**
- * Returns to where a page was left. The browser cannot, since the lists arrive later.
- * @param {Element} page
- * @param {AbortSignal} signal
- */
-export function restoreScroll(page, signal) {
-  const top = history.state?.scroll ?? 0;
-  scrollTo(0, top);
-  if (!top) return;
-  const growth = new ResizeObserver(() => scrollTo(0, top));
-  const stop = () => growth.disconnect();
-  growth.observe(page);
-  setTimeout(stop, 3 * SECOND);
-  signal.addEventListener("abort", stop);
-  for (const type of ["wheel", "pointerdown", "keydown"]) addEventListener(type, stop, { once: true, signal });
 }

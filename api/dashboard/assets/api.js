@@ -1,8 +1,9 @@
-// Calls to the API. A call names its route as the OpenAPI document does, which gives it its types.
+// The page calls the service through the TypeScript client. This file sets that up, and puts its errors into words.
 
+import { DoubtError, Hotledger, RefusalError, TransportError } from "./client.js";
 import { SECOND, setClock } from "./time.js";
 
-/** @import {Body, Parameters, Reply, Route} from "../types.js" */
+/** @import {Route, RouteParameters, RouteReply} from "../types.js" */
 
 const KEY_STORAGE = "hotledger.key";
 const TIMEOUT = 10 * SECOND;
@@ -15,102 +16,77 @@ export const apiKey = {
   forget: () => sessionStorage.removeItem(KEY_STORAGE),
 };
 
-/** A failed call. If the service itself did not answer, the code is empty and the status is 0. */
-export class Problem extends Error {
-  /**
-   * @param {string} detail
-   * @param {{code: string, status: number}} [reply]
-   */
-  constructor(detail, { code, status } = { code: "", status: 0 }) {
-    super(detail);
-    this.code = code;
-    this.status = status;
-  }
-
-  /**
-   * Whether the service judged a write and said no. After any other failure the write may have applied, even after a
-   * 503 or a 429: a browser resends a request by itself when a connection breaks, and shows only the last reply.
-   */
-  get refused() {
-    return this.status >= 400 && this.status < 500 && this.status !== 408 && this.status !== 429;
-  }
-}
-
-/**
- * Returns a successful response whose body is still to be read.
- * @param {string} url
- * @param {RequestInit} options
- */
-export async function request(url, options) {
-  const secret = apiKey.get();
-  const headers = new Headers(options.headers);
-  if (secret) headers.set("Authorization", `Bearer ${secret}`);
-  const response = await fetch(url, { ...options, headers, cache: "no-store" }).catch(() => {
-    throw new Problem("the server did not answer");
-  });
-  if (response.ok) return response;
-
-  const body = await response.json().catch(() => null);
-  const fromService = body?.status === response.status && body.code && body.detail;
-  throw fromService ? new Problem(body.detail, body) : new Problem(`the reply was HTTP ${response.status}`);
-}
-
-/** @param {Response} response */
-function readJson(response) {
-  return response.json().catch(() => {
-    throw new Problem("the reply could not be read");
-  });
-}
-
-/**
- * The URL is relative, so that a proxy may add a prefix.
- * @param {string} route
- * @param {unknown} parameters `id` goes into the path, and the others into the query unless they are empty.
- */
-function urlOf(route, parameters) {
-  const { id, ...others } = /** @type {Record<string, unknown>} */ (parameters);
-  const path = `.${route.replace("{id}", encodeURIComponent(String(id)))}`;
-  const query = new URLSearchParams();
-  for (const [name, value] of Object.entries(others)) {
-    if (value !== undefined && value !== "") query.set(name, String(value));
-  }
-  return query.size ? `${path}?${query}` : path;
-}
-
-/**
- * @template {Route<"get">} R
- * @param {R} route
- * @param {Parameters<"get", R>} parameters
- * @param {AbortSignal} signal
- * @returns {Promise<Reply<"get", R>>}
- */
-export async function get(route, parameters, signal = AbortSignal.timeout(TIMEOUT)) {
-  const response = await request(urlOf(route, parameters), { signal });
+/** @type {typeof fetch} */
+async function fetchAndSetClock(url, options) {
+  // The browser's cache would make a request wait for another window's request of the same address.
+  const response = await fetch(url, { ...options, cache: "no-store" });
   setClock(response.headers.get("Date"));
-  return readJson(response);
+  return response;
 }
 
 /**
- * Sends a write once. It asks for the database ack, so that what the page reports as done cannot be lost.
- * @template {"post" | "patch"} M
- * @template {Route<M>} R
- * @param {M} method
- * @param {R} route
- * @param {{id?: string, key?: string, body: Body<M, R>}} write `key` is an operation's idempotency key.
- * @returns {Promise<Reply<M, R>>}
+ * A client of the service that served the page, under whatever prefix a proxy has added. It asks for the database
+ * ack, so that what the page reports as done cannot be lost. Someone waits for each write, so it soon gives up.
+ * @param {{attempts?: number, timeout?: number}} [patience]
  */
-export async function send(method, route, { id, key, body }) {
-  /** @type {Record<string, string>} */
-  const headers = { "Content-Type": "application/json", "Hotledger-Ack": "database" };
-  if (key) headers["Idempotency-Key"] = key;
-  const response = await request(urlOf(route, { id }), {
-    method: method.toUpperCase(),
-    headers,
-    body: JSON.stringify(body),
-    signal: AbortSignal.timeout(TIMEOUT),
+export function service({ attempts = 2, timeout = TIMEOUT } = {}) {
+  const url = location.origin + new URL(".", location.href).pathname;
+  return new Hotledger(url, {
+    apiKey: apiKey.get() ?? "",
+    ack: "database",
+    fetch: fetchAndSetClock,
+    attempts,
+    timeout,
   });
-  return readJson(response);
 }
+
+/**
+ * Reads a route, and leaves out the parameters that are empty. It tries once, because the page repeats its reads.
+ * @template {Route} R
+ * @param {R} route
+ * @param {RouteParameters<R>} parameters
+ * @returns {Promise<RouteReply<R>>}
+ */
+export const get = (route, parameters) => service({ attempts: 1 }).read(route, withoutEmpty(parameters));
 
 /** @param {string} id */
-export const getAccount = (id) => get("/v1/accounts/{id}", { id });
+export const getAccount = (id) => service({ attempts: 1 }).getAccount(id);
+
+/**
+ * @template T
+ * @param {T} values
+ * @returns {T}
+ */
+export function withoutEmpty(values) {
+  const given = Object.entries(/** @type {object} */ (values)).filter(([, value]) => value !== "");
+  return /** @type {T} */ (Object.fromEntries(given));
+}
+
+/**
+ * The code of the service's last refusal, also if an earlier attempt has left a doubt. It is empty for other failures.
+ * @param {unknown} error
+ * @returns {string}
+ */
+export function codeOf(error) {
+  if (error instanceof DoubtError) return codeOf(error.cause);
+  return error instanceof RefusalError ? error.code : "";
+}
+
+/**
+ * Whether the service has judged a request and said no. After any other failure a write may have applied.
+ * @param {unknown} error
+ */
+export const isRefusal = (error) =>
+  error instanceof RefusalError && error.problem.status < 500 && ![408, 429].includes(error.problem.status);
+
+/**
+ * Why a call failed, as the end of a sentence.
+ * @param {unknown} error
+ * @returns {string}
+ */
+export function reasonOf(error) {
+  if (error instanceof DoubtError) return reasonOf(error.cause);
+  if (error instanceof RefusalError) return error.problem.detail;
+  if (error instanceof TransportError) return "the service did not answer";
+  return /** @type {Error} */ (error).message;
+}

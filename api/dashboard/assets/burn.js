@@ -2,7 +2,7 @@ import { historyStart, netSpend, summaries, usage } from "./history.js";
 import { available, money } from "./money.js";
 import { figure } from "./parts.js";
 import { adaptivePause, poll } from "./poll.js";
-import { formatDuration, HOUR, iso, MINUTE, now, SECOND } from "./time.js";
+import { formatClock, formatDuration, HOUR, iso, localZone, MINUTE, now, SECOND } from "./time.js";
 
 /** @import {Account} from "../types.js" */
 
@@ -24,6 +24,8 @@ export function burnRate(current, signal) {
   /** @type {{out: number, over: number} | undefined} */
   let measured;
   let whyMissing = "Loading…";
+  /** @type {number | undefined} When the measure was taken, if that is long ago. */
+  let oldSince;
 
   async function measure() {
     opened ??= (await historyStart(current())).at;
@@ -47,6 +49,9 @@ export function burnRate(current, signal) {
       measured = undefined;
       whyMissing = "history is not available";
     },
+    aged(since) {
+      oldSince = since;
+    },
   });
 
   function figures() {
@@ -56,10 +61,11 @@ export function burnRate(current, signal) {
     }
     const account = current();
     const rate = measured.out / measured.over;
+    const until = oldSince ? ` before ${formatClock(oldSince, localZone)}` : "";
     return [
       figure("burn", "Burn rate", {
         value: money(Math.round(rate * HOUR), account.scale),
-        remark: `per hour, over the last ${formatDuration(Math.min(WINDOW, measured.over))}`,
+        remark: `per hour, over the last ${formatDuration(Math.min(WINDOW, measured.over))}${until}`,
       }),
       figure("empty", "Time to empty", timeToEmpty(account, rate)),
     ];

@@ -1,10 +1,12 @@
 import { accountAddress } from "./address.js";
-import { getAccount, send } from "./api.js";
+import { service } from "./api.js";
 import { settingName, settingText } from "./describe.js";
 import { openDialog } from "./dialog.js";
+import { h } from "./dom.js";
 import { settingsFields } from "./editors.js";
 import { amountField, choice, countField, field, fieldRow, textInput } from "./field.js";
 import { defaultScale, moneyWithCurrency } from "./money.js";
+import { findAccount, likelyParent } from "./parent.js";
 import { facts } from "./parts.js";
 
 /** @import {Review} from "./dialog.js" */
@@ -12,6 +14,8 @@ import { facts } from "./parts.js";
 
 /** @type {Record<Account["kind"], string>} */
 const KINDS = { standard: "Standard", unfunded: "Unfunded budget", suspense: "Suspense register" };
+
+const STANDS_ALONE = "It will spend from no other account, and cannot be made a budget later.";
 
 /** @param {string} text */
 function checkID(text) {
@@ -37,28 +41,37 @@ export function createDialog(host) {
     least: -Number.MAX_SAFE_INTEGER,
   });
 
-  // The decimal places follow the currency until they are typed.
-  let scaleTyped = false;
-  scale.input.addEventListener("input", () => {
-    scaleTyped = true;
-  });
-  currency.input.addEventListener("input", () => {
-    if (!scaleTyped) scale.input.value = String(defaultScale(currency.read()));
-  });
+  /** @type {Set<HTMLInputElement>} The form fills in other fields, but never one that has been typed in. */
+  const typed = new Set();
+  for (const { input } of [parent, currency, scale, settings.zone]) {
+    input.addEventListener("input", () => typed.add(input));
+  }
+  /** @type {(input: HTMLInputElement, value: string | number) => void} */
+  const suggest = (input, value) => {
+    if (!typed.has(input)) input.value = String(value);
+  };
+  currency.input.addEventListener("input", () => suggest(scale.input, defaultScale(currency.read())));
 
-  // A budget takes its parent's money and time zone. If there is no such parent, the server will say so.
-  let parentShown = false;
-  parent.input.addEventListener("change", async () => {
-    const account = await getAccount(parent.input.value.trim()).catch(() => undefined);
-    if (!account?.id) return;
-    currency.input.value = account.currency;
-    scale.input.value = String(account.scale);
-    settings.zone.input.value = account.timezone;
-    parentShown = true;
-  });
+  /** Offers the parent that the id suggests, and that parent's money and time zone. */
+  async function followParent() {
+    const named = id.input.value.trim();
+    const likely = await likelyParent(named);
+    if (named !== id.input.value.trim()) return;
+    suggest(parent.input, likely);
+    const account = await findAccount(parent.input.value.trim());
+    // If there is no such parent, the service will say so.
+    if (account?.id !== parent.input.value.trim()) return;
+    suggest(currency.input, account.currency);
+    suggest(scale.input, account.scale);
+    suggest(settings.zone.input, account.timezone);
+  }
+  // The review asks again, and reports a failure.
+  for (const { input } of [id, parent]) input.addEventListener("change", () => followParent().catch(() => {}));
 
-  /** @returns {Review} */
-  function review() {
+  /** @returns {Promise<Review>} */
+  async function review() {
+    id.read();
+    await followParent();
     const terms = {
       id: id.read(),
       parent: parent.read(),
@@ -69,7 +82,7 @@ export function createDialog(host) {
     // The fields start empty, so no edit clears a setting with null. A zone that was typed over the parent's must be
     // sent even if it is UTC, with which the field started.
     const edited = /** @type {Partial<NewAccount>} */ (settings.edited());
-    if (parentShown) edited.timezone = settings.zone.read();
+    if (terms.parent) edited.timezone = settings.zone.read();
     /** @type {[string, string][]} */
     const described = Object.entries(edited).map(([name, value]) => [
       settingName(name),
@@ -85,10 +98,11 @@ export function createDialog(host) {
           ["Opening balance", moneyWithCurrency(terms.opening_balance ?? 0, terms)],
           ...described,
         ]),
+        terms.id.includes("~") && !terms.parent && h("p", { class: "warn" }, STANDS_ALONE),
       ],
       // The same request again is harmless, so a lost reply needs no care.
       async send() {
-        await send("post", "/v1/accounts", { body: { ...terms, ...edited } });
+        await service().createAccount({ ...terms, ...edited });
         location.hash = accountAddress(terms.id);
       },
     };

@@ -1,4 +1,4 @@
-import { Problem } from "./api.js";
+import { isRefusal, reasonOf } from "./api.js";
 import { button, h, show } from "./dom.js";
 import { FieldError } from "./field.js";
 
@@ -10,8 +10,12 @@ import { FieldError } from "./field.js";
  * @property {string} verb Labels the button that sends it.
  * @property {() => Promise<void>} send
  * @property {() => Promise<void>} [withdraw] Takes back an earlier attempt whose outcome is not known.
+ * @property {boolean} [changesOnFailure] Whether it must be made anew after a failure.
  * @property {boolean} [fixed] Whether the fields may no longer change it.
  */
+
+/** A failure to send whose message already says all that the reader needs. */
+export class Explained extends Error {}
 
 /**
  * Opens a modal form of two steps: its fields, then a review of what they were read as.
@@ -20,11 +24,11 @@ import { FieldError } from "./field.js";
  * @param {object} content
  * @param {string} content.title
  * @param {Child[]} content.fields With none, it starts at the review.
- * @param {() => Review} content.review Throws if the fields make no sense.
+ * @param {() => Review | Promise<Review>} content.review Throws if the fields make no sense.
  */
 export function openDialog(host, { title, fields, review }) {
   const inputs = h("div", { class: "form" }, ...fields);
-  const summary = h("div", { id: "review", class: "form", "aria-live": "polite" });
+  const summary = h("div", { id: "review", class: "form", tabindex: -1 });
   const error = h("p", { id: "dialog-error", class: "bad", role: "alert" });
   const cancel = button("Cancel", () => element.close());
   const back = button("Back", () => showStep(), { id: "back" });
@@ -51,43 +55,62 @@ export function openDialog(host, { title, fields, review }) {
     show(error);
     show(summary, ...(next?.summary ?? []));
     show(confirm, next?.verb ?? "Review");
-    const focused = next ? confirm : inputs.querySelector("input");
+    // The review takes the focus, and not its button, so that a second press of Enter sends nothing.
+    const focused = next ? summary : inputs.querySelector("input");
     focused?.focus();
   }
 
-  /** @param {() => Promise<void>} write */
-  async function run(write) {
-    for (const each of buttons) each.disabled = true;
-    const failed = await write().catch((/** @type {Error} */ reason) => reason);
-    for (const each of buttons) each.disabled = false;
-    if (!failed) return element.close();
-    showStep(review());
-    show(error, explain(failed));
+  /** @param {boolean} busy */
+  function setBusy(busy) {
+    for (const each of buttons) each.disabled = busy;
+    // A review may wait for the service, and must then still be of what the fields hold.
+    inputs.inert = busy;
   }
 
-  /** @param {Error} failed */
-  function explain(failed) {
-    if (!(failed instanceof Problem)) return failed.message;
-    if (!failed.refused) inDoubt = true;
-    if (!inDoubt) return `Not applied: ${failed.message}.`;
-    return `Not confirmed: ${failed.message}. It may have applied, and sending it again is safe.`;
-  }
-
-  form.addEventListener("submit", (event) => {
-    event.preventDefault();
-    if (reviewed) return void run(reviewed.send);
+  async function showReview() {
+    setBusy(true);
     try {
-      showStep(review());
+      const next = await review();
+      setBusy(false);
+      showStep(next);
     } catch (reason) {
+      setBusy(false);
+      showStep();
       if (!(reason instanceof FieldError)) return show(error, /** @type {Error} */ (reason).message);
       reason.input.closest("details")?.setAttribute("open", "");
       reason.input.focus();
     }
+  }
+
+  /** @param {() => Promise<void>} write */
+  async function run(write) {
+    setBusy(true);
+    try {
+      await write();
+      element.close();
+    } catch (failed) {
+      if (reviewed?.changesOnFailure) await showReview();
+      setBusy(false);
+      summary.focus();
+      show(error, explain(failed));
+    }
+  }
+
+  /** @param {unknown} failed */
+  function explain(failed) {
+    if (failed instanceof Explained) return failed.message;
+    if (!isRefusal(failed)) inDoubt = true;
+    if (!inDoubt) return `Not applied: ${reasonOf(failed)}.`;
+    return `Not confirmed: ${reasonOf(failed)}. It may have applied, and sending it again is safe.`;
+  }
+
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    if (confirm.disabled) return;
+    if (reviewed) run(reviewed.send);
+    else showReview();
   });
-  // A held key or a double click must not carry on through the review.
-  confirm.addEventListener("keydown", (event) => {
-    if (event.repeat && event.key === "Enter") event.preventDefault();
-  });
+  // A double click must not carry on through the review.
   confirm.addEventListener("click", (event) => {
     if (event.detail > 1) event.preventDefault();
   });
@@ -98,5 +121,6 @@ export function openDialog(host, { title, fields, review }) {
   element.addEventListener("close", () => element.remove());
   host.append(element);
   element.showModal();
-  showStep(fields.length ? undefined : review());
+  if (fields.length) showStep();
+  else showReview();
 }

@@ -3,10 +3,10 @@
 import { CAP_NAMES, hoursText } from "./describe.js";
 import { button, h } from "./dom.js";
 import { amountField, checkField, choice, countField, field, fieldRow, textInput, timeField } from "./field.js";
-import { WEEKDAYS } from "./pacing.js";
+import { parseHours } from "./hours.js";
 
 /** @import {Field} from "./field.js" */
-/** @import {Account, AccountChange, Cap, Hours, Locale, Posting, SettingName, Unit} from "../types.js" */
+/** @import {Account, AccountChange, Cap, Locale, Posting, SettingName, Unit} from "../types.js" */
 
 /**
  * @template {SettingName} Name
@@ -31,30 +31,6 @@ function caps({ caps = [] }, locale) {
         return amount ? [{ period: row.period, amount, paced: row.paced.read() }] : [];
       }),
   };
-}
-
-/**
- * @param {string} line Such as mon-fri,sun 09:00-17:00.
- * @returns {Hours}
- */
-function parseHours(line) {
-  const [, days = "", from, to] = /^([a-z,\s-]*)(\d\d:\d\d)\s*-\s*(\d\d:\d\d)$/.exec(line.trim().toLowerCase()) ?? [];
-  /** @param {string} name */
-  const dayNumber = (name) => /** @type {readonly string[]} */ (WEEKDAYS).indexOf(name);
-  const ranges = days
-    .split(/[,\s]+/)
-    .filter(Boolean)
-    .map((range) => range.split("-").map(dayNumber));
-  const malformed = !from || ranges.some((range) => range.length > 2 || range.includes(-1));
-  if (malformed) throw new Error(`“${line.trim()}” is not like mon-fri 09:00-17:00.`);
-
-  // A range may run over the end of the week, as sat-mon does.
-  /** @type {(first: number, later: number) => number} */
-  const daysBetween = (first, later) => (later - first + 7) % 7;
-  const named = WEEKDAYS.filter((_, day) =>
-    ranges.some(([first, last = first]) => daysBetween(first, day) <= daysBetween(first, last)),
-  );
-  return { days: named.length ? named : undefined, from, to };
 }
 
 /** @type {Editor<"schedule">} */

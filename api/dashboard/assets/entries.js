@@ -1,4 +1,4 @@
-import { get } from "./api.js";
+import { get, reasonOf } from "./api.js";
 import { downloadEntries } from "./csv.js";
 import { dayFields } from "./days.js";
 import { changeText, settingName } from "./describe.js";
@@ -56,10 +56,7 @@ export function entriesPanel(current, signal) {
       );
       show(progress, `Saved ${count(saved)} entries.`);
     } catch (error) {
-      show(
-        progress,
-        !stopped.aborted && h("span", { class: "bad" }, `Nothing was saved: ${/** @type {Error} */ (error).message}.`),
-      );
+      show(progress, !stopped.aborted && h("span", { class: "bad" }, `Nothing was saved: ${reasonOf(error)}.`));
     }
     running = undefined;
     show(download, "Download CSV");
@@ -78,16 +75,16 @@ export function entriesPanel(current, signal) {
   );
 }
 
-/** The types of entry of which a budget's ancestors get a copy. */
-const COPIED = ["debit", "hold", "capture", "renewal", "release", "refund", "expiry"];
-
 /**
- * The account that an entry's keys belong to. On an ancestor's copy that is the budget, which it names.
- * @param {Pick<Entry, "account" | "type" | "counterparty">} entry
+ * A link to the look-up of an entry's key or ref, on the account that the operation was sent to.
+ * @param {Partial<Entry> & Pick<Entry, "account" | "type">} entry
+ * @param {string} key
  */
-function owner({ account, type, counterparty }) {
-  const sentElsewhere = COPIED.includes(type) || type === "transfer_in";
-  return sentElsewhere && counterparty ? counterparty : account;
+function operationLink({ account, type, copy, counterparty }, key) {
+  // A posting's ref may be a key of any account that its source has dealt with, and a rejection's is a code.
+  if (type === "posting" || type === "rejection") return key;
+  const sentElsewhere = copy || type === "transfer_in";
+  return keyLink(sentElsewhere && counterparty ? counterparty : account, key);
 }
 
 /**
@@ -108,7 +105,7 @@ export function entryTable(entries, account) {
       ["Type", "", (entry) => labelOf(entry.type)],
       ["Change", "number", change],
       ["Balance", "number", (entry) => money(entry.balance, scale)],
-      ["Key", "key", (entry) => keyLink(owner(entry), entry.key)],
+      ["Key", "key", (entry) => operationLink(entry, entry.key)],
       ["Details", "details", (entry) => entryDetails(entry, account)],
     ],
     entries,
@@ -143,11 +140,11 @@ export function entryDetails(entry, account) {
     delta === 0 && amount !== 0 && tag("amount", money(amount, scale)),
     reserved ? tag("reserved", money(reserved, scale)) : null,
     counterparty && tag("with", accountLink(counterparty)),
-    ref && tag("ref", keyLink(owner(entry), ref)),
+    ref && tag("ref", ref.startsWith("§") ? grantName(ref, timezone) : operationLink(entry, ref)),
     code && tag("code", code),
     forced && tag("forced"),
     occurred && tag("occurred", formatTime(occurred, timezone)),
-    ...grants.map((part) => part.amount > 0 && tag("grant", `${grantName(part.grant)} ${money(part.amount, scale)}`)),
+    ...grants.map((part) => part.amount > 0 && tag(grantName(part.grant, timezone), money(part.amount, scale))),
     ...metadataTags(entry.metadata),
   );
 }

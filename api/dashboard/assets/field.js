@@ -144,7 +144,8 @@ export function wallTime(input) {
  * @param {{value?: string, locale: () => Locale}} options
  */
 export function timeField(id, label, { value, locale }) {
-  const shown = value && formatMinute(value, locale().timezone).replace(" ", "T");
+  const zone = value && locale().timezone;
+  const shown = value && zone && formatMinute(value, zone).replace(" ", "T");
   const input = h("input", {
     id,
     type: "datetime-local",
@@ -154,8 +155,8 @@ export function timeField(id, label, { value, locale }) {
   });
   function parse() {
     const wall = wallTime(input);
-    // An untouched time keeps its seconds, which the field does not show.
-    if (input.value === shown) return value;
+    // An untouched time keeps its seconds, which the field does not show. In another zone it is another time.
+    if (input.value === shown && locale().timezone === zone) return value;
     return wall === undefined ? undefined : iso(fromWall(wall, locale().timezone));
   }
   return field(label, input, parse, "In the account's time zone.");

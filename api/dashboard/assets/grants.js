@@ -1,14 +1,24 @@
 import { get } from "./api.js";
 import { h, show } from "./dom.js";
 import { money } from "./money.js";
-import { card, failure, keyLink, metadataTags, note, table } from "./parts.js";
+import { card, failure, keyLink, labelOf, markAge, metadataTags, note, table } from "./parts.js";
 import { poll } from "./poll.js";
-import { DAY, formatDue, now, SECOND } from "./time.js";
+import { DAY, formatDue, formatTime, now, SECOND } from "./time.js";
 
 /** @import {Account, Grant} from "../types.js" */
 
-/** @param {string} key The service names an allowance's grants itself. */
-export const grantName = (key) => (key.startsWith("§") ? "Allowance" : key);
+/**
+ * The service's own grants have keys that name their kind and their period. Any other is named by its key.
+ * @param {string} key
+ * @param {string} zone
+ */
+export function grantName(key, zone) {
+  const [, kind, start, end] = /^§(allowance|rollover)\/(\d+)-(\d+)/.exec(key) ?? [];
+  if (!kind) return key;
+  const [from, to] = [start, end].map((time) => formatTime(Number(time), zone));
+  if (Number(end) - Number(start) > 2 * DAY) return `${labelOf(kind)} ${from.slice(0, 10)} to ${to.slice(0, 10)}`;
+  return `${labelOf(kind)} from ${from}`;
+}
 
 /**
  * The live grants in spending order. The card shows only once there are some, or an allowance.
@@ -31,7 +41,11 @@ export function grantsCard(current, signal) {
       element.hidden = !data.length && !current().allowance;
       show(body, data.length ? grantTable(data, current()) : note("No grant has anything left."));
     },
-    failed: (problem) => show(body, failure(problem)),
+    failed(error) {
+      element.hidden = false;
+      show(body, failure(error));
+    },
+    aged: markAge(body),
   });
   return element;
 }
@@ -46,7 +60,7 @@ function grantTable(grants, { id, scale, timezone }) {
     time ? h("span", { class: Date.parse(time) < now() + DAY && "warn" }, formatDue(time, timezone)) : "never";
   /** @param {Grant} grant */
   function name({ grant: key, metadata }) {
-    const label = key === grantName(key) ? keyLink(id, key) : grantName(key);
+    const label = key.startsWith("§") ? grantName(key, timezone) : keyLink(id, key);
     return h("div", { class: "tags" }, label, ...metadataTags(metadata));
   }
   return table(

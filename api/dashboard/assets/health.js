@@ -1,7 +1,7 @@
 import { h } from "./dom.js";
 import { count } from "./money.js";
 import { badge, facts, labelOf, note } from "./parts.js";
-import { formatClock, formatTime, localZone, now } from "./time.js";
+import { formatClock, formatTime, localZone, realNow } from "./time.js";
 
 /** @import {Incident, Status, Store} from "../types.js" */
 
@@ -41,7 +41,7 @@ let lastRead;
  */
 export function incidentList({ incidents, stores }) {
   if (stores.database.ok || incidents.length) {
-    lastRead = { incidents, at: now() };
+    lastRead = { incidents, at: realNow() };
     return [incidents.length ? listed(incidents) : note("None recorded.")];
   }
   const earlier = lastRead?.incidents.length ? lastRead : undefined;

@@ -1,8 +1,8 @@
-import { get } from "./api.js";
+import { get, service, withoutEmpty } from "./api.js";
 import { iso, SECOND } from "./time.js";
 
-/** @import {Account, Parameters, Summary, Usage} from "../types.js" */
-/** @typedef {Parameters<"get", "/v1/accounts/{id}/summary">["period"]} Period */
+/** @import {Account, RouteParameters, Summary, Usage} from "../types.js" */
+/** @typedef {RouteParameters<"/v1/accounts/{id}/summary">["period"]} Period */
 
 /**
  * When the account's history starts and with what balance, and whether earlier entries have been retired.
@@ -34,14 +34,13 @@ export async function summaries(account, { period, from, to }) {
 /**
  * What the account and the budgets under it did. The server gives a report 30 seconds, or until its caller hangs up.
  * @param {Account} account
- * @param {Parameters<"get", "/v1/usage">} query
+ * @param {RouteParameters<"/v1/usage">} query
  * @param {AbortSignal} signal
  * @returns {Promise<Usage[]>}
  */
-export async function usage(account, query, signal) {
-  const limited = AbortSignal.any([signal, AbortSignal.timeout(35 * SECOND)]);
-  const page = await get("/v1/usage", { account: account.id, ...query }, limited);
-  return page.data;
+export function usage(account, query, signal) {
+  const patient = service({ attempts: 1, timeout: 35 * SECOND });
+  return patient.getUsage(withoutEmpty({ account: account.id, ...query }), { signal });
 }
 
 /** @param {Usage[]} rows */

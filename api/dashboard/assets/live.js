@@ -4,7 +4,6 @@ import { watch } from "./stream.js";
 import { SECOND } from "./time.js";
 import { withBlockers } from "./verdict.js";
 
-/** @import {Problem} from "./api.js" */
 /** @import {Account} from "../types.js" */
 
 /**
@@ -14,10 +13,11 @@ import { withBlockers } from "./verdict.js";
  * @param {AbortSignal} signal
  * @param {object} listeners
  * @param {(account: Account) => void} listeners.changed
- * @param {(problem?: Problem) => void} listeners.afterRead It is told the outcome of each read.
+ * @param {(problem?: unknown) => void} listeners.afterRead It is told the outcome of each read.
+ * @param {(since?: number) => void} listeners.aged
  * @returns {(account: Account) => void} Takes a state that was learned in another way.
  */
-export function followAccount(id, signal, { changed, afterRead }) {
+export function followAccount(id, signal, { changed, afterRead, aged }) {
   /** @type {Account | undefined} */
   let shown;
 
@@ -49,6 +49,7 @@ export function followAccount(id, signal, { changed, afterRead }) {
       afterRead();
     },
     failed: afterRead,
+    aged,
   });
   return offer;
 }

@@ -1,148 +1,170 @@
-// One operation by its key, and the entries that have referred to it since.
+// One operation by its key, and what the service says became of it.
 
 import { addressParameter, updateAddress } from "./address.js";
-import { get } from "./api.js";
+import { codeOf, get, reasonOf } from "./api.js";
+import { caller } from "./caller.js";
 import { button, h, show } from "./dom.js";
 import { entryDetails, entryTable } from "./entries.js";
 import { field, textInput } from "./field.js";
 import { count, money, moneyWithCurrency } from "./money.js";
-import { accountLink, badge, facts, labelOf, note } from "./parts.js";
-import { latestOnly } from "./poll.js";
-import { formatTime } from "./time.js";
+import { accountLink, badge, facts, labelOf, markAge, note } from "./parts.js";
+import { adaptivePause, latestOnly, poll } from "./poll.js";
+import { refundDialog } from "./refund.js";
+import { formatTime, SECOND } from "./time.js";
 
-/** @import {Problem} from "./api.js" */
-/** @import {Account, Entry, Page, Result} from "../types.js" */
+/** @import {Account, Entry, OperationState} from "../types.js" */
 
-/** A busy account's history has no end, so the search stops after so many pages until it is asked to go on. */
-const PAGES_AT_ONCE = 10;
 const MOST_SHOWN = 50;
 
-/** @param {Entry} entry */
-const refunded = (entry) => (entry.type === "refund" ? entry.amount : 0);
+/** @type {Record<string, string>} */
+const HOLD_TONES = { open: "cold", expired: "warn", closed: "" };
 
 /**
- * The totals that each type of operation has, and what a later entry adds to each.
- * @type {Record<string, Record<string, (entry: Entry) => number>>}
+ * Reads an operation's state to the end of the service's search.
+ * @param {{id: string, key: string}} operation
+ * @param {AbortSignal} signal
+ * @param {(state: OperationState) => void} progress It is given each reply that is not the last.
+ * @returns {Promise<OperationState>}
  */
-const TOTALS = {
-  hold: {
-    // A hold that was charged on expiry is corrected by a later entry, so the deltas are what counts.
-    Captured: (entry) => -entry.delta,
-  },
-  credit: {
-    Revoked: (entry) => (entry.type === "revocation" ? -entry.delta : 0),
-    Lapsed: (entry) => (entry.type === "lapse" ? -entry.delta : 0),
-  },
-  debit: { Refunded: refunded },
-  capture: { Refunded: refunded },
-  renewal: { Refunded: refunded },
-};
+async function readState(operation, signal, progress) {
+  /** @type {Entry[]} */
+  const entries = [];
+  let after = "";
+  while (true) {
+    const state = await get("/v1/accounts/{id}/operations/state", { ...operation, after, limit: 1000 });
+    signal.throwIfAborted();
+    entries.push(...state.entries);
+    if (!state.next) return { ...state, entries };
+    progress({ ...state, entries });
+    after = state.next;
+  }
+}
 
 /**
  * @param {() => Account} current
  * @param {AbortSignal} signal
  */
 export function lookUpPanel(current, signal) {
-  const key = field(
-    "Key",
-    textInput("operation-key", addressParameter("key"), {
-      maxlength: 255,
-      placeholder: "The operation's Idempotency-Key",
-    }),
-    String,
-  );
-  const form = h("form", { class: "filters" }, key.element, h("div", { class: "tools" }, h("button", {}, "Look up")));
-  const body = h("div", { role: "status" });
-  const more = button("Search on", () => resume?.(), { id: "search-on", hidden: true });
+  const input = textInput("operation-key", addressParameter("key"), {
+    maxlength: 255,
+    placeholder: "The operation's Idempotency-Key",
+  });
+  const key = field("Key", input, String);
+  const refund = button("Refund", () => shown && refundDialog(element, current(), shown, report), { id: "refund" });
+  const outcome = h("span", { id: "refund-outcome", class: "good", role: "status" });
+  const tools = h("div", { class: "tools" }, h("button", {}, "Look up"), refund, outcome);
+  const form = h("form", { class: "filters" }, key.element, tools);
+  const body = h("div", { "aria-live": "polite" });
+  const element = h("div", { id: "look-up" }, form, body);
   const nextLookUp = latestOnly(signal);
-  /** @type {(() => void) | undefined} */
-  let resume;
+  /** @type {OperationState | undefined} */
+  let shown;
 
-  /**
-   * @param {string} name
-   * @param {AbortSignal} wanted
-   */
-  async function lookUp(name, wanted) {
-    const { id } = current();
-    const result = await get("/v1/accounts/{id}/operations", { id, key: name });
-    /** @type {Entry[]} */
-    const later = [];
-    /** @type {string | null} */
-    let after = "";
-    for (let pages = 1; after !== null && !wanted.aborted; pages++) {
-      /** @type {Page<Entry>} */
-      const page = await get("/v1/accounts/{id}/entries", { id, ref: name, from: result.at, after, limit: 1000 });
-      if (wanted.aborted) return;
-      // A budget may use the same key for an operation of its own. The copies of its entries have a counterparty.
-      later.push(...page.data.filter((entry) => !entry.counterparty || !(result.type in TOTALS)));
-      after = page.next;
-      show(body, ...findings(result, later, after === null, current()));
-      if (after === null || pages % PAGES_AT_ONCE !== 0) continue;
-      more.hidden = false;
-      await new Promise((resolve) => {
-        resume = () => resolve(undefined);
-      });
-      more.hidden = true;
-    }
+  /** @param {string} text */
+  async function report(text) {
+    follow(addressParameter("key"));
+    show(outcome, text);
   }
 
-  function start() {
-    const name = key.read();
+  /** @param {OperationState} state */
+  function draw(state) {
+    shown = state;
+    refund.hidden = !state.refundable || state.next !== null || !caller.maySend("refund");
+    show(body, ...findings(state, current()));
+  }
+
+  /** @param {Node} message */
+  function drawOnly(message) {
+    shown = undefined;
+    refund.hidden = true;
+    show(body, message);
+  }
+
+  /** @param {string} name */
+  function follow(name) {
     const wanted = nextLookUp();
     updateAddress({ key: name });
-    more.hidden = true;
-    show(body, note(name ? "Looking…" : "An operation is found on the account that it was sent to."));
+    show(outcome);
+    markAge(body)();
+    drawOnly(note(name ? "Looking…" : "An operation is found on the account that it was sent to."));
     if (!name) return;
-    lookUp(name, wanted).catch((/** @type {Problem} */ problem) => {
-      if (wanted.aborted) return;
-      const classes = problem.code === "operation_not_found" ? "note" : "note bad";
-      show(body, h("p", { class: classes }, `Not found: ${problem.message}.`));
+    /** @param {OperationState} state The sums of a search that has finished stay until the next one has. */
+    const progress = (state) => shown?.next !== null && draw(state);
+    poll(wanted, {
+      every: adaptivePause(2 * SECOND),
+      load: () => readState({ id: current().id, key: name }, wanted, progress),
+      loaded: draw,
+      failed: (error) => drawOnly(whyMissing(error)),
+      aged: markAge(body),
     });
   }
+
   form.addEventListener("submit", (event) => {
     event.preventDefault();
-    start();
+    follow(key.read());
   });
-  start();
-  return h("div", { id: "look-up" }, form, body, more);
+  follow(key.read());
+  return element;
+}
+
+/** @param {unknown} error */
+function whyMissing(error) {
+  const code = codeOf(error);
+  if (code === "operation_not_found") return note(`Not found: ${reasonOf(error)}.`);
+  // The key is retired or malformed, and asking again will not change that.
+  if (["already_applied", "invalid_request"].includes(code)) return note(`Nothing to show: ${reasonOf(error)}.`);
+  return h("p", { class: "note bad" }, `Could not look this up: ${reasonOf(error)}. Trying again.`);
 }
 
 /**
- * @param {Result} result
- * @param {Entry[]} later
- * @param {boolean} complete Whether the search has reached the last entry.
+ * @param {OperationState} state
  * @param {Account} account
  */
-function findings(result, later, complete, account) {
-  const { type, amount, at, expires_at: expiry, to, committed } = result;
-  /** @type {[string, Node][]} */
-  const totals = Object.entries(TOTALS[type] ?? {}).map(([name, part]) => {
-    const total = later.reduce((sum, entry) => sum + part(entry), 0);
-    const share = `${money(total, account.scale)} of ${money(amount, account.scale)}`;
-    return [complete ? name : `${name} so far`, h("b", {}, share)];
-  });
-  return [
+function receipt(state, account) {
+  const { operation } = state;
+  const { scale, timezone } = account;
+  /** @param {number | undefined} units */
+  const amount = (units) => units !== undefined && h("b", {}, money(units, scale));
+  /** @type {(name: string, units: number | undefined) => [string, Node | false]} */
+  const sum = (name, units) => [state.next ? `${name} so far` : name, amount(units)];
+  const balanceOf = operation.shard === undefined ? "Balance" : `Balance of shard ${operation.shard}`;
+  return h(
+    "div",
+    { id: "operation", class: "receipt" },
     h(
       "div",
-      { id: "operation", class: "receipt" },
-      h(
-        "div",
-        { class: "title" },
-        h("h3", {}, `${labelOf(type)} of ${moneyWithCurrency(result.delta ?? amount, account)}`),
-        committed ? badge("Committed", "good") : badge("Not yet committed", "warn"),
-      ),
-      facts([
-        [`Time (${account.timezone})`, formatTime(at, account.timezone)],
-        ["To", to && accountLink(to)],
-        ["Expiry", expiry && formatTime(expiry, account.timezone)],
-        ["Balance after it", money(result.balance, account.scale)],
-        ...totals,
-      ]),
-      entryDetails(result, account),
+      { class: "title" },
+      h("h3", {}, `${labelOf(operation.type)} of ${moneyWithCurrency(operation.delta ?? operation.amount, account)}`),
+      state.state && badge(labelOf(state.state), HOLD_TONES[state.state]),
+      operation.committed ? badge("Committed", "good") : badge("Not yet committed", "warn"),
     ),
-    later.length > 0 && entryTable(later.slice(-MOST_SHOWN), account),
-    later.length > MOST_SHOWN && note(`These are the last ${MOST_SHOWN} of ${count(later.length)} entries.`),
-    complete && later.length === 0 && note("No later entry refers to it."),
-    !complete && note("The search has not reached the newest entries yet."),
+    facts([
+      [`Time (${timezone})`, formatTime(operation.at, timezone)],
+      ["To", operation.to && accountLink(operation.to)],
+      [`${balanceOf} after it`, money(operation.balance, scale)],
+      ["Expiry", state.expires_at && formatTime(state.expires_at, timezone)],
+      [state.state ? "Still held" : "Left", amount(state.remaining)],
+      sum("Captured", state.captured),
+      sum("Refunded", state.refunded),
+      sum("Revoked", state.revoked),
+      sum("Lapsed", state.lapsed),
+      ["Left to refund", !state.next && amount(state.refundable)],
+    ]),
+    entryDetails(operation, account),
+  );
+}
+
+/**
+ * @param {OperationState} state
+ * @param {Account} account
+ */
+function findings(state, account) {
+  const { entries, next } = state;
+  return [
+    receipt(state, account),
+    entries.length > 0 && entryTable(entries.slice(-MOST_SHOWN), account),
+    entries.length > MOST_SHOWN && note(`These are the last ${MOST_SHOWN} of ${count(entries.length)} entries.`),
+    !next && entries.length === 0 && note("Nothing has followed from it."),
+    next && note("Searching the later entries…"),
   ];
 }

@@ -1,18 +1,21 @@
 // The frame: which page is shown, the API key, and whether the figures are live.
 
 import { accountPage } from "./account.js";
-import { addressedAccount, restoreScroll } from "./address.js";
-import { apiKey, get } from "./api.js";
-import { show } from "./dom.js";
+import { addressedAccount } from "./address.js";
+import { apiKey, codeOf, get, reasonOf } from "./api.js";
+import { caller } from "./caller.js";
+import { h, show } from "./dom.js";
 import { overviewPage } from "./overview.js";
-import { note } from "./parts.js";
+import { accountLink, note } from "./parts.js";
+import { rememberPlace, restorePlace } from "./place.js";
 import { latestOnly, poll } from "./poll.js";
 import { signInPage } from "./signin.js";
-import { formatClock, localZone, now, SECOND } from "./time.js";
+import { endSession, signOut } from "./signout.js";
+import { formatClock, formatTime, localZone, realNow, SECOND, setTestClock } from "./time.js";
+import { nameOf, unconfirmed } from "./unconfirmed.js";
 
-/** @import {Problem} from "./api.js" */
 /** @import {Status} from "../types.js" */
-/** @typedef {{element: HTMLElement, update: (status: Status) => void}} View */
+/** @typedef {{element: HTMLElement, update?: (status: Status) => void}} View */
 
 /** @param {string} id */
 const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
@@ -33,10 +36,9 @@ function route() {
   const signal = nextPage();
   document.title = account ? `${account} · hotledger` : "hotledger";
   view = account ? accountPage(account, signal) : overviewPage(signal);
-  view.update(latest.status);
+  view.update?.(latest.status);
   page.replaceChildren(view.element);
-  page.focus({ preventScroll: true });
-  restoreScroll(page, signal);
+  restorePlace(page, signal);
 }
 
 /**
@@ -49,15 +51,19 @@ function announce(state, tone, warning = "") {
   byId("connection").className = `badge ${tone}`;
   show(byId("banner"), warning);
   byId("banner").hidden = !warning;
-  page.classList.toggle("stale", state === "Disconnected");
+  page.classList.toggle("stale", state === "Disconnected" || state === "Waiting");
 }
 
 /** @param {Status} status */
 function connected(status) {
-  latest = { status, at: now() };
-  if (view) view.update(status);
+  latest = { status, at: realNow() };
+  caller.learn(status);
+  setTestClock(status.test_clock);
+  show(byId("test-clock"), status.test_clock && `Test clock: ${formatTime(status.test_clock, "UTC")} UTC`);
+  showUnconfirmed();
+  if (view) view.update?.(status);
   else route();
-  show(byId("role"), apiKey.get() && `${status.role} key`);
+  show(byId("role"), apiKey.get() && `${status.caller ?? ""} · ${status.role} key`);
   byId("forget").hidden = !apiKey.get();
   if (!status.writable) {
     const reason = status.partitions.find((partition) => partition.problem)?.problem ?? "a store is not available";
@@ -67,23 +73,32 @@ function connected(status) {
   }
 }
 
-/** @param {Problem} problem */
-function disconnected(problem) {
-  if (problem.code === "unauthorized") return askForKey(apiKey.get() !== null);
-  const age = latest ? ` The figures below are from ${formatClock(latest.at, localZone)}.` : "";
-  announce("Disconnected", "bad", `No connection: ${problem.message}.${age} Trying again.`);
+function showUnconfirmed() {
+  const lines = (latest ? unconfirmed.all() : []).map((payment) =>
+    h("p", {}, `A ${nameOf(payment)} for `, accountLink(payment.operation.account), " is not confirmed."),
+  );
+  show(byId("unconfirmed"), ...lines);
 }
 
-/** @param {boolean} refused Whether the server has just turned a key down. */
-function askForKey(refused) {
-  // Taking new signals aborts all that the last session and its page were loading.
+const figuresAge = () => (latest ? ` The figures below are from ${formatClock(latest.at, localZone)}.` : "");
+
+/** @param {unknown} error */
+function disconnected(error) {
+  if (codeOf(error) === "unauthorized") return latest ? endSession() : askForKey();
+  announce("Disconnected", "bad", `No connection: ${reasonOf(error)}.${figuresAge()} Trying again.`);
+}
+
+/** @param {number} [since] */
+function aged(since) {
+  const isNews = since && byId("connection").textContent !== "Disconnected";
+  if (isNews) announce("Waiting", "warn", `Waiting for the service.${figuresAge()}`);
+}
+
+function askForKey() {
+  const refused = apiKey.get() !== null;
+  // Taking a new signal stops the asking for the status.
   nextSession();
-  nextPage();
   apiKey.forget();
-  view = undefined;
-  latest = undefined;
-  show(byId("role"));
-  byId("forget").hidden = true;
   announce("Signed out", "");
   page.replaceChildren(signInPage(refused, start));
   page.querySelector("input")?.focus();
@@ -91,7 +106,8 @@ function askForKey(refused) {
 
 function start() {
   page.replaceChildren(note("Loading…"));
-  poll(nextSession(), { every: SECOND, load: () => get("/v1/status", {}), loaded: connected, failed: disconnected });
+  const load = () => get("/v1/status", {});
+  poll(nextSession(), { every: SECOND, load, loaded: connected, failed: disconnected, aged });
 }
 
 const THEMES = ["auto", "light", "dark"];
@@ -108,8 +124,12 @@ byId("theme").addEventListener("click", () => {
   const current = THEMES.indexOf(document.documentElement.dataset.theme ?? "");
   setTheme(THEMES[(current + 1) % THEMES.length]);
 });
-byId("forget").addEventListener("click", () => askForKey(false));
-addEventListener("hashchange", route);
+byId("forget").addEventListener("click", () => signOut(document.body));
+addEventListener("storage", showUnconfirmed);
+addEventListener("hashchange", (event) => {
+  rememberPlace(event.oldURL);
+  route();
+});
 addEventListener("keydown", (event) => {
   const search = document.getElementById("search");
   if (event.key !== "/" || !search || document.activeElement?.matches("input, dialog *")) return;

@@ -46,14 +46,15 @@ export function holdsPanel(current, signal) {
   const { id, scale } = current();
   /** @type {Column<OpenHold>[]} */
   const columns = [
-    ["Key", "key", (hold) => keyLink(id, hold.key)],
+    ["Key", "key", (hold) => keyLink(hold.account, hold.key)],
+    ["Budget", "name", (hold) => hold.account !== id && accountLink(hold.account)],
     ["Expires", "time", (hold) => formatTime(hold.expires_at, current().timezone)],
   ];
   return openList(signal, {
     kind: "holds",
-    load: (after) => get("/v1/accounts/{id}/holds", { id, after, limit: PAGE_SIZE }),
+    load: (after) => get("/v1/accounts/{id}/holds", { id, budgets: true, after, limit: PAGE_SIZE }),
     columns,
-    key: (hold) => hold.key,
+    key: (hold) => `${hold.account} ${hold.key}`,
     scale,
   });
 }

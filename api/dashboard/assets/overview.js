@@ -5,10 +5,10 @@ import { button, h, show } from "./dom.js";
 import { healthList, incidentList } from "./health.js";
 import { count } from "./money.js";
 import { accountLink, card, figure, meter, note } from "./parts.js";
-import { formatClock, formatDuration, localZone, now } from "./time.js";
+import { formatClock, formatDuration, localZone, realNow } from "./time.js";
 
 /** @import {View} from "./main.js" */
-/** @import {Busy, Status} from "../types.js" */
+/** @import {Status} from "../types.js" */
 
 /** It outlives the page, so that a visit to an account does not empty the chart. */
 const traffic = new Recording();
@@ -31,6 +31,8 @@ export function overviewPage(signal) {
     h("h1", {}, "Overview"),
     h("div", { class: "tools" }, lists.search, create),
   );
+  const incidentsCard = card("incidents", "Incidents", [], incidents);
+  const trafficCard = card("traffic", "Traffic", [], graph.element);
   const element = h(
     "div",
     { class: "stack" },
@@ -46,16 +48,26 @@ export function overviewPage(signal) {
         { class: "stack" },
         card("busiest", "Busiest accounts", [h("span", { class: "muted" }, "last 30 s")], busiest),
         card("health", "Health", [], health),
-        card("incidents", "Incidents", [], incidents),
+        incidentsCard,
       ),
     ),
-    card("traffic", "Traffic", [], graph.element),
+    trafficCard,
   );
 
   /** @param {Status} status */
   function update(status) {
-    const { operations_per_second: operations, refusals_per_second: refusals } = status.traffic;
+    const focused = busiest.querySelector("li:focus-within")?.getAttribute("data-key");
     create.hidden = status.role !== "admin";
+    show(busiest, busiestList(status, focused));
+    show(health, healthList(status));
+    // The service withholds the figures of the whole ledger from a key that has a scope.
+    for (const part of [figures, incidentsCard, trafficCard]) part.hidden = Boolean(status.scoped);
+    if (!status.scoped) updateWhole(status);
+  }
+
+  /** @param {Status} status */
+  function updateWhole(status) {
+    const { operations_per_second: operations, refusals_per_second: refusals } = status.traffic;
     show(
       figures,
       figure("operations", "Operations", { value: count(operations), remark: "per second" }),
@@ -67,7 +79,7 @@ export function overviewPage(signal) {
       }),
       figure("backlog", "Backlog", { value: count(status.backlog), remark: "operations not yet in SQL" }),
     );
-    traffic.add(now(), operations, () => refusals);
+    traffic.add(realNow(), operations, () => refusals);
     graph.draw({
       ...traffic.window(),
       fromZero: true,
@@ -75,19 +87,16 @@ export function overviewPage(signal) {
       value: count,
       time: (time) => formatClock(time, localZone),
     });
-    const focused = busiest.querySelector("li:focus-within")?.getAttribute("data-key");
-    show(busiest, busiestList(status.traffic.busiest, focused));
-    show(health, healthList(status));
     show(incidents, ...incidentList(status));
   }
   return { element, update };
 }
 
 /**
- * @param {Busy[]} accounts
+ * @param {Status} status
  * @param {string | null | undefined} focused The account with the focus stays even if it is no longer busy.
  */
-function busiestList(accounts, focused) {
+function busiestList({ traffic: { busiest: accounts }, scoped }, focused) {
   const rows = accounts.map(({ account, operations_per_second: rate, refusals_per_second: refused }) => {
     const percentRefused = Math.max(1, Math.round((100 * refused) / rate));
     return h(
@@ -101,5 +110,6 @@ function busiestList(accounts, focused) {
   if (focused && !accounts.some(({ account }) => account === focused)) {
     rows.push(h("li", { "data-key": focused }, h("div", {}, accountLink(focused))));
   }
-  return rows.length ? h("ol", { class: "ranking" }, ...rows) : note("No traffic.");
+  if (rows.length) return h("ol", { class: "ranking" }, ...rows);
+  return note(scoped ? "None of this key's accounts is among the busiest." : "No traffic.");
 }

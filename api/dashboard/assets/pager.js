@@ -1,6 +1,6 @@
 import { addressParameters, updateAddress } from "./address.js";
 import { button, h, show } from "./dom.js";
-import { failure, note } from "./parts.js";
+import { failure, markAge, note } from "./parts.js";
 import { latestOnly, poll } from "./poll.js";
 
 /** @import {Pause} from "./poll.js" */
@@ -16,10 +16,11 @@ import { latestOnly, poll } from "./poll.js";
  * @param {(after: string) => Promise<Page<T>>} list.load
  * @param {(rows: T[]) => Node} list.draw
  * @param {(rows: T[]) => void} [list.loaded]
+ * @param {() => void} [list.failed]
  * @param {() => boolean} [list.paused] While true, the page that is shown stays as it is.
  * @param {[string, string]} [list.labels] For the buttons that go back and forward.
  */
-export function pager(signal, { name, every, load, draw, loaded, paused, labels = ["Previous", "Next"] }) {
+export function pager(signal, { name, every, load, draw, loaded, failed, paused, labels = ["Previous", "Next"] }) {
   const nextLoad = latestOnly(signal);
   /** @type {string[]} The `after` of each page up to this one. */
   let cursors = [];
@@ -29,9 +30,10 @@ export function pager(signal, { name, every, load, draw, loaded, paused, labels 
   const body = h("div", {}, note("Loading…"));
   const errorBox = h("div");
   const number = h("span", { class: "muted" });
-  const back = button(labels[0], () => cursors.length && goTo(cursors.slice(0, -1)));
-  const forward = button(labels[1], () => page?.next && goTo([...cursors, page.next]));
+  const back = button(labels[0], () => cursors.length && turnTo(cursors.slice(0, -1)));
+  const forward = button(labels[1], () => page?.next && turnTo([...cursors, page.next]));
   const footer = h("footer", { hidden: true }, number, back, forward);
+  const element = h("div", {}, errorBox, body, footer);
 
   function redraw() {
     if (!page) return;
@@ -41,6 +43,13 @@ export function pager(signal, { name, every, load, draw, loaded, paused, labels 
     back.ariaDisabled = String(!cursors.length);
     forward.ariaDisabled = String(!page.next);
     footer.hidden = !cursors.length && !page.next;
+  }
+
+  /** @param {string[]} to The buttons are under the list, and a new page is read from its top. */
+  function turnTo(to) {
+    const top = element.closest(".card") ?? element;
+    if (top.getBoundingClientRect().top < 0) top.scrollIntoView();
+    goTo(to);
   }
 
   /** @param {string[]} to */
@@ -64,10 +73,12 @@ export function pager(signal, { name, every, load, draw, loaded, paused, labels 
         show(errorBox, failure(error));
         body.className = "stale";
         if (!page) show(body);
+        failed?.();
       },
+      aged: markAge(body),
     });
   }
 
   goTo(addressParameters(name));
-  return { element: h("div", {}, errorBox, body, footer), redraw, restart: () => goTo([]) };
+  return { element, redraw, restart: () => goTo([]) };
 }

@@ -1,7 +1,9 @@
 // The pieces that both pages are made of.
 
 import { accountAddress, addressParameter, updateAddress } from "./address.js";
+import { codeOf, isRefusal, reasonOf } from "./api.js";
 import { button, h, svg } from "./dom.js";
+import { formatClock, localZone } from "./time.js";
 
 /** @import {Child} from "./dom.js" */
 
@@ -36,8 +38,25 @@ export function figure(id, label, { value, remark, tone = "" }) {
 /** @param {string} text Says why there is nothing to show. */
 export const note = (text) => h("p", { class: "note" }, text);
 
-/** @param {Error} error */
-export const failure = (error) => h("p", { class: "note bad" }, `Could not load this: ${error.message}. Trying again.`);
+/** @param {unknown} error That of a read. */
+export function failure(error) {
+  if (codeOf(error) === "forbidden") return h("p", { class: "note bad" }, "This key is not allowed to see this.");
+  const outlook = isRefusal(error) ? "" : " Trying again.";
+  return h("p", { class: "note bad" }, `Could not load this: ${reasonOf(error)}.${outlook}`);
+}
+
+/**
+ * Returns a function that marks an element's figures with the time that they are from, or with no time clears the mark.
+ * @param {HTMLElement} element
+ * @param {string} subject
+ */
+export function markAge(element, subject = "This is") {
+  /** @param {number} [since] */
+  return (since) => {
+    if (since) element.dataset.age = `${subject} from ${formatClock(since, localZone)}.`;
+    else delete element.dataset.age;
+  };
+}
 
 /**
  * @param {string} text
@@ -45,8 +64,11 @@ export const failure = (error) => h("p", { class: "note bad" }, `Could not load 
  */
 export const badge = (text, tone = "") => h("span", { class: `badge ${tone}` }, text);
 
+/** @param {string} id A shard's, such as clearing#3, leads to its account. */
+export const accountLink = (id) => h("a", { href: accountAddress(withoutShard(id)) }, id);
+
 /** @param {string} id */
-export const accountLink = (id) => h("a", { href: accountAddress(id) }, id);
+const withoutShard = (id) => id.split("#")[0];
 
 /**
  * A key that leads to its look-up. Those that the service makes have none.
@@ -54,7 +76,7 @@ export const accountLink = (id) => h("a", { href: accountAddress(id) }, id);
  * @param {string} key
  */
 export const keyLink = (id, key) =>
-  key.startsWith("§") ? key : h("a", { href: accountAddress(id, { tab: "look-up", key }) }, key);
+  key.startsWith("§") ? key : h("a", { href: accountAddress(withoutShard(id), { tab: "look-up", key }) }, key);
 
 /**
  * @param {string} name
@@ -128,15 +150,15 @@ export function meter(share, tone = "", mark) {
  * @param {Column<T>[]} columns
  * @param {T[]} rows
  * @param {(row: T) => string | number} key Keeps the focus with a row when the rows move.
+ * @param {string[]} [totals] A last row, with a text for each column.
  */
-export function table(columns, rows, key) {
+export function table(columns, rows, key, totals) {
   const head = h("tr", {}, ...columns.map(([title, classes]) => h("th", { scope: "col", class: classes }, title)));
+  /** @type {(column: Column<T>, content: Child) => Node} */
+  const cell = ([title, classes], content) => h("td", { class: classes, "data-title": title }, content);
   const body = rows.map((row) =>
-    h(
-      "tr",
-      { "data-key": key(row) },
-      ...columns.map(([title, classes, cell]) => h("td", { class: classes, "data-title": title }, cell(row))),
-    ),
+    h("tr", { "data-key": key(row) }, ...columns.map((column) => cell(column, column[2](row)))),
   );
-  return h("div", { class: "scroll" }, h("table", {}, h("thead", {}, head), h("tbody", {}, ...body)));
+  const foot = totals && h("tfoot", {}, h("tr", {}, ...columns.map((column, i) => cell(column, totals[i]))));
+  return h("div", { class: "scroll" }, h("table", {}, h("thead", {}, head), h("tbody", {}, ...body), foot));
 }

@@ -1,7 +1,6 @@
-// Reads /v1/stream with fetch, because EventSource cannot send the API key in
-// a header.
+// Streams an account's changes, in one window of the browser at a time.
 
-import { request } from "./api.js";
+import { service } from "./api.js";
 import { SECOND, sleep } from "./time.js";
 
 /** @import {Account} from "../types.js" */
@@ -33,43 +32,28 @@ export async function watch(id, signal, changed) {
   if (!document.hidden) takeOverStreaming();
   while (!signal.aborted) {
     if (mayStream && !document.hidden) {
-      await connect(`v1/stream?${new URLSearchParams({ account: id })}`, signal, changed);
+      await follow(id, signal, changed);
     }
     await sleep(SECOND * (0.5 + Math.random()), signal);
   }
 }
 
 /**
- * Follows one connection to its end, whatever ends it.
- * @param {string} path
+ * Follows the stream until it fails, or until this window must give it up.
+ * @param {string} id
  * @param {AbortSignal} signal
  * @param {(account: Account) => void} changed
  */
-async function connect(path, signal, changed) {
-  const connection = new AbortController();
-  const hangUp = () => connection.abort();
-  signal.addEventListener("abort", hangUp, { signal: connection.signal });
-  windows.addEventListener("message", hangUp, { signal: connection.signal });
-  document.addEventListener("visibilitychange", hangUp, { signal: connection.signal });
-  let watchdog = setTimeout(hangUp, SILENCE);
-
-  const response = await request(path, { signal: connection.signal }).catch(() => null);
-  const reader = response?.body?.pipeThrough(new TextDecoderStream()).getReader();
-  let unfinished = "";
-  while (reader) {
-    const chunk = await reader.read().catch(() => null);
-    if (!chunk || chunk.done || signal.aborted) break;
-    clearTimeout(watchdog);
-    watchdog = setTimeout(hangUp, SILENCE);
-    const events = (unfinished + chunk.value).split("\n\n");
-    unfinished = events.pop() ?? "";
-    for (const event of events) {
-      // Not a regular expression: its dot stops at U+2028, which metadata may hold.
-      const lines = event.split("\n");
-      const data = lines.find((line) => line.startsWith("data:"));
-      if (data && lines.includes("event: balance")) changed(JSON.parse(data.slice("data:".length)));
-    }
+async function follow(id, signal, changed) {
+  const turn = new AbortController();
+  const giveUp = () => turn.abort();
+  windows.addEventListener("message", giveUp, { signal: turn.signal });
+  document.addEventListener("visibilitychange", giveUp, { signal: turn.signal });
+  const states = service({ timeout: SILENCE }).stream([id], { signal: AbortSignal.any([signal, turn.signal]) });
+  try {
+    for await (const account of states) changed(account);
+  } catch {
+    // The account is also read each second, and those reads say what is wrong.
   }
-  clearTimeout(watchdog);
-  hangUp();
+  giveUp();
 }

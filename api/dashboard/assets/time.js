@@ -11,12 +11,23 @@ export const localZone = Intl.DateTimeFormat().resolvedOptions().timeZone;
 /** How far the server's clock is ahead of this one. */
 let skew = 0;
 
-/** The server's time, since a laptop's clock can be minutes off. */
-export const now = () => Date.now() + skew;
+/** @type {number | undefined} The time of a ledger that goes by a test clock, which stands still. */
+let testClock;
+
+/** The real time by the server's clock, since a laptop's can be minutes off. It dates what the page itself has seen. */
+export const realNow = () => Date.now() + skew;
+
+/** The ledger's time. A range that ends at it includes the newest entry, also if the clock stands still. */
+export const now = () => (testClock === undefined ? realNow() : testClock + 1);
+
+/** @param {string | undefined} time */
+export function setTestClock(time) {
+  testClock = time ? Date.parse(time) : undefined;
+}
 
 /** @param {string | null} header A reply's Date, which counts whole seconds. */
 export function setClock(header) {
-  const error = Date.parse(header ?? "") + SECOND / 2 - now();
+  const error = Date.parse(header ?? "") + SECOND / 2 - realNow();
   if (Math.abs(error) > 3 * SECOND) skew += error;
 }
 
@@ -54,20 +65,6 @@ export function fromWall(wall, zone) {
  * @param {string} zone
  */
 export const midnight = (zone) => fromWall(Math.floor(toWall(now(), zone) / DAY) * DAY, zone);
-
-/**
- * The start of the cap period that ends at the given time.
- * @param {string} period
- * @param {number} end
- * @param {string} zone
- */
-export function periodStart(period, end, zone) {
-  if (period === "hour") return end - HOUR;
-  const date = new Date(Math.floor(toWall(end, zone) / DAY) * DAY);
-  if (period === "month") date.setUTCMonth(date.getUTCMonth() - 1);
-  else date.setUTCDate(date.getUTCDate() - (period === "week" ? 7 : 1));
-  return fromWall(date.getTime(), zone);
-}
 
 /**
  * Writes 2026-01-05 09:30:00.

@@ -1,116 +1,96 @@
-// The wallet that an account belongs to, with the budgets under it.
+// An account's place in its tree: the levels above it, and the budgets directly under it.
 
-import { get, getAccount } from "./api.js";
+import { codeOf, get, getAccount } from "./api.js";
 import { capList } from "./caps.js";
 import { h, show } from "./dom.js";
 import { netSpend, usage } from "./history.js";
 import { available, money } from "./money.js";
 import { pager } from "./pager.js";
-import { accountLink, card, failure, table } from "./parts.js";
-import { adaptivePause, poll } from "./poll.js";
+import { accountLink, card, failure, markAge, table } from "./parts.js";
+import { adaptivePause, latestOnly, poll } from "./poll.js";
 import { iso, midnight, SECOND } from "./time.js";
 import { statusBadge } from "./verdict.js";
 
-/** @import {Problem} from "./api.js" */
 /** @import {Account, Page} from "../types.js" */
 /** @typedef {Account & {depth: number}} Level */
 
-/** @param {string} id The ids of a tree agree up to the first ~. */
-const familyPrefix = (id) => `${id.split("~")[0]}~`;
-
 /**
- * Reads the ancestors that the accounts lack, as far as the key may see them.
- * @param {Account[]} accounts
+ * An account after its ancestors, as far up as the key may see.
+ * @param {Account} account
+ * @returns {Promise<Account[]>}
  */
-async function withAncestors(accounts) {
-  const known = new Map(accounts.map((account) => [account.id, account]));
-  // The loop also meets the accounts that it adds.
-  for (const { parent } of known.values()) {
-    if (!parent || known.has(parent)) continue;
-    try {
-      known.set(parent, await getAccount(parent));
-    } catch (error) {
-      if (/** @type {Problem} */ (error).code !== "forbidden") throw error;
-    }
+async function lineage(account) {
+  if (!account.parent) return [account];
+  try {
+    return [...(await lineage(await getAccount(account.parent))), account];
+  } catch (error) {
+    if (codeOf(error) === "forbidden") return [account];
+    throw error;
   }
-  return known;
 }
 
 /**
- * One page of the tree, each level before those under it. The account and its ancestors are on every page.
+ * One page of an account's budgets. The account and its ancestors head every page.
  * @param {Account} account
  * @param {string} after
  * @returns {Promise<Page<Level>>}
  */
 async function treePage(account, after) {
-  const page = await get("/v1/accounts", { prefix: familyPrefix(account.id), after, limit: 25 });
-  const known = await withAncestors([...page.data, account]);
-  const all = [...known.values()].sort((a, b) => (a.id < b.id ? -1 : 1));
-  /** @type {(level: Account) => Account} */
-  const rootOf = (level) => {
-    const parent = known.get(level.parent ?? "");
-    return parent ? rootOf(parent) : level;
-  };
-  /** @type {(level: Account, depth: number) => Level[]} */
-  const branch = (level, depth) => {
-    const children = all.filter((each) => each.parent === level.id);
-    return [{ ...level, depth }, ...children.flatMap((child) => branch(child, depth + 1))];
-  };
-  return { data: branch(rootOf(account), 0), next: page.next };
+  const above = await lineage(account);
+  const budgets = await get("/v1/accounts", { parent: account.id, after, limit: 20 });
+  const levels = [...above, ...budgets.data].map((level, i) => ({ ...level, depth: Math.min(i, above.length) }));
+  return { data: levels, next: budgets.next };
 }
 
 /**
- * What each level, with all under it, has spent today in the wallet's zone.
- * @param {Account} wallet
- * @param {Map<string, string | undefined>} parents A cache that this fills as needed. A parent never changes.
+ * What each level, with all under it, has spent in its own day.
+ * @param {Account[]} levels
  * @param {AbortSignal} signal
  */
-async function spentToday(wallet, parents, signal) {
-  const rows = await usage(wallet, { from: iso(midnight(wallet.timezone)), group_by: "account" }, signal);
-  let after = "";
-  while (rows.some((row) => !parents.has(row.group))) {
-    const page = await get("/v1/accounts", { prefix: familyPrefix(wallet.id), after, limit: 1000 });
-    for (const { id, parent } of page.data) parents.set(id, parent);
-    if (!page.next) break;
-    after = page.next;
-  }
+async function spentToday(levels, signal) {
   /** @type {Map<string, bigint>} */
   const spent = new Map();
-  for (const row of rows) {
-    // What a budget spends counts for it and for each of its ancestors.
-    for (let id = row.group; id; id = parents.get(id) ?? "") {
-      spent.set(id, (spent.get(id) ?? 0n) + netSpend([row]));
-    }
+  // The reports go one at a time, since a caller has only a small share of those that the service runs at once.
+  for (const level of levels) {
+    spent.set(level.id, netSpend(await usage(level, { from: iso(midnight(level.timezone)) }, signal)));
   }
   return spent;
 }
 
 /**
- * The card shows only for an account that has a parent or budgets.
+ * The card shows only for an account that has a parent or budgets, or if that cannot be told.
  * @param {() => Account} current
  * @param {AbortSignal} signal
  */
 export function treeCard(current, signal) {
-  /** @type {Map<string, string | undefined>} */
-  const parents = new Map();
-  /** @type {Map<string, bigint> | undefined} */
-  let spent;
+  /** @type {Map<string, bigint>} */
+  let spent = new Map();
+  /** The ids of the levels whose spending is being followed. */
+  let followed = "";
+  const nextLevels = latestOnly(signal);
   const errorBox = h("div");
+  const age = h("span");
 
-  /** @param {Account} wallet */
-  function followSpend(wallet) {
-    poll(signal, {
-      every: adaptivePause(3 * SECOND),
-      load: () => spentToday(wallet, parents, signal),
+  /** @param {Account[]} levels */
+  function followSpend(levels) {
+    const ids = levels.map((level) => level.id).join();
+    if (ids === followed) return;
+    followed = ids;
+    const wanted = nextLevels();
+    poll(wanted, {
+      every: adaptivePause(5 * SECOND),
+      load: () => spentToday(levels, wanted),
       loaded(totals) {
         spent = totals;
         show(errorBox);
         list.redraw();
       },
-      failed(problem) {
-        spent = undefined;
-        show(errorBox, failure(problem));
+      failed(error) {
+        spent = new Map();
+        show(errorBox, failure(error));
+        list.redraw();
       },
+      aged: markAge(age, "Spent today is"),
     });
   }
 
@@ -119,14 +99,15 @@ export function treeCard(current, signal) {
     every: 2 * SECOND,
     load: (after) => treePage(current(), after),
     loaded(levels) {
-      for (const { id, parent } of levels) parents.set(id, parent);
-      if (levels.length < 2 || !element.hidden) return;
+      element.hidden = levels.length < 2;
+      if (!element.hidden) followSpend(levels);
+    },
+    failed() {
       element.hidden = false;
-      followSpend(levels[0]);
     },
     draw: (levels) => treeTable(levels, current(), spent),
   });
-  const element = card("tree", "Wallet and budgets", [], errorBox, list.element);
+  const element = card("tree", "Wallet and budgets", [age], errorBox, list.element);
   element.hidden = true;
   return element;
 }
@@ -134,33 +115,32 @@ export function treeCard(current, signal) {
 /**
  * @param {Level[]} levels
  * @param {Account} account
- * @param {Map<string, bigint> | undefined} spent
+ * @param {Map<string, bigint>} spent
  */
 function treeTable(levels, { id, scale }, spent) {
+  /** @param {Level} level */
+  function name(level) {
+    const label = level.id === id ? h("b", { "aria-current": "page" }, id) : accountLink(level.id);
+    return h("div", { class: `depth-${level.depth}` }, label);
+  }
+  /** @param {Level} level */
+  function spending(level) {
+    const units = spent.get(level.id);
+    return units === undefined ? "–" : money(units, scale);
+  }
+  /** @param {Level} level */
+  function funds(level) {
+    if (level.kind === "unfunded") return h("span", { class: "muted" }, "unfunded");
+    return h("b", {}, money(available(level), scale));
+  }
   return table(
     [
-      [
-        "Account",
-        "name",
-        (level) =>
-          h(
-            "div",
-            { class: `depth-${level.depth}` },
-            level.id === id ? h("b", { "aria-current": "page" }, id) : accountLink(level.id),
-          ),
-      ],
+      ["Account", "name", name],
       ["Status", "", statusBadge],
       ["Caps", "caps", (level) => level.caps && h("div", {}, ...capList(level, { brief: true }))],
-      ["Spent today", "number", (level) => (spent ? money(spent.get(level.id) ?? 0, scale) : "–")],
+      ["Spent today", "number", spending],
       ["Held", "number muted", (level) => money(level.held, scale)],
-      [
-        "Available",
-        "number",
-        (level) =>
-          level.kind === "unfunded"
-            ? h("span", { class: "muted" }, "unfunded")
-            : h("b", {}, money(available(level), scale)),
-      ],
+      ["Available", "number", funds],
     ],
     levels,
     (level) => level.id,

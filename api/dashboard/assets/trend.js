@@ -3,9 +3,9 @@
 import { chart, Recording } from "./chart.js";
 import { historyStart, summaries } from "./history.js";
 import { money } from "./money.js";
-import { card, failure, note, segments } from "./parts.js";
+import { card, failure, markAge, note, segments } from "./parts.js";
 import { latestOnly, poll } from "./poll.js";
-import { DAY, formatTime, HOUR, MINUTE, now, SECOND } from "./time.js";
+import { DAY, formatTime, HOUR, MINUTE, now, realNow, SECOND } from "./time.js";
 
 /** @import {Period} from "./history.js" */
 /** @import {Account} from "../types.js" */
@@ -76,6 +76,7 @@ export function trendCard(current, signal) {
 
   const ranges = segments("range", { live: "Live", hour: "Hour", day: "Day", month: "Month", year: "Year" }, (name) => {
     const range = nextRange();
+    markAge(graph.element)();
     live = name === "live";
     if (live) return drawLive();
     graph.clear(note("Loading…"));
@@ -86,6 +87,7 @@ export function trendCard(current, signal) {
         graph.draw({ ...plot, ...labels(labelSlice), names: ["Balance", `Spend per ${period}`] });
       },
       failed: (problem) => graph.clear(failure(problem)),
+      aged: markAge(graph.element),
     });
   });
 
@@ -93,7 +95,7 @@ export function trendCard(current, signal) {
     element: card("trend", "Balance and spend", [ranges], graph.element),
     sample() {
       const { balance } = current();
-      recording.add(now(), balance, (before) => Math.max(0, (before?.line ?? balance) - balance));
+      recording.add(realNow(), balance, (before) => Math.max(0, (before?.line ?? balance) - balance));
       if (live) drawLive();
     },
   };

@@ -8,18 +8,22 @@ import { field } from "./field.js";
 import { grantName } from "./grants.js";
 import { usage } from "./history.js";
 import { count, money } from "./money.js";
-import { accountLink, failure, labelOf, meter, note, table } from "./parts.js";
+import { accountLink, failure, labelOf, markAge, meter, note, table } from "./parts.js";
 import { adaptivePause, latestOnly, poll } from "./poll.js";
 import { SECOND } from "./time.js";
 
+/** @import {Column} from "./parts.js" */
 /** @import {Account, Usage} from "../types.js" */
 
 const MOST_ROWS = 100;
+const SUMS = /** @type {const} */ (["spent", "refunded", "credited", "lapsed"]);
+
+/** @typedef {(typeof SUMS)[number]} Sum */
 
 /**
  * @typedef {object} Grouping
  * @property {string} title
- * @property {(group: string) => Node | string} name Shows a group.
+ * @property {(group: string, zone: string) => Node | string} name Shows a group.
  * @property {string} [none] Stands for the group that has no name.
  */
 
@@ -80,6 +84,7 @@ export function usagePanel(current, signal) {
         done(content, note(footnote(rows.length, from, to)));
       },
       failed: (problem) => done(failure(problem)),
+      aged: markAge(body),
     });
   }
 
@@ -109,7 +114,8 @@ export function usagePanel(current, signal) {
 function footnote(groups, from, to) {
   const sentences = ["It includes the budgets under this account."];
   if (!from) sentences.push(`With no first day, it starts with ${to ? "the last day's" : "this"} month.`);
-  if (groups > MOST_ROWS) sentences.push(`These are the largest ${MOST_ROWS} of ${count(groups)} groups.`);
+  if (groups > MOST_ROWS)
+    sentences.push(`These are the largest ${MOST_ROWS} of ${count(groups)} groups, and the total is of all.`);
   return sentences.join(" ");
 }
 
@@ -118,20 +124,32 @@ function footnote(groups, from, to) {
  * @param {string} by
  * @param {Account} account
  */
-function usageTable(rows, by, { scale }) {
+function usageTable(rows, by, { scale, timezone }) {
   const { title, name, none } = grouping(by);
   const largest = rows.toSorted((a, b) => b.spent - a.spent).slice(0, MOST_ROWS);
+  /** @param {Sum} sum */
+  const total = (sum) => rows.reduce((all, row) => all + BigInt(row[sum]), 0n);
+  const allSpent = Number(total("spent"));
+
+  /** @param {Usage} row */
+  const group = (row) => (row.group ? name(row.group, timezone) : h("span", { class: "muted" }, none));
+  /** @param {Usage} row */
+  function share({ spent }) {
+    if (allSpent <= 0) return null;
+    return h("div", {}, meter(spent / allSpent), `${Math.round((100 * spent) / allSpent)}%`);
+  }
+  /** @type {Column<Usage>[]} */
+  const sums = SUMS.map((sum) => [labelOf(sum), "number", (row) => money(row[sum], scale)]);
   return table(
     [
-      [title, "name", (row) => (row.group ? name(row.group) : h("span", { class: "muted" }, none))],
-      ["Share", "share wide", (row) => meter(row.spent / (largest[0].spent || 1))],
+      [title, "name", group],
+      ["Share of spending", "share wide", share],
       ["Operations", "number muted", (row) => count(row.count)],
-      ["Spent", "number", (row) => h("b", {}, money(row.spent, scale))],
-      ["Refunded", "number", (row) => money(row.refunded, scale)],
-      ["Credited", "number", (row) => money(row.credited, scale)],
-      ["Lapsed", "number", (row) => money(row.lapsed, scale)],
+      ...sums,
     ],
     largest,
     (row) => `group ${row.group}`,
+    // An operation can count in several groups, so the counts have no total.
+    ["Total", "", "", ...SUMS.map((sum) => money(total(sum), scale))],
   );
 }

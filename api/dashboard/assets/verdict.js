@@ -4,7 +4,6 @@ import { getAccount } from "./api.js";
 import { CAP_NAMES } from "./describe.js";
 import { h } from "./dom.js";
 import { available, moneyWithCurrency } from "./money.js";
-import { capPace } from "./pacing.js";
 import { accountLink, badge } from "./parts.js";
 import { formatDue, formatMinute, now } from "./time.js";
 
@@ -124,14 +123,6 @@ export function verdict(account) {
       tone: "warn",
       reason: `It has less than ${moneyWithCurrency(lowAvailable.amount, account)} available.`,
       ends,
-    };
-  }
-  if (account.caps?.some((cap) => cap.paced && cap.resets_at && capPace(account, cap).tight)) {
-    return {
-      label: "Paced",
-      tone: "warn",
-      reason: "It has spent nearly all that pacing allows so far.",
-      ends: "at the next minute",
     };
   }
   return { label: "Active", tone: "good" };
