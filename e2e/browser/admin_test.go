@@ -46,6 +46,7 @@ func TestKeyPrompt(t *testing.T) {
 		t.Errorf("the key is still in the browser: %s", kept)
 	}
 	b.fill("#key", adminSecret+"\r")
+	b.visit("acme")
 	b.reads(".heading button", "Settings|Freeze|Give a grant|Top up")
 }
 
