@@ -1,7 +1,9 @@
 package ledger
 
 import (
+	"encoding/json"
 	"reflect"
+	"time"
 
 	"github.com/hotledger/hotledger/internal/declared"
 )
@@ -16,7 +18,14 @@ const (
 
 // UndeliveredEvent is an event that one receiver has not taken. It is kept for 30 days.
 type UndeliveredEvent struct {
-	Event Event `json:"event"`
+	ID      string    `json:"id"`
+	Type    string    `json:"type"`
+	At      time.Time `json:"at"`
+	Account string    `json:"account,omitempty"`
+	Version int64     `json:"version,omitempty"`
+	// Data is that of the event, whose fields are those up to here.
+	Data json.RawMessage `json:"data"`
+
 	// Receiver is the host of its --webhook-url, a slash, and a hash of that URL.
 	Receiver string `json:"receiver"`
 	// State is pending while the event is still being tried, and failed after 72 hours of that.

@@ -71,8 +71,7 @@ func addEventLine(table *sheet.Table, row ledger.UndeliveredEvent, isFirst bool)
 			return err
 		}
 	}
-	e := row.Event
-	return table.Add(e.ID, e.At.Format(time.RFC3339), e.Type, e.Account,
+	return table.Add(row.ID, row.At.Format(time.RFC3339), row.Type, row.Account,
 		row.Receiver, row.State, strconv.Itoa(row.Attempts), row.Error)
 }
 

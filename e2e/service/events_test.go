@@ -18,7 +18,7 @@ func (c caller) awaitUndelivered(query string, want ...string) (rows []ledger.Un
 		rows = get[ledger.Page[ledger.UndeliveredEvent]](c, "/v1/events"+query).Data
 		var got []string
 		for _, row := range rows {
-			got = append(got, fmt.Sprint(row.Event.Account, " ", row.Event.Version, " ", row.State, " ", row.Error != ""))
+			got = append(got, fmt.Sprint(row.Account, " ", row.Version, " ", row.State, " ", row.Error != ""))
 		}
 		return slices.Equal(got, want)
 	})
@@ -58,7 +58,7 @@ func TestAReceiverThatWasDownGetsOneEventOfAnOpenEpisodeAndNoneOfAnEndedOne(t *t
 		second := r.await("a second event", func(d delivery) bool { return d.Version > 2 })
 		version := slices.MaxFunc(second, func(a, b delivery) int { return int(a.Version - b.Version) }).Version
 		waiting := fmt.Sprint("low ", version, " pending true")
-		wantPrinted(t, "the second event's id", c.awaitUndelivered("?account=low", waiting)[0].Event.ID, first.Event.ID)
+		wantPrinted(t, "the second event's id", c.awaitUndelivered("?account=low", waiting)[0].ID, first.ID)
 
 		page := get[ledger.Page[ledger.UndeliveredEvent]](c, "/v1/events?type=available.low&limit=1")
 		c.awaitUndelivered("?after="+*page.Next, waiting)
@@ -89,13 +89,13 @@ func TestEachReceiverHasItsOwnTypesAndRetriesAndFailuresAreKept(t *testing.T) {
 	wantPrinted(t, "the error", failed[0].Error, "the receiver answered 503 Service Unavailable")
 	c.wantMetrics("hotledger_outbox_events 0")
 	listed := testbed.Run(t, "events", "--url", c.URL, "--account", "acme").Stdout
-	if !strings.Contains(listed, failed[0].Event.ID) || strings.Contains(listed, "trial") {
+	if !strings.Contains(listed, failed[0].ID) || strings.Contains(listed, "trial") {
 		t.Errorf("hotledger events lists:\n%s", listed)
 	}
 
 	archive.setDown(false)
 	c.moveClock(`{"to":"2030-01-30T23:00:00Z"}`)
-	resent := testbed.Run(t, "events", "resend", "--url", c.URL, "--id", failed[0].Event.ID)
+	resent := testbed.Run(t, "events", "resend", "--url", c.URL, "--id", failed[0].ID)
 	wantPrinted(t, "hotledger events resend", resent, "{Events to be sent again: 1.\n  0}")
 	c.awaitUndelivered("", "trial 3 failed true")
 	c.moveClock(`{"to":"2030-01-31T02:00:00Z"}`)

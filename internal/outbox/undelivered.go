@@ -106,9 +106,7 @@ func scanListed(row persist.Row, l *listed) error {
 	if hasFailed {
 		l.shown.State = ledger.StateFailed
 	}
-	// The data stays text, since an amount need not fit a float.
-	l.shown.Event.Data = new(json.RawMessage)
-	return json.Unmarshal([]byte(body), &l.shown.Event)
+	return json.Unmarshal([]byte(body), &l.shown)
 }
 
 // Resend makes the events that a filter chooses due at once, with all their retries ahead of them.
