@@ -209,6 +209,9 @@ class AllowanceTermsSetting(TypedDict, total=False):
 class AvailableLow:
     """The data of the event available.low."""
     available: int
+    """`available` leaves out the grants that are restricted."""
+    cause: str | None = None
+    """The type of the entry that caused the event. It is reminder if a cooldown held the event back."""
     low_available: int
 
 
@@ -486,6 +489,15 @@ class EntryPage:
     data: list[Entry]
     next: str | None
     """`next` is passed as \"after\" to get the following page, and is null at the end."""
+
+
+class EventFilter(TypedDict, total=False):
+    """EventFilter chooses among the undelivered events. Each field that is set must match, so with none it chooses all."""
+    account: str
+    id: str
+    receiver: str
+    state: Literal["pending", "failed"]
+    type: Literal["available.low", "grant.lapsed", "incident"]
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -915,6 +927,13 @@ class RenewalRequest(TypedDict, total=False):
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
+class Resent:
+    """The reply to sending events again."""
+    count: int
+    """`count` is how many are now due, where an event counts once for each receiver."""
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
 class Result:
     """The reply to an operation that applied. The figures are the account's just after it, and never change on a replay."""
     account: str
@@ -1137,6 +1156,32 @@ class TransferRequest(TypedDict, total=False):
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
+class UndeliveredEvent:
+    """An event that one receiver has not taken. It is kept for 30 days."""
+    account: str | None = None
+    at: datetime
+    attempts: int
+    data: Any
+    """`data` is that of the event, whose fields are those up to here."""
+    error: str | None = None
+    """`error` says how the last attempt failed."""
+    id: str
+    receiver: str
+    """The host of its --webhook-url, a slash, and a hash of that URL."""
+    state: str
+    """`state` is pending while the event is still being tried, and failed after 72 hours of that."""
+    type: str
+    version: int | None = None
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class UndeliveredEventPage:
+    data: list[UndeliveredEvent]
+    next: str | None
+    """`next` is passed as \"after\" to get the following page, and is null at the end."""
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
 class Usage:
     """Usage totals the operations of one period, group and currency."""
     count: int
@@ -1288,6 +1333,23 @@ class FeedQuery(TypedDict, total=False):
     """Only ids that start with this."""
     limit: int
     """Rows in the page."""
+
+
+class ListEventsQuery(TypedDict, total=False):
+    id: str
+    """Only the event with this id."""
+    type: Literal["available.low", "grant.lapsed", "incident"]
+    """Only this type."""
+    account: str
+    """Only this account's."""
+    receiver: str
+    """Only this receiver's."""
+    state: Literal["pending", "failed"]
+    """Only those in this state."""
+    limit: int
+    """Rows in the page."""
+    after: str
+    """The `next` of the page before. It carries the order and the filters; other ones get 400."""
 
 
 class StreamQuery(TypedDict, total=False):

@@ -557,6 +557,46 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/events": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List the events that have not been delivered
+         * @description Oldest first, with a row for each receiver that has not taken the event. It is kept for 30 days.
+         */
+        get: operations["listEvents"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/events/resend": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Send undelivered events again
+         * @description Each is tried at once, and then for another 72 hours. The body `{}` chooses all.
+         */
+        post: operations["resendEvents"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/status": {
         parameters: {
             query?: never;
@@ -921,7 +961,10 @@ export interface components {
         Amount: number;
         /** @description The data of the event available.low. */
         AvailableLow: {
+            /** @description `available` leaves out the grants that are restricted. */
             available: components["schemas"]["Balance"];
+            /** @description The type of the entry that caused the event. It is reminder if a cooldown held the event back. */
+            cause?: string;
             low_available: components["schemas"]["Balance"];
         };
         AvailableLowEvent: {
@@ -1289,6 +1332,16 @@ export interface components {
         ErrorCode: string | components["schemas"]["KnownErrorCode"];
         /** @description The body of a webhook. Later releases may add types, which a receiver should acknowledge and ignore. */
         Event: components["schemas"]["AvailableLowEvent"] | components["schemas"]["GrantLapsedEvent"] | components["schemas"]["IncidentEvent"];
+        /** @description EventFilter chooses among the undelivered events. Each field that is set must match, so with none it chooses all. */
+        EventFilter: {
+            account?: components["schemas"]["AccountId"];
+            id?: components["schemas"]["Key"];
+            receiver?: components["schemas"]["Key"];
+            /** @enum {string} */
+            state?: "pending" | "failed";
+            /** @enum {string} */
+            type?: "available.low" | "grant.lapsed" | "incident";
+        };
         /** @description A page of the feed. */
         FeedPage: {
             data: components["schemas"]["Entry"][];
@@ -1811,6 +1864,14 @@ export interface components {
              */
             used?: number;
         };
+        /** @description The reply to sending events again. */
+        Resent: {
+            /**
+             * Format: int64
+             * @description `count` is how many are now due, where an event counts once for each receiver.
+             */
+            count: number;
+        };
         /** @description The reply to an operation that applied. The figures are the account's just after it, and never change on a replay. */
         Result: {
             account: components["schemas"]["AccountId"];
@@ -2083,6 +2144,32 @@ export interface components {
             occurred_at?: string;
             /** @description The account that receives a transfer, of the same currency and scale. */
             to: components["schemas"]["AccountId"];
+        };
+        /** @description An event that one receiver has not taken. It is kept for 30 days. */
+        UndeliveredEvent: {
+            account?: string;
+            /** Format: date-time */
+            at: string;
+            attempts: number;
+            /** @description `data` is that of the event, whose fields are those up to here. */
+            data: {
+                [key: string]: unknown;
+            } | unknown[] | string | number | boolean | null;
+            /** @description `error` says how the last attempt failed. */
+            error?: string;
+            id: string;
+            /** @description The host of its --webhook-url, a slash, and a hash of that URL. */
+            receiver: string;
+            /** @description `state` is pending while the event is still being tried, and failed after 72 hours of that. */
+            state: string;
+            type: string;
+            /** Format: int64 */
+            version?: number;
+        };
+        UndeliveredEventPage: {
+            data: components["schemas"]["UndeliveredEvent"][];
+            /** @description `next` is passed as "after" to get the following page, and is null at the end. */
+            next: string | null;
         };
         /** @description Usage totals the operations of one period, group and currency. */
         Usage: {
@@ -3475,6 +3562,76 @@ export interface operations {
             401: components["responses"]["Unauthorized"];
             403: components["responses"]["Forbidden"];
             503: components["responses"]["Unavailable"];
+        };
+    };
+    listEvents: {
+        parameters: {
+            query?: {
+                /** @description Only the event with this id. */
+                id?: components["schemas"]["Key"];
+                /** @description Only this type. */
+                type?: "available.low" | "grant.lapsed" | "incident";
+                /** @description Only this account's. */
+                account?: components["schemas"]["AccountId"];
+                /** @description Only this receiver's. */
+                receiver?: components["schemas"]["Key"];
+                /** @description Only those in this state. */
+                state?: "pending" | "failed";
+                /** @description Rows in the page. */
+                limit?: number;
+                /** @description The `next` of the page before. It carries the order and the filters; other ones get 400. */
+                after?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description A page. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["UndeliveredEventPage"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    resendEvents: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["EventFilter"];
+            };
+        };
+        responses: {
+            /** @description How many are now due. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Resent"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            408: components["responses"]["RequestTimeout"];
+            413: components["responses"]["TooLarge"];
+            503: components["responses"]["Unavailable"];
+            504: components["responses"]["OutcomeUnknown"];
         };
     };
     getStatus: {
