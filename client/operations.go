@@ -120,9 +120,18 @@ func (c *Client) AdjustTo(
 	return c.Apply(ctx, ledger.Operation{Type: ledger.Adjustment, Account: account, Balance: &balance}, options...)
 }
 
-// Revoke takes back the credit whose key is ref: the whole, or of a grant what is neither spent nor held.
+// Revoke takes back all that is left of the credit whose key is ref, or of the allowance's grant of that name.
+// Of a grant that is what is neither spent nor held.
 func (c *Client) Revoke(ctx context.Context, account, ref string, options ...Option) (*ledger.Result, error) {
 	return c.Apply(ctx, ledger.Operation{Type: ledger.Revocation, Account: account, Ref: ref}, options...)
+}
+
+// RevokePart is [Client.Revoke] for an amount. A grant stays live.
+func (c *Client) RevokePart(
+	ctx context.Context, account, ref string, amount int64, options ...Option,
+) (*ledger.Result, error) {
+	op := ledger.Operation{Type: ledger.Revocation, Account: account, Ref: ref, Amount: amount}
+	return c.applyPart(ctx, op, options)
 }
 
 // Refund gives back an amount of the debit or capture whose key is ref.

@@ -25,6 +25,8 @@ type Allowance struct {
 	RenewsAt time.Time `json:"renews_at,omitzero" readonly:"true"`
 	// Running has the terms of the running period while a change waits for renews_at.
 	Running *AllowanceTerms `json:"running,omitempty" readonly:"true"`
+	// AtOnce is what the change adds to the balance, or if negative takes. Only a dry run has it.
+	AtOnce *int64 `json:"at_once,omitempty" readonly:"true"`
 	// Next is the grant that will be given at renews_at. Only a dry run has it.
 	Next *NextGrant `json:"next,omitempty" readonly:"true"`
 }

@@ -102,10 +102,11 @@ local function check_change(op, account, terms)
 end
 
 -- dry_run says what a change has done, in a refusal, so that the change is undone. journal/dry_run.go reads it.
-local function dry_run(account)
+local function dry_run(account, balance_before)
   local amount, ends_at = 0, 0
   if account[TERMS].allowance and not account[TERMS].closed then amount, ends_at = plans.next_grant(account) end
-  local note = string.format("%d\t%d\t", amount, ends_at) .. account[SETTINGS] .. "\t" .. rows.figures(account)
+  local numbers = string.format("%d\t%d\t%d\t", balance_before, amount, ends_at)
+  local note = numbers .. account[SETTINGS] .. "\t" .. rows.figures(account)
   return refuse.with("dry_run", account[ID], { note = note })
 end
 
@@ -115,11 +116,12 @@ function rules.settings(op, account)
   local refusal = check_change(op, account, terms)
   if refusal then return refusal end
 
+  local balance_before = account[BALANCE]
   if op.dry_run then draft.save(account) end
   calendar.adopt(account, terms)
   account[SETTINGS_VERSION] = account[VERSION] + 1
   adopt(op, account, SETTINGS_CHANGE)
-  if op.dry_run then return dry_run(account) end
+  if op.dry_run then return dry_run(account, balance_before) end
 end
 
 -- catch_up has nothing to do but send a reminder, since finding the account has written all else that was due.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -160,6 +161,10 @@ func (c *crowd) record(made call) {
 	expected := refusals
 	if inTree(made.op.Account) {
 		expected = slices.Concat(refusals, treeRefusals)
+		if strings.HasPrefix(made.op.Ref, "§") {
+			// The grant's period may have ended since it was read.
+			expected = append(expected, "operation_not_found")
+		}
 	} else if made.op.Account == heavy {
 		// Its releases are sent together with their holds, which may be refused.
 		expected = slices.Concat(refusals, []string{"operation_not_found"})

@@ -122,6 +122,12 @@ func TestGrantThatEndedInAJumpStaysEnded(t *testing.T) {
 	i.hasGrants("revoked")
 	i.hasGrants("idle", "50 (0 held)")
 	i.hasGrants("plan", "50 (0 held)")
+	i.applies(debit("plan", "all", 151), 0)
+	i.Stop()
+
+	// The grant of next year's period has stood for this month's, and the next month brings its own.
+	i.Use(testbed.WithClock(t, testbed.Binary(t), 32*24*time.Hour)).Start()
+	i.applies(credit("plan", "next month", 1), 51)
 	i.Stop()
 	if result := testbed.Run(t, "reconcile", "--repair", "--data-dir", i.DataDir); result.Code != 0 {
 		t.Fatalf("reconcile: %+v", result)

@@ -49,8 +49,9 @@ func drawAllowance(draw *rand.Rand) *model.Allowance {
 }
 
 func drawCaps(draw *rand.Rand) []model.Cap {
+	anchor := pick(draw, time.Time{}, time.Unix(1_700_000_000+draw.Int64N(3600), 0).UTC())
 	return []model.Cap{
-		{Period: "hour", Amount: 200 + draw.Int64N(4000), Paced: draw.IntN(4) == 0},
+		{Period: "hour", Amount: 200 + draw.Int64N(4000), Paced: draw.IntN(4) == 0, Anchor: anchor},
 		{Period: "day", Amount: 500 + draw.Int64N(8000)},
 	}
 }
@@ -104,7 +105,7 @@ func (c *crowd) treeMove(draw *rand.Rand) {
 		}
 		if c.do(draw, gift).OK() && draw.IntN(4) == 0 {
 			c.race(
-				model.Op{Type: "revocation", Account: funded, Key: c.newKey(), Ref: gift.Key},
+				c.revocation(draw, funded, gift.Key),
 				debit(funded, c.newKey(), op.Amount),
 			)
 		}
@@ -114,6 +115,8 @@ func (c *crowd) treeMove(draw *rand.Rand) {
 		op.Type, op.Account, op.Partial = "adjustment", funded, roll < 80
 		op.Amount *= pick[int64](draw, -1, 2)
 		c.do(draw, op)
+	case roll < 86:
+		c.revokeAllowance(draw)
 	case roll < 92:
 		if c.do(draw, op).OK() {
 			refund := model.Op{
@@ -127,6 +130,24 @@ func (c *crowd) treeMove(draw *rand.Rand) {
 		}
 	default:
 		c.changeTree(draw)
+	}
+}
+
+// revocation takes all of a credit or a grant, or a part.
+func (c *crowd) revocation(draw *rand.Rand, account, ref string) model.Op {
+	amount := pick(draw, 0, 1+draw.Int64N(30))
+	return model.Op{Type: "revocation", Account: account, Key: c.newKey(), Ref: ref, Amount: amount}
+}
+
+// revokeAllowance revokes a grant of the tree's allowance. Its period may have ended by then.
+func (c *crowd) revokeAllowance(draw *rand.Rand) {
+	var live struct{ Data []model.Grant }
+	// A read that a fault has spoilt lists nothing.
+	_ = json.Unmarshal([]byte(pick(draw, c.callers...).Get("/v1/accounts/"+tree[0]+"/grants").Body), &live)
+	for _, grant := range live.Data {
+		if strings.HasPrefix(grant.Grant, "§") && draw.IntN(2) == 0 {
+			c.do(draw, c.revocation(draw, tree[0], grant.Grant))
+		}
 	}
 }
 
@@ -166,9 +187,11 @@ func (c *crowd) lease(draw *rand.Rand, hold model.Op) {
 // changeTree does not wait for an answer: the history says whether the change was made, and when.
 func (c *crowd) changeTree(draw *rand.Rand) {
 	caller, capped := pick(draw, c.callers...), pick(draw, tree[1], tree[3])
-	switch draw.IntN(5) {
-	case 0:
-		caller.Patch(tree[0], "allowance", drawAllowance(draw))
+	switch draw.IntN(7) {
+	case 0, 5, 6:
+		plan := drawAllowance(draw)
+		plan.Apply = pick(draw, "", "now", "now", "restart")
+		caller.ChangePlan(tree[0], plan, caller.Read(tree[0]).SettingsVersion)
 	case 1:
 		caller.Patch(tree[2], "schedule", c.drawSchedule(draw))
 	case 2:
@@ -224,7 +247,7 @@ func (r *rig) checkTree(c *crowd, b books) (played int) {
 			if !found {
 				return played // checkCalls reports it
 			}
-			if want := l.Apply(made.op); !want.Admits(made.reply) {
+			if want := l.Apply(l.WithRunningGrant(made.op)); !want.Admits(made.reply) {
 				r.Errorf("%+v\nmodel:   %+v\nservice: %v", made.op, want, made.reply)
 				return played
 			}

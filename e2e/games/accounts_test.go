@@ -121,7 +121,7 @@ var settingNames = []string{
 func (g *game) drawSetting(name string) any {
 	switch name {
 	case "status":
-		return pick(g, "active", "active", "active", "frozen", "closed")
+		return pick(g, "active", "active", "frozen", "frozen", "frozen", "closed")
 	case "overdraft":
 		return pick(g, 50, 200, 1000)
 	case "timezone":
@@ -129,14 +129,13 @@ func (g *game) drawSetting(name string) any {
 			"Pacific/Pago_Pago")
 	case "caps":
 		period := pick(g, "hour", "day", "week", "month")
-		return []object{{"period": period, "amount": g.between(50, 900), "paced": g.oneIn(5)}}
+		return []object{g.maybeAnchored(object{"period": period, "amount": g.between(50, 900), "paced": g.oneIn(5)})}
 	case "rate_limit":
 		return g.between(1, 3)
 	case "schedule":
 		return g.drawSchedule()
 	case "allowance":
-		every := pick(g, "1h", "day", "day", "week", "month")
-		return object{"amount": g.between(5, 80), "every": every, "rollover_max": pick(g, 0, 30, 200)}
+		return g.drawPlan()
 	case "low_available":
 		return object{"amount": g.between(0, 100), "cooldown": pick(g, "1s", "1h", "48h")}
 	case "posting":
@@ -144,6 +143,40 @@ func (g *game) drawSetting(name string) any {
 	default:
 		return g.drawMetadata()
 	}
+}
+
+func (g *game) drawPlan() object {
+	every := pick(g, "1h", "day", "day", "week", "month")
+	return g.maybeAnchored(object{"amount": g.between(5, 80), "every": every, "rollover_max": pick(g, 0, 30, 200)})
+}
+
+func (g *game) maybeAnchored(setting object) object {
+	if g.oneIn(3) {
+		setting["anchor"] = january.Add(time.Duration(g.between(0, 40_000)) * 77 * time.Second)
+	}
+	return setting
+}
+
+// changePlan changes the allowance of an account that has one, so that it counts at once.
+func (g *game) changePlan() {
+	type subscriber struct {
+		ID              string
+		SettingsVersion int64 `json:"settings_version"`
+		Allowance       *struct{ Every string }
+	}
+	all := read[page[subscriber]](g, "/v1/accounts").Data
+	subscribers := slices.DeleteFunc(all, func(s subscriber) bool { return s.Allowance == nil })
+	if len(subscribers) == 0 {
+		return
+	}
+	s, plan, apply := pick(g, subscribers...), g.drawPlan(), pick(g, "now", "now", "restart")
+	plan["apply"] = apply
+	if apply == "now" {
+		plan["every"] = s.Allowance.Every
+		delete(plan, "anchor")
+	}
+	change := object{"allowance": plan, "settings_version": s.SettingsVersion}
+	g.count("plan changed "+apply, g.call(http.MethodPatch, accountPath(s.ID), "", change).OK())
 }
 
 func (g *game) drawSchedule() object {

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -73,7 +74,7 @@ func (g *game) checkReceipts() {
 	}
 	signs := map[string]int64{"credit": 1, "refund": 1, "debit": -1, "revocation": -1}
 	for _, e := range g.entries {
-		if e.Copy || e.Type == "void" || !slices.Contains(operationKinds, e.Type) {
+		if e.Copy || e.Type == "void" || isOwn(e.Key) || !slices.Contains(operationKinds, e.Type) {
 			continue
 		}
 		r := unmatched[e.Key]
@@ -152,6 +153,9 @@ func (g *game) endGrants() {
 	g.setClock(last)
 }
 
+// isOwn reports whether a key, or the name of a grant, is one that the service has made.
+func isOwn(name string) bool { return strings.HasPrefix(name, "§") }
+
 // isGrant reports whether a key is that of a credit which the game sent as a grant.
 func (g *game) isGrant(key string) bool {
 	return slices.ContainsFunc(g.applied, func(r receipt) bool { return r.key == key && r.isGrant() })
@@ -168,7 +172,7 @@ func (g *game) checkPlainMoney(a account, balance int64) {
 		case slices.Contains(spendingTypes, e.Type):
 			spent -= e.Delta
 		case e.Type == "allowance", e.Type == "lapse":
-		case e.Type == "credit" && g.isGrant(e.Key), e.Type == "revocation" && g.isGrant(e.Ref):
+		case e.Type == "credit" && g.isGrant(e.Key), e.Type == "revocation" && (isOwn(e.Ref) || g.isGrant(e.Ref)):
 		default:
 			plain += e.Delta
 		}

@@ -58,6 +58,7 @@ var expectedOutcomes = []string{
 	"debit", "credit", "hold", "capture", "release", "renewal", "refund", "void", "adjustment", "revocation",
 	"transfer_out", "delivery", "posting", "expiry", "allowance", "rollover", "lapse", "settings",
 	"split account", "register", "budget", "unfunded budget", "change of timezone", "repaid debt", "exact books",
+	"plan changed now", "plan changed restart",
 	"insufficient_funds", "cap_exceeded", "outside_schedule", "rate_limited", "account_frozen", "cross_partition",
 }
 

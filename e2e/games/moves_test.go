@@ -36,8 +36,10 @@ func (g *game) playUntil(end time.Time) {
 			g.sendBatch(false)
 		case roll <= 75:
 			g.sendBatch(true)
-		case roll <= 85:
+		case roll <= 82:
 			g.changeSettings()
+		case roll <= 85:
+			g.changePlan()
 		case roll <= 93:
 			g.wait(pick(g, time.Millisecond, time.Second, time.Minute))
 		case roll <= 99:
@@ -157,7 +159,7 @@ func (g *game) drawAmount() int { return pick(g, 10, 20, 50, g.between(1, 9), g.
 
 func (g *game) drawCommonFields(op operation) {
 	is := func(kinds ...string) bool { return slices.Contains(kinds, op.kind) }
-	if is("debit", "credit", "transfer", "hold") || is("capture", "refund", "renewal") && g.oneIn(2) {
+	if is("debit", "credit", "transfer", "hold") || is("capture", "refund", "renewal", "revocation") && g.oneIn(2) {
 		op.body["amount"] = g.drawAmount()
 	}
 	if is("debit", "hold", "capture", "renewal", "adjustment") && g.oneIn(5) {
@@ -194,6 +196,14 @@ func (g *game) drawOwnFields(op operation) {
 		}
 	case "transfer":
 		op.body["to"] = g.drawWalletID()
+	case "revocation":
+		if op.account == "absent" || g.oneIn(2) {
+			return
+		}
+		// A live grant may be an allowance's, which no credit has made.
+		if live := read[page[struct{ Grant string }]](g, accountPath(op.account)+"/grants").Data; len(live) > 0 {
+			op.body["ref"] = pick(g, live...).Grant
+		}
 	case "hold":
 		op.body["on_expiry"] = pick(g, "release", "capture")
 	case "capture":

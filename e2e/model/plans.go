@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/big"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -36,6 +37,15 @@ func (s sale) grant(kind string, amount int64) Grant {
 		g.Priority = *s.terms.Priority
 	}
 	return g
+}
+
+// WithRunningGrant gives an operation whose ref is an allowance's grant the model's name for the running
+// period's grant of that kind.
+func (l *Ledger) WithRunningGrant(op Op) Op {
+	if kind, _, _ := strings.Cut(op.Ref, "/"); ofAllowance(kind) {
+		op.Grant = l.find(op.Account).sold.name(strings.TrimPrefix(kind, "§"))
+	}
+	return op
 }
 
 // allows reports whether the account has an allowance that still gives.

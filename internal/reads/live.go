@@ -146,6 +146,7 @@ func (r *Reader) Tried(ctx context.Context, trial *journal.Trial) (*ledger.Accou
 	preview := &journal.Preview{State: state, At: state.At, Balance: state.Balance, Counters: state.Counters}
 	account, err := r.showLive(ctx, preview, journal.Probe{})
 	if err == nil && trial.NextEndsAt != 0 {
+		account.Allowance.AtOnce = new(state.Balance - trial.BalanceBefore)
 		account.Allowance.Next = &ledger.NextGrant{
 			Amount:   trial.NextAmount,
 			StartsAt: account.Allowance.RenewsAt,

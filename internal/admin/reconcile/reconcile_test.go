@@ -33,6 +33,7 @@ func story(t *testing.T, service model.Caller, now time.Time, wait func(time.Dur
 		{ID: "acme~io~line", Parent: "acme~io", Kind: "unfunded"}, {ID: "user"},
 		{ID: "plan", Opening: -30, Allowance: &model.Allowance{Amount: 100, Every: "1m", RolloverMax: 40}},
 		{ID: "bidder", Opening: 500},
+		{ID: "member", Allowance: &model.Allowance{Amount: 100, Every: "month"}},
 		{ID: "payer", Overdraft: 100}, {ID: "payee"}, {ID: "debtor", Overdraft: 100},
 	} {
 		succeeds(service.Create(spec))
@@ -68,6 +69,13 @@ func story(t *testing.T, service model.Caller, now time.Time, wait func(time.Dur
 		{Type: "credit", Account: "plain", Key: "trial", Amount: 9, ExpiresAt: now.Add(time.Minute)},
 	} {
 		succeeds(service.Send(op))
+	}
+	for _, plan := range []model.Allowance{
+		{Amount: 300, Every: "month", Apply: "now"},
+		{Amount: 70, Every: "month", RolloverMax: 10, Apply: "now"},
+		{Amount: 20, Every: "week", Apply: "restart"},
+	} {
+		succeeds(service.ChangePlan("member", &plan, service.Read("member").SettingsVersion))
 	}
 	wait(90 * time.Second)
 	for _, op := range []model.Op{
@@ -213,6 +221,15 @@ var damages = []struct{ name, sql, kind, account, says string }{
 		reconcile.BrokenRule, "user", "not plain money alone"},
 	{"a credit is revoked twice", edit("bidder", "bounced-again", "paid-again", "paid"), reconcile.BrokenRule,
 		"bidder", "take 121 of the plain credit"},
+	{"a plan is raised with no change", editAll("member", `"apply":"now"`, `"apply":""`),
+		reconcile.BrokenRule, "member", "follows no change"},
+	{"a plan is raised too far", editAll("member", `"to":{"amount":300`, `"to":{"amount":299`),
+		reconcile.BrokenRule, "member", "but the plan gives 299"},
+	{"a period begins with no restart", editAll("member", `"apply":"restart"`, `"apply":""`),
+		reconcile.BrokenRule, "member", "before the period"},
+	{"the service revokes a grant that is live",
+		editAll("member", `"§allowance/`, `"allowance/`) + " AND type = 'revocation'",
+		reconcile.BrokenRule, "member", "never was"},
 	{"a revocation names a hold", edit("bidder", "bounced", `"paid"`, `"slice"`),
 		reconcile.BrokenRule, "bidder", "which is no credit"},
 	{"a grant's revocation takes plain money", edit("user", "chargeback", `"grants":`, `"paid":`),
