@@ -151,6 +151,8 @@ class Allowance:
     """The start of some period. Left out, it is the time of first setting or of a restart. In another change it stays if every does, and otherwise becomes the end of the running period."""
     apply: Literal["next_period", "now", "restart"] | None = None
     """`apply` says when a change counts: from the next period, which is the default; now, in the running period; or from a restart, which ends that period and needs settings_version. It is not stored."""
+    at_once: int | None = None
+    """`at_once` is what the change adds to the balance, or if negative takes. Only a dry run has it."""
     every: str
     """`every` is day, week, month or year in the account's zone, or a duration from 1s."""
     next: NextGrant | None = None
@@ -172,6 +174,8 @@ class AllowanceSetting(TypedDict, total=False):
     """The start of some period. Left out, it is the time of first setting or of a restart. In another change it stays if every does, and otherwise becomes the end of the running period."""
     apply: Literal["next_period", "now", "restart"]
     """`apply` says when a change counts: from the next period, which is the default; now, in the running period; or from a restart, which ends that period and needs settings_version. It is not stored."""
+    at_once: int
+    """`at_once` is what the change adds to the balance, or if negative takes. Only a dry run has it. Given by reads; ignored here."""
     every: Required[str]
     """`every` is day, week, month or year in the account's zone, or a duration from 1s."""
     next: NextGrantSetting

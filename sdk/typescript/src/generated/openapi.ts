@@ -887,6 +887,11 @@ export interface components {
              * @enum {string}
              */
             apply?: "next_period" | "now" | "restart";
+            /**
+             * Format: int64
+             * @description `at_once` is what the change adds to the balance, or if negative takes. Only a dry run has it.
+             */
+            at_once?: number;
             /** @description `every` is day, week, month or year in the account's zone, or a duration from 1s. */
             every: string;
             /** @description The grant that will be given at renews_at. Only a dry run has it. */
@@ -916,6 +921,11 @@ export interface components {
              * @enum {string}
              */
             apply?: "next_period" | "now" | "restart";
+            /**
+             * Format: int64
+             * @description `at_once` is what the change adds to the balance, or if negative takes. Only a dry run has it. Given by reads; ignored here.
+             */
+            at_once?: number;
             /** @description `every` is day, week, month or year in the account's zone, or a duration from 1s. */
             every: string;
             /** @description The grant that will be given at renews_at. Only a dry run has it. Given by reads; ignored here. */
