@@ -120,6 +120,9 @@ func (c *call) maySend(op *ledger.Operation) *ledger.Problem {
 	switch {
 	case !c.caller.Sends(declaration):
 		return roleTooLow(c.caller.Role, declaration.WithArticle(), declaration.Role)
+	case op.NamesReceivers() && !c.caller.Sends(ledger.Transfer.Declaration()):
+		what := declaration.WithArticle() + " with to or legs is also a transfer, and so"
+		return roleTooLow(c.caller.Role, what, ledger.Transfer.Declaration().Role)
 	case op.Force && !c.caller.MayForce:
 		return ledger.Refuse(ledger.Forbidden,
 			"force needs an API key with allow=force, or with the role admin and no deny=force")

@@ -48,6 +48,12 @@ func appendResult(b []byte, r *ledger.Result) []byte {
 	b = appendInteger(b, `,"version":`, r.Version)
 	b = appendTime(b, `,"at":`, r.At)
 	b = appendOptional(b, `,"to":`, r.To)
+	if len(r.Legs) > 0 {
+		b = appendLegs(b, r.Legs)
+	}
+	if len(r.Rejected) > 0 {
+		b = appendRejected(b, r.Rejected)
+	}
 	b = appendOptional(b, `,"ref":`, r.Ref)
 	b = appendOptional(b, `,"code":`, r.Code)
 	if !r.ExpiresAt.IsZero() {
@@ -104,6 +110,27 @@ func appendProblem(b []byte, p *ledger.Problem) []byte {
 		b = appendResult(append(b, `,"operation":`...), p.Operation)
 	}
 	return append(b, '}')
+}
+
+func appendLegs(b []byte, legs []ledger.Leg) []byte {
+	before := `,"legs":[{"to":`
+	for _, leg := range legs {
+		b = appendText(b, before, leg.To)
+		b = appendInteger(b, `,"amount":`, leg.Amount)
+		before = `},{"to":`
+	}
+	return append(b, "}]"...)
+}
+
+func appendRejected(b []byte, legs []ledger.RejectedLeg) []byte {
+	before := `,"rejected":[{"to":`
+	for _, leg := range legs {
+		b = appendText(b, before, leg.To)
+		b = appendInteger(b, `,"amount":`, leg.Amount)
+		b = appendText(b, `,"code":`, string(leg.Code))
+		before = `},{"to":`
+	}
+	return append(b, "}]"...)
 }
 
 func appendGrants(b []byte, parts []ledger.GrantPart) []byte {

@@ -103,6 +103,11 @@ func (r refusal) explain(command *journal.Command) string {
 	case ledger.PeriodLocked:
 		return fmt.Sprintf("the ledger is locked before %s; give a later occurred_at, or none",
 			journal.Time(figure).Format(time.RFC3339Nano))
+	case ledger.Forbidden:
+		if note != "" {
+			return fmt.Sprintf("the refund would take money from %q, which is outside the scope of this API key", account)
+		}
+		return fmt.Sprintf("%q paid other accounts, so its refund needs an API key that may send transfers", command.Ref)
 	case ledger.OutsideSchedule:
 		return fmt.Sprintf("account %q is outside its schedule", account)
 	case ledger.SettingsChanged:
@@ -139,7 +144,7 @@ func (r refusal) explain(command *journal.Command) string {
 		if note == "allowance" {
 			return fmt.Sprintf("%q is not a grant of the running period of account %q", command.Ref, account)
 		}
-		wanted := map[ledger.Type]string{ledger.Refund: "debit, capture or renewal", ledger.Revocation: "credit"}[command.Type]
+		wanted := map[ledger.Type]string{ledger.Refund: "debit, capture, renewal or transfer", ledger.Revocation: "credit"}[command.Type]
 		return fmt.Sprintf("account %q has no %s with the key %q", account, cmp.Or(wanted, "hold"), command.Ref)
 	case ledger.CodeNotFound:
 		return fmt.Sprintf("register %q has no item with the code %q", account, command.Code)
@@ -153,6 +158,9 @@ func (r refusal) explain(command *journal.Command) string {
 	case ledger.ExceedsRemaining:
 		if command.Type == ledger.Revocation && command.Amount == 0 {
 			return fmt.Sprintf("%q has already been revoked", command.Ref)
+		}
+		if note != "" {
+			return fmt.Sprintf("only %d is left of the leg of %q to %q", figure, command.Ref, note)
 		}
 		return fmt.Sprintf("only %d is left of %q", figure, command.Ref+command.Code)
 	case ledger.CurrencyMismatch:

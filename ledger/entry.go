@@ -20,6 +20,8 @@ const (
 	Rejection Type = "rejection"
 	// Return gives a rejected transfer back to its sender.
 	Return Type = "return"
+	// Reversal takes the money of a refund from the account that had received it.
+	Reversal Type = "reversal"
 	// Lapse writes off what was left of the grant that its ref names.
 	Lapse Type = "lapse"
 	// Allowed gives the grant of an allowance, which its key names.
@@ -59,6 +61,9 @@ type Entry struct {
 	Counterparty string    `json:"counterparty,omitempty"`
 	Code         string    `json:"code,omitempty"`
 	ExpiresAt    time.Time `json:"expires_at,omitzero"`
+	// Legs is what each receiver was paid, or was asked to give back by a refund. A transfer that
+	// was sent with "to" has only its counterparty.
+	Legs []Leg `json:"legs,omitempty"`
 	// FromVersion and ToVersion are the source's entries that a posting covers.
 	FromVersion int64    `json:"from_version,omitempty"`
 	ToVersion   int64    `json:"to_version,omitempty"`

@@ -35,10 +35,10 @@ var operations = declared.Bind(operationFields, []*declared.Operation{
 		Type:    string(Debit),
 		Path:    "debits",
 		Role:    declared.Spend,
-		Needs:   "amount",
-		May:     "partial force code occurred_at",
+		May:     "amount to legs partial force code occurred_at",
 		Summary: "Take money out",
 		Description: "May take `available` down to minus `overdraft`. " +
+			"It needs `amount`, unless it has `legs`. With `to` or `legs` the money goes to other accounts. " +
 			"Out of a suspense register it needs a `code`.",
 	},
 	{
@@ -52,13 +52,13 @@ var operations = declared.Bind(operationFields, []*declared.Operation{
 			"Into a suspense register it opens an item and returns its `code`.",
 	},
 	{
-		Type:        string(Transfer),
-		Path:        "transfers",
-		Role:        declared.Admin,
-		Needs:       "to amount",
-		May:         "code occurred_at",
-		Summary:     "Move money to another account",
-		Description: "Applies to both accounts or neither.",
+		Type:    string(Transfer),
+		Path:    "transfers",
+		Role:    declared.Admin,
+		May:     "to amount legs partial code occurred_at",
+		Summary: "Move money to other accounts",
+		Description: "It needs `to` and `amount`, or else `legs`. In one partition it applies whole or not at all. " +
+			"A leg that a receiver in another partition turns down comes back, and is listed in `rejected`.",
 	},
 	{
 		Type:        string(Hold),
@@ -75,11 +75,12 @@ var operations = declared.Bind(operationFields, []*declared.Operation{
 		Path:     "captures",
 		Role:     declared.Spend,
 		Needs:    "ref",
-		May:      "amount final partial force occurred_at",
+		May:      "amount to legs final partial force occurred_at",
 		Defaults: map[string]string{"final": "true"},
 		Summary:  "Take money from a hold",
 		Description: "`amount` defaults to all that is left. Within a live hold it always succeeds; " +
-			"any excess, or a capture after expiry, is checked like a debit.",
+			"any excess, or a capture after expiry, is checked like a debit. " +
+			"With `to` or `legs` the money goes to other accounts.",
 	},
 	{
 		Type:        string(Release),
@@ -90,13 +91,15 @@ var operations = declared.Bind(operationFields, []*declared.Operation{
 		Description: "Releasing an expired hold succeeds with amount 0.",
 	},
 	{
-		Type:        string(Refund),
-		Path:        "refunds",
-		Role:        declared.Admin,
-		Needs:       "ref",
-		May:         "amount occurred_at",
-		Summary:     "Give back a debit, capture or renewal",
-		Description: "In parts, and never more than it took. `amount` defaults to all that is left.",
+		Type:    string(Refund),
+		Path:    "refunds",
+		Role:    declared.Admin,
+		Needs:   "ref",
+		May:     "amount legs force occurred_at",
+		Summary: "Give back a debit, capture, renewal or transfer",
+		Description: "In parts, and never more than it took. `amount` defaults to all that is left. " +
+			"What went to other accounts is taken back from them, by default from all, or else from those in `legs`. " +
+			"A receiver that is short refuses, unless the refund has `force`.",
 	},
 	{
 		Type:        string(Void),
@@ -150,7 +153,7 @@ type Operation struct {
 
 	// Amount is in minor units. Left out of a capture, refund or revocation, it is all that is left.
 	Amount int64 `json:"amount,omitempty" is:"amount" zero:"ZeroAmount"`
-	// To is the account that receives a transfer, of the same currency and scale.
+	// To is the account that receives the amount. It is the short form for one leg.
 	To string `json:"to,omitempty" is:"id"`
 	// Ref is the key of the operation that this one is about.
 	Ref string `json:"ref,omitempty" is:"key"`
@@ -178,6 +181,9 @@ type Operation struct {
 	Used *int64 `json:"used,omitempty" is:"sum"`
 	// Balance is the figure that an adjustment reaches.
 	Balance *int64 `json:"balance,omitempty" is:"balance"`
+	// Legs divide a payment among different receivers, or name those that a refund takes money back from.
+	// Amount may then be left out, and otherwise is their sum.
+	Legs []Leg `json:"legs,omitempty" max:"16"`
 
 	// ZeroAmount says that an Amount of 0 is meant, and not left out, for the
 	// types that tell the two apart. AppendJSON heeds it; encoding/json cannot.
@@ -265,14 +271,12 @@ func (o *Operation) Check() *Problem {
 			return problem
 		}
 	}
-	return o.checkTogether()
+	return cmp.Or(o.checkAmountAndReceivers(), o.checkTogether())
 }
 
 // checkTogether holds the rules that are about more than one field.
 func (o *Operation) checkTogether() *Problem {
 	switch {
-	case o.To == o.Account:
-		return Invalid("to must be another account than %q", o.Account)
 	case o.Ref == o.Key:
 		return Invalid("ref must name another operation; this one needs a key of its own")
 	case o.Type == Adjustment && !o.hasAmountOrBalance():

@@ -23,7 +23,11 @@ type Result struct {
 	Version int64     `json:"version" min:"0"`
 	At      time.Time `json:"at"`
 	To      string    `json:"to,omitempty" is:"id"`
-	Ref     string    `json:"ref,omitempty"`
+	// Legs is what each receiver has got or, in a refund, given back. A transfer that was sent with "to" has none.
+	Legs []Leg `json:"legs,omitempty"`
+	// Rejected has the legs that receivers in other partitions turned down. They are not part of Amount.
+	Rejected []RejectedLeg `json:"rejected,omitempty"`
+	Ref      string        `json:"ref,omitempty"`
 	// Code is the suspense item opened or drawn.
 	Code      string    `json:"code,omitempty"`
 	ExpiresAt time.Time `json:"expires_at,omitzero"`

@@ -41,6 +41,7 @@ local not_spending = {
   [TRANSFER_OUT] = true,
   [TRANSFER_IN] = true,
   [RETURN] = true,
+  [REVERSAL] = true,
 }
 
 -- track_withdrawn follows an entry that has just changed the balance. New plain money pays what was

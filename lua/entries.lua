@@ -32,7 +32,13 @@ local function may_owe(account, amount)
 end
 entries.may_owe = may_owe
 
-local withdrawals = { [TRANSFER_OUT] = true, [ADJUSTMENT] = true, [REVOCATION] = true, [POSTING] = true }
+local withdrawals = {
+  [TRANSFER_OUT] = true,
+  [REVERSAL] = true,
+  [ADJUSTMENT] = true,
+  [REVOCATION] = true,
+  [POSTING] = true,
+}
 
 -- post writes one entry on one account, and returns its place among the movements. The subject is the
 -- place of the command that the entry belongs to, or minus the place of the entry that it goes with.

@@ -20,12 +20,12 @@ function holds.change()
   return { delta = 0, held = 0, amount = 0 }
 end
 
--- write makes the entry of a change.
+-- write makes the entry of a change, and returns its place.
 function holds.write(account, type, change)
   if change.amount ~= math.abs(change.delta ~= 0 and change.delta or change.held) then
     draft.column(COLUMN_AMOUNT, change.amount)
   end
-  entries.write(account, type, change.delta, change.held)
+  return entries.write(account, type, change.delta, change.held)
 end
 
 -- set_state stores a hold in a new state. An open hold keeps its account's ancestors from closing too.

@@ -5,7 +5,7 @@
 -- key comes again, the call asks Go to read that record.
 --
 -- A receipt is what the rules know of an earlier operation: its type and amount, and for a refund also
--- at, covered, covered_at, force, occurred_at and paid. The receipt of a voided key has only voided.
+-- at, covered, covered_at, force, occurred_at, paid and legs. The receipt of a voided key has only voided.
 
 local keys = {}
 

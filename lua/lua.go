@@ -31,6 +31,7 @@ func Script(name string, constants Constants) string {
 	case "apply":
 		names = append(names, rules...)
 		names = append(names, "items?", "holds?", "rules_money?", "rules_grants?", "rules_holds?")
+		names = append(names, "legs?", "refunds?", "reversals?")
 		names = append(names, "rules_transfers?", "plans?", "rules_accounts?", "decide?", "store")
 	case "preview":
 		names = append(names, rules...)

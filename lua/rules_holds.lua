@@ -34,8 +34,11 @@ local function check_charge(account, op, hold, wanted)
 end
 
 -- capture spends from a hold and, unless it is told not to, frees the rest.
+-- If it has legs, what it spends goes to their receivers.
 function rules.capture(op, account)
+  local has_legs = op.to or op.legs
   local hold, refusal = holds.find_current(account, op)
+  if has_legs and not refusal then refusal = legs.check(op, account) end
   if refusal then return refusal end
   local wanted = op.amount > 0 and op.amount or hold.remaining
   local charge
@@ -50,7 +53,14 @@ function rules.capture(op, account)
     holds.set_state(account, hold, "closed")
   end
   if op.partial then draft.column(COLUMN_REQUESTED, wanted) end
-  holds.write(account, CAPTURE, change)
+  if not has_legs or change.amount == 0 then
+    holds.write(account, CAPTURE, change)
+    return
+  end
+  -- A capture names no code, so one is made, which cannot be refused.
+  local code = op.into_register and legs.check_code(op)
+  if code then draft.column(COLUMN_CODE, draft.text(code)) end
+  legs.deliver(op, account, holds.write(account, CAPTURE, change), change.amount, code)
 end
 
 -- release frees all that is left of a hold.

@@ -14,27 +14,33 @@ local function check_has_funds(account, op)
   end
 end
 
-local function debit_register(op, register)
-  local amount, item, refusal = items.check_payout(register, op)
-  if refusal then return refusal end
-  spending.count(register, op, amount)
-  items.change(register, item, -amount)
-  entries.write(register, DEBIT, -amount, 0)
-end
-
--- debit takes money out of an account and its ancestors.
+-- debit takes money out of an account and its ancestors. If it has legs, the money goes to their receivers.
 function rules.debit(op, account)
-  if account[TERMS].register then return debit_register(op, account) end
-  if op.code then return check_no_code(account, op) end
-  local amount, refusal = spending.check(account, op, op.amount)
+  local has_legs, is_register = op.to or op.legs, account[TERMS].register
+  local amount, item, code, refusal
+  if has_legs then
+    refusal = legs.check(op, account)
+  elseif op.code and not is_register then
+    refusal = check_no_code(account, op)
+  end
+  if refusal then return refusal end
+  if is_register then
+    amount, item, refusal = items.check_payout(account, op)
+  else
+    amount, refusal = spending.check(account, op, op.amount)
+  end
+  if has_legs and op.into_register and not refusal then code, refusal = legs.check_code(op) end
   if refusal then return refusal end
 
   spending.count(account, op, amount)
+  if item then items.change(account, item, -amount) end
+  if code then draft.column(COLUMN_CODE, draft.text(code)) end
   local paid = op.is_referred_to and {}
   local debt_shares = spending.pay(account, amount, amount, paid)
   if debt_shares then shares.add_column(COLUMN_DEBTS, debt_shares) end
   if paid then op.receipt = { amount = amount, paid = paid, debts = debt_shares } end
-  entries.write(account, DEBIT, -amount, 0)
+  local place = entries.write(account, DEBIT, -amount, 0)
+  if has_legs then legs.deliver(op, account, place, amount, code) end
 end
 
 local function credit_register(op, register)
@@ -75,37 +81,16 @@ function rules.adjustment(op, account)
   entries.write(account, ADJUSTMENT, delta, 0)
 end
 
-local refundable = { debit = true, capture = true, renewal = true }
-
--- refund gives back all or part of what an operation took, to the money that paid for it.
+-- refund gives back all or part of what an operation took. What it paid to others, they must give back.
 function rules.refund(op, account)
-  local original, refusal = keys.original(account, op, refundable)
+  local original, claim, refusal = refunds.find(account, op)
   if refusal then return refusal end
-  -- The claim on what is left to refund exists only from the first refund on.
-  local claim = claims.find(account, "refund", op.ref)
-  if not claim then
-    claim = claims.new(account, "refund", op.ref, original.amount)
-    claim.at = original.at
-  end
+  if original.legs then return reversals.refund(op, account, original, claim) end
+  if op.legs then return refuse.invalid(account, "the original paid no other account, so its refund takes no legs") end
   local amount = op.amount > 0 and op.amount or claim.remaining
   refusal = claims.check_remaining(account, claim, amount)
   if refusal then return refusal end
-
-  -- What a capture took from its hold was counted when the hold was made. That part is given back last.
-  local uncovered = math.min(amount, math.max(0, claim.remaining - (original.covered or 0)))
-  spending.count_at(account, -uncovered, spending.counted_at(original, original.at))
-  spending.count_at(account, uncovered - amount, original.covered_at)
-
-  local refunded_before = claim.amount - claim.remaining
-  claim.remaining = claim.remaining - amount
-  claims.put(claim)
-  if original.paid or original.debts then
-    returns.refund(account, {
-      grants = shares.slice(original.paid or {}, claim.remaining, claim.remaining + amount),
-      debts = shares.slice(original.debts or {}, refunded_before, refunded_before + amount),
-    }, amount)
-  end
-  entries.write(account, REFUND, amount, 0)
+  refunds.give_back(account, original, claim, amount)
 end
 
 -- void makes sure that the key op.ref never applies. It works on a closed account too, since it only

@@ -62,7 +62,7 @@ local function check_between(account, op, least, amount, ahead)
     local available = account[BALANCE] - account[HELD] + (ahead and ahead[account] or 0)
     if terms.funded then
       -- A grant's money never leaves by a transfer.
-      if op.to and account[GRANTS] then
+      if account[GRANTS] and op.type == "transfer" then
         amount, refusal = spending.check_plain_money(account, amount, least)
         if refusal then return nil, refusal end
       end

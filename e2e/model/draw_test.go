@@ -103,7 +103,8 @@ func (g *game) account() string {
 // aim points an operation at one that it can refer to, mostly a recent one, or at a voided key.
 func (g *game) aim(op *model.Op) {
 	wanted := map[string][]string{
-		"capture": {"hold"}, "release": {"hold"}, "renewal": {"hold"}, "refund": {"debit", "capture", "renewal"},
+		"capture": {"hold"}, "release": {"hold"}, "renewal": {"hold"},
+		"refund":     {"debit", "capture", "renewal", "transfer"},
 		"revocation": {"credit"}, "debit": {"void"},
 	}[op.Type]
 	targets := slices.DeleteFunc(slices.Clone(g.applied),
@@ -157,8 +158,8 @@ func (g *game) fill(op model.Op) model.Op {
 	if is("capture", "refund", "renewal") && g.roll(3) > 0 {
 		op.Amount = g.amount()
 	}
-	op.Partial = is("debit", "hold", "capture", "adjustment") && g.roll(4) == 3 || is("renewal") && g.roll(2) == 1
-	op.Force = is("debit", "capture", "revocation") && g.roll(6) == 5
+	op.Partial = is("debit", "hold", "capture", "adjustment", "transfer") && g.roll(4) == 3 || is("renewal") && g.roll(2) == 1
+	op.Force = is("debit", "capture", "revocation", "refund") && g.roll(6) == 5
 	if is("debit", "credit", "capture", "transfer", "adjustment") && (g.roll(10) == 9 || op.Force && g.roll(2) == 1) {
 		const oldest = 35 * 24 * time.Hour
 		age := pick(g, time.Second, 2*time.Minute, time.Hour, g.span(), oldest, oldest+24*time.Hour)
@@ -168,7 +169,7 @@ func (g *game) fill(op model.Op) model.Op {
 		op.ExpiresIn = pick(g, "", "", "2s", "3h", "100h")
 	}
 	g.fillByType(&op)
-	if is("debit", "credit", "transfer") && (op.Account == register || op.To == register) {
+	if is("debit", "credit", "transfer") && namesRegister(op) {
 		op.Code, op.Partial = pick(g, "a", "b", "c"), false
 	}
 	return op
@@ -183,11 +184,10 @@ func (g *game) fillByType(op *model.Op) {
 				op.ExpiresAt = g.now().Add(pick(g, 0, 30*time.Second, 10*time.Minute, time.Hour, g.span(), g.span()))
 			}
 		}
-	case "transfer":
-		op.To = g.account()
-		if op.To == op.Account {
-			op.To = "a~nowhere"
-		}
+	case "debit", "transfer":
+		g.drawReceivers(op)
+	case "refund":
+		g.drawLegsToTakeBack(op)
 	case "revocation":
 		op.Amount = pick(g, 0, 0, g.between(1, 15), g.amount())
 		if g.roll(3) == 0 {
@@ -197,6 +197,7 @@ func (g *game) fillByType(op *model.Op) {
 		op.OnExpiry = pick(g, "", "capture")
 	case "capture":
 		op.Final = pick[any](g, nil, false)
+		g.drawReceivers(op)
 	case "renewal":
 		op.Used = pick(g, 0, g.between(1, 15), g.amount())
 		if g.roll(4) == 0 {

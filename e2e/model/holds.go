@@ -130,6 +130,7 @@ func (d *decision) capture() {
 			d.giveBack(h)
 		}
 	})
+	d.payReceivers(d.paid.total())
 }
 
 func (d *decision) release() {

@@ -98,6 +98,9 @@ type use struct {
 	paid   allocation
 	hold   hold
 	voided bool
+	// legs has what is left to take back from each receiver, and at is when a transfer was made.
+	legs Legs
+	at   time.Time
 	// revoked is how much of a credit can no longer be revoked.
 	revoked int64
 }
@@ -216,6 +219,7 @@ func (l *Ledger) isEmpty(a *Account) bool {
 
 // Apply decides one operation. A refusal changes nothing.
 func (l *Ledger) Apply(op Op) Verdict {
+	op = op.normal()
 	if earlier, used := l.keys.get(op.Account, op.Key); used {
 		switch {
 		case earlier.voided:

@@ -37,6 +37,11 @@ func (g *game) judge(op model.Op, want model.Verdict, got model.Reply) {
 		g.see("refunded to grants", op.Type == "refund" && len(got.Grants) > 0)
 		g.see("revoked in part", op.Type == "revocation" && op.Amount > 0)
 		g.see("revoked an allowance", op.Grant != "")
+		legs := strings.Count(got.Body, `{"to":`)
+		g.see("paid several", op.Type == "transfer" && legs > 1)
+		g.see("spent on others", op.Type == "capture" && legs > 0)
+		g.see("took back from several", op.Type == "refund" && legs > 1)
+		g.see("took back to grants", op.Type == "refund" && legs > 0 && len(got.Grants) > 0)
 		g.see("lapsed at once", got.Lapsed > 0)
 		g.see("repaid debt", strings.Contains(got.Body, `"repaid"`))
 		ofPlainDebit := g.plainDebits[[2]string{op.Account, op.Ref}]

@@ -45,6 +45,7 @@ func TestRealStoresAgreeWithTheModel(t *testing.T) {
 		"revocation",
 		"replay", "atomic", "expiry", "charged at expiry", "corrected after expiry", "drew on grants", "lapsed at once",
 		"refunded to grants", "repaid debt", "refunded to a grant that repaid", "rolled over", "backdated",
+		"paid several", "spent on others", "took back from several", "took back to grants",
 		"five levels", "paced",
 		"plan changed now", "plan changed restart", "revoked in part", "revoked an allowance", "revoked by the service",
 		"insufficient_funds", "cap_exceeded", "outside_schedule",
@@ -126,7 +127,7 @@ func (g *game) setClock(to time.Time) {
 
 func (g *game) open() {
 	g.theme = pick(g, wallets, credits, credits, campaign, campaign, debtors)
-	for _, spec := range g.accounts() {
+	for _, spec := range append(g.accounts(), model.Spec{ID: "a~shop"}, model.Spec{ID: "a~fees"}) {
 		spec.Timezone = pick(g, "", "UTC", "Europe/Berlin", "Europe/Berlin", "America/New_York", "Asia/Kathmandu")
 		g.tell(g.now(), "create", text(spec))
 		if reply := g.service.Create(spec); !reply.OK() {

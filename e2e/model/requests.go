@@ -15,6 +15,7 @@ type Op struct {
 	Key        string    `json:"key,omitempty"`
 	Amount     int64     `json:"amount,omitempty"`
 	To         string    `json:"to,omitempty"`
+	Legs       Legs      `json:"legs,omitzero"`
 	Ref        string    `json:"ref,omitempty"`
 	Code       string    `json:"code,omitempty"`
 	Partial    bool      `json:"partial,omitempty"`

@@ -99,8 +99,8 @@ func (d *decision) pay(s allocation) {
 func (d *decision) debit() {
 	d.pay(d.spend(d.a, d.allow(d.op.Amount, 1)))
 	d.verdict.Grants = d.paid.byGrant()
-	d.writeOff(d.paid.total())
 	d.writeAll(d.a, "debit", d.op.Key, -d.paid.total())
+	d.payReceivers(d.paid.total())
 }
 
 // writeOff takes an amount off the item of a register that the operation names. Other accounts have no items.
@@ -128,7 +128,8 @@ func (op Op) isGrant() bool { return op.Priority != nil || !op.ExpiresAt.IsZero(
 
 func (d *decision) credit() {
 	op := d.op
-	d.receive(d.a, "credit", op.Code)
+	d.verdict.Amount = op.Amount
+	d.receive(d.a, "credit", op.Code, op.Amount)
 	if !op.isGrant() {
 		d.a.movedPlain(op.Amount)
 		return
@@ -143,10 +144,9 @@ func (d *decision) credit() {
 	d.a.list(Grant{Grant: op.Key, Amount: op.Amount, Remaining: op.Amount, Priority: priority, ExpiresAt: op.ExpiresAt})
 }
 
-// receive gives an account the operation's amount. A register needs a code, since the model cannot guess the service's.
-func (d *decision) receive(a *Account, kind, code string) {
-	d.verdict.Amount = d.op.Amount
-	d.fund(a, kind, d.op.Key, d.op.Amount)
+// receive gives an account an amount. A register needs a code, since the model cannot guess the service's.
+func (d *decision) receive(a *Account, kind, code string, amount int64) {
+	d.fund(a, kind, d.op.Key, amount)
 	switch {
 	case a.Kind != "suspense" && code != "":
 		d.refuse("invalid_request")
@@ -154,40 +154,9 @@ func (d *decision) receive(a *Account, kind, code string) {
 	case d.items.has(a.ID, code):
 		d.refuse("code_in_use")
 	default:
-		d.items.put(a.ID, code, d.op.Amount)
+		d.items.put(a.ID, code, amount)
 		a.openItems++
 	}
-}
-
-func (d *decision) transfer() {
-	from, to, amount, code := d.a, d.find(d.op.To), d.op.Amount, d.op.Code
-	d.allow(amount, amount)
-	if from.Kind == "" && amount > from.plainFunds() {
-		d.refuse("insufficient_funds")
-	}
-	if from.Parent != "" || to != nil && to.Parent != "" {
-		d.refuse("invalid_request")
-	}
-	if from.Kind == "suspense" || to == nil || to.Kind != "suspense" {
-		d.writeOff(amount)
-		code = ""
-	}
-	if to == nil {
-		d.refuse("account_not_found")
-		return
-	}
-	if to.Currency != from.Currency {
-		d.refuse("currency_mismatch")
-	}
-	if to.Status == "closed" {
-		d.refuse("account_closed")
-	}
-	from.Balance -= amount
-	from.movedPlain(-amount)
-	d.count(from, allocation{counts: []count{{d.now, amount}}}, +1)
-	d.write(from, "transfer_out", d.op.Key, -amount)
-	d.receive(to, "transfer_in", code)
-	to.movedPlain(amount)
 }
 
 // referred returns the use of the operation's ref, if it is of one of some types.
@@ -201,21 +170,33 @@ func (d *decision) referred(types ...string) (use, bool) {
 }
 
 func (d *decision) refund() {
-	taken, found := d.referred("debit", "capture", "renewal")
+	taken, found := d.referred("debit", "capture", "renewal", "transfer")
 	if !found {
 		return
 	}
 	left := taken.paid.total()
 	amount := cmp.Or(d.op.Amount, left)
-	if amount == 0 || amount > left {
+	switch {
+	case taken.legs != Legs{}:
+		amount = d.takeBack(&taken)
+	case d.op.Legs != Legs{}:
+		d.refuse("invalid_request")
+	}
+	if amount == 0 || amount > left && taken.op.Type != "transfer" {
 		d.refuse("exceeds_remaining")
+		return
+	}
+	d.verdict.Amount = amount
+	if taken.op.Type == "transfer" {
+		d.keys.put(d.a.ID, d.op.Ref, taken)
+		d.refundTransfer(taken, amount)
+		d.write(d.a, "refund", d.op.Key, amount)
 		return
 	}
 	var back allocation
 	taken.paid, back = taken.paid.split(left - amount)
 	d.keys.put(d.a.ID, d.op.Ref, taken)
 	back = d.restore(d.a, back, false)
-	d.verdict.Amount = amount
 	d.verdict.Grants = back.byGrant()
 	d.writeAll(d.a, "refund", d.op.Key, amount)
 }

@@ -132,7 +132,7 @@ func TestRefunds(t *testing.T) {
 	})
 }
 
-func TestOnlyDebitsAndCapturesAreRefunded(t *testing.T) {
+func TestOnlyWhatTookMoneyIsRefunded(t *testing.T) {
 	play(t, []step{
 		{open("a", 100), ok},
 		{open("b", 100), ok},
@@ -140,7 +140,6 @@ func TestOnlyDebitsAndCapturesAreRefunded(t *testing.T) {
 			batch(
 				credit("c1", 1),
 				hold("h1", 1),
-				transfer("t1", "b", 1),
 				debit("d1", 5),
 				refund("r1", "d1", 1),
 				void("v1", "never"),
@@ -150,7 +149,6 @@ func TestOnlyDebitsAndCapturesAreRefunded(t *testing.T) {
 		{refund("r2", "unknown", 1), refused("operation_not_found")},
 		{refund("r2", "c1", 1), refused("operation_not_found")},
 		{refund("r2", "h1", 1), refused("operation_not_found")},
-		{refund("r2", "t1", 1), refused("operation_not_found")},
 		{refund("r2", "r1", 1), refused("operation_not_found")},
 		{refund("r2", "never", 1), refused("operation_not_found")},
 		{refund("r2", "d1", 1).on("b"), refused("operation_not_found")},

@@ -55,8 +55,7 @@ func sendBetweenShards(from, to string, amount int64) deed {
 		}
 		transfer := ledger.Operation{Type: ledger.Transfer, Account: from, Key: "§loan/1", Amount: amount, To: to}
 		command := journal.OwnCommand(transfer, nil)
-		command.Remote = true
-		command.Receiver = receiver.Settings
+		command.Remote = []journal.Receiver{{ID: receiver.ID, State: receiver.State}}
 		verdict := s.Engine.Of(from).Send(s.ctx, []journal.Command{command}, true).Wait(s.ctx)[0]
 		if verdict.Problem != nil {
 			return nil, verdict.Problem

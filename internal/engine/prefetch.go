@@ -83,17 +83,17 @@ func (p *Partition) prefetch(g *group) {
 		if c.Type != ledger.Opening {
 			f.account(c.Account)
 		}
-		if c.To != "" {
-			f.account(c.To)
+		for leg := range c.EachLeg {
+			f.account(leg.To)
+			if c.Code != "" && p.engine.Of(leg.To) == p {
+				f.claim(leg.To, journal.ClaimItem, c.Code)
+			}
 		}
 		if c.Ref != "" {
 			f.referred(c)
 		}
 		if c.Code != "" {
 			f.claim(c.Account, journal.ClaimItem, c.Code)
-		}
-		if c.Code != "" && c.To != "" && p.engine.Of(c.To) == p {
-			f.claim(c.To, journal.ClaimItem, c.Code)
 		}
 	}
 }
@@ -128,7 +128,11 @@ func (f *prefetcher) referred(c *journal.Command) {
 	case ledger.Capture, ledger.Release, ledger.Renewal, ledger.Expiry:
 		f.claim(c.Account, journal.ClaimHold, c.Ref)
 	case journal.Settle:
-		f.claim(c.Account, journal.ClaimTransit, c.Ref)
+		f.claim(c.Account, journal.ClaimTransit, c.Extra.Transit)
+		if c.Extra.Reverses || c.Extra.EntryType == ledger.Refund {
+			f.claim(c.Account, journal.ClaimRefund, c.Ref)
+			f.wanted.Keys = append(f.wanted.Keys, c.RefID())
+		}
 	case ledger.Revocation:
 		f.claim(c.Account, journal.ClaimCredit, c.Ref)
 		f.wanted.Keys = append(f.wanted.Keys, c.RefID())

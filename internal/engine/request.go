@@ -15,10 +15,11 @@ const maxGroupWeight = 2000
 // weight is 1 for a usual command, and more for one that has much text. One that makes or reads a claim
 // is about twice the work, and a group that a script call cannot finish is partly sent in vain.
 func weight(c *journal.Command) int {
+	extra := c.Size()/256 + len(c.Legs)/2
 	if c.Type == ledger.Hold || c.Ref != "" {
-		return 2 + c.Size()/256
+		return 2 + extra
 	}
-	return 1 + c.Size()/256
+	return 1 + extra
 }
 
 // request is the commands of one caller that wait for one partition. A script call may decide only the first

@@ -73,8 +73,8 @@ func fieldsOf[T any]() (pairs shownFields) {
 	for _, field := range reflect.VisibleFields(reflect.TypeFor[T]()) {
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 		for _, c := range columns {
-			// Entry.Parts reads the grants faster.
-			if c.name == name && name != "grants" {
+			// The grants and the legs have faster readers of their own.
+			if c.name == name && name != "grants" && name != "legs" {
 				pairs = append(pairs, shownField{c, field.Index})
 			}
 		}

@@ -27,6 +27,8 @@ const (
 	// ShortShard refuses a posting or a refund that would take a shard below zero. Its problem's
 	// Remaining is the amount that the shard must have.
 	ShortShard ledger.Code = "short_shard"
+	// Unsettled refuses a refund whose original has a leg that Go must first settle.
+	Unsettled ledger.Code = "unsettled"
 	// Backlogged refuses a command while too much waits for SQL.
 	Backlogged ledger.Code = "backlog"
 )
@@ -41,9 +43,10 @@ type Command struct {
 	Actor string
 	// Unit makes the command the first of an atomic batch of that many.
 	Unit int
-	// Remote says that To is in another partition. Receiver is then its settings, if it exists.
-	Remote   bool
-	Receiver string
+	// Remote has the receivers that are in other partitions.
+	Remote []Receiver
+	// Reversing is nil except on some refunds.
+	Reversing *Reversing
 	// Extra is nil unless the service has something to add.
 	Extra *Extra
 
@@ -68,6 +71,9 @@ type Extra struct {
 	EntryType ledger.Type `json:"-"`
 	// Counterparty is the other account of money in transit.
 	Counterparty string `json:"counterparty"`
+	// Transit is the name of the leg that a Settle ends, and Reverses says that it is a refund's.
+	Transit  string `json:"transit"`
+	Reverses bool   `json:"reverses"`
 	// WasSpending says that money which comes back was counted against the caps.
 	WasSpending bool `json:"was_spending"`
 	// Rejected says that the key to void is that of a transfer which its receiver rejected.
@@ -94,6 +100,9 @@ func NewCommand(op *ledger.Operation, actor string) Command {
 	c := Command{Operation: op, Fingerprint: Implied, Actor: actor}
 	if op.Type != ledger.Debit || !Plain(op) {
 		c.Fingerprint = Base36(Fingerprint(op))
+	}
+	if op.Amount == 0 && len(op.Legs) > 0 {
+		c = c.With(func(op *ledger.Operation) { op.Amount = op.Total() })
 	}
 	if len(op.Metadata) > 0 {
 		c.metadata = encodeMetadata(op.Metadata)
@@ -131,7 +140,15 @@ func (c *Command) RefID() KeyID { return KeyID{c.Account, c.Ref} }
 
 // Size is about the bytes of text that the command adds to a script call.
 func (c *Command) Size() int {
-	size := len(c.Account) + len(c.Key) + len(c.Ref) + len(c.metadata) + len(c.Receiver)
+	size := len(c.Account) + len(c.Key) + len(c.Ref) + len(c.metadata)
+	for _, leg := range c.Legs {
+		size += len(leg.To) + len(`{"to":"","amount":1000},`)
+	}
+	for _, receiver := range c.Remote {
+		if receiver.State != nil {
+			size += len(receiver.State.Settings) + len(receiver.State.Counters)
+		}
+	}
 	if c.Extra != nil {
 		size += len(c.Extra.Settings) + len(c.Extra.Previous) + len(c.Extra.Changes)
 	}
@@ -175,4 +192,6 @@ type Verdict struct {
 	Entry    *Entry
 	Replayed bool
 	Problem  *ledger.Problem
+	// Ending is added by routing, if the entry sent legs to other partitions.
+	Ending *Ending
 }

@@ -7,6 +7,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/tinylib/msgp/msgp"
+
+	"github.com/hotledger/hotledger/ledger"
 )
 
 // CommandTexts are the commands of one script call, as its arguments. lua/decide.lua reads the first three.
@@ -94,13 +96,15 @@ func (c *Command) appendOp(b []byte) ([]byte, error) {
 	if c.Unit > 0 {
 		b = appendNumber(append(b, `,"unit":`...), int64(c.Unit))
 	}
-	if c.Remote {
-		b = append(b, `,"remote":true`...)
+	if c.Remote != nil {
+		b = c.appendReceivers(b)
 	}
-	if c.Receiver != "" {
-		// The rule refuses as damaged a receiver whose settings cannot be read.
-		terms, _ := TermsForRules(c.Receiver)
-		b = appendText(append(b, `,"receiver":`...), terms)
+	if c.Reversing != nil {
+		object, err := json.Marshal(c.Reversing, json.OmitZeroStructFields(true))
+		if err != nil {
+			return nil, err
+		}
+		b = append(append(b, `,"reversing":`...), object...)
 	}
 	if c.Extra != nil {
 		return c.Extra.appendMembers(b)
@@ -129,14 +133,17 @@ func (x *Extra) appendMembers(b []byte) ([]byte, error) {
 // appendDetails writes the command's fingerprint, and the columns that its entry has whatever the rule decides.
 func (c *Command) appendDetails(b []byte) []byte {
 	details := Details{
-		Ref:          c.Ref,
-		Counterparty: c.To,
-		Code:         c.Code,
-		ExpiresAt:    Milliseconds(c.ExpiresAt),
-		Metadata:     c.metadata,
-		Actor:        c.Actor,
-		OccurredAt:   Milliseconds(c.OccurredAt),
-		OnExpiry:     string(c.OnExpiry),
+		Ref:        c.Ref,
+		Code:       c.Code,
+		ExpiresAt:  Milliseconds(c.ExpiresAt),
+		Metadata:   c.metadata,
+		Actor:      c.Actor,
+		OccurredAt: Milliseconds(c.OccurredAt),
+		OnExpiry:   string(c.OnExpiry),
+	}
+	// On a debit or a capture a counterparty marks an ancestor's copy, so those always list their legs.
+	if c.Type == ledger.Transfer || c.Type == ledger.Posted {
+		details.Counterparty = c.To
 	}
 	if c.Force {
 		details.Forced = 1

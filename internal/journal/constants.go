@@ -62,6 +62,7 @@ func LuaConstants() map[string]string {
 	set("MOVE_EVENT", moveEvent)
 	set("MOVE_SETTINGS", moveSettings)
 	set("MOVE_VOIDED_KEY", moveVoidedKey)
+	set("MOVE_LEG_IN_TRANSIT", moveLegInTransit)
 	set("COLUMN_KEY", columnKey)
 	set("COLUMN_AMOUNT", columnAmount)
 	for i, c := range columns {

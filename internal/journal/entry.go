@@ -60,6 +60,10 @@ type Details struct {
 	Debts string `column:"debts,object"`
 	// GrantTerms is a JSON array of Grant: those that the entry gives, brings back or ends, as it leaves them.
 	GrantTerms string `column:"grant_terms,object"`
+	// Legs is a JSON array with "to", "amount" and, unless it went to another partition, "version"; see Leg.
+	Legs string `column:"legs,object"`
+	// OfTransfer marks the refund of a transfer, which gives back no spending that grants could have paid.
+	OfTransfer int64 `column:"of_transfer"`
 }
 
 // The marks that stand in place of a fingerprint.
@@ -120,12 +124,6 @@ func (e *Entry) Shown() string {
 	return e.Key
 }
 
-// WentInTransit reports whether the entry sent its money to another partition.
-func (e *Entry) WentInTransit() bool {
-	sent := e.Type == ledger.TransferOut || e.Type == ledger.Posted && IsPostingOf(e.Account, e.Shown())
-	return sent && e.PeerVersion == 0
-}
-
 // History gives the entry as history shows it.
 func (e *Entry) History() ledger.Entry {
 	shown := ledger.Entry{
@@ -139,6 +137,7 @@ func (e *Entry) History() ledger.Entry {
 		Held:    e.Held,
 		At:      Time(e.At),
 		Grants:  e.Parts(),
+		Legs:    e.shownLegs(),
 	}
 	if e.Details == (Details{}) {
 		return shown
@@ -163,12 +162,18 @@ func (e *Entry) Reply(result *ledger.Result, metadata ledger.Metadata) {
 		At:        Time(e.At),
 		Metadata:  metadata,
 		Grants:    e.Parts(),
+		Legs:      e.shownLegs(),
 	}
 	replyFields.fill(result, &e.Details)
+	if len(result.Legs) == 1 && e.Type != ledger.Refund {
+		result.To = result.Legs[0].To
+	}
 	switch e.Type {
 	case ledger.TransferOut:
 		result.Type = ledger.Transfer
-		result.To = e.Counterparty
+		if e.Counterparty != "" {
+			result.To, _, _ = ledger.SplitShardID(e.Counterparty)
+		}
 	case ledger.Adjustment:
 		result.Delta = new(e.Delta)
 	case ledger.Renewal:

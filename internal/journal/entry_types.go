@@ -42,6 +42,7 @@ var entryTypes = []entryType{
 	{Type: ledger.Allowed, luaName: "ALLOWANCE"},
 	{Type: ledger.Rollover, luaName: "ROLLOVER"},
 	{Type: ledger.Reminder, luaName: "REMINDER"},
+	{Type: ledger.Reversal, luaName: "REVERSAL"},
 }
 
 // entryTypeNumber is the number by which the scripts know a type, or 0 if no entry has that type.

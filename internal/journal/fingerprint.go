@@ -41,6 +41,9 @@ func AppendFields(b []byte, op *ledger.Operation) []byte {
 // Stored keys depend on it, so it never changes. Absent fields and defaults are
 // left out, so that a field which a later release adds changes no old fingerprint.
 func Fingerprint(op *ledger.Operation) uint64 {
+	if len(op.Legs) > 0 {
+		op = shortForm(op)
+	}
 	fields := operationFields.Fields
 	if declaration := op.Type.Declaration(); declaration != nil {
 		fields = declaration.Fields

@@ -21,6 +21,7 @@ import (
 //	moveEvent          type     account  data     0
 //	moveSettings       text     account  0        0
 //	moveVoidedKey      entry    account  0        0
+//	moveLegInTransit   entry    account  to       amount
 //	column             value
 //
 // An entry's subject is its command. If the entry goes with another, as an ancestor's copy or the other side
@@ -32,6 +33,7 @@ const (
 	moveEvent
 	moveSettings
 	moveVoidedKey
+	moveLegInTransit
 
 	// columnKey makes the next entry one of the service's own, which takes nothing from the command.
 	columnKey = 98
@@ -141,6 +143,8 @@ func (d *describer) follow(place int) error {
 		return d.addEntry(place, account)
 	case kind == moveVoidedKey:
 		return d.addVoidedKey(int(subject) - 1)
+	case kind == moveLegInTransit:
+		return d.addLegInTransit(int(subject)-1, Leg{To: d.text(first), Amount: second})
 	case d.text(subject) == "":
 		return errMovement
 	case kind == movePart:
@@ -226,7 +230,11 @@ func (d *describer) addEntry(place int, account *movedAccount) error {
 		if first < 0 {
 			return errMovement
 		}
-		entry.goWith(&d.record.Entries[first], kind.copied)
+		if kind.copied {
+			entry.becomeCopy(&d.record.Entries[first])
+		} else {
+			entry.becomeOtherSide(&d.record.Entries[first])
+		}
 	} else if !d.hasOwnKey() {
 		if err := d.commands.fill(entry, subject); err != nil {
 			return err
@@ -237,16 +245,13 @@ func (d *describer) addEntry(place int, account *movedAccount) error {
 	return d.setColumns(entry)
 }
 
-// goWith makes the entry an ancestor's copy of another, or else the other side of a move.
-func (e *Entry) goWith(first *Entry, isCopy bool) {
+// becomeCopy makes the entry an ancestor's copy of another. That has no legs yet, and so the copy has none.
+func (e *Entry) becomeCopy(first *Entry) {
 	e.Key = first.Key
 	e.Amount = first.Amount
 	e.Details = first.Details
 	e.Counterparty = first.Account
 	e.PeerVersion = first.Version
-	if !isCopy {
-		first.PeerVersion = e.Version
-	}
 	// These columns are about one account's own grants and debts.
 	e.Grants = ""
 	e.GrantsAfter = ""
@@ -323,6 +328,17 @@ func (d *describer) listParts(entry *Entry, parts []ledger.GrantPart, owner stri
 		entry.Grants = string(list)
 	}
 	d.scratch = list
+}
+
+// addLegInTransit lists a leg in the entry whose movement starts at a place.
+func (d *describer) addLegInTransit(place int, leg Leg) error {
+	index := d.entryFrom(place)
+	if index < 0 || leg.To == "" {
+		return errMovement
+	}
+	payer := &d.record.Entries[index]
+	payer.Legs = withLeg(payer.Legs, leg)
+	return nil
 }
 
 // addVoidedKey marks the ref of the void whose movement starts at a place.

@@ -18,6 +18,8 @@ type Receipt struct {
 	// Paid has the shares of the grants that paid, and Debts those of the debt that the operation made.
 	Paid  jsontext.Value `json:"paid,omitzero"`
 	Debts jsontext.Value `json:"debts,omitzero"`
+	// Legs is a list as in Details, also where the entry has its one leg in another form.
+	Legs jsontext.Value `json:"legs,omitzero"`
 
 	Voided bool `json:"voided,omitzero"`
 	// Pointer is set if the receipt comes from the journal. Lost says that its record was gone.
@@ -46,6 +48,19 @@ func (e *Entry) Receipt() *Receipt {
 	}
 	if e.Debts != "" {
 		receipt.Debts = jsontext.Value(e.Debts)
+	}
+	switch {
+	case !e.HasLegs():
+	case e.Retired:
+		// What is left of it serves a replay, and is nothing to refund.
+		receipt.Type = ""
+	case e.Legs == "":
+		receipt.Legs = jsontext.Value(withLeg("", e.LegList()[0]))
+	default:
+		receipt.Legs = jsontext.Value(e.Legs)
+	}
+	if receipt.Type == ledger.TransferOut {
+		receipt.Type = ledger.Transfer
 	}
 	return receipt
 }

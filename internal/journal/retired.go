@@ -35,7 +35,9 @@ func (e *Entry) remnant() Entry {
 	case e.Type == ledger.Void, e.Type == ledger.Rejection:
 		left.Type = e.Type
 		left.Ref = e.Ref
-	case e.Type == ledger.TransferOut, e.Type == ledger.TransferIn, e.Type == ledger.Posted, e.Type == ledger.Return:
+	case e.HasLegs(), e.Type == ledger.TransferIn, e.Type == ledger.Posted, e.Type == ledger.Return,
+		e.Type == ledger.Reversal, e.Type == ledger.Refund && e.Fingerprint == Own:
+		left.Legs = e.Legs
 		left.Type = e.Type
 		left.Delta = e.Delta
 		left.Counterparty = e.Counterparty

@@ -19,24 +19,13 @@ import (
 // Money that goes to another partition leaves one balance before it reaches the other. A read of a
 // past time finds such transfers among the open claims, and in the table flights once they have ended.
 
-// transfer is money that was sent to another partition.
+// transfer is one leg that was sent to another partition.
 type transfer struct {
-	journal.KeyID
-	receiver       string
+	journal.Transit
 	amount, sentAt int64
-	// endedAt is when the sender was told the receiver's verdict, or zero.
+	// endedAt is when the payer was told the receiver's verdict, or zero.
 	endedAt int64
 	money   history.Money
-}
-
-// verdictKey names the entry with which the receiver accepted or rejected the transfer.
-func (t transfer) verdictKey() journal.KeyID {
-	return journal.KeyID{Account: t.receiver, Key: journal.AcceptKey(t.Account, t.Key)}
-}
-
-// settlementKey names the entry that ended the transfer on its sender.
-func (t transfer) settlementKey() journal.KeyID {
-	return journal.KeyID{Account: t.Account, Key: journal.SettleKey(t.Key)}
 }
 
 // transfersAround returns the transfers of some senders that were under way within a margin of a time.
@@ -54,7 +43,7 @@ func (r *Reader) transfersAround(
 			r.db.At(from), r.db.At(from), r.db.At(to+persist.SlowTransfer.Milliseconds()))
 
 	// The order matters here, because a transfer that ends between the two queries is in the second.
-	found := map[journal.KeyID]transfer{}
+	found := map[journal.Transit]transfer{}
 	for _, query := range []*gorm.DB{open, ended} {
 		query = query.Joins("JOIN accounts a ON a.id = t.account").
 			Where("t.account >= ? AND t.account < ?", senders.First, senders.Below)
@@ -63,14 +52,14 @@ func (r *Reader) transfersAround(
 			return nil, err
 		}
 		for _, t := range transfers {
-			found[t.KeyID] = t
+			found[t.Transit] = t
 		}
 	}
 	return slices.Collect(maps.Values(found)), nil
 }
 
 func scanTransfer(row persist.Row, t *transfer) error {
-	return row.Scan(&t.Account, &t.Key, &t.receiver, &t.amount,
+	return row.Scan(&t.Payer, &t.Name, &t.Receiver, &t.amount,
 		(*persist.Moment)(&t.sentAt), (*persist.Moment)(&t.endedAt), &t.money.Currency, &t.money.Scale)
 }
 
@@ -94,7 +83,7 @@ func (r *Reader) betweenShards(
 	for some := range slices.Chunk(rebalances, ledger.MaxPage) {
 		var keys []journal.KeyID
 		for _, t := range some {
-			keys = append(keys, t.KeyID, t.verdictKey(), t.settlementKey())
+			keys = append(keys, t.Key(), t.Verdict(), t.Settlement())
 		}
 		entries, err := r.db.Named(ctx, keys)
 		if err != nil {
@@ -148,22 +137,22 @@ func (r *Reader) inTransitAt(ctx context.Context, senders access.Scope, at int64
 	}
 	transfers = slices.DeleteFunc(transfers, func(t transfer) bool {
 		// Money between two shards is in the balance of their account.
-		_, _, isRebalance := ledger.SplitShardID(t.Account)
-		return isRebalance || !senders.Has(t.Account)
+		_, _, isRebalance := ledger.SplitShardID(t.Payer)
+		return isRebalance || !senders.Has(t.Payer)
 	})
 
 	sums := map[history.Money]int64{}
 	for some := range slices.Chunk(transfers, ledger.MaxPage) {
 		keys := make([]journal.KeyID, len(some))
 		for i, t := range some {
-			keys[i] = t.verdictKey()
+			keys[i] = t.Verdict()
 		}
 		verdicts, err := r.db.Named(ctx, keys)
 		if err != nil {
 			return nil, err
 		}
 		for _, t := range some {
-			sums[t.money] += t.inTransitBefore(at, verdicts[t.verdictKey()])
+			sums[t.money] += t.inTransitBefore(at, verdicts[t.Verdict()])
 		}
 	}
 	return sums, nil
@@ -172,11 +161,18 @@ func (r *Reader) inTransitAt(ctx context.Context, senders access.Scope, at int64
 // inTransitBefore is how much of the transfer was in neither account's balance before a time.
 // If the receiver's clock is behind, the money can be in both, and this is negative.
 func (t transfer) inTransitBefore(at int64, verdict *journal.Entry) (amount int64) {
-	landedAt := t.endedAt
-	if verdict != nil && verdict.Type != ledger.Rejection {
+	leftAt, landedAt := t.sentAt, t.endedAt
+	isAccepted := verdict != nil && verdict.Type != ledger.Rejection
+	switch {
+	case t.Reverses() && !isAccepted:
+		// The leg of a refund moves nothing until its receiver gives the money up.
+		return 0
+	case t.Reverses():
+		leftAt = verdict.At
+	case isAccepted:
 		landedAt = verdict.At
 	}
-	if t.sentAt < at {
+	if leftAt < at {
 		amount += t.amount
 	}
 	if landedAt != 0 && landedAt < at {

@@ -8,8 +8,8 @@ import (
 	"github.com/hotledger/hotledger/ledger"
 )
 
-// Operation returns what a key applied. A transfer to another partition counts as committed once
-// its receiver's verdict is, and a rejected one gives its refusal.
+// Operation returns what a key applied. One with legs to other partitions counts as committed once
+// they have ended, and if all were rejected it gives that refusal.
 func (r *Reader) Operation(ctx context.Context, account, key string) (*ledger.Result, error) {
 	entry, committed, err := r.findKey(ctx, account, key)
 	switch {
@@ -21,24 +21,48 @@ func (r *Reader) Operation(ctx context.Context, account, key string) (*ledger.Re
 	case entry.Fingerprint == journal.Voided:
 		return nil, ledger.Refuse(ledger.OperationNotFound,
 			"key %q of account %q was voided, and can never apply", key, account).On(account)
-	case entry.WentInTransit():
-		var verdict *journal.Entry
-		verdict, committed, err = r.readKey(ctx, entry.Counterparty, journal.AcceptKey(account, key))
-		if err != nil {
+	}
+	verdict := journal.Verdict{Entry: entry}
+	if entry.WentInTransit() {
+		if verdict.Ending, err = r.ending(ctx, entry); err != nil {
 			return nil, err
 		}
-		if committed && routing.Rejection(verdict) != nil {
-			return nil, routing.Rejection(verdict)
+		if verdict.Ending.AllRejected() {
+			return nil, routing.ProblemOf(verdict.Ending)
 		}
+		committed = verdict.Ending.HasEnded()
 	}
 	if entry.Retired {
 		return nil, routing.Retired(entry)
 	}
 
 	var result ledger.Result
-	routing.Reply(&result, entry, nil)
+	routing.Reply(&result, &verdict, nil)
 	result.Committed = &committed
 	return &result, nil
+}
+
+// ending reads the committed steps of the legs that an entry sent to other partitions.
+func (r *Reader) ending(ctx context.Context, sent *journal.Entry) (ending *journal.Ending, err error) {
+	ending = journal.NewEnding(sent)
+	for _, leg := range ending.InTransit {
+		leg.Verdict, err = r.committedKey(ctx, leg.Transit().Verdict())
+		if leg.Verdict != nil && leg.PaysAtSettlement() {
+			leg.Settlement, err = r.committedKey(ctx, leg.Transit().Settlement())
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return ending, nil
+}
+
+func (r *Reader) committedKey(ctx context.Context, id journal.KeyID) (*journal.Entry, error) {
+	entry, committed, err := r.readKey(ctx, id.Account, id.Key)
+	if !committed {
+		return nil, err
+	}
+	return entry, err
 }
 
 // findKey looks for a key on an account, and then on its shards if it has any.

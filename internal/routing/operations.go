@@ -25,7 +25,7 @@ func (r *Router) ackFor(ops []ledger.Operation, ack ledger.Ack) ledger.Ack {
 		return ledger.AckDatabase
 	}
 	for i := range ops {
-		if ops[i].Type == ledger.Void || r.crosses(ops[i].Account, ops[i].To) {
+		if ops[i].Type == ledger.Void || r.anyLegCrosses(ops[i].Account, &ops[i]) {
 			return ledger.AckDatabase
 		}
 	}
@@ -35,7 +35,8 @@ func (r *Router) ackFor(ops []ledger.Operation, ack ledger.Ack) ledger.Ack {
 // applyInSteps sends as much of a batch at once as it can. An operation waits for the next
 // step if its verdict depends on money in another partition.
 func (r *Router) applyInSteps(ctx context.Context, ops []ledger.Operation, outcomes []ledger.Outcome, ack ledger.Ack) {
-	step := r.countIndependent(ctx, ops)
+	paid := r.receiversOfRefs(ctx, ops)
+	step := r.countIndependent(ctx, ops, paid)
 	if step < len(ops) {
 		// A batch of many steps may time out and be sent again. It then skips ahead to where
 		// the last attempt stopped.
@@ -44,29 +45,21 @@ func (r *Router) applyInSteps(ctx context.Context, ops []ledger.Operation, outco
 	for len(ops) > 0 {
 		r.applyTogether(ctx, ops[:step], outcomes[:step], ack)
 		ops, outcomes = ops[step:], outcomes[step:]
-		step = r.countIndependent(ctx, ops)
+		step = r.countIndependent(ctx, ops, paid)
 	}
 }
 
 // countIndependent counts the first operations, up to one that depends on an earlier one by
 // way of a second partition.
-func (r *Router) countIndependent(ctx context.Context, ops []ledger.Operation) int {
+func (r *Router) countIndependent(ctx context.Context, ops []ledger.Operation, paid paidTo) int {
 	if len(ops) <= 1 || r.Engine.Partitions == 1 && !r.anySplit() {
 		return len(ops)
 	}
-	// receiving has the roots to which an earlier operation sends money from another partition.
-	receiving := map[string]bool{}
+	transit := transitStep{paid: paid, waiting: map[string]bool{}}
 	steps := splitSteps{}
 	for i := range ops {
-		op := &ops[i]
-		if len(receiving) > 0 && receiving[ledger.Root(op.Account)] {
+		if !transit.admit(r, &ops[i]) || !steps.admit(ctx, r, &ops[i]) {
 			return i
-		}
-		if !steps.admit(ctx, r, op) {
-			return i
-		}
-		if r.crosses(op.Account, op.To) {
-			receiving[ledger.Root(op.To)] = true
 		}
 	}
 	return len(ops)
@@ -98,16 +91,23 @@ func (r *Router) applyTogether(ctx context.Context, ops []ledger.Operation, outc
 	verdicts := r.runOnShards(ctx, commandsOf(ctx, ops), ack)
 	for i := range verdicts {
 		outcomes[i].Ack = ack
+		if verdicts[i].Ending != nil {
+			outcomes[i].Ack = ledger.AckDatabase
+		}
 		fill(&outcomes[i], &ops[i], &verdicts[i])
 	}
 	r.applyToNewSplits(ctx, ops, verdicts, outcomes, ack)
 }
 
 func commandsOf(ctx context.Context, ops []ledger.Operation) []journal.Command {
-	actor := access.From(ctx).Name
+	caller := access.From(ctx)
+	rights := rightsToReverse(caller)
 	commands := make([]journal.Command, len(ops))
 	for i := range ops {
-		commands[i] = journal.NewCommand(&ops[i], actor)
+		commands[i] = journal.NewCommand(&ops[i], caller.Name)
+		if ops[i].Type == ledger.Refund {
+			commands[i].Reversing = rights
+		}
 	}
 	return commands
 }
@@ -152,9 +152,8 @@ func (r *Router) checkAtomic(ops []ledger.Operation) *ledger.Problem {
 	for i := range ops {
 		op := &ops[i]
 		switch {
-		case r.crosses(first, op.Account) || r.crosses(first, op.To):
-			return ledger.Refuse(ledger.CrossPartition, "an atomic batch must stay in the partition of %q; "+
-				"ids that agree up to the first ~ always do", first).At(i)
+		case r.crosses(first, op.Account) || r.anyLegCrosses(first, op):
+			return leavesPartition(first).At(i)
 		case op.Type == ledger.Void && earlierKeys[journal.KeyID{Account: op.Account, Key: op.Ref}]:
 			// The void would report as applied an operation that is dropped with the batch.
 			return ledger.Invalid("an atomic batch cannot void %q, which is one of its own keys", op.Ref).At(i)
@@ -165,4 +164,10 @@ func (r *Router) checkAtomic(ops []ledger.Operation) *ledger.Problem {
 		earlierKeys[journal.KeyID{Account: op.Account, Key: op.Key}] = true
 	}
 	return nil
+}
+
+// leavesPartition refuses an atomic batch that starts with an account, and needs one of another partition.
+func leavesPartition(first string) *ledger.Problem {
+	return ledger.Refuse(ledger.CrossPartition, "an atomic batch must stay in the partition of %q; "+
+		"ids that agree up to the first ~ always do", first)
 }

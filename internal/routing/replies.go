@@ -16,19 +16,23 @@ func fill(outcome *ledger.Outcome, op *ledger.Operation, verdict *journal.Verdic
 		outcome.Problem = public(verdict.Problem)
 		if verdict.Entry != nil && !verdict.Entry.Retired {
 			outcome.Problem.Operation = &ledger.Result{}
-			Reply(outcome.Problem.Operation, verdict.Entry, nil)
+			Reply(outcome.Problem.Operation, verdict, nil)
 		}
 	case verdict.Entry.Retired:
 		outcome.Problem = Retired(verdict.Entry)
 	default:
-		Reply(&outcome.Result, verdict.Entry, op.Metadata)
+		Reply(&outcome.Result, verdict, op.Metadata)
 		outcome.Result.Replayed = verdict.Replayed
 	}
 }
 
-// Reply makes a result of an entry. A shard's entry is shown as its account's.
-func Reply(result *ledger.Result, entry *journal.Entry, metadata ledger.Metadata) {
+// Reply makes a result of a verdict's entry. A shard's entry is shown as its account's.
+func Reply(result *ledger.Result, verdict *journal.Verdict, metadata ledger.Metadata) {
+	entry := verdict.Entry
 	entry.Reply(result, metadata)
+	if verdict.Ending != nil {
+		verdict.Ending.Amend(result)
+	}
 	if account, shard, ok := ledger.SplitShardID(entry.Account); ok {
 		result.Account = account
 		result.Shard = new(shard)
@@ -40,17 +44,6 @@ func Retired(entry *journal.Entry) *ledger.Problem {
 	problem := ledger.Refuse(ledger.AlreadyApplied,
 		"key %q applied by version %d, and its entry has been retired", entry.Key, entry.Version)
 	return public(problem.On(entry.Account))
-}
-
-// Rejection gives the refusal that a receiver's entry stands for, or nil if it took the money.
-func Rejection(entry *journal.Entry) *ledger.Problem {
-	if entry.Type != ledger.Rejection {
-		return nil
-	}
-	code := ledger.Code(entry.Ref)
-	problem := ledger.Refuse(code,
-		"account %q rejected the transfer (%s), and the money goes back to its sender", entry.Account, code)
-	return problem.On(entry.Account)
 }
 
 // public returns a copy of a problem as a caller should see it. It names an account in place

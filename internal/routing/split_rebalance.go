@@ -171,8 +171,7 @@ func (d *shortDebit) transfers(total *Total) []journal.Command {
 			To:      home.ID,
 			Partial: true,
 		}, nil)
-		transfer.Remote = true
-		transfer.Receiver = home.Settings
+		transfer.Remote = []journal.Receiver{{ID: home.ID, State: home.State}}
 		transfers = append(transfers, transfer)
 	}
 	return transfers

@@ -40,7 +40,7 @@ func classify(kind ledger.Type, delta int64) (figure, int64) {
 			return refunded, delta
 		}
 		return spent, -delta
-	case ledger.Credit, ledger.TransferIn, ledger.Allowed, ledger.Revocation:
+	case ledger.Credit, ledger.TransferIn, ledger.Allowed, ledger.Revocation, ledger.Reversal:
 		return credited, delta
 	case ledger.Lapse:
 		return lapsed, -delta

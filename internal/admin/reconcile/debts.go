@@ -38,7 +38,7 @@ func (c *debtCheck) step(e *journal.Entry, parts []ledger.GrantPart) *fault {
 	case e.Type == ledger.Opening:
 		// Grants may pay an opening debt, as if spending had made it.
 		c.spent = max(0, -change)
-	case isSpending(e) || len(parts) > 0:
+	case isSpending(e) && e.OfTransfer == 0 || len(parts) > 0:
 		c.spent -= change
 	default:
 		c.withdrawn = max(0, c.withdrawn-change)

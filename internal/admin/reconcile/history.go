@@ -149,6 +149,9 @@ func (a *audit) checkPage(ctx context.Context, read *page, currencies map[string
 	if err := a.checkTransits(ctx, read.entries, currencies); err != nil {
 		return err
 	}
+	if err := a.checkRefunds(ctx, read.entries); err != nil {
+		return err
+	}
 	if err := a.checkRevocations(ctx, read.entries); err != nil {
 		return err
 	}
@@ -211,6 +214,9 @@ func (a *audit) checkRules(w *walk, e *journal.Entry, heldChange int64) {
 	}
 	parts := ownParts(e)
 	wrong := w.rules.step(e, parts)
+	if wrong == nil {
+		wrong = checkLegsAddUp(e)
+	}
 	if wrong == nil {
 		wrong = w.holds.step(e, heldChange, parts)
 	}

@@ -3,7 +3,7 @@
 //
 // An audit reads each account's history once, in order (history.go). The checks that need only that
 // history follow it entry by entry: holds.go, grants.go, debts.go, rules.go and total.go. Those that
-// read other rows take a page of entries at a time: sides.go, keys.go and revocations.go.
+// read other rows take a page of entries at a time: sides.go, keys.go, refunds.go and revocations.go.
 package reconcile
 
 import (
@@ -60,6 +60,7 @@ type audit struct {
 	copySums map[string]checksum
 	// transferred is, for each currency, the sum of both sides of the transfers within a partition.
 	transferred map[currency]int64
+	refunded    refundSums
 }
 
 // Audit checks everything, and changes nothing.

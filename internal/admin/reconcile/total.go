@@ -36,10 +36,19 @@ func isFunding(e *journal.Entry) bool {
 
 // isTransfer reports whether an entry is one side of money that moves between two accounts.
 func isTransfer(e *journal.Entry) bool {
-	return e.Type == ledger.TransferOut || e.Type == ledger.TransferIn || e.Type == ledger.Posted
+	switch e.Type {
+	case ledger.TransferOut, ledger.TransferIn, ledger.Posted, ledger.Reversal:
+		return true
+	default:
+		return false
+	}
 }
 
 func (a *audit) checkTotal(w *walk, e *journal.Entry) {
+	// Within a partition both sides have the same time, so they are counted together or not at all.
+	if e.At >= a.retiredBefore && e.At < w.settledBefore {
+		a.transferred[w.currency] += movedWithinPartition(e)
+	}
 	if e.Delta == 0 || isSpending(e) || isFunding(e) {
 		return
 	}
@@ -51,11 +60,19 @@ func (a *audit) checkTotal(w *walk, e *journal.Entry) {
 	if w.account.parent != "" {
 		a.reportBudgetSide(w, e)
 	}
-	// Within a partition both sides have the same time, so they are counted together or not at all.
-	withinPartition := e.PeerVersion != 0
-	if withinPartition && e.At >= a.retiredBefore && e.At < w.settledBefore {
-		a.transferred[w.currency] += e.Delta
+}
+
+// movedWithinPartition is what an entry has got from other accounts in the same step, less what it has given them.
+func movedWithinPartition(e *journal.Entry) (sum int64) {
+	if isTransfer(e) && e.PeerVersion != 0 {
+		return e.Delta
 	}
+	for _, leg := range e.LegList() {
+		if leg.Version != 0 {
+			sum -= e.ReceiverDelta(leg)
+		}
+	}
+	return sum
 }
 
 // reportBudgetSide reports a transfer or a posting that has one side outside the ledger's total.
