@@ -312,7 +312,7 @@ class CapSetting(TypedDict, total=False):
 
 
 class CaptureOperation(TypedDict, total=False):
-    """Take money from a hold. `amount` defaults to all that is left. Within a live hold it always succeeds; any excess, or a capture after expiry, is checked like a debit."""
+    """Take money from a hold. `amount` defaults to all that is left. Within a live hold it always succeeds; any excess, or a capture after expiry, is checked like a debit. With `to` or `legs` the money goes to other accounts."""
     account: Required[str]
     amount: int
     """`amount` is in minor units. Left out of a capture, refund or revocation, it is all that is left."""
@@ -321,6 +321,8 @@ class CaptureOperation(TypedDict, total=False):
     force: bool
     """`force` books a cost already incurred: it skips funds, caps, the rate limit, the schedule and a freeze."""
     key: str
+    legs: Sequence[LegSetting]
+    """`legs` divide a payment among different receivers, or name those that a refund takes money back from. `amount` may then be left out, and otherwise is their sum."""
     metadata: Mapping[str, str]
     occurred_at: datetime | str
     """`occurred_at` is when it really happened, up to 35 days back. With force, the cost counts in the cap periods that hold it."""
@@ -328,17 +330,21 @@ class CaptureOperation(TypedDict, total=False):
     """`partial` takes what funds and caps allow, if that is above zero."""
     ref: Required[str]
     """The key of the operation that this one is about."""
+    to: str
+    """The account that receives the amount. It is the short form for one leg."""
     type: Required[Literal["capture"]]
 
 
 class CaptureRequest(TypedDict, total=False):
-    """Take money from a hold. `amount` defaults to all that is left. Within a live hold it always succeeds; any excess, or a capture after expiry, is checked like a debit."""
+    """Take money from a hold. `amount` defaults to all that is left. Within a live hold it always succeeds; any excess, or a capture after expiry, is checked like a debit. With `to` or `legs` the money goes to other accounts."""
     amount: int
     """`amount` is in minor units. Left out of a capture, refund or revocation, it is all that is left."""
     final: bool
     """`final`, unless it is false, makes a capture free the rest of its hold. `true` by default."""
     force: bool
     """`force` books a cost already incurred: it skips funds, caps, the rate limit, the schedule and a freeze."""
+    legs: Sequence[LegSetting]
+    """`legs` divide a payment among different receivers, or name those that a refund takes money back from. `amount` may then be left out, and otherwise is their sum."""
     metadata: Mapping[str, str]
     occurred_at: datetime | str
     """`occurred_at` is when it really happened, up to 35 days back. With force, the cost counts in the cap periods that hold it."""
@@ -346,6 +352,8 @@ class CaptureRequest(TypedDict, total=False):
     """`partial` takes what funds and caps allow, if that is above zero."""
     ref: Required[str]
     """The key of the operation that this one is about."""
+    to: str
+    """The account that receives the amount. It is the short form for one leg."""
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -396,36 +404,44 @@ class CreditRequest(TypedDict, total=False):
 
 
 class DebitOperation(TypedDict, total=False):
-    """Take money out. May take `available` down to minus `overdraft`. Out of a suspense register it needs a `code`."""
+    """Take money out. May take `available` down to minus `overdraft`. It needs `amount`, unless it has `legs`. With `to` or `legs` the money goes to other accounts. Out of a suspense register it needs a `code`."""
     account: Required[str]
-    amount: Required[int]
+    amount: int
     """`amount` is in minor units. Left out of a capture, refund or revocation, it is all that is left."""
     code: str
     """`code` names an item of a suspense register."""
     force: bool
     """`force` books a cost already incurred: it skips funds, caps, the rate limit, the schedule and a freeze."""
     key: str
+    legs: Sequence[LegSetting]
+    """`legs` divide a payment among different receivers, or name those that a refund takes money back from. `amount` may then be left out, and otherwise is their sum."""
     metadata: Mapping[str, str]
     occurred_at: datetime | str
     """`occurred_at` is when it really happened, up to 35 days back. With force, the cost counts in the cap periods that hold it."""
     partial: bool
     """`partial` takes what funds and caps allow, if that is above zero."""
+    to: str
+    """The account that receives the amount. It is the short form for one leg."""
     type: Required[Literal["debit"]]
 
 
 class DebitRequest(TypedDict, total=False):
-    """Take money out. May take `available` down to minus `overdraft`. Out of a suspense register it needs a `code`."""
-    amount: Required[int]
+    """Take money out. May take `available` down to minus `overdraft`. It needs `amount`, unless it has `legs`. With `to` or `legs` the money goes to other accounts. Out of a suspense register it needs a `code`."""
+    amount: int
     """`amount` is in minor units. Left out of a capture, refund or revocation, it is all that is left."""
     code: str
     """`code` names an item of a suspense register."""
     force: bool
     """`force` books a cost already incurred: it skips funds, caps, the rate limit, the schedule and a freeze."""
+    legs: Sequence[LegSetting]
+    """`legs` divide a payment among different receivers, or name those that a refund takes money back from. `amount` may then be left out, and otherwise is their sum."""
     metadata: Mapping[str, str]
     occurred_at: datetime | str
     """`occurred_at` is when it really happened, up to 35 days back. With force, the cost counts in the cap periods that hold it."""
     partial: bool
     """`partial` takes what funds and caps allow, if that is above zero."""
+    to: str
+    """The account that receives the amount. It is the short form for one leg."""
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -469,6 +485,8 @@ class Entry:
     held: int
     key: str
     """The key of the operation that wrote the entry. Keys that the service makes for its own operations start with \"§\"."""
+    legs: list[Leg] | None = None
+    """`legs` is what each receiver was paid, or was asked to give back by a refund. A transfer that was sent with \"to\" has only its counterparty."""
     metadata: dict[str, str] | None = None
     occurred_at: datetime | None = None
     """`occurred_at` is when it really happened, if that is not `at`."""
@@ -644,6 +662,23 @@ class IncidentEvent:
     id: str
     type: Literal["incident"]
     version: int | None = None
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Leg:
+    """The part of a payment that goes to one receiver."""
+    amount: int
+    """`amount` is in minor units."""
+    to: str
+    """The receiver, which has the payer's currency and scale."""
+
+
+class LegSetting(TypedDict, total=False):
+    """The part of a payment that goes to one receiver."""
+    amount: Required[int]
+    """`amount` is in minor units."""
+    to: Required[str]
+    """The receiver, which has the payer's currency and scale."""
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -847,11 +882,15 @@ class Problem:
 
 
 class RefundOperation(TypedDict, total=False):
-    """Give back a debit, capture or renewal. In parts, and never more than it took. `amount` defaults to all that is left."""
+    """Give back a debit, capture, renewal or transfer. In parts, and never more than it took. `amount` defaults to all that is left. What went to other accounts is taken back from them, by default from all, or else from those in `legs`. A receiver that is short refuses, unless the refund has `force`."""
     account: Required[str]
     amount: int
     """`amount` is in minor units. Left out of a capture, refund or revocation, it is all that is left."""
+    force: bool
+    """`force` books a cost already incurred: it skips funds, caps, the rate limit, the schedule and a freeze."""
     key: str
+    legs: Sequence[LegSetting]
+    """`legs` divide a payment among different receivers, or name those that a refund takes money back from. `amount` may then be left out, and otherwise is their sum."""
     metadata: Mapping[str, str]
     occurred_at: datetime | str
     """`occurred_at` is when it really happened, up to 35 days back. With force, the cost counts in the cap periods that hold it."""
@@ -861,9 +900,13 @@ class RefundOperation(TypedDict, total=False):
 
 
 class RefundRequest(TypedDict, total=False):
-    """Give back a debit, capture or renewal. In parts, and never more than it took. `amount` defaults to all that is left."""
+    """Give back a debit, capture, renewal or transfer. In parts, and never more than it took. `amount` defaults to all that is left. What went to other accounts is taken back from them, by default from all, or else from those in `legs`. A receiver that is short refuses, unless the refund has `force`."""
     amount: int
     """`amount` is in minor units. Left out of a capture, refund or revocation, it is all that is left."""
+    force: bool
+    """`force` books a cost already incurred: it skips funds, caps, the rate limit, the schedule and a freeze."""
+    legs: Sequence[LegSetting]
+    """`legs` divide a payment among different receivers, or name those that a refund takes money back from. `amount` may then be left out, and otherwise is their sum."""
     metadata: Mapping[str, str]
     occurred_at: datetime | str
     """`occurred_at` is when it really happened, up to 35 days back. With force, the cost counts in the cap periods that hold it."""
@@ -874,6 +917,15 @@ class RefundRequest(TypedDict, total=False):
 @dataclass(frozen=True, kw_only=True, slots=True)
 class Refusal:
     error: Problem
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class RejectedLeg:
+    """A leg that its receiver, in another partition, turned down. It has moved no money in the end."""
+    amount: int
+    code: str
+    """The receiver's reason, such as account_closed."""
+    to: str
 
 
 class ReleaseOperation(TypedDict, total=False):
@@ -961,9 +1013,13 @@ class Result:
     key: str
     lapsed: int | None = None
     """`lapsed` is what went back to expired grants of the account, and lapsed at once. The figures are after that."""
+    legs: list[Leg] | None = None
+    """`legs` is what each receiver has got or, in a refund, given back. A transfer that was sent with \"to\" has none."""
     metadata: dict[str, str] | None = None
     occurred_at: datetime | None = None
     ref: str | None = None
+    rejected: list[RejectedLeg] | None = None
+    """`rejected` has the legs that receivers in other partitions turned down. They are not part of `amount`."""
     replayed: bool | None = None
     """`replayed` is set in a batch. A single operation says so in a header."""
     requested: int | None = None
@@ -1131,32 +1187,40 @@ class Traffic:
 
 
 class TransferOperation(TypedDict, total=False):
-    """Move money to another account. Applies to both accounts or neither."""
+    """Move money to other accounts. It needs `to` and `amount`, or else `legs`. In one partition it applies whole or not at all. A leg that a receiver in another partition turns down comes back, and is listed in `rejected`."""
     account: Required[str]
-    amount: Required[int]
+    amount: int
     """`amount` is in minor units. Left out of a capture, refund or revocation, it is all that is left."""
     code: str
     """`code` names an item of a suspense register."""
     key: str
+    legs: Sequence[LegSetting]
+    """`legs` divide a payment among different receivers, or name those that a refund takes money back from. `amount` may then be left out, and otherwise is their sum."""
     metadata: Mapping[str, str]
     occurred_at: datetime | str
     """`occurred_at` is when it really happened, up to 35 days back. With force, the cost counts in the cap periods that hold it."""
-    to: Required[str]
-    """The account that receives a transfer, of the same currency and scale."""
+    partial: bool
+    """`partial` takes what funds and caps allow, if that is above zero."""
+    to: str
+    """The account that receives the amount. It is the short form for one leg."""
     type: Required[Literal["transfer"]]
 
 
 class TransferRequest(TypedDict, total=False):
-    """Move money to another account. Applies to both accounts or neither."""
-    amount: Required[int]
+    """Move money to other accounts. It needs `to` and `amount`, or else `legs`. In one partition it applies whole or not at all. A leg that a receiver in another partition turns down comes back, and is listed in `rejected`."""
+    amount: int
     """`amount` is in minor units. Left out of a capture, refund or revocation, it is all that is left."""
     code: str
     """`code` names an item of a suspense register."""
+    legs: Sequence[LegSetting]
+    """`legs` divide a payment among different receivers, or name those that a refund takes money back from. `amount` may then be left out, and otherwise is their sum."""
     metadata: Mapping[str, str]
     occurred_at: datetime | str
     """`occurred_at` is when it really happened, up to 35 days back. With force, the cost counts in the cap periods that hold it."""
-    to: Required[str]
-    """The account that receives a transfer, of the same currency and scale."""
+    partial: bool
+    """`partial` takes what funds and caps allow, if that is above zero."""
+    to: str
+    """The account that receives the amount. It is the short form for one leg."""
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)

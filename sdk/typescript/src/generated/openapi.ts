@@ -155,7 +155,7 @@ export interface paths {
         put?: never;
         /**
          * Take money from a hold
-         * @description `amount` defaults to all that is left. Within a live hold it always succeeds; any excess, or a capture after expiry, is checked like a debit.
+         * @description `amount` defaults to all that is left. Within a live hold it always succeeds; any excess, or a capture after expiry, is checked like a debit. With `to` or `legs` the money goes to other accounts.
          */
         post: operations["capture"];
         delete?: never;
@@ -195,7 +195,7 @@ export interface paths {
         put?: never;
         /**
          * Take money out
-         * @description May take `available` down to minus `overdraft`. Out of a suspense register it needs a `code`.
+         * @description May take `available` down to minus `overdraft`. It needs `amount`, unless it has `legs`. With `to` or `legs` the money goes to other accounts. Out of a suspense register it needs a `code`.
          */
         post: operations["debit"];
         delete?: never;
@@ -326,8 +326,8 @@ export interface paths {
         get?: never;
         put?: never;
         /**
-         * Give back a debit, capture or renewal
-         * @description In parts, and never more than it took. `amount` defaults to all that is left.
+         * Give back a debit, capture, renewal or transfer
+         * @description In parts, and never more than it took. `amount` defaults to all that is left. What went to other accounts is taken back from them, by default from all, or else from those in `legs`. A receiver that is short refuses, unless the refund has `force`.
          */
         post: operations["refund"];
         delete?: never;
@@ -426,8 +426,8 @@ export interface paths {
         get?: never;
         put?: never;
         /**
-         * Move money to another account
-         * @description Applies to both accounts or neither.
+         * Move money to other accounts
+         * @description It needs `to` and `amount`, or else `legs`. In one partition it applies whole or not at all. A leg that a receiver in another partition turns down comes back, and is listed in `rejected`.
          */
         post: operations["transfer"];
         delete?: never;
@@ -1099,7 +1099,7 @@ export interface components {
              */
             spent?: number;
         };
-        /** @description Take money from a hold. `amount` defaults to all that is left. Within a live hold it always succeeds; any excess, or a capture after expiry, is checked like a debit. */
+        /** @description Take money from a hold. `amount` defaults to all that is left. Within a live hold it always succeeds; any excess, or a capture after expiry, is checked like a debit. With `to` or `legs` the money goes to other accounts. */
         CaptureOperation: {
             account: components["schemas"]["AccountId"];
             /** @description `amount` is in minor units. Left out of a capture, refund or revocation, it is all that is left. */
@@ -1109,6 +1109,8 @@ export interface components {
             /** @description `force` books a cost already incurred: it skips funds, caps, the rate limit, the schedule and a freeze. */
             force?: boolean;
             key: components["schemas"]["Key"];
+            /** @description `legs` divide a payment among different receivers, or name those that a refund takes money back from. `amount` may then be left out, and otherwise is their sum. */
+            legs?: components["schemas"]["LegSetting"][];
             metadata?: components["schemas"]["Metadata"];
             /**
              * Format: date-time
@@ -1119,13 +1121,15 @@ export interface components {
             partial?: boolean;
             /** @description The key of the operation that this one is about. */
             ref: components["schemas"]["Key"];
+            /** @description The account that receives the amount. It is the short form for one leg. */
+            to?: components["schemas"]["AccountId"];
             /**
              * @description discriminator enum property added by openapi-typescript
              * @enum {string}
              */
             type: "capture";
         };
-        /** @description Take money from a hold. `amount` defaults to all that is left. Within a live hold it always succeeds; any excess, or a capture after expiry, is checked like a debit. */
+        /** @description Take money from a hold. `amount` defaults to all that is left. Within a live hold it always succeeds; any excess, or a capture after expiry, is checked like a debit. With `to` or `legs` the money goes to other accounts. */
         CaptureRequest: {
             /** @description `amount` is in minor units. Left out of a capture, refund or revocation, it is all that is left. */
             amount?: components["schemas"]["Amount"];
@@ -1133,6 +1137,8 @@ export interface components {
             final?: boolean;
             /** @description `force` books a cost already incurred: it skips funds, caps, the rate limit, the schedule and a freeze. */
             force?: boolean;
+            /** @description `legs` divide a payment among different receivers, or name those that a refund takes money back from. `amount` may then be left out, and otherwise is their sum. */
+            legs?: components["schemas"]["LegSetting"][];
             metadata?: components["schemas"]["Metadata"];
             /**
              * Format: date-time
@@ -1143,6 +1149,8 @@ export interface components {
             partial?: boolean;
             /** @description The key of the operation that this one is about. */
             ref: components["schemas"]["Key"];
+            /** @description The account that receives the amount. It is the short form for one leg. */
+            to?: components["schemas"]["AccountId"];
         };
         /** @description The time of a ledger that is served with --test-clock. It stands still until it is moved. */
         Clock: {
@@ -1206,16 +1214,18 @@ export interface components {
             /** @description `priority` makes a credit a grant. The lowest is spent first; a grant that has none has 50. */
             priority?: number;
         };
-        /** @description Take money out. May take `available` down to minus `overdraft`. Out of a suspense register it needs a `code`. */
+        /** @description Take money out. May take `available` down to minus `overdraft`. It needs `amount`, unless it has `legs`. With `to` or `legs` the money goes to other accounts. Out of a suspense register it needs a `code`. */
         DebitOperation: {
             account: components["schemas"]["AccountId"];
             /** @description `amount` is in minor units. Left out of a capture, refund or revocation, it is all that is left. */
-            amount: components["schemas"]["Amount"];
+            amount?: components["schemas"]["Amount"];
             /** @description `code` names an item of a suspense register. */
             code?: components["schemas"]["Key"];
             /** @description `force` books a cost already incurred: it skips funds, caps, the rate limit, the schedule and a freeze. */
             force?: boolean;
             key: components["schemas"]["Key"];
+            /** @description `legs` divide a payment among different receivers, or name those that a refund takes money back from. `amount` may then be left out, and otherwise is their sum. */
+            legs?: components["schemas"]["LegSetting"][];
             metadata?: components["schemas"]["Metadata"];
             /**
              * Format: date-time
@@ -1224,20 +1234,24 @@ export interface components {
             occurred_at?: string;
             /** @description `partial` takes what funds and caps allow, if that is above zero. */
             partial?: boolean;
+            /** @description The account that receives the amount. It is the short form for one leg. */
+            to?: components["schemas"]["AccountId"];
             /**
              * @description discriminator enum property added by openapi-typescript
              * @enum {string}
              */
             type: "debit";
         };
-        /** @description Take money out. May take `available` down to minus `overdraft`. Out of a suspense register it needs a `code`. */
+        /** @description Take money out. May take `available` down to minus `overdraft`. It needs `amount`, unless it has `legs`. With `to` or `legs` the money goes to other accounts. Out of a suspense register it needs a `code`. */
         DebitRequest: {
             /** @description `amount` is in minor units. Left out of a capture, refund or revocation, it is all that is left. */
-            amount: components["schemas"]["Amount"];
+            amount?: components["schemas"]["Amount"];
             /** @description `code` names an item of a suspense register. */
             code?: components["schemas"]["Key"];
             /** @description `force` books a cost already incurred: it skips funds, caps, the rate limit, the schedule and a freeze. */
             force?: boolean;
+            /** @description `legs` divide a payment among different receivers, or name those that a refund takes money back from. `amount` may then be left out, and otherwise is their sum. */
+            legs?: components["schemas"]["LegSetting"][];
             metadata?: components["schemas"]["Metadata"];
             /**
              * Format: date-time
@@ -1246,6 +1260,8 @@ export interface components {
             occurred_at?: string;
             /** @description `partial` takes what funds and caps allow, if that is above zero. */
             partial?: boolean;
+            /** @description The account that receives the amount. It is the short form for one leg. */
+            to?: components["schemas"]["AccountId"];
         };
         /**
          * @description A number and a unit (ms, s, m, h), repeated as needed.
@@ -1304,6 +1320,8 @@ export interface components {
             held: components["schemas"]["Sum"];
             /** @description The key of the operation that wrote the entry. Keys that the service makes for its own operations start with "§". */
             key: string;
+            /** @description `legs` is what each receiver was paid, or was asked to give back by a refund. A transfer that was sent with "to" has only its counterparty. */
+            legs?: components["schemas"]["Leg"][];
             metadata?: components["schemas"]["Metadata"];
             /**
              * Format: date-time
@@ -1533,6 +1551,20 @@ export interface components {
         Key: string;
         /** @enum {string} */
         KnownErrorCode: "invalid_request" | "unauthorized" | "forbidden" | "insufficient_funds" | "cap_exceeded" | "account_not_found" | "operation_not_found" | "code_not_found" | "route_not_found" | "method_not_allowed" | "account_exists" | "account_frozen" | "account_closed" | "account_not_empty" | "hold_closed" | "exceeds_remaining" | "currency_mismatch" | "balance_overflow" | "key_voided" | "already_applied" | "cross_partition" | "code_in_use" | "too_large" | "key_reused" | "rate_limited" | "unavailable" | "outcome_unknown" | "outside_schedule" | "settings_changed" | "too_many_grants" | "period_locked";
+        /** @description The part of a payment that goes to one receiver. */
+        Leg: {
+            /** @description `amount` is in minor units. */
+            amount: components["schemas"]["Amount"];
+            /** @description The receiver, which has the payer's currency and scale. */
+            to: components["schemas"]["AccountId"];
+        };
+        /** @description The part of a payment that goes to one receiver. */
+        LegSetting: {
+            /** @description `amount` is in minor units. */
+            amount: components["schemas"]["Amount"];
+            /** @description The receiver, which has the payer's currency and scale. */
+            to: components["schemas"]["AccountId"];
+        };
         /** @description LowAvailable raises the event available.low. */
         LowAvailable: {
             /** @description The figure that available must be below. */
@@ -1762,12 +1794,16 @@ export interface components {
             status: number;
             title: string;
         };
-        /** @description Give back a debit, capture or renewal. In parts, and never more than it took. `amount` defaults to all that is left. */
+        /** @description Give back a debit, capture, renewal or transfer. In parts, and never more than it took. `amount` defaults to all that is left. What went to other accounts is taken back from them, by default from all, or else from those in `legs`. A receiver that is short refuses, unless the refund has `force`. */
         RefundOperation: {
             account: components["schemas"]["AccountId"];
             /** @description `amount` is in minor units. Left out of a capture, refund or revocation, it is all that is left. */
             amount?: components["schemas"]["Amount"];
+            /** @description `force` books a cost already incurred: it skips funds, caps, the rate limit, the schedule and a freeze. */
+            force?: boolean;
             key: components["schemas"]["Key"];
+            /** @description `legs` divide a payment among different receivers, or name those that a refund takes money back from. `amount` may then be left out, and otherwise is their sum. */
+            legs?: components["schemas"]["LegSetting"][];
             metadata?: components["schemas"]["Metadata"];
             /**
              * Format: date-time
@@ -1782,10 +1818,14 @@ export interface components {
              */
             type: "refund";
         };
-        /** @description Give back a debit, capture or renewal. In parts, and never more than it took. `amount` defaults to all that is left. */
+        /** @description Give back a debit, capture, renewal or transfer. In parts, and never more than it took. `amount` defaults to all that is left. What went to other accounts is taken back from them, by default from all, or else from those in `legs`. A receiver that is short refuses, unless the refund has `force`. */
         RefundRequest: {
             /** @description `amount` is in minor units. Left out of a capture, refund or revocation, it is all that is left. */
             amount?: components["schemas"]["Amount"];
+            /** @description `force` books a cost already incurred: it skips funds, caps, the rate limit, the schedule and a freeze. */
+            force?: boolean;
+            /** @description `legs` divide a payment among different receivers, or name those that a refund takes money back from. `amount` may then be left out, and otherwise is their sum. */
+            legs?: components["schemas"]["LegSetting"][];
             metadata?: components["schemas"]["Metadata"];
             /**
              * Format: date-time
@@ -1797,6 +1837,13 @@ export interface components {
         };
         Refusal: {
             error: components["schemas"]["Problem"];
+        };
+        /** @description A leg that its receiver, in another partition, turned down. It has moved no money in the end. */
+        RejectedLeg: {
+            amount: components["schemas"]["Amount"];
+            /** @description The receiver's reason, such as account_closed. */
+            code: components["schemas"]["ErrorCode"];
+            to: components["schemas"]["AccountId"];
         };
         /** @description Free a hold. Releasing an expired hold succeeds with amount 0. */
         ReleaseOperation: {
@@ -1913,10 +1960,14 @@ export interface components {
              * @description `lapsed` is what went back to expired grants of the account, and lapsed at once. The figures are after that.
              */
             lapsed?: number;
+            /** @description `legs` is what each receiver has got or, in a refund, given back. A transfer that was sent with "to" has none. */
+            legs?: components["schemas"]["Leg"][];
             metadata?: components["schemas"]["Metadata"];
             /** Format: date-time */
             occurred_at?: string;
             ref?: string;
+            /** @description `rejected` has the legs that receivers in other partitions turned down. They are not part of `amount`. */
+            rejected?: components["schemas"]["RejectedLeg"][];
             /** @description `replayed` is set in a batch. A single operation says so in a header. */
             replayed?: boolean;
             /** @description The amount that a partial operation asked for. */
@@ -2118,42 +2169,50 @@ export interface components {
             operations_per_second: number;
             refusals_per_second: number;
         };
-        /** @description Move money to another account. Applies to both accounts or neither. */
+        /** @description Move money to other accounts. It needs `to` and `amount`, or else `legs`. In one partition it applies whole or not at all. A leg that a receiver in another partition turns down comes back, and is listed in `rejected`. */
         TransferOperation: {
             account: components["schemas"]["AccountId"];
             /** @description `amount` is in minor units. Left out of a capture, refund or revocation, it is all that is left. */
-            amount: components["schemas"]["Amount"];
+            amount?: components["schemas"]["Amount"];
             /** @description `code` names an item of a suspense register. */
             code?: components["schemas"]["Key"];
             key: components["schemas"]["Key"];
+            /** @description `legs` divide a payment among different receivers, or name those that a refund takes money back from. `amount` may then be left out, and otherwise is their sum. */
+            legs?: components["schemas"]["LegSetting"][];
             metadata?: components["schemas"]["Metadata"];
             /**
              * Format: date-time
              * @description `occurred_at` is when it really happened, up to 35 days back. With force, the cost counts in the cap periods that hold it.
              */
             occurred_at?: string;
-            /** @description The account that receives a transfer, of the same currency and scale. */
-            to: components["schemas"]["AccountId"];
+            /** @description `partial` takes what funds and caps allow, if that is above zero. */
+            partial?: boolean;
+            /** @description The account that receives the amount. It is the short form for one leg. */
+            to?: components["schemas"]["AccountId"];
             /**
              * @description discriminator enum property added by openapi-typescript
              * @enum {string}
              */
             type: "transfer";
         };
-        /** @description Move money to another account. Applies to both accounts or neither. */
+        /** @description Move money to other accounts. It needs `to` and `amount`, or else `legs`. In one partition it applies whole or not at all. A leg that a receiver in another partition turns down comes back, and is listed in `rejected`. */
         TransferRequest: {
             /** @description `amount` is in minor units. Left out of a capture, refund or revocation, it is all that is left. */
-            amount: components["schemas"]["Amount"];
+            amount?: components["schemas"]["Amount"];
             /** @description `code` names an item of a suspense register. */
             code?: components["schemas"]["Key"];
+            /** @description `legs` divide a payment among different receivers, or name those that a refund takes money back from. `amount` may then be left out, and otherwise is their sum. */
+            legs?: components["schemas"]["LegSetting"][];
             metadata?: components["schemas"]["Metadata"];
             /**
              * Format: date-time
              * @description `occurred_at` is when it really happened, up to 35 days back. With force, the cost counts in the cap periods that hold it.
              */
             occurred_at?: string;
-            /** @description The account that receives a transfer, of the same currency and scale. */
-            to: components["schemas"]["AccountId"];
+            /** @description `partial` takes what funds and caps allow, if that is above zero. */
+            partial?: boolean;
+            /** @description The account that receives the amount. It is the short form for one leg. */
+            to?: components["schemas"]["AccountId"];
         };
         /** @description An event that one receiver has not taken. It is kept for 30 days. */
         UndeliveredEvent: {
