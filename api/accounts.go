@@ -2,9 +2,7 @@ package api
 
 import (
 	"cmp"
-	"maps"
 	"net/http"
-	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -23,7 +21,6 @@ func (s *Server) readChange(c *call, kind *bodyKind) *ledger.Problem {
 
 var (
 	accountFields  = declared.Of[ledger.NewAccount]()
-	changeFields   = declared.Of[ledger.AccountChange]()
 	accountRequest = strictly[ledger.NewAccount]()
 )
 
@@ -55,9 +52,14 @@ func (s *Server) createAccount(c *call) error {
 	return c.reply(http.StatusCreated, created.Account)
 }
 
-// newAccounts reads the body of POST /v1/batch/accounts. It returns every item,
+// readAccountBatch reads the body of a request to /v1/batch/accounts. It returns every item,
 // and the problems of the bad ones by their index.
-func (c *call) newAccounts() (accounts []ledger.NewAccount, problems map[int]*ledger.Problem, err error) {
+func readAccountBatch[T any](
+	s *Server, c *call, decode func(jsontext.Value) (T, *ledger.Problem),
+) (accounts []T, problems map[int]*ledger.Problem, err error) {
+	if problem := s.readChange(c, accountsBody); problem != nil {
+		return nil, nil, problem
+	}
 	d := c.decoder
 	err = d.object(c.body, func(name string) error {
 		if name != "accounts" {
@@ -69,7 +71,7 @@ func (c *call) newAccounts() (accounts []ledger.NewAccount, problems map[int]*le
 			if err != nil {
 				return err
 			}
-			account, problem := c.decodeAccount(value)
+			account, problem := decode(value)
 			if problem != nil {
 				problems[len(accounts)] = problem
 			}
@@ -77,22 +79,22 @@ func (c *call) newAccounts() (accounts []ledger.NewAccount, problems map[int]*le
 			return nil
 		})
 	})
-	if err == nil && problems == nil {
-		err = ledger.Invalid("accounts is required")
+	if err != nil {
+		return nil, nil, err
 	}
-	return accounts, problems, err
+	if problems == nil {
+		return nil, nil, ledger.Invalid("accounts is required")
+	}
+	if problem := c.reserveItems(len(accounts)); problem != nil {
+		return nil, nil, problem
+	}
+	return accounts, problems, nil
 }
 
 func (s *Server) createAccounts(c *call) error {
-	if problem := s.readChange(c, accountsBody); problem != nil {
-		return problem
-	}
-	accounts, problems, err := c.newAccounts()
+	accounts, problems, err := readAccountBatch(s, c, c.decodeAccount)
 	if err != nil {
 		return err
-	}
-	if problem := c.reserveItems(len(accounts)); problem != nil {
-		return problem
 	}
 	var created []ledger.Created
 	if valid := withoutRefused(accounts, problems); len(valid) > 0 {
@@ -150,64 +152,23 @@ func (s *Server) accounts(c *call) error {
 }
 
 func (c *call) accountQuery() (ledger.AccountQuery, *ledger.Problem) {
-	attention := cmp.Or(c.query.Get("attention"), "false")
+	attention, attentionProblem := c.booleanParameter("attention")
+	amount, amountProblem := c.amountParameter()
 	query := ledger.AccountQuery{
 		Prefix:    c.query.Get("prefix"),
 		Parent:    c.query.Get("parent"),
 		Contains:  c.query.Get("contains"),
-		Attention: attention == "true",
+		Attention: attention,
+		Amount:    amount,
 	}
-	if attention != "true" && attention != "false" {
-		return query, ledger.Invalid("attention must be true or false, not %.40q", attention)
+	if problem := cmp.Or(attentionProblem, amountProblem); problem != nil {
+		return query, problem
+	}
+	if amount > 0 && !attention {
+		return query, ledger.Invalid("amount goes only with attention=true")
 	}
 	if query.Parent == "" {
 		return query, nil
 	}
 	return query, cmp.Or(ledger.CheckID("parent", query.Parent), c.within(query.Parent))
-}
-
-func (s *Server) changeAccount(c *call) error {
-	if problem := s.readChange(c, singleBody); problem != nil {
-		return problem
-	}
-	// The names are read apart from the values, since null clears a setting
-	// and a missing name leaves it.
-	var given map[string]jsontext.Value
-	if problem := unmarshal("the body", c.body.Bytes(), &given, accountRequest); problem != nil {
-		return problem
-	}
-	_, conditional := given["settings_version"]
-	delete(given, "settings_version")
-	names := slices.Sorted(maps.Keys(given))
-	for _, name := range names {
-		if problem := ledger.CheckSettingName(name); problem != nil {
-			return problem
-		}
-	}
-	if len(names) == 0 {
-		return c.found(s.ledger.Account(c.ctx, c.account))
-	}
-	var change ledger.AccountChange
-	if problem := unmarshal("the body", c.body.Bytes(), &change, accountRequest); problem != nil {
-		return problem
-	}
-	if problem := allWithin(c, changeFields, &change); problem != nil {
-		return problem
-	}
-	if conditional {
-		if problem := ledger.CheckRange("settings_version", change.SettingsVersion, 1); problem != nil {
-			return problem
-		}
-	}
-	dryRun := cmp.Or(c.query.Get("dry_run"), "false")
-	if dryRun != "true" && dryRun != "false" {
-		return ledger.Invalid("dry_run must be true or false, not %.40q", dryRun)
-	}
-	change.DryRun = dryRun == "true"
-	account, err := s.ledger.Change(c.ctx, c.account, names, change)
-	if err != nil {
-		return err
-	}
-	c.acknowledge(ledger.AckDatabase, false)
-	return c.reply(http.StatusOK, account)
 }

@@ -20,11 +20,13 @@ type Ledger interface {
 	ApplyAtomic(ctx context.Context, operations []ledger.Operation, ack ledger.Ack) ([]ledger.Outcome, error)
 	// Change replaces the named settings, and checks the settings that result.
 	Change(ctx context.Context, id string, names []string, to ledger.AccountChange) (*ledger.Account, error)
+	// ChangeAccounts is Change for many, each on its own.
+	ChangeAccounts(ctx context.Context, updates []ledger.AccountUpdate) []ledger.Updated
 	// Live reads accounts in one round trip. An unknown id gives nil.
 	Live(ctx context.Context, ids []string) ([]*ledger.Account, error)
 	// Eligibility has no deadline. It gives batches of ledger.Eligibility as JSON: first all the caller's accounts
-	// under the prefix, then the changes. Empty batches say that there are none.
-	Eligibility(ctx context.Context, prefix string) iter.Seq2[[][]byte, error]
+	// under the prefix, then the changes. Empty batches say that there are none. An amount of 0 stands for any.
+	Eligibility(ctx context.Context, prefix string, amount int64) iter.Seq2[[][]byte, error]
 	Accounts(ctx context.Context, query ledger.AccountQuery) (ledger.Page[ledger.Account], error)
 	AccountAt(ctx context.Context, id string, at time.Time) (*ledger.Account, error)
 	Operation(ctx context.Context, account, key string) (*ledger.Result, error)

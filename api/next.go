@@ -18,8 +18,10 @@ import (
 // that leaving it out stands for.
 var filterDefaults = map[string]string{
 	"account":   "",
+	"amount":    "",
 	"attention": "false",
 	"budgets":   "false",
+	"charged":   "false",
 	"contains":  "",
 	"from":      "",
 	"id":        "",

@@ -117,6 +117,28 @@ func (c *call) integerParameter(name string, least, most int) (*int, *ledger.Pro
 	return &n, nil
 }
 
+// booleanParameter gives false if the parameter is absent.
+func (c *call) booleanParameter(name string) (bool, *ledger.Problem) {
+	text := cmp.Or(c.query.Get(name), "false")
+	if text != "true" && text != "false" {
+		return false, ledger.Invalid("%s must be true or false, not %.40q", name, text)
+	}
+	return text == "true", nil
+}
+
+// amountParameter reads what an account must be able to spend. It gives 0 if the parameter is absent.
+func (c *call) amountParameter() (int64, *ledger.Problem) {
+	text := c.query.Get("amount")
+	if text == "" {
+		return 0, nil
+	}
+	amount, err := strconv.ParseInt(text, 10, 64)
+	if err != nil || amount < 1 || amount > ledger.MaxAmount {
+		return 0, ledger.Invalid("amount must be minor units, from 1 to %d, not %.40q", ledger.MaxAmount, text)
+	}
+	return amount, nil
+}
+
 // paging reads limit and after, and sets memory aside for the page.
 func (c *call) paging() (ledger.Paging, *ledger.Problem) {
 	paging := ledger.Paging{After: c.query.Get("after"), Limit: ledger.DefaultPage}

@@ -27,6 +27,13 @@ func (s *Server) accountRoutes() []*route {
 			Replies: ok("A result for each.", "AccountBatchResults"),
 		},
 		{
+			Method: patch, Path: "/v1/batch/accounts", Role: admin, Scope: byHandler, Handle: s.changeAccounts,
+			ID:      "changeAccounts",
+			Summary: "Change the settings of many accounts",
+			Body:    "AccountUpdateBatch",
+			Replies: ok("A result for each.", "AccountBatchResults"),
+		},
+		{
 			Method: get, Path: "/v1/accounts", Role: read, Scope: byHandler, Handle: s.accounts,
 			ID:      "listAccounts",
 			Summary: "List live accounts",
@@ -39,6 +46,12 @@ func (s *Server) accountRoutes() []*route {
 					Value: false,
 					Description: "Only accounts that are blocked, or below their `low_available`. " +
 						"A page ends after 200,000 accounts were examined, so it may be short and still have a `next`.",
+				},
+				{
+					Name:        "amount",
+					Value:       int64(0),
+					Tags:        `is:"amount"`,
+					Description: "With `attention`: an account counts as blocked if it cannot spend this much.",
 				},
 				limitParameter,
 				afterParameter,

@@ -25,7 +25,8 @@ func (s *Server) serviceRoutes() []*route {
 				"With `account`: `balance` events whose data is an Account: its state now, then its changes, " +
 				"merged to at most ten a second.\n\n" +
 				"With `prefix`: `eligibility` events whose data is an Eligibility: one for every account under " +
-				"the prefix, then the event `ready`, then one for each new account and whenever `blocked_by` changes.",
+				"the prefix, then the event `ready`, then one for each new account and whenever `blocked_by` changes. " +
+				"Without `amount`, one also comes when `spendable` has fallen below half of the last one sent.",
 			Parameters: parameters{
 				{
 					Name:        "account",
@@ -37,6 +38,12 @@ func (s *Server) serviceRoutes() []*route {
 					Name:        "prefix",
 					MayBeEmpty:  true,
 					Description: "Watches the eligibility of the ids that start with this. If it is empty, of all.",
+				},
+				{
+					Name:        "amount",
+					Value:       int64(0),
+					Tags:        `is:"amount"`,
+					Description: "With `prefix`: an account counts as blocked if it cannot spend this much.",
 				},
 				tokenParameter,
 			},

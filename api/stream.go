@@ -61,6 +61,9 @@ func (s *Server) stream(c *call) error {
 	if c.query.Has("prefix") {
 		return s.eligibility(c)
 	}
+	if c.query.Has("amount") {
+		return ledger.Invalid("amount goes only with prefix")
+	}
 	ids, problem := c.streamed()
 	if problem != nil {
 		return problem

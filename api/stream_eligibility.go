@@ -24,6 +24,10 @@ func (s *Server) eligibility(c *call) error {
 			return problem
 		}
 	}
+	amount, problem := c.amountParameter()
+	if problem != nil {
+		return problem
+	}
 	// It names no account to poll, but counts as a stream.
 	w, problem := s.streams.watch(c.shareholder(), nil)
 	if problem != nil {
@@ -41,7 +45,7 @@ func (s *Server) eligibility(c *call) error {
 	defer c.endStream()
 
 	var pushed time.Time
-	for events, err := range s.ledger.Eligibility(ctx, prefix) {
+	for events, err := range s.ledger.Eligibility(ctx, prefix, amount) {
 		var last string // This follows the events.
 		switch {
 		case err != nil && pushed.IsZero():

@@ -27,6 +27,7 @@ type Creation struct {
 }
 
 var accountBatch = batchRoute[ledger.Created, ledger.Created]{
+	method:  http.MethodPost,
 	path:    "/v1/batch/accounts",
 	field:   "accounts",
 	split:   func(r *ledger.Created) (*ledger.Created, *ledger.Problem) { return r, r.Error },
@@ -77,27 +78,79 @@ func (c *Client) ChangeIf(
 func (c *Client) change(
 	ctx context.Context, id string, to ledger.AccountChange, names []string,
 ) (*ledger.Account, error) {
-	if problem := cmp.Or(ledger.CheckID("id", id), to.Metadata.Check()); problem != nil {
+	body, problem := changeBody(&ledger.AccountUpdate{ID: id, AccountChange: to, Names: names})
+	if problem != nil {
 		return nil, problem
 	}
-	if len(names) == 0 {
+	return c.writeAccount(ctx, id, request{method: http.MethodPatch, path: accountPath(id), body: encode(body)})
+}
+
+// changeBody has just the named settings, with null for those that are cleared.
+func changeBody(update *ledger.AccountUpdate) (map[string]any, *ledger.Problem) {
+	if problem := cmp.Or(ledger.CheckID("id", update.ID), update.Metadata.Check()); problem != nil {
+		return nil, problem
+	}
+	if len(update.Names) == 0 {
 		return nil, ledger.Invalid("name the settings to change, out of %v", ledger.AllSettingNames)
 	}
 	var all map[string]json.RawMessage
-	if err := json.Unmarshal(encode(to), &all); err != nil {
-		return nil, err
+	if err := json.Unmarshal(encode(update.Settings), &all); err != nil {
+		return nil, ledger.Invalid("the settings cannot be written as JSON: %v", err)
 	}
-	named := map[string]json.RawMessage{}
-	if to.SettingsVersion != 0 {
-		named["settings_version"] = all["settings_version"]
+	named := map[string]any{}
+	if update.SettingsVersion != 0 {
+		named["settings_version"] = update.SettingsVersion
 	}
-	for _, name := range names {
+	for _, name := range update.Names {
 		if problem := ledger.CheckSettingName(name); problem != nil {
 			return nil, problem
 		}
 		named[name] = all[name]
 	}
-	return c.writeAccount(ctx, id, request{method: http.MethodPatch, path: accountPath(id), body: encode(named)})
+	return named, nil
+}
+
+// AccountOutcome is what became of one change of [Client.ChangeAccounts]: the Account afterwards, or an Err.
+type AccountOutcome struct {
+	Account *ledger.Account
+	Err     error
+}
+
+var changeBatch = batchRoute[ledger.Updated, ledger.Account]{
+	method:  http.MethodPatch,
+	path:    "/v1/batch/accounts",
+	field:   "accounts",
+	split:   func(r *ledger.Updated) (*ledger.Account, *ledger.Problem) { return r.Account, r.Error },
+	matches: subject.matchesAccount,
+}
+
+// ChangeAccounts makes any number of changes, each with its own verdict. Each replaces the settings
+// in its Names, as [Client.Change] does.
+func (c *Client) ChangeAccounts(ctx context.Context, updates []ledger.AccountUpdate) []AccountOutcome {
+	items := make([]*item[ledger.Account], len(updates))
+	for i := range updates {
+		items[i] = &item[ledger.Account]{subject: subject{account: updates[i].ID}}
+		body, problem := changeBody(&updates[i])
+		if updates[i].DryRun {
+			problem = ledger.Invalid("a change in a batch cannot be a dry run")
+		}
+		if problem != nil {
+			items[i].failed = refused(problem)
+			continue
+		}
+		body["id"] = updates[i].ID
+		items[i].body = encode(body)
+	}
+	changeBatch.settle(ctx, c, items)
+
+	outcomes := make([]AccountOutcome, len(items))
+	for i, it := range items {
+		outcomes[i].Account = it.result
+		if it.failed != nil {
+			outcomes[i].Err = it.failed.writeError(it.subject)
+		}
+	}
+	return outcomes
 }
 
 func (c *Client) writeAccount(ctx context.Context, id string, r request) (*ledger.Account, error) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"time"
 
 	"github.com/hotledger/hotledger/ledger"
@@ -106,7 +107,7 @@ func operationItem(op *ledger.Operation) *item[ledger.Result] {
 // batchRoute is a route that answers a list of requests with a list of R, each
 // of which holds a T or a problem.
 type batchRoute[R, T any] struct {
-	path string
+	method, path string
 	// field is the member of the body that has the requests.
 	field string
 	split func(*R) (*T, *ledger.Problem)
@@ -120,6 +121,7 @@ type operationReply struct {
 }
 
 var operationBatch = batchRoute[operationReply, ledger.Result]{
+	method:  http.MethodPost,
 	path:    "/v1/batch",
 	field:   "operations",
 	split:   func(r *operationReply) (*ledger.Result, *ledger.Problem) { return &r.Result, r.Error },
@@ -219,7 +221,8 @@ func (b batchRoute[R, T]) body(items []*item[T]) []byte {
 
 // send makes one attempt, and records its outcome in each item.
 func (b batchRoute[R, T]) send(ctx context.Context, c *Client, items []*item[T]) {
-	replies, failed := attemptBatch[R](ctx, c, post(b.path, b.body(items)), len(items))
+	r := request{method: b.method, path: b.path, body: b.body(items)}
+	replies, failed := attemptBatch[R](ctx, c, r, len(items))
 	if failed == nil && !b.allMatch(items, replies) {
 		failed = lost(errMisdirected)
 	}

@@ -55,6 +55,7 @@ func (c *Client) FindAccounts(ctx context.Context, query ledger.AccountQuery) it
 	if query.Attention {
 		values.Set("attention", "true")
 	}
+	setAmount(values, query.Amount)
 	return list[ledger.Account](ctx, c, "/v1/accounts", values)
 }
 
@@ -98,14 +99,19 @@ func (c *Client) grants(ctx context.Context, account string, query url.Values) (
 
 // Holds lists an account's open holds.
 func (c *Client) Holds(ctx context.Context, account string) iter.Seq2[ledger.OpenHold, error] {
-	return list[ledger.OpenHold](ctx, c, accountPath(account)+"/holds", pagingValues(ledger.Paging{}))
+	return c.FindHolds(ctx, ledger.HoldQuery{Account: account})
 }
 
-// HoldsWithBudgets lists the open holds of an account and of all the budgets under it.
-func (c *Client) HoldsWithBudgets(ctx context.Context, account string) iter.Seq2[ledger.OpenHold, error] {
-	query := pagingValues(ledger.Paging{})
-	query.Set("budgets", "true")
-	return list[ledger.OpenHold](ctx, c, accountPath(account)+"/holds", query)
+// FindHolds lists the holds that a query selects. Its Limit is the size of a page, not of the list.
+func (c *Client) FindHolds(ctx context.Context, query ledger.HoldQuery) iter.Seq2[ledger.OpenHold, error] {
+	values := pagingValues(query.Paging)
+	if query.Budgets {
+		values.Set("budgets", "true")
+	}
+	if query.Charged {
+		values.Set("charged", "true")
+	}
+	return list[ledger.OpenHold](ctx, c, accountPath(query.Account)+"/holds", values)
 }
 
 // Items lists the open items of a suspense register.
@@ -185,5 +191,11 @@ func list[T any](ctx context.Context, c *Client, path string, first url.Values) 
 			}
 			query.Set("after", *page.Next)
 		}
+	}
+}
+
+func setAmount(values url.Values, amount int64) {
+	if amount != 0 {
+		values.Set("amount", strconv.FormatInt(amount, 10))
 	}
 }

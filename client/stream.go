@@ -42,10 +42,18 @@ type EligibilityEvent struct {
 }
 
 // Eligibility tells which of the accounts under a prefix can spend: an event for each, then one that is Ready,
-// and then one for each new account and whenever BlockedBy changes. It reconnects and ends as [Client.Stream]
-// does, and after reconnecting starts again with them all.
+// and then one for each new account, whenever BlockedBy changes, and when Spendable has fallen below half of
+// the last one sent. It reconnects and ends as [Client.Stream] does, and after reconnecting starts again with them all.
 func (c *Client) Eligibility(ctx context.Context, prefix string) iter.Seq2[EligibilityEvent, error] {
-	return follow(ctx, c, url.Values{"prefix": {prefix}}, decodeEligibility)
+	return c.EligibilityFor(ctx, prefix, 0)
+}
+
+// EligibilityFor is [Client.Eligibility] in which an account is blocked if it cannot spend an amount, such as
+// the lowest price that can win. A change of Spendable alone sends no event.
+func (c *Client) EligibilityFor(ctx context.Context, prefix string, amount int64) iter.Seq2[EligibilityEvent, error] {
+	query := url.Values{"prefix": {prefix}}
+	setAmount(query, amount)
+	return follow(ctx, c, query, decodeEligibility)
 }
 
 func decodeEligibility(e event) (decoded EligibilityEvent, known bool, err error) {

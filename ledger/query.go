@@ -29,6 +29,8 @@ type HoldQuery struct {
 	Account string
 	// Budgets adds those of all the budgets under it.
 	Budgets bool
+	// Charged lists, in place of the open ones, those that were charged when they expired and are not yet corrected.
+	Charged bool
 	Paging
 }
 
@@ -48,5 +50,7 @@ type AccountQuery struct {
 	Contains string
 	// Attention leaves only the accounts that are blocked or low.
 	Attention bool
+	// Amount, with Attention, has an account count as blocked if it cannot spend so much.
+	Amount int64
 	Paging
 }

@@ -49,6 +49,7 @@ type accountListCommand struct {
 	Contains  string `placeholder:"TEXT" help:"List only the ids that have this anywhere, in any case."`
 	Parent    string `placeholder:"ID" help:"List only the budgets directly under this account."`
 	Attention bool   `help:"List only the accounts that are blocked or low, and say why."`
+	Amount    int64  `placeholder:"N" env:"-" help:"With --attention: an account counts as blocked if it cannot spend so many minor units."`
 	Limit     uint   `placeholder:"N" help:"Stop after this many."`
 	jsonFlags
 	remoteFlags
@@ -67,6 +68,7 @@ func (c *accountListCommand) Run(ctx context.Context) error {
 			Parent:    c.Parent,
 			Contains:  c.Contains,
 			Attention: c.Attention,
+			Amount:    c.Amount,
 		},
 		Limit:      c.Limit,
 		JSON:       c.JSON,
@@ -126,7 +128,7 @@ func (c *accountCreateCommand) Run(ctx context.Context) error {
 }
 
 type accountSetCommand struct {
-	accountFlags
+	changeFlags
 	Clear []string `placeholder:"SETTING" env:"-" help:"Put these settings back to their defaults."`
 	fieldFlags
 	removedFlags
@@ -135,7 +137,8 @@ type accountSetCommand struct {
 func (*accountSetCommand) Help() string {
 	return `Each setting that is named is replaced whole, and the others stay.
 
-    hotledger account set acme --overdraft 20.00 --caps period=day,amount=50.00 --clear low-available`
+    hotledger account set acme --overdraft 20.00 --caps period=day,amount=50.00 --clear low-available
+    hotledger account set --prefix acme~io7~ --caps period=day,amount=50.00`
 }
 
 func (c *accountSetCommand) Run(ctx context.Context) error {
@@ -143,46 +146,57 @@ func (c *accountSetCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	service, account, err := c.open(ctx, c.Account)
-	if err != nil {
-		return reportRefusal(err)
-	}
-	settings, names, err := arguments.Settings(account)
-	if err != nil {
-		return err
-	}
-	for _, name := range c.Clear {
-		name = strings.ReplaceAll(name, "-", "_")
-		if slices.Contains(names, name) {
-			return fmt.Errorf("%s is named twice", name)
+	return c.change(ctx, "change", func(account *ledger.Account) (update ledger.AccountUpdate, err error) {
+		update.Settings, update.Names, err = arguments.Settings(account)
+		if err != nil {
+			return update, err
 		}
-		names = append(names, name)
-	}
-	return c.showAccount(service.Change(ctx, c.Account, settings, names...))
+		for _, name := range c.Clear {
+			name = strings.ReplaceAll(name, "-", "_")
+			if slices.Contains(update.Names, name) {
+				return update, fmt.Errorf("%s is named twice", name)
+			}
+			if problem := ledger.CheckSettingName(name); problem != nil {
+				return update, problem
+			}
+			update.Names = append(update.Names, name)
+		}
+		if len(update.Names) == 0 {
+			return update, fmt.Errorf("name the settings to change, out of %v", ledger.AllSettingNames)
+		}
+		// A restart must say which settings it ends, so that a resend cannot give twice.
+		if update.Allowance != nil && update.Allowance.Apply == ledger.ApplyRestart {
+			update.SettingsVersion = account.SettingsVersion
+		}
+		return update, nil
+	})
 }
 
-type accountFreezeCommand struct{ accountFlags }
+type accountFreezeCommand struct{ changeFlags }
 
 func (*accountFreezeCommand) Help() string {
 	return `Credits, refunds, releases and captures within a live hold still apply.
 
-    hotledger account freeze acme`
+    hotledger account freeze acme
+    hotledger account freeze --prefix acme~io7~`
 }
 
-func (c *accountFreezeCommand) Run(ctx context.Context) error { return c.setStatus(ctx, ledger.Frozen) }
+func (c *accountFreezeCommand) Run(ctx context.Context) error {
+	return c.change(ctx, "freeze", setStatus(ledger.Frozen))
+}
 
-type accountUnfreezeCommand struct{ accountFlags }
+type accountUnfreezeCommand struct{ changeFlags }
 
 func (*accountUnfreezeCommand) Help() string { return "    hotledger account unfreeze acme" }
 
 func (c *accountUnfreezeCommand) Run(ctx context.Context) error {
-	return c.setStatus(ctx, ledger.Active)
+	return c.change(ctx, "unfreeze", setStatus(ledger.Active))
 }
 
-func (f *accountFlags) setStatus(ctx context.Context, status ledger.AccountStatus) error {
-	service, err := f.client()
-	if err != nil {
-		return err
+func setStatus(status ledger.AccountStatus) changeMaker {
+	return func(*ledger.Account) (ledger.AccountUpdate, error) {
+		update := ledger.AccountUpdate{Names: []string{"status"}}
+		update.Status = status
+		return update, nil
 	}
-	return f.showAccount(service.Change(ctx, f.Account, ledger.Settings{Status: status}, "status"))
 }

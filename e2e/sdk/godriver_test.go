@@ -107,6 +107,16 @@ func (d *goDriver) call(ctx context.Context, c call) any {
 	case "change_account":
 		names := slices.Collect(maps.Keys(as[map[string]any](c.Fields)))
 		return shown(d.Change(ctx, c.text(0), as[ledger.Settings](c.Fields), names...))
+	case "change_accounts":
+		updates := as[[]ledger.AccountUpdate](c.Args[0])
+		for i, given := range as[[]map[string]any](c.Args[0]) {
+			delete(given, "id")
+			updates[i].Names = slices.Collect(maps.Keys(given))
+		}
+		for _, outcome := range d.ChangeAccounts(ctx, updates) {
+			each = append(each, shown(outcome.Account, outcome.Err))
+		}
+		return each
 	case "get_account":
 		return shown(d.Account(ctx, c.text(0)))
 	case "get_operation":
@@ -188,7 +198,8 @@ func (d *goDriver) open(ctx context.Context, c call) iter.Seq[any] {
 		return showing(d.Feed(ctx, feed))
 	case "stream_eligibility":
 		return func(yield func(any) bool) {
-			for event, err := range d.Eligibility(ctx, c.text(0)) {
+			amount := as[struct{ Amount int64 }](c.Fields).Amount
+			for event, err := range d.EligibilityFor(ctx, c.text(0), amount) {
 				if !yield(shown(map[bool]any{false: event.Eligibility, true: "ready"}[event.Ready], err)) {
 					return
 				}

@@ -115,5 +115,11 @@ func eligibilityStartsOverAfterABreak(s *story) {
 	s.CloseClientConnections()
 	s.next().is(blocked)
 	s.next().is(`"ready"`)
+
+	s.call(`change_accounts [{"id": "$", "overdraft": 5, "caps": null}, {"id": "$~nobody", "overdraft": 5}]`).
+		is(`[{"spendable": 5}, {"error": "account_not_found"}]`)
+	s.open(`stream_eligibility "$" {"amount": 6}`)
+	s.next().is(`{"spendable": 5, "blocked_by": {"code": "insufficient_funds"}}`)
+	s.all(`list_accounts {"prefix": "$", "attention": true, "amount": 6}`).is(`[{"id": "$"}]`)
 	s.do("open", nil)
 }

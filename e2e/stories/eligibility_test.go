@@ -21,14 +21,18 @@ type listener struct {
 	prefix string
 	next   func() ([][]byte, error, bool)
 	heard  map[string]ledger.Blocked
+	last   map[string]json.RawMessage
 	events int
 }
 
-func (s *stage) listen(prefix string) *listener {
+func (s *stage) listen(prefix string) *listener { return s.listenFor(prefix, 0) }
+
+func (s *stage) listenFor(prefix string, amount int64) *listener {
 	ctx, cancel := context.WithCancel(s.ctx)
-	next, stop := iter.Pull2(s.Eligibility(ctx, prefix))
+	next, stop := iter.Pull2(s.Eligibility(ctx, prefix, amount))
 	s.t.Cleanup(func() { cancel(); stop() })
 	l := &listener{stage: s, prefix: prefix, next: next, heard: map[string]ledger.Blocked{}}
+	l.last = map[string]json.RawMessage{}
 	s.must(l.hear())
 	return l
 }
@@ -41,6 +45,7 @@ func (l *listener) hear() error {
 			e.BlockedBy = new(ledger.Blocked)
 		}
 		l.heard[e.Account] = *e.BlockedBy
+		l.last[e.Account] = text
 		l.events++
 	}
 	return err

@@ -69,13 +69,16 @@ func (l *watchlist) noteCommits(ctx context.Context, query feed.CommitsQuery) er
 	if len(commits) == 0 {
 		return errLedgerMoved
 	}
+	amounts := l.amounts()
 	for _, commit := range commits {
 		stretches, err := commit.Stretches()
 		if err != nil {
 			return err
 		}
 		for _, stretch := range stretches {
-			l.noteEntries(stretch)
+			for _, amount := range amounts {
+				l.noteEntries(stretch, amount)
+			}
 		}
 		l.cursors[commit.Partition].Sequence = commit.Sequence
 	}
@@ -84,9 +87,10 @@ func (l *watchlist) noteCommits(ctx context.Context, query feed.CommitsQuery) er
 
 // noteEntries marks an account that has new entries. One that was just opened joins the list if
 // a subscriber follows it.
-func (l *watchlist) noteEntries(stretch feed.Stretch) {
+func (l *watchlist) noteEntries(stretch feed.Stretch, amount int64) {
 	id, _, _ := ledger.SplitShardID(stretch.Account)
-	if account, ok := l.accounts[id]; ok {
+	q := question{id, amount}
+	if account, ok := l.accounts[q]; ok {
 		account.holdsUntil = 0
 		return
 	}
@@ -95,11 +99,11 @@ func (l *watchlist) noteEntries(stretch feed.Stretch) {
 	}
 	// Making room changes the list of subscribers.
 	for _, s := range slices.Clone(l.listed) {
-		if !s.scope.Has(id) {
+		if !s.follows(q) {
 			continue
 		}
-		if l.makeRoom(s.caller, []string{id}) {
-			l.add(id).stale = true
+		if l.makeRoom(s, []string{id}) {
+			l.add(q).stale = true
 			return
 		}
 		l.watcher.dismiss(s, errTooMany)

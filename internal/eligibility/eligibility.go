@@ -57,10 +57,13 @@ func New(db *persist.DB, accounts Accounts) *Watcher {
 // Stream follows the caller's accounts under a prefix, and gives batches of ledger.Eligibility as
 // JSON. The first batch has every account. Later ones have those that are new or whose BlockedBy
 // has changed, and an empty one says that there are none. It ends with an error once it cannot tell.
-func (w *Watcher) Stream(ctx context.Context, prefix string) iter.Seq2[[][]byte, error] {
+//
+// An account is blocked if it cannot spend the amount. With an amount of 0 it is blocked if it can
+// spend nothing, and also has an event when its Spendable has fallen below half of the last one sent.
+func (w *Watcher) Stream(ctx context.Context, prefix string, amount int64) iter.Seq2[[][]byte, error] {
 	return func(yield func([][]byte, error) bool) {
 		caller := access.From(ctx)
-		s := newSubscriber(caller.Name+" "+caller.TokenAccounts, caller.Scope.Under(prefix))
+		s := newSubscriber(caller.Name+" "+caller.TokenAccounts, caller.Scope.Under(prefix), amount)
 		w.subscribe(s)
 		defer w.unsubscribe(s)
 		for {

@@ -6,7 +6,8 @@ import (
 	"github.com/hotledger/hotledger/ledger"
 )
 
-// maxWatched bounds the accounts of all the streams of an instance, with their ancestors.
+// maxWatched bounds the accounts of all the streams of an instance, with their ancestors. An account
+// counts once for each amount that streams ask about.
 // One caller may use all of that room while no other wants any. When it runs out, the caller that
 // watches most gives way, so none can keep the others out.
 const maxWatched = 50_000
@@ -16,14 +17,14 @@ var errTooMany = ledger.Refuse(ledger.Unavailable,
 
 // makeRoom ends streams of callers that watch more than this one would, until some accounts fit
 // on the list. It reports whether they do.
-func (l *watchlist) makeRoom(caller string, ids []string) bool {
+func (l *watchlist) makeRoom(asking *subscriber, ids []string) bool {
 	for {
-		needed := l.countUnlisted(ids)
+		needed := l.countUnlisted(ids, asking.amount)
 		if needed == 0 || len(l.accounts)+needed <= maxWatched {
 			return true
 		}
 		counts := l.countByCaller()
-		most := counts[caller] + needed
+		most := counts[asking.caller] + needed
 		var yielding *subscriber
 		// Of the greatest caller's streams, the newest goes first.
 		for _, s := range slices.Backward(l.listed) {
@@ -48,8 +49,8 @@ func (l *watchlist) countByCaller() map[string]int {
 	}
 	counts := map[string]int{}
 	for caller, own := range streams {
-		for id := range l.accounts {
-			if slices.ContainsFunc(own, func(s *subscriber) bool { return s.scope.Has(id) }) {
+		for q := range l.accounts {
+			if slices.ContainsFunc(own, func(s *subscriber) bool { return s.follows(q) }) {
 				counts[caller]++
 			}
 		}
@@ -57,9 +58,9 @@ func (l *watchlist) countByCaller() map[string]int {
 	return counts
 }
 
-func (l *watchlist) countUnlisted(ids []string) (count int) {
+func (l *watchlist) countUnlisted(ids []string, amount int64) (count int) {
 	for _, id := range ids {
-		if l.accounts[id] == nil {
+		if l.accounts[question{id, amount}] == nil {
 			count++
 		}
 	}

@@ -27,7 +27,7 @@ func TestNoCallerKeepsTheOthersFromWatching(t *testing.T) {
 	watcher := New(nil, numbered{counts: map[string]int{"large~": maxWatched, "small~": 10, "one~": 1}})
 	list := newWatchlist(watcher)
 	join := func(caller, prefix string) *subscriber {
-		s := newSubscriber(caller, access.Everything.Under(prefix))
+		s := newSubscriber(caller, access.Everything.Under(prefix), 0)
 		watcher.subscribers = append(watcher.subscribers, s)
 		testbed.Must(t, list.listAccountsOf(t.Context(), s))
 		return s

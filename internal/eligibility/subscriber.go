@@ -15,6 +15,8 @@ type subscriber struct {
 	// caller is the same for all the streams of one API key, or of its tokens for the same accounts.
 	caller string
 	scope  access.Scope
+	// amount is what an account must be able to spend, or 0.
+	amount int64
 	// listedIn is the round in which its accounts were listed, or 0. Only the loop uses it.
 	listedIn int64
 	// caughtUp says that it has had an event of each of them. Only the loop uses it.
@@ -29,22 +31,25 @@ type subscriber struct {
 	failure error
 }
 
-func newSubscriber(caller string, scope access.Scope) *subscriber {
-	return &subscriber{caller: caller, scope: scope, signal: make(chan struct{}, 1)}
+func newSubscriber(caller string, scope access.Scope, amount int64) *subscriber {
+	return &subscriber{caller: caller, scope: scope, amount: amount, signal: make(chan struct{}, 1)}
 }
+
+func (s *subscriber) follows(q question) bool { return q.amount == s.amount && s.scope.Has(q.id) }
 
 // offer hands over the events of those among some accounts that the subscriber follows.
 func (s *subscriber) offer(accounts iter.Seq[*watched]) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	for account := range accounts {
-		if account.event == nil || !s.scope.Has(account.id) {
+		if account.event == nil || !s.follows(account.question) {
 			continue
 		}
 		if s.unsent == nil {
 			s.unsent = map[string][]byte{}
 		}
 		s.unsent[account.id] = account.event
+		account.mostSent = max(account.mostSent, account.spendable)
 	}
 	s.wake()
 }

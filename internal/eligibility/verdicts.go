@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"math"
 	"slices"
 	"time"
@@ -16,7 +17,9 @@ import (
 //   - when it has a new entry;
 //   - at the time until which they said that its verdict holds;
 //   - when it and its parent disagree. An account's refusal is its own if it has one, and otherwise
-//     its parent's, so a busy wallet costs nothing for its idle budgets until its verdict changes.
+//     its parent's, so a busy wallet costs nothing for its idle budgets until its verdict changes;
+//   - when an ancestor can spend less than half of what the account was last said to;
+//   - when it is paced, and an ancestor's schedule has changed.
 
 const (
 	// verdictsPerRead is how many accounts one read asks about.
@@ -27,9 +30,15 @@ const (
 	retryNow = -1
 )
 
-// watched is an account on the watchlist.
-type watched struct {
+// question is an account, and the amount that it must be able to spend. An amount of 0 stands for any.
+type question struct {
 	id     string
+	amount int64
+}
+
+// watched is an account on the watchlist, with the verdict for one amount.
+type watched struct {
+	question
 	parent *watched
 	// event is the last verdict as JSON, and askedIn is the round that got it.
 	event   []byte
@@ -40,6 +49,15 @@ type watched struct {
 	holdsUntil int64
 	// stale marks the account for a new verdict.
 	stale bool
+
+	// spendable is that of the last verdict. mostSent is the highest that a subscriber has in its last event.
+	spendable, mostSent int64
+
+	// paced says that the account has a paced cap or schedule, and schedule tells its own from any other.
+	paced    bool
+	schedule string
+	// These are the watchlist's count of verdicts at the last one, and at the one that first showed the schedule.
+	verdictNumber, scheduleSince int64
 }
 
 // refusal is what tells one cause of being blocked from another. It is empty if there is none.
@@ -69,6 +87,9 @@ func (w *watched) disagreesWithParent() bool {
 	return parents.code == ledger.AccountClosed && own.code != ledger.AccountClosed
 }
 
+// isHalvedAt reports whether the account's subscribers are owed an event if it can spend only so much.
+func (w *watched) isHalvedAt(spendable int64) bool { return w.amount == 0 && 2*spendable < w.mostSent }
+
 // refreshVerdicts asks about each account at most once, so that a round ends however fast they change.
 func (l *watchlist) refreshVerdicts(ctx context.Context) error {
 	if err := l.markOutdated(ctx); err != nil {
@@ -76,37 +97,51 @@ func (l *watchlist) refreshVerdicts(ctx context.Context) error {
 	}
 	for {
 		l.markDisagreements()
-		var ids []string
-		for id, account := range l.accounts {
+		idsByAmount := map[int64][]string{}
+		for _, account := range l.accounts {
 			if account.stale && account.askedIn < l.round {
-				ids = append(ids, id)
+				idsByAmount[account.amount] = append(idsByAmount[account.amount], account.id)
 			}
 		}
-		if len(ids) == 0 {
+		if len(idsByAmount) == 0 {
 			return nil
 		}
-		// In this order, siblings share the work on their ancestors.
-		slices.Sort(ids)
-		for some := range slices.Chunk(ids, verdictsPerRead) {
-			if err := l.ask(ctx, some, l.noteVerdict); err != nil {
+		for amount, ids := range idsByAmount {
+			if err := l.askAll(ctx, ids, amount); err != nil {
 				return err
 			}
 		}
 	}
 }
 
-func (l *watchlist) ask(ctx context.Context, ids []string, visit func(*ledger.Account, *journal.Preview)) error {
+func (l *watchlist) askAll(ctx context.Context, ids []string, amount int64) error {
+	note := func(account *ledger.Account, preview *journal.Preview) {
+		l.noteVerdict(l.accounts[question{account.ID, amount}], account, preview)
+	}
+	// In this order, siblings share the work on their ancestors.
+	slices.Sort(ids)
+	for some := range slices.Chunk(ids, verdictsPerRead) {
+		if err := l.ask(ctx, some, amount, note); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *watchlist) ask(
+	ctx context.Context, ids []string, amount int64, visit func(*ledger.Account, *journal.Preview),
+) error {
 	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
 	defer cancel()
-	return l.watcher.accounts.Verdicts(ctx, ids, journal.Probe{}, visit)
+	return l.watcher.accounts.Verdicts(ctx, ids, journal.Probe{Amount: amount}, visit)
 }
 
 // markOutdated marks the accounts whose verdicts no longer hold.
 func (l *watchlist) markOutdated(ctx context.Context) error {
 	// Any account's verdict tells the ledger's time. Asking also finds out if Redis is away.
 	var now int64
-	for id := range l.accounts {
-		err := l.ask(ctx, []string{id}, func(_ *ledger.Account, preview *journal.Preview) { now = preview.At })
+	for q := range l.accounts {
+		err := l.ask(ctx, []string{q.id}, 0, func(_ *ledger.Account, preview *journal.Preview) { now = preview.At })
 		if err != nil {
 			return err
 		}
@@ -120,27 +155,45 @@ func (l *watchlist) markOutdated(ctx context.Context) error {
 	return nil
 }
 
-// markDisagreements marks the older of two verdicts that disagree, or both if they are of one round.
+// markDisagreements marks the verdicts that those of the ancestors show to be out of date.
 func (l *watchlist) markDisagreements() {
 	for _, account := range l.accounts {
-		if !account.disagreesWithParent() {
-			continue
+		if account.disagreesWithParent() {
+			markOlder(account, account.parent)
 		}
-		if account.askedIn <= account.parent.askedIn {
-			account.stale = true
-		}
-		if account.parent.askedIn <= account.askedIn {
-			account.parent.stale = true
+		for ancestor := account.parent; ancestor != nil && ancestor.event != nil; ancestor = ancestor.parent {
+			// No account can spend more than its ancestors.
+			if ancestor.spendable < account.spendable && account.isHalvedAt(ancestor.spendable) {
+				markOlder(account, ancestor)
+			}
+			if account.paced && ancestor.scheduleSince > account.verdictNumber {
+				account.stale = true
+			}
 		}
 	}
 }
 
-func (l *watchlist) noteVerdict(account *ledger.Account, preview *journal.Preview) {
-	w := l.accounts[account.ID]
+// markOlder marks the older of two verdicts that disagree, or both if they are of one round.
+func markOlder(a, b *watched) {
+	if a.askedIn <= b.askedIn {
+		a.stale = true
+	}
+	if b.askedIn <= a.askedIn {
+		b.stale = true
+	}
+}
+
+func (l *watchlist) noteVerdict(w *watched, account *ledger.Account, preview *journal.Preview) {
 	refusal, holdsUntil := readVerdict(account.BlockedBy, preview)
-	if w.event == nil || !sameRefusal(w.refusal, refusal) {
+	if account.Spendable != nil {
+		w.spendable = *account.Spendable
+	}
+	if w.event == nil || !sameRefusal(w.refusal, refusal) || w.isHalvedAt(w.spendable) {
 		l.changed = append(l.changed, w)
 	}
+	l.verdicts++
+	w.verdictNumber = l.verdicts
+	w.notePacing(account)
 	w.refusal = refusal
 	w.holdsUntil = holdsUntil
 	w.askedIn = l.round
@@ -153,10 +206,24 @@ func (l *watchlist) noteVerdict(account *ledger.Account, preview *journal.Previe
 	})
 
 	if account.Parent != "" && w.parent == nil {
-		w.parent = l.add(account.Parent)
+		w.parent = l.add(question{account.Parent, w.amount})
 		if w.parent.event == nil {
 			w.parent.stale = true
 		}
+	}
+}
+
+// notePacing keeps what shows whether an account's pacing, or that of the budgets under it, has changed.
+func (w *watched) notePacing(account *ledger.Account) {
+	w.paced = slices.ContainsFunc(account.Caps, func(c ledger.Cap) bool { return c.Paced })
+	schedule := ""
+	if s := account.Schedule; s != nil {
+		w.paced = w.paced || s.Paced
+		schedule = fmt.Sprint(account.Timezone, s.StartsAt.UnixMilli(), s.EndsAt.UnixMilli(), s.Hours)
+	}
+	if schedule != w.schedule {
+		w.schedule = schedule
+		w.scheduleSince = w.verdictNumber
 	}
 }
 

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/hotledger/hotledger/internal/access"
 	"github.com/hotledger/hotledger/internal/journal"
 )
 
@@ -22,7 +21,9 @@ const (
 type watchlist struct {
 	watcher  *Watcher
 	round    int64
-	accounts map[string]*watched
+	accounts map[question]*watched
+	// verdicts counts those that the rules have given.
+	verdicts int64
 	// listed are the subscribers whose accounts are all on the list.
 	listed []*subscriber
 	// cursors say how far the commits have been read.
@@ -32,7 +33,7 @@ type watchlist struct {
 }
 
 func newWatchlist(w *Watcher) *watchlist {
-	return &watchlist{watcher: w, accounts: map[string]*watched{}}
+	return &watchlist{watcher: w, accounts: map[question]*watched{}}
 }
 
 // runRound brings the list up to date, and gives the subscribers their events.
@@ -54,6 +55,10 @@ func (l *watchlist) runRound(ctx context.Context, subscribers []*subscriber) err
 		return err
 	}
 
+	// Every subscriber is about to have a new event of these, so what it had before no longer counts.
+	for _, account := range l.changed {
+		account.mostSent = 0
+	}
 	for _, s := range l.listed {
 		switch {
 		case s.caughtUp:
@@ -68,13 +73,25 @@ func (l *watchlist) runRound(ctx context.Context, subscribers []*subscriber) err
 }
 
 // isWanted reports whether any listed subscriber follows an account.
-func (l *watchlist) isWanted(id string) bool {
-	return slices.ContainsFunc(l.listed, func(s *subscriber) bool { return s.scope.Has(id) })
+func (l *watchlist) isWanted(q question) bool {
+	return slices.ContainsFunc(l.listed, func(s *subscriber) bool { return s.follows(q) })
 }
 
-// covers reports whether one listed subscriber follows all of a scope.
-func (l *watchlist) covers(scope access.Scope) bool {
-	return slices.ContainsFunc(l.listed, func(s *subscriber) bool { return s.scope.Covers(scope) })
+// covers reports whether one listed subscriber follows all that another does.
+func (l *watchlist) covers(other *subscriber) bool {
+	return slices.ContainsFunc(l.listed, func(s *subscriber) bool {
+		return s.amount == other.amount && s.scope.Covers(other.scope)
+	})
+}
+
+// amounts lists those that the listed subscribers ask about.
+func (l *watchlist) amounts() []int64 {
+	amounts := make([]int64, len(l.listed))
+	for i, s := range l.listed {
+		amounts[i] = s.amount
+	}
+	slices.Sort(amounts)
+	return slices.Compact(amounts)
 }
 
 // keepOnly forgets the subscribers that have left, and the accounts that only they followed.
@@ -83,29 +100,29 @@ func (l *watchlist) keepOnly(subscribers []*subscriber) {
 	l.listed = slices.DeleteFunc(slices.Clone(before), func(s *subscriber) bool {
 		return !slices.Contains(subscribers, s)
 	})
-	narrowed := slices.ContainsFunc(before, func(s *subscriber) bool { return !l.covers(s.scope) })
+	narrowed := slices.ContainsFunc(before, func(s *subscriber) bool { return !l.covers(s) })
 	if !narrowed {
 		return
 	}
 
-	kept := map[string]*watched{}
-	for id, account := range l.accounts {
-		if !l.isWanted(id) {
+	kept := map[question]*watched{}
+	for q, account := range l.accounts {
+		if !l.isWanted(q) {
 			continue
 		}
 		for level := account; level != nil; level = level.parent {
-			kept[level.id] = level
+			kept[level.question] = level
 		}
 	}
 	l.accounts = kept
 }
 
 // add returns an account of the list, which it puts there if it is new.
-func (l *watchlist) add(id string) *watched {
-	if l.accounts[id] == nil {
-		l.accounts[id] = &watched{id: id}
+func (l *watchlist) add(q question) *watched {
+	if l.accounts[q] == nil {
+		l.accounts[q] = &watched{question: q}
 	}
-	return l.accounts[id]
+	return l.accounts[q]
 }
 
 // listAccountsOf puts a new subscriber's accounts on the list. It dismisses one for which there is no room.
@@ -120,12 +137,12 @@ func (l *watchlist) listAccountsOf(ctx context.Context, s *subscriber) error {
 	if err != nil {
 		return err
 	}
-	if !l.makeRoom(s.caller, ids) {
+	if !l.makeRoom(s, ids) {
 		l.watcher.dismiss(s, errTooMany)
 		return nil
 	}
 	for _, id := range ids {
-		l.add(id)
+		l.add(question{id, s.amount})
 	}
 	s.listedIn = l.round
 	l.listed = append(l.listed, s)
@@ -135,7 +152,7 @@ func (l *watchlist) listAccountsOf(ctx context.Context, s *subscriber) error {
 // idsFollowedBy returns the committed accounts in a subscriber's scope. It stops once they are too
 // many for any list.
 func (l *watchlist) idsFollowedBy(ctx context.Context, s *subscriber) (ids []string, err error) {
-	if l.covers(s.scope) {
+	if l.covers(s) {
 		// They are all on the list, and stay there, since no room has to be made.
 		return nil, nil
 	}
@@ -163,7 +180,7 @@ func (l *watchlist) awaitedBy(s *subscriber, limit int) (awaited []*watched) {
 		if len(awaited) == limit {
 			break
 		}
-		if account.askedIn < s.listedIn && !account.stale && s.scope.Has(account.id) {
+		if account.askedIn < s.listedIn && !account.stale && s.follows(account.question) {
 			awaited = append(awaited, account)
 		}
 	}

@@ -116,10 +116,10 @@ func (in *Instance) AwaitFeed(ctx context.Context, after string) {
 	in.feed.Await(ctx, after)
 }
 
-// Eligibility streams whether each account under a prefix can spend.
-func (in *Instance) Eligibility(ctx context.Context, prefix string) iter.Seq2[[][]byte, error] {
+// Eligibility streams whether each account under a prefix can spend an amount, or anything if that is 0.
+func (in *Instance) Eligibility(ctx context.Context, prefix string, amount int64) iter.Seq2[[][]byte, error] {
 	return func(yield func([][]byte, error) bool) {
-		for events, err := range in.eligibility.Stream(ctx, prefix) {
+		for events, err := range in.eligibility.Stream(ctx, prefix, amount) {
 			if !yield(events, in.problemOf(err)) {
 				return
 			}

@@ -54,8 +54,34 @@ func (in *Instance) Change(
 	}
 	account, err := in.Reader.Account(ctx, id)
 	if err != nil {
-		return nil, ledger.Refuse(ledger.OutcomeUnknown,
-			"the change was applied, but the account could not be read back")
+		return nil, notReadBack()
 	}
 	return account, nil
+}
+
+func notReadBack() *ledger.Problem {
+	return ledger.Refuse(ledger.OutcomeUnknown, "the change was applied, but the account could not be read back")
+}
+
+// ChangeAccounts makes each change by itself, and returns the accounts as they are after them all.
+func (in *Instance) ChangeAccounts(ctx context.Context, updates []ledger.AccountUpdate) []ledger.Updated {
+	updated := make([]ledger.Updated, len(updates))
+	var changed []*ledger.Updated
+	var ids []string
+	for i, problem := range in.Router.ChangeAll(ctx, updates) {
+		updated[i].Error = problem
+		if problem == nil {
+			changed = append(changed, &updated[i])
+			ids = append(ids, updates[i].ID)
+		}
+	}
+	accounts, err := in.Reader.Live(ctx, ids)
+	for i, result := range changed {
+		if err != nil || accounts[i] == nil {
+			result.Error = notReadBack()
+		} else {
+			result.Account = accounts[i]
+		}
+	}
+	return updated
 }

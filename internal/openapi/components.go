@@ -88,6 +88,8 @@ func (s *schemas) defineBatches() {
 
 	accounts := list(s.of(ledger.NewAccount{}, sent))
 	s.define("AccountBatch", objectOf(sent, map[string]*schema{"accounts": accounts}, "accounts"))
+	updates := list(s.of(ledger.AccountUpdate{}, sent))
+	s.define("AccountUpdateBatch", objectOf(sent, map[string]*schema{"accounts": updates}, "accounts"))
 	s.define("AccountBatchResults", results(ref("Account")))
 }
 

@@ -109,7 +109,8 @@ func (l *accountList) load(ctx context.Context, batch []sizedAccount) (accounts 
 	}
 	err = l.reader.loader.WithMemory(ctx, bytes, func() error {
 		if l.query.Attention {
-			return l.reader.Verdicts(ctx, ids, journal.Probe{}, func(account *ledger.Account, _ *journal.Preview) {
+			probe := journal.Probe{Amount: l.query.Amount}
+			return l.reader.Verdicts(ctx, ids, probe, func(account *ledger.Account, _ *journal.Preview) {
 				accounts = append(accounts, account)
 			})
 		}

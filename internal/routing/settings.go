@@ -12,13 +12,29 @@ import (
 	"github.com/hotledger/hotledger/ledger"
 )
 
+// change is a request to change an account's settings, and what has become of it.
+type change struct {
+	ledger.AccountUpdate
+	// terms are the account's as they would be afterwards, and args is what the script needs to store them.
+	terms     journal.StoredTerms
+	args      *journal.Extra
+	wasClosed bool
+	problem   *ledger.Problem
+}
+
+func (c *change) setsPosting() bool { return c.Posting != nil && slices.Contains(c.Names, "posting") }
+
+func (c *change) isOutdated() bool { return hasCode(c.problem, journal.Outdated) }
+
+// concernsOthers reports whether the change must be checked against other accounts.
+func (c *change) concernsOthers() bool {
+	return !c.wasClosed && (c.terms.Status == ledger.Closed || c.setsPosting())
+}
+
 // Change replaces the named settings of an account.
 func (r *Router) Change(ctx context.Context, id string, names []string, to ledger.AccountChange) error {
-	if err := r.changeOne(ctx, id, names, to); err != nil {
-		return err
-	}
-	if slices.Contains(names, "status") && r.spreadStatus(ctx, id) != nil {
-		return engine.InDoubt("the change was applied, but it may not have reached every shard")
+	if problem := r.ChangeAll(ctx, []ledger.AccountUpdate{{ID: id, AccountChange: to, Names: names}})[0]; problem != nil {
+		return problem
 	}
 	return nil
 }
@@ -26,68 +42,101 @@ func (r *Router) Change(ctx context.Context, id string, names []string, to ledge
 // Try says what a change would do, or why it would be refused. It stores nothing.
 func (r *Router) Try(ctx context.Context, id string, names []string, to ledger.AccountChange) (*journal.Trial, error) {
 	to.DryRun = true
-	err := r.changeOne(ctx, id, names, to)
+	err := r.Change(ctx, id, names, to)
 	if problem, ok := errors.AsType[*ledger.Problem](err); ok && problem.Code == journal.DryRun {
 		return journal.ParseTrial(id, problem.Detail)
 	}
 	return nil, err
 }
 
-// changeOne is Change without the shards. It starts again whenever another change comes first.
-func (r *Router) changeOne(ctx context.Context, id string, names []string, to ledger.AccountChange) error {
-	for {
-		err := r.tryChange(ctx, id, names, to)
-		if err == nil {
-			return nil
+// changeTogether makes one attempt at the changes of different accounts.
+func (r *Router) changeTogether(ctx context.Context, changes []*change) {
+	ids := make([]string, len(changes))
+	for i, c := range changes {
+		ids[i] = c.ID
+	}
+	states, err := r.States(ctx, ids)
+	if err != nil {
+		r.refuseAll(changes, err)
+		return
+	}
+	var ready []*change
+	for i, c := range changes {
+		c.problem = r.prepare(c, states[i])
+		if c.problem == nil && len(c.Names) > 0 {
+			ready = append(ready, c)
 		}
-		if !errors.Is(err, journal.Outdated) {
-			return public(r.Engine.ProblemOf(err))
+	}
+	if !slices.ContainsFunc(ready, (*change).concernsOthers) {
+		r.storeSettings(ctx, ready)
+		return
+	}
+
+	err = r.Engine.DB.Exclusive(ctx, postingLock, func() error {
+		var allowed []*change
+		for _, c := range ready {
+			if err := r.checkOthers(ctx, c); err != nil {
+				c.problem = r.Engine.ProblemOf(err)
+			} else {
+				allowed = append(allowed, c)
+			}
 		}
+		r.storeSettings(ctx, allowed)
+		return nil
+	})
+	if err != nil {
+		r.refuseAll(ready, err)
 	}
 }
 
-// tryChange makes the new settings from the present ones. The script stores them only if the
+func (r *Router) refuseAll(changes []*change, err error) {
+	problem := r.Engine.ProblemOf(err)
+	for _, c := range changes {
+		c.problem = problem
+	}
+}
+
+// prepare makes the new settings from the present ones. The script stores them only if the
 // present ones are still the same.
-func (r *Router) tryChange(ctx context.Context, id string, names []string, to ledger.AccountChange) error {
-	apply, problem := to.Apply(names)
+func (r *Router) prepare(c *change, state engine.Live) *ledger.Problem {
+	apply, problem := c.Apply(c.Names)
 	if problem != nil {
 		return problem
 	}
-	state, terms, err := r.State(ctx, id)
+	if state.State == nil {
+		return ledger.NoAccount(c.ID)
+	}
+	terms, err := state.Terms()
 	if err != nil {
-		return err
+		return r.Engine.ProblemOf(err)
 	}
 	was := terms.Settings
-	terms.Settings = was.Replace(names, to.Settings)
-	setsPosting := terms.Posting != nil && slices.Contains(names, "posting")
-	if problem := checkChanged(id, terms.Terms, setsPosting); problem != nil {
-		return problem
-	}
-	args := &journal.Extra{
+	terms.Settings = was.Replace(c.Names, c.Settings)
+	c.terms = terms
+	c.wasClosed = was.Status == ledger.Closed
+	c.args = &journal.Extra{
 		Settings:        terms.Encode(),
 		Previous:        state.Settings,
 		Changes:         journal.Changes(was, applied(terms.Settings, apply)),
-		SettingsVersion: to.SettingsVersion,
+		SettingsVersion: c.SettingsVersion,
 		Apply:           apply,
-		DryRun:          to.DryRun,
+		DryRun:          c.DryRun,
 	}
+	return checkChanged(c.ID, terms.Terms, c.setsPosting())
+}
 
-	closes := terms.Status == ledger.Closed
-	if was.Status == ledger.Closed || !closes && !setsPosting {
-		return r.storeSettings(ctx, id, args)
+// checkOthers refuses a posting or a closing that other accounts forbid. Its caller holds postingLock.
+func (r *Router) checkOthers(ctx context.Context, c *change) (err error) {
+	if !c.concernsOthers() {
+		return nil
 	}
-	return r.Engine.DB.Exclusive(ctx, postingLock, func() (err error) {
-		if setsPosting {
-			err = r.checkPosting(ctx, id, terms.Terms, map[string]*journal.State{})
-		}
-		if err == nil && closes {
-			args.NewestBudget, err = r.checkClosing(ctx, id)
-		}
-		if err != nil {
-			return err
-		}
-		return r.storeSettings(ctx, id, args)
-	})
+	if c.setsPosting() {
+		err = r.checkPosting(ctx, c.ID, c.terms.Terms, map[string]*journal.State{})
+	}
+	if err == nil && c.terms.Status == ledger.Closed {
+		c.args.NewestBudget, err = r.checkClosing(ctx, c.ID)
+	}
+	return err
 }
 
 // applied returns new settings as history shows them, which is with the allowance's apply.
@@ -136,12 +185,14 @@ func (r *Router) checkClosing(ctx context.Context, id string) (newestBudget stri
 	return newestBudget, err
 }
 
-func (r *Router) storeSettings(ctx context.Context, id string, args *journal.Extra) error {
-	op := ledger.Operation{Type: ledger.Changed, Account: id, Key: "§settings/" + rand.Text()}
-	command := journal.OwnCommand(op, args)
-	command.Actor = access.From(ctx).Name
-	if problem := r.submitOne(ctx, command, ledger.AckDatabase).Problem; problem != nil {
-		return problem
+func (r *Router) storeSettings(ctx context.Context, changes []*change) {
+	commands := make([]journal.Command, len(changes))
+	for i, c := range changes {
+		op := ledger.Operation{Type: ledger.Changed, Account: c.ID, Key: "§settings/" + rand.Text()}
+		commands[i] = journal.OwnCommand(op, c.args)
+		commands[i].Actor = access.From(ctx).Name
 	}
-	return nil
+	for i, verdict := range r.submit(ctx, commands, ledger.AckDatabase) {
+		changes[i].problem = verdict.Problem
+	}
 }

@@ -3,25 +3,17 @@ package routing
 import (
 	"context"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/hotledger/hotledger/internal/engine"
 	"github.com/hotledger/hotledger/ledger"
 )
 
-// spreadStatus gives an account's status to its shards, if it has any. It is the shards that
-// refuse a debit, so a freeze is not done until each of them has it.
-func (r *Router) spreadStatus(ctx context.Context, id string) error {
-	_, terms, err := r.State(ctx, id)
-	if err != nil || terms.Shards == 0 {
+// spreadStatus gives a split account's status to its shards. It is the shards that refuse a
+// debit, so a freeze is not done until each of them has it.
+func (r *Router) spreadStatus(ctx context.Context, split *Split) error {
+	if err := r.learnSplit(ctx, split.ID); err != nil {
 		return err
 	}
-	if err := r.learnSplit(ctx, id); err != nil {
-		return err
-	}
-	return r.Engine.DB.Exclusive(ctx, "status/"+id, func() error {
-		return r.alignShards(ctx, SplitOf(id, terms))
-	})
+	return r.Engine.DB.Exclusive(ctx, "status/"+split.ID, func() error { return r.alignShards(ctx, split) })
 }
 
 // alignShards changes the shards' status until a read finds that they all have their account's.
@@ -32,17 +24,22 @@ func (r *Router) alignShards(ctx context.Context, split *Split) error {
 			return err
 		}
 		status, shards := statusOf(states[0]), states[1:]
-		change := ledger.AccountChange{Settings: ledger.Settings{Status: status}}
-		var changes errgroup.Group
-		aligned := true
+		var changes []*change
 		for i, shard := range shards {
 			if statusOf(shard) != status {
-				aligned = false
-				changes.Go(func() error { return r.changeOne(ctx, split.Shards[i], []string{"status"}, change) })
+				update := ledger.AccountUpdate{ID: split.Shards[i], Names: []string{"status"}}
+				update.Status = status
+				changes = append(changes, &change{AccountUpdate: update})
 			}
 		}
-		if err := changes.Wait(); err != nil || aligned {
-			return err
+		if len(changes) == 0 {
+			return nil
+		}
+		r.changeRound(ctx, changes)
+		for _, c := range changes {
+			if c.problem != nil {
+				return c.problem
+			}
 		}
 	}
 }

@@ -37,20 +37,21 @@ func Accounts(ctx context.Context, service *client.Client, to io.Writer, options
 		}
 	}
 	if options.JSON {
-		return writeAccountsJSON(to, accounts)
+		return writeJSONArray(to, accounts)
 	}
 	return writeAccountsTable(to, accounts, options)
 }
 
-func writeAccountsJSON(to io.Writer, accounts iter.Seq2[ledger.Account, error]) error {
+// writeJSONArray writes a line for each row.
+func writeJSONArray[T any](to io.Writer, rows iter.Seq2[T, error]) error {
 	out := bufio.NewWriter(to)
 	fmt.Fprint(out, "[")
 	separator := ""
-	for account, err := range accounts {
+	for row, err := range rows {
 		if err != nil {
 			return err
 		}
-		text, err := json.Marshal(account)
+		text, err := json.Marshal(row)
 		if err != nil {
 			return err
 		}

@@ -17,13 +17,15 @@ export interface Item<T> {
 
 /** A route that answers a list of requests with a list of results and refusals. */
 export interface Route {
+  method: "POST" | "PATCH";
   path: string;
   /** The field of the body that has the requests. */
   field: string;
 }
 
-export const OPERATIONS: Route = { path: "/v1/batch", field: "operations" };
-export const ACCOUNTS: Route = { path: "/v1/batch/accounts", field: "accounts" };
+export const OPERATIONS: Route = { method: "POST", path: "/v1/batch", field: "operations" };
+export const ACCOUNTS: Route = { method: "POST", path: "/v1/batch/accounts", field: "accounts" };
+export const CHANGES: Route = { ...ACCOUNTS, method: "PATCH" };
 
 /** Takes the leading items that one request can carry. */
 export function takeFitting<I extends { body: string }>(items: I[], most = MAX_BATCH): I[] {
@@ -53,7 +55,7 @@ export async function send<T extends object>(
   const expected: Expected<{ results: (T | Refusal)[] }> = {
     matchesResult: ({ results }) => results.length === items.length && results.every((r, i) => answers(r, items[i])),
   };
-  const reply = await transport.attempt({ method: "POST", path: route.path, body }, signal, expected);
+  const reply = await transport.attempt({ method: route.method, path: route.path, body }, signal, expected);
   for (const [i, item] of items.entries()) {
     if (reply instanceof Failure) {
       item.outcome = reply.after(item.outcome);

@@ -1,4 +1,4 @@
-import { ACCOUNTS } from "./batch.js";
+import { ACCOUNTS, CHANGES } from "./batch.js";
 import { accountPath, encode, withQuery } from "./encode.js";
 import type { HotledgerError } from "./errors.js";
 import type { operations } from "./generated/openapi.js";
@@ -37,6 +37,12 @@ export class Hotledger extends Operations {
   /** Replaces each named setting whole, and clears one that is null. */
   async changeAccount(id: string, change: api.AccountChange, options?: CallOptions): Promise<api.Account> {
     return this.#writeAccount(id, { method: "PATCH", path: accountPath(id), body: encode(change) }, options);
+  }
+
+  /** Makes any number of changes, and gives each account as it is afterwards, or its error. */
+  changeAccounts(changes: api.AccountUpdate[], options?: CallOptions): Promise<(api.Account | HotledgerError)[]> {
+    const subject = (change: api.AccountUpdate) => accountSubject(change.id);
+    return this.writeEach(CHANGES, changes, { encode, subject }, options);
   }
 
   /** Makes a read-only token for a browser. */
@@ -139,9 +145,15 @@ export class Hotledger extends Operations {
     }
   }
 
-  /** Whether each account under a prefix can spend, then "ready", then each change. A reconnection starts over. */
-  async *streamEligibility(prefix: string, options?: CallOptions): AsyncGenerator<api.Eligibility | "ready"> {
-    for await (const { event, data } of events(this.transport, withQuery("/v1/stream", { prefix }), options?.signal)) {
+  /**
+   * Whether each account under a prefix can spend, then "ready", then each change. A reconnection starts over.
+   * With `amount`, an account is blocked if it cannot spend that much.
+   */
+  async *streamEligibility(
+    prefix: string,
+    { amount, signal }: CallOptions & { amount?: number } = {},
+  ): AsyncGenerator<api.Eligibility | "ready"> {
+    for await (const { event, data } of events(this.transport, withQuery("/v1/stream", { prefix, amount }), signal)) {
       if (event === "eligibility") yield JSON.parse(data);
       if (event === "ready") yield event;
     }

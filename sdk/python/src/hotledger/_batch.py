@@ -42,6 +42,7 @@ class Route(Generic[T]):
     field: str
     """The field of the body that has the requests."""
     result: type[T]
+    method: str = "POST"
 
     def body(self, items: list[Item[T]], *, atomic: bool = False) -> str:
         requests = ",".join(item.body for item in items)
@@ -66,6 +67,7 @@ class Route(Generic[T]):
 
 OPERATIONS = Route(path="/v1/batch", field="operations", result=Result)
 ACCOUNTS = Route(path="/v1/batch/accounts", field="accounts", result=Account)
+CHANGES = Route(path="/v1/batch/accounts", field="accounts", result=Account, method="PATCH")
 
 
 def take_fitting(items: deque[Item[T]], most: int = MAX_BATCH) -> list[Item[T]]:

@@ -11,7 +11,7 @@ import httpx
 
 from hotledger import types as api
 from hotledger._async.operations import Operations
-from hotledger._batch import ACCOUNTS
+from hotledger._batch import ACCOUNTS, CHANGES
 from hotledger._decode import decode
 from hotledger._requests import Request, account_path, encode
 from hotledger._subject import Subject, decode_about
@@ -53,6 +53,12 @@ class AsyncHotledger(Operations):
     async def change_account(self, account: str, **settings: Unpack[api.AccountChange]) -> api.Account:
         """Replaces each named setting whole, and clears one that is None."""
         return await self._write_account(account, "PATCH", account_path(account), settings)
+
+    async def change_accounts(self, changes: Iterable[api.AccountUpdate]) -> list[api.Account | HotledgerError]:
+        """Makes any number of changes, and gives each account as it is afterwards, or its error."""
+        return await self._write_each(
+            CHANGES, changes, encode_one=encode, subject_of=lambda change: Subject(change.get("id", ""))
+        )
 
     async def create_token(self, **fields: Unpack[api.NewToken]) -> api.Token:
         """Makes a read-only token for a browser."""
@@ -135,9 +141,14 @@ class AsyncHotledger(Operations):
                 if name == "balance":
                     yield decode(api.Account, json.loads(data))
 
-    async def stream_eligibility(self, prefix: str) -> AsyncGenerator[api.Eligibility | Literal["ready"], None]:
-        """Whether each account under a prefix can spend, then "ready", then each change. A reconnection starts over."""
-        async with aclosing(self._events({"prefix": prefix})) as events:
+    async def stream_eligibility(
+        self, prefix: str, *, amount: int | None = None
+    ) -> AsyncGenerator[api.Eligibility | Literal["ready"], None]:
+        """Whether each account under a prefix can spend, then "ready", then each change. A reconnection starts over.
+
+        With `amount`, an account is blocked if it cannot spend that much.
+        """
+        async with aclosing(self._events({"prefix": prefix, "amount": amount})) as events:
             async for name, data in events:
                 if name == "eligibility":
                     yield decode(api.Eligibility, json.loads(data))
