@@ -67,9 +67,10 @@ test: build ## Test on the embedded stores, and with Redis, Postgres, Chromium, 
 race: build ## Run the tests that hold the service in their own process under the race detector; needs a C compiler
 	CGO_ENABLED=1 go test -vet=off -race $(UNWATCHED:%=-gcflags=%/...=-race=false) -short -skip '^Test(Attention|Spendable|BatchedDebits(Draw|Give))|/^(servers|embedded)$$' -count=1 -timeout 8m $(IN_PROCESS)
 
-lint: $(NODE_TOOLS) ## Run each language's linter and type checker, and check the OpenAPI document and the Kubernetes manifest
+lint: $(NODE_TOOLS) ## Run each language's linter and type checker, and check the workflow, the OpenAPI document and the Kubernetes manifest
 	golangci-lint run ./...
 	luacheck --quiet lua internal
+	actionlint
 	$(NODE_TOOLS)/.bin/biome ci --error-on-warnings
 	$(NODE_TOOLS)/.bin/tsc --project sdk/typescript --noEmit
 	$(NODE_TOOLS)/.bin/tsc --project api/dashboard

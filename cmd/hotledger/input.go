@@ -21,7 +21,7 @@ func (f *inputFlags) options(minorUnits bool, bar *progressBar) sheet.Options {
 	return sheet.Options{
 		MinorUnits: minorUnits,
 		Decimal:    map[string]byte{"point": '.', "comma": ','}[f.Decimal],
-		DateOrder:  sheet.DateOrder(strings.TrimPrefix(f.DateOrder, "auto")),
+		DateOrder:  strings.TrimPrefix(f.DateOrder, "auto"),
 		Encoding:   f.Encoding,
 		Progress:   bar.show,
 		Note: func(note string) {

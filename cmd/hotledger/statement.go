@@ -45,13 +45,6 @@ func (c *statementCommand) Run(ctx context.Context) error {
 	return c.read(ctx, func(source io.ReadSeeker) error {
 		options := c.statementOptions(c.MinorUnits, nil)
 		options.Scale = c.Scale
-		report, err := statement.NewReport(ctx, source, options)
-		if err != nil {
-			return err
-		}
-		if c.JSON {
-			return report.WriteJSON(ctx, os.Stdout)
-		}
-		return report.WriteTable(ctx, os.Stdout)
+		return statement.Show(ctx, source, options, os.Stdout, c.JSON)
 	})
 }

@@ -132,7 +132,7 @@ func (im *importer[T]) submit(ctx context.Context, rows []sheet.Row) error {
 		case result.err == nil:
 			im.counts.Applied++
 		case errors.Is(result.err, errTotals):
-			im.file.NoteTotals()
+			im.file.Notef("ignoring the totals on line %d", r.Line)
 		case parseErrors[i] != nil || Refused(result.err):
 			im.counts.Refused++
 			im.refused(Refusal{Line: r.Line, Err: result.err})

@@ -100,13 +100,12 @@ func (m *matcher) eachEntry(ctx context.Context, from, to time.Time, visit func(
 }
 
 // ignores leaves out the opening, and money that only moves between the shards of one account.
-func (m *matcher) ignores(t ledger.Type) bool {
-	transfer := t == ledger.TransferIn || t == ledger.TransferOut || t == ledger.Return
-	return t == ledger.Opening || transfer && m.account.Shards > 0
+func (m *matcher) ignores(t ledger.Type, key string) bool {
+	return t == ledger.Opening || m.account.Shards > 0 && strings.Contains(key, "§loan/")
 }
 
 func (m *matcher) addEntry(e *ledger.Entry) error {
-	if e.Delta == 0 || m.ignores(e.Type) {
+	if e.Delta == 0 || m.ignores(e.Type, e.Key) {
 		return nil
 	}
 	key := e.Key

@@ -218,7 +218,7 @@ func (m *matcher) compareClosing(ctx context.Context) error {
 
 func (m *matcher) addRow(r statement.Row) error {
 	switch {
-	case m.ignores(r.EntryType):
+	case m.ignores(r.EntryType, r.Key):
 		return nil
 	case !m.takes(r.Currency):
 		m.summary.OtherCurrency++

@@ -11,19 +11,14 @@ import (
 	"github.com/hotledger/hotledger/ledger"
 )
 
-// DateOrder is the order of a date's day, month and year: "dmy", "mdy" or "ymd".
-type DateOrder string
-
-var dateOrders = [3]DateOrder{"dmy", "mdy", "ymd"}
-
-const secondsPerDay = 24 * 60 * 60
-
 var (
 	clockTime   = regexp.MustCompile(`(T|,? +)\d{1,2}:\d\d.*$`)
 	numbersOnly = regexp.MustCompile(`^(\d\d?)[-/.](\d\d?)[-/.](\d\d|\d{4})$`)
 	// serialDay is a spreadsheet's count of days, with the time as a fraction.
 	serialDay = regexp.MustCompile(`^(\d{5})([.,]\d+)?$`)
 
+	// dateOrders are the orders of day, month and year that a date may have.
+	dateOrders  = [3]string{"dmy", "mdy", "ymd"}
 	dateLayouts = []string{
 		"2006-1-2", "2006/1/2", "2006.1.2", "20060102",
 		"2 Jan 2006", "2 January 2006", "2-Jan-2006", "2-Jan-06", "Jan 2, 2006", "January 2, 2006", "2006年1月2日",
@@ -37,7 +32,7 @@ var (
 // DateStyle is how one file writes its dates.
 type DateStyle struct {
 	// Order is the one that the user gave, if any.
-	Order DateOrder
+	Order string
 	// ruledOut marks the orders that some date of the file does not fit.
 	ruledOut [3]bool
 	// previous has the readings of the last date. sawUnclear says that some date had several.
@@ -112,6 +107,7 @@ func (s *DateStyle) ReadTime(text string, zone *time.Location) (time.Time, error
 	}
 	clock := strings.ToUpper(strings.TrimLeft(clockTime.FindString(text), "T, "))
 	if parts := serialDay.FindStringSubmatch(text); parts != nil && parts[2] != "" {
+		const secondsPerDay = 24 * 60 * 60
 		share, _ := strconv.ParseFloat("0."+parts[2][1:], 64)
 		second := min(int64(share*secondsPerDay+0.5), secondsPerDay-1)
 		clock = time.Unix(second, 0).UTC().Format(time.TimeOnly)
@@ -143,8 +139,7 @@ func StartOfDay(date string, zone *time.Location) (time.Time, error) {
 // Read gives a date as 2026-03-04. An empty cell stays empty.
 func (s *DateStyle) Read(text string) (string, error) {
 	dates := readings(text)
-	all := distinct(dates, [3]bool{})
-	left := distinct(dates, s.ruledOut)
+	all, left := distinct(dates, [3]bool{}), distinct(dates, s.ruledOut)
 	switch given := slices.Index(dateOrders[:], s.Order); {
 	case text == "":
 		return "", nil
@@ -158,12 +153,8 @@ func (s *DateStyle) Read(text string) (string, error) {
 		return all[0], nil
 	case len(left) == 1:
 		return left[0], nil
+	default:
+		return "", fmt.Errorf("date %.40q %w: it may be %s; name the order with --date-order dmy, mdy or ymd",
+			text, ErrAmbiguous, strings.Join(all, " or "))
 	}
-	var ways []string
-	for i, date := range dates {
-		if date != "" {
-			ways = append(ways, fmt.Sprintf("%s with --date-order %s", date, dateOrders[i]))
-		}
-	}
-	return "", fmt.Errorf("date %.40q %w: it is %s", text, ErrAmbiguous, strings.Join(ways, ", and "))
 }

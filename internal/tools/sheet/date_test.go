@@ -27,7 +27,7 @@ func TestDates(t *testing.T) {
 		{DateStyle{Order: "dmy"}, "2026-04-03", []string{"03/04/2026", "2026-04-03"}},
 		{DateStyle{Order: "mdy"}, "2026-03-04", []string{"03/04/2026"}},
 		{DateStyle{Order: "mdy"}, "not a date in the order mdy", []string{"25/03/2026"}},
-		{after("26-03-14", "26-03-15"), "and 2026-03-14 with --date-order ymd", []string{"26-03-14"}},
+		{after("26-03-14", "26-03-15"), "may be 2014-03-26 or 2026-03-14", []string{"26-03-14"}},
 		{after("25-12-14", "26-01-14"), "is ambiguous", []string{"26-01-14"}},
 		{after("25.03.26", "26.03.26"), "2026-03-25", []string{"25.03.26"}},
 		{after("26-03-14", "26-03-15", "14-03-99"), "2014-03-26", []string{"26-03-14"}},

@@ -19,8 +19,8 @@ type Options struct {
 	MinorUnits bool
 	// Decimal is the decimal mark, '.' or ','. Zero takes it from the file.
 	Decimal byte
-	// DateOrder says how to read 03/04/2026. Empty takes it from the file.
-	DateOrder DateOrder
+	// DateOrder says how to read 03/04/2026: "dmy", "mdy" or "ymd". Empty takes it from the file.
+	DateOrder string
 	// Encoding is that of a file with no byte-order mark. Empty means UTF-8.
 	Encoding string
 
@@ -121,6 +121,3 @@ func looksLikeTotals(r Row) bool {
 
 // IsTotals reports whether a row is the file's last one, and holds the totals of the others.
 func (f *File) IsTotals(r Row) bool { return r.Line == f.totalsLine }
-
-// NoteTotals tells the user that the row of totals is passed over.
-func (f *File) NoteTotals() { f.Notef("ignoring the totals on line %d", f.totalsLine) }

@@ -49,8 +49,8 @@ type knownLayout struct {
 	Exact      bool
 	BeforeFees Layout `yaml:"before-fees"`
 	Currency   string
-	DateOrder  sheet.DateOrder `yaml:"date-order"`
-	MinorUnits bool            `yaml:"minor-units"`
+	DateOrder  string `yaml:"date-order"`
+	MinorUnits bool   `yaml:"minor-units"`
 }
 
 //go:embed layouts.yaml

@@ -167,8 +167,8 @@
   date-column: 交易时间|交易创建时间
   currency: CNY
   status-column: [交易状态]
-  count: ["*成功", 交易关闭, 等待确认收货, 等待对方*] # A payment that was refunded is closed, and its refund has a row.
-  skip: [不计收支, 其他, 等待付款, "*失败"]
+  count: [交易状态=退款成功, "*成功", 交易关闭, 等待确认收货, 等待对方*] # A payment that was refunded is closed, and its refund has a row.
+  skip: [不计收支, 其他, 收/支=, 等待付款, "*失败"]
   ignore-column: [资金状态]
   strip: '[(（]已退款.*[)）]$'
   totals: [已收入*, 待收入*, 已支出*, 待支出*]

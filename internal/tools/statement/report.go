@@ -2,6 +2,7 @@ package statement
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -9,39 +10,34 @@ import (
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/hotledger/hotledger/internal/tools/sheet"
+	"github.com/hotledger/hotledger/internal/tools/spool"
 )
 
-// Report shows how a file is read. It reads the file through before it writes anything, so that a
-// fault near the end does not leave half an answer.
-type Report struct {
-	source    io.ReadSeeker
-	options   Options
-	statement Statement
-	rows      int64
-}
-
-// NewReport makes the first reading.
-func NewReport(ctx context.Context, source io.ReadSeeker, options Options) (*Report, error) {
-	r := &Report{source: source, options: options}
-	// The second reading must not give the same notes again.
-	r.options.Note = nil
-	var err error
-	r.statement, err = Read(ctx, source, options, func(Row) error {
-		r.rows++
-		return nil
-	})
-	return r, err
-}
-
-// WriteJSON writes one object, with a line for each row.
-func (r *Report) WriteJSON(ctx context.Context, to io.Writer) error {
+// Show writes how a file is read, for people or as JSON. It reads the file through before it
+// writes anything, so that a fault near the end does not leave half an answer.
+func Show(ctx context.Context, source io.ReadSeeker, options Options, to io.Writer, asJSON bool) error {
+	rows := spool.New[Row]()
+	defer rows.Close()
+	s, err := Read(ctx, source, options, rows.Add)
+	if err != nil {
+		return err
+	}
 	out := bufio.NewWriter(to)
+	if asJSON {
+		err = writeJSON(ctx, out, s, rows)
+	} else {
+		err = options.writeTable(ctx, out, s, rows)
+	}
+	return cmp.Or(err, out.Flush())
+}
+
+// writeJSON writes one object, with a line for each row.
+func writeJSON(ctx context.Context, out io.Writer, s Statement, rows *spool.List[Row]) error {
 	fmt.Fprint(out, `{"rows":[`)
 	separator := ""
-	_, err := Read(ctx, r.source, r.options, func(row Row) error {
+	err := rows.Each(ctx, func(row Row) error {
 		text, _ := json.Marshal(row) // Text and numbers always encode.
 		_, err := fmt.Fprintf(out, "%s\n%s", separator, text)
 		separator = ","
@@ -51,55 +47,45 @@ func (r *Report) WriteJSON(ctx context.Context, to io.Writer) error {
 		return err
 	}
 	// The statement's members follow the rows in the same object, so its opening brace goes.
-	rest, _ := json.Marshal(r.statement)
-	fmt.Fprintf(out, "],%s\n", rest[1:])
-	return out.Flush()
-}
-
-// WriteTable writes the rows and a summary for people.
-func (r *Report) WriteTable(ctx context.Context, to io.Writer) error {
-	table := sheet.NewTable(to, "line", "date", "amount", "currency", "key")
-	_, err := Read(ctx, r.source, r.options, func(row Row) error {
-		amount := sheet.FormatAmount(row.Amount, r.scale(row.Currency))
-		return table.Add(strconv.Itoa(row.Line), row.Date, amount, row.Currency, row.Key)
-	})
-	if err != nil {
-		return err
-	}
-	if err := table.Flush(); err != nil {
-		return err
-	}
-	_, err = io.WriteString(to, r.summary())
+	rest, _ := json.Marshal(s)
+	_, err = fmt.Fprintf(out, "],%s\n", rest[1:])
 	return err
 }
 
-func (r *Report) summary() string {
-	s := r.statement
-	var text strings.Builder
-	fmt.Fprintf(&text, "\nread as %s", s.Format)
+func (o Options) writeTable(ctx context.Context, out io.Writer, s Statement, rows *spool.List[Row]) error {
+	scale := func(currency string) int {
+		if o.MinorUnits {
+			return 0
+		}
+		return o.Denomination(currency).Scale
+	}
+	table := sheet.NewTable(out, "line", "date", "amount", "currency", "key")
+	count := 0
+	err := rows.Each(ctx, func(row Row) error {
+		count++
+		amount := sheet.FormatAmount(row.Amount, scale(row.Currency))
+		return table.Add(strconv.Itoa(row.Line), row.Date, amount, row.Currency, row.Key)
+	})
+	if err := cmp.Or(err, table.Flush()); err != nil {
+		return err
+	}
+
+	fmt.Fprintf(out, "\nread as %s", s.Format)
 	for _, part := range slices.Sorted(maps.Keys(s.Columns)) {
-		fmt.Fprintf(&text, ", %s from %q", part, s.Columns[part])
+		fmt.Fprintf(out, ", %s from %q", part, s.Columns[part])
 	}
 	for _, omission := range s.LeftOutRows {
-		fmt.Fprint(&text, "\n", omission)
+		fmt.Fprint(out, "\n", omission)
 	}
-	fmt.Fprintf(&text, "\n%d read%s\n", r.rows, DescribeLeftOut(s.LeftOut))
+	fmt.Fprintf(out, "\n%d read%s\n", count, DescribeLeftOut(s.LeftOut))
 	for _, currency := range slices.Sorted(maps.Keys(s.Totals)) {
-		total := sheet.FormatAmount(s.Totals[currency], r.scale(currency))
-		fmt.Fprintf(&text, "total %s %s\n", sheet.Printable(currency), total)
+		total := sheet.FormatAmount(s.Totals[currency], scale(currency))
+		fmt.Fprintf(out, "total %s %s\n", sheet.Printable(currency), total)
 	}
 	for _, closing := range s.Closings {
-		fmt.Fprintln(&text, sheet.Printable(closing.Describe(r.scale(closing.Currency))))
+		fmt.Fprintln(out, sheet.Printable(closing.Describe(scale(closing.Currency))))
 	}
-	return text.String()
-}
-
-// scale is the one at which a currency's amounts are shown.
-func (r *Report) scale(currency string) int {
-	if r.options.MinorUnits {
-		return 0
-	}
-	return r.options.Denomination(currency).Scale
+	return nil
 }
 
 // DescribeLeftOut gives the end of a summary that counts the rows left out, if there were any.

@@ -98,8 +98,9 @@ func (t *table) isTotals(r sheet.Row) bool {
 
 var (
 	// rowStart is a date or a reference, which alone on a line is a row cut short and not a remark.
-	rowStart = regexp.MustCompile(`^\d+[-/.]\d|^[\w-]*\d[\w-]*$`)
-	anyDigit = regexp.MustCompile(`\d`)
+	rowStart     = regexp.MustCompile(`^\d+[-/.]\d|^[\w-]*\d[\w-]*$`)
+	balanceLabel = regexp.MustCompile(`(?i)balance|forward|b/f|saldo|solde|kontostand|余额`)
+	anyDigit     = regexp.MustCompile(`\d`)
 )
 
 // take adds a row of the file to the statement, or says why it is left out.
@@ -157,8 +158,9 @@ func (t *table) read(r sheet.Row, movement *Row, hasReference bool) (reason stri
 	movement.Amount = t.options.sign()*movement.Amount - fee
 
 	if amountText(r) == "" && fee == 0 {
-		// A line may state only a balance, or carry on the text of the row above.
-		harmless := !hasReference && (r.Get("balance") != "" || t.Has("date") && r.Get("date") == "")
+		// A line may state the opening balance, or carry on the text of the row above.
+		statesBalance := r.Get("balance") != "" && slices.ContainsFunc(r.Cells, balanceLabel.MatchString)
+		harmless := !hasReference && (statesBalance || t.Has("date") && r.Get("date") == "")
 		if !harmless && !t.gross {
 			return "", errors.New("the amount is empty; if such rows move no money, name them with --skip TITLE=WORD")
 		}

@@ -48,7 +48,8 @@ func (v *vocabulary) add(h *header, m meaning, words []string) {
 func (v vocabulary) find(r sheet.Row, cell string) word {
 	cell = plainWord(cell)
 	for _, w := range v {
-		if w.column < 0 && like(cell, w.pattern) || w.column >= 0 && like(plainWord(r.Cell(w.column)), w.pattern) {
+		inCell := w.column < 0 && cell != "" && like(cell, w.pattern)
+		if inCell || w.column >= 0 && like(plainWord(r.Cell(w.column)), w.pattern) {
 			return w
 		}
 	}
@@ -94,5 +95,5 @@ func (t *table) status(r sheet.Row) (reason string, err error) {
 
 // describe says what a row has in a column.
 func (t *table) describe(r sheet.Row, column int) string {
-	return fmt.Sprintf("%.40q is %.40q", t.Titles[min(column, len(t.Titles)-1)], r.Cell(column))
+	return fmt.Sprintf("%.40q is %.40q", t.Titles[column], r.Cell(column))
 }
