@@ -114,6 +114,32 @@ class AccountPage:
     """`next` is passed as \"after\" to get the following page, and is null at the end."""
 
 
+class AccountUpdate(TypedDict, total=False):
+    """One item of a batch of changes: an account's id, beside the body of a PATCH."""
+    allowance: AllowanceSetting
+    caps: Sequence[CapSetting]
+    """`caps` has at most one for each period."""
+    id: Required[str]
+    low_available: LowAvailableSetting
+    metadata: Mapping[str, str]
+    overdraft: int
+    """`overdraft` is how far below zero spending may take the available funds."""
+    posting: PostingSetting
+    rate_limit: int
+    """`rate_limit` bounds spending operations per clock second, over all instances; zero means no limit."""
+    schedule: ScheduleSetting
+    settings_version: int
+    """`settings_version` has the change refused if the account's is newer."""
+    status: Literal["active", "frozen", "closed"]
+    """`status` is frozen to refuse new spending. Closed is final, and needs a zero balance and no open hold, item or budget. `active` by default."""
+    timezone: str
+    """The IANA zone of caps, the schedule, the allowance, posting and summaries. A new budget that names none takes its parent's. `UTC` by default."""
+
+
+class AccountUpdateBatch(TypedDict, total=False):
+    accounts: Required[Sequence[AccountUpdate] | None]
+
+
 class AdjustmentOperation(TypedDict, total=False):
     """Change the balance of one account. By a signed `amount`, or to `balance`. It is not spending, and takes only plain money that is not held."""
     account: Required[str]
@@ -1303,6 +1329,8 @@ class ListAccountsQuery(TypedDict, total=False):
     """Only ids that have this anywhere, in any case."""
     attention: bool
     """Only accounts that are blocked, or below their `low_available`. A page ends after 200,000 accounts were examined, so it may be short and still have a `next`."""
+    amount: int
+    """With `attention`: an account counts as blocked if it cannot spend this much."""
     limit: int
     """Rows in the page."""
     after: str
@@ -1425,6 +1453,8 @@ class StreamQuery(TypedDict, total=False):
     """Repeat for each account."""
     prefix: str
     """Watches the eligibility of the ids that start with this. If it is empty, of all."""
+    amount: int
+    """With `prefix`: an account counts as blocked if it cannot spend this much."""
     access_token: str
     """A token, for an EventSource, which can send no header. It takes no API key."""
 

@@ -510,7 +510,8 @@ export interface paths {
         delete?: never;
         options?: never;
         head?: never;
-        patch?: never;
+        /** Change the settings of many accounts */
+        patch: operations["changeAccounts"];
         trace?: never;
     };
     "/v1/clock": {
@@ -627,7 +628,7 @@ export interface paths {
          *
          *     With `account`: `balance` events whose data is an Account: its state now, then its changes, merged to at most ten a second.
          *
-         *     With `prefix`: `eligibility` events whose data is an Eligibility: one for every account under the prefix, then the event `ready`, then one for each new account and whenever `blocked_by` changes.
+         *     With `prefix`: `eligibility` events whose data is an Eligibility: one for every account under the prefix, then the event `ready`, then one for each new account and whenever `blocked_by` changes. Without `amount`, one also comes when `spendable` has fallen below half of the last one sent.
          */
         get: operations["stream"];
         put?: never;
@@ -830,6 +831,42 @@ export interface components {
             data: components["schemas"]["Account"][];
             /** @description `next` is passed as "after" to get the following page, and is null at the end. */
             next: string | null;
+        };
+        /** @description One item of a batch of changes: an account's id, beside the body of a PATCH. */
+        AccountUpdate: {
+            allowance?: components["schemas"]["AllowanceSetting"];
+            /** @description `caps` has at most one for each period. */
+            caps?: components["schemas"]["CapSetting"][];
+            id: components["schemas"]["AccountId"];
+            low_available?: components["schemas"]["LowAvailableSetting"];
+            metadata?: components["schemas"]["Metadata"];
+            /**
+             * Format: int64
+             * @description `overdraft` is how far below zero spending may take the available funds.
+             */
+            overdraft?: number;
+            posting?: components["schemas"]["PostingSetting"];
+            /**
+             * Format: int64
+             * @description `rate_limit` bounds spending operations per clock second, over all instances; zero means no limit.
+             */
+            rate_limit?: number;
+            schedule?: components["schemas"]["ScheduleSetting"];
+            /**
+             * Format: int64
+             * @description `settings_version` has the change refused if the account's is newer.
+             */
+            settings_version?: number;
+            /**
+             * @description `status` is frozen to refuse new spending. Closed is final, and needs a zero balance and no open hold, item or budget. `active` by default.
+             * @enum {string}
+             */
+            status?: "active" | "frozen" | "closed";
+            /** @description The IANA zone of caps, the schedule, the allowance, posting and summaries. A new budget that names none takes its parent's. `UTC` by default. */
+            timezone?: string;
+        };
+        AccountUpdateBatch: {
+            accounts: components["schemas"]["AccountUpdate"][] | null;
         };
         /** @description Change the balance of one account. By a signed `amount`, or to `balance`. It is not spending, and takes only plain money that is not held. */
         AdjustmentOperation: {
@@ -2543,6 +2580,8 @@ export interface operations {
                 contains?: string;
                 /** @description Only accounts that are blocked, or below their `low_available`. A page ends after 200,000 accounts were examined, so it may be short and still have a `next`. */
                 attention?: boolean;
+                /** @description With `attention`: an account counts as blocked if it cannot spend this much. */
+                amount?: components["schemas"]["Amount"];
                 /** @description Rows in the page. */
                 limit?: number;
                 /** @description The `next` of the page before. It carries the order and the filters; other ones get 400. */
@@ -3543,6 +3582,37 @@ export interface operations {
             504: components["responses"]["OutcomeUnknown"];
         };
     };
+    changeAccounts: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AccountUpdateBatch"];
+            };
+        };
+        responses: {
+            /** @description A result for each. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AccountBatchResults"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            408: components["responses"]["RequestTimeout"];
+            413: components["responses"]["TooLarge"];
+            503: components["responses"]["Unavailable"];
+            504: components["responses"]["OutcomeUnknown"];
+        };
+    };
     getClock: {
         parameters: {
             query?: never;
@@ -3734,6 +3804,8 @@ export interface operations {
                 account?: components["schemas"]["AccountId"][];
                 /** @description Watches the eligibility of the ids that start with this. If it is empty, of all. */
                 prefix?: string;
+                /** @description With `prefix`: an account counts as blocked if it cannot spend this much. */
+                amount?: components["schemas"]["Amount"];
                 /** @description A token, for an EventSource, which can send no header. It takes no API key. */
                 access_token?: string;
             };

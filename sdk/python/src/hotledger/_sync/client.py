@@ -12,7 +12,7 @@ import httpx
 
 from hotledger import types as api
 from hotledger._sync.operations import Operations
-from hotledger._batch import ACCOUNTS
+from hotledger._batch import ACCOUNTS, CHANGES
 from hotledger._decode import decode
 from hotledger._requests import Request, account_path, encode
 from hotledger._subject import Subject, decode_about
@@ -54,6 +54,12 @@ class Hotledger(Operations):
     def change_account(self, account: str, **settings: Unpack[api.AccountChange]) -> api.Account:
         """Replaces each named setting whole, and clears one that is None."""
         return self._write_account(account, "PATCH", account_path(account), settings)
+
+    def change_accounts(self, changes: Iterable[api.AccountUpdate]) -> list[api.Account | HotledgerError]:
+        """Makes any number of changes, and gives each account as it is afterwards, or its error."""
+        return self._write_each(
+            CHANGES, changes, encode_one=encode, subject_of=lambda change: Subject(change.get("id", ""))
+        )
 
     def create_token(self, **fields: Unpack[api.NewToken]) -> api.Token:
         """Makes a read-only token for a browser."""
@@ -136,9 +142,14 @@ class Hotledger(Operations):
                 if name == "balance":
                     yield decode(api.Account, json.loads(data))
 
-    def stream_eligibility(self, prefix: str) -> Generator[api.Eligibility | Literal["ready"], None, None]:
-        """Whether each account under a prefix can spend, then "ready", then each change. A reconnection starts over."""
-        with closing(self._events({"prefix": prefix})) as events:
+    def stream_eligibility(
+        self, prefix: str, *, amount: int | None = None
+    ) -> Generator[api.Eligibility | Literal["ready"], None, None]:
+        """Whether each account under a prefix can spend, then "ready", then each change. A reconnection starts over.
+
+        With `amount`, an account is blocked if it cannot spend that much.
+        """
+        with closing(self._events({"prefix": prefix, "amount": amount})) as events:
             for name, data in events:
                 if name == "eligibility":
                     yield decode(api.Eligibility, json.loads(data))

@@ -128,7 +128,7 @@ class Transport:
 
     def send(self, route: Route[T], items: list[Item[T]]) -> None:
         """Makes one attempt at a batch, and records its outcome in each item."""
-        request = Request("POST", route.path, route.body(items))
+        request = Request(route.method, route.path, route.body(items))
         reply = self.attempt(request, lambda reply: route.read(items, reply.json()))
         for i, item in enumerate(items):
             outcome = reply if isinstance(reply, Failure) else reply[i]
