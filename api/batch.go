@@ -77,6 +77,7 @@ func (s *Server) applyAll(c *call, b batch, ack ledger.Ack) ([]ledger.Outcome, e
 
 // replyToBatch sends the outcomes, under the weakest ack that any operation was given.
 func (s *Server) replyToBatch(c *call, b batch, outcomes []ledger.Outcome) {
+	s.logBatch(c, b.operations, outcomes)
 	view := c.view()
 	body := c.exchange.ReplyBuffer((len(outcomes) + 1) * resultSize)
 	body = append(body, `{"results":[`...)

@@ -36,6 +36,9 @@ type call struct {
 	// body is set by readBody, and is good until the reply is begun.
 	body     *bytes.Buffer
 	bodySize int64
+	// status and problem are the reply's, for the log. A handler that writes its own reply sets neither.
+	status  int
+	problem *ledger.Problem
 
 	// The next call reuses the buffers of these two.
 	exchange *httpserver.Exchange
@@ -100,6 +103,7 @@ func (c *call) found(value any, err error) error {
 }
 
 func (c *call) send(status int, contentType []string, body []byte) {
+	c.status = status
 	header := c.w.Header()
 	header["Content-Type"] = contentType
 	if !c.exchange.IsWrite() {

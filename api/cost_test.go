@@ -49,7 +49,7 @@ func repeatable(t testing.TB, line, body string) func() {
 	}
 }
 
-// Four are chi's, one is the operation, and one the ledger's outcome.
+// Four are chi's, two are the request's id, one is the operation, and one the ledger's outcome.
 func TestADebitAllocatesLittle(t *testing.T) {
 	debit := repeatable(t, "POST /v1/accounts/a/debits", `{"amount":25}`)
 	// The race detector makes a sync.Pool drop a share of its items, so the best run counts.
@@ -57,7 +57,7 @@ func TestADebitAllocatesLittle(t *testing.T) {
 	for range 100 {
 		least = min(least, testing.AllocsPerRun(1, debit))
 	}
-	if least > 6 {
+	if least > 8 {
 		t.Errorf("a debit takes %v allocations", least)
 	}
 }

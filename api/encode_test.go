@@ -24,6 +24,8 @@ func fill(v reflect.Value) {
 		v.SetFloat(1.5)
 	case v.Type() == reflect.TypeFor[map[string]ledger.SettingChange]():
 		v.Set(reflect.ValueOf(map[string]ledger.SettingChange{"metadata": {}}))
+	case v.Type() == reflect.TypeFor[json.RawMessage]():
+		v.SetBytes([]byte("{}"))
 	case v.Kind() == reflect.Map:
 		v.Set(reflect.ValueOf(ledger.Metadata{"z": "\t", "a": "", `"`: "é"}))
 	case v.Kind() == reflect.Slice:

@@ -20,8 +20,11 @@ func allowOrigins(origins []string) func(http.Handler) http.Handler {
 	return cors.Handler(cors.Options{
 		AllowedOrigins: origins,
 		AllowedMethods: []string{http.MethodGet, http.MethodHead},
-		AllowedHeaders: []string{"Authorization", "Content-Type", "Cache-Control", "Last-Event-ID", echoHeader},
-		ExposedHeaders: []string{"Retry-After", echoHeader},
+		AllowedHeaders: []string{
+			"Authorization", "Content-Type", "Cache-Control", "Last-Event-ID",
+			echoHeader, callersIDHeader,
+		},
+		ExposedHeaders: []string{"Retry-After", echoHeader, requestIDHeader},
 		MaxAge:         600,
 	})
 }

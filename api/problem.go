@@ -17,7 +17,7 @@ func (s *Server) problemOf(c *call, err error) *ledger.Problem {
 	if problem, ok := errors.AsType[*ledger.Problem](err); ok {
 		return problem
 	}
-	s.config.Log.Error("request failed", "method", c.r.Method, "path", c.r.URL.Path, "error", err)
+	s.config.Log.Error("request failed", c.requestID(), "method", c.r.Method, "path", c.r.URL.Path, "error", err)
 	if c.exchange.IsWrite() {
 		return ledger.Refuse(ledger.OutcomeUnknown,
 			"the request failed and may have been applied; send it again unchanged")
@@ -27,6 +27,7 @@ func (s *Server) problemOf(c *call, err error) *ledger.Problem {
 
 // sendProblem is the one place where an error becomes a reply.
 func (s *Server) sendProblem(c *call, problem *ledger.Problem) {
+	c.problem = problem
 	problem = c.view().problem(problem)
 	switch problem.Status {
 	case http.StatusUnauthorized:

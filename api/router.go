@@ -15,7 +15,7 @@ import (
 
 func (s *Server) newRouter() *chi.Mux {
 	router := chi.NewRouter()
-	router.Use(echo)
+	router.Use(nameRequest, echo)
 	if s.config.Keys == nil {
 		router.Use(s.guardOrigin)
 	} else if len(s.config.CORSOrigins) > 0 {
@@ -59,6 +59,7 @@ func (s *Server) handlerOf(route *route) http.HandlerFunc {
 		if err := s.dispatch(c); err != nil {
 			s.sendProblem(c, s.problemOf(c, err))
 		}
+		s.logRequest(c)
 		if duration != nil {
 			duration.Observe(c.exchange.Elapsed().Seconds())
 		}
@@ -136,6 +137,7 @@ func (s *Server) refuse(w http.ResponseWriter, r *http.Request, problem *ledger.
 	c := s.begin(w, r)
 	defer c.end()
 	s.sendProblem(c, problem)
+	s.logRequest(c)
 }
 
 // adapt makes a route's handler of one that writes its own replies.

@@ -2,6 +2,7 @@ package client
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/tls"
 	"encoding/json"
@@ -105,7 +106,8 @@ func (c *Client) attempt(ctx context.Context, r request, into any) (http.Header,
 		err = jsonv2.UnmarshalRead(reply.Body, into, decoding)
 	}
 	if err != nil {
-		return nil, lost(fmt.Errorf("reading the reply to %s %s: %w", r.method, r.path, err))
+		failed := lost(fmt.Errorf("reading the reply to %s %s: %w", r.method, r.path, err))
+		return nil, failed.ofRequest(reply.Header.Get(requestIDHeader))
 	}
 	return reply.Header, nil
 }
@@ -131,19 +133,21 @@ func (c *Client) open(ctx context.Context, r request) (*http.Response, *failure)
 	c.setHeaders(outgoing.Header, r)
 	echo := strconv.FormatUint(rand.Uint64(), 36)
 	outgoing.Header.Set(echoHeader, echo)
+	outgoing.Header.Set(ownIDHeader, echo)
 
 	reply, err := c.http.Do(outgoing)
 	if err != nil {
 		_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 		// A transport of the caller's own may report neither event, and then nothing is known.
 		neverConnected := dialing.Load() && !connected.Load()
-		return nil, &failure{err: err, transient: !untrusted, doubt: !neverConnected}
+		failed := &failure{err: err, transient: !untrusted, doubt: !neverConnected}
+		return nil, failed.ofRequest(echo)
 	}
 	// A proxy's own reply has no such header.
 	echoed := reply.Header.Get(echoHeader)
 	if echoed != "" && echoed != echo {
 		reply.Body.Close()
-		return nil, lost(errMisdirected)
+		return nil, lost(errMisdirected).ofRequest(echo)
 	}
 	if reply.StatusCode/100 == 2 {
 		return reply, nil
@@ -151,7 +155,7 @@ func (c *Client) open(ctx context.Context, r request) (*http.Response, *failure)
 	defer reply.Body.Close()
 	failed := readFailure(r, reply)
 	failed.wait = max(failed.wait, retryAfter(reply.Header.Get("Retry-After")))
-	return nil, failed
+	return nil, failed.ofRequest(cmp.Or(reply.Header.Get(requestIDHeader), echo))
 }
 
 func (c *Client) setHeaders(header http.Header, r request) {

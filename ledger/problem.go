@@ -97,6 +97,9 @@ type Problem struct {
 	Index *int `json:"index,omitempty"`
 	// Operation is what a void found already applied.
 	Operation *Result `json:"operation,omitempty"`
+
+	// RequestID is the reply's header Request-Id, which the Go client fills in.
+	RequestID string `json:"-"`
 }
 
 // Refuse builds the problem for a code, with a detail that names the cause.
@@ -121,7 +124,13 @@ func TooMuchMoved(account string, start time.Time) *Problem {
 		"ask for a shorter period", start.Format(time.RFC3339)).On(account)
 }
 
-func (p *Problem) Error() string { return string(p.Code) + ": " + p.Detail }
+// Error names the request if the service failed, since the cause is then in its log.
+func (p *Problem) Error() string {
+	if p.Status >= http.StatusInternalServerError && p.RequestID != "" {
+		return fmt.Sprintf("%s: %s (request %s)", string(p.Code), p.Detail, p.RequestID)
+	}
+	return string(p.Code) + ": " + p.Detail
+}
 
 // Unwrap returns the code, for errors.Is.
 func (p *Problem) Unwrap() error { return p.Code }

@@ -27,9 +27,10 @@ func content(mediaType string, body *schema) openapi3.Content {
 	return openapi3.NewContentWithSchemaRef(inDocument(body), []string{mediaType})
 }
 
+// headerRefs refers to some headers, and to the one that every reply has.
 func headerRefs(names ...string) openapi3.Headers {
 	headers := openapi3.Headers{}
-	for _, name := range names {
+	for _, name := range append([]string{"Request-Id"}, names...) {
 		headers[name] = &openapi3.HeaderRef{Ref: "#/components/headers/" + name}
 	}
 	return headers
@@ -45,7 +46,9 @@ func replyHeaders() openapi3.Headers {
 	return openapi3.Headers{
 		"Hotledger-Ack":       header("The ack that was given.", oneOfTexts(ledger.AckDatabase, ledger.AckJournal)),
 		"Idempotent-Replayed": header("Present when the key had already applied.", oneOfTexts("true")),
-		"Retry-After":         retryAfter,
+		"Request-Id": header("Names the request in the log. It is the caller's `X-Request-Id`, "+
+			"if that is 1 to 128 printable ASCII characters with no space.", typed("string")),
+		"Retry-After": retryAfter,
 	}
 }
 
@@ -77,6 +80,7 @@ func refusalResponses(errorCodes []string) openapi3.ResponseBodies {
 		response := openapi3.NewResponse().
 			WithDescription(refusal.meaning + ": `" + strings.Join(codesOf[status], "`, `") + "`.").
 			WithContent(content("application/problem+json", ref("Problem")))
+		response.Headers = headerRefs()
 		if status == http.StatusTooManyRequests || status == http.StatusServiceUnavailable {
 			response.Headers = headerRefs("Retry-After")
 		}

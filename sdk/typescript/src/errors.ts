@@ -6,6 +6,13 @@ import type { ErrorCode, Problem, Result } from "./generated/schemas.js";
  */
 export class HotledgerError extends Error {
   override name = "HotledgerError";
+  /** Names the last attempt in the service's log. There is none if the client refused the call itself. */
+  requestId: string | undefined;
+
+  constructor(message?: string, options?: ErrorOptions) {
+    super(message, options);
+    this.requestId = options?.cause instanceof HotledgerError ? options.cause.requestId : undefined;
+  }
 }
 
 /** The service said no. Each code has a subclass, such as InsufficientFundsError. */

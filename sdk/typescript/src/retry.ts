@@ -30,6 +30,12 @@ export class Failure {
     this.wait = wait;
   }
 
+  /** Gives the error the id of its request. */
+  of(request: { id?: string }): Failure {
+    if (this.error instanceof HotledgerError) this.error.requestId = request.id;
+    return this;
+  }
+
   /** Carries over the doubt of the attempt before. */
   after(earlier: unknown): Failure {
     const doubt = this.doubt || (earlier instanceof Failure && earlier.doubt);

@@ -29,6 +29,8 @@ export interface Request {
   body?: string;
   /** The Idempotency-Key header. */
   key?: string;
+  /** Names the latest attempt in the service's log. The transport sets it. */
+  id?: string;
 }
 
 /** The service copies this header from a request into its reply, which ties even a refusal to its request. */
@@ -65,7 +67,8 @@ export class Watchdog {
     if (this.caller?.aborted) return new Failure(this.caller.reason, { doubt: true });
     const cause = (error as { cause?: { code?: string; message?: string } } | undefined)?.cause;
     const what = `${request.method} ${request.path}: ${cause?.message || cause?.code || error}`;
-    return new Failure(new TransportError(what, { cause: error }), { transient: true, doubt: !failedToConnect(cause) });
+    const doubt = !failedToConnect(cause);
+    return new Failure(new TransportError(what, { cause: error }), { transient: true, doubt }).of(request);
   }
 
   /** Ends the request, if its reply is still being read. */
@@ -104,7 +107,9 @@ export class Transport implements Policy {
     const { apiKey, ack, fetch: send = fetch } = this.#config;
     const { method, path, body = null, key } = request;
     const echo = v4();
-    const headers: Record<string, string> = { [ECHO]: echo };
+    // The attempt is named here, so that it can be found in the log even if its reply is lost.
+    request.id = echo;
+    const headers: Record<string, string> = { [ECHO]: echo, "X-Request-Id": echo };
     if (apiKey) headers.Authorization = `Bearer ${apiKey}`;
     if (body) headers["Content-Type"] = "application/json";
     if (body && ack) headers["Hotledger-Ack"] = ack;
@@ -116,7 +121,8 @@ export class Transport implements Policy {
       await reply.body?.cancel();
       return misdirected(request);
     }
-    return reply.ok ? reply : failureOf(request, reply, await reply.text());
+    request.id = reply.headers.get("Request-Id") ?? echo;
+    return reply.ok ? reply : failureOf(request, reply, await reply.text()).of(request);
   }
 
   /** Sends a request once. A reply that is not the expected kind counts as lost. */
@@ -146,7 +152,7 @@ export class Transport implements Policy {
 }
 
 function misdirected(request: Request): Failure {
-  return lost(`${request.method} ${request.path}: the reply belongs to another request`);
+  return lost(`${request.method} ${request.path}: the reply belongs to another request`).of(request);
 }
 
 function failureOf(request: Request, reply: Response, body: string): Failure {

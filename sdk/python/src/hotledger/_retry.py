@@ -46,6 +46,11 @@ class Failure:
     """This attempt, or one before it, may have been applied."""
     wait: float = 0
 
+    def of_request(self, request_id: str | None) -> "Failure":
+        """Gives the error the id of its request."""
+        self.error.request_id = request_id
+        return self
+
     def after(self, earlier: object) -> "Failure":
         """Carries over the doubt of the attempt before."""
         return replace(self, doubt=True) if isinstance(earlier, Failure) and earlier.doubt else self

@@ -9,6 +9,9 @@ class HotledgerError(Exception):
     An UnpaidError says how much of a cost was charged.
     """
 
+    request_id: str | None = None
+    """Names the last attempt in the service's log. It is None if the client refused the call itself."""
+
 
 class RefusalError(HotledgerError):
     """The service said no. Each code has a subclass, and `problem` has figures such as `available` and `retry_at`."""
@@ -38,6 +41,7 @@ class DoubtError(HotledgerError):
         self.account = account
         self.key = key
         self.last = last
+        self.request_id = last.request_id
 
     def __str__(self) -> str:
         return f"{advice(self.account, self.key)} (last failure: {self.last})"
@@ -58,6 +62,7 @@ class UnpaidError(HotledgerError):
         self.unpaid = cost - self.charged
         self.result = result
         self.cause = cause
+        self.request_id = cause.request_id
 
     def __str__(self) -> str:
         cost = self.charged + self.unpaid
