@@ -2339,6 +2339,7 @@ export interface components {
         /** @description The request is malformed: `invalid_request`. */
         BadRequest: {
             headers: {
+                "Request-Id": components["headers"]["Request-Id"];
                 [name: string]: unknown;
             };
             content: {
@@ -2348,6 +2349,7 @@ export interface components {
         /** @description The state of the ledger does not allow it: `account_exists`, `account_frozen`, `account_closed`, `account_not_empty`, `hold_closed`, `exceeds_remaining`, `currency_mismatch`, `balance_overflow`, `key_voided`, `already_applied`, `cross_partition`, `code_in_use`, `outside_schedule`, `settings_changed`, `too_many_grants`, `period_locked`. */
         Conflict: {
             headers: {
+                "Request-Id": components["headers"]["Request-Id"];
                 [name: string]: unknown;
             };
             content: {
@@ -2357,6 +2359,7 @@ export interface components {
         /** @description The key's role or scope, the origin or the host name does not allow it: `forbidden`. */
         Forbidden: {
             headers: {
+                "Request-Id": components["headers"]["Request-Id"];
                 [name: string]: unknown;
             };
             content: {
@@ -2366,6 +2369,7 @@ export interface components {
         /** @description The key was used for another request: `key_reused`. */
         KeyReused: {
             headers: {
+                "Request-Id": components["headers"]["Request-Id"];
                 [name: string]: unknown;
             };
             content: {
@@ -2375,6 +2379,7 @@ export interface components {
         /** @description Something that the request names does not exist: `account_not_found`, `operation_not_found`, `code_not_found`, `route_not_found`. */
         NotFound: {
             headers: {
+                "Request-Id": components["headers"]["Request-Id"];
                 [name: string]: unknown;
             };
             content: {
@@ -2384,6 +2389,7 @@ export interface components {
         /** @description It may have been applied, so resend the same key: `outcome_unknown`. */
         OutcomeUnknown: {
             headers: {
+                "Request-Id": components["headers"]["Request-Id"];
                 [name: string]: unknown;
             };
             content: {
@@ -2393,6 +2399,7 @@ export interface components {
         /** @description Funds or a cap do not allow it: `insufficient_funds`, `cap_exceeded`. */
         PaymentRequired: {
             headers: {
+                "Request-Id": components["headers"]["Request-Id"];
                 [name: string]: unknown;
             };
             content: {
@@ -2402,6 +2409,7 @@ export interface components {
         /** @description The account's rate limit is reached: `rate_limited`. */
         RateLimited: {
             headers: {
+                "Request-Id": components["headers"]["Request-Id"];
                 "Retry-After": components["headers"]["Retry-After"];
                 [name: string]: unknown;
             };
@@ -2412,6 +2420,7 @@ export interface components {
         /** @description The body came too slowly: `invalid_request`. */
         RequestTimeout: {
             headers: {
+                "Request-Id": components["headers"]["Request-Id"];
                 [name: string]: unknown;
             };
             content: {
@@ -2421,6 +2430,7 @@ export interface components {
         /** @description The body or the batch is past its limit: `too_large`. */
         TooLarge: {
             headers: {
+                "Request-Id": components["headers"]["Request-Id"];
                 [name: string]: unknown;
             };
             content: {
@@ -2430,6 +2440,7 @@ export interface components {
         /** @description The API key or token is missing, unknown or expired: `unauthorized`. */
         Unauthorized: {
             headers: {
+                "Request-Id": components["headers"]["Request-Id"];
                 [name: string]: unknown;
             };
             content: {
@@ -2439,6 +2450,7 @@ export interface components {
         /** @description This attempt was not applied: `unavailable`. */
         Unavailable: {
             headers: {
+                "Request-Id": components["headers"]["Request-Id"];
                 "Retry-After": components["headers"]["Retry-After"];
                 [name: string]: unknown;
             };
@@ -2454,6 +2466,8 @@ export interface components {
         "Hotledger-Ack": "database" | "journal";
         /** @description Present when the key had already applied. */
         "Idempotent-Replayed": "true";
+        /** @description Names the request in the log. It is the caller's `X-Request-Id`, if that is 1 to 128 printable ASCII characters with no space. */
+        "Request-Id": string;
         /** @description Seconds to wait. */
         "Retry-After": number;
     };
@@ -2473,6 +2487,7 @@ export interface operations {
             /** @description The page, which asks for a key where one is needed. */
             200: {
                 headers: {
+                    "Request-Id": components["headers"]["Request-Id"];
                     [name: string]: unknown;
                 };
                 content: {
@@ -2494,6 +2509,7 @@ export interface operations {
             /** @description The process is alive. */
             200: {
                 headers: {
+                    "Request-Id": components["headers"]["Request-Id"];
                     [name: string]: unknown;
                 };
                 content: {
@@ -2515,6 +2531,7 @@ export interface operations {
             /** @description The text format. */
             200: {
                 headers: {
+                    "Request-Id": components["headers"]["Request-Id"];
                     [name: string]: unknown;
                 };
                 content: {
@@ -2538,6 +2555,7 @@ export interface operations {
             /** @description OpenAPI 3.1. */
             200: {
                 headers: {
+                    "Request-Id": components["headers"]["Request-Id"];
                     [name: string]: unknown;
                 };
                 content: {
@@ -2559,6 +2577,7 @@ export interface operations {
             /** @description Ready. */
             200: {
                 headers: {
+                    "Request-Id": components["headers"]["Request-Id"];
                     [name: string]: unknown;
                 };
                 content: {
@@ -2596,6 +2615,7 @@ export interface operations {
             /** @description A page, by id. */
             200: {
                 headers: {
+                    "Request-Id": components["headers"]["Request-Id"];
                     [name: string]: unknown;
                 };
                 content: {
@@ -2624,6 +2644,7 @@ export interface operations {
             /** @description The same request had already created it. */
             200: {
                 headers: {
+                    "Request-Id": components["headers"]["Request-Id"];
                     [name: string]: unknown;
                 };
                 content: {
@@ -2633,6 +2654,7 @@ export interface operations {
             /** @description Created. */
             201: {
                 headers: {
+                    "Request-Id": components["headers"]["Request-Id"];
                     [name: string]: unknown;
                 };
                 content: {
@@ -2668,6 +2690,7 @@ export interface operations {
             /** @description The account. */
             200: {
                 headers: {
+                    "Request-Id": components["headers"]["Request-Id"];
                     [name: string]: unknown;
                 };
                 content: {
@@ -2703,6 +2726,7 @@ export interface operations {
             /** @description The account after the change. */
             200: {
                 headers: {
+                    "Request-Id": components["headers"]["Request-Id"];
                     [name: string]: unknown;
                 };
                 content: {
@@ -2746,6 +2770,7 @@ export interface operations {
                 headers: {
                     "Hotledger-Ack": components["headers"]["Hotledger-Ack"];
                     "Idempotent-Replayed": components["headers"]["Idempotent-Replayed"];
+                    "Request-Id": components["headers"]["Request-Id"];
                     [name: string]: unknown;
                 };
                 content: {
@@ -2792,6 +2817,7 @@ export interface operations {
                 headers: {
                     "Hotledger-Ack": components["headers"]["Hotledger-Ack"];
                     "Idempotent-Replayed": components["headers"]["Idempotent-Replayed"];
+                    "Request-Id": components["headers"]["Request-Id"];
                     [name: string]: unknown;
                 };
                 content: {
@@ -2838,6 +2864,7 @@ export interface operations {
                 headers: {
                     "Hotledger-Ack": components["headers"]["Hotledger-Ack"];
                     "Idempotent-Replayed": components["headers"]["Idempotent-Replayed"];
+                    "Request-Id": components["headers"]["Request-Id"];
                     [name: string]: unknown;
                 };
                 content: {
@@ -2884,6 +2911,7 @@ export interface operations {
                 headers: {
                     "Hotledger-Ack": components["headers"]["Hotledger-Ack"];
                     "Idempotent-Replayed": components["headers"]["Idempotent-Replayed"];
+                    "Request-Id": components["headers"]["Request-Id"];
                     [name: string]: unknown;
                 };
                 content: {
@@ -2934,6 +2962,7 @@ export interface operations {
             /** @description A page. */
             200: {
                 headers: {
+                    "Request-Id": components["headers"]["Request-Id"];
                     [name: string]: unknown;
                 };
                 content: {
@@ -2965,6 +2994,7 @@ export interface operations {
             /** @description All of them, in spending order. */
             200: {
                 headers: {
+                    "Request-Id": components["headers"]["Request-Id"];
                     [name: string]: unknown;
                 };
                 content: {
@@ -3000,6 +3030,7 @@ export interface operations {
             /** @description A page. */
             200: {
                 headers: {
+                    "Request-Id": components["headers"]["Request-Id"];
                     [name: string]: unknown;
                 };
                 content: {
@@ -3039,6 +3070,7 @@ export interface operations {
                 headers: {
                     "Hotledger-Ack": components["headers"]["Hotledger-Ack"];
                     "Idempotent-Replayed": components["headers"]["Idempotent-Replayed"];
+                    "Request-Id": components["headers"]["Request-Id"];
                     [name: string]: unknown;
                 };
                 content: {
@@ -3079,6 +3111,7 @@ export interface operations {
             /** @description A page. */
             200: {
                 headers: {
+                    "Request-Id": components["headers"]["Request-Id"];
                     [name: string]: unknown;
                 };
                 content: {
@@ -3110,6 +3143,7 @@ export interface operations {
             /** @description Its reply, with `committed`. */
             200: {
                 headers: {
+                    "Request-Id": components["headers"]["Request-Id"];
                     [name: string]: unknown;
                 };
                 content: {
@@ -3145,6 +3179,7 @@ export interface operations {
             /** @description The operation, how it stands now, and what followed. */
             200: {
                 headers: {
+                    "Request-Id": components["headers"]["Request-Id"];
                     [name: string]: unknown;
                 };
                 content: {
@@ -3184,6 +3219,7 @@ export interface operations {
                 headers: {
                     "Hotledger-Ack": components["headers"]["Hotledger-Ack"];
                     "Idempotent-Replayed": components["headers"]["Idempotent-Replayed"];
+                    "Request-Id": components["headers"]["Request-Id"];
                     [name: string]: unknown;
                 };
                 content: {
@@ -3230,6 +3266,7 @@ export interface operations {
                 headers: {
                     "Hotledger-Ack": components["headers"]["Hotledger-Ack"];
                     "Idempotent-Replayed": components["headers"]["Idempotent-Replayed"];
+                    "Request-Id": components["headers"]["Request-Id"];
                     [name: string]: unknown;
                 };
                 content: {
@@ -3276,6 +3313,7 @@ export interface operations {
                 headers: {
                     "Hotledger-Ack": components["headers"]["Hotledger-Ack"];
                     "Idempotent-Replayed": components["headers"]["Idempotent-Replayed"];
+                    "Request-Id": components["headers"]["Request-Id"];
                     [name: string]: unknown;
                 };
                 content: {
@@ -3322,6 +3360,7 @@ export interface operations {
                 headers: {
                     "Hotledger-Ack": components["headers"]["Hotledger-Ack"];
                     "Idempotent-Replayed": components["headers"]["Idempotent-Replayed"];
+                    "Request-Id": components["headers"]["Request-Id"];
                     [name: string]: unknown;
                 };
                 content: {
@@ -3370,6 +3409,7 @@ export interface operations {
             /** @description A page, oldest first. */
             200: {
                 headers: {
+                    "Request-Id": components["headers"]["Request-Id"];
                     [name: string]: unknown;
                 };
                 content: {
@@ -3409,6 +3449,7 @@ export interface operations {
                 headers: {
                     "Hotledger-Ack": components["headers"]["Hotledger-Ack"];
                     "Idempotent-Replayed": components["headers"]["Idempotent-Replayed"];
+                    "Request-Id": components["headers"]["Request-Id"];
                     [name: string]: unknown;
                 };
                 content: {
@@ -3455,6 +3496,7 @@ export interface operations {
                 headers: {
                     "Hotledger-Ack": components["headers"]["Hotledger-Ack"];
                     "Idempotent-Replayed": components["headers"]["Idempotent-Replayed"];
+                    "Request-Id": components["headers"]["Request-Id"];
                     [name: string]: unknown;
                 };
                 content: {
@@ -3498,6 +3540,7 @@ export interface operations {
             /** @description A page, by id. */
             200: {
                 headers: {
+                    "Request-Id": components["headers"]["Request-Id"];
                     [name: string]: unknown;
                 };
                 content: {
@@ -3531,6 +3574,7 @@ export interface operations {
             200: {
                 headers: {
                     "Hotledger-Ack": components["headers"]["Hotledger-Ack"];
+                    "Request-Id": components["headers"]["Request-Id"];
                     [name: string]: unknown;
                 };
                 content: {
@@ -3567,6 +3611,7 @@ export interface operations {
             /** @description A result for each. */
             200: {
                 headers: {
+                    "Request-Id": components["headers"]["Request-Id"];
                     [name: string]: unknown;
                 };
                 content: {
@@ -3598,6 +3643,7 @@ export interface operations {
             /** @description A result for each. */
             200: {
                 headers: {
+                    "Request-Id": components["headers"]["Request-Id"];
                     [name: string]: unknown;
                 };
                 content: {
@@ -3625,6 +3671,7 @@ export interface operations {
             /** @description The ledger's time. */
             200: {
                 headers: {
+                    "Request-Id": components["headers"]["Request-Id"];
                     [name: string]: unknown;
                 };
                 content: {
@@ -3654,6 +3701,7 @@ export interface operations {
             /** @description The ledger's new time. */
             200: {
                 headers: {
+                    "Request-Id": components["headers"]["Request-Id"];
                     [name: string]: unknown;
                 };
                 content: {
@@ -3691,6 +3739,7 @@ export interface operations {
             /** @description A page. */
             200: {
                 headers: {
+                    "Request-Id": components["headers"]["Request-Id"];
                     [name: string]: unknown;
                 };
                 content: {
@@ -3730,6 +3779,7 @@ export interface operations {
             /** @description A page. */
             200: {
                 headers: {
+                    "Request-Id": components["headers"]["Request-Id"];
                     [name: string]: unknown;
                 };
                 content: {
@@ -3758,6 +3808,7 @@ export interface operations {
             /** @description How many are now due. */
             200: {
                 headers: {
+                    "Request-Id": components["headers"]["Request-Id"];
                     [name: string]: unknown;
                 };
                 content: {
@@ -3785,6 +3836,7 @@ export interface operations {
             /** @description The status, also while a store is down. */
             200: {
                 headers: {
+                    "Request-Id": components["headers"]["Request-Id"];
                     [name: string]: unknown;
                 };
                 content: {
@@ -3818,6 +3870,7 @@ export interface operations {
             /** @description The stream. */
             200: {
                 headers: {
+                    "Request-Id": components["headers"]["Request-Id"];
                     [name: string]: unknown;
                 };
                 content: {
@@ -3847,6 +3900,7 @@ export interface operations {
             /** @description The token. */
             201: {
                 headers: {
+                    "Request-Id": components["headers"]["Request-Id"];
                     [name: string]: unknown;
                 };
                 content: {
@@ -3889,6 +3943,7 @@ export interface operations {
             /** @description The rows that have any operation, by start and group, in one page. */
             200: {
                 headers: {
+                    "Request-Id": components["headers"]["Request-Id"];
                     [name: string]: unknown;
                 };
                 content: {
