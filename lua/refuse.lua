@@ -27,6 +27,13 @@ function refuse.outdated(account)
   return refuse.with("outdated", account[ID])
 end
 
+-- short_shard refuses to take a shard below zero, whatever the force. Go brings it the amount from the others.
+function refuse.short_shard(account, amount)
+  if account[TERMS].ceiling and amount > account[BALANCE] then
+    return refuse.with("short_shard", account[ID], { figure = amount })
+  end
+end
+
 -- add_to_reply appends a refusal to a list as five values.
 function refuse.add_to_reply(reply, refusal)
   local last = #reply

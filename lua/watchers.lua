@@ -5,13 +5,25 @@ local watchers = {}
 -- spending says which types of entry spend money, or give spending back.
 local spending_types = SPENDING_TYPES
 
+-- is_rebalancing says whether the command that is being decided is a step of a transfer between two shards.
+-- The key of each step has that of the transfer in it, which no caller can spell.
+local function is_rebalancing()
+  return string.find(call.fields[draft.command], "§loan/", 1, true)
+end
+
+-- is_over_ceiling says whether the command would take a shard past its ceiling, by adding an amount.
+function watchers.is_over_ceiling(shard, amount)
+  return shard[BALANCE] + amount > shard[TERMS].ceiling and not is_rebalancing()
+end
+
 -- A shard is an ordinary account that holds part of a split one. Its ceiling keeps the sum of the shards in
 -- range. It also counts what it has lent to the others, so that balance plus lent stays the same while money moves.
 local function watch_shard(account, type, delta)
-  if type == TRANSFER_OUT or type == TRANSFER_IN or type == RETURN then
+  local is_transfer = type == TRANSFER_OUT or type == TRANSFER_IN or type == RETURN
+  if is_transfer and is_rebalancing() then
     local rare = rows.rare(account)
     rare.lent = (rare.lent or 0) - delta
-  elseif (type == CREDIT or type == REFUND) and account[BALANCE] > account[TERMS].ceiling then
+  elseif (type == CREDIT or type == REFUND or type == TRANSFER_IN) and watchers.is_over_ceiling(account, 0) then
     draft.abort(refuse.with("balance_overflow", account[ID]))
   end
 end

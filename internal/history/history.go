@@ -18,7 +18,17 @@ func Show(entry *journal.Entry) ledger.Entry {
 		shown.Account = account
 		shown.Shard = new(shard)
 	}
+	if !IsRebalance(entry.Account, entry.Counterparty) {
+		shown.Counterparty, _, _ = ledger.SplitShardID(shown.Counterparty)
+	}
 	return shown
+}
+
+// IsRebalance reports whether money that moves between two accounts stays among the shards of one.
+func IsRebalance(from, to string) bool {
+	account, _, isShard := ledger.SplitShardID(from)
+	other, _, _ := ledger.SplitShardID(to)
+	return isShard && account == other
 }
 
 // IsCopy reports whether an entry is an ancestor's copy of a budget's operation.

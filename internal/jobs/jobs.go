@@ -36,6 +36,8 @@ type Writer interface {
 	Run(context.Context, []journal.Command) []journal.Verdict
 	// FinishTransfers delivers the money of claims that are in transit.
 	FinishTransfers(context.Context, []journal.Claim) error
+	// Sync commits all that the journals have now.
+	Sync(context.Context) error
 	// CalledSince reports whether a caller has sent an operation since a time.
 	CalledSince(time.Time) bool
 }

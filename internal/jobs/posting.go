@@ -34,6 +34,10 @@ func (s *source) post(ctx context.Context, l Ledger) (found bool, err error) {
 		// Another instance got there first.
 		return true, nil
 	}
+	if errors.Is(err, ledger.InsufficientFunds) || errors.Is(err, ledger.AccountFrozen) {
+		// A shard never goes below zero, so its posting waits for a commit that lets its account pay.
+		return true, nil
+	}
 	return found, err
 }
 

@@ -25,6 +25,8 @@ type Posting struct {
 	// time of each timetable in that step. Until one of them moves, a step would find nothing new.
 	cursors  []journal.Cursor
 	dueTimes map[timetable]time.Time
+	// synced has the due time of each timetable after which the journals were last committed.
+	synced map[timetable]time.Time
 	// idle has the accounts that had nothing to post at the last step, and their progress then.
 	// While that stays the same, their entries are not read again.
 	idle map[string]progress
@@ -44,7 +46,7 @@ func (t timetable) lastDue(now time.Time) time.Time {
 type progress struct{ due, postedVersion int64 }
 
 // NewPosting returns the job.
-func NewPosting(l Ledger) *Posting { return &Posting{ledger: l} }
+func NewPosting(l Ledger) *Posting { return &Posting{ledger: l, synced: map[timetable]time.Time{}} }
 
 // Step posts the committed entries from before each account's last due time.
 func (p *Posting) Step(ctx context.Context) error {
@@ -98,7 +100,7 @@ func (p *Posting) postAll(ctx context.Context) error {
 	err := p.ledger.inPages(ctx, func(ctx context.Context) (bool, error) {
 		states, err := unposted(ctx, p.ledger.DB, afterTarget, afterID)
 		for i := range states {
-			s, err := p.sourceOf(&states[i])
+			s, err := p.sourceOf(ctx, &states[i])
 			if err != nil {
 				return false, err
 			}
@@ -110,7 +112,7 @@ func (p *Posting) postAll(ctx context.Context) error {
 	return errors.Join(err, posts.Wait())
 }
 
-func (p *Posting) sourceOf(state *journal.State) (*source, error) {
+func (p *Posting) sourceOf(ctx context.Context, state *journal.State) (*source, error) {
 	terms, err := state.Terms()
 	if err != nil {
 		return nil, err
@@ -118,6 +120,12 @@ func (p *Posting) sourceOf(state *journal.State) (*source, error) {
 	table := timetable{every: terms.Posting.Every, zone: terms.Location()}
 	if _, known := p.dueTimes[table]; !known {
 		p.dueTimes[table] = table.lastDue(p.ledger.Now())
+	}
+	if !p.synced[table].Equal(p.dueTimes[table]) {
+		// The last entries of the period may still wait in a journal. Those of a partition that is down
+		// go with the next posting.
+		_ = p.ledger.Writer.Sync(ctx)
+		p.synced[table] = p.dueTimes[table]
 	}
 	due := p.dueTimes[table].UnixMilli()
 	return &source{

@@ -17,6 +17,9 @@ const CatchUpKey = "§catch-up"
 // LockKey goes with the command Lock, and is never stored.
 const LockKey = "§lock"
 
+// RebalancePrefix starts the key of a transfer between two shards of one account.
+const RebalancePrefix = "§loan/"
+
 // ExpiryKey is the key that expires a hold.
 func ExpiryKey(hold string) string { return "§expiry/" + hold }
 

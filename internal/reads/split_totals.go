@@ -18,11 +18,9 @@ import (
 // rebalanced is what shards sent to each other and received, returns included.
 type rebalanced struct{ sent, received int64 }
 
-func (r *rebalanced) note(kind ledger.Type, delta int64) {
-	if history.IsTransfer(kind) {
-		r.sent += max(0, -delta)
-		r.received += max(0, delta)
-	}
+func (r *rebalanced) note(delta int64) {
+	r.sent += max(0, -delta)
+	r.received += max(0, delta)
 }
 
 // totalSplit totals a split account from each bound to the next.
@@ -97,14 +95,16 @@ func (r *Reader) addRebalances(ctx context.Context, p shardPeriods, moves []reba
 		Last:          persist.PlaceOf(closing),
 		OnlyTransfers: true,
 	}
-	var types, deltas journal.Array
+	var counterparties, deltas journal.Array
 	addRun := func(run *journal.Run, _ history.Money) error {
-		if err := run.Split([]string{"type", "delta"}, &types, &deltas); err != nil {
+		if err := run.Split([]string{"counterparty", "delta"}, &counterparties, &deltas); err != nil {
 			return err
 		}
 		period := &moves[p.periodOf(run.Version)]
 		for i := range int(run.Count) {
-			period.note(cmp.Or(ledger.Type(types.Text(i)), run.Type), deltas.Number(i, run.Delta))
+			if history.IsRebalance(p.shard.ID, cmp.Or(counterparties.Text(i), run.Counterparty)) {
+				period.note(deltas.Number(i, run.Delta))
+			}
 		}
 		return nil
 	}
@@ -145,10 +145,13 @@ func (r *Reader) addRetiredRebalances(ctx context.Context, p shardPeriods, keptF
 				return err
 			}
 			for _, entry := range entries {
-				if entry.Version == next && next <= last {
-					moves[p.periodOf(next)].note(entry.Type, entry.Delta)
-					next++
+				if entry.Version != next || next > last {
+					continue
 				}
+				if history.IsRebalance(p.shard.ID, entry.Counterparty) {
+					moves[p.periodOf(next)].note(entry.Delta)
+				}
+				next++
 			}
 		}
 		if next == started {

@@ -30,6 +30,9 @@ func New(e *engine.Engine) *Router { return &Router{Engine: e} }
 // CalledSince reports whether a caller has sent an operation since a time.
 func (r *Router) CalledSince(t time.Time) bool { return r.calledAt.Load() >= t.UnixNano() }
 
+// Sync commits all that the journals have now.
+func (r *Router) Sync(ctx context.Context) error { return r.Engine.SyncAll(ctx) }
+
 // portion holds the items of a list that belong to one partition, and their places in the list.
 type portion[T any] struct {
 	places []int

@@ -59,7 +59,9 @@ func (g *Generator) openPlain(ctx context.Context, prefix string) (err error) {
 }
 
 func (g *Generator) openPayers(ctx context.Context, prefix string) error {
-	clearing, err := g.create(ctx, prefix+"clearing", 1, funded)
+	clearing, err := g.create(ctx, prefix+"clearing", 1, func(int) ledger.NewAccount {
+		return ledger.NewAccount{OpeningBalance: plenty, Shards: g.options.Shards}
+	})
 	if err != nil {
 		return err
 	}

@@ -26,6 +26,8 @@ type Options struct {
 	Load Load
 	// Accounts is how many new accounts share the load.
 	Accounts int
+	// Shards splits the clearing account, in a load that has one.
+	Shards int
 	// Existing names accounts to debit in place of new ones.
 	Existing []string
 	// Skew is the exponent of Zipf's law over the accounts; 0 is uniform.
