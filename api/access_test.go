@@ -132,12 +132,12 @@ func TestWithNoKeysAForwardedRequestIsRefused(t *testing.T) {
 
 func TestForceNeedsAnAdminOrAllowForce(t *testing.T) {
 	for roleAndOptions, mayForce := range map[string]bool{
-		"spend s allow=revocation":              false,
-		"spend s allow=revocation deny=force":   false,
-		"read s allow=debit,capture,revocation": false,
-		"admin s deny=force":                    false,
-		"spend s allow=force,revocation":        true,
-		"admin s":                               true,
+		"spend s allow=revocation,refund":              false,
+		"spend s allow=revocation,refund deny=force":   false,
+		"read s allow=debit,capture,revocation,refund": false,
+		"admin s deny=force":                           false,
+		"spend s allow=force,revocation,refund":        true,
+		"admin s":                                      true,
 	} {
 		fake := newFake()
 		server := New(fake, withKeys(t, "caller "+roleAndOptions))

@@ -2,6 +2,7 @@ package client
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/hotledger/hotledger/ledger"
 )
@@ -15,12 +16,19 @@ type subject struct {
 	account string
 	// key is empty for a request about the account itself.
 	key string
-	// receiver is set for a transfer, and voidedKey for a void.
-	receiver, voidedKey string
+	// receivers are those that the request names. A refund that names none may be refused by any account.
+	receivers   []string
+	anyReceiver bool
+	// voidedKey is set for a void.
+	voidedKey string
 }
 
 func subjectOf(op *ledger.Operation) subject {
-	about := subject{account: op.Account, key: op.Key, receiver: op.To}
+	about := subject{account: op.Account, key: op.Key}
+	for leg := range op.EachLeg {
+		about.receivers = append(about.receivers, leg.To)
+	}
+	about.anyReceiver = op.Type == ledger.Refund && about.receivers == nil
 	if op.Type == ledger.Void {
 		about.voidedKey = op.Ref
 	}
@@ -36,7 +44,7 @@ func (s subject) matchesAccount(account *ledger.Account) bool {
 }
 
 // matchesRefusal reports whether the problem can be this request's. An operation is refused by its
-// account, its receiver or an ancestor of either, and ancestors share the root of an id.
+// account, an ancestor or a receiver, and ancestors share the root of an id.
 func (s subject) matchesRefusal(problem *ledger.Problem) bool {
 	if problem.Operation != nil {
 		applied := subject{account: s.account, key: s.key}
@@ -46,11 +54,10 @@ func (s subject) matchesRefusal(problem *ledger.Problem) bool {
 		return applied.matchesResult(problem.Operation)
 	}
 	// An account's settings may name any other account, which can then be the cause of a refusal.
-	if problem.Account == "" || s.key == "" {
+	if problem.Account == "" || s.key == "" || s.anyReceiver {
 		return true
 	}
-	root := ledger.Root(problem.Account)
-	return root == ledger.Root(s.account) || root == ledger.Root(s.receiver)
+	return ledger.Root(problem.Account) == ledger.Root(s.account) || slices.Contains(s.receivers, problem.Account)
 }
 
 // unlessMisdirected returns the failure, or a lost reply if it is a refusal about none of the subjects.

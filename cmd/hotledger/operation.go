@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/alecthomas/kong"
 
@@ -38,11 +39,16 @@ func (c *operationCommand) Help() string {
 		placeholder, _ := describeFlag(f)
 		if f.Name == "amount" {
 			example += " 12.50"
-		} else if f.Required {
+		} else if f.Required || f.Name == "to" && c.declaration.Type == string(ledger.Transfer) {
 			example += " --" + flagName(f) + " " + placeholder
 		}
 	}
-	return c.declaration.Description + "\n\n    " + example + " --key ticket-4711"
+	help := c.declaration.Description + "\n\n    " + example + " --key ticket-4711"
+	if ledger.Type(c.declaration.Type).Takes("legs") {
+		withoutAmount := strings.NewReplacer(" 12.50", "", " --to ID", "").Replace(example)
+		help += "\n    " + withoutAmount + " --legs to=shop,amount=12.00 --legs to=fees,amount=0.50"
+	}
+	return help
 }
 
 func (c *operationCommand) Run(ctx context.Context) error {

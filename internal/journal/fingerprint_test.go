@@ -83,7 +83,7 @@ func TestAnyOtherFieldMakesAnOperationNotPlain(t *testing.T) {
 	if !Plain(&plain) || len(AppendFields(nil, &plain)) > 0 {
 		t.Error("a debit with only an amount and metadata is not plain")
 	}
-	samples := []any{"x", true, int64(time.Second), time.Unix(5, 0)}
+	samples := []any{"x", true, int64(time.Second), time.Unix(5, 0), []ledger.Leg{{To: "b", Amount: 1}}}
 	for f := range operationFields.Each(operationFields.Named(operationFields.Names()...) &^ plainFields) {
 		op := plain
 		for _, sample := range samples {

@@ -123,7 +123,7 @@ func (c *cells) checkAmount(op *ledger.Operation) error {
 		}
 		// On a capture or refund no amount means all that is left, so a misnamed column would do harm.
 		maybeMisnamed := !c.Header.Has("amount") && len(c.Header.Ignored) > 0
-		if maybeMisnamed && (amount.Required || op.Type.Refers()) {
+		if maybeMisnamed && op.Type != ledger.Adjustment && op.Legs == nil {
 			return fmt.Errorf("there is no column named amount; "+
 				"if it is one of %.40q, rename it, or else add an empty one", c.Header.Ignored)
 		}

@@ -40,15 +40,17 @@ export function atomicSubject(first: Subject<Result>, all: Subject<Result>[]): S
   };
 }
 
-/** An operation is refused by its account, its receiver or an ancestor, and ancestors share the root of an id. */
+/** An operation is refused by its account, an ancestor or a receiver, and ancestors share the root of an id. */
 function canRefuse(problem: Problem, operation: Operation): boolean {
   if (problem.operation) {
     const appliedKey = operation.type === "void" ? operation.ref : operation.key;
     return keySubject(operation.account, appliedKey).matchesResult(problem.operation);
   }
-  if (!problem.account) return true;
-  const involved = "to" in operation ? [operation.account, operation.to] : [operation.account];
-  return involved.map(root).includes(root(problem.account));
+  if (!problem.account || root(problem.account) === root(operation.account)) return true;
+  const legs = "legs" in operation && Array.isArray(operation.legs) ? operation.legs : [];
+  // A refund that names no legs takes from receivers that only the service knows.
+  if (operation.type === "refund" && legs.length === 0) return true;
+  return ("to" in operation && operation.to === problem.account) || legs.some((leg) => leg?.to === problem.account);
 }
 
 function root(id: string): string | undefined {

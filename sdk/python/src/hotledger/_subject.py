@@ -4,7 +4,7 @@ A reply can reach the wrong caller, for instance through a faulty proxy. One tha
 the request is sent again.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self, TypeVar
 
@@ -22,7 +22,9 @@ class Subject:
 
     account: str
     key: str = ""
-    receiver: str = ""
+    receivers: tuple[object, ...] = ()
+    any_receiver: bool = False
+    """A refund that names no legs takes from receivers that only the service knows."""
     voided_key: str = ""
 
     @classmethod
@@ -30,7 +32,8 @@ class Subject:
         return cls(
             account=operation.get("account", ""),
             key=operation["key"],
-            receiver=operation.get("to", ""),
+            receivers=receivers_of(operation),
+            any_receiver=operation.get("type") == "refund" and not operation.get("legs"),
             voided_key=operation.get("ref", "") if operation.get("type") == "void" else "",
         )
 
@@ -42,13 +45,13 @@ class Subject:
         return isinstance(result, Result) and result.account == self.account and result.key == self.key
 
     def matches_refusal(self, problem: Problem) -> bool:
-        """An operation is refused by its account, its receiver or an ancestor, and ancestors share an id's root."""
+        """An operation is refused by its account, an ancestor or a receiver, and ancestors share an id's root."""
         if problem.operation:
             return Subject(self.account, self.voided_key or self.key).matches_result(problem.operation)
         # An account's settings may name any other account, which can then be the cause of a refusal.
-        if not problem.account or not self.key:
+        if not problem.account or not self.key or self.any_receiver:
             return True
-        return root(problem.account) in (root(self.account), root(self.receiver))
+        return root(problem.account) == root(self.account) or problem.account in self.receivers
 
 
 def decode_about(subject: Subject, kind: type[T], fields: Any) -> T:
@@ -57,6 +60,13 @@ def decode_about(subject: Subject, kind: type[T], fields: Any) -> T:
     if not subject.matches_result(result):
         raise ValueError(MISDIRECTED)
     return result
+
+
+def receivers_of(operation: Mapping[str, Any]) -> tuple[object, ...]:
+    """The accounts in `to` and `legs`. What is malformed there is left for the service to refuse."""
+    legs = operation.get("legs")
+    named = [operation, *legs] if isinstance(legs, Sequence) else [operation]
+    return tuple(leg.get("to") for leg in named if isinstance(leg, Mapping))
 
 
 def root(account: object) -> str:
