@@ -37,10 +37,6 @@ func (v view) of(reply any) any {
 		shown.Operation = v.result(reply.Operation)
 		shown.Entries = mapped(reply.Entries, v.entry)
 		return shown
-	case ledger.Page[ledger.OpenHold]:
-		outside := func(hold ledger.OpenHold) bool { return !v.scope.Has(hold.Account) }
-		reply.Data = slices.DeleteFunc(slices.Clone(reply.Data), outside)
-		return reply
 	case ledger.Status:
 		return v.status(reply)
 	case ledger.Page[ledger.Account]:

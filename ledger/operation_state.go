@@ -33,11 +33,25 @@ type OperationState struct {
 	// Revoked is what has been taken back of a credit, and Lapsed what has expired of it.
 	Revoked *int64 `json:"revoked,omitempty" is:"sum"`
 	Lapsed  *int64 `json:"lapsed,omitempty" is:"sum"`
+	// Legs has each receiver of an operation that paid others.
+	Legs []LegState `json:"legs,omitempty"`
 	// Entries are the committed ones that followed from the operation, oldest first.
 	Entries []Entry `json:"entries"`
 	// Next is null once the search has reached the present. Until then the sums are those so
 	// far, and the reply for "after" has the later entries and the sums of both.
 	Next *string `json:"next"`
+}
+
+// LegState says what became of one leg of a payment.
+type LegState struct {
+	To     string `json:"to" is:"id"`
+	Amount int64  `json:"amount" is:"amount"`
+	// Refunded is what the receiver has given back, or is being asked for.
+	Refunded int64 `json:"refunded" is:"sum"`
+	// Refundable is the most that a refund can still take from it.
+	Refundable int64 `json:"refundable" is:"sum"`
+	// Rejected is the receiver's reason if it turned the leg down. The money has then come back by itself.
+	Rejected Code `json:"rejected,omitempty"`
 }
 
 // OperationQuery asks what became of an operation. Its Limit bounds the entries of one reply.

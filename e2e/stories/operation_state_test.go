@@ -65,6 +65,25 @@ func TestACreditsStateHasWhatWasRevokedOrLapsed(t *testing.T) {
 	})
 }
 
+func TestAPaymentsStateHasEachLeg(t *testing.T) {
+	inAnyLayout(t, []step{
+		{open("a", 1000), ok},
+		{open("b", 0), ok},
+		{open("till", 0), ok},
+		{open("r", 0, `"kind":"suspense"`), ok},
+		{payment("p", "b=97", "till=3"), ok},
+		{stateOf("a", "p"), shows("refunded=0 refundable=100 legs.#=2 legs.0.to=b legs.0.refundable=97 entries.#=0")},
+		{takeBack("r1", "p", "b=40", "till=1"), ok},
+		{stateOf("a", "p"), shows("refunded=41 refundable=59 entries.0.key=r1")},
+		{stateOf("a", "p"), shows("legs.0.refunded=40 legs.0.refundable=57 legs.1.refunded=1 legs.1.refundable=2")},
+		{transfer("t", "b", 10), ok},
+		{refund("r2", "t", rest), ok},
+		{stateOf("a", "t"), shows("refunded=10 refundable=0 legs.#=1 legs.0.to=b legs.0.amount=10")},
+		{debit("d", 0).paying("b=5", "r=7").code("W1"), ok},
+		{stateOf("a", "d"), shows("refundable=5 legs.1.to=r legs.1.amount=7 legs.1.refundable=0")},
+	})
+}
+
 func TestAnOperationOfASplitAccountHasTheWholeAccountsFigures(t *testing.T) {
 	playAcross(t, 4, []step{
 		{open("a", 1000, `"shards":4`), ok},

@@ -193,7 +193,7 @@ func (s *followUpSearch) add(entry ledger.Entry) {
 	sums := &s.progress.Sums
 	switch {
 	case entry.Type == ledger.Refund:
-		sums.Refunded += entry.Amount
+		sums.Refunded += entry.Delta
 	case entry.Type == ledger.Revocation:
 		sums.Revoked += entry.Amount
 	case entry.Type == ledger.Lapse:

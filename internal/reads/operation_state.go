@@ -42,6 +42,7 @@ func (r *Reader) OperationState(ctx context.Context, query ledger.OperationQuery
 	case isRefundable(op.Type):
 		state.Refunded = &sums.Refunded
 		state.Refundable = new(op.Amount - sums.Refunded)
+		err = r.describeLegs(ctx, state, claim)
 	}
 	if err == nil && op.Shard != nil {
 		err = r.showWhole(ctx, search.account, &state.Operation)
@@ -50,7 +51,7 @@ func (r *Reader) OperationState(ctx context.Context, query ledger.OperationQuery
 }
 
 func isRefundable(operation ledger.Type) bool {
-	return operation == ledger.Debit || operation == ledger.Capture || operation == ledger.Renewal
+	return slices.Contains([]ledger.Type{ledger.Debit, ledger.Capture, ledger.Renewal, ledger.Transfer}, operation)
 }
 
 // claimOf returns the committed claim that later operations keep on an operation, or nil.

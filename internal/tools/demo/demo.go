@@ -1,6 +1,6 @@
-// Package demo fills a ledger with simulated business of two kinds: advertisers,
-// with trees of paced budgets and bids that are held and then captured; and
-// customers who pay for an API from allowances and grants. It uses only the public API.
+// Package demo fills a ledger with simulated business of three kinds: advertisers, with trees of
+// paced budgets and bids that are held and then captured; customers who pay for an API from
+// allowances and grants; and a payment company's shoppers and merchants. It uses only the public API.
 package demo
 
 import (
@@ -38,7 +38,7 @@ var changes = []struct {
 // Seed creates the accounts, and gives them a past.
 func Seed(ctx context.Context, c *client.Client) error {
 	now := time.Now()
-	accounts := append(advertisers(now), customers()...)
+	accounts := slices.Concat(advertisers(now), customers(), paymentCompany())
 	for i := range accounts {
 		accounts[i].Currency = "USD"
 		accounts[i].Scale = new(scale)
@@ -48,7 +48,8 @@ func Seed(ctx context.Context, c *client.Client) error {
 			return fmt.Errorf("creating the demo account %s: %w", accounts[i].ID, created.Err)
 		}
 	}
-	for _, outcome := range c.Batch(ctx, append(advertisersPast(now), customersPast(now)...)) {
+	past := slices.Concat(advertisersPast(now), customersPast(now), paymentCompanysPast())
+	for _, outcome := range c.Batch(ctx, past) {
 		if outcome.Err != nil {
 			return fmt.Errorf("booking the demo's past: %w", outcome.Err)
 		}
@@ -66,6 +67,8 @@ type Simulation struct {
 	client *client.Client
 	random *rand.Rand
 	steps  int
+	// lastOrder counts the shoppers' orders.
+	lastOrder int
 	// bids are the holds whose auctions end in the next step.
 	bids []*ledger.Result
 	// parked are the payments in the register, oldest first.
@@ -95,7 +98,7 @@ func (s *Simulation) Run(ctx context.Context) {
 
 // step sends one batch, and notes what later steps must follow up.
 func (s *Simulation) step(ctx context.Context) (failure error) {
-	operations := slices.Concat(s.settleBids(), s.auctions(), s.payments(), s.requests())
+	operations := slices.Concat(s.settleBids(), s.auctions(), s.payments(), s.requests(), s.orders())
 	s.steps++
 	for _, outcome := range s.client.Batch(ctx, operations) {
 		result := outcome.Result

@@ -37,6 +37,7 @@ func TestSimulationSpendsBidsAndPays(t *testing.T) {
 		"brightside~cold-brew":   {ledger.Debit},
 		"brightside":             {ledger.Debit, ledger.TransferIn},
 		customer:                 {ledger.Allowed, ledger.Credit, ledger.Debit, ledger.Capture, ledger.Refund},
+		bookshop:                 {ledger.TransferIn, ledger.Reversal},
 		register:                 {ledger.TransferIn, ledger.TransferOut},
 	} {
 		seen := map[ledger.Type]bool{}
