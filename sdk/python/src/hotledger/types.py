@@ -708,6 +708,19 @@ class LegSetting(TypedDict, total=False):
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
+class LegState:
+    """LegState says what became of one leg of a payment."""
+    amount: int
+    refundable: int
+    """The most that a refund can still take from it."""
+    refunded: int
+    """`refunded` is what the receiver has given back, or is being asked for."""
+    rejected: str | None = None
+    """The receiver's reason if it turned the leg down. The money has then come back by itself."""
+    to: str
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
 class LowAvailable:
     """LowAvailable raises the event available.low."""
     amount: int
@@ -827,6 +840,8 @@ class OperationState:
     expires_at: datetime | None = None
     """The present expiry of a hold that is not closed, or of a live grant."""
     lapsed: int | None = None
+    legs: list[LegState] | None = None
+    """`legs` has each receiver of an operation that paid others."""
     next: str | None
     """`next` is null once the search has reached the present. Until then the sums are those so far, and the reply for \"after\" has the later entries and the sums of both."""
     operation: Result

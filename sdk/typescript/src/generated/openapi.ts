@@ -1602,6 +1602,17 @@ export interface components {
             /** @description The receiver, which has the payer's currency and scale. */
             to: components["schemas"]["AccountId"];
         };
+        /** @description LegState says what became of one leg of a payment. */
+        LegState: {
+            amount: components["schemas"]["Amount"];
+            /** @description The most that a refund can still take from it. */
+            refundable: components["schemas"]["Sum"];
+            /** @description `refunded` is what the receiver has given back, or is being asked for. */
+            refunded: components["schemas"]["Sum"];
+            /** @description The receiver's reason if it turned the leg down. The money has then come back by itself. */
+            rejected?: components["schemas"]["ErrorCode"];
+            to: components["schemas"]["AccountId"];
+        };
         /** @description LowAvailable raises the event available.low. */
         LowAvailable: {
             /** @description The figure that available must be below. */
@@ -1736,6 +1747,8 @@ export interface components {
              */
             expires_at?: string;
             lapsed?: components["schemas"]["Sum"];
+            /** @description `legs` has each receiver of an operation that paid others. */
+            legs?: components["schemas"]["LegState"][];
             /** @description `next` is null once the search has reached the present. Until then the sums are those so far, and the reply for "after" has the later entries and the sums of both. */
             next: string | null;
             /** @description The operation's own reply. On a split account its figures are the whole account's. */

@@ -58,6 +58,7 @@ export type Key = components["schemas"]["Key"];
 export type KnownErrorCode = components["schemas"]["KnownErrorCode"];
 export type Leg = components["schemas"]["Leg"];
 export type LegSetting = components["schemas"]["LegSetting"];
+export type LegState = components["schemas"]["LegState"];
 export type LowAvailable = components["schemas"]["LowAvailable"];
 export type LowAvailableSetting = components["schemas"]["LowAvailableSetting"];
 export type Metadata = components["schemas"]["Metadata"];
