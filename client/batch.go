@@ -64,7 +64,7 @@ func (c *Client) Atomic(ctx context.Context, operations []ledger.Operation) ([]l
 	}
 	r := post(operationBatch.path, encode(map[string]any{"operations": bodies, "atomic": true}))
 	return write(ctx, c, subjects[0], func() ([]ledger.Result, *failure) {
-		results, failed := attemptBatch[ledger.Result](ctx, c, r, len(subjects))
+		results, _, failed := attemptBatch[ledger.Result](ctx, c, r, len(subjects))
 		if failed != nil {
 			return nil, failed.unlessMisdirected(subjects...)
 		}
@@ -78,18 +78,22 @@ func (c *Client) Atomic(ctx context.Context, operations []ledger.Operation) ([]l
 }
 
 // attemptBatch sends a batch once, and returns one reply for each of its count items.
-func attemptBatch[T any](ctx context.Context, c *Client, r request, count int) ([]T, *failure) {
+func attemptBatch[T any](
+	ctx context.Context, c *Client, r request, count int,
+) (replies []T, requestID string, failed *failure) {
 	var reply struct {
 		Results []T `json:"results"`
 	}
 	reply.Results = make([]T, 0, count)
-	if _, failed := c.attempt(ctx, r, &reply); failed != nil {
-		return nil, failed
+	header, failed := c.attempt(ctx, r, &reply)
+	if failed != nil {
+		return nil, "", failed
 	}
+	requestID = header.Get(requestIDHeader)
 	if len(reply.Results) != count {
-		return nil, lost(fmt.Errorf("a batch of %d got %d results", count, len(reply.Results)))
+		return nil, "", lost(fmt.Errorf("a batch of %d got %d results", count, len(reply.Results))).ofRequest(requestID)
 	}
-	return reply.Results, nil
+	return reply.Results, requestID, nil
 }
 
 // item is one request inside a batch, and what has become of it so far.
@@ -222,7 +226,7 @@ func (b batchRoute[R, T]) body(items []*item[T]) []byte {
 // send makes one attempt, and records its outcome in each item.
 func (b batchRoute[R, T]) send(ctx context.Context, c *Client, items []*item[T]) {
 	r := request{method: b.method, path: b.path, body: b.body(items)}
-	replies, failed := attemptBatch[R](ctx, c, r, len(items))
+	replies, requestID, failed := attemptBatch[R](ctx, c, r, len(items))
 	if failed == nil && !b.allMatch(items, replies) {
 		failed = lost(errMisdirected)
 	}
@@ -233,7 +237,7 @@ func (b batchRoute[R, T]) send(ctx context.Context, c *Client, items []*item[T])
 		}
 		result, problem := b.split(&replies[i])
 		if problem != nil {
-			it.failed = refused(problem).after(it.failed)
+			it.failed = refused(problem).ofRequest(requestID).after(it.failed)
 			continue
 		}
 		it.result = result

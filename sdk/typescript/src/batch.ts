@@ -2,7 +2,7 @@ import { byteLength } from "./encode.js";
 import type { Refusal } from "./generated/schemas.js";
 import { Failure, pause, refusal, refused } from "./retry.js";
 import type { Expected, Subject } from "./subject.js";
-import type { Transport } from "./transport.js";
+import type { Request, Transport } from "./transport.js";
 
 const MAX_BATCH = 10_000;
 /** The service's 8 MiB, less room for what surrounds the items. */
@@ -55,14 +55,15 @@ export async function send<T extends object>(
   const expected: Expected<{ results: (T | Refusal)[] }> = {
     matchesResult: ({ results }) => results.length === items.length && results.every((r, i) => answers(r, items[i])),
   };
-  const reply = await transport.attempt({ method: route.method, path: route.path, body }, signal, expected);
+  const request: Request = { method: route.method, path: route.path, body };
+  const reply = await transport.attempt(request, signal, expected);
   for (const [i, item] of items.entries()) {
     if (reply instanceof Failure) {
       item.outcome = reply.after(item.outcome);
       continue;
     }
     const result = reply.results[i] as T | Refusal;
-    item.outcome = "error" in result ? refused(result.error).after(item.outcome) : result;
+    item.outcome = "error" in result ? refused(result.error).of(request).after(item.outcome) : result;
   }
 }
 
