@@ -42,6 +42,8 @@ func TestGuideToBilling(t *testing.T) { playGuide(t, "docs/guide-billing.md") }
 
 func TestGuideToFinance(t *testing.T) { playGuide(t, "docs/guide-finance.md") }
 
+func TestAllowancesPage(t *testing.T) { playGuide(t, "docs/allowances.md") }
+
 // playGuide plays a whole page as one session.
 func playGuide(t *testing.T, path string) {
 	t.Parallel()
