@@ -24,6 +24,8 @@ T = TypeVar("T")
 
 # The service copies this header from a request into its reply, which ties even a refusal to its request.
 ECHO = "Hotledger-Echo"
+# A reply has in this header the name by which the service's log knows its request.
+REQUEST_ID = "Request-Id"
 
 
 class Transport:
@@ -33,10 +35,12 @@ class Transport:
         self.policy = policy
         self.connections = ConnectionsByOwner(http, send_merged=lambda items: self.send(OPERATIONS, items))
 
-    def _open(self, request: Request) -> httpx.Response:
-        """Returns a reply whose body is still to be read. It raises as httpx does, or ValueError for a stray reply."""
-        echo = secrets.token_hex(8)
-        headers = self.headers | {ECHO: echo}
+    def _open(self, request: Request, echo: str) -> httpx.Response:
+        """Returns a reply whose body is still to be read. It raises as httpx does, or ValueError for a stray reply.
+
+        `echo` is new for each attempt. It also names the attempt in the log, where it is found if the reply is lost.
+        """
+        headers = self.headers | {ECHO: echo, "X-Request-Id": echo}
         if request.body:
             headers["Content-Type"] = "application/json"
         if request.key:
@@ -67,21 +71,23 @@ class Transport:
         `read` raises if a reply that claims success is about something else. If there are `subjects`, a refusal must
         be about one of them.
         """
+        request_id = secrets.token_hex(8)
         try:
-            with closing(self._open(request)) as reply:
+            with closing(self._open(request, request_id)) as reply:
+                request_id = reply.headers.get(REQUEST_ID, request_id)
                 reply.read()
             if reply.is_success:
                 return read(reply)
         except TransportError as unsent:
             return Failure(unsent)
         except (httpx.HTTPError, OSError, ValueError, TypeError, LookupError) as error:
-            return broken(request, error)
+            return broken(request, error).of_request(request_id)
         failure = failure_of(reply)
         if subjects and isinstance(failure.error, RefusalError):
             problem = failure.error.problem
             if not any(subject.matches_refusal(problem) for subject in subjects):
-                return broken(request, ValueError(MISDIRECTED))
-        return failure
+                failure = broken(request, ValueError(MISDIRECTED))
+        return failure.of_request(request_id)
 
     def pause(self, tries: int, least: float) -> bool:
         """Waits for the next attempt, or returns False at once if there is to be none."""
@@ -128,8 +134,13 @@ class Transport:
 
     def send(self, route: Route[T], items: list[Item[T]]) -> None:
         """Makes one attempt at a batch, and records its outcome in each item."""
-        request = Request(route.method, route.path, route.body(items))
-        reply = self.attempt(request, lambda reply: route.read(items, reply.json()))
+
+        def read(reply: httpx.Response) -> list[T | Failure]:
+            request_id = reply.headers.get(REQUEST_ID)
+            outcomes = route.read(items, reply.json())
+            return [outcome.of_request(request_id) if isinstance(outcome, Failure) else outcome for outcome in outcomes]
+
+        reply = self.attempt(Request(route.method, route.path, route.body(items)), read)
         for i, item in enumerate(items):
             outcome = reply if isinstance(reply, Failure) else reply[i]
             item.outcome = outcome.after(item.outcome) if isinstance(outcome, Failure) else outcome
@@ -165,8 +176,10 @@ class Transport:
         """Gives the name and data of a stream's events, over as many connections as it takes."""
         tries = 0
         while True:
+            request_id = secrets.token_hex(8)
             try:
-                with closing(self._open(request)) as reply:
+                with closing(self._open(request, request_id)) as reply:
+                    request_id = reply.headers.get(REQUEST_ID, request_id)
                     if reply.is_success:
                         parser = EventParser()
                         for chunk in reply.iter_bytes():
@@ -181,4 +194,4 @@ class Transport:
                 failure = broken(request, error)
             tries += 1
             if not failure.transient or not self.pause(tries, failure.wait):
-                raise failure.error
+                raise failure.of_request(request_id).error
