@@ -12,6 +12,7 @@ import (
 
 type importCommand struct {
 	Accounts   importAccountsCommand   `cmd:"" help:"Create an account for each row of a CSV file."`
+	Changes    importChangesCommand    `cmd:"" help:"Change the settings of an account for each row of a CSV file."`
 	Operations importOperationsCommand `cmd:"" help:"Apply each row of a CSV file as an operation, in order."`
 }
 
@@ -33,6 +34,21 @@ func (*importAccountsCommand) Help() string {
 
 func (c *importAccountsCommand) Run(ctx context.Context) error {
 	return c.run(ctx, "created", importer.Accounts)
+}
+
+type importChangesCommand struct{ importFlags }
+
+func (*importChangesCommand) Help() string {
+	return `The columns are id and the API's settings. A cell replaces its setting whole, and an empty one leaves it.
+
+    id,status,caps
+    acme~line3,active,"period=day,amount=50.00"
+
+    hotledger import changes lines.csv`
+}
+
+func (c *importChangesCommand) Run(ctx context.Context) error {
+	return c.run(ctx, "changed", importer.Changes)
 }
 
 type importOperationsCommand struct{ importFlags }

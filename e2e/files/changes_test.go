@@ -2,6 +2,7 @@ package files
 
 import (
 	"testing"
+	"time"
 
 	"github.com/hotledger/hotledger/ledger"
 )
@@ -31,5 +32,27 @@ func TestAccountCommandsTakeAPrefix(t *testing.T) {
 	s.say("account freeze other --prefix io", 2, "either an account or --prefix")
 	if s.account("other").Status != ledger.Active {
 		t.Error("a command that was refused has frozen an account")
+	}
+}
+
+func TestAFileChangesOnlyTheSettingsThatItHas(t *testing.T) {
+	s := start(t)
+	s.run(s.accounts("id,currency,timezone,overdraft\na,USD,UTC,1\nb,JPY,Asia/Tokyo,1\n"), 0)
+	file := s.file(`id;currency;status;overdraft;schedule;settings_version
+a;USD;frozen;;;
+b;;;7;ends_at=2030-01-02;1
+b;;;8;;1
+b;USD;;9;;
+a;;;;;
+nobody;;frozen;;;
+`)
+	s.run([]string{"import", "changes", file}, 1, "2 changed", "4 refused",
+		"line 4: ", "settings_changed", "line 5: ", "line 6: the row has no setting", "line 7: ")
+	if a := s.account("a"); a.Status != ledger.Frozen || a.Overdraft != 100 {
+		t.Errorf("got %+v", a)
+	}
+	b := s.account("b")
+	if b.Status != ledger.Active || b.Overdraft != 7 || b.Schedule.EndsAt.Format(time.DateTime) != "2030-01-01 15:00:00" {
+		t.Errorf("got %+v, with %+v", b, b.Schedule)
 	}
 }

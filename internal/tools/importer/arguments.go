@@ -4,12 +4,9 @@ import (
 	"context"
 
 	"github.com/hotledger/hotledger/client"
-	"github.com/hotledger/hotledger/internal/declared"
 	"github.com/hotledger/hotledger/internal/tools/sheet"
 	"github.com/hotledger/hotledger/ledger"
 )
-
-var settingsFields = declared.Of[ledger.Settings]()
 
 // Arguments is a request as a command line gives it. It is read as a row of an import.
 type Arguments struct {
@@ -52,16 +49,6 @@ func (a Arguments) Operation(account *ledger.Account) (ledger.Operation, error) 
 // Settings reads new settings for an account, and names those that were given.
 func (a Arguments) Settings(account *ledger.Account) (settings ledger.Settings, names []string, err error) {
 	c := a.cells()
-	terms := account.Terms
-	if zone := c.Get("timezone"); zone != "" {
-		terms.Timezone = zone
-	}
-	fill(c, settingsFields, &settings, ^declared.Set(0), localeOf(&terms))
-	settings.Metadata = c.metadata(settings.Metadata)
-	for _, name := range settingsFields.Names() {
-		if c.Header.Has(name) || name == "metadata" && settings.Metadata != nil {
-			names = append(names, name)
-		}
-	}
-	return settings, names, c.err
+	update := c.update(localeOf(&account.Terms))
+	return update.Settings, update.Names, c.err
 }

@@ -59,11 +59,7 @@ func (*operationRows) Identity(r sheet.Row) string {
 }
 
 func (o *operationRows) Prepare(ctx context.Context, rows []sheet.Row) error {
-	ids := make([]string, len(rows))
-	for i, r := range rows {
-		ids[i] = r.Get("account")
-	}
-	return o.known.fetch(ctx, o.service, ids)
+	return o.known.fetch(ctx, o.service, column(rows, "account"))
 }
 
 func (o *operationRows) Parse(r sheet.Row) (ledger.Operation, error) {
