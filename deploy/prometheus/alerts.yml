@@ -96,7 +96,7 @@ groups:
         for: 30m
         labels: {severity: warning}
         annotations:
-          summary: Events have been waiting for 30 minutes. They are retried for 72 hours.
+          summary: Events have been waiting for 30 minutes. They are retried for 72 hours, and hotledger events lists them.
 
       - alert: HotledgerClaimsOverdue
         expr: max by (job) (hotledger_overdue_claims) > 0

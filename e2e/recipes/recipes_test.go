@@ -61,6 +61,8 @@ func TestStatementsPage(t *testing.T) { play(t, "", page(t, "docs/statements.md"
 
 func TestCommandLinePage(t *testing.T) { play(t, "", page(t, "docs/cli.md")) }
 
+func TestTestingPage(t *testing.T) { play(t, "", page(t, "docs/testing.md")) }
+
 func TestClientsPage(t *testing.T) { play(t, "", page(t, "docs/sdks.md")) }
 
 func page(t *testing.T, path string) string {
