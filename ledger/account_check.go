@@ -12,7 +12,7 @@ var (
 	termsFields      = declared.Of[Terms]()
 	newAccountFields = declared.Of[NewAccount]()
 	// shardSettings are the settings that an account with shards may have.
-	shardSettings = settingsFields.Named("metadata", "status")
+	shardSettings = settingsFields.Named("metadata", "status", "posting", "timezone")
 )
 
 // Check refuses a request that no state of the ledger could accept.
@@ -104,8 +104,11 @@ func (t *Terms) checkShards() *Problem {
 	}
 	otherSettings := settingsFields.Stated(&t.Settings) &^ shardSettings
 	if t.Kind != Standard || t.Status == Closed || t.Parent != "" || otherSettings != 0 {
-		return Invalid("an account with shards takes no other setting but metadata, " +
-			"and a status of active or frozen")
+		return Invalid("an account with shards takes no other setting but metadata, posting, " +
+			"timezone, and a status of active or frozen")
+	}
+	if t.Posting != nil && t.Posting.Mode != PostSummary {
+		return Invalid("an account with shards posts only in the mode summary")
 	}
 	return nil
 }

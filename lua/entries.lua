@@ -98,13 +98,20 @@ function entries.name_own(key, ref)
   call.work = call.work + 6 + #key / 12
 end
 
+-- date says when the service's next entry really happened. If that time is locked, the entry counts when it
+-- is written. A lapse belongs to the period that it ends, so one at the very time of the lock is locked too.
+function entries.date(type, time)
+  local is_locked = time < head.locked_before or type == LAPSE and time == head.locked_before
+  if not is_locked then draft.column(COLUMN_OCCURRED_AT, time) end
+end
+
 -- write_own quietly makes an entry that time or a setting causes. The details are its key and,
 -- where it has them, its ref, amount, expires_at and occurred_at.
 function entries.write_own(account, type, delta, details)
   entries.name_own(details.key, details.ref)
   if details.amount then draft.column(COLUMN_AMOUNT, details.amount) end
   if details.expires_at then draft.column(COLUMN_EXPIRES_AT, details.expires_at) end
-  if details.occurred_at then draft.column(COLUMN_OCCURRED_AT, details.occurred_at) end
+  if details.occurred_at then entries.date(type, details.occurred_at) end
   post(account, type, draft.command, delta, 0, true)
   -- The plan starts from when the funds changed, so that it does not depend on when that is written.
   if account[TERMS].paced and delta ~= 0 then pacing.replan(account, details.occurred_at) end

@@ -177,7 +177,7 @@ function holds.expire(account, hold)
     change.amount = hold.remaining
     hold.more.debts = spending.pay(account, 0, hold.remaining)
     -- The money was spent while the holder was alive, so the charge is dated when it was last heard from.
-    if now - hold.at <= MAX_AGE then draft.column(COLUMN_OCCURRED_AT, hold.at) end
+    if now - hold.at <= MAX_AGE then entries.date(EXPIRY, hold.at) end
   else
     change.amount = holds.free(account, hold, change)
   end

@@ -90,7 +90,7 @@ local function check_leg(op, leg)
   end
   leg.receiver = receiver
   if receiver.is_remote then receiver[BALANCE] = receiver[BALANCE] - (asked[leg.to] or 0) end
-  return not op.force and reversals.check_funds(receiver, leg.amount)
+  return refuse.short_shard(receiver, leg.amount) or not op.force and reversals.check_funds(receiver, leg.amount)
 end
 
 -- note_taken adds an amount, which may be negative, to what a receiver has given back. The claim must then be put.

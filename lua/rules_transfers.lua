@@ -32,6 +32,8 @@ function rules.posting(op, from)
   if refusal then return refusal end
   local rare = rows.rare(from)
   if from[TERMS].posts_to ~= op.to or (rare.posted_version or 0) ~= op.after then return refuse.outdated(from) end
+  refusal = refuse.short_shard(from, op.amount)
+  if refusal then return refusal end
 
   local moved_version = rare.moved_version
   legs.deliver(op, from, entries.write(from, POSTING, -op.amount, 0), op.amount)
@@ -50,6 +52,8 @@ local function objection(op, account, parks)
   if op.entry_type == REVERSAL and not op.force and reversals.check_funds(account, -op.amount) then
     return "insufficient_funds"
   end
+  if refuse.short_shard(account, -op.amount) then return "insufficient_funds" end
+  if terms.ceiling and op.amount > 0 and watchers.is_over_ceiling(account, op.amount) then return "balance_overflow" end
   if not entries.fits(account[BALANCE] + op.amount, account[HELD]) then return "balance_overflow" end
   if parks and claims.find(account, "item", op.code) then return "code_in_use" end
 end

@@ -201,7 +201,7 @@ func TestAStoredPostingFromOrToABudgetMovesNothing(t *testing.T) {
 func TestARefusalOnASplitAccountIsASentence(t *testing.T) {
 	onEach(t, 4, func(s *stage) {
 		s.play([]step{{open("clearing", 0, `"shards":2`), ok}, {open("a", 10), ok}})
-		ops := []op{transfer("t1", "clearing", 1), hold("h1", 1).on("clearing"), debit("d1", 1).on("clearing")}
+		ops := []op{transfer("t1", "a", 1).on("clearing"), hold("h1", 1).on("clearing"), debit("d1", 1).on("clearing")}
 		for _, o := range ops {
 			_, err := o.do(s)
 			text := fmt.Sprint(err)

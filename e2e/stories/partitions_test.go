@@ -155,26 +155,14 @@ func TestASplitAccountRefusesOnlyWhenTheSumIsShort(t *testing.T) {
 	})
 }
 
-func TestASplitAccountTakesNoHoldTransferOrLimit(t *testing.T) {
+func TestASplitAccountTakesNoHoldForceOrLimit(t *testing.T) {
 	shard := func(n int) deed { return history(ledger.HistoryQuery{Account: "a", Shard: &n}) }
 	playAcross(t, 4, []step{
 		{open("a", 100, `"shards":5`), refused("invalid_request")},
 		{open("a", 100, `"shards":4,"overdraft":1`), refused("invalid_request")},
 		{open("a", 100, `"shards":4`), ok},
-		{open("b", 100), ok},
-		{open("till", 100), ok},
 		{debit("d1", 5), ok},
-		{
-			batch(debit("d2", 1).force(), hold("h1", 1), transfer("t1", "b", 1),
-				transfer("t1", "a", 1).on("b"), transfer("t1", "a", 1).on("till")),
-			lists(
-				"error=invalid_request",
-				"error=invalid_request",
-				"error=invalid_request",
-				"error=invalid_request",
-				"error=invalid_request",
-			),
-		},
+		{batch(debit("d2", 1).force(), hold("h1", 1)), lists("error=invalid_request", "error=invalid_request")},
 		{atomically(debit("d2", 1)), refused("invalid_request")},
 		{change("a", `"status":"closed"`), refused("invalid_request")},
 		{open("a~x", 0, underA), refused("invalid_request")},

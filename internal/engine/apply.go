@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"slices"
 
 	"github.com/hotledger/hotledger/cache"
 	"github.com/hotledger/hotledger/internal/journal"
@@ -148,7 +149,10 @@ func (p *Partition) deliver(g *group, applied *cache.Applied) {
 		}
 		r.verdicts = verdicts[:decided:decided]
 		verdicts = verdicts[decided:]
-		if decided < len(r.commands) {
+		if last := r.verdicts[decided-1]; metSplitAccount(&r.commands[decided-1], last) {
+			// The rest may depend on that operation, which must go to a shard first. They all come back together.
+			r.verdicts = append(r.verdicts, slices.Repeat([]journal.Verdict{last}, len(r.commands)-decided)...)
+		} else if decided < len(r.commands) {
 			r.next = r.rest(decided)
 			p.inFlight.Add(-int64(len(r.next.commands)))
 			p.enqueue(r.next)
@@ -173,6 +177,11 @@ func (p *Partition) deliver(g *group, applied *cache.Applied) {
 			p.finish(r, nil)
 		}
 	})
+}
+
+// metSplitAccount reports whether a caller's operation was refused because it names a split account.
+func metSplitAccount(command *journal.Command, verdict journal.Verdict) bool {
+	return verdict.Problem != nil && verdict.Problem.Code == journal.Split && command.Type.Declaration() != nil
 }
 
 // sendBack queues a request again, after a script call that ran out of work before it came to it.

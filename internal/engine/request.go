@@ -160,7 +160,7 @@ func (p *Partition) confirm(ctx context.Context, commands []journal.Command, ver
 	var places []int
 	var again []journal.Command
 	for i := range verdicts {
-		if commands[0].Unit > 0 || tellsOfKey(&verdicts[i]) {
+		if commands[0].Unit > 0 || commands[i].Type == journal.Lock || tellsOfKey(&verdicts[i]) {
 			places = append(places, i)
 			again = append(again, commands[i])
 		}

@@ -34,12 +34,13 @@ func (r *Reader) Items(
 	claims, err := r.openClaims(ctx, claimQuery{account: account, kind: journal.ClaimItem}, paging)
 	page := ledger.Page[ledger.OpenItem]{Data: make([]ledger.OpenItem, len(claims.Data)), Next: claims.Next}
 	for i, claim := range claims.Data {
+		payer, _, _ := ledger.SplitShardID(claim.Counterparty)
 		page.Data[i] = ledger.OpenItem{
 			Code:         claim.Name,
 			Amount:       claim.Amount,
 			Remaining:    claim.Remaining,
 			At:           journal.Time(claim.At),
-			Counterparty: claim.Counterparty,
+			Counterparty: payer,
 		}
 	}
 	return page, err

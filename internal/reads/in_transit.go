@@ -79,6 +79,8 @@ func (r *Reader) betweenShards(
 		return 0, err
 	}
 
+	rebalances = slices.DeleteFunc(rebalances, func(t transfer) bool { return !history.IsRebalance(t.Payer, t.Receiver) })
+
 	var moving int64
 	for some := range slices.Chunk(rebalances, ledger.MaxPage) {
 		var keys []journal.KeyID
@@ -137,8 +139,7 @@ func (r *Reader) inTransitAt(ctx context.Context, senders access.Scope, at int64
 	}
 	transfers = slices.DeleteFunc(transfers, func(t transfer) bool {
 		// Money between two shards is in the balance of their account.
-		_, _, isRebalance := ledger.SplitShardID(t.Payer)
-		return isRebalance || !senders.Has(t.Payer)
+		return history.IsRebalance(t.Payer, t.Receiver) || !senders.Has(t.Payer)
 	})
 
 	sums := map[history.Money]int64{}

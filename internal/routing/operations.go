@@ -56,7 +56,7 @@ func (r *Router) countIndependent(ctx context.Context, ops []ledger.Operation, p
 		return len(ops)
 	}
 	transit := transitStep{paid: paid, waiting: map[string]bool{}}
-	steps := splitSteps{}
+	steps := newSplitSteps(paid)
 	for i := range ops {
 		if !transit.admit(r, &ops[i]) || !steps.admit(ctx, r, &ops[i]) {
 			return i
@@ -117,11 +117,30 @@ func (r *Router) ApplyAtomic(ctx context.Context, ops []ledger.Operation, ack le
 	if len(ops) == 0 {
 		return nil, nil
 	}
+	for {
+		outcomes, problem := r.tryAtomic(ctx, ops, ack)
+		if problem == nil {
+			return outcomes, nil
+		}
+		// A receiver that is split has a shard in this partition, but this instance may not have known.
+		mayBeSplit := problem.Code == ledger.CrossPartition || problem.Code == ledger.InvalidRequest
+		if !mayBeSplit || problem.Index == nil || !r.learnReceivers(ctx, &ops[*problem.Index]) {
+			return nil, problem
+		}
+	}
+}
+
+func (r *Router) tryAtomic(
+	ctx context.Context, ops []ledger.Operation, ack ledger.Ack,
+) ([]ledger.Outcome, *ledger.Problem) {
 	if problem := r.checkAtomic(ops); problem != nil {
 		return nil, problem
 	}
 	ack = r.ackFor(ops, ack)
 	commands := commandsOf(ctx, ops)
+	for i := range commands {
+		commands[i] = r.toReceivingShards(commands[i])
+	}
 	commands[0].Unit = len(commands)
 	verdicts := r.run(ctx, commands, ack)
 

@@ -50,9 +50,12 @@ func Retired(entry *journal.Entry) *ledger.Problem {
 // of its shard, and has no code that is only the service's.
 func public(problem *ledger.Problem) *ledger.Problem {
 	account, _, isShard := ledger.SplitShardID(problem.Account)
-	if problem.Code == journal.Split {
-		return ledger.Invalid("account %q has shards, and takes only debits, credits, refunds and voids: "+
-			"unforced, and in no atomic batch", account).On(account)
+	switch problem.Code {
+	case journal.Split:
+		return notForSplit(account)
+	case journal.ShortShard:
+		return ledger.Refuse(ledger.InsufficientFunds, "the shard of %q that received the payment has too little; "+
+			"outside an atomic batch, the refund could draw on the others", account).On(account)
 	}
 	named := problem.On(account)
 	if isShard {

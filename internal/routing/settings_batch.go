@@ -36,8 +36,8 @@ func (r *Router) ChangeAll(ctx context.Context, updates []ledger.AccountUpdate) 
 	for i := range changes {
 		c := &changes[i]
 		problems[i] = c.problem
-		spreads := c.problem == nil && c.terms.Shards > 0 && slices.Contains(c.Names, "status")
-		if spreads && r.spreadStatus(ctx, SplitOf(c.ID, c.terms)) != nil {
+		spreads := c.problem == nil && c.terms.Shards > 0 && slices.ContainsFunc(c.Names, isShardSetting)
+		if spreads && r.spreadSettings(ctx, SplitOf(c.ID, c.terms)) != nil {
 			problems[i] = engine.InDoubt("the change was applied, but it may not have reached every shard")
 		}
 	}

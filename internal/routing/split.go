@@ -20,6 +20,8 @@ type Split struct {
 	Shards []string
 
 	openingBalance int64
+	// nearest has, for each partition, the shard on which money from there lands. Only the router's own have it.
+	nearest []string
 }
 
 // SplitOf describes an account. One that is not split has no shards.
@@ -37,7 +39,7 @@ func (s *Split) Share(shard int) int64 {
 	return (s.openingBalance + count - 1 - int64(shard)) / count
 }
 
-// Home is the one shard on which a debit or a credit with a key can apply.
+// Home is the one shard on which a debit, a credit or a transfer with a key can apply.
 func (s *Split) Home(key string) string { return s.Shards[ledger.HomeShard(key, len(s.Shards))] }
 
 // knownSplit returns nil unless this instance has seen that the account is split.
@@ -63,7 +65,7 @@ func (r *Router) homeOf(account, key string) string {
 }
 
 // learnSplit reads a split account, and remembers it. It first finishes what an interrupted
-// creation or freeze left undone on the shards.
+// creation or change left undone on the shards.
 func (r *Router) learnSplit(ctx context.Context, id string) error {
 	if r.knownSplit(id) != nil {
 		return nil
@@ -79,20 +81,34 @@ func (r *Router) learnSplit(ctx context.Context, id string) error {
 	if err := r.alignShards(ctx, split); err != nil {
 		return err
 	}
+	split.findNearest(r.Engine.Partitions)
 	r.splits.Store(id, split)
 	return nil
+}
+
+// findNearest gives each partition a shard of its own, and shares the shards among those that have none.
+func (s *Split) findNearest(partitions int) {
+	s.nearest = make([]string, partitions)
+	for partition := range s.nearest {
+		s.nearest[partition] = s.Shards[partition%len(s.Shards)]
+	}
+	for _, shard := range s.Shards {
+		s.nearest[ledger.PartitionOf(shard, partitions)] = shard
+	}
 }
 
 // openShards opens those shards of an account that do not exist yet.
 func (r *Router) openShards(ctx context.Context, split *Split, terms ledger.Terms) error {
 	plain := ledger.NewAccount{Currency: terms.Currency, Scale: &terms.Scale}
+	plain.Posting = terms.Posting
+	plain.Timezone = terms.Timezone
 	shardTerms := journal.StoredTerms{Terms: plain.Terms(), Ceiling: ledger.MaxAmount / int64(terms.Shards)}
 	commands := make([]journal.Command, len(split.Shards))
 	for i, shard := range split.Shards {
 		commands[i] = openingCommand(shard, split.Share(i), shardTerms)
 	}
 	for _, verdict := range r.submit(ctx, commands, ledger.AckDatabase) {
-		// A shard that an earlier release opened has another fingerprint, and is the same shard.
+		// A shard that was opened by an earlier release, or with other settings, has another fingerprint.
 		if verdict.Problem != nil && verdict.Problem.Code != ledger.KeyReused {
 			return verdict.Problem
 		}

@@ -12,153 +12,196 @@ import (
 	"github.com/hotledger/hotledger/ledger"
 )
 
-func isShort(verdict journal.Verdict) bool { return hasCode(verdict.Problem, ledger.InsufficientFunds) }
+// No shard ever goes below zero, so that each can decide alone what it has the money for. A command that
+// needs more than its shard has is decided again after a rebalance, which is a transfer from another shard.
 
-// retryShortDebits decides again each debit that its home shard could not pay.
-func (r *Router) retryShortDebits(ctx context.Context, step *shardedStep, verdicts []journal.Verdict, ack ledger.Ack) {
-	// left has the funds of each account that has refused a debit, so that it can refuse more at once.
-	left := map[*Split]int64{}
-	for i, split := range step.splits {
-		if split == nil || !isShort(verdicts[i]) {
-			continue
-		}
-		command := step.commands[i]
-		debit := shortDebit{router: r, split: split, command: command, partial: command.Extra != nil, ack: ack}
-		if available, known := left[split]; known && available < debit.least() {
-			verdicts[i] = debit.refusal(available)
-			continue
-		}
-		verdicts[i] = debit.decide(ctx)
-		if isShort(verdicts[i]) {
-			left[split] = *verdicts[i].Problem.Available
+// shortShard returns the shard that a verdict says has too little, or "".
+func shortShard(verdict journal.Verdict) string {
+	if !hasCode(verdict.Problem, ledger.InsufficientFunds) && !hasCode(verdict.Problem, journal.ShortShard) {
+		return ""
+	}
+	_, _, isShard := ledger.SplitShardID(verdict.Problem.Account)
+	if !isShard {
+		return ""
+	}
+	return verdict.Problem.Account
+}
+
+// retryShort decides again each command for which a shard had too little.
+func (r *Router) retryShort(
+	ctx context.Context, commands []journal.Command, verdicts []journal.Verdict, ack ledger.Ack,
+) {
+	// left has the funds of each account that has been found short, so that it can refuse more at once.
+	left := map[string]int64{}
+	for i := range verdicts {
+		// A refund may take from several split accounts, each of which can be short in its turn.
+		for shortShard(verdicts[i]) != "" {
+			short, problem := r.shortfallOf(ctx, commands[i], verdicts[i].Problem, ack)
+			if problem != nil {
+				verdicts[i] = journal.Verdict{Problem: problem}
+				break
+			}
+			id := short.split.ID
+			if available, known := left[id]; known && available < short.least() {
+				verdicts[i] = short.refusal(available)
+				break
+			}
+			verdicts[i] = short.decide(ctx)
+			if refusal := verdicts[i].Problem; refusal != nil && refusal.Available != nil && refusal.Account == id {
+				left[id] = *refusal.Available
+			}
 		}
 	}
 }
 
-// shortDebit is a debit that needs more than its home shard has. A rebalance, which is a
-// transfer from another shard, brings the rest.
-type shortDebit struct {
-	router  *Router
-	split   *Split
+// shortfall is a command that takes more from a shard than that has: a debit or a transfer, the posting
+// of the shard, or the refund of a payment that it received.
+type shortfall struct {
+	router *Router
+	split  *Split
+	shard  string
+	// amount is what the command takes from the shard.
+	amount  int64
 	command journal.Command
 	partial bool
 	ack     ledger.Ack
 }
 
-// least is the smallest amount with which the debit succeeds.
-func (d *shortDebit) least() int64 {
-	if d.partial {
-		return 1
+func (r *Router) shortfallOf(
+	ctx context.Context, command journal.Command, refusal *ledger.Problem, ack ledger.Ack,
+) (*shortfall, *ledger.Problem) {
+	id, _, _ := ledger.SplitShardID(refusal.Account)
+	if err := r.learnSplit(ctx, id); err != nil {
+		return nil, engine.Unavailable("the shards of account %q cannot be read", id)
 	}
-	return d.command.Amount
+	short := &shortfall{router: r, split: r.knownSplit(id), shard: refusal.Account, command: command, ack: ack}
+	if refusal.Code == journal.ShortShard {
+		short.amount = *refusal.Remaining
+	} else {
+		short.amount = command.Total()
+		short.partial = command.Extra != nil && command.Extra.Requested > 0
+	}
+	return short, nil
 }
 
-func (d *shortDebit) refusal(available int64) journal.Verdict {
-	id := d.split.ID
+// least is the smallest amount with which the command succeeds.
+func (s *shortfall) least() int64 {
+	if s.partial {
+		return 1
+	}
+	return s.amount
+}
+
+func (s *shortfall) refusal(available int64) journal.Verdict {
+	id := s.split.ID
 	problem := ledger.Refuse(ledger.InsufficientFunds,
 		"account %q has %d available, which is not enough", id, available)
+	if s.command.Force {
+		problem.Detail += "; an account with shards cannot go below zero, even by force"
+	}
 	problem.Available = &available
 	return journal.Verdict{Problem: problem.On(id)}
 }
 
-// decide rebalances until the debit is paid, or the whole account is found to be short.
-func (d *shortDebit) decide(ctx context.Context) journal.Verdict {
-	verdict, _ := d.attempt(ctx)
+// decide rebalances until the shard has paid, or the whole account is found to be short.
+func (s *shortfall) decide(ctx context.Context) journal.Verdict {
+	verdict, _ := s.attempt(ctx)
 	if verdict != nil {
 		return *verdict
 	}
-	// Only one debit rebalances at a time, or two could take the same money from each other for ever.
-	err := d.router.Engine.DB.Exclusive(ctx, "shards/"+d.split.ID, func() error {
+	// Only one command rebalances at a time, or two could take the same money from each other for ever.
+	err := s.router.Engine.DB.Exclusive(ctx, "shards/"+s.split.ID, func() error {
 		for round := 0; ctx.Err() == nil; round++ {
 			time.Sleep(pauseBefore(round))
 			var total *Total
-			verdict, total = d.attempt(ctx)
+			verdict, total = s.attempt(ctx)
 			if verdict != nil {
 				break
 			}
 			if total != nil {
-				d.rebalance(ctx, total)
+				s.rebalance(ctx, total)
 			}
 		}
 		return nil
 	})
 	if err != nil || verdict == nil {
-		problem := engine.Unavailable("money could not be moved between the shards of %q in time", d.split.ID)
+		problem := engine.Unavailable("money could not be moved between the shards of %q in time", s.split.ID)
 		return journal.Verdict{Problem: problem}
 	}
 	return *verdict
 }
 
-// pauseBefore slows the later rounds down. Two are enough unless a store fails or other debits
+// pauseBefore slows the later rounds down. Two are enough unless a store fails or other commands
 // take the money, and haste helps with neither.
 func pauseBefore(round int) time.Duration {
 	return time.Duration(min(max(0, round-2), 10)) * 5 * time.Millisecond
 }
 
-// attempt returns the debit's verdict, or else the shards as they stand if a rebalance is needed.
-// It returns neither if the home shard had the money, and another debit took it first.
-func (d *shortDebit) attempt(ctx context.Context) (*journal.Verdict, *Total) {
-	id := d.split.ID
-	total, err := d.router.Total(ctx, d.split)
+// attempt returns the command's verdict, or else the shards as they stand if a rebalance is needed.
+// It returns neither if the shard had the money, and another command took it first.
+func (s *shortfall) attempt(ctx context.Context) (*journal.Verdict, *Total) {
+	id := s.split.ID
+	total, err := s.router.Total(ctx, s.split)
 	if err != nil {
-		return &journal.Verdict{Problem: d.router.Engine.ProblemOf(err)}, nil
+		return &journal.Verdict{Problem: s.router.Engine.ProblemOf(err)}, nil
 	}
 	if !total.allOpened() {
 		return &journal.Verdict{Problem: ledger.NoAccount(id)}, nil
 	}
 
-	command, home := d.command, d.home(&total)
-	// ifShort is the verdict if the shard is short. Even a debit that is sure to be refused goes to
-	// the shard, since its key may have been sent twice and have applied meanwhile.
+	command, own := s.command, s.own(&total)
+	// ifShort is the verdict if the shard is short. Even a command that is sure to be refused is sent
+	// again, since its key may have been sent twice and have applied meanwhile.
 	var ifShort *journal.Verdict
 	switch {
-	case total.most < d.least():
-		ifShort = new(d.refusal(total.most))
-	case home.Balance >= command.Amount:
-	case d.partial && home.Balance >= total.most:
+	case total.most < s.least():
+		ifShort = new(s.refusal(total.most))
+	case own.Balance >= s.amount:
+	case s.partial && own.Balance >= total.most:
 		command = command.With(func(op *ledger.Operation) { op.Partial = true })
 	case slices.ContainsFunc(total.shards, isFrozen):
-		// A freeze is on its way to the home shard, and a frozen shard sends nothing.
+		// A frozen shard sends nothing.
 		ifShort = &journal.Verdict{Problem: ledger.Refuse(ledger.AccountFrozen, "account %q is frozen", id).On(id)}
 	default:
 		return nil, &total
 	}
-	verdict := d.router.submitOne(ctx, command, d.ack)
-	if isShort(verdict) {
+	verdict := s.router.run(ctx, []journal.Command{command}, s.ack)[0]
+	if shortShard(verdict) == s.shard {
 		return ifShort, nil
 	}
 	return &verdict, nil
 }
 
-func (d *shortDebit) home(total *Total) engine.Live {
-	return total.shards[slices.Index(d.split.Shards, d.command.Account)]
+// own is the shard that is short, as a total has read it.
+func (s *shortfall) own(total *Total) engine.Live {
+	return total.shards[slices.Index(s.split.Shards, s.shard)]
 }
 
-// rebalance moves money to the home shard. What fails here shows in the next total, and is tried again.
-func (d *shortDebit) rebalance(ctx context.Context, total *Total) {
+// rebalance moves money to the shard. What fails here shows in the next total, and is tried again.
+func (s *shortfall) rebalance(ctx context.Context, total *Total) {
 	if total.inTransit == 0 {
-		d.router.Run(ctx, d.transfers(total))
+		s.router.run(ctx, s.transfers(total), ledger.AckDatabase)
 		return
 	}
 	// An earlier rebalance was cut short, and its money may be all that is missing.
-	for _, shard := range d.split.Shards {
-		_ = d.router.Engine.Of(shard).Sync(ctx)
-		inTransit, _ := d.router.Engine.DB.OpenClaims(ctx, shard, journal.ClaimTransit, 0, "", ledger.MaxPage)
-		_ = d.router.FinishTransfers(ctx, inTransit)
+	for _, shard := range s.split.Shards {
+		_ = s.router.Engine.Of(shard).Sync(ctx)
+		inTransit, _ := s.router.Engine.DB.OpenClaims(ctx, shard, journal.ClaimTransit, 0, "", ledger.MaxPage)
+		_ = s.router.FinishTransfers(ctx, inTransit)
 	}
 }
 
 // transfers takes what is missing from the richest shards. It also takes half of what the last of
-// them has to spare, so that the next debits need no rebalance.
-func (d *shortDebit) transfers(total *Total) []journal.Command {
-	home := d.home(total)
+// them has to spare, so that the next commands need no rebalance.
+func (s *shortfall) transfers(total *Total) []journal.Command {
+	own := s.own(total)
 	richestFirst := slices.SortedFunc(slices.Values(total.shards), func(a, b engine.Live) int {
 		return cmp.Compare(b.Balance, a.Balance)
 	})
 	var transfers []journal.Command
-	missing := d.command.Amount - home.Balance
+	missing := s.amount - own.Balance
 	for _, shard := range richestFirst {
-		if shard.ID == home.ID || shard.Balance <= 0 || missing <= 0 {
+		if shard.ID == own.ID || shard.Balance <= 0 || missing <= 0 {
 			continue
 		}
 		amount := min(shard.Balance, missing+(shard.Balance-missing)/2)
@@ -166,12 +209,12 @@ func (d *shortDebit) transfers(total *Total) []journal.Command {
 		transfer := journal.OwnCommand(ledger.Operation{
 			Type:    ledger.Transfer,
 			Account: shard.ID,
-			Key:     "§loan/" + rand.Text(),
+			Key:     journal.RebalancePrefix + rand.Text(),
 			Amount:  amount,
-			To:      home.ID,
+			To:      own.ID,
 			Partial: true,
 		}, nil)
-		transfer.Remote = []journal.Receiver{{ID: home.ID, State: home.State}}
+		transfer.Remote = []journal.Receiver{{ID: own.ID, State: own.State}}
 		transfers = append(transfers, transfer)
 	}
 	return transfers

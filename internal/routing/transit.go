@@ -25,7 +25,7 @@ func (r *Router) crosses(from, to string) bool {
 // anyLegCrosses reports whether an operation names a receiver outside the partition of an account.
 func (r *Router) anyLegCrosses(from string, op *ledger.Operation) bool {
 	for leg := range op.EachLeg {
-		if r.crosses(from, leg.To) {
+		if r.crosses(from, r.receiverFor(op.Account, leg.To)) {
 			return true
 		}
 	}
@@ -34,7 +34,9 @@ func (r *Router) anyLegCrosses(from string, op *ledger.Operation) bool {
 
 // Run decides the service's own commands under the database ack.
 func (r *Router) Run(ctx context.Context, commands []journal.Command) []journal.Verdict {
-	return r.run(ctx, commands, ledger.AckDatabase)
+	verdicts := r.run(ctx, commands, ledger.AckDatabase)
+	r.retryShort(ctx, commands, verdicts, ledger.AckDatabase)
+	return verdicts
 }
 
 // run is submit, but it also delivers the legs that the commands put in transit.
