@@ -27,6 +27,7 @@ type game struct {
 	partitions int
 	stores     stores
 	service    model.Caller
+	server     *inprocess.Server
 
 	accounts []account
 	// applied has the operations that succeeded, in order. keyCount numbers the keys.
@@ -90,6 +91,7 @@ func (g *game) serve(name string, on stores, part func()) {
 			Jobs:           true,
 		})
 		g.T, g.stores, g.service = t, on, model.Caller{URL: server.URL}
+		g.server = server
 		part()
 	})
 	g.T = whole

@@ -44,7 +44,8 @@ func (g *game) pendingWork() string {
 	accounts := g.liveAccounts()
 	g.readFeed()
 	for _, a := range accounts {
-		if a.Posting != nil && g.awaitsPosting(a) {
+		isSplit := g.account(a.ID).shards > 1
+		if a.Posting != nil && (isSplit && g.jobsFindWork() || !isSplit && g.awaitsPosting(a)) {
 			return "post the entries of " + a.ID
 		}
 		type hold struct {
@@ -66,6 +67,15 @@ func (g *game) pendingWork() string {
 		return fmt.Sprintf("deliver %d that has left one account and reached no other", inTransit)
 	}
 	return ""
+}
+
+// jobsFindWork runs the jobs once more, and reports whether they wrote anything. The posting of a
+// split account may wait for money, so its entries alone do not say whether one is to come.
+func (g *game) jobsFindWork() bool {
+	before := len(g.entries)
+	err := g.server.Jobs.WriteDue(g.Context(), g.now().UnixMilli())
+	g.readFeed()
+	return err != nil || len(g.entries) > before
 }
 
 // awaitsPosting reports whether an account has moved money over a day ago that it has yet to post.
