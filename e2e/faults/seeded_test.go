@@ -43,6 +43,7 @@ type seeded struct {
 	*trial
 	partitions int
 	nodes      [2]node
+	charger    *cardCharger
 	// lead is how far the run's time is ahead of the real one.
 	lead atomic.Int64
 	// redisError is how far Redis's clock is from the run's.
@@ -72,6 +73,7 @@ func playSeeded(t *testing.T, seed uint64, faults int) score {
 		partitions: []int{1, 3, 1}[seed%3],
 	}
 	t.Cleanup(s.explainFailure)
+	s.charger = s.newCardCharger()
 	for i := range s.nodes {
 		n := &s.nodes[i]
 		n.addr = testbed.FreeAddr(t)
@@ -82,6 +84,7 @@ func playSeeded(t *testing.T, seed uint64, faults int) score {
 	s.crowd.now = s.now
 	s.crowd.plantTree(s.instances[0])
 	before := s.generations()
+	stopSpending := s.spendPrepaid()
 	stop := s.crowd.run(seed)
 	for s.total() < faults && !t.Failed() {
 		s.inject(redisLoses)
@@ -91,6 +94,8 @@ func playSeeded(t *testing.T, seed uint64, faults int) score {
 	}
 	s.mend()
 	stop()
+	stopSpending()
+	s.checkTopUps()
 	return s.finish(before, redisLoses)
 }
 
@@ -127,6 +132,7 @@ func (s *seeded) start(n *node) {
 		RedisClock:     s.clock(&s.redisError),
 		RequestTimeout: time.Second,
 		Jobs:           true,
+		WebhookURLs:    []string{s.charger.URL + "#types=available.low"},
 	})
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/hotledger/hotledger/cache"
 	"github.com/hotledger/hotledger/internal/engine"
 	"github.com/hotledger/hotledger/internal/instance"
+	"github.com/hotledger/hotledger/internal/outbox"
 	"github.com/hotledger/hotledger/internal/syncer"
 	"github.com/hotledger/hotledger/internal/testbed"
 	"github.com/hotledger/hotledger/persist"
@@ -31,6 +32,8 @@ type Options struct {
 	RequestTimeout  time.Duration
 	// Jobs runs the background jobs.
 	Jobs bool
+	// WebhookURLs are where the jobs send events.
+	WebhookURLs []string
 }
 
 // Server is an instance with its HTTP API.
@@ -78,7 +81,9 @@ func Start(t testing.TB, o Options) *Server {
 	var working, closing sync.WaitGroup
 	working.Go(func() { _ = server.Serve(listener) })
 	if o.Jobs {
-		working.Go(func() { running.RunJobs(ctx, nil) })
+		receivers, err := outbox.NewReceivers(o.WebhookURLs, "whsec_c2VjcmV0", log)
+		testbed.Must(t, err)
+		working.Go(func() { running.RunJobs(ctx, receivers) })
 	}
 	kill := sync.OnceFunc(func() {
 		_, _ = server.Close(), listener.Close()
