@@ -117,10 +117,19 @@ func (s *Server) account(c *call) error {
 	if problem != nil {
 		return problem
 	}
-	if at.IsZero() {
+	metadata, problem := c.metadataParameters()
+	switch {
+	case problem != nil:
+		return problem
+	case metadata != nil && !at.IsZero():
+		return ledger.Invalid("metadata decides what is spendable now, so it does not go with at")
+	case metadata != nil:
+		return c.found(s.ledger.AccountFor(c.ctx, c.account, metadata))
+	case at.IsZero():
 		return c.found(s.ledger.Account(c.ctx, c.account))
+	default:
+		return c.found(s.ledger.AccountAt(c.ctx, c.account, at))
 	}
-	return c.found(s.ledger.AccountAt(c.ctx, c.account, at))
 }
 
 func (s *Server) accounts(c *call) error {

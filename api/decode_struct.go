@@ -2,6 +2,7 @@ package api
 
 import (
 	"errors"
+	"reflect"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -42,6 +43,9 @@ func unmarshalMetadata(d *jsontext.Decoder, into *ledger.Metadata) error {
 func maxItems(fields []*declared.Field) (most int64) {
 	for _, f := range fields {
 		most = max(most, maxItems(f.Fields))
+		if f.Type == reflect.TypeFor[ledger.AppliesTo]() {
+			most = max(most, ledger.MaxAppliesTo)
+		}
 		if f.Kind == declared.List {
 			most = max(most, min(f.Max, ledger.MaxPage), maxItems(f.Item.Fields))
 		}

@@ -59,6 +59,9 @@ func appendResult(b []byte, r *ledger.Result) []byte {
 	if !r.ExpiresAt.IsZero() {
 		b = appendTime(b, `,"expires_at":`, r.ExpiresAt)
 	}
+	if !r.StartsAt.IsZero() {
+		b = appendTime(b, `,"starts_at":`, r.StartsAt)
+	}
 	if r.Reserved != nil {
 		b = appendInteger(b, `,"reserved":`, *r.Reserved)
 	}

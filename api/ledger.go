@@ -14,6 +14,8 @@ import (
 type Ledger interface {
 	CreateAccounts(ctx context.Context, accounts []ledger.NewAccount) []ledger.Created
 	Account(ctx context.Context, id string) (*ledger.Account, error)
+	// AccountFor is Account with what a debit that has some metadata could spend.
+	AccountFor(ctx context.Context, id string, metadata ledger.Metadata) (*ledger.Account, error)
 	// Apply decides the operations in order, each on its own.
 	Apply(ctx context.Context, operations []ledger.Operation, ack ledger.Ack) []ledger.Outcome
 	// ApplyAtomic applies all the operations, or returns the first refusal with its Index.

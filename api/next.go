@@ -24,6 +24,7 @@ var filterDefaults = map[string]string{
 	"charged":   "false",
 	"contains":  "",
 	"from":      "",
+	"group_by":  "",
 	"id":        "",
 	"key":       "",
 	"order":     "asc",
@@ -34,6 +35,7 @@ var filterDefaults = map[string]string{
 	"ref":       "",
 	"shard":     "",
 	"state":     "",
+	"timezone":  "",
 	"to":        "",
 	"type":      "",
 }

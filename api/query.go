@@ -43,7 +43,7 @@ func (c *call) readQuery() *ledger.Problem {
 func (c *call) checkQuery() *ledger.Problem {
 	taken := slices.DeleteFunc(slices.Clone(c.route.Parameters), func(p declared.Parameter) bool { return p.Header })
 	for _, name := range slices.Sorted(maps.Keys(c.query)) {
-		i := slices.IndexFunc(taken, func(p declared.Parameter) bool { return p.Name == name })
+		i := slices.IndexFunc(taken, func(p declared.Parameter) bool { return p.Matches(name) })
 		values := c.query[name]
 		switch {
 		case i < 0:
@@ -62,7 +62,7 @@ func (c *call) checkQuery() *ledger.Problem {
 func namesOf(taken parameters) string {
 	var names []string
 	for _, p := range taken {
-		names = append(names, p.Name)
+		names = append(names, p.Spelling())
 	}
 	return cmp.Or(strings.Join(names, ", "), "none")
 }
@@ -84,6 +84,22 @@ func (c *call) timeParameter(name string) (time.Time, *ledger.Problem) {
 	default:
 		return t.UTC(), nil
 	}
+}
+
+// metadataParameters reads those that are written metadata.NAME. It gives nil if there are none.
+func (c *call) metadataParameters() (ledger.Metadata, *ledger.Problem) {
+	var metadata ledger.Metadata
+	for parameter := range c.query {
+		name, isMetadata := strings.CutPrefix(parameter, "metadata.")
+		if !isMetadata {
+			continue
+		}
+		if metadata == nil {
+			metadata = ledger.Metadata{}
+		}
+		metadata[name] = c.query.Get(parameter)
+	}
+	return metadata, metadata.Check()
 }
 
 func parseTime(text string) (time.Time, error) {

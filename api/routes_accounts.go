@@ -64,6 +64,13 @@ func (s *Server) accountRoutes() []*route {
 			Summary: "Read an account",
 			Parameters: parameters{
 				{Name: "at", Value: time.Time{}, Description: "Gives the figures and the settings at this past time."},
+				{
+					Name:       "metadata",
+					Value:      ledger.Metadata{},
+					MayBeEmpty: true,
+					Description: "Each pair is sent as a parameter of its own, such as `metadata.model=large`. " +
+						"`spendable` and `blocked_by` are then for a debit with this metadata, which restricted grants may pay.",
+				},
 			},
 			Replies: ok("The account.", ledger.Account{}),
 		},
@@ -90,7 +97,7 @@ func (s *Server) accountRoutes() []*route {
 			Parameters: parameters{
 				{Name: "at", Value: time.Time{}, Description: "Gives them as they were at this past time."},
 			},
-			Replies: ok("All of them, in spending order.", ledger.Page[ledger.Grant]{}),
+			Replies: ok("All of them, in spending order, with those that have not started.", ledger.Page[ledger.Grant]{}),
 		},
 	})
 }

@@ -126,7 +126,7 @@ func (s *Server) historyRoutes() []*route {
 			ID:      "getUsage",
 			Summary: "Total operations by period and group",
 			Description: "Each committed operation counts once, at its `occurred_at` or else its `at`. " +
-				"The range is at most 400 days, and the reply at most 50,000 rows.",
+				"The range is at most 400 days.",
 			Parameters: parameters{
 				{
 					Name:        "account",
@@ -142,12 +142,15 @@ func (s *Server) historyRoutes() []*route {
 					Description: "The length of a row. By default the whole range.",
 				},
 				{Name: "timezone", Description: "The zone of the periods. By default the account's, or UTC."},
-				{Name: "group_by", Description: "`account`, `type`, `grant` or `metadata.NAME`."},
+				{
+					Name: "group_by",
+					Description: "One or two of `account`, `type`, `grant`, `metadata.NAME` and `grant.metadata.NAME`, " +
+						"with a comma between.",
+				},
+				{Name: "limit", Value: 0, Tags: `min:"1" max:"50000" default:"50000"`, Description: "The most rows in a page."},
+				afterParameter,
 			},
-			Replies: ok(
-				"The rows that have any operation, by start and group, in one page.",
-				ledger.Page[ledger.Usage]{},
-			),
+			Replies:  ok("A page of the rows in which money moved, by start and group.", ledger.Page[ledger.Usage]{}),
 			Refusals: []int{404, 409},
 		},
 		{

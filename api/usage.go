@@ -33,7 +33,7 @@ func (s *Server) usage(c *call) error {
 		return ledger.Refuse(ledger.Unavailable,
 			"the report did not finish in %v; ask for a shorter range or fewer accounts", limit)
 	}
-	return c.found(page, err)
+	return replyPage(c, page, err)
 }
 
 func (c *call) usageQuery() (ledger.UsageQuery, *ledger.Problem) {
@@ -46,11 +46,19 @@ func (c *call) usageQuery() (ledger.UsageQuery, *ledger.Problem) {
 		Period:   ledger.Period(c.query.Get("period")),
 		Timezone: c.query.Get("timezone"),
 		GroupBy:  c.query.Get("group_by"),
+		Paging:   ledger.Paging{After: c.query.Get("after")},
 	}
 	if problem != nil {
 		return query, problem
 	}
-	if c.caller.Token() && strings.HasPrefix(query.GroupBy, "metadata.") {
+	limit, problem := c.integerParameter("limit", 1, ledger.MaxUsageRows)
+	if problem != nil {
+		return query, problem
+	}
+	if limit != nil {
+		query.Limit = *limit
+	}
+	if c.caller.Token() && strings.Contains(query.GroupBy, "metadata.") {
 		return query, ledger.Refuse(ledger.Forbidden, "a token sees no metadata, and cannot group by it")
 	}
 	if problem := query.Check(); problem != nil {

@@ -91,6 +91,11 @@ func (r refusal) explain(command *journal.Command) string {
 	case ledger.TooLarge:
 		return "the atomic batch touches too many grants and levels to be decided in one step; send it in smaller batches"
 	case ledger.InsufficientFunds:
+		if note == "restricted" {
+			const text = "account %q has %d available for this %s, which is not enough; " +
+				"the rest is in grants whose applies_to asks for other metadata"
+			return fmt.Sprintf(text, account, figure, command.Type)
+		}
 		if note != "" {
 			return fmt.Sprintf(
 				"account %q has %d of plain money available, and this %s cannot take its grants",

@@ -30,7 +30,7 @@ func Force() Option { return func(op *ledger.Operation) { op.Force = true } }
 // KeepHold makes a capture leave the rest of its hold in place.
 func KeepHold() Option { return func(op *ledger.Operation) { op.Final = new(false) } }
 
-// ExpiresIn sets how long a hold lasts.
+// ExpiresIn sets how long a hold lasts. It makes a credit a grant, which lasts so long from its start.
 func ExpiresIn(d time.Duration) Option {
 	return func(op *ledger.Operation) { op.ExpiresIn = ledger.Duration(d) }
 }
@@ -43,6 +43,14 @@ func OccurredAt(t time.Time) Option { return func(op *ledger.Operation) { op.Occ
 
 // ExpiresAt makes a credit a grant, which cannot be spent from then on.
 func ExpiresAt(t time.Time) Option { return func(op *ledger.Operation) { op.ExpiresAt = t } }
+
+// StartsAt makes a credit a grant, which is not in the balance and cannot be spent until then.
+func StartsAt(t time.Time) Option { return func(op *ledger.Operation) { op.StartsAt = t } }
+
+// AppliesTo makes a credit a grant, which pays only for operations whose metadata has a name with one of some values.
+func AppliesTo(name string, values ...string) Option {
+	return func(op *ledger.Operation) { op.AppliesTo = ledger.AppliesTo{name: values} }
+}
 
 // Priority makes a credit a grant. The lowest, from 0 to 100, is spent first.
 func Priority(priority int) Option { return func(op *ledger.Operation) { op.Priority = &priority } }

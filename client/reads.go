@@ -17,6 +17,15 @@ func (c *Client) Account(ctx context.Context, id string) (*ledger.Account, error
 	return c.readAccount(ctx, id, nil)
 }
 
+// AccountFor is Account with what a debit that has some metadata could spend, which restricted grants may pay.
+func (c *Client) AccountFor(ctx context.Context, id string, metadata ledger.Metadata) (*ledger.Account, error) {
+	query := url.Values{}
+	for name, value := range metadata {
+		query.Set("metadata."+name, value)
+	}
+	return c.readAccount(ctx, id, query)
+}
+
 // AccountAt reads an account's figures as they were at a past time.
 func (c *Client) AccountAt(ctx context.Context, id string, at time.Time) (*ledger.Account, error) {
 	return c.readAccount(ctx, id, url.Values{"at": {timeText(at)}})

@@ -61,6 +61,8 @@ type Account struct {
 	Held int64 `json:"held" is:"sum"`
 	// Available is Balance less Held.
 	Available int64 `json:"available"`
+	// Restricted is the part of Available that is in grants with applies_to. A read of a past time leaves it out.
+	Restricted int64 `json:"restricted,omitempty"`
 	// Version is the number of the last entry.
 	Version int64 `json:"version" min:"0"`
 	// UpdatedAt is the time of the last entry.
@@ -132,7 +134,7 @@ func (n *NewAccount) Terms() Terms {
 	return terms
 }
 
-// Low reports whether the account is below its low_available.
+// Low reports whether the account is below its low_available, without its restricted grants.
 func (a *Account) Low() bool {
-	return a.LowAvailable != nil && a.Available < a.LowAvailable.Amount
+	return a.LowAvailable != nil && a.Available-a.Restricted < a.LowAvailable.Amount
 }

@@ -69,8 +69,8 @@ func checkValue(name string, f *declared.Field, value reflect.Value) *Problem {
 			return whole.check()
 		}
 	case declared.Other:
-		if metadata, ok := reflect.TypeAssert[Metadata](value); ok {
-			return metadata.Check()
+		if labels, ok := reflect.TypeAssert[interface{ Check() *Problem }](value); ok {
+			return labels.Check()
 		}
 	}
 	return nil

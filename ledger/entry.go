@@ -28,6 +28,8 @@ const (
 	Allowed Type = "allowance"
 	// Rollover carries what is left of an allowance into the grant that its key names.
 	Rollover Type = "rollover"
+	// Activation adds to the balance the grant that its ref names, when that starts.
+	Activation Type = "activation"
 	// Reminder goes with an available.low that is sent at the end of a cooldown.
 	Reminder Type = "reminder"
 )
@@ -64,6 +66,9 @@ type Entry struct {
 	// Legs is what each receiver was paid, or was asked to give back by a refund. A transfer that
 	// was sent with "to" has only its counterparty.
 	Legs []Leg `json:"legs,omitempty"`
+	// StartsAt and AppliesTo are those of the grant that a credit makes.
+	StartsAt  time.Time `json:"starts_at,omitzero"`
+	AppliesTo AppliesTo `json:"applies_to,omitempty"`
 	// FromVersion and ToVersion are the source's entries that a posting covers.
 	FromVersion int64    `json:"from_version,omitempty"`
 	ToVersion   int64    `json:"to_version,omitempty"`

@@ -17,6 +17,9 @@ type Grant struct {
 	// Priority orders spending, the lowest first.
 	Priority  int       `json:"priority"`
 	ExpiresAt time.Time `json:"expires_at,omitzero"`
+	// StartsAt is given while the grant has not started. It is not in the balance, and cannot be spent, until then.
+	StartsAt  time.Time `json:"starts_at,omitzero"`
+	AppliesTo AppliesTo `json:"applies_to,omitempty"`
 	Metadata  Metadata  `json:"metadata,omitempty"`
 }
 

@@ -45,6 +45,8 @@ const (
 
 	// MaxGrants bounds the live grants that credits give an account, whose row holds them all.
 	MaxGrants = 100
+	// MaxGrantLifetime bounds the expires_in of a credit.
+	MaxGrantLifetime = 10 * 366 * 24 * time.Hour
 	// MaxAllowancePeriod bounds an allowance's period that is a duration.
 	MaxAllowancePeriod = 10 * 366 * 24 * time.Hour
 

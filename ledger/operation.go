@@ -46,9 +46,10 @@ var operations = declared.Bind(operationFields, []*declared.Operation{
 		Path:    "credits",
 		Role:    declared.Admin,
 		Needs:   "amount",
-		May:     "code expires_at priority occurred_at",
+		May:     "code expires_at expires_in starts_at applies_to priority occurred_at",
+		Max:     map[string]int64{"expires_in": int64(MaxGrantLifetime)},
 		Summary: "Put money in",
-		Description: "With `expires_at` or `priority` it is a grant. " +
+		Description: "With `expires_at`, `expires_in`, `starts_at`, `applies_to` or `priority` it is a grant. " +
 			"Into a suspense register it opens an item and returns its `code`.",
 	},
 	{
@@ -165,7 +166,7 @@ type Operation struct {
 	Force bool `json:"force,omitempty"`
 	// Final, unless it is false, makes a capture free the rest of its hold.
 	Final *bool `json:"final,omitempty"`
-	// ExpiresIn is how long a hold lasts.
+	// ExpiresIn is how long a hold lasts. It makes a credit a grant, which lasts so long from its start.
 	ExpiresIn Duration `json:"expires_in,omitempty" min:"1ms" max:"8784h"`
 	Metadata  Metadata `json:"metadata,omitempty"`
 	// OccurredAt is when it really happened, up to 35 days back. With force, the cost counts
@@ -184,6 +185,11 @@ type Operation struct {
 	// Legs divide a payment among different receivers, or name those that a refund takes money back from.
 	// Amount may then be left out, and otherwise is their sum.
 	Legs []Leg `json:"legs,omitempty" max:"16"`
+	// StartsAt makes a credit a grant, which is not in the balance and cannot be spent until then.
+	StartsAt time.Time `json:"starts_at,omitzero"`
+	// AppliesTo makes a credit a grant, which pays only for operations whose metadata has this one name
+	// with any of up to 16 values. It pays no debt.
+	AppliesTo AppliesTo `json:"applies_to,omitempty"`
 
 	// ZeroAmount says that an Amount of 0 is meant, and not left out, for the
 	// types that tell the two apart. AppendJSON heeds it; encoding/json cannot.
@@ -279,8 +285,24 @@ func (o *Operation) checkTogether() *Problem {
 	switch {
 	case o.Ref == o.Key:
 		return Invalid("ref must name another operation; this one needs a key of its own")
+	case o.Type == Credit:
+		return o.checkGrant()
 	case o.Type == Adjustment && !o.hasAmountOrBalance():
 		return Invalid("an adjustment takes either an amount other than 0, or a balance")
+	default:
+		return nil
+	}
+}
+
+func (o *Operation) checkGrant() *Problem {
+	switch {
+	case o.ExpiresIn != 0 && !o.ExpiresAt.IsZero():
+		return Invalid("a credit takes expires_in or expires_at, not both")
+	case !o.ExpiresAt.IsZero() && o.StartsAt.UnixMilli() >= o.ExpiresAt.UnixMilli():
+		return Invalid("starts_at must be before expires_at")
+	case o.AppliesTo != nil:
+		// An empty one would pass for none, and make money that pays for anything.
+		return o.AppliesTo.Check()
 	default:
 		return nil
 	}

@@ -31,6 +31,8 @@ type Result struct {
 	// Code is the suspense item opened or drawn.
 	Code      string    `json:"code,omitempty"`
 	ExpiresAt time.Time `json:"expires_at,omitzero"`
+	// StartsAt is that of a grant. Until then the figures are without it.
+	StartsAt time.Time `json:"starts_at,omitzero"`
 	// Reserved is what a renewal leaves its hold, and Used the total that has been charged to it.
 	Reserved *int64 `json:"reserved,omitempty"`
 	Used     int64  `json:"used,omitempty"`

@@ -28,13 +28,14 @@ local spending_causes = {
 local new_money = {
   [CREDIT] = true,
   [ALLOWANCE] = true,
+  [ACTIVATION] = true,
   [TRANSFER_IN] = true,
   [POSTING] = true,
   [ADJUSTMENT] = true,
 }
 
 -- These come with a lapse when time passes, and do not change what it causes.
-local beside_lapses = { [ALLOWANCE] = true, [ROLLOVER] = true }
+local beside_lapses = { [ALLOWANCE] = true, [ACTIVATION] = true, [ROLLOVER] = true }
 
 -- What each account's entries have done since it was last judged. A cause of false says that an entry which
 -- causes no event came first, so the lapses that follow from it cause none either.
@@ -85,7 +86,7 @@ function alerts.check(account)
     return
   end
 
-  local available = account[BALANCE] - account[HELD]
+  local available = spending.unrestricted(account)
   local is_low = available < setting.amount
   if not is_low and was_funded then
     if low then account[RARE].low = nil end

@@ -64,6 +64,7 @@ local function receipt_of(op)
   op.receipt = nil
   receipt.type = op.type
   receipt.at = call.now
+  receipt.command = draft.command
   receipt.force = op.force
   receipt.occurred_at = op.occurred_at
   return receipt
@@ -90,6 +91,7 @@ local function command(place)
   local kind = types[op.type]
   local account
   draft.command = place
+  draft.op = op
   account, refusal = kind.find(id)
   if refusal then return refusal end
   if kind.not_on_register and account[TERMS].register then

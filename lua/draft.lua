@@ -5,8 +5,9 @@
 -- several steps must stand or fall together, as in an atomic batch, their accounts are saved first.
 
 local draft = {
-  -- command is the place in the call of the command that is being decided.
+  -- command is the place in the call of the command that is being decided, and op is its op.
   command = 0,
+  op = false,
   -- careful has every account saved before a rule sees it.
   careful = false,
   -- texts has the names and other texts that movements refer to by their places.

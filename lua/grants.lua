@@ -4,6 +4,7 @@
 -- account[GRANTS] lists the unexpired ones in spending order, or is false. REMAINING includes what
 -- holds have RESERVED, and an EXPIRES_AT of 0 is never. The rare figure "pinned" is the money of expired
 -- grants that has not lapsed, because holds reserve it. The rest of the balance is plain money.
+-- Few grants have STARTS_AT or APPLIES_TO, which activations.lua and restrictions.lua describe.
 
 local grants = {}
 
@@ -40,6 +41,7 @@ local function is_spent_before(grant, other)
 end
 
 -- new makes a grant that has no money yet, from its name, amount, priority, expires_at and version.
+-- It may also have starts_at and applies_to.
 function grants.new(terms)
   local grant = { 0, 0, 0, 0, 0, 0, "" }
   grant[NAME] = terms.name
@@ -47,7 +49,18 @@ function grants.new(terms)
   grant[PRIORITY] = terms.priority
   grant[EXPIRES_AT] = terms.expires_at
   grant[GIVEN_IN] = terms.version
+  if terms.starts_at or terms.applies_to then
+    -- A grant is stored as a list, which can have no holes.
+    grant[STARTS_AT] = terms.starts_at or false
+    grant[APPLIES_TO] = terms.applies_to or false
+  end
   return grant
+end
+
+local function count_restricted(account, change)
+  local rare = rows.rare(account)
+  local count = (rare.restricted or 0) + change
+  rare.restricted = count > 0 and count or nil
 end
 
 -- insert lists a grant in its place in the spending order.
@@ -57,6 +70,7 @@ function grants.insert(account, grant)
   while list[place] and not is_spent_before(grant, list[place]) do place = place + 1 end
   table.insert(list, place, grant)
   account[GRANTS] = list
+  if grant[APPLIES_TO] then count_restricted(account, 1) end
   if grant[EXPIRES_AT] ~= 0 then account[CHANGES_AT] = min(account[CHANGES_AT], grant[EXPIRES_AT]) end
   parts.state_terms(account, grant)
   call.work = call.work + 2 + place / 4
@@ -64,7 +78,7 @@ end
 
 local function remove(account, place)
   local list = account[GRANTS]
-  table.remove(list, place)
+  if table.remove(list, place)[APPLIES_TO] then count_restricted(account, -1) end
   if not list[1] then account[GRANTS] = false end
 end
 
@@ -108,12 +122,13 @@ end
 
 -- repay pays off debt, in spending order, with the money that grants have just gained.
 -- gained has that by their names, and delta is that of the entry, which is not yet written.
+-- A restricted grant pays none, since a debt does not say what it was spent on.
 function grants.repay(account, gained, delta)
   local debt = debts.unpaid(account, delta)
   local list, place = account[GRANTS] or none, 1
   while debt > 0 and list[place] do
     local name = list[place][NAME]
-    local amount = min(debt, gained[name] or 0)
+    local amount = list[place][APPLIES_TO] and 0 or min(debt, gained[name] or 0)
     if amount > 0 then
       parts.note_internal(account, name, 0, amount)
       debts.record_repayment(account, name, amount)
@@ -123,7 +138,7 @@ function grants.repay(account, gained, delta)
   end
 end
 
--- give makes a grant of what the account's next entry adds. Its terms are a name, amount, priority and expires_at.
+-- give makes a grant of what the account's next entry adds. Its terms are those of new, but for the version.
 function grants.give(account, terms)
   terms.version = account[VERSION] + 1
   local grant = grants.new(terms)
@@ -139,6 +154,7 @@ function grants.spend(account, amount, paid, is_ancestor)
   while amount > 0 and list[place] do
     local grant = list[place]
     local taken = min(amount, grant[REMAINING] - grant[RESERVED])
+    if grant[APPLIES_TO] and taken > 0 and not restrictions.admits(grant) then taken = 0 end
     if taken > 0 then
       amount = amount - taken
       parts.note(account, grant[NAME], taken, 0)
@@ -155,7 +171,7 @@ end
 function grants.reserve(account, amount, reserved, owner)
   for _, grant in ipairs(account[GRANTS]) do
     local taken = min(amount, grant[REMAINING] - grant[RESERVED])
-    if taken > 0 then
+    if taken > 0 and (not grant[APPLIES_TO] or restrictions.admits(grant)) then
       amount = amount - taken
       grant[RESERVED] = grant[RESERVED] + taken
       parts.note(account, grant[NAME], 0, taken)

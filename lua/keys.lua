@@ -6,6 +6,7 @@
 --
 -- A receipt is what the rules know of an earlier operation: its type and amount, and for a refund also
 -- at, covered, covered_at, force, occurred_at, paid and legs. The receipt of a voided key has only voided.
+-- That of a hold has its metadata or, if this call has made the hold, the place of its command.
 
 local keys = {}
 

@@ -21,7 +21,8 @@ type Constants map[string]string
 var rules = []string{
 	"lazy", "head", "call", "refuse", "rows", "calendar?", "draft", "accounts", "entries", "spending",
 	"keys", "claims?", "scheduled?", "watchers?", "alerts?", "schedule?", "pacing?", "caps?",
-	"parts?", "shares?", "grants?", "returns?", "debts?", "allowance?", "cycle?", "cuts?",
+	"parts?", "shares?", "grants?", "returns?", "debts?", "allowance?",
+	"restrictions?", "activations?", "cycle?", "cuts?",
 }
 
 // Script returns the source of the script that has a name.

@@ -54,10 +54,12 @@ local function add_grants_column(column, list)
   for i, grant in ipairs(list) do
     -- What is leaving will be revoked by an entry that follows this one; see cuts.lua.
     local remaining = grant[REMAINING] + (grant.leaving or 0)
+    local rare_terms = grant[STARTS_AT] and string.format(',"starts_at":%d', grant[STARTS_AT]) or ""
+    if grant[APPLIES_TO] then rare_terms = rare_terms .. ',"applies_to":' .. cjson.encode(grant[APPLIES_TO]) end
     objects[i] = string.format(
-      '{"grant":%s,"amount":%d,"remaining":%d,"held":%d,"priority":%d,"expires_at":%d,"version":%d}',
+      '{"grant":%s,"amount":%d,"remaining":%d,"held":%d,"priority":%d,"expires_at":%d,"version":%d%s}',
       cjson.encode(grant[NAME]), grant[GIVEN], remaining, grant[RESERVED], grant[PRIORITY],
-      grant[EXPIRES_AT], grant[GIVEN_IN])
+      grant[EXPIRES_AT], grant[GIVEN_IN], rare_terms)
   end
   local value = "[" .. table.concat(objects, ",") .. "]"
   draft.column(column, text(value))

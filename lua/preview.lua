@@ -20,6 +20,7 @@ if relation ~= "ok" then return { relation } end
 
 local debit = cjson.decode(ARGV[7])
 debit.ignores_rate = true
+draft.op = debit
 
 local function lasts_until(account)
   local time = MAX

@@ -19,6 +19,7 @@ local function recall(account, name)
     amount = claim.amount,
     priority = claim.more.priority,
     expires_at = claim.expires_at,
+    applies_to = claim.more.applies_to,
     version = claim.more.version,
   })
   -- A revoked grant is never listed again, so this is never stored.

@@ -81,7 +81,14 @@ local function is_empty(account)
   local unposted = terms.posts_to and (rare.moved_version or 0) > (rare.posted_version or 0)
   -- A balance of zero can be a live grant beside as much debt, which the grant's lapse would leave for good.
   local has_money = account[BALANCE] ~= 0 and not terms.unfunded or grants.free_money(account) > 0
+  if activations.next_at(account) < MAX then return false end
   return not has_money and account[HELD] == 0 and account[OPEN_CLAIMS] == 0 and not unposted
+end
+
+-- has_grants also counts the grants that have not started, and the expired ones that holds keep.
+local function has_grants(account)
+  local _, any_live = grants.free_money(account)
+  return any_live or (account[RARE] or none).pinned or activations.next_at(account) < MAX
 end
 
 local function check_change(op, account, terms)
@@ -95,7 +102,7 @@ local function check_change(op, account, terms)
   if terms.closed and newest_budget(account) ~= op.newest_budget then
     return refuse.with("outdated", account[ID], { note = "a budget has been opened since the check" })
   end
-  if terms.posts_to and ((account[RARE] or none).pinned or select(2, grants.free_money(account))) then
+  if terms.posts_to and has_grants(account) then
     return refuse.invalid(account, "an account with grants takes no posting")
   end
   if op.apply then return plans.check(op, account, terms) end

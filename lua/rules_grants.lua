@@ -5,6 +5,11 @@
 
 local rules = {}
 
+-- expiry_of is when the grant of a credit expires, or 0 for never. A lifetime counts from the grant's start.
+local function expiry_of(op)
+  return op.expires_in and (op.starts_at or call.now) + op.expires_in or op.expires_at or 0
+end
+
 -- check_grant refuses a credit that cannot be a grant.
 function rules.check_grant(op, account)
   if not account[TERMS].takes_grants or account[TERMS].posts_to then
@@ -13,19 +18,37 @@ function rules.check_grant(op, account)
   if op.expires_at and op.expires_at <= call.now then
     return refuse.invalid(account, "expires_at of a grant must be in the future")
   end
+  if op.expires_in and expiry_of(op) <= call.now then
+    return refuse.invalid(account, "the grant would have expired already, since expires_in counts from starts_at")
+  end
   if grants.count(account) >= MAX_GRANTS then
     return refuse.with("too_many_grants", account[ID], { figure = MAX_GRANTS })
   end
 end
 
--- give makes a grant of a credit, whose own rule writes the entry.
+-- give makes a grant of a credit, and writes the entry.
 function rules.give(op, account)
-  local name, priority = keys.of(op), op.priority or DEFAULT_PRIORITY
-  local claim = claims.new(account, "credit", name, op.amount)
-  claim.expires_at = op.expires_at or 0
-  claim.more = { priority = priority, version = account[VERSION] + 1 }
+  local terms = {
+    name = keys.of(op),
+    amount = op.amount,
+    priority = op.priority or DEFAULT_PRIORITY,
+    starts_at = op.starts_at and op.starts_at > call.now and op.starts_at,
+    expires_at = expiry_of(op),
+    applies_to = op.applies_to and cjson.encode(op.applies_to),
+  }
+  local claim = claims.new(account, "credit", terms.name, op.amount)
+  claim.expires_at = terms.expires_at
+  claim.more = { priority = terms.priority, applies_to = terms.applies_to, version = account[VERSION] + 1 }
   claims.put(claim)
-  grants.give(account, { name = name, amount = op.amount, priority = priority, expires_at = claim.expires_at })
+
+  if op.expires_in then draft.column(COLUMN_EXPIRES_AT, terms.expires_at) end
+  if terms.starts_at then
+    activations.schedule(account, terms)
+    entries.write(account, CREDIT, 0, 0)
+  else
+    grants.give(account, terms)
+    entries.write(account, CREDIT, op.amount, 0)
+  end
 end
 
 -- find_credit returns the claim on the credit that op.ref names, or nil and a refusal.
@@ -68,11 +91,34 @@ local function revoke_plain_money(op, account, claim)
   return amount
 end
 
+-- revoke_unstarted is revoke_credit for a grant that has not started. That is not in the balance, so the
+-- entry takes nothing, and the grant will be smaller or never start.
+local function revoke_unstarted(op, account, claim, grant)
+  local amount = op.amount > 0 and op.amount or claim.remaining
+  local refusal = claims.check_remaining(account, claim, amount)
+  if refusal then return nil, refusal end
+
+  claim.remaining = claim.remaining - amount
+  if claim.remaining > 0 then
+    claim.amount = claim.remaining
+    grant[GIVEN] = claim.remaining
+    parts.state_terms(account, grant)
+  else
+    grant[STARTS_AT] = false
+    end_grant(account, op.ref, claim)
+  end
+  claims.put(claim)
+  draft.column(COLUMN_AMOUNT, amount)
+  return 0
+end
+
 -- revoke_credit returns how much it takes of a credit, or nil and a refusal.
 local function revoke_credit(op, account)
   local claim, refusal = find_credit(op, account)
   refusal = refusal or claims.check_remaining(account, claim, 0)
   if refusal then return nil, refusal end
+  local grant = grants.find(account, op.ref)
+  if grant and grant[STARTS_AT] then return revoke_unstarted(op, account, claim, grant) end
 
   local amount
   if not claim.more.priority then

@@ -53,14 +53,18 @@ end
 
 -- credit puts money into an account. A credit to a budget raises only the budget.
 function rules.credit(op, account)
-  local is_grant = op.expires_at or op.priority
+  local is_grant = op.expires_at or op.expires_in or op.priority or op.starts_at or op.applies_to
   local refusal = check_has_funds(account, op) or is_grant and rules_grants.check_grant(op, account)
   if refusal then return refusal end
   if account[TERMS].register then return credit_register(op, account) end
   if op.code then return check_no_code(account, op) end
 
-  if is_grant then rules_grants.give(op, account) end
-  entries.write(account, CREDIT, op.amount, 0)
+  if is_grant then
+    rules_grants.give(op, account)
+  else
+    entries.write(account, CREDIT, op.amount, 0)
+  end
+  if account[TERMS].low_available then alerts.credited(account, keys.of(op)) end
 end
 
 -- adjustment changes one account alone, by op.amount or to op.balance. It is not spending.

@@ -1,4 +1,4 @@
--- scheduled writes the entries that time alone causes: lapses, allowances and reminders.
+-- scheduled writes the entries that time alone causes: lapses, activations, allowances and reminders.
 -- They are written before the account's next operation, or else by a job, so no verdict depends on that job.
 
 local scheduled = {}
@@ -11,24 +11,37 @@ local function allowance_runs(account)
   return account[TERMS].allowance and not account[TERMS].closed
 end
 
--- next_change is when a grant next expires or the allowance's period turns, or MAX.
+-- next_change is when a grant next starts or expires, or the allowance's period turns, or MAX.
 local function next_change(account)
   local time = allowance_runs(account) and account[ALLOWANCE_ENDS_AT] or MAX
   for _, grant in ipairs(account[GRANTS] or none) do
     if grant[EXPIRES_AT] ~= 0 then time = min(time, grant[EXPIRES_AT]) end
+    if grant[STARTS_AT] then time = min(time, grant[STARTS_AT]) end
   end
   return time
 end
 scheduled.next_change = next_change
 
+-- pass_until writes the turns of the allowance, and the lapses, that are due by a time.
+local function pass_until(account, time)
+  if allowance_runs(account) and account[ALLOWANCE_ENDS_AT] <= time then allowance.renew(account, time) end
+  for _, grant in ipairs(grants.expire(account, time)) do
+    grants.lapse(account, grant[NAME], grant[REMAINING] - grant[RESERVED], grant[EXPIRES_AT])
+  end
+end
+
 local function write_due_entries(account)
   -- If the operation that has found these entries due is refused, it must leave nothing behind.
   draft.save(account)
   local version = account[VERSION]
-  if allowance_runs(account) and account[ALLOWANCE_ENDS_AT] <= now then allowance.renew(account, now) end
-  for _, grant in ipairs(grants.expire(account, now)) do
-    grants.lapse(account, grant[NAME], grant[REMAINING] - grant[RESERVED], grant[EXPIRES_AT])
+  -- The order matters, because the money that comes first pays off the debt.
+  local starts_at = activations.next_at(account)
+  while starts_at <= now do
+    pass_until(account, starts_at)
+    activations.activate(account, starts_at)
+    starts_at = activations.next_at(account)
   end
+  pass_until(account, now)
   if account[VERSION] > version and account[TERMS].low_available then alerts.check(account) end
 end
 
@@ -62,6 +75,7 @@ function scheduled.due_at(account)
     local expires_at = grant[EXPIRES_AT]
     local lapses_sooner = expires_at < due and expires_at ~= 0 and grant[REMAINING] > grant[RESERVED]
     if lapses_sooner and not (renews and grants.period_end(grant[NAME])) then due = expires_at end
+    if grant[STARTS_AT] then due = min(due, grant[STARTS_AT]) end
   end
   return due < MAX and due or 0
 end

@@ -17,12 +17,22 @@ function spending.holds_free_at(account)
   return account[HELD] > 0 and math.max(now, account[HOLDS_EXPIRE_AT]) or MAX
 end
 
--- short_of_funds also says when expiring holds, or the next allowance, may make up what is missing.
-local function short_of_funds(account, available, missing)
+-- unrestricted is what an account has available, less the money of its restricted grants.
+function spending.unrestricted(account)
+  local is_restricted = account[RARE] and account[RARE].restricted
+  return account[BALANCE] - account[HELD] - (is_restricted and restrictions.free_money(account) or 0)
+end
+
+-- short_of_funds also says when expiring holds, the next allowance or a grant's start may make up what is missing.
+local function short_of_funds(account, available, withheld, missing)
   local retry_at = account[HELD] >= missing and spending.holds_free_at(account) or MAX
   if account[TERMS].allowance then retry_at = math.min(retry_at, account[ALLOWANCE_ENDS_AT]) end
-  if retry_at == MAX then retry_at = nil end
-  return refuse.with("insufficient_funds", account[ID], { figure = available, retry_at = retry_at })
+  if account[GRANTS] then retry_at = math.min(retry_at, activations.next_at(account)) end
+  return refuse.with("insufficient_funds", account[ID], {
+    figure = available - withheld,
+    retry_at = retry_at < MAX and retry_at or nil,
+    note = withheld > 0 and "restricted" or nil,
+  })
 end
 
 -- check_plain_money returns how much of an amount an account's plain money covers, or nil and a refusal
@@ -66,10 +76,12 @@ local function check_between(account, op, least, amount, ahead)
         amount, refusal = spending.check_plain_money(account, amount, least)
         if refusal then return nil, refusal end
       end
-      local room = available + terms.overdraft
+      local rare = account[RARE]
+      local withheld = rare and rare.restricted and restrictions.withheld(account) or 0
+      local room = available - withheld + terms.overdraft
       if room < amount then
         amount = math.max(0, room)
-        if amount < least then return nil, short_of_funds(account, available, least - room) end
+        if amount < least then return nil, short_of_funds(account, available, withheld, least - room) end
       end
     end
 

@@ -30,7 +30,7 @@ var privileges = []struct{ object, vital, other string }{
 	{"past_settings", "INSERT", "SELECT"},
 	{"claims", "SELECT INSERT UPDATE DELETE", ""},
 	{"outbox", "INSERT", "SELECT UPDATE DELETE"},
-	{"subtotals", "", "SELECT INSERT DELETE"},
+	{"rollups", "", "SELECT INSERT DELETE"},
 	{"incidents", "", "SELECT INSERT"},
 	{"orphans", "", "SELECT INSERT"},
 	{"instances", "", "SELECT INSERT UPDATE DELETE"},

@@ -77,13 +77,19 @@ func (c *accountListCommand) Run(ctx context.Context) error {
 	})
 }
 
-type accountShowCommand struct{ accountFlags }
+type accountShowCommand struct {
+	accountFlags
+	Metadata map[string]string `placeholder:"NAME=VALUE" mapsep:"none" env:"-" help:"Show what a debit with this label could spend. Repeat it for more."`
+}
 
 func (*accountShowCommand) Help() string { return "    hotledger account show acme" }
 
 func (c *accountShowCommand) Run(ctx context.Context) error {
-	_, account, err := c.open(ctx, c.Account)
-	return c.showAccount(account, err)
+	service, err := c.client()
+	if err != nil {
+		return err
+	}
+	return c.showAccount(service.AccountFor(ctx, c.Account, c.Metadata))
 }
 
 // removedFlags are those of settings that no longer exist. Each is refused with its replacement.

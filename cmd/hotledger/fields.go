@@ -79,6 +79,8 @@ func describeFlag(f *declared.Field) (placeholder, help string) {
 		return "AMOUNT", "An amount such as 12.50."
 	case f.Name == "metadata":
 		return "NAME=VALUE", "A label. Repeat it for more."
+	case f.Name == "applies_to":
+		return "PAIRS", "The operations that a grant pays for, as in model=large,model=vision, or JSON."
 	case f.Kind == declared.List:
 		return "PAIRS", strings.Join(names, ",") + " or JSON. Repeat it for more."
 	case f.Kind >= declared.Object:

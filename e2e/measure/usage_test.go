@@ -61,7 +61,7 @@ func (s *stack) awaitSubtotals(tb testing.TB) {
 		before := left
 		left = s.number(
 			tb,
-			"SELECT version - (SELECT COALESCE(max(version), 0) FROM subtotals) FROM accounts WHERE id = 'customer'",
+			"SELECT version - (SELECT COALESCE(max(version), 0) FROM rollups) FROM accounts WHERE id = 'customer'",
 		)
 		if stalled++; left < before {
 			stalled = 0

@@ -103,7 +103,7 @@ func (l *Ledger) reserve(a *Account, amount int64) allocation {
 		left := amount
 		for i := range level.grants {
 			g := &level.grants[i]
-			if part := min(left, g.free()); part > 0 {
+			if part := min(left, g.freeFor(l.labels)); part > 0 {
 				g.Held += part
 				left -= part
 				s.shares = append(s.shares, share{account: level.ID, grant: g.Grant, amount: part})

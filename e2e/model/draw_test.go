@@ -168,11 +168,30 @@ func (g *game) fill(op model.Op) model.Op {
 	if is("hold", "renewal") {
 		op.ExpiresIn = pick(g, "", "", "2s", "3h", "100h")
 	}
+	if is("debit", "hold", "capture", "renewal") && g.roll(2) == 0 {
+		op.Metadata.Model = pick(g, models...)
+	}
 	g.fillByType(&op)
 	if is("debit", "credit", "transfer") && namesRegister(op) {
 		op.Code, op.Partial = pick(g, "a", "b", "c"), false
 	}
 	return op
+}
+
+var models = []string{"large", "small", "vision"}
+
+// fillGrantTerms may restrict a grant, have it start at another time, or give it a lifetime in place of its expiry.
+func (g *game) fillGrantTerms(op *model.Op) {
+	if g.roll(4) == 0 {
+		op.AppliesTo.Model = [2]string{pick(g, models...), pick(g, models...)}
+	}
+	if g.roll(4) == 0 {
+		op.StartsAt = g.now().Add(pick(g, -time.Minute, 0, 20*time.Second, 5*time.Minute, g.span()))
+	}
+	if g.roll(5) == 0 || !op.StartsAt.IsZero() && g.roll(2) == 0 {
+		op.ExpiresAt = time.Time{}
+		op.ExpiresIn = pick(g, "30s", "10m", "30h")
+	}
 }
 
 func (g *game) fillByType(op *model.Op) {
@@ -183,6 +202,7 @@ func (g *game) fillByType(op *model.Op) {
 			if op.Priority == nil || g.roll(2) == 0 {
 				op.ExpiresAt = g.now().Add(pick(g, 0, 30*time.Second, 10*time.Minute, time.Hour, g.span(), g.span()))
 			}
+			g.fillGrantTerms(op)
 		}
 	case "debit", "transfer":
 		g.drawReceivers(op)

@@ -14,12 +14,14 @@ const (
 
 // Grant is money with a priority, which may expire.
 type Grant struct {
-	Grant     string    `json:"grant"`
-	Amount    int64     `json:"amount"`
-	Remaining int64     `json:"remaining"`
-	Held      int64     `json:"held"`
-	Priority  int       `json:"priority"`
-	ExpiresAt time.Time `json:"expires_at"`
+	Grant     string      `json:"grant"`
+	Amount    int64       `json:"amount"`
+	Remaining int64       `json:"remaining"`
+	Held      int64       `json:"held"`
+	Priority  int         `json:"priority"`
+	ExpiresAt time.Time   `json:"expires_at"`
+	StartsAt  time.Time   `json:"starts_at"`
+	AppliesTo Restriction `json:"applies_to"`
 	// ended says that it has expired, or was revoked.
 	ended bool
 	// gained is what has just been given or freed, and is yet to pay off debt.
@@ -38,15 +40,21 @@ func (g *Grant) free() int64 {
 	return g.Remaining - g.Held
 }
 
-// Grants returns the live grants in spending order.
+// Grants returns the live grants in spending order, and among them those that are yet to start, with all they will have.
 func (a Account) Grants() []Grant {
-	return slices.DeleteFunc(slices.Clone(a.grants), func(g Grant) bool { return !g.live() })
+	listed := slices.DeleteFunc(slices.Clone(a.grants), func(g Grant) bool { return !g.live() && !g.waits() })
+	for i := range listed {
+		if listed[i].waits() {
+			listed[i].Remaining = listed[i].Amount
+		}
+	}
+	return listed
 }
 
 // countGrants counts the live grants that the limit is about. An allowance's are not among them.
 func (a *Account) countGrants() (count int) {
 	for _, g := range a.grants {
-		if g.live() && !ofAllowance(g.Grant) {
+		if (g.live() || g.waits()) && !ofAllowance(g.Grant) {
 			count++
 		}
 	}
@@ -84,7 +92,7 @@ func (a *Account) plain() (balance, held int64) {
 // plainFunds is what a transfer, an adjustment or a revocation may take.
 func (a *Account) plainFunds() int64 {
 	balance, held := a.plain()
-	if len(a.Grants()) > 0 {
+	if slices.ContainsFunc(a.grants, func(g Grant) bool { return g.live() }) {
 		return max(0, balance-held)
 	}
 	return max(0, balance-held+a.Overdraft)
@@ -96,6 +104,9 @@ func (a *Account) settle() {
 	for i := range a.grants {
 		g := &a.grants[i]
 		part := min(a.unpaid(), g.gained, g.free())
+		if g.restricted() {
+			part = 0
+		}
 		g.Remaining -= part
 		g.gained = 0
 		a.recordRepayment(g.Grant, part)
@@ -130,7 +141,7 @@ func (a *Account) writeOff(grant string, left int64, at time.Time) {
 	a.lapse(left, at)
 }
 
-// catchUp goes through each moment up to now at which a grant expires or a period turns.
+// catchUp goes through each moment up to now at which a grant starts or expires, or a period turns.
 func (a *Account) catchUp(now time.Time) {
 	for {
 		at := now.Add(1)
@@ -141,6 +152,9 @@ func (a *Account) catchUp(now time.Time) {
 			if !g.ended && !g.ExpiresAt.IsZero() && g.ExpiresAt.Before(at) {
 				at = g.ExpiresAt
 			}
+			if g.waits() && g.StartsAt.Before(at) {
+				at = g.StartsAt
+			}
 		}
 		if at.After(now) {
 			return
@@ -149,7 +163,7 @@ func (a *Account) catchUp(now time.Time) {
 	}
 }
 
-// pass ends the grants that expire at a moment, and begins a period if one starts then.
+// pass ends the grants that expire at a moment, and begins the period and the grants that start then.
 func (a *Account) pass(at time.Time) {
 	turns := a.allows() && a.sold.until.Equal(at)
 	if turns {
@@ -159,6 +173,8 @@ func (a *Account) pass(at time.Time) {
 	if turns {
 		a.give(at)
 	}
+	a.settle()
+	a.startGrants(at)
 	a.settle()
 }
 

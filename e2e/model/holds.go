@@ -83,6 +83,7 @@ func (d *decision) onHold(rule func(*hold)) {
 	}
 	// What lapses has entries of its own, and is no part of this one's delta.
 	before := d.a.Balance + d.a.Lapsed
+	d.labels = u.op.Metadata
 	rule(&u.hold)
 	if u.hold.closed && !u.hold.expired {
 		d.countHolds(d.a, -1)

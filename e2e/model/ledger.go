@@ -35,6 +35,9 @@ type Account struct {
 	Granted                  bool
 	Allowed, Lapsed, Revoked int64
 
+	// Activated is what the grants that started later gave.
+	Activated int64
+
 	zone      *time.Location
 	openItems int
 	openHolds int
@@ -86,6 +89,8 @@ type Ledger struct {
 	accounts []Account
 	keys     table[use]
 	items    table[int64]
+	// labels decide which restricted grants pay, while an operation is decided.
+	labels Labels
 	// digest sums a hash of every entry, so that equal histories compare equal.
 	digest uint64
 }
@@ -179,6 +184,10 @@ func (l *Ledger) Create(spec Spec) {
 func (l *Ledger) Change(id, setting string, value any) Verdict {
 	d := l.draft()
 	a := d.find(id)
+	if a.Status == "closed" && a.Kind != "" {
+		// A setting that such an account never takes may be refused as that.
+		return refuse("account_closed", "invalid_request")
+	}
 	if a.Status == "closed" {
 		return refuse("account_closed")
 	}
@@ -263,7 +272,8 @@ func (l *Ledger) Atomic(ops []Op) []Verdict {
 			refusals = append(refusals, before.Apply(op).Refusals...)
 			replays++
 		}
-		if op.Type == "adjustment" && op.Partial {
+		endsBeforeItStarts := !op.ExpiresAt.IsZero() && !op.ExpiresAt.After(op.StartsAt)
+		if op.Type == "adjustment" && op.Partial || endsBeforeItStarts {
 			refusals = append(refusals, "invalid_request")
 		}
 	}

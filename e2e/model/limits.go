@@ -128,18 +128,18 @@ func (l *Ledger) headroom(a *Account) int64 {
 }
 
 // funds is what the account's money lets it spend. Registers and unfunded budgets have no funds check.
-func (a *Account) funds() int64 {
+func (a *Account) funds(labels Labels) int64 {
 	if a.Kind != "" {
 		return Max
 	}
-	return max(0, a.Balance-a.Held+a.Overdraft)
+	return max(0, a.Balance-a.Held-a.withheld(labels)+a.Overdraft)
 }
 
 // room returns the most that an account and its ancestors may newly spend, and why each of them refuses an amount.
 func (l *Ledger) room(a *Account, amount int64) (most int64, refusals []string) {
 	most = Max
 	for _, level := range l.chain(a) {
-		funds, headroom := level.funds(), l.headroom(level)
+		funds, headroom := level.funds(l.labels), l.headroom(level)
 		most = min(most, funds, headroom)
 		switch {
 		case level.Status != "active":

@@ -46,9 +46,24 @@ func (g *game) judge(op model.Op, want model.Verdict, got model.Reply) {
 		g.see("repaid debt", strings.Contains(got.Body, `"repaid"`))
 		ofPlainDebit := g.plainDebits[[2]string{op.Account, op.Ref}]
 		g.see("refunded to a grant that repaid", op.Type == "refund" && ofPlainDebit && len(got.Grants) > 0)
+		g.see("revoked before its start", op.Type == "revocation" && g.namesUnstarted(op))
+		g.see("drew on a restricted grant", op.Type == "debit" && g.drewOnRestricted(got))
 		g.see("backdated", op.Force && !op.OccurredAt.IsZero())
 		g.see("five levels", op.Type == "debit" && strings.Count(op.Account, "~") == 4)
 	}
+}
+
+// namesUnstarted reports whether an operation refers to a credit whose grant is yet to start.
+func (g *game) namesUnstarted(op model.Op) bool {
+	return slices.ContainsFunc(g.applied, func(credit model.Op) bool {
+		return credit.Key == op.Ref && credit.StartsAt.After(g.now())
+	})
+}
+
+func (g *game) drewOnRestricted(reply model.Reply) bool {
+	return len(reply.Grants) > 0 && slices.ContainsFunc(g.applied, func(credit model.Op) bool {
+		return credit.Key == reply.Grants[0].Grant && credit.AppliesTo != model.Restriction{}
+	})
 }
 
 func (g *game) see(outcome string, happened bool) {
@@ -123,7 +138,7 @@ func (g *game) wait() {
 	ends := []time.Time{now.Truncate(time.Minute).Add(time.Minute), now.Truncate(time.Hour).Add(time.Hour)}
 	account, _ := g.model.Account(pick(g, g.ids...))
 	for _, grant := range account.Grants() {
-		ends = append(ends, grant.ExpiresAt)
+		ends = append(ends, grant.ExpiresAt, cmp.Or(grant.StartsAt, grant.ExpiresAt))
 	}
 	for _, op := range g.applied {
 		if due, open := g.model.Due(op.Account, op.Key); open {

@@ -46,6 +46,7 @@ func TestRealStoresAgreeWithTheModel(t *testing.T) {
 		"replay", "atomic", "expiry", "charged at expiry", "corrected after expiry", "drew on grants", "lapsed at once",
 		"refunded to grants", "repaid debt", "refunded to a grant that repaid", "rolled over", "backdated",
 		"paid several", "spent on others", "took back from several", "took back to grants",
+		"activation", "revoked before its start", "drew on a restricted grant",
 		"five levels", "paced",
 		"plan changed now", "plan changed restart", "revoked in part", "revoked an allowance", "revoked by the service",
 		"insufficient_funds", "cap_exceeded", "outside_schedule",
@@ -70,6 +71,7 @@ func play(t *testing.T, usual uint64, stores func(*game) inprocess.Options) map[
 			// Each start is shortly before the end of a month or a change of the clocks.
 			start := pick(g, "2030-01-30 22:10:00", "2030-03-09 12:00:30", "2030-03-29 01:30:00", "2030-10-25 00:30:00")
 			g.setClock(testbed.MustGet(time.Parse(time.DateTime, start)))
+			g.began = g.now()
 			o := stores(g)
 			o.Addr = testbed.FreeAddr(t)
 			o.Partitions = 1
@@ -97,6 +99,7 @@ type game struct {
 	service model.Caller
 	redis   *testbed.RedisServer
 	clock   atomic.Int64
+	began   time.Time
 	model   model.Ledger
 	theme   theme
 	ids     []string

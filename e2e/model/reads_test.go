@@ -53,10 +53,19 @@ func (g *game) compareAccount(id string) int64 {
 	if got.Spendable != spendable || !rightCode {
 		g.Fatalf("%s can spend %d, and is blocked by %v\nservice: %v", id, spendable, codes, reply)
 	}
+	g.compareSpendableFor(id, pick(g, models...))
 	if spendable == 0 {
 		g.staysBlocked(id, got.BlockedBy.RetryAt, reply)
 	}
 	return spendable
+}
+
+func (g *game) compareSpendableFor(id, label string) {
+	var got struct{ Spendable int64 }
+	reply := g.get("/v1/accounts/"+id+"?metadata.model="+label, &got)
+	if want, _ := g.model.SpendableFor(id, model.Labels{Model: label}); got.Spendable != want {
+		g.Fatalf("%s can spend %d on %s\nservice: %v", id, want, label, reply)
+	}
 }
 
 // compareLimits checks how far a read says that the caps and the schedule have come.
@@ -129,6 +138,7 @@ func (g *game) compareBooks() {
 		g.single(g.note(model.Op{Type: "void", Account: id, Key: g.newKey(), Ref: "never sent"}))
 		g.compareAccount(id)
 		g.compareHistory(id)
+		g.compareUsage(id)
 	}
 	auditor := reconcile.Auditor{
 		DB: g.server.Engine.DB, Redis: g.server.Cache, Syncer: syncer.Config{Partitions: 1, Log: slog.Default()},
@@ -173,7 +183,7 @@ func sameEntry(got, want model.Entry, granted bool) bool {
 func (g *game) compareHistory(id string) {
 	account, _ := g.model.Account(id)
 	var got []model.Entry
-	var allowed, lapsed, revoked int64
+	var allowed, activated, lapsed, revoked int64
 	for _, e := range g.history(id) {
 		if e.Type == "revocation" && model.Public(e.Key) == "§" {
 			revoked -= e.Delta
@@ -183,6 +193,9 @@ func (g *game) compareHistory(id string) {
 		switch e.Type {
 		case "allowance":
 			allowed += e.Delta
+		case "activation":
+			activated += e.Delta
+			g.seen["activation"]++
 		case "lapse":
 			lapsed -= e.Delta
 		case "rollover":
@@ -198,6 +211,9 @@ func (g *game) compareHistory(id string) {
 		if i >= min(len(got), len(want)) || !sameEntry(got[i], want[i], account.Granted) {
 			g.Fatalf("history of %s from entry %d\nmodel:   %+v\nservice: %+v", id, i+1, want[i:], got[i:])
 		}
+	}
+	if activated != account.Activated {
+		g.Fatalf("the grants that started later gave %s %d; the service has %d", id, account.Activated, activated)
 	}
 	if allowed != account.Allowed || lapsed+revoked != account.Lapsed || revoked != account.Revoked {
 		g.Fatalf("allowances gave %s %d, %d lapsed and %d was revoked; the service has %d, %d and %d",

@@ -10,24 +10,27 @@ const Max = 1<<53 - 1
 
 // Op is an operation; in JSON, an item of a batch. Its times are in UTC, so that equal requests compare equal.
 type Op struct {
-	Type       string    `json:"type,omitempty"`
-	Account    string    `json:"account,omitempty"`
-	Key        string    `json:"key,omitempty"`
-	Amount     int64     `json:"amount,omitempty"`
-	To         string    `json:"to,omitempty"`
-	Legs       Legs      `json:"legs,omitzero"`
-	Ref        string    `json:"ref,omitempty"`
-	Code       string    `json:"code,omitempty"`
-	Partial    bool      `json:"partial,omitempty"`
-	Force      bool      `json:"force,omitempty"`
-	Final      any       `json:"final,omitempty"` // nil or false
-	ExpiresIn  string    `json:"expires_in,omitempty"`
-	OnExpiry   string    `json:"on_expiry,omitempty"`
-	Used       int64     `json:"used,omitempty"`
-	Priority   any       `json:"priority,omitempty"` // nil or an int
-	Balance    any       `json:"balance,omitempty"`  // nil or an int64
-	ExpiresAt  time.Time `json:"expires_at,omitzero"`
-	OccurredAt time.Time `json:"occurred_at,omitzero"`
+	Type       string      `json:"type,omitempty"`
+	Account    string      `json:"account,omitempty"`
+	Key        string      `json:"key,omitempty"`
+	Amount     int64       `json:"amount,omitempty"`
+	To         string      `json:"to,omitempty"`
+	Legs       Legs        `json:"legs,omitzero"`
+	Ref        string      `json:"ref,omitempty"`
+	Code       string      `json:"code,omitempty"`
+	Partial    bool        `json:"partial,omitempty"`
+	Force      bool        `json:"force,omitempty"`
+	Final      any         `json:"final,omitempty"` // nil or false
+	ExpiresIn  string      `json:"expires_in,omitempty"`
+	OnExpiry   string      `json:"on_expiry,omitempty"`
+	Used       int64       `json:"used,omitempty"`
+	Priority   any         `json:"priority,omitempty"` // nil or an int
+	Balance    any         `json:"balance,omitempty"`  // nil or an int64
+	ExpiresAt  time.Time   `json:"expires_at,omitzero"`
+	OccurredAt time.Time   `json:"occurred_at,omitzero"`
+	StartsAt   time.Time   `json:"starts_at,omitzero"`
+	AppliesTo  Restriction `json:"applies_to,omitzero"`
+	Metadata   Labels      `json:"metadata,omitzero"`
 	// Closing has a renewal state its amount of 0.
 	Closing bool `json:"-"`
 	// Grant is the model's own name for the allowance's grant that a revocation has as its Ref.

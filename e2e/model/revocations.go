@@ -9,6 +9,10 @@ func (d *decision) revoke() {
 		amount = d.revokeAllowance()
 	} else if given, found := d.referred("credit"); found {
 		isPlain = !given.op.isGrant()
+		if g := d.a.grant(d.op.Ref); g != nil && g.waits() {
+			d.revokeUnstarted(&given, g)
+			return
+		}
 		amount = d.revokeCredit(&given)
 		d.keys.put(d.a.ID, d.op.Ref, given)
 	}
@@ -42,6 +46,20 @@ func (d *decision) revokeCredit(given *use) (amount int64) {
 	}
 	given.revoked += cmp.Or(d.op.Amount, left)
 	return amount
+}
+
+// revokeUnstarted makes a grant smaller before it starts, or ends it. No money moves.
+func (d *decision) revokeUnstarted(given *use, g *Grant) {
+	amount := cmp.Or(d.op.Amount, g.Amount)
+	if amount > g.Amount {
+		d.refuse("exceeds_remaining")
+	}
+	g.Amount -= amount
+	g.ended = g.Amount == 0
+	given.revoked += amount
+	d.keys.put(d.a.ID, d.op.Ref, *given)
+	d.verdict.Amount = amount
+	d.fund(d.a, "revocation", d.op.Key, 0)
 }
 
 // revokePart takes the operation's amount of a grant, which is nil if it is over.

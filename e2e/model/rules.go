@@ -43,7 +43,9 @@ func (d *decision) decide() {
 	for _, level := range d.chain(d.a) {
 		grantsBefore[level.ID] = level.countGrants()
 	}
+	d.labels = d.op.Metadata
 	rules[d.op.Type](d)
+	d.labels = Labels{}
 	for _, level := range d.chain(d.a) {
 		level.settle()
 		// Money that comes back makes used-up grants live again.
@@ -124,24 +126,29 @@ func (d *decision) writeOff(amount int64) {
 }
 
 // isGrant reports whether a credit makes a grant.
-func (op Op) isGrant() bool { return op.Priority != nil || !op.ExpiresAt.IsZero() }
+func (op Op) isGrant() bool {
+	hasTimes := !op.ExpiresAt.IsZero() || op.ExpiresIn != "" || !op.StartsAt.IsZero()
+	return hasTimes || op.Priority != nil || op.AppliesTo != Restriction{}
+}
 
 func (d *decision) credit() {
 	op := d.op
 	d.verdict.Amount = op.Amount
-	d.receive(d.a, "credit", op.Code, op.Amount)
 	if !op.isGrant() {
+		d.receive(d.a, "credit", op.Code, op.Amount)
 		d.a.movedPlain(op.Amount)
 		return
 	}
-	if d.a.Kind != "" || !op.ExpiresAt.IsZero() && !op.ExpiresAt.After(d.now) {
+	g := grantOf(op, d.now)
+	isOver := !g.ExpiresAt.IsZero() && (!g.ExpiresAt.After(d.now) || !g.ExpiresAt.After(op.StartsAt))
+	if d.a.Kind != "" || op.Code != "" || isOver {
 		d.refuse("invalid_request")
 	}
 	if d.a.countGrants() >= maxGrants {
 		d.refuse("too_many_grants")
 	}
-	priority := cmp.Or[any](op.Priority, defaultPriority).(int)
-	d.a.list(Grant{Grant: op.Key, Amount: op.Amount, Remaining: op.Amount, Priority: priority, ExpiresAt: op.ExpiresAt})
+	d.fund(d.a, "credit", op.Key, g.Remaining)
+	d.a.list(g)
 }
 
 // receive gives an account an amount. A register needs a code, since the model cannot guess the service's.

@@ -96,8 +96,8 @@ func (s *stage) refusalOf(ops ...op) *ledger.Problem {
 // compareUsage wants a report to have the same totals however it is grouped.
 func (s *stage) compareUsage(q ledger.UsageQuery) {
 	s.t.Helper()
-	totals := map[ledger.Usage]bool{}
-	for _, q.GroupBy = range []string{"", "account", "type", "grant", "metadata.none"} {
+	totals := map[string]bool{}
+	for _, q.GroupBy = range []string{"", "account", "type", "grant", "metadata.none", "type,grant.metadata.none"} {
 		page, err := s.Usage(s.ctx, q)
 		s.must(err)
 		var all ledger.Usage
@@ -111,9 +111,11 @@ func (s *stage) compareUsage(q ledger.UsageQuery) {
 				Refunded: all.Refunded + row.Refunded,
 				Credited: all.Credited + row.Credited,
 				Lapsed:   all.Lapsed + row.Lapsed,
+				Repaid:   all.Repaid + row.Repaid,
+				Carried:  all.Carried + row.Carried,
 			}
 		}
-		totals[all] = true
+		totals[encode(all)] = true
 	}
 	if len(totals) > 1 {
 		s.t.Errorf("the totals of usage depend on its groups: %+v", totals)

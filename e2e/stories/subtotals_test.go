@@ -67,7 +67,7 @@ func TestSubtotalsChangeNoReport(t *testing.T) {
 				}
 				s.play([]step{{batch(ops...), ok}, {wait(g.pause() / 2), ok}})
 			}
-			plain, kept := s.reportsOn(g.ids, start), s.count("subtotals WHERE sums <> ''")
+			plain, kept := s.reportsOn(g.ids, start), s.count("rollups WHERE sums <> ''")
 			var instances sync.WaitGroup
 			for range 2 {
 				instances.Go(func() {
@@ -76,7 +76,7 @@ func TestSubtotalsChangeNoReport(t *testing.T) {
 					}
 				})
 			}
-			if instances.Wait(); s.count("subtotals WHERE sums <> ''") < kept+20 {
+			if instances.Wait(); s.count("rollups WHERE sums <> ''") < kept+20 {
 				s.t.Fatalf("seed %d: the job kept too few subtotals", seed)
 			}
 			s.audit()
@@ -113,7 +113,7 @@ func TestAReportReadsNoRunThatASubtotalCovers(t *testing.T) {
 			{usageOf("a", "metadata.other"), lists("spent=2803")},
 			{usage(ledger.UsageQuery{Account: "a", From: curtain.Add(time.Second)}), lists("spent=3100")},
 			{usage(ledger.UsageQuery{Prefix: "a"}), lists("spent=3100")},
-			{sql("DELETE FROM subtotals"), ok},
+			{sql("DELETE FROM rollups"), ok},
 			{usageOf("a", ""), lists("spent=3100")},
 		})
 	}, servers)
@@ -128,11 +128,11 @@ func TestReconcileFindsAWrongSubtotalAndRepairsIt(t *testing.T) {
 			{debit("d3", 4), ok},
 		})
 		for _, damage := range []string{
-			`UPDATE subtotals SET sums = replace(sums, '"s":6', '"s":7') WHERE group_by = 'type'`,
-			"UPDATE subtotals SET sums = replace(sums, 'small', 'large')",
-			"UPDATE subtotals SET sums = 'nonsense' WHERE group_by = 'grant' AND after_version > 0",
-			"DELETE FROM subtotals WHERE group_by = 'metadata.model' AND after_version > 0",
-			"UPDATE subtotals SET version = version - 1 WHERE group_by = 'account' AND after_version > 0",
+			`UPDATE rollups SET sums = replace(sums, '"s":6', '"s":7') WHERE group_by = 'type'`,
+			"UPDATE rollups SET sums = replace(sums, 'small', 'large')",
+			"UPDATE rollups SET sums = 'nonsense' WHERE group_by = 'grant' AND after_version > 0",
+			"DELETE FROM rollups WHERE group_by = 'metadata.model' AND after_version > 0",
+			"UPDATE rollups SET version = version - 1 WHERE group_by = 'account' AND after_version > 0",
 		} {
 			s.play([]step{{subtotalsJob(2), ok}})
 			s.audit()
@@ -168,7 +168,7 @@ func TestRetiringMakesNoSubtotalWrong(t *testing.T) {
 			{debit("d4", 8), ok},
 			{subtotalsJob(2), ok},
 			{retireBefore(curtain.AddDate(0, 2, 0).Format("2006-01")), ok},
-			{counts("SELECT count(DISTINCT after_version) FROM subtotals"), shows("n=2")},
+			{counts("SELECT count(DISTINCT after_version) FROM rollups"), shows("n=2")},
 		})
 		s.audit()
 	}, servers)

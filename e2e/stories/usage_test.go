@@ -85,7 +85,7 @@ func TestUsageCountsEachOperationOnceInATreeAndAcrossPartitions(t *testing.T) {
 		{usageOf("a", "account"), lists("group=a count=2 spent=35", "group=a~x count=2 spent=15")},
 		{usageOf("a", "metadata.ad"), lists("group= spent=42", "group=one spent=8")},
 		{usageOf("aw", "account"), lists("group=aw count=1 spent=80 credited=0")},
-		{usage(ledger.UsageQuery{Prefix: "a"}), lists("currency=JPY scale=0 spent=2", "count=5 spent=130 credited=30")},
+		{usage(ledger.UsageQuery{Prefix: "a"}), lists("currency=JPY scale=0 spent=2", "count=6 spent=130 credited=30")},
 		{usage(ledger.UsageQuery{Prefix: "a~"}), lists("count=2 spent=15")},
 		{
 			usage(ledger.UsageQuery{Account: "a", Period: ledger.Day}),
@@ -102,7 +102,7 @@ func TestUsageCountsEachOperationOnceInATreeAndAcrossPartitions(t *testing.T) {
 		{usage(ledger.UsageQuery{Account: "a", From: moment("2028-01-01T00:00:00Z")}), refused(ledger.InvalidRequest)},
 		{
 			usage(ledger.UsageQuery{Account: "a", From: moment("2029-11-01T00:00:00Z"), Period: ledger.Minute}),
-			refused(ledger.InvalidRequest),
+			lists("spent=12", "spent=38"),
 		},
 	})
 }

@@ -31,8 +31,8 @@ type Operation struct {
 	// Needs and May name the required and the optional fields of its body, with spaces
 	// between. Every operation may also have metadata.
 	Needs, May string
-	// Min replaces the lower bounds of fields.
-	Min map[string]int64
+	// Min and Max replace the bounds of fields.
+	Min, Max map[string]int64
 	// Defaults are the values that mean the same as an absent field, and so have its fingerprint.
 	Defaults map[string]string
 	// Summary and Description are for openapi.json.
@@ -61,6 +61,9 @@ func Bind[T any](s *Struct[T], table []*Operation) []*Operation {
 		}
 		for name, least := range o.Min {
 			o.First(s.Named(name)).Min = least
+		}
+		for name, most := range o.Max {
+			o.First(s.Named(name)).Max = most
 		}
 		for name, text := range o.Defaults {
 			f := o.First(s.Named(name))

@@ -1,6 +1,9 @@
 package declared
 
-import "reflect"
+import (
+	"reflect"
+	"strings"
+)
 
 // Scope says how a route treats a caller that may see only some accounts.
 type Scope uint8
@@ -54,6 +57,7 @@ type Reply struct {
 type Parameter struct {
 	Name, Description string
 	// Value is of its Go type, and a slice if it may be repeated. Nil means text.
+	// A map stands for any number of parameters, which have its keys after the name and a dot.
 	Value any
 	// Tags are as a field's.
 	Tags               reflect.StructTag
@@ -66,6 +70,25 @@ func (p *Parameter) Field() *Field {
 		return Describe(p.Name, reflect.TypeFor[string](), p.Tags)
 	}
 	return Describe(p.Name, reflect.TypeOf(p.Value), p.Tags)
+}
+
+func (p *Parameter) isMap() bool { return reflect.ValueOf(p.Value).Kind() == reflect.Map }
+
+// Matches reports whether a name in a query is this parameter's.
+func (p *Parameter) Matches(name string) bool {
+	if !p.isMap() {
+		return name == p.Name
+	}
+	key, hasName := strings.CutPrefix(name, p.Name+".")
+	return hasName && key != ""
+}
+
+// Spelling is how a message names the parameter.
+func (p *Parameter) Spelling() string {
+	if p.isMap() {
+		return p.Name + ".NAME"
+	}
+	return p.Name
 }
 
 // Repeats reports whether the parameter may be given more than once.

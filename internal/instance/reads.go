@@ -31,6 +31,12 @@ func (in *Instance) Account(ctx context.Context, id string) (*ledger.Account, er
 	return account, in.problemOf(err)
 }
 
+// AccountFor is Account with what a debit that has some metadata could spend.
+func (in *Instance) AccountFor(ctx context.Context, id string, metadata ledger.Metadata) (*ledger.Account, error) {
+	account, err := in.Reader.AccountFor(ctx, id, metadata)
+	return account, in.problemOf(err)
+}
+
 // Live returns accounts as they are now, with nil for an id that is unknown.
 func (in *Instance) Live(ctx context.Context, ids []string) ([]*ledger.Account, error) {
 	accounts, err := in.Reader.Live(ctx, ids)

@@ -136,6 +136,7 @@ func (c *Command) appendDetails(b []byte) []byte {
 		Ref:        c.Ref,
 		Code:       c.Code,
 		ExpiresAt:  Milliseconds(c.ExpiresAt),
+		StartsAt:   Milliseconds(c.StartsAt),
 		Metadata:   c.metadata,
 		Actor:      c.Actor,
 		OccurredAt: Milliseconds(c.OccurredAt),
@@ -144,6 +145,11 @@ func (c *Command) appendDetails(b []byte) []byte {
 	// On a debit or a capture a counterparty marks an ancestor's copy, so those always list their legs.
 	if c.Type == ledger.Transfer || c.Type == ledger.Posted {
 		details.Counterparty = c.To
+	}
+	if c.AppliesTo != nil {
+		// The texts have been checked, so they encode.
+		text, _ := json.Marshal(c.AppliesTo)
+		details.AppliesTo = string(text)
 	}
 	if c.Force {
 		details.Forced = 1

@@ -72,6 +72,8 @@ type AllowancePeriod struct {
 type Rare struct {
 	// Pinned is the money of expired grants that holds still reserve.
 	Pinned int64 `json:"pinned,omitzero"`
+	// Restricted counts the listed grants that have AppliesTo.
+	Restricted int64 `json:"restricted,omitzero"`
 	// Withdrawn is the part of the debt that spending did not make, and Debt what lua/debts.lua knows of the rest.
 	Withdrawn int64          `json:"withdrawn,omitzero"`
 	Debt      jsontext.Value `json:"debt,omitzero"`

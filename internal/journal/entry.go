@@ -60,6 +60,8 @@ type Details struct {
 	Debts string `column:"debts,object"`
 	// GrantTerms is a JSON array of Grant: those that the entry gives, brings back or ends, as it leaves them.
 	GrantTerms string `column:"grant_terms,object"`
+	StartsAt   int64  `column:"starts_at"`
+	AppliesTo  string `column:"applies_to,object"`
 	// Legs is a JSON array with "to", "amount" and, unless it went to another partition, "version"; see Leg.
 	Legs string `column:"legs,object"`
 	// OfTransfer marks the refund of a transfer, which gives back no spending that grants could have paid.

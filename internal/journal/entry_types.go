@@ -42,6 +42,7 @@ var entryTypes = []entryType{
 	{Type: ledger.Allowed, luaName: "ALLOWANCE"},
 	{Type: ledger.Rollover, luaName: "ROLLOVER"},
 	{Type: ledger.Reminder, luaName: "REMINDER"},
+	{Type: ledger.Activation, luaName: "ACTIVATION"},
 	{Type: ledger.Reversal, luaName: "REVERSAL"},
 }
 

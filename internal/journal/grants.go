@@ -27,14 +27,32 @@ type Grant struct {
 	ExpiresAt int64 `json:"expires_at"`
 	// Version is that of the entry that gave it.
 	Version int64 `json:"version"`
+	// StartsAt is 0 once the grant has started. Until then nothing remains of it, and Amount is what it will have.
+	StartsAt int64 `json:"starts_at,omitzero"`
+	// AppliesTo is the JSON text of a ledger.AppliesTo, or empty.
+	AppliesTo string `json:"applies_to,omitzero"`
 }
 
 // grantFieldNames has the name by which the scripts know each field of a grant in an account's row.
-var grantFieldNames = [...]string{"REMAINING", "RESERVED", "GIVEN", "PRIORITY", "EXPIRES_AT", "GIVEN_IN", "NAME"}
+// The last two are left out unless a grant has either, and the other is then false.
+var grantFieldNames = [...]string{
+	"REMAINING", "RESERVED", "GIVEN", "PRIORITY", "EXPIRES_AT", "GIVEN_IN", "NAME", "STARTS_AT", "APPLIES_TO",
+}
 
 // fields lists the grant in the order of grantFieldNames.
-func (g *Grant) fields() [len(grantFieldNames)]any {
-	return [...]any{&g.Remaining, &g.Held, &g.Amount, &g.Priority, &g.ExpiresAt, &g.Version, &g.Grant}
+func (g *Grant) fields() []any {
+	fields := []any{g.Remaining, g.Held, g.Amount, g.Priority, g.ExpiresAt, g.Version, g.Grant}
+	if g.StartsAt == 0 && g.AppliesTo == "" {
+		return fields
+	}
+	var startsAt, appliesTo any = false, false
+	if g.StartsAt != 0 {
+		startsAt = g.StartsAt
+	}
+	if g.AppliesTo != "" {
+		appliesTo = g.AppliesTo
+	}
+	return append(fields, startsAt, appliesTo)
 }
 
 // parseGrantRows reads the grants of an account's row, which are a JSON list of lists.
@@ -48,10 +66,13 @@ func parseGrantRows(text string) ([]Grant, error) {
 		grant.Priority = int(number())
 		grant.ExpiresAt = number()
 		grant.Version = number()
-		nameSize := valueSize(list.rest)
-		grant.Grant = unquote(list.rest[:min(nameSize, len(list.rest))])
+		grant.Grant = cutText(&list)
 		list.bad = list.bad || grant.Grant == ""
-		list.rest = strings.TrimLeft(list.rest[min(nameSize, len(list.rest)):], "],")
+		if strings.HasPrefix(list.rest, ",") {
+			list.rest = list.rest[1:]
+			parseRareTerms(&list, &grant)
+		}
+		list.rest = strings.TrimLeft(list.rest, "],")
 		grants = append(grants, grant)
 	}
 	if list.bad || list.rest != "" || len(grants) == 0 {
@@ -60,12 +81,44 @@ func parseGrantRows(text string) ([]Grant, error) {
 	return grants, nil
 }
 
+// cutText takes a JSON string off the start of a list.
+func cutText(list *cells) string {
+	size := min(valueSize(list.rest), len(list.rest))
+	text := unquote(list.rest[:size])
+	list.rest = list.rest[size:]
+	return text
+}
+
+// parseRareTerms reads the two fields that may follow a grant's name.
+func parseRareTerms(list *cells, grant *Grant) {
+	if startsAt := list.until(','); startsAt != "false" {
+		grant.StartsAt = list.parse(startsAt)
+	}
+	var isUnrestricted bool
+	list.rest, isUnrestricted = strings.CutPrefix(list.rest, "false")
+	if !isUnrestricted {
+		grant.AppliesTo = cutText(list)
+		list.bad = list.bad || grant.AppliesTo == ""
+	}
+}
+
 // OfAllowance reports whether an allowance or its rollover gave the grant.
 func (g *Grant) OfAllowance() bool { return strings.HasPrefix(g.Grant, "§") }
 
-// LiveAt reports whether the grant has money, and has not expired.
+// Restriction decodes AppliesTo. It is nil for a grant that pays for anything.
+func (g *Grant) Restriction() (restriction ledger.AppliesTo, err error) {
+	if g.AppliesTo == "" {
+		return nil, nil
+	}
+	if err := json.Unmarshal([]byte(g.AppliesTo), &restriction); err != nil {
+		return nil, fmt.Errorf("the applies_to of grant %q is unreadable: %w", g.Grant, err)
+	}
+	return restriction, nil
+}
+
+// LiveAt reports whether the grant has money or is yet to start, and has not expired.
 func (g *Grant) LiveAt(at int64) bool {
-	return g.Remaining > 0 && (g.ExpiresAt == 0 || at < g.ExpiresAt)
+	return (g.Remaining > 0 || g.StartsAt != 0) && (g.ExpiresAt == 0 || at < g.ExpiresAt)
 }
 
 // AppendPart adds a part to the JSON list of an entry's column Grants. The list may be empty, and its end is left open.

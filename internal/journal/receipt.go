@@ -20,6 +20,8 @@ type Receipt struct {
 	Debts jsontext.Value `json:"debts,omitzero"`
 	// Legs is a list as in Details, also where the entry has its one leg in another form.
 	Legs jsontext.Value `json:"legs,omitzero"`
+	// Metadata is that of a hold, which decides what restricted grants pay of its captures.
+	Metadata jsontext.Value `json:"metadata,omitzero"`
 
 	Voided bool `json:"voided,omitzero"`
 	// Pointer is set if the receipt comes from the journal. Lost says that its record was gone.
@@ -45,6 +47,9 @@ func (e *Entry) Receipt() *Receipt {
 		receipt.Paid = jsontext.Value(e.Paid)
 	} else if e.Delta < 0 && e.Grants != "" {
 		receipt.Paid = jsontext.Value(e.Grants)
+	}
+	if e.Type == ledger.Hold && e.Metadata != "" {
+		receipt.Metadata = jsontext.Value(e.Metadata)
 	}
 	if e.Debts != "" {
 		receipt.Debts = jsontext.Value(e.Debts)

@@ -52,6 +52,8 @@ func (s *State) Zone() string {
 type Probe struct {
 	// Amount is what an account must be able to spend if it is not to count as blocked.
 	Amount int64 `json:"amount,omitzero"`
+	// Metadata decides which restricted grants would pay.
+	Metadata ledger.Metadata `json:"metadata"`
 }
 
 // Progress is how far a cap or a paced schedule has come, as of the end of the current minute.

@@ -49,6 +49,14 @@ func (r *Reader) Grants(ctx context.Context, account string, at time.Time) (page
 			Priority:  grant.Priority,
 			ExpiresAt: journal.Time(grant.ExpiresAt),
 		}
+		if grant.StartsAt != 0 {
+			page.Data[i].StartsAt = journal.Time(grant.StartsAt)
+			page.Data[i].Remaining = grant.Amount
+		}
+		page.Data[i].AppliesTo, err = grant.Restriction()
+		if err != nil {
+			return page, engine.Unavailable("%v", err)
+		}
 		if credit, ok := credits[journal.KeyID{Account: account, Key: grant.Grant}]; ok {
 			page.Data[i].Metadata = credit.History().Metadata
 		}

@@ -16,7 +16,12 @@ var errNoVerdict = engine.Unavailable("which accounts can spend is unknown while
 
 // Account returns an account as it is now.
 func (r *Reader) Account(ctx context.Context, id string) (*ledger.Account, error) {
-	accounts, err := r.Live(ctx, []string{id})
+	return r.AccountFor(ctx, id, nil)
+}
+
+// AccountFor is Account with what a debit that has some metadata could spend.
+func (r *Reader) AccountFor(ctx context.Context, id string, metadata ledger.Metadata) (*ledger.Account, error) {
+	accounts, err := r.live(ctx, []string{id}, journal.Probe{Metadata: metadata})
 	if err != nil {
 		return nil, err
 	}
@@ -28,7 +33,11 @@ func (r *Reader) Account(ctx context.Context, id string) (*ledger.Account, error
 
 // Live returns accounts as they are now, with nil for an id that is unknown.
 func (r *Reader) Live(ctx context.Context, ids []string) ([]*ledger.Account, error) {
-	previews, err := r.router.Previews(ctx, ids, journal.Probe{})
+	return r.live(ctx, ids, journal.Probe{})
+}
+
+func (r *Reader) live(ctx context.Context, ids []string, probe journal.Probe) ([]*ledger.Account, error) {
+	previews, err := r.router.Previews(ctx, ids, probe)
 	if err != nil {
 		return nil, err
 	}
@@ -37,7 +46,7 @@ func (r *Reader) Live(ctx context.Context, ids []string) ([]*ledger.Account, err
 		if preview == nil {
 			continue
 		}
-		accounts[i], err = r.showLive(ctx, preview, journal.Probe{})
+		accounts[i], err = r.showLive(ctx, preview, probe)
 		if err != nil {
 			return nil, err
 		}
@@ -89,18 +98,26 @@ func (r *Reader) showLive(ctx context.Context, preview *journal.Preview, probe j
 		live.Version += total.Version
 		live.At = max(live.At, total.At)
 	}
-	if allowance := live.terms.Allowance; allowance != nil {
-		counters, err := journal.ParseCounters(preview.Counters)
-		if err != nil {
+	stored := live.Count()
+	var counters journal.Counters
+	if live.terms.Allowance != nil || stored.Restricted > 0 {
+		if counters, err = journal.ParseCounters(preview.Counters); err != nil {
 			return nil, engine.Unavailable("%v", err)
 		}
+	}
+	if allowance := live.terms.Allowance; allowance != nil {
 		allowance.Anchor = journal.Time(counters.Allowance.Anchor)
 		allowance.RenewsAt = journal.Time(counters.Allowance.Ends)
 		allowance.Running = counters.RunningTerms()
 	}
 
 	account := showFigures(live.State, live.terms.Terms)
-	addProgress(account, live.Count(), r.timeOf(preview))
+	for _, grant := range counters.Grants {
+		if grant.AppliesTo != "" {
+			account.Restricted += grant.Remaining - grant.Held
+		}
+	}
+	addProgress(account, stored, r.timeOf(preview))
 	addLimits(account, preview)
 	account.Spendable = preview.Spendable
 	account.BlockedBy = preview.BlockedBy

@@ -77,7 +77,7 @@ func wrongGrouping(ctx context.Context, db *persist.DB, rollups []rollup, keptFr
 	}
 	for _, t := range tallies {
 		sums, ok := stored[t.GroupBy]
-		if !ok && t.metadataName != "" {
+		if !ok && t.byOwnMetadata {
 			sums = stored[byAbsentName]
 		}
 		// A month that format 2 retired has left no metadata to check against.

@@ -6,19 +6,22 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json"
+
 	"github.com/hotledger/hotledger/internal/journal"
 	"github.com/hotledger/hotledger/ledger"
 	"github.com/hotledger/hotledger/persist"
 )
 
-// A capture, a refund or a lapse that has no metadata counts under that of the operation which
-// its ref names. Here such an entry is called an heir, and that operation its original.
+// A capture, a refund or a lapse takes each name that its metadata lacks from the operation that its ref
+// names. Here such an entry is called an heir, and that operation its original. Under a grouping by the
+// metadata of grants, each grant's part of an entry is in the same way an heir of the grant's credit.
 
-func inheritsMetadata(kind ledger.Type, ownMetadata string) bool {
+func inheritsMetadata(kind ledger.Type) bool {
 	switch kind {
 	case ledger.Capture, ledger.Renewal, ledger.Expiry, ledger.Release,
-		ledger.Refund, ledger.Return, ledger.Revocation, ledger.Lapse:
-		return ownMetadata == ""
+		ledger.Refund, ledger.Reversal, ledger.Return, ledger.Revocation, ledger.Lapse, ledger.Activation:
+		return true
 	default:
 		return false
 	}
@@ -29,85 +32,164 @@ func cloneID(id journal.KeyID) journal.KeyID {
 	return journal.KeyID{Account: strings.Clone(id.Account), Key: strings.Clone(id.Key)}
 }
 
-// maxHoldGroups bounds the memory of tally.holdGroups.
-const maxHoldGroups = 20_000
-
-func (t *tally) noteHold(id journal.KeyID, metadata string) {
-	if len(t.holdGroups) >= maxHoldGroups {
-		clear(t.holdGroups)
-	}
-	t.holdGroups[cloneID(id)] = strings.Clone(t.groupOf(metadata))
+// original is what an operation passes on to its heirs.
+type original struct {
+	metadata string
+	// retired says that an entry which had some of the metadata has been retired.
+	retired bool
 }
 
-// addHeir counts an heir at once if its original is a recent hold. Others wait for addHeirs.
-func (t *tally) addHeir(it item, original journal.KeyID) error {
-	if group, ok := t.holdGroups[original]; ok {
-		it.group = group
-		return t.add(it)
+const (
+	// maxOriginalsBytes bounds the memory of originals, in which each takes originalBytes beside its texts.
+	maxOriginalsBytes = 8 << 20
+	originalBytes     = 100
+)
+
+// originals remembers those that were last met or looked up, so that few heirs need a look-up.
+type originals struct {
+	known map[journal.KeyID]original
+	bytes int
+}
+
+func newOriginals() *originals { return &originals{known: map[journal.KeyID]original{}} }
+
+func (o *originals) makeRoom() {
+	if o.bytes > maxOriginalsBytes {
+		clear(o.known)
+		o.bytes = 0
 	}
-	t.heirs[cloneID(original)] = append(t.heirs[original], it)
-	return nil
+}
+
+func (o *originals) put(id journal.KeyID, found original) {
+	found.metadata = strings.Clone(found.metadata)
+	o.known[cloneID(id)] = found
+	o.bytes += originalBytes + len(id.Account) + len(id.Key) + len(found.metadata)
+}
+
+// note remembers a hold or a credit that a sweep has met.
+func (o *originals) note(id journal.KeyID, metadata string) {
+	o.makeRoom()
+	o.put(id, original{metadata: metadata})
+}
+
+// load makes the originals of some heirs known.
+func (o *originals) load(ctx context.Context, db *persist.DB, heirs []heir) error {
+	o.makeRoom()
+	missing := map[journal.KeyID]bool{}
+	for i := range heirs {
+		for _, id := range heirs[i].from {
+			if _, isKnown := o.known[id]; !isKnown && id.Key != "" {
+				missing[id] = true
+			}
+		}
+	}
+	if len(missing) == 0 {
+		return nil
+	}
+	found, err := findOriginals(ctx, db, slices.Collect(maps.Keys(missing)))
+	for id := range missing {
+		o.put(id, found[id])
+	}
+	return err
+}
+
+// inherit gives an item one of its groups from an original, or notes that it must wait for that.
+func (t *tally) inherit(it *heir, place int, id journal.KeyID) {
+	it.groups[place] = ""
+	it.from[place] = journal.KeyID{}
+	// The grants of an allowance have no metadata.
+	if id.Key == "" || strings.HasPrefix(id.Key, "§") {
+		return
+	}
+	found, isKnown := t.originals.known[id]
+	if !isKnown {
+		it.from[place] = id
+		return
+	}
+	t.inheritedFromRetired = t.inheritedFromRetired || found.retired
+	it.groups[place], _ = t.valueIn(found.metadata, t.groupings[place].name)
+}
+
+// addOrKeep counts an item at once if its groups are known. Others wait for addHeirs.
+func (t *tally) addOrKeep(it *heir) {
+	if it.from[0].Key == "" && it.from[1].Key == "" {
+		t.add(&it.item)
+		return
+	}
+	kept := *it
+	kept.rowID = it.detached()
+	for place, id := range it.from {
+		kept.from[place] = cloneID(id)
+	}
+	t.heirs = append(t.heirs, kept)
 }
 
 // addHeirs looks up the originals of the heirs that wait, and counts those.
 func (t *tally) addHeirs(ctx context.Context, db *persist.DB) error {
-	for ids := range slices.Chunk(slices.Collect(maps.Keys(t.heirs)), ledger.MaxPage) {
-		originals, err := findOriginals(ctx, db, ids)
-		if err != nil {
+	for heirs := range slices.Chunk(t.heirs, ledger.MaxPage) {
+		if err := t.originals.load(ctx, db, heirs); err != nil {
 			return err
 		}
-		for _, id := range ids {
-			t.inheritedFromRetired = t.inheritedFromRetired || originals[id].retired
-			group := t.groupOf(originals[id].metadata)
-			for _, it := range t.heirs[id] {
-				it.group = group
-				if err := t.add(it); err != nil {
-					return err
+		for i := range heirs {
+			for place, id := range heirs[i].from {
+				if id.Key != "" {
+					t.inherit(&heirs[i], place, id)
 				}
 			}
+			t.add(&heirs[i].item)
 		}
 	}
-	clear(t.heirs)
+	t.heirs = t.heirs[:0]
 	return nil
 }
 
-// original is what an operation passes on to its heirs.
-type original struct {
-	metadata string
-	// retired says that the entry which had the metadata has been retired.
-	retired bool
-}
-
-// findOriginals returns what some operations pass on. A capture or a renewal that has no
-// metadata passes on that of its hold.
+// findOriginals returns what some operations pass on. A capture or a renewal passes on what it has inherited too.
 func findOriginals(ctx context.Context, db *persist.DB, ids []journal.KeyID) (map[journal.KeyID]original, error) {
 	entries, err := db.Named(ctx, ids)
 	if err != nil {
 		return nil, err
 	}
-	originals := make(map[journal.KeyID]original, len(ids))
+	found := make(map[journal.KeyID]original, len(ids))
 	holdOf := map[journal.KeyID]journal.KeyID{}
 	var retired []journal.KeyID
 	for id, entry := range entries {
-		originals[id] = original{metadata: entry.Metadata, retired: entry.Retired}
+		found[id] = original{metadata: entry.Metadata, retired: entry.Retired}
 		switch {
-		case entry.Metadata != "":
-		case entry.Retired:
+		case entry.Retired && entry.Metadata == "":
 			retired = append(retired, id)
 		case entry.Type == ledger.Capture || entry.Type == ledger.Renewal:
 			holdOf[id] = journal.KeyID{Account: entry.Account, Key: entry.Ref}
 		}
 	}
 
-	if err := readRetiredMetadata(ctx, db, retired, originals); err != nil {
+	if err := readRetiredMetadata(ctx, db, retired, found); err != nil {
 		return nil, err
 	}
 	if len(holdOf) == 0 {
-		return originals, nil
+		return found, nil
 	}
 	holds, err := findOriginals(ctx, db, slices.Collect(maps.Values(holdOf)))
-	for id, hold := range holdOf {
-		originals[id] = holds[hold]
+	if err != nil {
+		return nil, err
 	}
-	return originals, err
+	for id, holdID := range holdOf {
+		hold := holds[holdID]
+		merged, err := mergeMetadata(hold.metadata, found[id].metadata)
+		if err != nil {
+			return nil, err
+		}
+		found[id] = original{metadata: merged, retired: hold.retired}
+	}
+	return found, nil
+}
+
+// mergeMetadata returns the JSON object that has the names of two. The values of the second win.
+func mergeMetadata(inherited, own string) (string, error) {
+	if inherited == "" || own == "" {
+		return inherited + own, nil
+	}
+	merged := maps.Collect(journal.Members(inherited))
+	maps.Insert(merged, journal.Members(own))
+	text, err := json.Marshal(merged, json.Deterministic(true))
+	return string(text), err
 }

@@ -60,7 +60,7 @@ func keepInheritedMetadata(ctx context.Context, db *persist.DB, from, to time.Ti
 // DropBefore deletes the rollups, runs and metadata that serve only entries before a time.
 // Those must have been retired.
 func DropBefore(ctx context.Context, db *persist.DB, before time.Time) error {
-	if _, err := db.Exec(ctx, "DELETE FROM subtotals WHERE at < ?", db.Time(before)); err != nil {
+	if _, err := db.Exec(ctx, "DELETE FROM rollups WHERE at < ?", db.Time(before)); err != nil {
 		return err
 	}
 	_, err := db.Exec(ctx, "DELETE FROM retired_runs WHERE at < ?", db.Time(before.Add(-maxPostdating)))
@@ -91,8 +91,8 @@ func (k metadataKeeper) searchFrom(ctx context.Context, from int64) error {
 			kind := columns.typeOf(run, i)
 			isCopy := history.IsCopy(kind, columns.peerVersions.Number(i, 0))
 			at := max(run.At, columns.occurredAt.Number(i, 0))
-			if !isCopy && at >= k.to && inheritsMetadata(kind, columns.metadata.Raw(i)) {
-				original := cloneID(journal.KeyID{Account: run.Account, Key: columns.refs.Text(i)})
+			if !isCopy && at >= k.to && inheritsMetadata(kind) {
+				original := cloneID(columns.originalOf(i, kind, run.Account))
 				lastHeirAt[original] = max(lastHeirAt[original], at)
 			}
 		}

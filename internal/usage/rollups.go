@@ -2,7 +2,6 @@ package usage
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/hotledger/hotledger/internal/access"
 	"github.com/hotledger/hotledger/internal/history"
+	"github.com/hotledger/hotledger/internal/journal"
 	"github.com/hotledger/hotledger/ledger"
 	"github.com/hotledger/hotledger/persist"
 )
@@ -44,13 +44,16 @@ type rollupRow struct {
 	Refunded int64  `json:"r,omitzero"`
 	Credited int64  `json:"c,omitzero"`
 	Lapsed   int64  `json:"l,omitzero"`
+	Repaid   int64  `json:"p,omitzero"`
+	Carried  int64  `json:"o,omitzero"`
 }
 
-// countWithRollups adds the entries of some accounts to a report, by their rollups where it can.
-func countWithRollups(ctx context.Context, db *persist.DB, ids history.IDs, t *tally) error {
+// countSource adds the entries of one account to a report, by its rollups where it can.
+func countSource(ctx context.Context, db *persist.DB, s source, t *tally) error {
+	ids, counted := history.IDs{First: s.id}, map[string]history.Money{s.id: s.Money}
 	// uncounted is the runs that follow the last rollup that was added.
 	uncounted := history.Sweep{IDs: ids}
-	query := rollupsQuery{account: ids.First, groupings: t.usableGroupings()}
+	query := rollupsQuery{account: s.id, groupings: t.usableGroupings(s)}
 	query.from, _, query.to = t.runTimes()
 
 	for more := query.groupings != nil; more; {
@@ -65,7 +68,7 @@ func countWithRollups(ctx context.Context, db *persist.DB, ids history.IDs, t *t
 				continue
 			}
 			query.fromVersion = rollup.last.Version
-			added, err := t.addRollup(rollup)
+			added, err := t.addRollup(rollup, s)
 			if err != nil {
 				return err
 			}
@@ -74,27 +77,35 @@ func countWithRollups(ctx context.Context, db *persist.DB, ids history.IDs, t *t
 			}
 			if rollup.after != uncounted.After {
 				gap := history.Sweep{IDs: ids, After: uncounted.After, Last: rollup.after}
-				if err := countRuns(ctx, db, gap, t); err != nil {
+				if err := countRuns(ctx, db, gap, counted, t); err != nil {
 					return err
 				}
 			}
 			uncounted.After = rollup.last
 		}
+		if err := t.addHeirs(ctx, db); err != nil {
+			return err
+		}
 	}
-	return countRuns(ctx, db, uncounted, t)
+	return countRuns(ctx, db, uncounted, counted, t)
 }
 
 // usableGroupings names the rollups that can serve a report. Rollups count as a report on their one
 // account does, and as for a caller who sees the grants of all its ancestors.
-func (t *tally) usableGroupings() []string {
+func (t *tally) usableGroupings(s source) []string {
 	switch {
-	case t.Account == "":
+	case len(t.groupings) == 0:
+		return []string{byType}
+	case len(t.groupings) > 1:
 		return nil
-	case t.GroupBy == "grant" && !t.visible.Has(ledger.Root(t.Account)):
+	case t.splitsByGrant && s.parent == "":
+		return []string{byGrant}
+	case t.groupsBy(byGrantMetadata):
+		// A rollup does not say which level a grant is of, and so which credit gave it.
 		return nil
-	case t.GroupBy == "":
-		return []string{"type"}
-	case t.metadataName != "":
+	case t.splitsByGrant && !t.visible.Has(ledger.Root(s.id)):
+		return nil
+	case t.byOwnMetadata:
 		return []string{t.GroupBy, byAbsentName}
 	default:
 		return []string{t.GroupBy}
@@ -103,7 +114,7 @@ func (t *tally) usableGroupings() []string {
 
 // addRollup counts a rollup. It leaves out one that has no sums, or that has a quarter hour which
 // one of the report's bounds divides.
-func (t *tally) addRollup(r rollup) (added bool, err error) {
+func (t *tally) addRollup(r rollup, s source) (added bool, err error) {
 	if r.sums == "" {
 		return false, nil
 	}
@@ -115,21 +126,26 @@ func (t *tally) addRollup(r rollup) (added bool, err error) {
 		return false, nil
 	}
 
-	it := item{rowID: rowID{Money: t.money}}
+	var it heir
+	it.Money = s.Money
 	for _, row := range rows {
-		if !t.setPeriod(&it, row.Start) {
+		if !t.setPeriod(&it.item, row.Start) {
 			continue
 		}
-		if t.GroupBy != "" {
-			it.group = row.Group
+		if t.splitsByGrant {
+			t.setGrantGroups(&it, journal.KeyID{Account: s.id, Key: row.Group})
+		} else if t.GroupBy != "" {
+			it.groups[0] = row.Group
 		}
 		it.count = row.Count
-		for i, amount := range [...]int64{row.Spent, row.Refunded, row.Credited, row.Lapsed} {
-			it.figure = spent + figure(i)
-			it.amount = amount
-			if err := t.add(it); err != nil {
-				return false, err
+		sums := [figureCount]int64{row.Spent, row.Refunded, row.Credited, row.Lapsed, row.Repaid, row.Carried}
+		for f, amount := range sums {
+			if amount == 0 && it.count == 0 {
+				continue
 			}
+			it.figure = figure(f)
+			it.amount = amount
+			t.addOrKeep(&it)
 			it.count = 0
 		}
 	}
@@ -145,22 +161,26 @@ func (t *tally) dividesRow(row rollupRow) bool {
 // It reads the runs once if it is given all the names of their metadata, and otherwise twice.
 func tallyRange(ctx context.Context, db *persist.DB, r rollupRange, firstAt int64, names []string) ([]*tally, error) {
 	bounds := quarterHours(firstAt-maxBackdating.Milliseconds(), r.last.At+maxPostdating.Milliseconds())
+	known := newOriginals()
 	newRollup := func(grouping string) *tally {
-		t := newTally(ledger.UsageQuery{Account: r.account, GroupBy: grouping}, access.Everything)
+		query := ledger.UsageQuery{Account: r.account, GroupBy: grouping, Paging: ledger.Paging{Limit: maxRollupRows}}
+		// A name of the metadata may have a comma, so the grouping is not split.
+		t := newTally(query, []string{grouping}, access.Everything, known)
 		t.bounds = bounds
 		t.isRollup = true
 		return t
 	}
 	sweep := history.Sweep{IDs: history.IDs{First: r.account}, After: r.after, Last: r.last}
+	counted := map[string]history.Money{r.account: {}}
 
 	absent := newRollup(byAbsentName)
-	absent.metadataName = impossibleName
+	absent.groupings[0].name = impossibleName
 	absent.namesSeen = map[string]bool{}
-	tallies := []*tally{newRollup("type"), newRollup("account"), newRollup("grant"), absent}
+	tallies := []*tally{newRollup(byType), newRollup(byAccount), newRollup(byGrant), absent}
 	for _, name := range names {
 		tallies = append(tallies, newRollup(byMetadata+name))
 	}
-	if err := countRuns(ctx, db, sweep, tallies...); err != nil {
+	if err := countRuns(ctx, db, sweep, counted, tallies...); err != nil {
 		return nil, err
 	}
 	if len(absent.namesSeen) > maxNames {
@@ -177,7 +197,7 @@ func tallyRange(ctx context.Context, db *persist.DB, r rollupRange, firstAt int6
 	if len(byNewNames) == 0 {
 		return tallies, nil
 	}
-	return append(tallies, byNewNames...), countRuns(ctx, db, sweep, byNewNames...)
+	return append(tallies, byNewNames...), countRuns(ctx, db, sweep, counted, byNewNames...)
 }
 
 // quarterHours returns the bounds of the quarter hours that hold two times and all between them.
@@ -194,24 +214,22 @@ func countInEach(tallies []*tally, count func(*tally) error) error {
 		if t.abandoned {
 			continue
 		}
-		err := count(t)
-		_, pastLimit := errors.AsType[*ledger.Problem](err)
-		if t.isRollup && (pastLimit || len(t.rows) > maxRollupRows) {
-			t.abandoned = true
-		} else if err != nil {
+		if err := count(t); err != nil {
 			return err
 		}
+		t.abandoned = t.isRollup && t.page.next != nil
 	}
 	return nil
 }
 
-// sums returns a rollup's text, which is empty if it was abandoned.
+// sums returns a rollup's text, which is empty if it has too many rows or a sum out of range.
 func (t *tally) sums() string {
-	if t.abandoned {
+	totals := t.rows()
+	if t.abandoned || t.page.next != nil || slices.ContainsFunc(totals, func(u ledger.Usage) bool { return u.Overflow }) {
 		return ""
 	}
-	rows := make([]rollupRow, 0, len(t.rows))
-	for _, row := range t.sortedRows() {
+	rows := make([]rollupRow, 0, len(totals))
+	for _, row := range totals {
 		rows = append(rows, rollupRow{
 			Start:    row.Start.UnixMilli(),
 			Group:    row.Group,
@@ -220,6 +238,8 @@ func (t *tally) sums() string {
 			Refunded: row.Refunded,
 			Credited: row.Credited,
 			Lapsed:   row.Lapsed,
+			Repaid:   row.Repaid,
+			Carried:  row.Carried,
 		})
 	}
 	text, err := json.Marshal(rows)

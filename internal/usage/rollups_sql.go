@@ -8,8 +8,6 @@ import (
 	"github.com/hotledger/hotledger/persist"
 )
 
-// Rollups are stored in the table subtotals.
-
 // rollupRange is the runs of one account after one place, up to and including another.
 type rollupRange struct {
 	account     string
@@ -44,7 +42,7 @@ type rollupsQuery struct {
 // run returns rollups in the order of their ranges. If a range has several, the one by a name of
 // the metadata comes before the one by absent names.
 func (q rollupsQuery) run(ctx context.Context, db *persist.DB) ([]rollup, error) {
-	query := db.From(ctx, "subtotals", rollupColumns).
+	query := db.From(ctx, "rollups", rollupColumns).
 		Where("t.account = ? AND t.after_version >= ? AND t.group_by IN ?", q.account, q.fromVersion, q.groupings).
 		Where("t.at >= ? AND t.after_at < ?", db.At(q.from), db.At(q.to)).
 		Order("t.after_version, t.group_by DESC").
@@ -55,10 +53,10 @@ func (q rollupsQuery) run(ctx context.Context, db *persist.DB) ([]rollup, error)
 // rollupsAfter returns all the rollups of the next range that has any sums, of whichever account.
 func rollupsAfter(ctx context.Context, db *persist.DB, previous rollupRange) ([]rollup, error) {
 	const isNextRange = `(t.account, t.after_version) = (
-		SELECT account, after_version FROM subtotals
+		SELECT account, after_version FROM rollups
 		WHERE (account, after_version) > (?, ?) AND sums <> ''
 		ORDER BY account, after_version LIMIT 1)`
-	query := db.From(ctx, "subtotals", rollupColumns).Where(isNextRange, previous.account, previous.after.Version)
+	query := db.From(ctx, "rollups", rollupColumns).Where(isNextRange, previous.account, previous.after.Version)
 	return persist.Collect(query, scanRollup)
 }
 
@@ -68,7 +66,7 @@ const accountsPerQuery = 1000
 // accountsToRollUp finds the accounts after an id that have at least so many entries past their
 // last rollup. Each comes as a range that starts there, and has no end yet.
 func accountsToRollUp(ctx context.Context, db *persist.DB, after string, entries int) ([]rollupRange, error) {
-	const lastRollup = " FROM subtotals s WHERE s.account = t.id ORDER BY s.after_version DESC LIMIT 1"
+	const lastRollup = " FROM rollups s WHERE s.account = t.id ORDER BY s.after_version DESC LIMIT 1"
 	const lastAt = "(SELECT s.at" + lastRollup + ")"
 	const lastVersion = "COALESCE((SELECT s.version" + lastRollup + "), 0)"
 	query := db.From(ctx, "accounts", "t.id, "+lastAt+", "+lastVersion).
@@ -105,7 +103,7 @@ func nextRuns(ctx context.Context, db *persist.DB, r rollupRange, limit int) (ru
 // has taken the range's last run back, or if another instance has stored a range with the same
 // start. That shows as a conflict, because every range begins with the same grouping.
 func storeRollups(ctx context.Context, db *persist.DB, rollups []rollup) (stored bool, err error) {
-	const insert = `INSERT INTO subtotals (account, after_at, after_version, at, version, group_by, sums)
+	const insert = `INSERT INTO rollups (account, after_at, after_version, at, version, group_by, sums)
 		SELECT t.account, ?, ?, t.at, t.version, ?, ? FROM runs t
 		WHERE t.account = ? AND t.at = ? AND t.version = ?
 		ON CONFLICT DO NOTHING`
@@ -125,6 +123,6 @@ func storeRollups(ctx context.Context, db *persist.DB, rollups []rollup) (stored
 
 // DropRollups deletes all the rollups of an account. The job then makes them again.
 func DropRollups(ctx context.Context, db *persist.DB, account string) error {
-	_, err := db.Exec(ctx, "DELETE FROM subtotals WHERE account = ?", account)
+	_, err := db.Exec(ctx, "DELETE FROM rollups WHERE account = ?", account)
 	return err
 }

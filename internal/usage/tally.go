@@ -1,7 +1,6 @@
 package usage
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -13,64 +12,73 @@ import (
 	"github.com/hotledger/hotledger/ledger"
 )
 
-// maxGroupBytes bounds a report whose groups have long names.
-const maxGroupBytes = 8 << 20
+// The groupings. Those that end in a dot are followed by a name.
+const (
+	byAccount       = "account"
+	byType          = "type"
+	byGrant         = "grant"
+	byMetadata      = "metadata."
+	byGrantMetadata = "grant.metadata."
+)
 
-var errTooManyRows = ledger.Invalid("the report would have more than the limit of %d rows; "+
-	"ask for a shorter range, a longer period or fewer groups", ledger.MaxUsageRows)
+// grouping is one part of a query's group_by.
+type grouping struct{ by, name string }
 
-// byMetadata starts a grouping by a name of the metadata.
-const byMetadata = "metadata."
+func parseGrouping(text string) grouping {
+	for _, by := range []string{byMetadata, byGrantMetadata} {
+		if name, ok := strings.CutPrefix(text, by); ok {
+			return grouping{by: by, name: name}
+		}
+	}
+	return grouping{by: text}
+}
 
-// tally is a usage report while it is counted.
+// tally is a page of a usage report, or a rollup, while it is counted.
 type tally struct {
 	ledger.UsageQuery
-	// metadataName is the name to group by, if the grouping is by metadata.
-	metadataName string
+	groupings []grouping
+	// splitsByGrant says that an operation is divided among its grants, and byOwnMetadata that its metadata matters.
+	splitsByGrant, byOwnMetadata bool
 	// visible is the caller's whole scope. The grants of an ancestor outside it count as plain money.
 	visible access.Scope
-	// reported is the part of that scope under the query's prefix.
-	reported access.Scope
-	// money is that of the query's account.
-	money history.Money
-	zone  *time.Location
+	zone    *time.Location
 	// bounds has the start of each period, and the end of the last.
 	bounds []int64
 
-	rows map[rowID]*ledger.Usage
-	// groupBytes is the size of the rows' groups.
-	groupBytes int
-	columns    runColumns
+	page    page
+	columns runColumns
 
-	// holdGroups has the groups of the latest holds, so that few captures need a look-up.
-	holdGroups map[journal.KeyID]string
+	originals *originals
 	// heirs are the items that wait for the metadata of an earlier operation.
-	heirs map[journal.KeyID][]item
+	heirs []heir
 	// inheritedFromRetired says that one of those operations has been retired.
 	inheritedFromRetired bool
 
-	// isRollup says that the tally is abandoned if it grows too large, where a report would fail.
+	// A rollup is abandoned once it outgrows its page.
 	isRollup, abandoned bool
 	// namesSeen, unless it is nil, gathers the names in all the metadata, up to one past maxNames.
 	namesSeen map[string]bool
-}
-
-type rowID struct {
-	period int
-	group  string
-	history.Money
 }
 
 // figure names one of a row's sums.
 type figure int
 
 const (
-	notUsage figure = iota
-	spent
+	spent figure = iota
 	refunded
 	credited
 	lapsed
+	repaid
+	carried
+	figureCount
 )
+
+// row has the sums of one row.
+type row struct {
+	count    int64
+	sums     [figureCount]int64
+	overflow bool
+}
 
 // item is what one entry adds to a row.
 type item struct {
@@ -79,19 +87,26 @@ type item struct {
 	amount, count int64
 }
 
-func newTally(query ledger.UsageQuery, visible access.Scope) *tally {
-	t := &tally{
-		UsageQuery: query,
-		visible:    visible,
-		zone:       time.UTC,
-		rows:       map[rowID]*ledger.Usage{},
-		holdGroups: map[journal.KeyID]string{},
-		heirs:      map[journal.KeyID][]item{},
-	}
-	if name, ok := strings.CutPrefix(query.GroupBy, byMetadata); ok {
-		t.metadataName = name
+// heir is an item some of whose groups come from the metadata of earlier operations.
+type heir struct {
+	item
+	// from names that operation for each such group.
+	from [ledger.MaxGroupings]journal.KeyID
+}
+
+func newTally(query ledger.UsageQuery, groupings []string, visible access.Scope, known *originals) *tally {
+	t := &tally{UsageQuery: query, visible: visible, zone: time.UTC, page: newPage(query.Limit), originals: known}
+	for _, text := range groupings {
+		g := parseGrouping(text)
+		t.groupings = append(t.groupings, g)
+		t.splitsByGrant = t.splitsByGrant || g.by == byGrant || g.by == byGrantMetadata
+		t.byOwnMetadata = t.byOwnMetadata || g.by == byMetadata
 	}
 	return t
+}
+
+func (t *tally) groupsBy(by string) bool {
+	return slices.ContainsFunc(t.groupings, func(g grouping) bool { return g.by == by })
 }
 
 // runTimes gives the times of the runs that may count, as history.Sweep takes them.
@@ -115,78 +130,65 @@ func (t *tally) setPeriod(it *item, at int64) bool {
 	return true
 }
 
-// add counts an item whose group is known.
-func (t *tally) add(it item) error {
-	row, err := t.row(it.rowID)
-	if err != nil {
-		return err
+// add counts an item whose groups are known.
+func (t *tally) add(it *item) {
+	r := t.page.row(&it.rowID)
+	if r == nil {
+		return
 	}
-	row.Count += it.count
-
-	sum := sumOf(row, it.figure)
-	switch {
+	r.count += it.count
+	switch sum := &r.sums[it.figure]; {
 	case it.amount > 0 && *sum > math.MaxInt64-it.amount:
 		*sum = math.MaxInt64
+		r.overflow = true
 	case it.amount < 0 && *sum < math.MinInt64-it.amount:
 		*sum = math.MinInt64
+		r.overflow = true
 	default:
 		*sum += it.amount
-		return nil
-	}
-
-	// A report on many accounts marks the row, so that one account cannot fail it for all.
-	row.Overflow = true
-	if t.Account != "" {
-		return ledger.TooMuchMoved(t.Account, row.Start)
-	}
-	return nil
-}
-
-func sumOf(row *ledger.Usage, f figure) *int64 {
-	switch f {
-	case spent:
-		return &row.Spent
-	case refunded:
-		return &row.Refunded
-	case credited:
-		return &row.Credited
-	default:
-		return &row.Lapsed
 	}
 }
 
-// row returns a row of the report, which it makes if there is none yet.
-func (t *tally) row(id rowID) (*ledger.Usage, error) {
-	if row, ok := t.rows[id]; ok {
-		return row, nil
+// rows returns the page's rows in order.
+func (t *tally) rows() []ledger.Usage {
+	ids := t.page.trim()
+	rows := make([]ledger.Usage, 0, len(ids))
+	for _, id := range ids {
+		// A rollover within one group leaves a row with nothing in it.
+		if r := t.page.rows[id]; *r != (row{}) {
+			rows = append(rows, t.show(id, r))
+		}
 	}
-	t.groupBytes += len(id.group)
-	if len(t.rows) == ledger.MaxUsageRows || t.groupBytes > maxGroupBytes {
-		return nil, errTooManyRows
-	}
-
-	// The group is a part of its run's text, which a copy does not keep in memory.
-	id.group = strings.Clone(id.group)
-	start := time.UnixMilli(t.bounds[id.period]).UTC()
-	if t.Period != "" {
-		start, _ = t.Period.Window(start, t.zone)
-	}
-	t.rows[id] = &ledger.Usage{Start: start, Group: id.group, Currency: id.Currency, Scale: id.Scale}
-	return t.rows[id], nil
-}
-
-func (t *tally) sortedRows() []ledger.Usage {
-	rows := make([]ledger.Usage, 0, len(t.rows))
-	for _, row := range t.rows {
-		rows = append(rows, *row)
-	}
-	slices.SortFunc(rows, func(a, b ledger.Usage) int {
-		return cmp.Or(
-			a.Start.Compare(b.Start),
-			cmp.Compare(a.Group, b.Group),
-			cmp.Compare(a.Currency, b.Currency),
-			cmp.Compare(a.Scale, b.Scale),
-		)
-	})
 	return rows
+}
+
+func (t *tally) show(id rowID, r *row) ledger.Usage {
+	shown := ledger.Usage{
+		Start:    time.UnixMilli(t.bounds[id.period]).UTC(),
+		Group:    id.groups[0],
+		Currency: id.Currency,
+		Scale:    id.Scale,
+		Count:    r.count,
+		Spent:    r.sums[spent],
+		Refunded: r.sums[refunded],
+		Credited: r.sums[credited],
+		Lapsed:   r.sums[lapsed],
+		Repaid:   r.sums[repaid],
+		Carried:  r.sums[carried],
+		Overflow: r.overflow,
+	}
+	if t.Period != "" {
+		shown.Start, _ = t.Period.Window(shown.Start, t.zone)
+	}
+	if len(t.groupings) > 1 {
+		shown.Groups = slices.Clone(id.groups[:])
+	}
+	return shown
+}
+
+// rowID names a row. Its period is a place in the tally's bounds.
+type rowID struct {
+	period int
+	groups [ledger.MaxGroupings]string
+	history.Money
 }

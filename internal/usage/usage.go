@@ -4,6 +4,7 @@ package usage
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/hotledger/hotledger/internal/access"
@@ -30,64 +31,83 @@ func NewReporter(db *persist.DB, now func() time.Time) *Reporter {
 	return &Reporter{db: db, now: now}
 }
 
-// Report totals the caller's committed operations by period and group.
+// Report returns a page of the totals of the caller's committed operations, by period and group.
 func (r *Reporter) Report(ctx context.Context, query ledger.UsageQuery) (page ledger.Page[ledger.Usage], err error) {
-	t := newTally(query, access.From(ctx).Scope)
-	sources, err := r.findSources(ctx, t)
-	if err != nil {
-		return page, err
-	}
-	if query.Timezone != "" {
-		t.zone, err = ledger.Zone(query.Timezone)
-		if err != nil {
-			return page, ledger.Invalid("timezone %.60q is not an IANA name such as Europe/Berlin", query.Timezone)
-		}
-	}
-	t.bounds, err = periodBounds(query, t.zone, r.now())
-	if err != nil {
-		return page, err
-	}
-	if err := r.checkKept(ctx, sources, t.bounds[0]); err != nil {
-		return page, err
-	}
-
-	for _, ids := range sources {
-		if err := countWithRollups(ctx, r.db, ids, t); err != nil {
+	t := newTally(query, query.Groupings(), access.From(ctx).Scope, newOriginals())
+	if query.After != "" {
+		if err := t.resume(); err != nil {
 			return page, err
 		}
 	}
-	page.Data = t.sortedRows()
-	return page, nil
+	if query.Account != "" {
+		err = r.countAccount(ctx, t)
+	} else {
+		err = r.countPrefix(ctx, t)
+	}
+	if err != nil {
+		return page, err
+	}
+
+	page.Data = t.rows()
+	for _, row := range page.Data {
+		// A report on many accounts only marks the row, so that one account cannot fail it for all.
+		if row.Overflow && query.Account != "" {
+			return ledger.Page[ledger.Usage]{}, ledger.TooMuchMoved(query.Account, row.Start)
+		}
+	}
+	page.Next, err = t.nextCursor()
+	return page, err
 }
 
-// findSources returns the accounts whose runs a report reads. It gives the tally the scope of
-// its prefix, or the money and the zone of its account.
-func (r *Reporter) findSources(ctx context.Context, t *tally) (sources []history.IDs, err error) {
-	if t.Account == "" {
-		t.reported = t.visible.Under(t.Prefix)
-		for _, span := range t.reported {
-			sources = append(sources, history.IDsOf(span))
-		}
-		return sources, nil
-	}
-
+func (r *Reporter) countAccount(ctx context.Context, t *tally) error {
 	state, err := r.db.Account(ctx, t.Account)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if state == nil {
-		return nil, ledger.NoAccount(t.Account)
+		return ledger.NoAccount(t.Account)
 	}
 	terms, err := state.Terms()
 	if err != nil {
-		return nil, ledger.Refuse(ledger.Unavailable, "%v", err)
+		return ledger.Refuse(ledger.Unavailable, "%v", err)
 	}
-	t.money = history.Money{Currency: terms.Currency, Scale: terms.Scale}
 	t.zone = terms.Location()
-	for shard := range terms.Shards {
-		sources = append(sources, history.IDs{First: ledger.ShardID(t.Account, shard)})
+	if err := r.setRange(ctx, t, access.Scope{{Prefix: t.Account, Exact: true}}); err != nil {
+		return err
 	}
-	return append(sources, history.IDs{First: t.Account}), nil
+
+	s := source{parent: terms.Parent, Money: history.Money{Currency: terms.Currency, Scale: terms.Scale}}
+	for shard := range terms.Shards {
+		s.id = ledger.ShardID(t.Account, shard)
+		if err := countSource(ctx, r.db, s, t); err != nil {
+			return err
+		}
+	}
+	s.id = t.Account
+	return countSource(ctx, r.db, s, t)
+}
+
+func (r *Reporter) countPrefix(ctx context.Context, t *tally) error {
+	reported := t.visible.Under(t.Prefix)
+	if err := r.setRange(ctx, t, reported); err != nil {
+		return err
+	}
+	return rootsCounter{db: r.db, tally: t, reported: reported}.count(ctx)
+}
+
+// setRange gives the tally of a report on some accounts its periods.
+func (r *Reporter) setRange(ctx context.Context, t *tally, reported access.Scope) (err error) {
+	if t.Timezone != "" {
+		t.zone, err = ledger.Zone(t.Timezone)
+		if err != nil {
+			return ledger.Invalid("timezone %.60q is not an IANA name such as Europe/Berlin", t.Timezone)
+		}
+	}
+	t.bounds, err = periodBounds(t.UsageQuery, t.zone, r.now())
+	if err != nil {
+		return err
+	}
+	return r.checkKept(ctx, reported, t.bounds[0])
 }
 
 // periodBounds returns where the range starts, where each later period does, and where it ends.
@@ -112,22 +132,19 @@ func periodBounds(query ledger.UsageQuery, zone *time.Location, now time.Time) (
 		if !from.Before(to) {
 			break
 		}
-		if len(bounds) == ledger.MaxUsageRows {
-			return nil, errTooManyRows
-		}
 		bounds = append(bounds, from.UnixMilli())
 	}
 	return append(bounds, history.Millis(to)), nil
 }
 
 // checkKept refuses a report that would silently lack retired entries.
-func (r *Reporter) checkKept(ctx context.Context, sources []history.IDs, from int64) error {
+func (r *Reporter) checkKept(ctx context.Context, reported access.Scope, from int64) error {
 	keptFrom, err := r.db.KeptFrom(ctx)
 	if err != nil || from >= keptFrom {
 		return err
 	}
-	for _, ids := range sources {
-		older, err := anyOpenedBefore(ctx, r.db, ids, keptFrom)
+	for _, span := range reported {
+		older, err := anyOpenedBefore(ctx, r.db, history.IDsOf(span), keptFrom)
 		if err != nil {
 			return err
 		}
@@ -149,14 +166,19 @@ func anyOpenedBefore(ctx context.Context, db *persist.DB, ids history.IDs, at in
 	return len(found) > 0, err
 }
 
-// countRuns adds the runs of a sweep to tallies, which all have the same range of time.
-func countRuns(ctx context.Context, db *persist.DB, sweep history.Sweep, tallies ...*tally) error {
+// countRuns adds the runs of a sweep to tallies, which all have the same range of time. It counts
+// only the accounts whose money it is given.
+func countRuns(
+	ctx context.Context, db *persist.DB, sweep history.Sweep, counted map[string]history.Money, tallies ...*tally,
+) error {
 	sweep.From, sweep.To, sweep.Late = tallies[0].runTimes()
 	sweep.Postdated = true
-	for _, t := range tallies {
-		sweep.HoldKeys = sweep.HoldKeys || t.metadataName != ""
-	}
-	addRun := func(run *journal.Run, money history.Money) error {
+	sweep.HoldKeys = slices.ContainsFunc(tallies, func(t *tally) bool { return t.byOwnMetadata })
+	addRun := func(run *journal.Run, _ history.Money) error {
+		money, isCounted := counted[run.Account]
+		if !isCounted {
+			return nil
+		}
 		return countInEach(tallies, func(t *tally) error { return t.addRun(run, money) })
 	}
 	addHeirs := func() error {

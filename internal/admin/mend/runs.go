@@ -38,7 +38,8 @@ func mendRun(ctx context.Context, tx *persist.DB, run *journal.Run, now int64) e
 	for i := range entries {
 		e := &entries[i]
 		// A grant's expiry is a date that its giver chose, and a hold's is the end of a lifetime.
-		if e.Type != ledger.Credit && e.Type != ledger.Allowed && e.ExpiresAt > e.At {
+		ofGrant := e.Type == ledger.Credit || e.Type == ledger.Allowed || e.Type == ledger.Activation
+		if !ofGrant && e.ExpiresAt > e.At {
 			e.ExpiresAt -= e.At - now
 		}
 		e.CoveredAt = min(e.CoveredAt, now)

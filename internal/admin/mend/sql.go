@@ -106,6 +106,6 @@ func bringBack(ctx context.Context, tx *persist.DB, now time.Time) error {
 		}
 	}
 	// Entries have moved to other quarter hours, so their job must make the rollups again.
-	_, err := tx.Exec(ctx, "DELETE FROM subtotals")
+	_, err := tx.Exec(ctx, "DELETE FROM rollups")
 	return err
 }

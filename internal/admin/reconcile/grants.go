@@ -1,6 +1,7 @@
 package reconcile
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -13,6 +14,8 @@ import (
 // left, and so stays small.
 type grantCheck struct {
 	sums map[string]*journal.Grant
+	// anyRestricted says that the account has had a grant with applies_to.
+	anyRestricted bool
 	// partial says that the history starts late. Only the grants that some entry lists are then known.
 	partial bool
 	// mendedAt has the times that mend-time gave to entries from the future.
@@ -48,7 +51,7 @@ func (c *grantCheck) step(e *journal.Entry, parts []ledger.GrantPart) *fault {
 	if err != nil {
 		return faultOf(BadGrant, "the entry's list of grants is unreadable: %v", err)
 	}
-	return c.compare(listed)
+	return cmp.Or(c.compare(listed), checkRestrictedRepayNothing(listed, parts))
 }
 
 func (c *grantCheck) put(g *journal.Grant) {
@@ -56,6 +59,7 @@ func (c *grantCheck) put(g *journal.Grant) {
 		c.sums = map[string]*journal.Grant{}
 	}
 	c.sums[g.Grant] = g
+	c.anyRestricted = c.anyRestricted || g.AppliesTo != ""
 }
 
 // apply adds an entry's parts to the sums.
@@ -70,6 +74,9 @@ func (c *grantCheck) apply(e *journal.Entry, parts []ledger.GrantPart) *fault {
 			c.put(g)
 		}
 		if wrong := c.checkExpiry(e, part, g); wrong != nil {
+			return wrong
+		}
+		if wrong := checkRestrictedRepayNothing([]journal.Grant{*g}, parts); wrong != nil {
 			return wrong
 		}
 		g.Remaining += part.Change(e.Delta)
@@ -106,7 +113,7 @@ func (c *grantCheck) checkFigures(e *journal.Entry, parts []ledger.GrantPart) *f
 		repaid += part.Repaid
 	}
 	size := max(e.Delta, -e.Delta)
-	grantsAlone := e.Type == ledger.Lapse || e.Type == ledger.Allowed
+	grantsAlone := e.Type == ledger.Lapse || e.Type == ledger.Allowed || e.Type == ledger.Activation
 	switch {
 	case size != 0 && moved > size, grantsAlone && moved != size:
 		return faultOf(BadGrant, "the entry moves %d of its grants, but its delta is %d", moved, e.Delta)
@@ -182,6 +189,9 @@ func (c *grantCheck) finish(account *journal.State) *fault {
 				g.Remaining-g.Held, name)
 		}
 		pinned += g.Held
+	}
+	if wrong := checkRestrictedCount(&counters); wrong != nil {
+		return wrong
 	}
 	if pinned != counters.Pinned && !c.partial {
 		return faultOf(BadGrant, "the account has %d held of expired grants, but its entries give %d",

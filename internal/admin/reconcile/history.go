@@ -1,6 +1,7 @@
 package reconcile
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/hotledger/hotledger/internal/journal"
@@ -35,6 +36,7 @@ type walk struct {
 	rules  ruleCheck
 	holds  holdCheck
 	grants grantCheck
+	starts startCheck
 	debts  debtCheck
 	// originals sums the entries of which the parent must have copies, and copies those that the account has.
 	originals, copies checksum
@@ -52,6 +54,7 @@ func (a *audit) newWalk(account *accountRow) *walk {
 		rules:         ruleCheck{unfunded: terms.Kind == ledger.Unfunded, mendedAt: a.mendedAt, partial: partial},
 		holds:         holdCheck{partial: partial},
 		grants:        grantCheck{partial: partial, mendedAt: a.mendedAt},
+		starts:        startCheck{partial: partial, mendedAt: a.mendedAt},
 		debts:         debtCheck{stopped: partial},
 	}
 }
@@ -61,6 +64,8 @@ type page struct {
 	entries []journal.Entry
 	// keys has the key of each entry that has one of its own, with the run that the index must name for it.
 	keys []persist.Candidate
+	// draws are what the entries took from restricted grants.
+	draws []restrictedDraw
 }
 
 // checkHistories reads short histories many at a time, and long ones in pages.
@@ -155,6 +160,9 @@ func (a *audit) checkPage(ctx context.Context, read *page, currencies map[string
 	if err := a.checkRevocations(ctx, read.entries); err != nil {
 		return err
 	}
+	if err := a.checkDraws(ctx, read.draws); err != nil {
+		return err
+	}
 	return a.checkKeys(ctx, read.keys)
 }
 
@@ -166,6 +174,7 @@ func (a *audit) walkRun(w *walk, run *journal.Run, read *page) {
 	}
 	for i := range entries {
 		e := &entries[i]
+		read.draws = append(read.draws, w.grants.restrictedDraws(e)...)
 		a.walkEntry(w, e)
 		if e.Named() {
 			read.keys = append(read.keys, persist.Candidate{KeyID: e.ID(), Place: persist.PlaceOf(&run.Entry)})
@@ -223,6 +232,9 @@ func (a *audit) checkRules(w *walk, e *journal.Entry, heldChange int64) {
 	if wrong == nil {
 		wrong = w.grants.step(e, parts)
 	}
+	if wrong == nil {
+		wrong = w.starts.step(e)
+	}
 	if wrong != nil {
 		w.ruleBroken = true
 		a.findAt(e, wrong)
@@ -265,7 +277,7 @@ func (a *audit) finishWalk(ctx context.Context, w *walk) error {
 		a.find(BadHeld, account.ID, account.Version, "the account has %d held, but its open holds reserve %d",
 			account.Held, account.reserved)
 	case !w.ruleBroken:
-		if wrong := w.grants.finish(&account.State); wrong != nil {
+		if wrong := cmp.Or(w.grants.finish(&account.State), w.starts.finish(&account.State)); wrong != nil {
 			a.find(wrong.kind, account.ID, account.Version, "%s", wrong.detail)
 		}
 	}

@@ -27,7 +27,8 @@ func isSpending(e *journal.Entry) bool { return journal.IsCopied(e.Type) }
 // isFunding reports whether an entry gives money to one account, or takes it away, without spending it.
 func isFunding(e *journal.Entry) bool {
 	switch e.Type {
-	case ledger.Opening, ledger.Credit, ledger.Adjustment, ledger.Revocation, ledger.Allowed, ledger.Lapse:
+	case ledger.Opening, ledger.Credit, ledger.Adjustment, ledger.Revocation,
+		ledger.Allowed, ledger.Activation, ledger.Lapse:
 		return true
 	default:
 		return false

@@ -25,6 +25,8 @@ var notInHistory = []string{
 	"amount",
 	"requested",
 	"expires_at",
+	"starts_at",
+	"applies_to",
 	"from_version",
 	"to_version",
 }

@@ -82,6 +82,9 @@ func (c *cells) scalar(f *declared.Field, text string, at locale) (any, error) {
 func (c *cells) compound(f *declared.Field, text string, at locale, into any) error {
 	encoded := []byte(text)
 	isJSON := strings.ContainsAny(text[:1], "[{")
+	if restriction, isRestriction := into.(*ledger.AppliesTo); isRestriction && !isJSON {
+		return readRestriction(text, restriction)
+	}
 	if Members(f) != nil && !isJSON {
 		var err error
 		encoded, err = c.pairsToJSON(f, text, at)
@@ -92,6 +95,21 @@ func (c *cells) compound(f *declared.Field, text string, at locale, into any) er
 	if err := json.Unmarshal(encoded, into, json.RejectUnknownMembers(true)); err != nil {
 		return fmt.Errorf("%s %.40q is not JSON as the API takes it: %w", f.Name, text, err)
 	}
+	return nil
+}
+
+// readRestriction reads the short form of applies_to, such as "model=large,model=vision".
+func readRestriction(text string, into *ledger.AppliesTo) error {
+	restriction := ledger.AppliesTo{}
+	for pair := range strings.SplitSeq(text, ",") {
+		name, value, isPair := strings.Cut(pair, "=")
+		if !isPair {
+			return fmt.Errorf("applies_to: %.40q is not NAME=VALUE; write it as model=large,model=vision", pair)
+		}
+		name = strings.TrimSpace(name)
+		restriction[name] = append(restriction[name], strings.TrimSpace(value))
+	}
+	*into = restriction
 	return nil
 }
 

@@ -219,6 +219,11 @@ SELECT account, at, version, type, delta, count, columns, key, keys, ref, counte
 FROM runs WITH NO DATA;
 ALTER TABLE retired_runs ADD CONSTRAINT retired_runs_by_account PRIMARY KEY (account, at, version);
 
+-- Format 2 summed by other rules, so its rollups go, and the job makes them again. The new name keeps an
+-- instance of format 2 that was frozen meanwhile from storing any more.
+TRUNCATE subtotals;
+ALTER TABLE subtotals RENAME TO rollups;
+
 -- Whoever could read an old table can read the new one that goes with it.
 -- +goose StatementBegin
 DO $$

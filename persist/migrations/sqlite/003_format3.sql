@@ -4,6 +4,9 @@
 
 ALTER TABLE partitions RENAME TO partition_cursors;
 
+DELETE FROM subtotals;
+ALTER TABLE subtotals RENAME TO rollups;
+
 CREATE TABLE upgrades (
     format integer NOT NULL PRIMARY KEY,
     at     integer NOT NULL

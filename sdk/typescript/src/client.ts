@@ -11,6 +11,7 @@ import { accountSubject, type Expected, keySubject } from "./subject.js";
 import type { Request } from "./transport.js";
 
 const MAX_PAGE = 1000;
+const MAX_USAGE_PAGE = 50_000;
 const MAX_FEED_WAIT = 30_000;
 
 /** The query parameters of a route. A list's `limit` is the size of a page, not of the list. */
@@ -83,9 +84,16 @@ export class Hotledger extends Operations {
     return this.#get(path, query, options);
   }
 
-  /** Totals committed operations by period and group. */
+  /** Totals committed operations by period and group. It returns the rows of all the report's pages. */
   async getUsage(query: Query<"getUsage">, options?: CallOptions): Promise<api.Usage[]> {
-    return (await this.#get<api.UsagePage>("/v1/usage", query, options)).data;
+    const rows: api.Usage[] = [];
+    for await (const row of this.listUsage(query, options)) rows.push(row);
+    return rows;
+  }
+
+  /** `getUsage` for a report that is too long to hold. */
+  listUsage(query: Query<"getUsage">, options?: CallOptions): AsyncGenerator<api.Usage> {
+    return this.#list("/v1/usage", { limit: MAX_USAGE_PAGE, ...query }, options);
   }
 
   getStatus(options?: CallOptions): Promise<api.Status> {

@@ -49,8 +49,10 @@ export function encode(value: object): string {
   return text;
 }
 
-export function withQuery(path: string, query: object = {}): string {
-  const pairs = Object.entries(query).flatMap(([name, values]) =>
+export function withQuery(path: string, query: { metadata?: object } = {}): string {
+  const { metadata, ...others } = query;
+  const labels = Object.entries(metadata ?? {}).map(([name, value]): [string, unknown] => [`metadata.${name}`, value]);
+  const pairs = [...Object.entries(others), ...labels].flatMap(([name, values]) =>
     [values ?? []].flat().map((value) => [name, String(value)]),
   );
   return pairs.length > 0 ? `${path}?${new URLSearchParams(pairs)}` : path;

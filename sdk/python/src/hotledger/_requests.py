@@ -103,8 +103,9 @@ def encode_operation(operation: Mapping[str, Any]) -> str:
 
 
 def parameters(query: Mapping[str, Any]) -> dict[str, Any]:
-    return {
+    labels = {f"metadata.{name}": value for name, value in (query.get("metadata") or {}).items()}
+    return labels | {
         name.removesuffix("_"): json_form(value) if isinstance(value, datetime | timedelta) else value
         for name, value in query.items()
-        if value is not None
+        if value is not None and name != "metadata"
     }

@@ -18,6 +18,7 @@ from hotledger._subject import Subject, decode_about
 from hotledger.errors import HotledgerError
 
 MAX_PAGE = 1000
+MAX_USAGE_PAGE = 50_000
 MAX_FEED_WAIT = 30
 
 T = TypeVar("T")
@@ -87,8 +88,12 @@ class AsyncHotledger(Operations):
             query["after"] = state.next
 
     async def get_usage(self, **query: Unpack[api.GetUsageQuery]) -> list[api.Usage]:
-        """Totals committed operations by period and group."""
-        return (await self._get("/v1/usage", query, api.UsagePage)).data
+        """Totals committed operations by period and group. It returns the rows of all the report's pages."""
+        return [row async for row in self.list_usage(**query)]
+
+    def list_usage(self, **query: Unpack[api.GetUsageQuery]) -> AsyncIterator[api.Usage]:
+        """`get_usage` for a report that is too long to hold."""
+        return self._list("/v1/usage", {"limit": MAX_USAGE_PAGE, **query}, api.UsagePage)
 
     async def get_status(self) -> api.Status:
         return await self._get("/v1/status", {}, api.Status)
