@@ -37,6 +37,8 @@ class Account:
     """`rate_limit` bounds spending operations per clock second, over all instances; zero means no limit."""
     replayed: bool | None = None
     """Only in a batch: the same request had already created it."""
+    restricted: int | None = None
+    """The part of `available` that is in grants with applies_to. A read of a past time leaves it out."""
     scale: int
     """The digits that people see after the decimal point."""
     schedule: Schedule | None = None
@@ -397,36 +399,48 @@ class ClockMove(TypedDict, total=False):
 
 
 class CreditOperation(TypedDict, total=False):
-    """Put money in. With `expires_at` or `priority` it is a grant. Into a suspense register it opens an item and returns its `code`."""
+    """Put money in. With `expires_at`, `expires_in`, `starts_at`, `applies_to` or `priority` it is a grant. Into a suspense register it opens an item and returns its `code`."""
     account: Required[str]
     amount: Required[int]
     """`amount` is in minor units. Left out of a capture, refund or revocation, it is all that is left."""
+    applies_to: Mapping[str, Sequence[str]]
+    """`applies_to` makes a credit a grant, which pays only for operations whose metadata has this one name with any of up to 16 values. It pays no debt."""
     code: str
     """`code` names an item of a suspense register."""
     expires_at: datetime | str
     """`expires_at` makes a credit a grant, which cannot be spent from then on."""
+    expires_in: timedelta | str
+    """`expires_in` is how long a hold lasts. It makes a credit a grant, which lasts so long from its start. From 1ms to 87840h."""
     key: str
     metadata: Mapping[str, str]
     occurred_at: datetime | str
     """`occurred_at` is when it really happened, up to 35 days back. With force, the cost counts in the cap periods that hold it."""
     priority: int
     """`priority` makes a credit a grant. The lowest is spent first; a grant that has none has 50."""
+    starts_at: datetime | str
+    """`starts_at` makes a credit a grant, which is not in the balance and cannot be spent until then."""
     type: Required[Literal["credit"]]
 
 
 class CreditRequest(TypedDict, total=False):
-    """Put money in. With `expires_at` or `priority` it is a grant. Into a suspense register it opens an item and returns its `code`."""
+    """Put money in. With `expires_at`, `expires_in`, `starts_at`, `applies_to` or `priority` it is a grant. Into a suspense register it opens an item and returns its `code`."""
     amount: Required[int]
     """`amount` is in minor units. Left out of a capture, refund or revocation, it is all that is left."""
+    applies_to: Mapping[str, Sequence[str]]
+    """`applies_to` makes a credit a grant, which pays only for operations whose metadata has this one name with any of up to 16 values. It pays no debt."""
     code: str
     """`code` names an item of a suspense register."""
     expires_at: datetime | str
     """`expires_at` makes a credit a grant, which cannot be spent from then on."""
+    expires_in: timedelta | str
+    """`expires_in` is how long a hold lasts. It makes a credit a grant, which lasts so long from its start. From 1ms to 87840h."""
     metadata: Mapping[str, str]
     occurred_at: datetime | str
     """`occurred_at` is when it really happened, up to 35 days back. With force, the cost counts in the cap periods that hold it."""
     priority: int
     """`priority` makes a credit a grant. The lowest is spent first; a grant that has none has 50."""
+    starts_at: datetime | str
+    """`starts_at` makes a credit a grant, which is not in the balance and cannot be spent until then."""
 
 
 class DebitOperation(TypedDict, total=False):
@@ -488,6 +502,7 @@ class Entry:
     """The name of the API key that sent the operation."""
     amount: int
     """The size of the operation, also where no money moves."""
+    applies_to: dict[str, list[str]] | None = None
     at: datetime
     balance: int
     """`balance` and `held` are as the entry left them."""
@@ -525,6 +540,8 @@ class Entry:
     scale: int | None = None
     shard: int | None = None
     """`shard` is set on the entries of a split account's shards. In the feed, version and balance are then the shard's."""
+    starts_at: datetime | None = None
+    """`starts_at` and `applies_to` are those of the grant that a credit makes."""
     to_version: int | None = None
     type: str
     used: int | None = None
@@ -563,6 +580,7 @@ class Grant:
     """`grant` is money that has a priority and may expire."""
     amount: int
     """`amount` is what was given."""
+    applies_to: dict[str, list[str]] | None = None
     expires_at: datetime | None = None
     grant: str
     """The key of the credit that gave it. Those of an allowance start with \"§\"."""
@@ -572,6 +590,8 @@ class Grant:
     """`priority` orders spending, the lowest first."""
     remaining: int
     """`remaining` is what has not been spent. `held` is part of it."""
+    starts_at: datetime | None = None
+    """`starts_at` is given while the grant has not started. It is not in the balance, and cannot be spent, until then."""
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -620,7 +640,7 @@ class HoldOperation(TypedDict, total=False):
     amount: Required[int]
     """`amount` is in minor units. Left out of a capture, refund or revocation, it is all that is left."""
     expires_in: timedelta | str
-    """`expires_in` is how long a hold lasts. From 1ms to 8784h. `15m` by default."""
+    """`expires_in` is how long a hold lasts. It makes a credit a grant, which lasts so long from its start. From 1ms to 8784h. `15m` by default."""
     key: str
     metadata: Mapping[str, str]
     on_expiry: Literal["release", "capture"]
@@ -635,7 +655,7 @@ class HoldRequest(TypedDict, total=False):
     amount: Required[int]
     """`amount` is in minor units. Left out of a capture, refund or revocation, it is all that is left."""
     expires_in: timedelta | str
-    """`expires_in` is how long a hold lasts. From 1ms to 8784h. `15m` by default."""
+    """`expires_in` is how long a hold lasts. It makes a credit a grant, which lasts so long from its start. From 1ms to 8784h. `15m` by default."""
     metadata: Mapping[str, str]
     on_expiry: Literal["release", "capture"]
     """`on_expiry` is capture for a hold that is charged in full when it expires. `release` by default."""
@@ -992,7 +1012,7 @@ class RenewalOperation(TypedDict, total=False):
     amount: int
     """`amount` is in minor units. Left out of a capture, refund or revocation, it is all that is left."""
     expires_in: timedelta | str
-    """`expires_in` is how long a hold lasts. From 1ms to 8784h."""
+    """`expires_in` is how long a hold lasts. It makes a credit a grant, which lasts so long from its start. From 1ms to 8784h."""
     key: str
     metadata: Mapping[str, str]
     occurred_at: datetime | str
@@ -1011,7 +1031,7 @@ class RenewalRequest(TypedDict, total=False):
     amount: int
     """`amount` is in minor units. Left out of a capture, refund or revocation, it is all that is left."""
     expires_in: timedelta | str
-    """`expires_in` is how long a hold lasts. From 1ms to 8784h."""
+    """`expires_in` is how long a hold lasts. It makes a credit a grant, which lasts so long from its start. From 1ms to 8784h."""
     metadata: Mapping[str, str]
     occurred_at: datetime | str
     """`occurred_at` is when it really happened, up to 35 days back. With force, the cost counts in the cap periods that hold it."""
@@ -1069,6 +1089,8 @@ class Result:
     """`reserved` is what a renewal leaves its hold, and `used` the total that has been charged to it."""
     shard: int | None = None
     """The shard of a split account whose figures these are."""
+    starts_at: datetime | None = None
+    """`starts_at` is that of a grant. Until then the figures are without it."""
     to: str | None = None
     type: str
     used: int | None = None
@@ -1293,18 +1315,24 @@ class UndeliveredEventPage:
 @dataclass(frozen=True, kw_only=True, slots=True)
 class Usage:
     """Usage totals the operations of one period, group and currency."""
+    carried: int
+    """`carried` is what rolled over into the group's grants, less what rolled over out of them."""
     count: int
     """The number of operations that moved the money."""
     credited: int
     """`credited` is what credits, allowances and transfers gave, less what was revoked."""
     currency: str
     group: str
-    """`group` is empty for money that has none: plain money, or operations without the metadata."""
+    """`group` is that of the first grouping. It is empty for money that has none: plain money, or operations without the metadata."""
+    groups: list[str] | None = None
+    """`groups` has the group of each grouping, if there are two."""
     lapsed: int
     """`lapsed` is grant money that expired."""
     overflow: bool | None = None
     """`overflow` says that a sum passed the range of a 64-bit integer, and stopped at its end."""
     refunded: int
+    repaid: int
+    """`repaid` is grant money that paid off debt. The spending that made the debt is in `spent`, as plain money."""
     scale: int
     spent: int
     """`spent` is what debits, holds and transfers took, and `refunded` what came back of that."""
@@ -1355,6 +1383,8 @@ class ListAccountsQuery(TypedDict, total=False):
 class GetAccountQuery(TypedDict, total=False):
     at: datetime | str
     """Gives the figures and the settings at this past time."""
+    metadata: Mapping[str, str]
+    """Each pair is sent as a parameter of its own, such as `metadata.model=large`. `spendable` and `blocked_by` are then for a debit with this metadata, which restricted grants may pay."""
 
 
 class ListEntriesQuery(TypedDict, total=False):
@@ -1488,7 +1518,11 @@ class GetUsageQuery(TypedDict, total=False):
     timezone: str
     """The zone of the periods. By default the account's, or UTC."""
     group_by: str
-    """`account`, `type`, `grant` or `metadata.NAME`."""
+    """One or two of `account`, `type`, `grant`, `metadata.NAME` and `grant.metadata.NAME`, with a comma between."""
+    limit: int
+    """The most rows in a page."""
+    after: str
+    """The `next` of the page before. It carries the order and the filters; other ones get 400."""
 
 
 Event = AvailableLowEvent | GrantLapsedEvent | IncidentEvent

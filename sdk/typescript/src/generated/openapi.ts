@@ -175,7 +175,7 @@ export interface paths {
         put?: never;
         /**
          * Put money in
-         * @description With `expires_at` or `priority` it is a grant. Into a suspense register it opens an item and returns its `code`.
+         * @description With `expires_at`, `expires_in`, `starts_at`, `applies_to` or `priority` it is a grant. Into a suspense register it opens an item and returns its `code`.
          */
         post: operations["credit"];
         delete?: never;
@@ -668,7 +668,7 @@ export interface paths {
         };
         /**
          * Total operations by period and group
-         * @description Each committed operation counts once, at its `occurred_at` or else its `at`. The range is at most 400 days, and the reply at most 50,000 rows.
+         * @description Each committed operation counts once, at its `occurred_at` or else its `at`. The range is at most 400 days.
          */
         get: operations["getUsage"];
         put?: never;
@@ -743,6 +743,11 @@ export interface components {
             rate_limit?: number;
             /** @description Only in a batch: the same request had already created it. */
             replayed?: boolean;
+            /**
+             * Format: int64
+             * @description The part of `available` that is in grants with applies_to. A read of a past time leaves it out.
+             */
+            restricted?: number;
             /** @description The digits that people see after the decimal point. */
             scale: number;
             schedule?: components["schemas"]["Schedule"];
@@ -1204,11 +1209,15 @@ export interface components {
              */
             to?: string;
         };
-        /** @description Put money in. With `expires_at` or `priority` it is a grant. Into a suspense register it opens an item and returns its `code`. */
+        /** @description Put money in. With `expires_at`, `expires_in`, `starts_at`, `applies_to` or `priority` it is a grant. Into a suspense register it opens an item and returns its `code`. */
         CreditOperation: {
             account: components["schemas"]["AccountId"];
             /** @description `amount` is in minor units. Left out of a capture, refund or revocation, it is all that is left. */
             amount: components["schemas"]["Amount"];
+            /** @description `applies_to` makes a credit a grant, which pays only for operations whose metadata has this one name with any of up to 16 values. It pays no debt. */
+            applies_to?: {
+                [key: string]: string[];
+            };
             /** @description `code` names an item of a suspense register. */
             code?: components["schemas"]["Key"];
             /**
@@ -1216,6 +1225,8 @@ export interface components {
              * @description `expires_at` makes a credit a grant, which cannot be spent from then on.
              */
             expires_at?: string;
+            /** @description `expires_in` is how long a hold lasts. It makes a credit a grant, which lasts so long from its start. From 1ms to 87840h. */
+            expires_in?: components["schemas"]["Duration"];
             key: components["schemas"]["Key"];
             metadata?: components["schemas"]["Metadata"];
             /**
@@ -1226,15 +1237,24 @@ export interface components {
             /** @description `priority` makes a credit a grant. The lowest is spent first; a grant that has none has 50. */
             priority?: number;
             /**
+             * Format: date-time
+             * @description `starts_at` makes a credit a grant, which is not in the balance and cannot be spent until then.
+             */
+            starts_at?: string;
+            /**
              * @description discriminator enum property added by openapi-typescript
              * @enum {string}
              */
             type: "credit";
         };
-        /** @description Put money in. With `expires_at` or `priority` it is a grant. Into a suspense register it opens an item and returns its `code`. */
+        /** @description Put money in. With `expires_at`, `expires_in`, `starts_at`, `applies_to` or `priority` it is a grant. Into a suspense register it opens an item and returns its `code`. */
         CreditRequest: {
             /** @description `amount` is in minor units. Left out of a capture, refund or revocation, it is all that is left. */
             amount: components["schemas"]["Amount"];
+            /** @description `applies_to` makes a credit a grant, which pays only for operations whose metadata has this one name with any of up to 16 values. It pays no debt. */
+            applies_to?: {
+                [key: string]: string[];
+            };
             /** @description `code` names an item of a suspense register. */
             code?: components["schemas"]["Key"];
             /**
@@ -1242,6 +1262,8 @@ export interface components {
              * @description `expires_at` makes a credit a grant, which cannot be spent from then on.
              */
             expires_at?: string;
+            /** @description `expires_in` is how long a hold lasts. It makes a credit a grant, which lasts so long from its start. From 1ms to 87840h. */
+            expires_in?: components["schemas"]["Duration"];
             metadata?: components["schemas"]["Metadata"];
             /**
              * Format: date-time
@@ -1250,6 +1272,11 @@ export interface components {
             occurred_at?: string;
             /** @description `priority` makes a credit a grant. The lowest is spent first; a grant that has none has 50. */
             priority?: number;
+            /**
+             * Format: date-time
+             * @description `starts_at` makes a credit a grant, which is not in the balance and cannot be spent until then.
+             */
+            starts_at?: string;
         };
         /** @description Take money out. May take `available` down to minus `overdraft`. It needs `amount`, unless it has `legs`. With `to` or `legs` the money goes to other accounts. Out of a suspense register it needs a `code`. */
         DebitOperation: {
@@ -1327,6 +1354,9 @@ export interface components {
              * @description The size of the operation, also where no money moves.
              */
             amount: number;
+            applies_to?: {
+                [key: string]: string[];
+            };
             /** Format: date-time */
             at: string;
             /** @description `balance` and `held` are as the entry left them. */
@@ -1377,6 +1407,11 @@ export interface components {
             scale?: number;
             /** @description `shard` is set on the entries of a split account's shards. In the feed, version and balance are then the shard's. */
             shard?: number;
+            /**
+             * Format: date-time
+             * @description `starts_at` and `applies_to` are those of the grant that a credit makes.
+             */
+            starts_at?: string;
             /** Format: int64 */
             to_version?: number;
             type: string;
@@ -1422,6 +1457,9 @@ export interface components {
              * @description `amount` is what was given.
              */
             amount: number;
+            applies_to?: {
+                [key: string]: string[];
+            };
             /** Format: date-time */
             expires_at?: string;
             /** @description The key of the credit that gave it. Those of an allowance start with "§". */
@@ -1436,6 +1474,11 @@ export interface components {
              * @description `remaining` is what has not been spent. `held` is part of it.
              */
             remaining: number;
+            /**
+             * Format: date-time
+             * @description `starts_at` is given while the grant has not started. It is not in the balance, and cannot be spent, until then.
+             */
+            starts_at?: string;
         };
         /** @description The data of the event grant.lapsed. */
         GrantLapsed: {
@@ -1492,7 +1535,7 @@ export interface components {
             account: components["schemas"]["AccountId"];
             /** @description `amount` is in minor units. Left out of a capture, refund or revocation, it is all that is left. */
             amount: components["schemas"]["Amount"];
-            /** @description `expires_in` is how long a hold lasts. From 1ms to 8784h. `15m` by default. */
+            /** @description `expires_in` is how long a hold lasts. It makes a credit a grant, which lasts so long from its start. From 1ms to 8784h. `15m` by default. */
             expires_in?: components["schemas"]["Duration"];
             key: components["schemas"]["Key"];
             metadata?: components["schemas"]["Metadata"];
@@ -1513,7 +1556,7 @@ export interface components {
         HoldRequest: {
             /** @description `amount` is in minor units. Left out of a capture, refund or revocation, it is all that is left. */
             amount: components["schemas"]["Amount"];
-            /** @description `expires_in` is how long a hold lasts. From 1ms to 8784h. `15m` by default. */
+            /** @description `expires_in` is how long a hold lasts. It makes a credit a grant, which lasts so long from its start. From 1ms to 8784h. `15m` by default. */
             expires_in?: components["schemas"]["Duration"];
             metadata?: components["schemas"]["Metadata"];
             /**
@@ -1922,7 +1965,7 @@ export interface components {
              * @description `amount` is in minor units. Left out of a capture, refund or revocation, it is all that is left.
              */
             amount?: number;
-            /** @description `expires_in` is how long a hold lasts. From 1ms to 8784h. */
+            /** @description `expires_in` is how long a hold lasts. It makes a credit a grant, which lasts so long from its start. From 1ms to 8784h. */
             expires_in?: components["schemas"]["Duration"];
             key: components["schemas"]["Key"];
             metadata?: components["schemas"]["Metadata"];
@@ -1953,7 +1996,7 @@ export interface components {
              * @description `amount` is in minor units. Left out of a capture, refund or revocation, it is all that is left.
              */
             amount?: number;
-            /** @description `expires_in` is how long a hold lasts. From 1ms to 8784h. */
+            /** @description `expires_in` is how long a hold lasts. It makes a credit a grant, which lasts so long from its start. From 1ms to 8784h. */
             expires_in?: components["schemas"]["Duration"];
             metadata?: components["schemas"]["Metadata"];
             /**
@@ -2029,6 +2072,11 @@ export interface components {
             reserved?: number;
             /** @description The shard of a split account whose figures these are. */
             shard?: number;
+            /**
+             * Format: date-time
+             * @description `starts_at` is that of a grant. Until then the figures are without it.
+             */
+            starts_at?: string;
             to?: components["schemas"]["AccountId"];
             type: string;
             /** Format: int64 */
@@ -2294,6 +2342,11 @@ export interface components {
         Usage: {
             /**
              * Format: int64
+             * @description `carried` is what rolled over into the group's grants, less what rolled over out of them.
+             */
+            carried: number;
+            /**
+             * Format: int64
              * @description The number of operations that moved the money.
              */
             count: number;
@@ -2303,8 +2356,10 @@ export interface components {
              */
             credited: number;
             currency: string;
-            /** @description `group` is empty for money that has none: plain money, or operations without the metadata. */
+            /** @description `group` is that of the first grouping. It is empty for money that has none: plain money, or operations without the metadata. */
             group: string;
+            /** @description `groups` has the group of each grouping, if there are two. */
+            groups?: string[];
             /**
              * Format: int64
              * @description `lapsed` is grant money that expired.
@@ -2314,6 +2369,11 @@ export interface components {
             overflow?: boolean;
             /** Format: int64 */
             refunded: number;
+            /**
+             * Format: int64
+             * @description `repaid` is grant money that paid off debt. The spending that made the debt is in `spent`, as plain money.
+             */
+            repaid: number;
             scale: number;
             /**
              * Format: int64
@@ -2690,6 +2750,8 @@ export interface operations {
             query?: {
                 /** @description Gives the figures and the settings at this past time. */
                 at?: string;
+                /** @description Each pair is sent as a parameter of its own, such as `metadata.model=large`. `spendable` and `blocked_by` are then for a debit with this metadata, which restricted grants may pay. */
+                metadata?: components["schemas"]["Metadata"];
             };
             header?: never;
             path: {
@@ -3004,7 +3066,7 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
-            /** @description All of them, in spending order. */
+            /** @description All of them, in spending order, with those that have not started. */
             200: {
                 headers: {
                     "Request-Id": components["headers"]["Request-Id"];
@@ -3944,8 +4006,12 @@ export interface operations {
                 period?: "minute" | "hour" | "day" | "week" | "month";
                 /** @description The zone of the periods. By default the account's, or UTC. */
                 timezone?: string;
-                /** @description `account`, `type`, `grant` or `metadata.NAME`. */
+                /** @description One or two of `account`, `type`, `grant`, `metadata.NAME` and `grant.metadata.NAME`, with a comma between. */
                 group_by?: string;
+                /** @description The most rows in a page. */
+                limit?: number;
+                /** @description The `next` of the page before. It carries the order and the filters; other ones get 400. */
+                after?: string;
             };
             header?: never;
             path?: never;
@@ -3953,7 +4019,7 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
-            /** @description The rows that have any operation, by start and group, in one page. */
+            /** @description A page of the rows in which money moved, by start and group. */
             200: {
                 headers: {
                     "Request-Id": components["headers"]["Request-Id"];

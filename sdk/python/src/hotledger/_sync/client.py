@@ -19,6 +19,7 @@ from hotledger._subject import Subject, decode_about
 from hotledger.errors import HotledgerError
 
 MAX_PAGE = 1000
+MAX_USAGE_PAGE = 50_000
 MAX_FEED_WAIT = 30
 
 T = TypeVar("T")
@@ -88,8 +89,12 @@ class Hotledger(Operations):
             query["after"] = state.next
 
     def get_usage(self, **query: Unpack[api.GetUsageQuery]) -> list[api.Usage]:
-        """Totals committed operations by period and group."""
-        return (self._get("/v1/usage", query, api.UsagePage)).data
+        """Totals committed operations by period and group. It returns the rows of all the report's pages."""
+        return [row for row in self.list_usage(**query)]
+
+    def list_usage(self, **query: Unpack[api.GetUsageQuery]) -> Iterator[api.Usage]:
+        """`get_usage` for a report that is too long to hold."""
+        return self._list("/v1/usage", {"limit": MAX_USAGE_PAGE, **query}, api.UsagePage)
 
     def get_status(self) -> api.Status:
         return self._get("/v1/status", {}, api.Status)
