@@ -63,7 +63,7 @@ local function post(account, type, subject, delta, held_change, quiet)
   local sequel, watched = account[SEQUEL], account[TERMS].watched
   if sequel or version % GRANTS_EVERY == 0 and account[GRANTS] then parts.describe(account) end
   local place = move(type, subject, account[INDEX], delta, held_change)
-  if watched then watchers.count(account, type, delta) end
+  if watched then watchers.count(account, type, delta, held_change) end
   if sequel then grants.write_lapses(account) end
   if watched and not quiet then watchers.react(account, type, delta) end
   return place

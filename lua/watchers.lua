@@ -29,11 +29,11 @@ local function watch_shard(account, type, delta)
 end
 
 -- count keeps the figures that follow from each entry, the service's own included.
-function watchers.count(account, type, delta)
+function watchers.count(account, type, delta, held_change)
   local terms = account[TERMS]
   if terms.ceiling then watch_shard(account, type, delta) end
   if terms.posts_to and delta ~= 0 then rows.rare(account).moved_version = account[VERSION] end
-  if terms.low_available then alerts.note(account, type, delta) end
+  if terms.low_available then alerts.note(account, type, delta, held_change) end
 end
 
 -- react follows the entry of an operation, and any lapses that it has caused.

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"reflect"
 	"testing"
 
 	"github.com/hotledger/hotledger/internal/testbed"
@@ -72,6 +73,29 @@ func needPython(t *testing.T, modules string) string {
 	t.Helper()
 	return need(t, "Python 3.11 with "+modules, cmp.Or(os.Getenv("HOTLEDGER_TEST_PYTHON"), "python3"),
 		"-c", "import sys; assert sys.version_info >= (3, 11); import "+modules)
+}
+
+// npm installs from a git URL only the package at the root, so that must describe the same client.
+func TestTheRootManifestFollowsTheTypeScriptClients(t *testing.T) {
+	type manifest struct {
+		Name, Version, Type   string
+		Dependencies, Engines map[string]string
+		DevDependencies       struct{ TypeScript string }
+		Exports               map[string]map[string]string
+		Files                 []string
+	}
+	const folder = "sdk/typescript/"
+	got := as[manifest](testbed.MustGet(os.ReadFile(inCheckout("package.json"))))
+	want := as[manifest](testbed.MustGet(os.ReadFile(inCheckout(folder + "package.json"))))
+	for condition, path := range want.Exports["."] {
+		want.Exports["."][condition] = "./" + filepath.Join(folder, path)
+	}
+	for i, path := range want.Files {
+		want.Files[i] = folder + path
+	}
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("package.json has\n%+v\nwant\n%+v", got, want)
+	}
 }
 
 // installNode returns a new project that has installed the tarball of "npm pack".
