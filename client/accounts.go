@@ -75,6 +75,18 @@ func (c *Client) ChangeIf(
 	return c.change(ctx, id, ledger.AccountChange{Settings: to, SettingsVersion: settingsVersion}, names)
 }
 
+// TryChange returns an account as a change of the named settings would leave it, or the refusal. It stores nothing.
+func (c *Client) TryChange(
+	ctx context.Context, id string, to ledger.AccountChange, names ...string,
+) (*ledger.Account, error) {
+	body, problem := changeBody(&ledger.AccountUpdate{ID: id, AccountChange: to, Names: names})
+	if problem != nil {
+		return nil, problem
+	}
+	r := request{method: http.MethodPatch, path: accountPath(id) + "?dry_run=true", body: encode(body)}
+	return readMatching(ctx, c, r, subject{account: id}.matchesAccount)
+}
+
 func (c *Client) change(
 	ctx context.Context, id string, to ledger.AccountChange, names []string,
 ) (*ledger.Account, error) {

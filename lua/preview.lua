@@ -28,6 +28,8 @@ local function lasts_until(account)
     local terms = account[TERMS]
     if terms.schedule then time = math.min(time, (select(2, schedule.state(account, call.now)))) end
     if terms.capped then time = math.min(time, calendar.windows(terms.zone).hour[2]) end
+    -- A cap that has an anchor may start afresh within the hour.
+    if terms.anchors then time = math.min(time, account[CHANGES_AT]) end
     if account[GRANTS] or terms.allowance then time = math.min(time, scheduled.next_change(account)) end
     account = account[PARENT]
   end

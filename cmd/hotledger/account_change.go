@@ -21,6 +21,7 @@ type changeFlags struct {
 	Account string  `arg:"" optional:"" help:"The account's id, unless there is --prefix."`
 	Prefix  *string `env:"-" placeholder:"TEXT" help:"Change every account whose id starts with this, and that is not closed."`
 	Yes     bool    `env:"-" help:"With --prefix: do not ask first, even on a terminal."`
+	DryRun  bool    `env:"-" help:"Show the account as the change would leave it, and store nothing."`
 	jsonFlags
 	remoteFlags
 }
@@ -35,6 +36,8 @@ func (f *changeFlags) change(ctx context.Context, verb string, changeOf changeMa
 		return errors.New("give either an account or --prefix")
 	case f.Prefix == nil:
 		return f.changeOne(ctx, changeOf)
+	case f.DryRun:
+		return errors.New("--dry-run takes one account, and no --prefix")
 	case *f.Prefix == "":
 		// An empty variable in a script must not reach the whole ledger.
 		return errors.New("--prefix is empty; it must be the start of an id")
@@ -53,7 +56,12 @@ func (f *changeFlags) changeOne(ctx context.Context, changeOf changeMaker) error
 		return err
 	}
 	update.ID = account.ID
-	outcome := service.ChangeAccounts(ctx, []ledger.AccountUpdate{update})[0]
+	var outcome client.AccountOutcome
+	if f.DryRun {
+		outcome.Account, outcome.Err = service.TryChange(ctx, update.ID, update.AccountChange, update.Names...)
+	} else {
+		outcome = service.ChangeAccounts(ctx, []ledger.AccountUpdate{update})[0]
+	}
 	if outcome.Err != nil {
 		return reportRefusal(outcome.Err)
 	}

@@ -94,6 +94,9 @@ func moveMoney(c *caller) {
 	c.call("POST "+acme+"/adjustments a1", `{"amount": -1}`, 201)
 	c.call("POST /v1/accounts/shop/credits g1", `{"amount": 5, "priority": 1}`, 201)
 	c.call("GET /v1/accounts/shop/grants", "", 200)
+	c.call("POST /v1/accounts/shop/revocations k0", `{"ref": "g1", "amount": 1}`, 201)
+	c.call("POST /v1/accounts/shop/revocations k2", `{"ref": "§allowance/1-2"}`, 404)
+	c.call("PATCH /v1/accounts/shop?dry_run=true", `{"allowance": {"amount": 9, "every": "day", "apply": "now"}}`, 200)
 	c.call("POST /v1/accounts/shop/revocations k1", `{"ref": "g1"}`, 201)
 	c.call("POST "+acme+"/voids v1", `{"ref": "never"}`, 201)
 	c.call("POST /v1/batch", `{"operations": [

@@ -54,6 +54,7 @@ func TestNoSequenceOfPlanChangesGivesMoreThanWasSold(t *testing.T) {
 				s.move()
 				s.checkAgainstSales()
 			}
+			s.checkUsageByGrant()
 			s.audit()
 		})
 	}
@@ -110,6 +111,8 @@ func (s *subscription) move() {
 		s.attempt(refund(key, recent(s.debits), rest))
 	case roll < 19 && len(s.holds) > 0:
 		s.attempt(capture(key, recent(s.holds), 1+amount/8))
+	case amount%3 == 0:
+		s.attempt(grant(key, amount, time.UnixMilli(s.clock.Load()).Sub(curtain)+day))
 	default:
 		if live := s.liveGrants(); len(live) > 0 {
 			s.attempt(revoke(key, live[0].Grant).taking(amount / 200 * 30))
@@ -174,11 +177,40 @@ func (s *subscription) checkAgainstSales() {
 	var given int64
 	for _, entry := range page.Data {
 		// A caller's revocation does not make room for more.
-		if entry.Type == ledger.Allowed || entry.Type == ledger.Revocation && strings.HasPrefix(entry.Key, "§") {
+		isCut := entry.Type == ledger.Revocation && strings.HasPrefix(entry.Key, "§revocation/§")
+		if entry.Type == ledger.Allowed || isCut {
 			given += entry.Delta
 		}
 	}
 	if given == 0 || float64(given) > s.sold+0.001 {
 		s.t.Fatalf("%d was given, and %.3f sold, in %s", given, s.sold, encode(page.Data))
+	}
+}
+
+// checkUsageByGrant wants the sum for each grant in a usage report to come to what is left of it.
+func (s *subscription) checkUsageByGrant() {
+	// An ended grant keeps what holds reserve of it, and no list shows that.
+	for _, key := range s.holds {
+		s.attempt(release("release "+key, key))
+	}
+	s.clock.Add(1)
+	left := map[string]int64{}
+	s.play([]step{{void("catch up", "never sent"), ok}})
+	for _, live := range s.liveGrants() {
+		left[live.Grant] = live.Remaining
+	}
+	query := ledger.UsageQuery{Account: "a", From: curtain.Add(-day), GroupBy: "grant"}
+	query.To = time.UnixMilli(s.clock.Load() + 1)
+	report, err := s.Usage(s.ctx, query)
+	s.must(err)
+	for _, row := range report.Data {
+		sum := row.Credited + row.Carried + row.Refunded - row.Spent - row.Repaid - row.Lapsed
+		if row.Group != "" && sum != left[row.Group] {
+			s.t.Errorf("%d is left of the grant, but its row comes to %d: %s", left[row.Group], sum, encode(row))
+		}
+		delete(left, row.Group)
+	}
+	if len(left) > 0 || len(report.Data) < 10 {
+		s.t.Errorf("the report has %d rows, and none for the live grants %v", len(report.Data), left)
 	}
 }

@@ -46,6 +46,12 @@ export class Hotledger extends Operations {
     return this.writeEach(CHANGES, changes, { encode, subject }, options);
   }
 
+  /** Gives the account as a change would leave it, or fails as the change would. It stores nothing. */
+  async tryAccountChange(id: string, change: api.AccountChange, options?: CallOptions): Promise<api.Account> {
+    const path = withQuery(accountPath(id), { dry_run: true });
+    return this.#read({ method: "PATCH", path, body: encode(change) }, options, accountSubject(id));
+  }
+
   /** Makes a read-only token for a browser. */
   async createToken(token: api.NewToken, options?: CallOptions): Promise<api.Token> {
     return this.#read({ method: "POST", path: "/v1/tokens", body: encode(token) }, options);
