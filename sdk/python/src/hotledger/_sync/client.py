@@ -62,6 +62,11 @@ class Hotledger(Operations):
             CHANGES, changes, encode_one=encode, subject_of=lambda change: Subject(change.get("id", ""))
         )
 
+    def try_account_change(self, account: str, **settings: Unpack[api.AccountChange]) -> api.Account:
+        """Gives the account as a change would leave it, or raises as the change would. It stores nothing."""
+        request = Request("PATCH", account_path(account), encode(settings), query={"dry_run": "true"})
+        return self._transport.read(request, api.Account, Subject(account))
+
     def create_token(self, **fields: Unpack[api.NewToken]) -> api.Token:
         """Makes a read-only token for a browser."""
         return self._transport.read(Request("POST", "/v1/tokens", encode(fields)), api.Token)
