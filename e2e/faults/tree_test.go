@@ -80,6 +80,7 @@ func (c *crowd) treeMove(draw *rand.Rand) {
 		tree[1],
 		tree[4],
 	)
+	op.Metadata.Model = pick(draw, "", "large", "small")
 	now := c.now().UTC().Truncate(time.Millisecond)
 	switch roll := draw.IntN(100); {
 	case roll < 15:
@@ -102,6 +103,9 @@ func (c *crowd) treeMove(draw *rand.Rand) {
 			), now.Add(
 				pick(draw, 300*time.Millisecond, 3*time.Second, time.Hour),
 			)
+		}
+		if roll < 36 {
+			drawGrantTerms(draw, &gift, now)
 		}
 		if c.do(draw, gift).OK() && draw.IntN(4) == 0 {
 			c.race(
@@ -130,6 +134,19 @@ func (c *crowd) treeMove(draw *rand.Rand) {
 		}
 	default:
 		c.changeTree(draw)
+	}
+}
+
+// drawGrantTerms restricts a grant, or has it start shortly and last from then on, or both.
+func drawGrantTerms(draw *rand.Rand, gift *model.Op, now time.Time) {
+	terms := pick(draw, "restricted", "later", "both")
+	if terms != "later" {
+		gift.AppliesTo.Model = [2]string{"large", "vision"}
+	}
+	if terms != "restricted" {
+		gift.StartsAt = now.Add(pick(draw, 50*time.Millisecond, time.Second))
+		gift.ExpiresAt = time.Time{}
+		gift.ExpiresIn = pick(draw, "300ms", "3s", "1h")
 	}
 }
 

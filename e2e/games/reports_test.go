@@ -49,7 +49,7 @@ func (g *game) readPastReports(from, to time.Time) reports {
 		}
 	}
 	for _, subject := range subjects {
-		for _, grouping := range []string{"account", "type", "grant", "metadata.model"} {
+		for _, grouping := range []string{"account", "type", "grant", "metadata.model", "grant.metadata.model,metadata.region"} {
 			paths = append(paths, "/v1/usage?period=week&"+between+"&"+subject+"&group_by="+grouping)
 		}
 	}

@@ -32,6 +32,7 @@ var (
 		name: "billing", load: bench.Billing, accounts: 10_000,
 		batch: target{floor: 2.2, aim: 4}, single: target{floor: 1.4, aim: 2}, redisCPU: cheaperInRedis,
 	}
+	restricted = traffic{name: "restricted", load: bench.Restricted, accounts: billing.accounts}
 	allTraffic = []traffic{
 		debit,
 		{name: "credit", load: bench.Credits, accounts: 1, batch: target{floor: 2, aim: 3}},
@@ -79,6 +80,7 @@ func BenchmarkRelease(b *testing.B) {
 	for _, t := range allTraffic {
 		card.run(b, "batch/"+t.name, c.speed(t.options(batchSize), t.batch, t.redisCPU))
 	}
+	card.run(b, "batch/restricted", c.restricted)
 	for _, t := range allTraffic {
 		if t.single != (target{}) {
 			card.run(b, "single/"+t.name, c.speed(t.options(1), t.single, target{}))
@@ -134,6 +136,20 @@ func (c comparison) speed(o bench.Options, rate, cpu target) func(*testing.B) []
 	}
 }
 
+// restricted sets billing with one restricted grant against billing without. Both run on this tree.
+func (c comparison) restricted(b *testing.B) []score {
+	latest := c.builds[len(c.builds)-1]
+	var starts []func() *load
+	for _, t := range []traffic{billing, restricted} {
+		named := build{name: t.name, binary: latest.binary}
+		starts = append(starts, func() *load { return named.start(b, c.postgres, t.options(batchSize)) })
+	}
+	all := afresh(b, starts...)
+	speed := scoreOf("a second, against this tree's billing", all, throughput, target{floor: 0.7})
+	speed.series = all
+	return []score{speed}
+}
+
 func (c comparison) latency(b *testing.B) []score {
 	all := c.turns(b, bench.Options{Rate: 5000})
 	middle := scoreOf("p50 ms", all, p50, target{floor: 1, aim: 0.6, less: true})
@@ -159,7 +175,7 @@ func (c comparison) embedded(b *testing.B) []score {
 // Only the benchmarks send these loads, and CI runs no benchmark.
 func TestEachLoadMovesWhatItSays(t *testing.T) {
 	s := startEmbedded(t)
-	for _, each := range allTraffic {
+	for _, each := range append([]traffic{restricted}, allTraffic...) {
 		for _, batch := range []int{1, 5} {
 			l := s.load(t, each.name, bench.Options{
 				Load:        each.load,

@@ -118,7 +118,7 @@ func (d *goDriver) call(ctx context.Context, c call) any {
 		}
 		return each
 	case "get_account":
-		return shown(d.Account(ctx, c.text(0)))
+		return shown(d.AccountFor(ctx, c.text(0), as[ledger.Operation](c.Fields).Metadata))
 	case "get_operation":
 		return shown(d.Operation(ctx, c.text(0), c.text(1)))
 	case "get_operation_state":
@@ -126,7 +126,11 @@ func (d *goDriver) call(ctx context.Context, c call) any {
 	case "get_status":
 		return shown(d.Status(ctx))
 	case "get_usage":
-		return shown(d.Usage(ctx, as[ledger.UsageQuery](c.Fields)))
+		query := as[ledger.UsageQuery](c.Fields)
+		query.GroupBy = as[struct {
+			GroupBy string `json:"group_by"`
+		}](c.Fields).GroupBy
+		return shown(d.Usage(ctx, query))
 	case "resolve":
 		return shown(d.Resolve(ctx, c.text(0), c.text(1)))
 	case "atomic":

@@ -29,6 +29,12 @@ func pagesThroughLostReplies(s *story) {
 	s.next().is(`{"in": 1, "closing": 1}`)
 	s.call(`debit "$~a" {"amount": 1}`).is(`{"balance": 0}`)
 	s.call(`get_usage {"account": "$~a"}`).is(`[{"spent": 1}]`)
+
+	s.call(`credit "$~c" {"amount": 7, "expires_in": "1h", "applies_to": {"model": ["a&b"]}}`).is(`{"balance": 7}`)
+	s.call(`get_account "$~c"`).is(`{"spendable": 0}`)
+	s.call(`get_account "$~c" {"metadata": {"model": "a&b"}}`).is(`{"spendable": 7}`)
+	s.call(`get_usage {"prefix": "$~", "group_by": "account,type", "limit": 1}`).
+		is(`[{"groups": ["$~a", "debit"]}, {"groups": ["$~c", "credit"], "credited": 7}]`)
 }
 
 func theFeedResumesAndFollows(s *story) {

@@ -20,6 +20,11 @@ import (
 
 func TestMain(m *testing.M) { testbed.Main(m) }
 
+var (
+	large       = model.Labels{Model: "large"}
+	largeModels = model.Restriction{Model: [2]string{"large", "vision"}}
+)
+
 // story gives each operation a run of its own, but for the batches.
 func story(t *testing.T, service model.Caller, now time.Time, wait func(time.Duration)) {
 	succeeds := func(reply model.Reply) {
@@ -35,6 +40,7 @@ func story(t *testing.T, service model.Caller, now time.Time, wait func(time.Dur
 		{ID: "bidder", Opening: 500},
 		{ID: "member", Allowance: &model.Allowance{Amount: 100, Every: "month"}},
 		{ID: "payer", Overdraft: 100}, {ID: "payee"}, {ID: "debtor", Overdraft: 100},
+		{ID: "later"}, {ID: "limited", Opening: -5},
 	} {
 		succeeds(service.Create(spec))
 	}
@@ -66,6 +72,12 @@ func story(t *testing.T, service model.Caller, now time.Time, wait func(time.Dur
 		{Type: "debit", Account: "debtor", Key: "overdrawn", Amount: 50},
 		{Type: "credit", Account: "debtor", Key: "relief", Amount: 50, Priority: 50},
 		{Type: "refund", Account: "debtor", Key: "undone", Ref: "overdrawn"},
+		{Type: "credit", Account: "later", Key: "soon", Amount: 21, StartsAt: now.Add(time.Minute)},
+		{Type: "credit", Account: "later", Key: "far", Amount: 22, StartsAt: now.Add(time.Hour)},
+		{Type: "credit", Account: "limited", Key: "for-large", Amount: 50, AppliesTo: largeModels},
+		{Type: "debit", Account: "limited", Key: "large-call", Amount: 3, Metadata: large},
+		{Type: "hold", Account: "limited", Key: "large-job", Amount: 4, Metadata: large},
+		{Type: "capture", Account: "limited", Key: "large-end", Ref: "large-job", Amount: 6},
 		{Type: "credit", Account: "plain", Key: "trial", Amount: 9, ExpiresAt: now.Add(time.Minute)},
 	} {
 		succeeds(service.Send(op))
@@ -82,6 +94,7 @@ func story(t *testing.T, service model.Caller, now time.Time, wait func(time.Dur
 		{Type: "capture", Account: "bidder", Key: "report", Ref: "slice", Amount: 30, Final: false},
 		{Type: "release", Account: "bidder", Key: "correction", Ref: "slice"},
 		{Type: "debit", Account: "plan", Key: "next-period", Amount: 1},
+		{Type: "debit", Account: "later", Key: "started", Amount: 1},
 		// The copies of the partition's latest moment are not yet counted.
 		{Type: "credit", Account: "plain", Key: "last", Amount: 1},
 	} {
@@ -118,6 +131,8 @@ var (
 	refundsPlainMoney = "UPDATE runs SET columns = '{\"ref\":[\"overdrawn\"]}' WHERE key = 'undone'"
 	repaysWithdrawal  = edit("payer", "bonus", `"grant":"bonus"}`, `"grant":"bonus","repaid":15}`) + ";" +
 		edit("payer", "bonus", `"remaining":15`, `"remaining":0`)
+	repaysFromRestricted = edit("limited", "for-large", `"for-large"}`, `"for-large","repaid":5}`) + ";" +
+		edit("limited", "for-large", `"remaining":50`, `"remaining":45`)
 	paysABudget = "UPDATE accounts SET parent = 'payer' WHERE id = 'payee'"
 )
 
@@ -188,6 +203,21 @@ var damages = []struct{ name, sql, kind, account, says string }{
 		reconcile.BadGrant, "plan", "differs by 1"},
 	{"a grant pays off more than the debt", editAll("plan", `"repaid":30`, `"repaid":31`),
 		reconcile.BadGrant, "plan", "1 more than the debt"},
+	{"a grant is activated early", edit("later", "soon", `"starts_at":1`, `"starts_at":2`),
+		reconcile.BadGrant, "later", "activated before it starts"},
+	{"an activation gives more than its credit", edit("later", "soon", `"amount":21`, `"amount":20`),
+		reconcile.BadGrant, "later", "gives 21 of grant"},
+	{"a grant does not start", edit("later", "far", `"starts_at":1`, `"starts_at":`),
+		reconcile.BadGrant, "later", "decided without it"},
+	{"a grant that waits has grown", editCounters("later", "[0,0,22,", "[0,0,23,"),
+		reconcile.BadGrant, "later", "does not start as its entries say"},
+	{"a restricted grant pays for another model", edit("limited", "large-call", `"model":"large"`, `"model":"small"`),
+		reconcile.BadGrant, "limited", "applies only to"},
+	{"a restricted grant pays for a hold of another model", edit("limited", "large-job", `:"large"`, `:"small"`),
+		reconcile.BadGrant, "limited", "the capture draws"},
+	{"a restricted grant is not counted", editCounters("limited", `"restricted":1`, `"restricted":2`),
+		reconcile.BadGrant, "limited", "counts 2 grants"},
+	{"a restricted grant pays off debt", repaysFromRestricted, reconcile.BadGrant, "limited", "pays off debt"},
 	{"a refund turns a grant into money", refundsPlainMoney, reconcile.BadGrant, "debtor",
 		"turns 50 that came as a grant"},
 	{"a grant pays for a transfer", repaysWithdrawal, reconcile.BadGrant, "payer",

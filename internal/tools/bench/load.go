@@ -24,6 +24,8 @@ const (
 	Wins Load = "wins"
 	// Billing sends debits with a metadata pair to customers who have an allowance and a pack.
 	Billing Load = "billing"
+	// Restricted is Billing, where each customer also has a grant for half of the models, which is spent first.
+	Restricted Load = "restricted"
 	// Calls is Holds on the customers of Billing.
 	Calls Load = "calls"
 )
@@ -39,13 +41,14 @@ type workload struct {
 }
 
 var workloads = map[Load]workload{
-	Debits:   {open: (*Generator).openPlain, operation: ledger.Debit},
-	Credits:  {open: (*Generator).openPlain, operation: ledger.Credit},
-	Holds:    {open: (*Generator).openPlain, operation: ledger.Hold},
-	Clearing: {open: (*Generator).openPayers, operation: ledger.Transfer},
-	Wins:     {open: (*Generator).openLineItems, operation: ledger.Debit, late: true},
-	Billing:  {open: (*Generator).openCustomers, operation: ledger.Debit, metadata: true},
-	Calls:    {open: (*Generator).openCustomers, operation: ledger.Hold},
+	Debits:     {open: (*Generator).openPlain, operation: ledger.Debit},
+	Credits:    {open: (*Generator).openPlain, operation: ledger.Credit},
+	Holds:      {open: (*Generator).openPlain, operation: ledger.Hold},
+	Clearing:   {open: (*Generator).openPayers, operation: ledger.Transfer},
+	Wins:       {open: (*Generator).openLineItems, operation: ledger.Debit, late: true},
+	Billing:    {open: (*Generator).openCustomers, operation: ledger.Debit, metadata: true},
+	Restricted: {open: (*Generator).openRestricted, operation: ledger.Debit, metadata: true},
+	Calls:      {open: (*Generator).openCustomers, operation: ledger.Hold},
 }
 
 // plenty is a balance, a grant or a cap that no run uses up.
