@@ -26,6 +26,8 @@ func fill(v reflect.Value) {
 		v.Set(reflect.ValueOf(map[string]ledger.SettingChange{"metadata": {}}))
 	case v.Type() == reflect.TypeFor[json.RawMessage]():
 		v.SetBytes([]byte("{}"))
+	case v.Type() == reflect.TypeFor[ledger.AppliesTo]():
+		v.Set(reflect.ValueOf(ledger.AppliesTo{"model": {"large"}}))
 	case v.Kind() == reflect.Map:
 		v.Set(reflect.ValueOf(ledger.Metadata{"z": "\t", "a": "", `"`: "é"}))
 	case v.Kind() == reflect.Slice:

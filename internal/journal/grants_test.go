@@ -41,7 +41,11 @@ func FuzzParts(f *testing.F) {
 func TestCountersSurviveTheirText(t *testing.T) {
 	withGrants := Counters{TotalInLow: ledger.MaxAmount, Due: 7, Spent: [4]int64{1, 2, 3, 4}}
 	for i, name := range awkwardNames {
-		withGrants.Grants = append(withGrants.Grants, Grant{name, 9, 8, 7, i, 5, 4})
+		grant := Grant{Grant: name, Amount: 9, Remaining: 8, Held: 7, Priority: i, ExpiresAt: 5, Version: 4}
+		later, restricted := grant, grant
+		later.StartsAt = 3
+		restricted.AppliesTo = `{"model":["` + name + `"]}`
+		withGrants.Grants = append(withGrants.Grants, later, restricted, grant)
 	}
 	withRare := Counters{Rare: Rare{Pinned: 3, Plan: &Plan{From: 1}, PostedVersion: 2, MovedVersion: 3}}
 	withBoth := withGrants
