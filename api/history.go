@@ -68,15 +68,17 @@ func (s *Server) grants(c *call) error {
 }
 
 func (s *Server) holds(c *call) error {
-	budgets := cmp.Or(c.query.Get("budgets"), "false")
-	if budgets != "true" && budgets != "false" {
-		return ledger.Invalid("budgets %.40q is not true or false", budgets)
+	budgets, budgetsProblem := c.booleanParameter("budgets")
+	charged, chargedProblem := c.booleanParameter("charged")
+	if problem := cmp.Or(budgetsProblem, chargedProblem); problem != nil {
+		return problem
 	}
 	paging, problem := c.paging()
 	if problem != nil {
 		return problem
 	}
-	page, err := s.ledger.Holds(c.ctx, ledger.HoldQuery{Account: c.account, Budgets: budgets == "true", Paging: paging})
+	query := ledger.HoldQuery{Account: c.account, Budgets: budgets, Charged: charged, Paging: paging}
+	page, err := s.ledger.Holds(c.ctx, query)
 	return replyPage(c, page, err)
 }
 

@@ -88,6 +88,12 @@ func (s *Server) historyRoutes() []*route {
 			Summary: "List open holds",
 			Parameters: parameters{
 				{Name: "budgets", Value: false, Description: "Also those of the budgets under the account."},
+				{
+					Name:  "charged",
+					Value: false,
+					Description: "In place of the open ones, those that were charged when they expired, " +
+						"and that nobody has corrected.",
+				},
 				limitParameter,
 				afterParameter,
 			},

@@ -106,6 +106,9 @@ type OpenHold struct {
 	Remaining int64     `json:"remaining" is:"sum"`
 	At        time.Time `json:"at"`
 	ExpiresAt time.Time `json:"expires_at"`
+	// Used comes with a hold that was charged when it expired. It is the total that had been reported
+	// as spent, and Remaining is then what was charged beyond that.
+	Used *int64 `json:"used,omitempty" is:"sum"`
 }
 
 // OpenItem is money parked in a suspense register and not yet paid out.

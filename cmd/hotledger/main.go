@@ -34,6 +34,7 @@ type commands struct {
 	Events      eventsCommands     `cmd:"" help:"List the events that have not been delivered, or send them again."`
 	Account     accountCommands    `cmd:"" help:"List, show, create and change accounts."`
 	Lookup      lookupCommand      `cmd:"" help:"Show the operation of a key, with what was refunded or captured."`
+	Holds       holdsCommand       `cmd:"" help:"List open holds, or those that were charged when they expired."`
 	Import      importCommand      `cmd:"" help:"Import accounts or operations from a CSV file."`
 	Export      exportCommand      `cmd:"" help:"Write an account's entries, or the whole ledger's, to standard output."`
 	Balances    balancesCommand    `cmd:"" help:"Write each account's opening, in, out and closing for a period, with totals."`

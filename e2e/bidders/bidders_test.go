@@ -1,6 +1,8 @@
 package bidders
 
 import (
+	"encoding/json"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -9,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"syscall"
@@ -34,13 +37,11 @@ type bidder struct {
 	t    *testing.T
 	log  string
 	link atomic.Int32
-	// answered counts its requests over a sound link.
-	answered atomic.Int64
 }
 
-func startBidder(t *testing.T, service string, accounts ...string) *bidder {
+func startBidder(t *testing.T, service string, arguments ...string) *bidder {
 	b := &bidder{
-		Cmd: exec.CommandContext(t.Context(), os.Args[0], accounts...),
+		Cmd: exec.CommandContext(t.Context(), os.Args[0], arguments...),
 		t:   t,
 		log: filepath.Join(t.TempDir(), "spent"),
 	}
@@ -54,7 +55,6 @@ func startBidder(t *testing.T, service string, accounts ...string) *bidder {
 		switch link(b.link.Load()) {
 		case sound:
 			proxy.ServeHTTP(w, r)
-			b.answered.Add(1)
 			return
 		case deaf:
 			proxy.ServeHTTP(httptest.NewRecorder(), r)
@@ -72,31 +72,61 @@ func startBidder(t *testing.T, service string, accounts ...string) *bidder {
 	return b
 }
 
-func (b *bidder) count(line string) int64 {
+// logLine is what a bidder has printed about a win.
+type logLine struct {
+	kind, account, hold string
+	price               int64
+}
+
+func (b *bidder) lines() (lines []logLine) {
 	text, err := os.ReadFile(b.log)
 	testbed.Must(b.t, err)
-	return int64(strings.Count(string(text), line+"\n"))
+	for line := range strings.Lines(string(text)) {
+		var l logLine
+		// "ready" has only its kind.
+		_, _ = fmt.Sscan(line, &l.kind, &l.account, &l.price, &l.hold)
+		lines = append(lines, l)
+	}
+	return lines
 }
 
 func (b *bidder) signal(s syscall.Signal) { testbed.Must(b.t, b.Process.Signal(s)) }
 
-// spent is what bidders have really spent from an account, by their own count.
-func spent(bidders []*bidder, account string) (total int64) {
+// logged adds up the bidders' lines of some kinds about an account.
+func logged(bidders []*bidder, account string, kinds ...string) (total int64) {
 	for _, b := range bidders {
-		total += price * b.count(account)
+		for _, line := range b.lines() {
+			if line.account == account && slices.Contains(kinds, line.kind) {
+				total += line.price
+			}
+		}
 	}
 	return total
 }
 
-func TestBiddersNeverSpendMoreThanTheBudgetOrACap(t *testing.T) {
-	const funded, capped, budget = "acme~funded", "acme~capped", 80_000
-	ctx := t.Context()
+const (
+	funded = "acme~funded"
+	capped = "acme~capped"
+	budget = 60_000
+)
+
+// campaign is a service with two line items, of which funds limit one and a cap the other.
+type campaign struct {
+	*testing.T
+	client *client.Client
+	url    string
+	stores []string
+}
+
+// startCampaign leaves the wallet frozen, so that the bidders can start together.
+func startCampaign(t *testing.T) *campaign {
 	keys := testbed.TempFile(t, "keys", "ops admin admin-secret\nbidder spend "+spendKey)
-	stores := []string{"--redis", testbed.Redis(t).URL, "--postgres", testbed.Database(t)}
-	service := testbed.Serve(t, append([]string{"--api-keys", keys}, stores...)...)
-	c, err := client.New(service.URL, client.Config{APIKey: "admin-secret"})
+	c := &campaign{T: t, stores: []string{"--redis", testbed.Redis(t).URL, "--postgres", testbed.Database(t)}}
+	c.url = testbed.Serve(t, append([]string{"--api-keys", keys}, c.stores...)...).URL
+	var err error
+	c.client, err = client.New(c.url, client.Config{APIKey: "admin-secret"})
 	testbed.Must(t, err)
-	for _, created := range c.CreateAccounts(ctx, []ledger.NewAccount{
+	for _, created := range c.client.CreateAccounts(t.Context(), []ledger.NewAccount{
 		{ID: "acme", OpeningBalance: 10 * budget, Settings: ledger.Settings{Status: ledger.Frozen}},
 		{ID: funded, Parent: "acme", OpeningBalance: budget},
 		{ID: capped, Parent: "acme", Kind: ledger.Unfunded, Settings: ledger.Settings{
@@ -105,71 +135,139 @@ func TestBiddersNeverSpendMoreThanTheBudgetOrACap(t *testing.T) {
 	}) {
 		testbed.Must(t, created.Err)
 	}
-	read := func(id string) *ledger.Account {
-		account, err := c.Account(ctx, id)
-		testbed.Must(t, err)
-		return account
+	return c
+}
+
+func (c *campaign) read(id string) *ledger.Account {
+	account, err := c.client.Account(c.Context(), id)
+	testbed.Must(c, err)
+	return account
+}
+
+// command runs the command line as an operator would.
+func (c *campaign) command(arguments ...string) string {
+	result := testbed.Run(c, append(arguments, "--url", c.url, "--api-key", "admin-secret", "--minor-units")...)
+	if result.Code != 0 {
+		c.Fatalf("%v: %s%s", arguments, result.Stdout, result.Stderr)
 	}
+	return result.Stdout
+}
+
+func (c *campaign) awaitAll(what string, bidders []*bidder, holds func(*bidder) bool) {
+	c.Helper()
+	for _, b := range bidders {
+		testbed.Eventually(c, what, func() bool { return holds(b) })
+	}
+}
+
+// chargedHold is a row of "hotledger holds --charged".
+type chargedHold struct {
+	Account, Key string
+	Metadata     ledger.Metadata
+}
+
+func (c *campaign) chargedHolds() (holds []chargedHold) {
+	testbed.Must(c, json.Unmarshal([]byte(c.command("holds", "acme", "--budgets", "--charged", "--json")), &holds))
+	return holds
+}
+
+// correct reports what the log of a dead bidder says was spent from a hold.
+func (c *campaign) correct(hold chargedHold, dead *bidder) {
+	var used int64
+	for _, line := range dead.lines() {
+		if line.hold == hold.Key {
+			used += line.price
+		}
+	}
+	c.command("renewal", hold.Account, "0", "--ref", hold.Key, "--used", fmt.Sprint(used))
+}
+
+// awaitExpiries waits until the bidders have no open hold, and so each of theirs has been charged.
+func (c *campaign) awaitExpiries(names ...string) {
+	testbed.Eventually(c, "the holds of the absent to expire", func() bool {
+		for hold, err := range c.client.FindHolds(c.Context(), ledger.HoldQuery{Account: "acme", Budgets: true}) {
+			testbed.Must(c, err)
+			made, err := c.client.Operation(c.Context(), hold.Account, hold.Key)
+			testbed.Must(c, err)
+			if slices.Contains(names, made.Metadata["bidder"]) {
+				return false
+			}
+		}
+		return true
+	})
+}
+
+func TestBiddersPayForExactlyTheirWinsWithinTheBudget(t *testing.T) {
+	c := startCampaign(t)
 	bidders := make([]*bidder, 20)
 	for i := range bidders {
-		bidders[i] = startBidder(t, service.URL, funded, capped)
+		bidders[i] = startBidder(t, c.url, strconv.Itoa(i), funded, capped)
 	}
-	all := func(what string, some []*bidder, holds func(*bidder) bool) {
-		t.Helper()
-		testbed.Eventually(
-			t,
-			what,
-			func() bool { return !slices.ContainsFunc(some, func(b *bidder) bool { return !holds(b) }) },
-		)
-	}
-	all("the bidders to start", bidders, func(b *bidder) bool { return b.count("ready") == 1 })
-	_, err = c.Change(ctx, "acme", ledger.Settings{Status: ledger.Active}, "status")
-	testbed.Must(t, err)
+	c.awaitAll("the bidders to start", bidders, func(b *bidder) bool { return len(b.lines()) > 0 })
+	c.command("account", "unfreeze", "acme")
+	c.awaitAll("every bidder to win", bidders, func(b *bidder) bool { return len(b.lines()) > 10 })
 
-	killed, stopped, cutOff, deafened, untouched := bidders[:2], bidders[2:4], bidders[4:6], bidders[6:8], bidders[8:]
-	all("every bidder to spend", bidders, func(b *bidder) bool { return b.count(funded) > 20 && b.count(capped) > 20 })
+	killed, stopped, cutOff, deafened := bidders[:2], bidders[2:4], bidders[4:6], bidders[6:8]
 	for i := range 2 {
-		killed[i].signal(syscall.SIGKILL)
+		killed[i].signal(syscall.SIGUSR1)
 		stopped[i].signal(syscall.SIGSTOP)
 		cutOff[i].link.Store(int32(cut))
 		deafened[i].link.Store(int32(deaf))
 	}
-	// The others take all the rest, and the absent ones' holds expire. Those then come back with their old slices.
-	exhausted := func() bool {
-		return read("acme").Held == 0 && *read(funded).Spendable < price && *read(capped).Spendable < price
-	}
-	testbed.Eventually(t, "the budgets to run out", exhausted)
-	returning := slices.Concat(stopped, cutOff, deafened)
-	for _, b := range returning {
-		b.answered.Store(0)
+	// A deaf bidder's voids still arrive, but it renews nothing.
+	c.awaitExpiries("0", "1", "2", "3", "4", "5", "6", "7")
+	corrected := 0
+	for _, hold := range c.chargedHolds() {
+		if number, _ := strconv.Atoi(hold.Metadata["bidder"]); number < len(killed) {
+			c.correct(hold, killed[number])
+			corrected++
+		}
 	}
 	for i := range 2 {
 		stopped[i].signal(syscall.SIGCONT)
 		cutOff[i].link.Store(int32(sound))
 		deafened[i].link.Store(int32(sound))
 	}
-	all("the absent bidders to settle", returning, func(b *bidder) bool { return b.answered.Load() > 4 })
-	testbed.Eventually(t, "what they gave back to be spent", exhausted)
-	for _, b := range bidders[len(killed):] {
+
+	// The absent ones give back what they did not spend, and the campaign runs to its end.
+	c.awaitDelivery(bidders)
+	living := bidders[len(killed):]
+	for _, b := range living {
 		b.signal(syscall.SIGTERM)
 	}
-	for _, b := range bidders[len(killed):] {
+	for _, b := range living {
 		testbed.Must(t, b.Wait())
 	}
 
-	for account, charged := range map[string]int64{funded: budget - read(funded).Balance, capped: -read(capped).Balance} {
-		really := spent(bidders, account)
-		if really > charged || charged > budget {
-			t.Errorf("%s: %d was spent and %d charged, of %d", account, really, charged, budget)
-		}
-		var shares []int64
-		for _, b := range untouched {
-			shares = append(shares, price*b.count(account))
-		}
-		t.Logf("%s: %.1f%% of the budget was delivered and %.1f%% charged; the sound bidders spent from %d to %d",
-			account, 100*float64(really)/budget, 100*float64(charged)/budget, slices.Min(shares), slices.Max(shares))
+	if left, held := c.chargedHolds(), c.read("acme").Held; corrected == 0 || len(left) > 0 || held != 0 {
+		t.Errorf("%d holds were corrected, %v are still charged, and %d is held", corrected, left, held)
 	}
-	if result := testbed.Run(t, append([]string{"reconcile"}, stores...)...); result.Code != 0 {
-		t.Errorf("reconcile found %s%s", result.Stdout, result.Stderr)
+	c.compareBooks(bidders, living)
+}
+
+// awaitDelivery waits until the bidders have been paid for 99% of each budget.
+func (c *campaign) awaitDelivery(bidders []*bidder) {
+	for account, opening := range map[string]int64{funded: budget, capped: 0} {
+		testbed.Eventually(c, "99% of "+account+" to be delivered", func() bool {
+			// The balance comes first, because it costs less to read than the logs.
+			return opening-c.read(account).Balance >= budget*99/100 &&
+				logged(bidders, account, "paid", "late") >= budget*99/100
+		})
+	}
+}
+
+func (c *campaign) compareBooks(bidders, living []*bidder) {
+	for account, opening := range map[string]int64{funded: budget, capped: 0} {
+		charged := opening - c.read(account).Balance
+		paid, late := logged(bidders, account, "paid", "late"), logged(bidders, account, "late")
+		unpaid, counted := logged(living, account, "unpaid"), logged(living, account, "counted")
+		c.Logf("%s: of %d, %d was charged and %d paid, %d of it late; %d was not paid, and the leases count %d",
+			account, budget, charged, paid, late, unpaid, counted)
+		if charged != paid || paid > budget || counted != unpaid || late == 0 || unpaid == 0 {
+			c.Errorf("the figures of %s are wrong", account)
+		}
+	}
+	if result := testbed.Run(c, append([]string{"reconcile"}, c.stores...)...); result.Code != 0 {
+		c.Errorf("reconcile found %s%s", result.Stdout, result.Stderr)
 	}
 }
