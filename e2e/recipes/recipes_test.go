@@ -55,6 +55,10 @@ func TestReadme(t *testing.T) { play(t, "", page(t, "README.md")) }
 
 func TestAccountsPage(t *testing.T) { play(t, "", page(t, "docs/accounts.md")) }
 
+func TestBudgetsPage(t *testing.T) { play(t, "", page(t, "docs/budgets.md")) }
+
+func TestHoldsPage(t *testing.T) { play(t, "", page(t, "docs/holds.md")) }
+
 func TestFilesPage(t *testing.T) { play(t, "", page(t, "docs/files.md")) }
 
 func TestStatementsPage(t *testing.T) { play(t, "", page(t, "docs/statements.md")) }
