@@ -823,6 +823,8 @@ class OpenHold:
     expires_at: datetime
     key: str
     remaining: int
+    used: int | None = None
+    """`used` comes with a hold that was charged when it expired. It is the total that had been reported as spent, and `remaining` is then what was charged beyond that."""
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -1412,6 +1414,8 @@ class ListGrantsQuery(TypedDict, total=False):
 class ListHoldsQuery(TypedDict, total=False):
     budgets: bool
     """Also those of the budgets under the account."""
+    charged: bool
+    """In place of the open ones, those that were charged when they expired, and that nobody has corrected."""
     limit: int
     """Rows in the page."""
     after: str

@@ -1755,6 +1755,8 @@ export interface components {
             expires_at: string;
             key: string;
             remaining: components["schemas"]["Sum"];
+            /** @description `used` comes with a hold that was charged when it expired. It is the total that had been reported as spent, and `remaining` is then what was charged beyond that. */
+            used?: components["schemas"]["Sum"];
         };
         OpenHoldPage: {
             data: components["schemas"]["OpenHold"][];
@@ -3088,6 +3090,8 @@ export interface operations {
             query?: {
                 /** @description Also those of the budgets under the account. */
                 budgets?: boolean;
+                /** @description In place of the open ones, those that were charged when they expired, and that nobody has corrected. */
+                charged?: boolean;
                 /** @description Rows in the page. */
                 limit?: number;
                 /** @description The `next` of the page before. It carries the order and the filters; other ones get 400. */
