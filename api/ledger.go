@@ -53,6 +53,10 @@ type Ledger interface {
 	) (ledger.Page[ledger.UndeliveredEvent], error)
 	ResendEvents(ctx context.Context, filter ledger.EventFilter) (int64, error)
 
+	Lock(ctx context.Context) (ledger.Lock, error)
+	// SetLock returns once every partition refuses what is dated before the time.
+	SetLock(ctx context.Context, before time.Time) (ledger.Lock, error)
+
 	// Status leaves Ack, and what it says of the caller, for this package to fill in.
 	Status(ctx context.Context) ledger.Status
 	Load(ctx context.Context) (ledger.Load, error)

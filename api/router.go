@@ -117,7 +117,7 @@ func (c *call) readPath() *ledger.Problem {
 // refuseRoute answers a request whose path, or whose method on that path, has no route.
 func (s *Server) refuseRoute(w http.ResponseWriter, r *http.Request) {
 	var allowed []string
-	for _, method := range []string{get, post, patch} {
+	for _, method := range []string{get, post, http.MethodPut, patch} {
 		if s.router.Match(chi.NewRouteContext(), method, cmp.Or(r.URL.RawPath, r.URL.Path, "/")) {
 			allowed = append(allowed, method)
 		}

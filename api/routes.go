@@ -34,6 +34,7 @@ func (s *Server) routes() []*route {
 		s.accountRoutes(),
 		s.operationRoutes(),
 		s.historyRoutes(),
+		s.lockRoutes(),
 		s.eventRoutes(),
 		s.clockRoutes(),
 		s.serviceRoutes(),

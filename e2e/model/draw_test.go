@@ -160,7 +160,7 @@ func (g *game) fill(op model.Op) model.Op {
 	}
 	op.Partial = is("debit", "hold", "capture", "adjustment", "transfer") && g.roll(4) == 3 || is("renewal") && g.roll(2) == 1
 	op.Force = is("debit", "capture", "revocation", "refund") && g.roll(6) == 5
-	if is("debit", "credit", "capture", "transfer", "adjustment") && (g.roll(10) == 9 || op.Force && g.roll(2) == 1) {
+	if !is("hold", "release", "void") && (g.roll(10) == 9 || op.Force && g.roll(2) == 1) {
 		const oldest = 35 * 24 * time.Hour
 		age := pick(g, time.Second, 2*time.Minute, time.Hour, g.span(), oldest, oldest+24*time.Hour)
 		op.OccurredAt = g.now().Add(-age)

@@ -85,10 +85,12 @@ func (a Account) Figures() Figures {
 // Ledger is a value: a copy is an independent ledger, and the zero value is an
 // empty one. A linearizability checker depends on both.
 type Ledger struct {
-	now      time.Time
-	accounts []Account
-	keys     table[use]
-	items    table[int64]
+	now time.Time
+	// lockedBefore is the first moment at which an operation may be dated.
+	lockedBefore time.Time
+	accounts     []Account
+	keys         table[use]
+	items        table[int64]
 	// labels decide which restricted grants pay, while an operation is decided.
 	labels Labels
 	// digest sums a hash of every entry, so that equal histories compare equal.
@@ -243,6 +245,9 @@ func (l *Ledger) Apply(op Op) Verdict {
 	d := decision{Ledger: l.draft(), use: use{op: op}}
 	if !op.OccurredAt.IsZero() && l.now.Sub(op.OccurredAt) > 35*day {
 		d.refuse("invalid_request")
+	}
+	if !op.OccurredAt.IsZero() && op.OccurredAt.Before(l.lockedBefore) {
+		d.refuse("period_locked")
 	}
 	if l.find(op.Account) == nil {
 		return refuse(append(d.refusals, "account_not_found")...)

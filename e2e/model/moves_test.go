@@ -174,6 +174,23 @@ func (g *game) runJobs() {
 		return
 	}
 	g.must(jobs.NewClaims(g.server.Jobs).Step(g.Context()))
+	g.expireOverdue()
+}
+
+// lock asks for a time that may be too early or too late. Locking first expires the holds that are overdue.
+func (g *game) lock() {
+	before := g.now().Add(pick(g, -24*time.Hour, -time.Hour, -time.Minute, 0, time.Millisecond))
+	g.tell("lock before", before)
+	want, got := g.model.Lock(before), g.service.Lock(before)
+	if got.Code != want || got.OK() != (want == "") {
+		g.Fatalf("lock before %s\nmodel:   %q\nservice: %v", before, want, got)
+	}
+	if got.OK() {
+		g.expireOverdue()
+	}
+}
+
+func (g *game) expireOverdue() {
 	for _, hold := range g.overdue(&g.model) {
 		g.tell("the job expires", hold.Account, hold.Key)
 		g.model.Expire(hold.Account, hold.Key)

@@ -53,7 +53,7 @@ func TestRealStoresAgreeWithTheModel(t *testing.T) {
 		"account_not_found", "operation_not_found", "code_not_found", "code_in_use",
 		"account_frozen", "account_closed", "account_not_empty", "hold_closed", "exceeds_remaining", "too_many_grants",
 		"refund past the limit of grants",
-		"currency_mismatch", "balance_overflow", "key_voided", "key_reused", "already_applied",
+		"currency_mismatch", "balance_overflow", "period_locked", "key_voided", "key_reused", "already_applied",
 	} {
 		if seen[outcome] == 0 {
 			t.Errorf("no game reached %s", outcome)
@@ -81,8 +81,11 @@ func play(t *testing.T, usual uint64, stores func(*game) inprocess.Options) map[
 			g.service = model.Caller{URL: g.server.URL}
 			defer g.explainFailure()
 			g.open()
-			for range stepsPerGame {
+			for step := range stepsPerGame {
 				g.step()
+				if step > stepsPerGame/2 && step%20 == 0 {
+					g.lock()
+				}
 			}
 			g.compareBooks()
 		})

@@ -116,6 +116,7 @@ func TestASplitAccountPaysAndIsPaid(t *testing.T) {
 		{wait(time.Second), ok},
 		{summary(ledger.Day, ledger.HistoryQuery{Account: "a"}), lists("in=181 out=111 closing=70")},
 		{readAt("a", "2030-01-15T12:00:00Z"), balance(70)},
+		{usageOf("a", ""), lists("spent=111 refunded=70 credited=111")},
 	})
 }
 

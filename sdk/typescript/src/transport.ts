@@ -24,7 +24,7 @@ export interface Config {
 }
 
 export interface Request {
-  method: "GET" | "POST" | "PATCH";
+  method: "GET" | "POST" | "PUT" | "PATCH";
   path: string;
   body?: string;
   /** The Idempotency-Key header. */
