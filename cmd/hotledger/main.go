@@ -35,9 +35,12 @@ type commands struct {
 	Account     accountCommands    `cmd:"" help:"List, show, create and change accounts."`
 	Lookup      lookupCommand      `cmd:"" help:"Show the operation of a key, with what was refunded or captured."`
 	Holds       holdsCommand       `cmd:"" help:"List open holds, or those that were charged when they expired."`
+	Items       itemsCommand       `cmd:"" help:"List the open items of a suspense register."`
+	Usage       usageCommand       `cmd:"" help:"Write what was spent, refunded and credited, by period and group."`
 	Import      importCommand      `cmd:"" help:"Import accounts or operations from a CSV file."`
 	Export      exportCommand      `cmd:"" help:"Write an account's entries, or the whole ledger's, to standard output."`
 	Balances    balancesCommand    `cmd:"" help:"Write each account's opening, in, out and closing for a period, with totals."`
+	Lock        lockCommand        `cmd:"" help:"Close the past, so that nothing more can be dated in it."`
 	Statement   statementCommand   `cmd:"" help:"Show how a bank's or a provider's statement is read."`
 	Match       matchCommand       `cmd:"" help:"Match an outside statement against an account's entries."`
 	Bench       benchCommands      `cmd:"" help:"Measure a running service, or serve a baseline to compare it with."`

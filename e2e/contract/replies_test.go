@@ -24,6 +24,12 @@ func TestEveryRouteAnswersAsDocumented(t *testing.T) {
 	moveMoney(c)
 	readHistory(c)
 	getRefusals(c)
+	c.call("GET /v1/lock", "", 200)
+	c.call("PUT /v1/lock", `{"before": "2020-01-02T00:00:00Z"}`, 200)
+	c.refused("PUT /v1/lock", `{"before": "2020-01-01T00:00:00Z"}`, 409, "period_locked")
+	c.refused("PUT /v1/lock", `{"before": "2999-01-01T00:00:00Z"}`, 400, "invalid_request")
+	c.refused("PUT /v1/lock", `{}`, 400, "invalid_request")
+	c.call("GET /v1/lock", "", 200)
 	c.call("POST /v1/tokens", `{"accounts": ["acme", "team-*"], "expires_in": "10m"}`, 201)
 	for _, path := range []string{"/", "/healthz", "/readyz", "/metrics", "/v1/status"} {
 		c.call("GET "+path, "", 200)

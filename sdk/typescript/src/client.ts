@@ -102,6 +102,16 @@ export class Hotledger extends Operations {
     return this.#list("/v1/usage", { limit: MAX_USAGE_PAGE, ...query }, options);
   }
 
+  /** Says how far the past is locked. */
+  getLock(options?: CallOptions): Promise<api.Lock> {
+    return this.#get("/v1/lock", {}, options);
+  }
+
+  /** Closes the past: what is dated before it is then a PeriodLockedError. It is safe to call again. */
+  async setLock(lock: api.NewLock, options?: CallOptions): Promise<api.Lock> {
+    return this.#read({ method: "PUT", path: "/v1/lock", body: encode(lock) }, options);
+  }
+
   getStatus(options?: CallOptions): Promise<api.Status> {
     return this.#get("/v1/status", {}, options);
   }
