@@ -44,9 +44,11 @@ type crowd struct {
 	closer  sync.Mutex
 	aborted atomic.Bool
 
-	mu      sync.Mutex
-	calls   []call
-	slowest time.Duration
+	mu    sync.Mutex
+	calls []call
+	// marketCalls are judged by themselves, and are not among the calls.
+	marketCalls []call
+	slowest     time.Duration
 }
 
 // run starts the clients. They finish what they have begun before stop returns.
@@ -165,8 +167,8 @@ func (c *crowd) record(made call) {
 			// The grant's period may have ended since it was read.
 			expected = append(expected, "operation_not_found")
 		}
-	} else if made.op.Account == heavy {
-		// Its releases are sent together with their holds, which may be refused.
+	} else if made.op.Account == heavy || inMarket(made.op.Account) {
+		// Releases and refunds are sent there although their originals may have been refused.
 		expected = slices.Concat(refusals, []string{"operation_not_found"})
 	}
 	if reply := made.reply; reply.Answered() && !reply.OK() && !slices.Contains(expected, reply.Code) {
@@ -177,7 +179,11 @@ func (c *crowd) record(made call) {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.calls = append(c.calls, made)
+	if inMarket(made.op.Account) {
+		c.marketCalls = append(c.marketCalls, made)
+	} else {
+		c.calls = append(c.calls, made)
+	}
 }
 
 // do performs an operation, now and then with no patience for a resend.

@@ -52,7 +52,14 @@ func (r *rig) judge(c *crowd, i *instance, redisLost bool) (s score) {
 	if s.replayed == 0 {
 		r.Error("the model played nothing of the tree")
 	}
+	r.checkMarket(c, b)
+	r.checkMarketCutOffs(i, b)
 	for id, a := range b {
+		if inMarket(id) {
+			a.checkFunds(r.T)
+			delete(b, id)
+			continue
+		}
 		if inTree(id) {
 			continue
 		}

@@ -43,6 +43,9 @@ func newCrowd(instances []*instance, split bool) *crowd {
 	for _, spec := range c.specs {
 		instances[0].create(spec)
 	}
+	for _, id := range traders {
+		instances[0].open(id, marketOpening)
+	}
 	for _, i := range instances {
 		c.callers = append(c.callers, i.Caller)
 	}
@@ -60,6 +63,11 @@ func (c *crowd) move(draw *rand.Rand) {
 	}
 	if c.tree.Load() != nil && draw.IntN(3) == 0 {
 		c.treeMove(draw)
+		return
+	}
+	// The tree comes once no instance of an earlier release is left, which would know no legs.
+	if c.tree.Load() != nil && draw.IntN(8) == 0 {
+		c.marketMove(draw)
 		return
 	}
 	family := pick(draw, hotFamily, wallets)

@@ -12,6 +12,8 @@ import (
 // An entry is the part of a line of the feed that the games read.
 type entry struct {
 	Account, Key, Type, Ref string
+	Counterparty            string
+	Legs                    []struct{ Amount int64 }
 	Version, Delta, Amount  int64
 	At                      time.Time
 	// Copy marks an ancestor's entry for the spending of a budget.
@@ -21,7 +23,7 @@ type entry struct {
 
 // The types of entry that move money fall into three classes.
 var (
-	// spendingTypes have one side, and change an account together with its ancestors.
+	// spendingTypes have one side, but for their legs, and change an account together with its ancestors.
 	spendingTypes = []string{"debit", "capture", "renewal", "refund", "expiry", "release"}
 	// fundingTypes have one side, and change one account.
 	fundingTypes = []string{"opening", "credit", "adjustment", "revocation", "allowance", "lapse"}
@@ -38,6 +40,8 @@ func (g *game) readFeed() {
 		fresh := read[page[entry]](g, "/v1/entries?"+query.Encode())
 		for _, e := range fresh.Data {
 			g.seen[e.Type]++
+			g.count("legs of a "+e.Type, len(e.Legs) > 1)
+			g.count("refund from another partition", e.Type == "refund" && e.Counterparty != "" && !e.Copy)
 			g.count("repaid debt", len(e.Grants) > 0 && e.Grants[0].Repaid > 0)
 		}
 		g.entries = append(g.entries, fresh.Data...)
@@ -73,7 +77,7 @@ func (g *game) checkReceipts() {
 		}
 	}
 	signs := map[string]int64{"credit": 1, "refund": 1, "debit": -1, "revocation": -1}
-	for _, e := range g.entries {
+	for _, e := range withRefundsJoined(g.entries) {
 		if e.Copy || e.Type == "void" || isOwn(e.Key) || !slices.Contains(operationKinds, e.Type) {
 			continue
 		}
@@ -99,7 +103,7 @@ func (g *game) checkTotal() {
 		spends := slices.Contains(spendingTypes, e.Type) && !e.Copy
 		funds := slices.Contains(fundingTypes, e.Type) && a.parent == ""
 		if spends || funds {
-			want[a.currency] += e.Delta
+			want[a.currency] += e.oneSided()
 		}
 	}
 	for _, live := range g.liveAccounts() {
@@ -169,7 +173,7 @@ func (g *game) checkPlainMoney(a account, balance int64) {
 	for _, e := range g.entries {
 		switch {
 		case e.Account != a.id:
-		case slices.Contains(spendingTypes, e.Type):
+		case slices.Contains(spendingTypes, e.Type) && !g.refundsTransfer(e):
 			spent -= e.Delta
 		case e.Type == "allowance", e.Type == "lapse":
 		case e.Type == "credit" && g.isGrant(e.Key), e.Type == "revocation" && (isOwn(e.Ref) || g.isGrant(e.Ref)):

@@ -123,7 +123,7 @@ var referents = map[string][]string{
 	"capture":    {"hold"},
 	"release":    {"hold"},
 	"renewal":    {"hold"},
-	"refund":     {"debit", "capture", "renewal"},
+	"refund":     {"debit", "capture", "renewal", "transfer"},
 	"revocation": {"credit"},
 	"void":       {"debit", "transfer"},
 }
@@ -165,7 +165,7 @@ func (g *game) drawCommonFields(op operation) {
 	if is("debit", "hold", "capture", "renewal", "adjustment") && g.oneIn(5) {
 		op.body["partial"] = true
 	}
-	if is("debit", "capture", "revocation") && g.oneIn(5) {
+	if is("debit", "capture", "revocation", "refund") && g.oneIn(5) {
 		op.body["force"] = true
 	}
 	if is("debit", "credit", "capture", "transfer", "adjustment") && g.oneIn(8) {
@@ -194,8 +194,10 @@ func (g *game) drawOwnFields(op operation) {
 		if g.oneIn(2) {
 			op.body["expires_at"] = g.now().Add(pick(g, time.Minute, day, 10*day, 30*day))
 		}
-	case "transfer":
-		op.body["to"] = g.drawWalletID()
+	case "debit", "transfer":
+		g.drawReceivers(op)
+	case "refund":
+		g.drawLegToTakeBack(op)
 	case "revocation":
 		if op.account == "absent" || g.oneIn(2) {
 			return
@@ -208,6 +210,7 @@ func (g *game) drawOwnFields(op operation) {
 		op.body["on_expiry"] = pick(g, "release", "capture")
 	case "capture":
 		op.body["final"] = g.oneIn(2)
+		g.drawReceivers(op)
 	case "renewal":
 		op.body["used"] = g.drawAmount()
 		if g.oneIn(4) {

@@ -22,7 +22,7 @@ func drawSpending(random *rand.Rand, holds []string) (ledger.Type, string) {
 	}{
 		{"amount", fmt.Sprint(1 + random.IntN(40)), 95},
 		{"ref", `"` + holds[max(0, len(holds)-1-random.IntN(3))] + `"`, 100},
-		{"to", `"acme0"`, 100},
+		{"to", `"acme0"`, 10},
 		{"used", fmt.Sprint(random.IntN(60)), 70},
 		{"partial", "true", 40},
 		{"force", "true", 30},
