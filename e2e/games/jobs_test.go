@@ -59,7 +59,11 @@ func (g *game) pendingWork() string {
 	}
 	var inTransit int64
 	for _, e := range g.entries {
-		if !slices.Contains(spendingTypes, e.Type) && !slices.Contains(fundingTypes, e.Type) {
+		switch {
+		case e.Copy, slices.Contains(fundingTypes, e.Type):
+		case slices.Contains(spendingTypes, e.Type):
+			inTransit -= e.Delta - e.oneSided()
+		default:
 			inTransit -= e.Delta
 		}
 	}
