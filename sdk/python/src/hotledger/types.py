@@ -741,6 +741,13 @@ class LegState:
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
+class Lock:
+    """Lock closes the past. No operation can be dated before it, so a report of an earlier time never changes."""
+    before: datetime | None = None
+    """The first moment that is still open. It is absent if nothing has been locked."""
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
 class LowAvailable:
     """LowAvailable raises the event available.low."""
     amount: int
@@ -786,6 +793,12 @@ class NewAccount(TypedDict, total=False):
     """`status` is frozen to refuse new spending. Closed is final, and needs a zero balance and no open hold, item or budget. `active` by default."""
     timezone: str
     """The IANA zone of caps, the schedule, the allowance, posting and summaries. A new budget that names none takes its parent's. `UTC` by default."""
+
+
+class NewLock(TypedDict, total=False):
+    """The request that moves the lock forward."""
+    before: Required[datetime | str]
+    """The first moment that stays open. It cannot be in the future, or before the present lock."""
 
 
 class NewToken(TypedDict, total=False):

@@ -598,6 +598,27 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/lock": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Read how far the past is locked */
+        get: operations["getLock"];
+        /**
+         * Lock the past
+         * @description An operation that is dated before the lock gets 409 `period_locked`. The reply comes when all that fell due before that time is written, and every partition enforces the lock. It only moves forward, and is safe to send again.
+         */
+        put: operations["setLock"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/status": {
         parameters: {
             query?: never;
@@ -1656,6 +1677,14 @@ export interface components {
             rejected?: components["schemas"]["ErrorCode"];
             to: components["schemas"]["AccountId"];
         };
+        /** @description Lock closes the past. No operation can be dated before it, so a report of an earlier time never changes. */
+        Lock: {
+            /**
+             * Format: date-time
+             * @description The first moment that is still open. It is absent if nothing has been locked.
+             */
+            before?: string;
+        };
         /** @description LowAvailable raises the event available.low. */
         LowAvailable: {
             /** @description The figure that available must be below. */
@@ -1715,6 +1744,14 @@ export interface components {
             status?: "active" | "frozen" | "closed";
             /** @description The IANA zone of caps, the schedule, the allowance, posting and summaries. A new budget that names none takes its parent's. `UTC` by default. */
             timezone?: string;
+        };
+        /** @description The request that moves the lock forward. */
+        NewLock: {
+            /**
+             * Format: date-time
+             * @description The first moment that stays open. It cannot be in the future, or before the present lock.
+             */
+            before: string;
         };
         /** @description The request that makes a token. */
         NewToken: {
@@ -3898,6 +3935,64 @@ export interface operations {
             401: components["responses"]["Unauthorized"];
             403: components["responses"]["Forbidden"];
             408: components["responses"]["RequestTimeout"];
+            413: components["responses"]["TooLarge"];
+            503: components["responses"]["Unavailable"];
+            504: components["responses"]["OutcomeUnknown"];
+        };
+    };
+    getLock: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The lock. */
+            200: {
+                headers: {
+                    "Request-Id": components["headers"]["Request-Id"];
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Lock"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    setLock: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewLock"];
+            };
+        };
+        responses: {
+            /** @description The lock. */
+            200: {
+                headers: {
+                    "Request-Id": components["headers"]["Request-Id"];
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Lock"];
+                };
+            };
+            400: components["responses"]["BadRequest"];
+            401: components["responses"]["Unauthorized"];
+            403: components["responses"]["Forbidden"];
+            408: components["responses"]["RequestTimeout"];
+            409: components["responses"]["Conflict"];
             413: components["responses"]["TooLarge"];
             503: components["responses"]["Unavailable"];
             504: components["responses"]["OutcomeUnknown"];

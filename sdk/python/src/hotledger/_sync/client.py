@@ -101,6 +101,14 @@ class Hotledger(Operations):
         """`get_usage` for a report that is too long to hold."""
         return self._list("/v1/usage", {"limit": MAX_USAGE_PAGE, **query}, api.UsagePage)
 
+    def get_lock(self) -> api.Lock:
+        """Says how far the past is locked."""
+        return self._get("/v1/lock", {}, api.Lock)
+
+    def set_lock(self, **fields: Unpack[api.NewLock]) -> api.Lock:
+        """Closes the past: what is dated before it then raises PeriodLockedError. It is safe to call again."""
+        return self._transport.read(Request("PUT", "/v1/lock", encode(fields)), api.Lock)
+
     def get_status(self) -> api.Status:
         return self._get("/v1/status", {}, api.Status)
 
