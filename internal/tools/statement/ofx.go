@@ -156,14 +156,10 @@ func (s *reader) ofxTransaction(g *ofxGroup, currency string) error {
 	d := s.options.Denomination(cmp.Or(currency, own))
 	if own != "" && !strings.EqualFold(own, d.Currency) {
 		amount, isAmount := new(big.Rat).SetString(strings.Replace(v["TRNAMT"], ",", ".", 1))
-		rate, isRate := new(big.Rat).SetString(strings.Replace(v["CURRATE"], ",", ".", 1))
+		stated := v["CURRATE"] //nolint:misspell // OFX spells the tag so.
+		rate, isRate := new(big.Rat).SetString(strings.Replace(stated, ",", ".", 1))
 		if !isAmount || !isRate || rate.Sign() <= 0 {
-			return fmt.Errorf(
-				"TRNAMT %.40q in %.9q cannot be converted at CURRATE %.40q",
-				v["TRNAMT"],
-				own,
-				v["CURRATE"],
-			)
+			return fmt.Errorf("TRNAMT %.40q in %.9q cannot be converted at the rate %.40q", v["TRNAMT"], own, stated)
 		}
 		v["TRNAMT"] = amount.Mul(amount, rate).FloatString(d.Scale)
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/hotledger/hotledger/internal/tools/statement"
 )
 
+//nolint:misspell // OFX spells its tag for a rate so.
 func TestNothingThatBearsOnMoneyIsIgnored(t *testing.T) {
 	type layout = statement.Layout
 	const (
