@@ -42,8 +42,8 @@ local beside_lapses = { [ALLOWANCE] = true, [ACTIVATION] = true, [ROLLOVER] = tr
 local causes, has_new_money = {}, {}
 
 -- note sees each entry of an account that has the setting.
-function alerts.note(account, type, delta)
-  if spending_causes[type] and (delta < 0 or type == HOLD or type == RENEWAL) then
+function alerts.note(account, type, delta, held_change)
+  if spending_causes[type] and (delta < 0 or held_change > 0) then
     causes[account] = spending_causes[type]
   elseif type == LAPSE then
     if causes[account] == nil then causes[account] = "lapse" end

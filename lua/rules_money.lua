@@ -49,6 +49,7 @@ local function credit_register(op, register)
   items.park(register, code, op.amount)
   draft.column(COLUMN_CODE, draft.text(code))
   entries.write(register, CREDIT, op.amount, 0)
+  if register[TERMS].low_available then alerts.credited(register, keys.of(op)) end
 end
 
 -- credit puts money into an account. A credit to a budget raises only the budget.

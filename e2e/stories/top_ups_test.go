@@ -98,6 +98,28 @@ func TestOnceAnAccountIsLiftedItsNextEpisodeComesAtOnce(t *testing.T) {
 	})
 }
 
+func TestAfterATopUpThatIsTooSmallTheNextEpisodeWaitsForTheCooldown(t *testing.T) {
+	play(t, []step{
+		{open("a", 100, lowAt50), ok},
+		{debit("d1", 90), ok},
+		// The receiver was down for an hour, and the cooldown counts from its top-up.
+		{wait(time.Hour), ok},
+		{topUp(1, 20), balance(30)},
+		{debit("d2", 1), ok},
+		{wait(9 * time.Minute), ok},
+		{scheduledJob, ok},
+		{lowsAfter(1), lists()},
+		{wait(time.Minute), ok},
+		{scheduledJob, ok},
+		{lowsAfter(1), lists("episode=2 data.available=29 data.cause=reminder")},
+		{topUp(1, 20), replayed},
+		{topUp(2, 20), balance(49)},
+		{credit("by hand", 1), ok},
+		{debit("d3", 1), ok},
+		{lowsAfter(2), lists("episode=3 data.cause=debit")},
+	})
+}
+
 func TestOnlySpendingAndALapseOnAnActiveAccountCauseAnEvent(t *testing.T) {
 	play(t, []step{
 		{open("a", 10, lowAt50), ok},
@@ -130,5 +152,20 @@ func TestTheTurnOfAPeriodEndsAnEpisode(t *testing.T) {
 		{wait(5 * time.Minute), ok},
 		{debit("d2", 70), ok},
 		{lowsAfter(0), lists("episode=1 data.available=40", "episode=2 data.available=30 data.cause=debit")},
+	})
+}
+
+func TestGrantsThatAreRestrictedOrHaveNotStartedDoNotCountAsAvailable(t *testing.T) {
+	play(t, []step{
+		{open("a", 100, lowAt50), ok},
+		{credit("promotion", 500).onlyFor("large"), ok},
+		{credit("next month", 500).starting("2030-02-01T00:00:00Z"), ok},
+		{debit("d1", 60), balance(540)},
+		{credit("another promotion", 500).onlyFor("small"), ok},
+		{at("2030-01-31T23:59:00Z"), ok},
+		{debit("d2", 1), ok},
+		{wait(time.Minute), ok},
+		{debit("d3", 500), ok},
+		{lowsAfter(0), lists("episode=1 data.available=40", "episode=1 data.available=39", "episode=2 data.available=39")},
 	})
 }

@@ -33,6 +33,9 @@ type walk struct {
 	// totalNoted says that an entry of an earlier release has changed the ledger's total.
 	totalNoted bool
 
+	// episode is the id of the events available.low that the account has under way, if any.
+	episode string
+
 	rules  ruleCheck
 	holds  holdCheck
 	grants grantCheck
@@ -51,6 +54,7 @@ func (a *audit) newWalk(account *accountRow) *walk {
 		currency:      currency{code: terms.Currency, scale: terms.Scale},
 		partial:       partial,
 		settledBefore: a.cursors[ledger.PartitionOf(account.ID, len(a.cursors))].At,
+		episode:       a.checkLow(account, &terms),
 		rules:         ruleCheck{unfunded: terms.Kind == ledger.Unfunded, mendedAt: a.mendedAt, partial: partial},
 		holds:         holdCheck{partial: partial},
 		grants:        grantCheck{partial: partial, mendedAt: a.mendedAt},
@@ -192,6 +196,7 @@ func (a *audit) walkEntry(w *walk, e *journal.Entry) {
 	a.sumCopies(w, e, heldChange)
 	a.checkTotal(w, e)
 	a.checkLock(e)
+	a.checkTopUp(w.episode, e)
 	a.checkRules(w, e, heldChange)
 	w.last = *e
 	w.started = true
