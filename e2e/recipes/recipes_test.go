@@ -40,6 +40,10 @@ func TestGuideToAds(t *testing.T) { playGuide(t, "docs/guide-ads.md") }
 
 func TestGuideToBilling(t *testing.T) { playGuide(t, "docs/guide-billing.md") }
 
+func TestGrantsPage(t *testing.T) { playGuide(t, "docs/grants.md") }
+
+func TestUsagePage(t *testing.T) { playGuide(t, "docs/usage.md") }
+
 func TestGuideToFinance(t *testing.T) { playGuide(t, "docs/guide-finance.md") }
 
 func TestAllowancesPage(t *testing.T) { playGuide(t, "docs/allowances.md") }

@@ -84,6 +84,7 @@ func TestAnyOtherFieldMakesAnOperationNotPlain(t *testing.T) {
 		t.Error("a debit with only an amount and metadata is not plain")
 	}
 	samples := []any{"x", true, int64(time.Second), time.Unix(5, 0), []ledger.Leg{{To: "b", Amount: 1}}}
+	samples = append(samples, ledger.AppliesTo{"model": {"large"}})
 	for f := range operationFields.Each(operationFields.Named(operationFields.Names()...) &^ plainFields) {
 		op := plain
 		for _, sample := range samples {
