@@ -63,6 +63,26 @@ func TestOpenBidsArePaidOnTheirOwnDayWhateverHappens(t *testing.T) {
 	}
 }
 
+func TestAWinOfALockedDayCountsAfterTheLock(t *testing.T) {
+	t.Parallel()
+	ctx := t.Context()
+	c := connect(t, testbed.Serve(t, "--test-clock", "--clock-start", "2027-03-01T23:58:00Z").URL, client.Config{})
+	midnight := time.Date(2027, 3, 2, 0, 0, 0, 0, time.UTC)
+	create(t, c, ledger.NewAccount{ID: "a", OpeningBalance: 100})
+	// It does not renew by itself while the test runs.
+	config := client.LeaseConfig{Least: 100, Every: time.Hour, Lifetime: 3 * time.Hour, BidTimeout: time.Hour}
+	l := lease(t, c, "a", config)
+	bid := reserve(t, l, 10)
+	testbed.MustGet(c.MoveClock(ctx, ledger.ClockMove{To: midnight.Add(time.Minute)}))
+	testbed.MustGet(c.SetLock(ctx, midnight))
+
+	wantWin(t, bid, 7, nil)
+	testbed.Must(t, l.Close(ctx))
+	if locked, next := spentOn(t, c, midnight.Add(-time.Hour)), spentOn(t, c, midnight); locked != 0 || next != 7 {
+		t.Errorf("the locked day has %d, and the next one %d", locked, next)
+	}
+}
+
 // spentOn gives the usage of the day that holds a time.
 func spentOn(t *testing.T, c *client.Client, day time.Time) (spent int64) {
 	t.Helper()

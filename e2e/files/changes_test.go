@@ -52,7 +52,8 @@ nobody;;frozen;;;
 		t.Errorf("got %+v", a)
 	}
 	b := s.account("b")
-	if b.Status != ledger.Active || b.Overdraft != 7 || b.Schedule.EndsAt.Format(time.DateTime) != "2030-01-01 15:00:00" {
+	endsAt := b.Schedule.EndsAt.Format(time.DateTime)
+	if b.Status != ledger.Active || b.Overdraft != 7 || endsAt != "2030-01-01 15:00:00" {
 		t.Errorf("got %+v, with %+v", b, b.Schedule)
 	}
 }

@@ -13,7 +13,8 @@ func TestAnOperatorCorrectsWhatAnExpiryCharged(t *testing.T) {
 	s.say("holds a --budgets --charged", 0, "no holds found")
 	s.say("clock --advance 2m", 0)
 
-	if open := s.say("holds a --budgets", 0); open != "ACCOUNT KEY REMAINING EXPIRES a live 5.00 2027-03-01T01:15:00+01:00 " {
+	open := s.say("holds a --budgets", 0)
+	if open != "ACCOUNT KEY REMAINING EXPIRES a live 5.00 2027-03-01T01:15:00+01:00 " {
 		t.Errorf("the open holds are %s", open)
 	}
 	const want = "ACCOUNT KEY CHARGED DATED USED METADATA a~x dead 8.00 2027-03-01T01:00:00+01:00 3.00 bidder=b7 "
