@@ -37,7 +37,7 @@ func (s *Server) entries(c *call) error {
 	query.Descending = order == "desc"
 	query.Ref = c.query.Get("ref")
 	if query.Ref != "" {
-		if problem := ledger.CheckKey("ref", query.Ref); problem != nil {
+		if problem := ledger.CheckRef(query.Ref); problem != nil {
 			return problem
 		}
 	}

@@ -53,8 +53,7 @@ func (s *Server) historyRoutes() []*route {
 				{Name: "order", Tags: `enum:"asc,desc" default:"asc"`, Description: "By version."},
 				{
 					Name: "ref",
-					Tags: `is:"key"`,
-					Description: "Only those about this key. " +
+					Description: "Only those about this key, or this grant of an allowance. " +
 						"A page searches 20,000 entries, so it may be empty and still have a `next`.",
 				},
 				shardParameter,
@@ -153,7 +152,12 @@ func (s *Server) historyRoutes() []*route {
 					Description: "One or two of `account`, `type`, `grant`, `metadata.NAME` and `grant.metadata.NAME`, " +
 						"with a comma between.",
 				},
-				{Name: "limit", Value: 0, Tags: `min:"1" max:"50000" default:"50000"`, Description: "The most rows in a page."},
+				{
+					Name:        "limit",
+					Value:       0,
+					Tags:        `min:"1" max:"50000" default:"50000"`,
+					Description: "The most rows in a page.",
+				},
 				afterParameter,
 			},
 			Replies:  ok("A page of the rows in which money moved, by start and group.", ledger.Page[ledger.Usage]{}),

@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"regexp"
+	"strings"
 	"time"
 )
 
@@ -26,7 +27,7 @@ type Allowance struct {
 	// Running has the terms of the running period while a change waits for renews_at.
 	Running *AllowanceTerms `json:"running,omitempty" readonly:"true"`
 	// AtOnce is what the change adds to the balance, or if negative takes. Only a dry run has it.
-	AtOnce *int64 `json:"at_once,omitempty" readonly:"true"`
+	AtOnce *int64 `json:"at_once,omitempty" readonly:"true" is:"balance"`
 	// Next is the grant that will be given at renews_at. Only a dry run has it.
 	Next *NextGrant `json:"next,omitempty" readonly:"true"`
 }
@@ -64,6 +65,18 @@ type NextGrant struct {
 const AllowanceGrantPattern = `^§(allowance|rollover)(/[0-9]{1,16}){1,2}-[0-9]{1,16}$`
 
 var allowanceGrantName = regexp.MustCompile(AllowanceGrantPattern)
+
+// CheckRef refuses a text that is neither a key nor the name of an allowance's grant.
+func CheckRef(ref string) *Problem {
+	switch {
+	case !strings.HasPrefix(ref, "§"):
+		return CheckKey("ref", ref)
+	case !allowanceGrantName.MatchString(ref):
+		return Invalid("ref %.80q is not the name of an allowance's grant; the account's list of grants has those", ref)
+	default:
+		return nil
+	}
+}
 
 // hasPeriodsOf reports whether two allowances have the same every, however it is spelt.
 func (a *Allowance) hasPeriodsOf(other *Allowance) bool {

@@ -270,10 +270,11 @@ func (o *Operation) Check() *Problem {
 			declaration.WithArticle(), operationFields.First(stray).Name)
 	}
 	for f := range declaration.Each(given | declaration.Needed) {
-		if o.Type == Revocation && f.Name == "ref" && allowanceGrantName.MatchString(o.Ref) {
-			continue
+		problem := checkField("", f, reflect.ValueOf(o).Elem())
+		if o.Type == Revocation && f.Name == "ref" {
+			problem = CheckRef(o.Ref)
 		}
-		if problem := checkField("", f, reflect.ValueOf(o).Elem()); problem != nil {
+		if problem != nil {
 			return problem
 		}
 	}

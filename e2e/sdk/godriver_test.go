@@ -107,6 +107,9 @@ func (d *goDriver) call(ctx context.Context, c call) any {
 	case "change_account":
 		names := slices.Collect(maps.Keys(as[map[string]any](c.Fields)))
 		return shown(d.Change(ctx, c.text(0), as[ledger.Settings](c.Fields), names...))
+	case "try_account_change":
+		names := slices.Collect(maps.Keys(as[map[string]any](c.Fields)))
+		return shown(d.TryChange(ctx, c.text(0), as[ledger.AccountChange](c.Fields), names...))
 	case "change_accounts":
 		updates := as[[]ledger.AccountUpdate](c.Args[0])
 		for i, given := range as[[]map[string]any](c.Args[0]) {

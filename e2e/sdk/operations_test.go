@@ -51,6 +51,8 @@ func refusalsAreTyped(s *story) {
 		is(`{"caps": [{"amount": 10, "spent": 0}]}`)
 	s.call(`debit "$" {"amount": 11}`).is(`{"error": "cap_exceeded", "period": "month", "remaining": 10}`)
 	s.call(`change_account "$" {"caps": null}`).is(`{"caps": null}`)
+	s.call(`try_account_change "$" {"allowance": {"amount": 70, "every": "day", "apply": "now"}}`).
+		is(`{"balance": 1070, "allowance": {"at_once": 70, "next": {"amount": 70}}}`)
 	s.call(`debit "$" {"amount": 11, "key": "k"}`).is(`{"balance": 989}`)
 	s.call(`debit "$" {"amount": 12, "key": "k"}`).is(`{"error": "key_reused"}`)
 	s.call(`void "$" {"ref": "k"}`).is(`{"error": "already_applied", "operation": {"amount": 11}}`)

@@ -172,7 +172,10 @@ func (s *subscription) changePlan() {
 // checkAgainstSales wants all that the allowance has given and not taken back to be paid for.
 func (s *subscription) checkAgainstSales() {
 	s.play([]step{{void(fmt.Sprint("catch up ", s.keys), "never sent"), ok}})
-	page, err := s.Reader.Entries(s.ctx, ledger.HistoryQuery{Account: "a", Paging: ledger.Paging{Limit: ledger.MaxPage}})
+	page, err := s.Reader.Entries(
+		s.ctx,
+		ledger.HistoryQuery{Account: "a", Paging: ledger.Paging{Limit: ledger.MaxPage}},
+	)
 	s.must(err)
 	var given int64
 	for _, entry := range page.Data {

@@ -76,7 +76,9 @@ func TestAYearlyPlanBeginsWhenTheMonthEnds(t *testing.T) {
 		},
 		{
 			change("a", plan(12000, "year", 0)),
-			shows("balance=1000 allowance.running.amount=1000 allowance.running.every=month allowance.anchor=" + february),
+			shows(
+				"balance=1000 allowance.running.amount=1000 allowance.running.every=month allowance.anchor=" + february,
+			),
 		},
 		{change("a", plan(12000, "year", 0, applyNow)), refused("invalid_request")},
 		{at(february), ok},
@@ -107,8 +109,14 @@ func TestARestartEndsThePeriodWithItsOwnRollover(t *testing.T) {
 		{grants("a"), lists("amount=30", "amount=200 held=0")},
 		// An anchor from the caller's clock is a moment old. One that is a week old leaves 24 of 31 days.
 		{wait(time.Hour), ok},
-		{try("a", ifVersion(4, plan(310, "month", 0, applyRestart, `"anchor":"2030-01-15T12:59:58Z"`))), shows("balance=390")},
-		{try("a", ifVersion(4, plan(310, "month", 0, applyRestart, `"anchor":"2030-01-08T13:00:00Z"`))), shows("balance=320")},
+		{
+			try("a", ifVersion(4, plan(310, "month", 0, applyRestart, `"anchor":"2030-01-15T12:59:58Z"`))),
+			shows("balance=390"),
+		},
+		{
+			try("a", ifVersion(4, plan(310, "month", 0, applyRestart, `"anchor":"2030-01-08T13:00:00Z"`))),
+			shows("balance=320"),
+		},
 	})
 }
 
@@ -168,6 +176,24 @@ func TestWhatComesBackAboveALoweredPlanIsRevoked(t *testing.T) {
 		{at(february), ok},
 		{release("f1", "h1"), shows("lapsed=200 balance=1500")},
 		{latest("a", 1), lists("type=revocation delta=-200")},
+	})
+}
+
+// Every 1,000th entry lists the grants. It must still count the money that the next entry revokes.
+func TestTheListOfGrantsComesBeforeARevocation(t *testing.T) {
+	padding := make([]op, 994)
+	for i := range padding {
+		padding[i] = credit(fmt.Sprint("c", i), 1)
+	}
+	play(t, []step{
+		{open("a", 0, plan(100, "month", 0)), ok},
+		{debit("d1", 80), ok},
+		{change("a", plan(50, "month", 0, applyNow)), ok},
+		{batch(padding...), ok},
+		{refund("r1", "d1", 70), shows("version=1000 lapsed=30")},
+		{wait(time.Second), ok},
+		{debit("d2", 1), ok},
+		{grantsAt("a", "2030-01-15T12:00:00Z"), lists("amount=50 remaining=40")},
 	})
 }
 
