@@ -1410,7 +1410,7 @@ class ListEntriesQuery(TypedDict, total=False):
     order: Literal["asc", "desc"]
     """By version."""
     ref: str
-    """Only those about this key. A page searches 20,000 entries, so it may be empty and still have a `next`."""
+    """Only those about this key, or this grant of an allowance. A page searches 20,000 entries, so it may be empty and still have a `next`."""
     shard: int
     """Of a split account, only this shard, with its own versions and balance."""
     limit: int

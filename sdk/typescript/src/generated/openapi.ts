@@ -950,11 +950,8 @@ export interface components {
              * @enum {string}
              */
             apply?: "next_period" | "now" | "restart";
-            /**
-             * Format: int64
-             * @description `at_once` is what the change adds to the balance, or if negative takes. Only a dry run has it.
-             */
-            at_once?: number;
+            /** @description `at_once` is what the change adds to the balance, or if negative takes. Only a dry run has it. */
+            at_once?: components["schemas"]["Balance"];
             /** @description `every` is day, week, month or year in the account's zone, or a duration from 1s. */
             every: string;
             /** @description The grant that will be given at renews_at. Only a dry run has it. */
@@ -3055,8 +3052,8 @@ export interface operations {
                 to?: string;
                 /** @description By version. */
                 order?: "asc" | "desc";
-                /** @description Only those about this key. A page searches 20,000 entries, so it may be empty and still have a `next`. */
-                ref?: components["schemas"]["Key"];
+                /** @description Only those about this key, or this grant of an allowance. A page searches 20,000 entries, so it may be empty and still have a `next`. */
+                ref?: string;
                 /** @description Of a split account, only this shard, with its own versions and balance. */
                 shard?: number;
                 /** @description Rows in the page. */
