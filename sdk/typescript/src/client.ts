@@ -116,6 +116,34 @@ export class Hotledger extends Operations {
     return this.#get("/v1/status", {}, options);
   }
 
+  /** The time of a service that runs with --test-clock. */
+  getClock(options?: CallOptions): Promise<api.Clock> {
+    return this.#get("/v1/clock", {}, options);
+  }
+
+  /**
+   * Moves a test clock forward, and returns once all that fell due is written. An `advance` is never sent twice, so
+   * after a TransportError read the clock to see whether it has moved.
+   */
+  async moveClock(move: api.ClockMove, options?: CallOptions): Promise<api.Clock> {
+    const request: Request = { method: "POST", path: "/v1/clock", body: encode(move) };
+    if (!move.advance) return this.#read(request, options);
+    const outcome = await this.transport.attempt<api.Clock>(request, options?.signal);
+    if (outcome instanceof Failure) throw outcome.error;
+    return outcome;
+  }
+
+  /** The events that their receivers have not taken, oldest first. */
+  listEvents(query?: Query<"listEvents">, options?: CallOptions): AsyncGenerator<api.UndeliveredEvent> {
+    return this.#list("/v1/events", query, options);
+  }
+
+  /** Has undelivered events tried again at once, and counts them. An empty filter chooses all. */
+  async resendEvents(filter: api.EventFilter, options?: CallOptions): Promise<number> {
+    const request: Request = { method: "POST", path: "/v1/events/resend", body: encode(filter) };
+    return (await this.#read<api.Resent>(request, options)).count;
+  }
+
   listAccounts(query?: Query<"listAccounts">, options?: CallOptions): AsyncGenerator<api.Account> {
     return this.#list("/v1/accounts", query, options);
   }

@@ -49,8 +49,8 @@ export function encode(value: object): string {
   return text;
 }
 
-export function withQuery(path: string, query: { metadata?: object } = {}): string {
-  const { metadata, ...others } = query;
+export function withQuery(path: string, query: object = {}): string {
+  const { metadata, ...others } = query as { metadata?: object };
   const labels = Object.entries(metadata ?? {}).map(([name, value]): [string, unknown] => [`metadata.${name}`, value]);
   const pairs = [...Object.entries(others), ...labels].flatMap(([name, values]) =>
     [values ?? []].flat().map((value) => [name, String(value)]),

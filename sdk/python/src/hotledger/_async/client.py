@@ -14,6 +14,7 @@ from hotledger._async.operations import Operations
 from hotledger._batch import ACCOUNTS, CHANGES
 from hotledger._decode import decode
 from hotledger._requests import Request, account_path, encode
+from hotledger._retry import Failure
 from hotledger._subject import Subject, decode_about
 from hotledger.errors import HotledgerError
 
@@ -110,6 +111,32 @@ class AsyncHotledger(Operations):
 
     async def get_status(self) -> api.Status:
         return await self._get("/v1/status", {}, api.Status)
+
+    async def get_clock(self) -> api.Clock:
+        """The time of a service that runs with --test-clock."""
+        return await self._get("/v1/clock", {}, api.Clock)
+
+    async def move_clock(self, **move: Unpack[api.ClockMove]) -> api.Clock:
+        """Moves a test clock forward, and returns once all that fell due is written.
+
+        An `advance` is never sent twice, so after a TransportError read the clock to see whether it has moved.
+        """
+        request = Request("POST", "/v1/clock", encode(move), long_lived=True)
+        if "advance" not in move:
+            return await self._transport.read(request, api.Clock)
+        outcome = await self._transport.attempt(request, lambda reply: decode(api.Clock, reply.json()))
+        if isinstance(outcome, Failure):
+            raise outcome.error
+        return outcome
+
+    def list_events(self, **query: Unpack[api.ListEventsQuery]) -> AsyncIterator[api.UndeliveredEvent]:
+        """The events that their receivers have not taken, oldest first."""
+        return self._list("/v1/events", query, api.UndeliveredEventPage)
+
+    async def resend_events(self, **chosen: Unpack[api.EventFilter]) -> int:
+        """Has undelivered events tried again at once, and counts them. With no arguments it chooses all."""
+        resent = await self._transport.read(Request("POST", "/v1/events/resend", encode(chosen)), api.Resent)
+        return resent.count
 
     def list_accounts(self, **query: Unpack[api.ListAccountsQuery]) -> AsyncIterator[api.Account]:
         return self._list("/v1/accounts", query, api.AccountPage)
