@@ -55,6 +55,7 @@ func (g *game) readFeed() {
 // checkBooks brings the ledger to rest, and checks its total and its entries.
 func (g *game) checkBooks() {
 	g.Helper()
+	g.topUp()
 	g.awaitJobs()
 	// An operation has an account write what time has done to it, and a void works on any account.
 	for _, a := range g.accounts {

@@ -89,6 +89,7 @@ func (g *game) serve(name string, on stores, part func()) {
 			RedisClock:     g.now,
 			RequestTimeout: testbed.Patience,
 			Jobs:           true,
+			WebhookURLs:    []string{receiverThatIsDown(t)},
 		})
 		g.T, g.stores, g.service = t, on, model.Caller{URL: server.URL}
 		g.server = server

@@ -58,6 +58,7 @@ var expectedOutcomes = []string{
 	"debit", "credit", "hold", "capture", "release", "renewal", "refund", "void", "adjustment", "revocation",
 	"transfer_out", "delivery", "posting", "expiry", "allowance", "rollover", "lapse", "settings",
 	"split account", "register", "budget", "unfunded budget", "change of timezone", "repaid debt", "exact books",
+	"top-up",
 	"plan changed now", "plan changed restart",
 	"legs of a transfer_out", "legs of a debit", "legs of a refund", "reversal", "refund from another partition",
 	"insufficient_funds", "cap_exceeded", "outside_schedule", "rate_limited", "account_frozen", "cross_partition",

@@ -32,10 +32,7 @@ func TestEmbeddedStoresAgreeWithTheModel(t *testing.T) {
 
 func TestRealStoresAgreeWithTheModel(t *testing.T) {
 	t.Parallel()
-	seen := play(t, 20, func(g *game) inprocess.Options {
-		g.redis = testbed.Redis(g.T)
-		return inprocess.Options{Redis: g.redis.URL, Postgres: testbed.Database(g.T)}
-	})
+	seen := play(t, 20, onRealStores)
 	if len(seen) == 0 || t.Failed() || *games != 0 {
 		return
 	}
@@ -61,8 +58,25 @@ func TestRealStoresAgreeWithTheModel(t *testing.T) {
 	}
 }
 
-// play gives each game a ledger of its own, whose clock only the game moves. It counts the outcomes.
+func onRealStores(g *game) inprocess.Options {
+	g.redis = testbed.Redis(g.T)
+	return inprocess.Options{Redis: g.redis.URL, Postgres: testbed.Database(g.T)}
+}
+
+// play is playWith for games of every kind of move.
 func play(t *testing.T, usual uint64, stores func(*game) inprocess.Options) map[string]int {
+	return playWith(t, usual, stores, func(g *game) {
+		for step := range stepsPerGame {
+			g.step()
+			if step > stepsPerGame/2 && step%20 == 0 {
+				g.lock()
+			}
+		}
+	})
+}
+
+// playWith gives each game a ledger of its own, whose clock only the game moves. It counts the outcomes.
+func playWith(t *testing.T, usual uint64, stores func(*game) inprocess.Options, moves func(*game)) map[string]int {
 	seen := map[string]int{}
 	for n := range cmp.Or(*games, usual) {
 		t.Run(fmt.Sprint("seed", *firstSeed+n), func(t *testing.T) {
@@ -81,12 +95,7 @@ func play(t *testing.T, usual uint64, stores func(*game) inprocess.Options) map[
 			g.service = model.Caller{URL: g.server.URL}
 			defer g.explainFailure()
 			g.open()
-			for step := range stepsPerGame {
-				g.step()
-				if step > stepsPerGame/2 && step%20 == 0 {
-					g.lock()
-				}
-			}
+			moves(g)
 			g.compareBooks()
 		})
 	}

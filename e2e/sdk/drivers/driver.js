@@ -14,6 +14,7 @@ function shown(value) {
     key: value.key,
     charged: value.charged,
     unpaid: value.unpaid,
+    request_id: value.requestId,
     cause: value instanceof UnpaidError ? shown(value.cause) : undefined,
     charge_error: shown(value.chargeError),
     ...value.problem,

@@ -28,7 +28,7 @@ def shown(value):
     if isinstance(value, Exception):
         name = re.sub(r"\B(?=[A-Z])", "_", type(value).__name__.removesuffix("Error")).lower()
         figures = shown(value.problem) if isinstance(value, hotledger.RefusalError) else {}
-        attributes = ("account", "key", "charged", "unpaid", "cause", "charge_error")
+        attributes = ("account", "key", "charged", "unpaid", "cause", "charge_error", "request_id")
         details = {attribute: getattr(value, attribute) for attribute in attributes if hasattr(value, attribute)}
         return figures | details | {"error": name, "message": str(value)}
     return {field.name.removesuffix("_"): getattr(value, field.name) for field in dataclasses.fields(value)}
