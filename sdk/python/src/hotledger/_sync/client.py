@@ -15,6 +15,7 @@ from hotledger._sync.operations import Operations
 from hotledger._batch import ACCOUNTS, CHANGES
 from hotledger._decode import decode
 from hotledger._requests import Request, account_path, encode
+from hotledger._retry import Failure
 from hotledger._subject import Subject, decode_about
 from hotledger.errors import HotledgerError
 
@@ -111,6 +112,32 @@ class Hotledger(Operations):
 
     def get_status(self) -> api.Status:
         return self._get("/v1/status", {}, api.Status)
+
+    def get_clock(self) -> api.Clock:
+        """The time of a service that runs with --test-clock."""
+        return self._get("/v1/clock", {}, api.Clock)
+
+    def move_clock(self, **move: Unpack[api.ClockMove]) -> api.Clock:
+        """Moves a test clock forward, and returns once all that fell due is written.
+
+        An `advance` is never sent twice, so after a TransportError read the clock to see whether it has moved.
+        """
+        request = Request("POST", "/v1/clock", encode(move), long_lived=True)
+        if "advance" not in move:
+            return self._transport.read(request, api.Clock)
+        outcome = self._transport.attempt(request, lambda reply: decode(api.Clock, reply.json()))
+        if isinstance(outcome, Failure):
+            raise outcome.error
+        return outcome
+
+    def list_events(self, **query: Unpack[api.ListEventsQuery]) -> Iterator[api.UndeliveredEvent]:
+        """The events that their receivers have not taken, oldest first."""
+        return self._list("/v1/events", query, api.UndeliveredEventPage)
+
+    def resend_events(self, **chosen: Unpack[api.EventFilter]) -> int:
+        """Has undelivered events tried again at once, and counts them. With no arguments it chooses all."""
+        resent = self._transport.read(Request("POST", "/v1/events/resend", encode(chosen)), api.Resent)
+        return resent.count
 
     def list_accounts(self, **query: Unpack[api.ListAccountsQuery]) -> Iterator[api.Account]:
         return self._list("/v1/accounts", query, api.AccountPage)
