@@ -41,6 +41,7 @@ func breaks(t *testing.T, released, next []byte) (found []string) {
 		spec := load(text)
 		// An error code is one of a list or any other text, so a new code breaks nothing.
 		spec.Components.Schemas["ErrorCode"].Value.AnyOf = nil
+		spec.Components.Schemas["ErrorCode"].Value.Extensions = nil
 		return &oasload.SpecInfo{Spec: spec}
 	}
 	report, sources, err := diff.GetWithOperationsSourcesMap(diff.NewConfig(), specOf(released), specOf(next))

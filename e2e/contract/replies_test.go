@@ -78,6 +78,10 @@ func createAccounts(c *caller) {
 		{"id": "shop"},
 		{"id": "acme"}]}`, 200)
 	c.call("PATCH "+acme, `{"overdraft": 0, "low_available": null}`, 200)
+	c.call("PATCH /v1/batch/accounts", `{"accounts": [
+		{"id": "euro", "rate_limit": null, "schedule": {"ends_at": "2100-01-01T00:00:00Z", "paced": true}},
+		{"id": "nobody", "status": "frozen"}]}`, 200)
+	c.call("GET /v1/accounts?attention=true&amount=5", "", 200)
 	c.call("GET "+acme, "", 200)
 	c.call("GET /v1/accounts?limit=2", "", 200)
 	c.call("GET /v1/accounts?prefix=s", "", 200)
@@ -128,7 +132,7 @@ func readHistory(c *caller) {
 func getRefusals(c *caller) {
 	c.refused("POST "+acme+"/debits x", `{"amount": 0}`, 400, "invalid_request")
 	c.refused("POST "+acme+"/debits x", `{"amount": 9007199254740992}`, 400, "invalid_request")
-	c.refused("POST "+acme+"/debits x", `{"amount": 1, "to": "shop"}`, 400, "invalid_request")
+	c.refused("POST "+acme+"/debits x", `{"amount": 1, "ref": "d1"}`, 400, "invalid_request")
 	c.refused("POST "+acme+"/debits", `{"amount": 1}`, 400, "invalid_request")
 	c.refused("GET "+acme+"/entries?limit=1001", "", 400, "invalid_request")
 	c.refused("POST "+acme+"/debits x", `{"amount": 99999}`, 402, "insufficient_funds")

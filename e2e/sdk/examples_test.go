@@ -33,8 +33,10 @@ var (
 // bodyType names the type of a shell command's body, from the last words of its route.
 func (d *document) bodyType(command string) string {
 	method := "post"
-	if strings.Contains(command, "PATCH") {
-		method = "patch"
+	for _, other := range []string{"PATCH", "PUT"} {
+		if strings.Contains(command, other) {
+			method = strings.ToLower(other)
+		}
 	}
 	best, length := "", -1
 	for route, methods := range d.Paths {

@@ -7,10 +7,12 @@ import (
 	"fmt"
 	"iter"
 	"maps"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/hotledger/hotledger/internal/journal"
 	"github.com/hotledger/hotledger/internal/testbed"
 	"github.com/hotledger/hotledger/ledger"
 )
@@ -19,6 +21,7 @@ import (
 type listener struct {
 	*stage
 	prefix string
+	amount int64
 	next   func() ([][]byte, error, bool)
 	heard  map[string]ledger.Blocked
 	last   map[string]json.RawMessage
@@ -31,7 +34,7 @@ func (s *stage) listenFor(prefix string, amount int64) *listener {
 	ctx, cancel := context.WithCancel(s.ctx)
 	next, stop := iter.Pull2(s.Eligibility(ctx, prefix, amount))
 	s.t.Cleanup(func() { cancel(); stop() })
-	l := &listener{stage: s, prefix: prefix, next: next, heard: map[string]ledger.Blocked{}}
+	l := &listener{stage: s, prefix: prefix, amount: amount, next: next, heard: map[string]ledger.Blocked{}}
 	l.last = map[string]json.RawMessage{}
 	s.must(l.hear())
 	return l
@@ -51,24 +54,27 @@ func (l *listener) hear() error {
 	return err
 }
 
-// catchUp listens until the stream has said what reads do.
+// catchUp listens until the stream has said what the rules do.
 func (l *listener) catchUp() {
 	l.t.Helper()
-	page, err := l.Reader.Accounts(
-		l.ctx,
-		ledger.AccountQuery{Prefix: l.prefix, Paging: ledger.Paging{Limit: ledger.MaxPage}},
-	)
+	ids, err := l.Reader.IDs(l.ctx, l.prefix, ledger.MaxPage)
 	l.must(err)
-	want := map[string]ledger.Blocked{}
-	for _, a := range page.Data {
+	want, spendable := map[string]ledger.Blocked{}, map[string]int64{}
+	l.must(l.Reader.Verdicts(l.ctx, ids, journal.Probe{Amount: l.amount}, func(a *ledger.Account, _ *journal.Preview) {
 		want[a.ID] = *a.BlockedBy
+		spendable[a.ID] = *a.Spendable
+	}))
+	isHalved := func(id string) bool {
+		var last ledger.Eligibility
+		l.must(json.Unmarshal(l.last[id], &last))
+		return l.amount == 0 && 2*spendable[id] < *last.Spendable
 	}
 	same := func(a, b ledger.Blocked) bool {
 		due := func(at time.Time) bool { return !at.IsZero() && !at.After(l.Engine.Now()) }
 		return a.Account == b.Account && a.Code == b.Code &&
 			(a.RetryAt.Equal(b.RetryAt) || due(a.RetryAt) && due(b.RetryAt))
 	}
-	for rounds := 0; !maps.EqualFunc(l.heard, want, same); rounds++ {
+	for rounds := 0; !maps.EqualFunc(l.heard, want, same) || slices.ContainsFunc(ids, isHalved); rounds++ {
 		if l.must(l.hear()); rounds > 20 {
 			maps.DeleteFunc(
 				want,
@@ -87,7 +93,7 @@ func TestEligibilityFollowsBlockedBy(t *testing.T) {
 		for round := range 70 {
 			switch {
 			case round == 20:
-				listeners = append(listeners, s.listen(""))
+				listeners = append(listeners, s.listen(""), s.listenFor("w0", 25))
 			case round%10 == 5:
 				c.grow()
 			case round%2 == 0:

@@ -107,6 +107,9 @@ func (c *campaign) settings(funded bool) (settings ledger.Settings) {
 		c.oneOf("", "", "", "", "", "", "", "", "", `,"status":"frozen"`),
 	)
 	c.must(json.Unmarshal([]byte(text), &settings))
+	if !funded {
+		settings.LowAvailable = nil
+	}
 	if funded && c.IntN(4) == 0 {
 		c.must(
 			json.Unmarshal(
