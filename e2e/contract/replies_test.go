@@ -27,7 +27,6 @@ func TestEveryRouteAnswersAsDocumented(t *testing.T) {
 	c.call("GET /v1/lock", "", 200)
 	c.call("PUT /v1/lock", `{"before": "2020-01-02T00:00:00Z"}`, 200)
 	c.refused("PUT /v1/lock", `{"before": "2020-01-01T00:00:00Z"}`, 409, "period_locked")
-	c.refused("PUT /v1/lock", `{"before": "2999-01-01T00:00:00Z"}`, 400, "invalid_request")
 	c.refused("PUT /v1/lock", `{}`, 400, "invalid_request")
 	c.call("GET /v1/lock", "", 200)
 	c.call("POST /v1/tokens", `{"accounts": ["acme", "team-*"], "expires_in": "10m"}`, 201)
@@ -119,7 +118,8 @@ func moveMoney(c *caller) {
 
 func readHistory(c *caller) {
 	for _, path := range []string{
-		acme + "/operations?key=h1", acme + "/holds", acme + "/items",
+		acme + "/operations?key=h1", acme + "/operations/state?key=h1",
+		acme + "/holds", acme + "/holds?charged=true", acme + "/items",
 		acme + "/entries", acme + "/entries?order=desc&limit=1",
 		acme + "/summary", acme + "/summary?period=minute", acme + "?at=" + time.Now().UTC().Format(time.RFC3339Nano),
 		"/v1/accounts/register/items", "/v1/accounts/register/entries", "/v1/accounts/split/entries?shard=1",

@@ -88,7 +88,9 @@ func (s *schemas) defineBatches() {
 
 	accounts := list(s.of(ledger.NewAccount{}, sent))
 	s.define("AccountBatch", objectOf(sent, map[string]*schema{"accounts": accounts}, "accounts"))
-	updates := list(s.of(ledger.AccountUpdate{}, sent))
+	update := s.of(ledger.AccountUpdate{}, sent)
+	s.allowNulls(update)
+	updates := list(update)
 	s.define("AccountUpdateBatch", objectOf(sent, map[string]*schema{"accounts": updates}, "accounts"))
 	s.define("AccountBatchResults", results(ref("Account")))
 }
@@ -194,10 +196,14 @@ func (s *schemas) defineEvents(data map[string]any) error {
 	return nil
 }
 
-// allowNulls lets each field of the body of a PATCH be null, which clears it.
+// allowNulls lets each optional field of a change be null, which clears it.
 func (s *schemas) allowNulls(body *schema) {
-	properties := s.named[strings.TrimPrefix(body.Ref, schemaPath)].Properties
+	object := s.named[strings.TrimPrefix(body.Ref, schemaPath)]
+	properties := object.Properties
 	for name, property := range properties.FromOldest() {
+		if slices.Contains(object.Required, name) {
+			continue
+		}
 		nullable := anyOf(property, typed("null"))
 		nullable.Description = property.Description
 		property.Description = ""
