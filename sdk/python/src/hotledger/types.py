@@ -118,28 +118,28 @@ class AccountPage:
 
 class AccountUpdate(TypedDict, total=False):
     """One item of a batch of changes: an account's id, beside the body of a PATCH."""
-    allowance: AllowanceSetting
-    caps: Sequence[CapSetting]
+    allowance: AllowanceSetting | None
+    caps: Sequence[CapSetting] | None
     """`caps` has at most one for each period."""
     id: Required[str]
-    low_available: LowAvailableSetting
-    metadata: Mapping[str, str]
-    overdraft: int
+    low_available: LowAvailableSetting | None
+    metadata: Mapping[str, str] | None
+    overdraft: int | None
     """`overdraft` is how far below zero spending may take the available funds."""
-    posting: PostingSetting
-    rate_limit: int
+    posting: PostingSetting | None
+    rate_limit: int | None
     """`rate_limit` bounds spending operations per clock second, over all instances; zero means no limit."""
-    schedule: ScheduleSetting
-    settings_version: int
+    schedule: ScheduleSetting | None
+    settings_version: int | None
     """`settings_version` has the change refused if the account's is newer."""
-    status: Literal["active", "frozen", "closed"]
+    status: Literal["active", "frozen", "closed"] | None
     """`status` is frozen to refuse new spending. Closed is final, and needs a zero balance and no open hold, item or budget. `active` by default."""
-    timezone: str
+    timezone: str | None
     """The IANA zone of caps, the schedule, the allowance, posting and summaries. A new budget that names none takes its parent's. `UTC` by default."""
 
 
 class AccountUpdateBatch(TypedDict, total=False):
-    accounts: Required[Sequence[AccountUpdate] | None]
+    accounts: Required[Sequence[AccountUpdate]]
 
 
 class AdjustmentOperation(TypedDict, total=False):

@@ -860,39 +860,27 @@ export interface components {
         };
         /** @description One item of a batch of changes: an account's id, beside the body of a PATCH. */
         AccountUpdate: {
-            allowance?: components["schemas"]["AllowanceSetting"];
+            allowance?: components["schemas"]["AllowanceSetting"] | null;
             /** @description `caps` has at most one for each period. */
-            caps?: components["schemas"]["CapSetting"][];
+            caps?: components["schemas"]["CapSetting"][] | null;
             id: components["schemas"]["AccountId"];
-            low_available?: components["schemas"]["LowAvailableSetting"];
-            metadata?: components["schemas"]["Metadata"];
-            /**
-             * Format: int64
-             * @description `overdraft` is how far below zero spending may take the available funds.
-             */
-            overdraft?: number;
-            posting?: components["schemas"]["PostingSetting"];
-            /**
-             * Format: int64
-             * @description `rate_limit` bounds spending operations per clock second, over all instances; zero means no limit.
-             */
-            rate_limit?: number;
-            schedule?: components["schemas"]["ScheduleSetting"];
-            /**
-             * Format: int64
-             * @description `settings_version` has the change refused if the account's is newer.
-             */
-            settings_version?: number;
-            /**
-             * @description `status` is frozen to refuse new spending. Closed is final, and needs a zero balance and no open hold, item or budget. `active` by default.
-             * @enum {string}
-             */
-            status?: "active" | "frozen" | "closed";
+            low_available?: components["schemas"]["LowAvailableSetting"] | null;
+            metadata?: components["schemas"]["Metadata"] | null;
+            /** @description `overdraft` is how far below zero spending may take the available funds. */
+            overdraft?: number | null;
+            posting?: components["schemas"]["PostingSetting"] | null;
+            /** @description `rate_limit` bounds spending operations per clock second, over all instances; zero means no limit. */
+            rate_limit?: number | null;
+            schedule?: components["schemas"]["ScheduleSetting"] | null;
+            /** @description `settings_version` has the change refused if the account's is newer. */
+            settings_version?: number | null;
+            /** @description `status` is frozen to refuse new spending. Closed is final, and needs a zero balance and no open hold, item or budget. `active` by default. */
+            status?: ("active" | "frozen" | "closed") | null;
             /** @description The IANA zone of caps, the schedule, the allowance, posting and summaries. A new budget that names none takes its parent's. `UTC` by default. */
-            timezone?: string;
+            timezone?: string | null;
         };
         AccountUpdateBatch: {
-            accounts: components["schemas"]["AccountUpdate"][] | null;
+            accounts: components["schemas"]["AccountUpdate"][];
         };
         /** @description Change the balance of one account. By a signed `amount`, or to `balance`. It is not spending, and takes only plain money that is not held. */
         AdjustmentOperation: {
