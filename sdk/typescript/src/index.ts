@@ -5,5 +5,6 @@ export * from "./generated/refusals.js";
 export type * from "./generated/schemas.js";
 export type { Hold, WithHoldRequest, Worked } from "./holding.js";
 export { type CallOptions, type Keyed, newKey } from "./operations.js";
+export type { Route, RouteParameters, RouteReply } from "./routes.js";
 export type { Config } from "./transport.js";
 export { verifyWebhook } from "./webhooks.js";
