@@ -35,6 +35,7 @@ var stories = []struct {
 	{"eligibility", eligibilityStartsOverAfterABreak},
 	{"stray-refusal", anotherCallersRefusalIsNotBelieved},
 	{"stray-reply", aReplyAboutAnotherAccountOrKeyIsNotBelieved},
+	{"request-id", errorsNameTheirRequest}, {"test-clock", theClockMovesOnceAndEventsAreResent},
 	{"handshake", aFailedHandshakeIsNotInDoubt},
 }
 

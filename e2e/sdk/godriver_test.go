@@ -78,13 +78,20 @@ func as[T any](text []byte) (value T) {
 
 func shown[T any](value T, err error) any {
 	if doubt, ok := errors.AsType[*client.DoubtError](err); ok {
-		return map[string]string{"error": "doubt", "account": doubt.Account, "key": doubt.Key, "message": err.Error()}
+		return map[string]string{
+			"error":      "doubt",
+			"account":    doubt.Account,
+			"key":        doubt.Key,
+			"message":    err.Error(),
+			"request_id": client.RequestID(err),
+		}
 	}
 	if problem, ok := errors.AsType[*ledger.Problem](err); ok {
 		return struct {
 			*ledger.Problem
-			Error ledger.Code `json:"error"`
-		}{problem, problem.Code}
+			Error     ledger.Code `json:"error"`
+			RequestID string      `json:"request_id"`
+		}{problem, problem.Code, client.RequestID(err)}
 	}
 	if err != nil {
 		return map[string]string{"error": "transport", "message": err.Error()}
@@ -126,6 +133,14 @@ func (d *goDriver) call(ctx context.Context, c call) any {
 		return shown(d.Operation(ctx, c.text(0), c.text(1)))
 	case "get_operation_state":
 		return shown(d.OperationState(ctx, c.text(0), c.text(1)))
+	case "get_clock":
+		now, err := d.Clock(ctx)
+		return shown(ledger.Clock{Now: now}, err)
+	case "move_clock":
+		now, err := d.MoveClock(ctx, as[ledger.ClockMove](c.Fields))
+		return shown(ledger.Clock{Now: now}, err)
+	case "resend_events":
+		return shown(d.ResendEvents(ctx, as[ledger.EventFilter](c.Fields)))
 	case "get_status":
 		return shown(d.Status(ctx))
 	case "get_usage":
@@ -185,6 +200,8 @@ func (d *goDriver) open(ctx context.Context, c call) iter.Seq[any] {
 		return showing(d.Entries(ctx, history))
 	case "list_summaries":
 		return showing(d.Summaries(ctx, history))
+	case "list_events":
+		return showing(d.UndeliveredEvents(ctx, as[ledger.EventFilter](c.Fields)))
 	case "list_holds":
 		return showing(d.Holds(ctx, history.Account))
 	case "list_items":
