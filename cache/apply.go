@@ -42,7 +42,8 @@ func (p *Partition) Apply(ctx context.Context, call *Call, commands []*journal.C
 	}
 
 	cursor := &call.Found.Cursor
-	relation, reply, err := p.run(ctx, applyScript, cursor, callText, sent.Keys, sent.Plan, sent.Ops, sent.Details)
+	relation, reply, err := p.run(ctx, applyScript, cursor,
+		callText, sent.Keys, sent.Plan, sent.Ops, sent.Details, sent.LegAmounts)
 	switch relation {
 	case Need:
 		return Applied{Relation: Need, Needs: decodeNeeds(reply)}, nil

@@ -1,6 +1,6 @@
 -- apply decides a group of commands in order, and then stores the outcome.
 --
--- call.lua describes ARGV[5], decide.lua the next three, and store.lua ARGV[9].
+-- call.lua describes ARGV[5], decide.lua the next three, store.lua ARGV[9], and legs.lua ARGV[10].
 --
 -- Replies:
 --   {relation}                the cursor does not fit; see head.lua

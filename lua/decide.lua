@@ -85,14 +85,13 @@ local function command(place)
   end
   if op.is_unproven then return refuse.with("unproven", id) end
   if applied >= room then return refuse.with("backlog", id) end
-  local refusal = op.occurred_at and check_date(op, id)
-  if refusal then return refusal end
 
   local kind = types[op.type]
-  local account
   draft.command = place
   draft.op = op
-  account, refusal = kind.find(id)
+  -- The account comes before the date, since a split account's key is known only on its shards.
+  local account, refusal = kind.find(id)
+  if op.occurred_at and not refusal then refusal = check_date(op, id) end
   if refusal then return refusal end
   if kind.not_on_register and account[TERMS].register then
     return refuse.invalid(account, "a suspense register takes no " .. op.type)

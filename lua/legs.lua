@@ -3,8 +3,13 @@
 -- A leg has "to" and an amount. One whose receiver is in this partition is written with the payer's entry.
 -- Any other is left in transit, as a claim of the payer; rules_transfers.lua has the steps that follow.
 -- The script cannot read such a receiver, so Go describes it in op.remote, under its id.
+--
+-- Payments to the same receivers share an op. So the amounts of their legs come apart, in ARGV[10],
+-- which has a MessagePack list for each command.
 
 local legs = {}
+
+local amounts_by_command = cmsgpack.unpack(ARGV[10])
 
 local usable, write_other_side = accounts.usable, entries.write_other_side
 
@@ -104,9 +109,10 @@ end
 function legs.deliver(op, payer, place, amount, code)
   local list, type = op.legs, op.type == "posting" and POSTING or TRANSFER_IN
   -- An only leg gets all that was paid, which a partial operation or a capture decides.
-  if not list[2] then list[1].amount = amount end
+  local amounts = list[2] and amounts_by_command[draft.command]
   for i = 1, #list do
     local leg = list[i]
+    leg.amount = amounts and amounts[i] or amount
     local receiver = leg.receiver
     if receiver.is_remote then
       legs.leave_in_transit(op, payer, place, leg)

@@ -33,15 +33,17 @@ var (
 		batch: target{floor: 2.2, aim: 4}, single: target{floor: 1.4, aim: 2}, redisCPU: cheaperInRedis,
 	}
 	restricted = traffic{name: "restricted", load: bench.Restricted, accounts: billing.accounts}
+	clearing   = traffic{
+		name: "clearing", load: bench.Clearing, accounts: 10_000,
+		batch: target{floor: 1.7, aim: 3.5}, single: target{floor: 1.2, aim: 1.6}, redisCPU: cheaperInRedis,
+	}
+	payments   = traffic{name: "payments", load: bench.Payments, accounts: 10_000}
 	allTraffic = []traffic{
 		debit,
 		{name: "credit", load: bench.Credits, accounts: 1, batch: target{floor: 2, aim: 3}},
 		{name: "holds", load: bench.Holds, accounts: 1, batch: target{floor: 1.7, aim: 3.5}},
 		{name: "spread", load: bench.Debits, accounts: 10_000, batch: target{floor: 1.2, aim: 2}},
-		{
-			name: "clearing", load: bench.Clearing, accounts: 10_000,
-			batch: target{floor: 1.7, aim: 3.5}, single: target{floor: 1.2, aim: 1.6}, redisCPU: cheaperInRedis,
-		},
+		clearing,
 		{
 			name: "wins", load: bench.Wins, accounts: 1000,
 			batch: target{floor: 1.7, aim: 3.5}, single: target{floor: 1.2, aim: 1.6}, redisCPU: cheaperInRedis,
@@ -80,7 +82,8 @@ func BenchmarkRelease(b *testing.B) {
 	for _, t := range allTraffic {
 		card.run(b, "batch/"+t.name, c.speed(t.options(batchSize), t.batch, t.redisCPU))
 	}
-	card.run(b, "batch/restricted", c.restricted)
+	card.run(b, "batch/restricted", c.relative(restricted, billing, 0.7))
+	card.run(b, "batch/payments", c.relative(payments, clearing, 0.65))
 	for _, t := range allTraffic {
 		if t.single != (target{}) {
 			card.run(b, "single/"+t.name, c.speed(t.options(1), t.single, target{}))
@@ -136,18 +139,20 @@ func (c comparison) speed(o bench.Options, rate, cpu target) func(*testing.B) []
 	}
 }
 
-// restricted sets billing with one restricted grant against billing without. Both run on this tree.
-func (c comparison) restricted(b *testing.B) []score {
-	latest := c.builds[len(c.builds)-1]
-	var starts []func() *load
-	for _, t := range []traffic{billing, restricted} {
-		named := build{name: t.name, binary: latest.binary}
-		starts = append(starts, func() *load { return named.start(b, c.postgres, t.options(batchSize)) })
+// relative sets a load that the last release cannot take against a simpler one. Both run on this tree.
+func (c comparison) relative(measured, simpler traffic, floor float64) func(*testing.B) []score {
+	return func(b *testing.B) []score {
+		latest := c.builds[len(c.builds)-1]
+		var starts []func() *load
+		for _, t := range []traffic{simpler, measured} {
+			named := build{name: t.name, binary: latest.binary}
+			starts = append(starts, func() *load { return named.start(b, c.postgres, t.options(batchSize)) })
+		}
+		all := afresh(b, starts...)
+		speed := scoreOf("a second, against this tree's "+simpler.name, all, throughput, target{floor: floor})
+		speed.series = all
+		return []score{speed}
 	}
-	all := afresh(b, starts...)
-	speed := scoreOf("a second, against this tree's billing", all, throughput, target{floor: 0.7})
-	speed.series = all
-	return []score{speed}
 }
 
 func (c comparison) latency(b *testing.B) []score {
@@ -175,7 +180,7 @@ func (c comparison) embedded(b *testing.B) []score {
 // Only the benchmarks send these loads, and CI runs no benchmark.
 func TestEachLoadMovesWhatItSays(t *testing.T) {
 	s := startEmbedded(t)
-	for _, each := range append([]traffic{restricted}, allTraffic...) {
+	for _, each := range append([]traffic{restricted, payments}, allTraffic...) {
 		for _, batch := range []int{1, 5} {
 			l := s.load(t, each.name, bench.Options{
 				Load:        each.load,

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/hotledger/hotledger/ledger"
+	"github.com/hotledger/hotledger/persist"
 )
 
 // paying gives an operation legs, each written as "shop=97".
@@ -296,4 +297,46 @@ func TestThePayerGetsARefundOnlyOnceItsReceiverHasLostIt(t *testing.T) {
 		{refund("r4", "p", rest).force(), shows("amount=70 balance=100")},
 		{read("b"), balance(-65)},
 	})
+}
+
+func TestTheViewOfEntriesAndTheFeedListLegs(t *testing.T) {
+	feed := deed{"the feed", func(s *stage) (any, error) {
+		return s.Feed(s.ctx, ledger.FeedQuery{Paging: ledger.Paging{Limit: 100}})
+	}}
+	paidToTill := deed{"the view", func(s *stage) (any, error) {
+		query := s.db.From(s.ctx, "entries", "t.legs -> 1 ->> 'amount'").Where("t.legs IS NOT NULL").Order("t.version")
+		amounts, err := persist.Collect(query, func(row persist.Row, amount *int64) error { return row.Scan(amount) })
+		return map[string]any{"amounts": amounts}, err
+	}}
+	onEach(t, 1, func(s *stage) {
+		s.play([]step{
+			{open("a", 100), ok},
+			{open("b", 0), ok},
+			{open("till", 0), ok},
+			{payment("p1", "b=9", "till=1"), ok},
+			{feed, shows("data.3.key=p1 data.3.account=a data.3.legs.0.to=b data.3.legs.1.amount=1")},
+			{batch(payment("p2", "b=8", "till=2"), debit("d", 1), payment("p3", "b=7", "till=3")), ok},
+			{paidToTill, shows("amounts.#=3 amounts.0=1 amounts.1=2 amounts.2=3")},
+		})
+	}, embedded, servers)
+}
+
+func TestARetiredPaymentIsNothingToRefund(t *testing.T) {
+	onEach(t, 4, func(s *stage) {
+		s.play([]step{
+			{open("a", 100), ok},
+			{open("b", 0), ok},
+			{open("till", 0), ok},
+			{batch(payment("p", "b=9", "till=1"), transfer("t", "till", 5), debit("d", 2).to("b")), ok},
+			{takeBack("r", "p", "b=4"), ok},
+			{at("2030-04-15T12:00:00Z"), ok},
+			{retireBefore("2030-02"), ok},
+			{refund("r2", "p", rest), refused("operation_not_found")},
+			{refund("r2", "t", rest), refused("operation_not_found")},
+			{refund("r2", "d", rest), refused("operation_not_found")},
+			{payment("p", "b=9", "till=1"), refused("already_applied")},
+			{takeBack("r", "p", "b=4"), refused("already_applied")},
+		})
+		s.audit()
+	}, flushed)
 }

@@ -22,6 +22,9 @@ type CommandTexts struct {
 	// Details has a line for each command, with its fingerprint and the columns that it gives its entry.
 	// A line that would be the same as the one before it is empty. The script only puts this in the record.
 	Details []byte
+	// LegAmounts is a MessagePack list with the amounts of each command's legs, or empty if no payment has any.
+	// They are no part of a payment's op, so that payments to the same receivers share one.
+	LegAmounts []byte
 }
 
 // EncodeCommands writes the arguments of a script call. isUnproven is nil, or says which keys
@@ -68,6 +71,7 @@ func EncodeCommands(commands []*Command, isUnproven func(KeyID) bool) (CommandTe
 	}
 	texts.Ops[len(texts.Ops)-1] = ']'
 	texts.Plan = slices.Concat(places, accounts, amounts)
+	texts.LegAmounts = encodeLegAmounts(commands)
 	return texts, nil
 }
 
@@ -90,7 +94,9 @@ func referredKeys(commands []*Command) map[KeyID]bool {
 func (c *Command) appendOp(b []byte) ([]byte, error) {
 	b = append(append(b, `{"type":"`...), c.Type...)
 	b = append(b, '"')
-	if c.Fingerprint != Implied {
+	if c.paysLegs() {
+		b = c.appendWithoutLegAmounts(b)
+	} else if c.Fingerprint != Implied {
 		b = AppendFields(b, c.Operation)
 	}
 	if c.Unit > 0 {

@@ -1,8 +1,11 @@
 package journal
 
 import (
+	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/tinylib/msgp/msgp"
 
 	"github.com/hotledger/hotledger/ledger"
 )
@@ -131,4 +134,34 @@ func shortForm(op *ledger.Operation) *ledger.Operation {
 		short.Legs = nil
 	}
 	return &short
+}
+
+// paysLegs reports whether a command is a payment with a list of legs.
+func (c *Command) paysLegs() bool { return len(c.Legs) > 0 && c.Type != ledger.Refund }
+
+var legsField = operationFields.Named("legs")
+
+// appendWithoutLegAmounts is AppendFields for such a payment, whose amounts go in CommandTexts.LegAmounts.
+func (c *Command) appendWithoutLegAmounts(b []byte) []byte {
+	b = operationFields.AppendForLua(b, c.Operation, ^(plainFields | legsField))
+	before := `,"legs":[{"to":"`
+	for _, leg := range c.Legs {
+		b = append(append(b, before...), leg.To...)
+		before = `"},{"to":"`
+	}
+	return append(b, `"}]`...)
+}
+
+func encodeLegAmounts(commands []*Command) []byte {
+	if !slices.ContainsFunc(commands, (*Command).paysLegs) {
+		return msgp.AppendArrayHeader(nil, 0)
+	}
+	lists := msgp.AppendArrayHeader(make([]byte, 0, 8*len(commands)), uint32(len(commands)))
+	for _, c := range commands {
+		lists = msgp.AppendArrayHeader(lists, uint32(len(c.Legs)))
+		for _, leg := range c.Legs {
+			lists = msgp.AppendInt64(lists, leg.Amount)
+		}
+	}
+	return lists
 }

@@ -22,6 +22,7 @@ func TestMain(m *testing.M) { testbed.Main(m) }
 
 var (
 	large       = model.Labels{Model: "large"}
+	withFee     = model.Legs{{To: "shop", Amount: 97}, {To: "fees", Amount: 3}}
 	largeModels = model.Restriction{Model: [2]string{"large", "vision"}}
 )
 
@@ -40,6 +41,7 @@ func story(t *testing.T, service model.Caller, now time.Time, wait func(time.Dur
 		{ID: "bidder", Opening: 500},
 		{ID: "member", Allowance: &model.Allowance{Amount: 100, Every: "month"}},
 		{ID: "payer", Overdraft: 100}, {ID: "payee"}, {ID: "debtor", Overdraft: 100},
+		{ID: "buyer", Opening: 200}, {ID: "shop"}, {ID: "fees"},
 		{ID: "later"}, {ID: "limited", Opening: -5},
 	} {
 		succeeds(service.Create(spec))
@@ -72,6 +74,10 @@ func story(t *testing.T, service model.Caller, now time.Time, wait func(time.Dur
 		{Type: "debit", Account: "debtor", Key: "overdrawn", Amount: 50},
 		{Type: "credit", Account: "debtor", Key: "relief", Amount: 50, Priority: 50},
 		{Type: "refund", Account: "debtor", Key: "undone", Ref: "overdrawn"},
+		{Type: "debit", Account: "buyer", Key: "order", Legs: withFee},
+		{Type: "transfer", Account: "buyer", Key: "tip", To: "shop", Amount: 6},
+		{Type: "transfer", Account: "buyer", Key: "gift", To: "shop", Amount: 8},
+		{Type: "refund", Account: "buyer", Key: "ungiven", Ref: "gift"},
 		{Type: "credit", Account: "later", Key: "soon", Amount: 21, StartsAt: now.Add(time.Minute)},
 		{Type: "credit", Account: "later", Key: "far", Amount: 22, StartsAt: now.Add(time.Hour)},
 		{Type: "credit", Account: "limited", Key: "for-large", Amount: 50, AppliesTo: largeModels},
@@ -220,6 +226,12 @@ var damages = []struct{ name, sql, kind, account, says string }{
 	{"a restricted grant pays off debt", repaysFromRestricted, reconcile.BadGrant, "limited", "pays off debt"},
 	{"a refund turns a grant into money", refundsPlainMoney, reconcile.BadGrant, "debtor",
 		"turns 50 that came as a grant"},
+	{"a leg pays more than its payer did", edit("buyer", "order", `"amount":97`, `"amount":98`),
+		reconcile.BrokenRule, "buyer", "has legs of 101"},
+	{"a leg names another receiver", edit("buyer", "order", `"to":"fees"`, `"to":"payee"`),
+		reconcile.OneSided, "fees", `no matching entry on "buyer"`},
+	{"a refund takes more than its leg moved", edit("buyer", "ungiven", `"gift"`, `"tip"`),
+		reconcile.BrokenRule, "buyer", "where that moved 6"},
 	{"a grant pays for a transfer", repaysWithdrawal, reconcile.BadGrant, "payer",
 		"15 of a debt that spending did not make"},
 	{"a period is granted twice", editAll("plan", `"expires_at":[0,1`, `"expires_at":[0,2`),

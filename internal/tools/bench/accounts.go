@@ -30,8 +30,10 @@ type figures struct {
 type account struct {
 	id      string
 	opening figures
-	// parent pays for what this account spends as well, and receiver gets its transfers.
-	parent, receiver *account
+	// parent pays for what this account spends as well.
+	parent *account
+	// receivers each get a leg of its transfers.
+	receivers []*account
 	// used says that an operation was sent to it, with whatever result.
 	used atomic.Bool
 	// acknowledged counts the operations that have moved its money. A hold moves none.

@@ -41,7 +41,7 @@ func (g *Generator) Check(ctx context.Context) (Check, error) {
 		if a.used.Load() {
 			check.Accounts++
 			check.Acknowledged += a.acknowledged.Load()
-			check.Moved += change * g.direction()
+			check.Moved += change * g.direction() / a.legCount()
 		}
 		if change != changes[a] || found[i].Held != a.opening.Held {
 			check.Differing++
@@ -60,14 +60,17 @@ func (g *Generator) expectedChanges() map[*account]int64 {
 		}
 		change := a.acknowledged.Load() * g.direction()
 		for level := a; level != nil; level = level.parent {
-			changes[level] += change
+			changes[level] += change * a.legCount()
 		}
-		if a.receiver != nil {
-			changes[a.receiver] -= change
+		for _, receiver := range a.receivers {
+			changes[receiver] -= change
 		}
 	}
 	return changes
 }
+
+// legCount is how much one operation moves on the account.
+func (a *account) legCount() int64 { return int64(max(1, len(a.receivers))) }
 
 // direction is what one operation does to the balance of its own account.
 func (g *Generator) direction() int64 {

@@ -2,6 +2,7 @@ package bench
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/hotledger/hotledger/ledger"
@@ -10,7 +11,7 @@ import (
 // Load names a kind of traffic: the accounts to open, and the operation to send them.
 type Load string
 
-// The loads. Each moves 1 at a time.
+// The loads. Each moves 1 at a time, or 1 in each leg.
 const (
 	// Debits takes money out of plain accounts. It is the default.
 	Debits Load = ""
@@ -20,6 +21,8 @@ const (
 	Holds Load = "holds"
 	// Clearing transfers from each account into one clearing account.
 	Clearing Load = "clearing"
+	// Payments is Clearing with a second leg, which pays a fee into another account.
+	Payments Load = "payments"
 	// Wins sends forced, dated debits to capped line items, under capped orders and a wallet.
 	Wins Load = "wins"
 	// Billing sends debits with a metadata pair to customers who have an allowance and a pack.
@@ -45,6 +48,7 @@ var workloads = map[Load]workload{
 	Credits:    {open: (*Generator).openPlain, operation: ledger.Credit},
 	Holds:      {open: (*Generator).openPlain, operation: ledger.Hold},
 	Clearing:   {open: (*Generator).openPayers, operation: ledger.Transfer},
+	Payments:   {open: (*Generator).openPayersOfFees, operation: ledger.Transfer},
 	Wins:       {open: (*Generator).openLineItems, operation: ledger.Debit, late: true},
 	Billing:    {open: (*Generator).openCustomers, operation: ledger.Debit, metadata: true},
 	Restricted: {open: (*Generator).openRestricted, operation: ledger.Debit, metadata: true},
@@ -72,7 +76,21 @@ func (g *Generator) openPayers(ctx context.Context, prefix string) error {
 		return err
 	}
 	for _, payer := range g.accounts {
-		payer.receiver = clearing[0]
+		payer.receivers = clearing
+	}
+	return nil
+}
+
+func (g *Generator) openPayersOfFees(ctx context.Context, prefix string) error {
+	fees, err := g.create(ctx, prefix+"fees", 1, funded)
+	if err != nil {
+		return err
+	}
+	if err := g.openPayers(ctx, prefix); err != nil {
+		return err
+	}
+	for _, payer := range g.accounts {
+		payer.receivers = slices.Concat(payer.receivers, fees)
 	}
 	return nil
 }

@@ -75,7 +75,10 @@ func (w *worker) appendFields(body []byte, operation ledger.Type, it *item, now 
 	}
 	switch operation {
 	case ledger.Transfer:
-		body = appendText(body, "to", it.account.receiver.id)
+		if len(it.account.receivers) > 1 {
+			return appendLegs(body, it.account.receivers)
+		}
+		body = appendText(body, "to", it.account.receivers[0].id)
 	case ledger.Capture:
 		body = appendText(body, "ref", it.previousKey[:])
 	case ledger.Hold:
@@ -83,6 +86,16 @@ func (w *worker) appendFields(body []byte, operation ledger.Type, it *item, now 
 		return append(body, `"amount":2`...)
 	}
 	return append(body, `"amount":1`...)
+}
+
+func appendLegs(body []byte, receivers []*account) []byte {
+	before := `"legs":[{`
+	for _, receiver := range receivers {
+		body = appendText(append(body, before...), "to", receiver.id)
+		body = append(body, `"amount":1`...)
+		before = "},{"
+	}
+	return append(body, "}]"...)
 }
 
 // appendText appends a member of a JSON object, and a comma. Ids and our keys need no escaping.

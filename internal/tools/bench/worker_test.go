@@ -33,7 +33,7 @@ func sendToParrot(t *testing.T, load Load) {
 			Generator: &Generator{
 				options:  Options{Keys: OrderedKeys, Batch: batch},
 				workload: workloads[load],
-				accounts: []*account{{receiver: &account{}}},
+				accounts: []*account{{receivers: []*account{{}}}},
 				zipf:     newZipf(1, 1),
 			},
 			tally: newTally(),

@@ -262,3 +262,53 @@ ALTER TABLE outbox
     ADD CONSTRAINT outbox_by_id PRIMARY KEY (id, receiver);
 CREATE INDEX outbox_due_by_receiver ON outbox (receiver, due_at);
 CREATE INDEX outbox_by_time ON outbox (at, id, receiver) WHERE receiver <> '';
+
+-- The view gains its last three columns. Replacing it keeps its grants, and the views that others built on it.
+CREATE OR REPLACE VIEW entries AS
+SELECT r.version - COALESCE(r.count, 1) + e.n AS version, r.at, e.delta,
+    r.balance - e.later AS balance,
+    COALESCE(e.held, c.held[1], r.held) AS held,
+    CASE WHEN r.count IS NULL THEN r.amount ELSE greatest(0, COALESCE(NULLIF(COALESCE(e.amount, c.amount[1]), 0), abs(e.delta))) END AS amount,
+    mod(r.laps * 9007199254740992.0 + r.inflow - e.later_in, 9007199254740992)::bigint AS inflow,
+    div(r.laps * 9007199254740992.0 + r.inflow - e.later_in, 9007199254740992)::integer AS laps,
+    r.account,
+    COALESCE(NULLIF(COALESCE(e.shown_key, c.shown_key[1]), ''), e.key) COLLATE "C" AS key,
+    COALESCE(e.type, c.type[1], r.type) AS type,
+    NULLIF(COALESCE(e.requested, c.requested[1], r.requested), 0) AS requested,
+    NULLIF(COALESCE(e.ref, c.ref[1], r.ref), '') AS ref,
+    NULLIF(COALESCE(e.counterparty, c.counterparty[1], r.counterparty), '') COLLATE "C" AS counterparty,
+    NULLIF(COALESCE(e.code, c.code[1], r.code), '') AS code,
+    COALESCE(to_timestamp(NULLIF(COALESCE(e.expires_at, c.expires_at[1]), 0) / 1000.0)::timestamptz(3), r.expires_at) AS expires_at,
+    NULLIF(COALESCE(e.covered, c.covered[1], r.reserved), 0) AS reserved,
+    COALESCE(to_timestamp(NULLIF(COALESCE(e.covered_at, c.covered_at[1]), 0) / 1000.0)::timestamptz(3), r.reserved_at) AS reserved_at,
+    NULLIF(COALESCE(e.from_version, c.from_version[1], r.from_version), 0) AS from_version,
+    NULLIF(COALESCE(e.to_version, c.to_version[1], r.to_version), 0) AS to_version,
+    NULLIF(COALESCE(e.peer_version, c.peer_version[1], r.peer_version), 0) AS peer_version,
+    NULLIF(COALESCE(e.metadata, c.metadata[1], r.metadata), '{}') AS metadata,
+    NULLIF(COALESCE(e.actor, c.actor[1]), '') AS actor,
+    COALESCE(e.forced, c.forced[1], 0) <> 0 AS forced,
+    to_timestamp(NULLIF(COALESCE(e.occurred_at, c.occurred_at[1]), 0) / 1000.0)::timestamptz(3) AS occurred_at,
+    NULLIF(COALESCE(e.changes, c.changes[1]), '{}') AS changes,
+    NULLIF(COALESCE(c.grants -> (e.n::integer - 1), c.grants -> 0), '{}') AS grants,
+    NULLIF(COALESCE(c.legs -> (e.n::integer - 1), c.legs -> 0), '{}') AS legs,
+    to_timestamp(NULLIF(COALESCE(c.starts_at[e.n], c.starts_at[1]), 0) / 1000.0)::timestamptz(3) AS starts_at,
+    NULLIF(COALESCE(c.applies_to -> (e.n::integer - 1), c.applies_to -> 0), '{}') AS applies_to
+FROM runs r,
+    jsonb_to_record(r.columns::jsonb) c (
+        type text[], delta bigint[], held bigint[], amount bigint[], shown_key text[], requested bigint[], ref text[],
+        counterparty text[], code text[], expires_at bigint[], covered bigint[], covered_at bigint[], from_version bigint[],
+        to_version bigint[], peer_version bigint[], metadata jsonb[], actor text[], forced bigint[], occurred_at bigint[], changes jsonb[],
+        grants jsonb, legs jsonb, starts_at bigint[], applies_to jsonb),
+    LATERAL (
+        -- The row has the figures after its last entry, so the others are found backwards.
+        SELECT u.*, COALESCE(u.own_delta, r.delta) AS delta,
+            COALESCE(sum(COALESCE(u.own_delta, r.delta)) OVER later, 0)::bigint AS later,
+            COALESCE(sum(greatest(COALESCE(u.own_delta, r.delta), 0)) OVER later, 0) AS later_in
+        FROM unnest(string_to_array(COALESCE(r.keys, r.key), E'\t'), c.delta, c.type, c.held, c.amount, c.shown_key, c.requested, c.ref,
+            c.counterparty, c.code, c.expires_at, c.covered, c.covered_at, c.from_version, c.to_version, c.peer_version, c.metadata,
+            c.actor, c.forced, c.occurred_at, c.changes)
+        WITH ORDINALITY u (key, own_delta, type, held, amount, shown_key, requested, ref,
+            counterparty, code, expires_at, covered, covered_at, from_version, to_version, peer_version, metadata,
+            actor, forced, occurred_at, changes, n)
+        WINDOW later AS (ORDER BY u.n DESC ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING)
+    ) e;
