@@ -62,7 +62,7 @@ type Account struct {
 	// Available is Balance less Held.
 	Available int64 `json:"available"`
 	// Restricted is the part of Available that is in grants with applies_to. A read of a past time leaves it out.
-	Restricted int64 `json:"restricted,omitempty"`
+	Restricted int64 `json:"restricted,omitempty" is:"sum"`
 	// Version is the number of the last entry.
 	Version int64 `json:"version" min:"0"`
 	// UpdatedAt is the time of the last entry.

@@ -26,7 +26,7 @@ var (
 	// spendingTypes have one side, but for their legs, and change an account together with its ancestors.
 	spendingTypes = []string{"debit", "capture", "renewal", "refund", "expiry", "release"}
 	// fundingTypes have one side, and change one account.
-	fundingTypes = []string{"opening", "credit", "adjustment", "revocation", "allowance", "lapse"}
+	fundingTypes = []string{"opening", "credit", "adjustment", "revocation", "allowance", "activation", "lapse"}
 	// Every other type has two sides, or moves nothing.
 )
 
@@ -64,6 +64,7 @@ func (g *game) checkBooks() {
 	g.readFeed()
 	g.checkReceipts()
 	g.checkTotal()
+	g.checkUsage()
 	g.command("reconcile", g.stores.flags()...)
 }
 
@@ -85,6 +86,9 @@ func (g *game) checkReceipts() {
 		r := unmatched[e.Key]
 		delete(unmatched, e.Key)
 		sign, signed := signs[e.Type]
+		if g.isUnstarted(e) {
+			sign = 0
+		}
 		if r.kind != e.Type || r.account != e.Account || r.amount != e.Amount || signed && e.Delta != sign*r.amount {
 			g.Fatalf("the entry %+v does not fit its reply, %+v", e, r)
 		}
@@ -92,6 +96,22 @@ func (g *game) checkReceipts() {
 	if len(unmatched) > 0 {
 		g.Fatalf("operations succeeded and have no entry: %+v", unmatched)
 	}
+}
+
+// isUnstarted reports whether an entry gives or revokes a grant that is yet to start.
+func (g *game) isUnstarted(e entry) bool {
+	name := map[string]string{"credit": e.Key, "revocation": e.Ref}[e.Type]
+	// A grant that a jump of the clock has started stays so when the time is mended.
+	startedBefore := func(other entry) bool {
+		return other.Type == "activation" && other.Ref == name && other.Version < e.Version
+	}
+	if name == "" || slices.ContainsFunc(g.entries, startedBefore) {
+		return false
+	}
+	return slices.ContainsFunc(g.applied, func(r receipt) bool {
+		startsAt, _ := r.body["starts_at"].(time.Time)
+		return r.key == name && startsAt.After(e.At)
+	})
 }
 
 // checkTotal wants the accounts that have no parent to hold what the operations with one side gave and took.
@@ -176,7 +196,7 @@ func (g *game) checkPlainMoney(a account, balance int64) {
 		case e.Account != a.id:
 		case slices.Contains(spendingTypes, e.Type) && !g.refundsTransfer(e):
 			spent -= e.Delta
-		case e.Type == "allowance", e.Type == "lapse":
+		case e.Type == "allowance", e.Type == "activation", e.Type == "lapse":
 		case e.Type == "credit" && g.isGrant(e.Key), e.Type == "revocation" && (isOwn(e.Ref) || g.isGrant(e.Ref)):
 		default:
 			plain += e.Delta

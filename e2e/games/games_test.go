@@ -56,7 +56,7 @@ func TestGamesKeepTheBooks(t *testing.T) {
 // expectedOutcomes are the types of entry, the kinds of account and the refusals that the usual games must reach.
 var expectedOutcomes = []string{
 	"debit", "credit", "hold", "capture", "release", "renewal", "refund", "void", "adjustment", "revocation",
-	"transfer_out", "delivery", "posting", "expiry", "allowance", "rollover", "lapse", "settings",
+	"transfer_out", "delivery", "posting", "expiry", "allowance", "rollover", "activation", "lapse", "settings",
 	"split account", "register", "budget", "unfunded budget", "change of timezone", "repaid debt", "exact books",
 	"top-up",
 	"plan changed now", "plan changed restart",

@@ -24,7 +24,10 @@ type receipt struct {
 	code string
 }
 
-func (op operation) isGrant() bool { return op.body["priority"] != nil || op.body["expires_at"] != nil }
+func (op operation) isGrant() bool {
+	terms := []string{"priority", "expires_at", "expires_in", "starts_at", "applies_to"}
+	return slices.ContainsFunc(terms, func(name string) bool { return op.body[name] != nil })
+}
 
 // playUntil makes a month's moves, and spreads them over the time up to an end, which it then passes.
 func (g *game) playUntil(end time.Time) {
@@ -185,6 +188,16 @@ func (g *game) drawCommonFields(op operation) {
 	}
 }
 
+// drawLaterGrantTerms may have a credit start later, or last for some time from its start.
+func (g *game) drawLaterGrantTerms(op operation) {
+	if g.oneIn(3) {
+		op.body["starts_at"] = g.now().Add(pick(g, time.Second, day, 20*day))
+	}
+	if g.oneIn(4) {
+		op.body["expires_in"] = pick(g, "1m", "240h")
+	}
+}
+
 func (g *game) drawOwnFields(op operation) {
 	switch op.kind {
 	case "credit":
@@ -193,6 +206,11 @@ func (g *game) drawOwnFields(op operation) {
 		}
 		if g.oneIn(2) {
 			op.body["expires_at"] = g.now().Add(pick(g, time.Minute, day, 10*day, 30*day))
+		} else {
+			g.drawLaterGrantTerms(op)
+		}
+		if op.isGrant() && g.oneIn(3) {
+			op.body["applies_to"] = object{"model": []string{"large", pick(g, "small", "vision")}}
 		}
 	case "debit", "transfer":
 		g.drawReceivers(op)
