@@ -764,11 +764,8 @@ export interface components {
             rate_limit?: number;
             /** @description Only in a batch: the same request had already created it. */
             replayed?: boolean;
-            /**
-             * Format: int64
-             * @description The part of `available` that is in grants with applies_to. A read of a past time leaves it out.
-             */
-            restricted?: number;
+            /** @description The part of `available` that is in grants with applies_to. A read of a past time leaves it out. */
+            restricted?: components["schemas"]["Sum"];
             /** @description The digits that people see after the decimal point. */
             scale: number;
             schedule?: components["schemas"]["Schedule"];
