@@ -176,7 +176,8 @@ func TestAReadSaysWhatEachCapLeaves(t *testing.T) {
 	play(t, []step{
 		{open("a", 100, caps, `"schedule":{"open":false,"planned":5}`), ok},
 		{debit("d1", 60).force(), ok},
-		{read("a"), shows("caps.0.remaining=0 caps.0.planned= caps.1.remaining=10 schedule.open=true schedule.planned=")},
+		{read("a"), shows("caps.0.remaining=0 caps.0.planned= caps.1.remaining=10")},
+		{read("a"), shows("schedule.open=true schedule.planned=")},
 		{wait(day), ok},
 		{read("a"), shows("caps.0.remaining=50 caps.1.remaining=10")},
 	})
