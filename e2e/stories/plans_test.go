@@ -28,13 +28,13 @@ func ifVersion(version int, members string) string {
 	return fmt.Sprintf(`"settings_version":%d,%s`, version, members)
 }
 
-// try is the dry run of a change of the allowance.
-func try(id, members string) deed {
-	return deed{"try " + id + " " + members, func(s *stage) (any, error) {
+// try is the dry run of a change of the allowance of the account "a".
+func try(members string) deed {
+	return deed{"try " + members, func(s *stage) (any, error) {
 		change := ledger.AccountChange{DryRun: true}
 		s.decode(members, &change)
 		before := s.snapshot()
-		account, err := s.Change(s.ctx, id, []string{"allowance"}, change)
+		account, err := s.Change(s.ctx, "a", []string{"allowance"}, change)
 		if after := s.snapshot(); after != before {
 			s.t.Fatalf("a dry run changed the ledger from\n%s\nto\n%s", before, after)
 		}
@@ -55,7 +55,7 @@ func TestAnUpgradeNowKeepsItsRollover(t *testing.T) {
 	play(t, []step{
 		{open("a", 0, plan(1000, "month", 500)), ok},
 		{
-			try("a", plan(3000, "month", 1500, applyNow)),
+			try(plan(3000, "month", 1500, applyNow)),
 			shows("balance=3000 allowance.at_once=2000 allowance.next.amount=3000 allowance.next.ends_at=" + march),
 		},
 		{change("a", plan(3000, "month", 1500, applyNow)), shows("balance=3000 allowance.running= allowance.apply=")},
@@ -71,7 +71,7 @@ func TestAYearlyPlanBeginsWhenTheMonthEnds(t *testing.T) {
 		{open("a", 0, plan(1000, "month", 0)), ok},
 		{change("a", plan(12000, "year", 0, applyNow)), refused("invalid_request")},
 		{
-			try("a", plan(12000, "year", 0)),
+			try(plan(12000, "year", 0)),
 			shows("allowance.at_once=0 allowance.next.amount=12000 allowance.next.ends_at=2031-02-15T12:00:00Z"),
 		},
 		{
@@ -110,11 +110,11 @@ func TestARestartEndsThePeriodWithItsOwnRollover(t *testing.T) {
 		// An anchor from the caller's clock is a moment old. One that is a week old leaves 24 of 31 days.
 		{wait(time.Hour), ok},
 		{
-			try("a", ifVersion(4, plan(310, "month", 0, applyRestart, `"anchor":"2030-01-15T12:59:58Z"`))),
+			try(ifVersion(4, plan(310, "month", 0, applyRestart, `"anchor":"2030-01-15T12:59:58Z"`))),
 			shows("balance=390"),
 		},
 		{
-			try("a", ifVersion(4, plan(310, "month", 0, applyRestart, `"anchor":"2030-01-08T13:00:00Z"`))),
+			try(ifVersion(4, plan(310, "month", 0, applyRestart, `"anchor":"2030-01-08T13:00:00Z"`))),
 			shows("balance=320"),
 		},
 	})
@@ -148,7 +148,7 @@ func TestAShortPeriodGetsItsShare(t *testing.T) {
 		{open("large", 0, plan(1, "month", 0)), ok},
 		{change("a", plan(1001, "month", 0, firstOfMonth, applyNow)), refused("invalid_request")},
 		// From 15 February to 1 March are 14 of 28 days.
-		{try("a", plan(1001, "month", 0, firstOfMonth)), shows("allowance.next.amount=500")},
+		{try(plan(1001, "month", 0, firstOfMonth)), shows("allowance.next.amount=500")},
 		{change("a", plan(1001, "month", 0, firstOfMonth)), ok},
 		{change("idle", plan(100, "month", 1000, firstOfMonth)), ok},
 		{change("large", plan(ledger.MaxAmount, "month", 0, `"anchor":"2030-01-01T11:59:59.999Z"`)), ok},
