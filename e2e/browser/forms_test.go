@@ -12,6 +12,7 @@ import (
 
 func (b tab) openSettings() {
 	b.t.Helper()
+	b.reads("dialog", "")
 	b.activate("#edit")
 	b.js(`document.querySelectorAll("details").forEach((section) => { section.open = true })`)
 }

@@ -12,11 +12,13 @@ import (
 
 func TestTheLookUpSaysWhatBecameOfAnOperationAndRefundsIt(t *testing.T) {
 	t.Parallel()
-	keys := "ops admin " + adminSecret + "\nsupport spend support-secret allow=refund\n"
+	keys := "ops admin " + adminSecret + "\nsupport spend support-secret allow=refund,transfer\n"
 	s := serve(t, "--partitions", "2", "--api-keys", testbed.TempFile(t, "keys", keys))
 	ctx := t.Context()
 	s.create(t,
 		acme(),
+		ledger.NewAccount{ID: "shop", Currency: "EUR"},
+		ledger.NewAccount{ID: "fees", Currency: "EUR"},
 		ledger.NewAccount{ID: "acme~ads", Parent: "acme", OpeningBalance: 10_000},
 		ledger.NewAccount{ID: "split", Currency: "EUR", OpeningBalance: 100_000, Shards: 2},
 	)
@@ -46,6 +48,7 @@ func TestTheLookUpSaysWhatBecameOfAnOperationAndRefundsIt(t *testing.T) {
 	b.confirm("A refund of 2.00 EUR was sent")
 	b.reads("#refund-outcome", "Refunded 2.00 EUR.")
 	b.shows("#operation", "Refunded\n2.00\nLeft to refund\n4.10")
+	b.reads("dialog", "")
 	b.activate("#refund")
 	b.fill("#note", "goodwill\r")
 	b.confirm("+4.10 EUR")
@@ -59,4 +62,20 @@ func TestTheLookUpSaysWhatBecameOfAnOperationAndRefundsIt(t *testing.T) {
 
 	b.visit("split?tab=look-up&key=fee")
 	b.shows("#operation", "Balance after it\n999.00")
+
+	legs := []ledger.Leg{{To: "shop", Amount: 9_700}, {To: "fees", Amount: 300}}
+	testbed.MustGet(s.Apply(ctx, ledger.Operation{Type: ledger.Transfer, Account: "acme", Key: "order", Legs: legs}))
+	b.visit("acme?tab=look-up&key=order")
+	b.reads("#operation td", "shop|97.00|0.00|97.00|fees|3.00|0.00|3.00")
+	b.activate("#refund")
+	b.fill("#leg-1", "0")
+	b.fill("#leg-0", "40\r")
+	b.confirm("From shop\n40.00")
+	b.reads("#operation td", "shop|97.00|40.00|57.00|fees|3.00|0.00|3.00")
+	s.hasBalance(t, 94_000)
+
+	// The receiver's entry leads to the refund, which is the payer's operation.
+	b.visit("shop")
+	b.activate("#entries tbody tr:first-child td.key a")
+	b.reads("#operation h3", "Refund of 40.00 EUR")
 }

@@ -62,6 +62,11 @@ func TestACreditsStateHasWhatWasRevokedOrLapsed(t *testing.T) {
 		{stateOf("a", "short"), shows("remaining= revoked=0 lapsed=20 entries.#=2")},
 		{stateOf("a", "long"), shows("revoked=45 lapsed=0")},
 		{stateOf("a", "plain"), shows("revoked=20")},
+		{batch(credit("later", 70).starting("2030-01-16T00:00:00Z"), newOp(ledger.Revocation, "v3", "later", 30)), ok},
+		{stateOf("a", "later"), shows("remaining=40 revoked=30 entries.#=1")},
+		{wait(day), ok},
+		{debit("d3", 1), ok},
+		{stateOf("a", "later"), shows("remaining=39 revoked=30 entries.1.type=activation")},
 	})
 }
 

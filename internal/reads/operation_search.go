@@ -148,7 +148,7 @@ func (s *followUpSearch) hasFoundAll(claim *journal.Claim) bool {
 // refunded are left out, and have only refunds.
 var followers = map[ledger.Type][]ledger.Type{
 	ledger.Hold:   {ledger.Capture, ledger.Renewal, ledger.Release, ledger.Expiry},
-	ledger.Credit: {ledger.Revocation, ledger.Lapse},
+	ledger.Credit: {ledger.Activation, ledger.Revocation, ledger.Lapse},
 }
 
 // pick returns the places of those among some entries that followed from the operation.

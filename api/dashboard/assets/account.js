@@ -170,13 +170,15 @@ function activityCard(current, signal) {
 /** @param {Account} account */
 function detailList(account) {
   const { posting, allowance, timezone } = account;
+  const running = allowance?.running;
   const metadata = Object.entries(account.metadata ?? {});
   /** @type {(name: SettingName) => [string, string]} */
   const setting = (name) => [settingName(name), settingText(name, account[name], account)];
   return [
     facts([
       ["Spends from", account.parent && accountLink(account.parent)],
-      setting("allowance"),
+      ["Allowance now", running && settingText("allowance", running, account)],
+      [running ? "From its renewal" : "Allowance", settingText("allowance", allowance, account)],
       ["Renews", allowance?.renews_at && formatDue(allowance.renews_at, timezone)],
       setting("overdraft"),
       setting("low_available"),

@@ -2,7 +2,7 @@
 
 /** @import {Status} from "../types.js" */
 
-/** @type {Pick<Status, "role" | "caller" | "operations">} */
+/** @type {Pick<Status, "role" | "caller" | "operations" | "scoped">} */
 let known = { role: "read", operations: [] };
 
 export const caller = {
@@ -12,6 +12,7 @@ export const caller = {
   },
   name: () => known.caller ?? "",
   isAdmin: () => known.role === "admin",
+  isScoped: () => Boolean(known.scoped),
   /** @param {string} type That of an operation. */
   maySend: (type) => known.operations.includes(type),
 };

@@ -15,6 +15,29 @@ function creditAmount(account) {
   return field(`Amount ${currency(account)}`, input, (text) => parseAmount(text, account.scale));
 }
 
+/** The metadata that an operation must have for a grant to pay for it. */
+function restrictionFields() {
+  const nameInput = textInput("applies-to-name");
+  const valuesInput = textInput("applies-to-values");
+  /** @param {string} text */
+  function parseName(text) {
+    if (!text && valuesInput.value.trim()) throw new Error("Give the name that has these values.");
+    return text;
+  }
+  /** @param {string} text */
+  function parseValues(text) {
+    const listed = text.split(/\s*,\s*/).filter(Boolean);
+    if (!listed.length && nameInput.value.trim()) throw new Error("Give at least one value.");
+    return listed;
+  }
+  const name = field("Pays only for the metadata", nameInput, parseName, "Such as model. Empty is for anything.");
+  const values = field("With any of the values", valuesInput, parseValues, "Such as large, vision.");
+  return {
+    element: fieldRow(name, values),
+    read: () => (name.read() ? { [name.read()]: values.read() } : undefined),
+  };
+}
+
 /**
  * @param {Element} host
  * @param {Account} account
@@ -38,6 +61,8 @@ export function topUpDialog(host, account, report) {
  */
 export function grantDialog(host, account, report) {
   const amount = creditAmount(account);
+  const start = timeField("starts-at", "Starts, if later", { locale: () => account });
+  const restriction = restrictionFields();
   const expiry = timeField("expires-at", "Expires, if ever", { locale: () => account });
   const priority = countField("priority", "Priority", {
     value: DEFAULT_PRIORITY,
@@ -47,11 +72,13 @@ export function grantDialog(host, account, report) {
   paymentDialog(host, account, {
     kind: "grant",
     title: `Give ${account.id} a grant`,
-    fields: [amount.element, fieldRow(expiry, priority)],
+    fields: [amount.element, fieldRow(start, expiry), restriction.element, priority.element],
     read: () => ({
       type: "credit",
       amount: amount.read(),
+      starts_at: start.read(),
       expires_at: expiry.read(),
+      applies_to: restriction.read(),
       priority: priority.read() ?? DEFAULT_PRIORITY,
     }),
     report,

@@ -12,6 +12,12 @@ export const CAP_NAMES = { hour: "Hourly", day: "Daily", week: "Weekly", month: 
 /** @param {HoursSetting} hours Are written as the settings form reads them: mon,tue 09:00-17:00. */
 export const hoursText = ({ days = [], from = "00:00", to = "24:00" }) => `${days.join()} ${from}-${to}`.trim();
 
+/** @param {Record<string, string[]>} [restriction] A grant's, which is written as: model large or vision. */
+export const appliesToText = (restriction = {}) =>
+  Object.entries(restriction)
+    .map(([name, values]) => `${name} ${values.join(" or ")}`)
+    .join();
+
 /** @param {(string | false | 0 | undefined)[]} parts */
 const listed = (...parts) => parts.filter(Boolean).join(", ");
 

@@ -56,8 +56,11 @@ export function openDialog(host, { title, fields, review }) {
     show(summary, ...(next?.summary ?? []));
     show(confirm, next?.verb ?? "Review");
     // The review takes the focus, and not its button, so that a second press of Enter sends nothing.
-    const focused = next ? summary : inputs.querySelector("input");
-    focused?.focus();
+    if (next) return summary.focus();
+    const first = inputs.querySelector("input");
+    first?.focus();
+    // What is typed then replaces an amount that the form has offered, and is not put before it.
+    first?.select();
   }
 
   /** @param {boolean} busy */

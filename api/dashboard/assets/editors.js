@@ -21,14 +21,14 @@ function caps({ caps = [] }, locale) {
     const amount = amountField(`cap-${period}`, `${CAP_NAMES[period]} cap`, { value: cap?.amount, locale });
     const paced = checkField(`cap-${period}-paced`, "Paced", cap?.paced);
     amount.element.append(paced.element);
-    return { period, amount, paced };
+    return { period, amount, paced, anchor: cap?.anchor };
   });
   return {
     element: fieldRow(...rows.map((row) => row.amount)),
     read: () =>
       rows.flatMap((row) => {
         const amount = row.amount.read();
-        return amount ? [{ period: row.period, amount, paced: row.paced.read() }] : [];
+        return amount ? [{ period: row.period, amount, paced: row.paced.read(), anchor: row.anchor }] : [];
       }),
   };
 }
@@ -53,6 +53,12 @@ function schedule({ schedule }, locale) {
   };
 }
 
+const WHEN_IT_COUNTS = {
+  next_period: "From the next period",
+  now: "Now, in the running period",
+  restart: "Now, with a whole new period",
+};
+
 /** @type {Editor<"allowance">} */
 function allowance({ allowance }, locale) {
   const amount = amountField("allowance", "Amount", { value: allowance?.amount, locale });
@@ -64,12 +70,16 @@ function allowance({ allowance }, locale) {
     least: 0,
   });
   const priority = countField("allowance-priority", "Priority", { value: allowance?.priority ?? 50, most: 100 });
+  const apply = field("A change counts", choice("allowance-apply", WHEN_IT_COUNTS), (text) =>
+    allowance ? /** @type {keyof typeof WHEN_IT_COUNTS} */ (text) : undefined,
+  );
   return {
-    element: fieldRow(amount, every, rollover, priority),
+    element: h("div", { class: "form" }, fieldRow(amount, every, rollover, priority), allowance && apply.element),
     read() {
       const units = amount.read();
       if (!units) return null;
-      return { amount: units, every: every.read(), rollover_max: rollover.read() ?? 0, priority: priority.read() };
+      const terms = { amount: units, every: every.read(), rollover_max: rollover.read() ?? 0 };
+      return { ...terms, priority: priority.read(), apply: apply.read() };
     },
   };
 }

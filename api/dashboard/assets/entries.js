@@ -1,7 +1,7 @@
 import { get, reasonOf } from "./api.js";
 import { downloadEntries } from "./csv.js";
 import { dayFields } from "./days.js";
-import { changeText, settingName } from "./describe.js";
+import { appliesToText, changeText, settingName } from "./describe.js";
 import { button, h, show } from "./dom.js";
 import { checkField } from "./field.js";
 import { grantName } from "./grants.js";
@@ -83,7 +83,7 @@ export function entriesPanel(current, signal) {
 function operationLink({ account, type, copy, counterparty }, key) {
   // A posting's ref may be a key of any account that its source has dealt with, and a rejection's is a code.
   if (type === "posting" || type === "rejection") return key;
-  const sentElsewhere = copy || type === "transfer_in";
+  const sentElsewhere = copy || type === "transfer_in" || type === "reversal";
   return keyLink(sentElsewhere && counterparty ? counterparty : account, key);
 }
 
@@ -127,7 +127,10 @@ export function entryDetails(entry, account) {
     actor,
     forced,
     occurred_at: occurred,
+    starts_at: start,
+    applies_to: restriction,
     reserved,
+    legs = [],
     grants = [],
     changes = {},
   } = entry;
@@ -139,9 +142,14 @@ export function entryDetails(entry, account) {
     ...Object.entries(changes).map(([name, change]) => tag(settingName(name), changeText(name, change, account))),
     delta === 0 && amount !== 0 && tag("amount", money(amount, scale)),
     reserved ? tag("reserved", money(reserved, scale)) : null,
+    ...legs.map((leg) =>
+      tag(entry.type === "refund" ? "from" : "to", accountLink(leg.to), ` ${money(leg.amount, scale)}`),
+    ),
     counterparty && tag("with", accountLink(counterparty)),
     ref && tag("ref", ref.startsWith("§") ? grantName(ref, timezone) : operationLink(entry, ref)),
     code && tag("code", code),
+    start && tag("starts", formatTime(start, timezone)),
+    restriction && tag("only for", appliesToText(restriction)),
     forced && tag("forced"),
     occurred && tag("occurred", formatTime(occurred, timezone)),
     ...grants.map((part) => part.amount > 0 && tag(grantName(part.grant, timezone), money(part.amount, scale))),

@@ -1,7 +1,8 @@
 import { get } from "./api.js";
+import { appliesToText } from "./describe.js";
 import { h, show } from "./dom.js";
 import { money } from "./money.js";
-import { card, failure, keyLink, labelOf, markAge, metadataTags, note, table } from "./parts.js";
+import { badge, card, failure, keyLink, labelOf, markAge, metadataTags, note, table, tag } from "./parts.js";
 import { poll } from "./poll.js";
 import { DAY, formatDue, formatTime, now, SECOND } from "./time.js";
 
@@ -13,7 +14,7 @@ import { DAY, formatDue, formatTime, now, SECOND } from "./time.js";
  * @param {string} zone
  */
 export function grantName(key, zone) {
-  const [, kind, start, end] = /^§(allowance|rollover)\/(\d+)-(\d+)/.exec(key) ?? [];
+  const [, kind, start, end] = /^§(allowance|rollover)\/(?:\d+\/)?(\d+)-(\d+)$/.exec(key) ?? [];
   if (!kind) return key;
   const [from, to] = [start, end].map((time) => formatTime(Number(time), zone));
   if (Number(end) - Number(start) > 2 * DAY) return `${labelOf(kind)} ${from.slice(0, 10)} to ${to.slice(0, 10)}`;
@@ -59,9 +60,16 @@ function grantTable(grants, { id, scale, timezone }) {
   const expiry = ({ expires_at: time }) =>
     time ? h("span", { class: Date.parse(time) < now() + DAY && "warn" }, formatDue(time, timezone)) : "never";
   /** @param {Grant} grant */
-  function name({ grant: key, metadata }) {
+  function name({ grant: key, metadata, starts_at: start = "", applies_to: restriction }) {
     const label = key.startsWith("§") ? grantName(key, timezone) : keyLink(id, key);
-    return h("div", { class: "tags" }, label, ...metadataTags(metadata));
+    return h(
+      "div",
+      { class: "tags" },
+      label,
+      restriction && tag("only for", appliesToText(restriction)),
+      ...metadataTags(metadata),
+      Date.parse(start) > now() && badge(`Starts ${formatDue(start, timezone)}`, "warn"),
+    );
   }
   return table(
     [

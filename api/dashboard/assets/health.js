@@ -28,7 +28,7 @@ export function healthList({ stores, partitions, instances, ack }) {
     ["Partitions", `${partitions.length - stalled.length} of ${partitions.length} writable`],
     ...stalledFacts,
     ["Instances", count(instances)],
-    ["Writes are acknowledged by", `the ${ack}`],
+    ["Acknowledged by", `the ${ack}`],
   ]);
 }
 

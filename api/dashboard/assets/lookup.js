@@ -7,12 +7,12 @@ import { button, h, show } from "./dom.js";
 import { entryDetails, entryTable } from "./entries.js";
 import { field, textInput } from "./field.js";
 import { count, money, moneyWithCurrency } from "./money.js";
-import { accountLink, badge, facts, labelOf, markAge, note } from "./parts.js";
+import { accountLink, badge, facts, labelOf, markAge, note, table } from "./parts.js";
 import { adaptivePause, latestOnly, poll } from "./poll.js";
 import { refundDialog } from "./refund.js";
 import { formatTime, SECOND } from "./time.js";
 
-/** @import {Account, Entry, OperationState} from "../types.js" */
+/** @import {Account, Entry, LegState, OperationState} from "../types.js" */
 
 const MOST_SHOWN = 50;
 
@@ -69,7 +69,9 @@ export function lookUpPanel(current, signal) {
   /** @param {OperationState} state */
   function draw(state) {
     shown = state;
-    refund.hidden = !state.refundable || state.next !== null || !caller.maySend("refund");
+    // Taking money back from receivers needs the rights of a transfer too.
+    const mayRefund = caller.maySend("refund") && (!state.legs || caller.maySend("transfer"));
+    refund.hidden = !state.refundable || state.next !== null || !mayRefund;
     show(body, ...findings(state, current()));
   }
 
@@ -140,7 +142,6 @@ function receipt(state, account) {
     ),
     facts([
       [`Time (${timezone})`, formatTime(operation.at, timezone)],
-      ["To", operation.to && accountLink(operation.to)],
       [`${balanceOf} after it`, money(operation.balance, scale)],
       ["Expiry", state.expires_at && formatTime(state.expires_at, timezone)],
       [state.state ? "Still held" : "Left", amount(state.remaining)],
@@ -150,7 +151,28 @@ function receipt(state, account) {
       sum("Lapsed", state.lapsed),
       ["Left to refund", !state.next && amount(state.refundable)],
     ]),
-    entryDetails(operation, account),
+    state.legs && legTable(state.legs, scale),
+    entryDetails(state.legs ? { ...operation, legs: [] } : operation, account),
+  );
+}
+
+/**
+ * @param {LegState[]} legs
+ * @param {number} scale
+ */
+function legTable(legs, scale) {
+  /** @param {LegState} leg */
+  const receiver = ({ to, rejected }) =>
+    h("div", { class: "tags" }, accountLink(to), rejected && badge(`Came back: ${rejected}`, "warn"));
+  return table(
+    [
+      ["Receiver", "name", receiver],
+      ["Amount", "number", (leg) => money(leg.amount, scale)],
+      ["Refunded", "number", (leg) => money(leg.refunded, scale)],
+      ["Left to refund", "number", (leg) => money(leg.refundable, scale)],
+    ],
+    legs,
+    (leg) => leg.to,
   );
 }
 

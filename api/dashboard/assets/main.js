@@ -56,6 +56,8 @@ function announce(state, tone, warning = "") {
 
 /** @param {Status} status */
 function connected(status) {
+  // A key that has been given another role or scope must not go on showing what it could see before.
+  if (latest && (latest.status.role !== status.role || latest.status.scoped !== status.scoped)) location.reload();
   latest = { status, at: realNow() };
   caller.learn(status);
   setTestClock(status.test_clock);

@@ -1,8 +1,11 @@
 import { accountLists } from "./accounts.js";
+import { caller } from "./caller.js";
 import { chart, Recording } from "./chart.js";
 import { createDialog } from "./create.js";
 import { button, h, show } from "./dom.js";
+import { eventsCard } from "./events.js";
 import { healthList, incidentList } from "./health.js";
+import { lockCard } from "./lock.js";
 import { count } from "./money.js";
 import { accountLink, card, figure, meter, note } from "./parts.js";
 import { formatClock, formatDuration, localZone, realNow } from "./time.js";
@@ -31,14 +34,15 @@ export function overviewPage(signal) {
     h("h1", {}, "Overview"),
     h("div", { class: "tools" }, lists.search, create),
   );
-  const incidentsCard = card("incidents", "Incidents", [], incidents);
-  const trafficCard = card("traffic", "Traffic", [], graph.element);
+  // The service withholds what concerns the whole ledger from a key that has a scope.
+  const seesAll = !caller.isScoped();
   const element = h(
     "div",
     { class: "stack" },
     heading,
     lists.attention,
-    figures,
+    seesAll && eventsCard(signal),
+    seesAll && figures,
     h(
       "div",
       { class: "columns" },
@@ -48,10 +52,11 @@ export function overviewPage(signal) {
         { class: "stack" },
         card("busiest", "Busiest accounts", [h("span", { class: "muted" }, "last 30 s")], busiest),
         card("health", "Health", [], health),
-        incidentsCard,
+        lockCard(signal),
+        seesAll && card("incidents", "Incidents", [], incidents),
       ),
     ),
-    trafficCard,
+    seesAll && card("traffic", "Traffic", [], graph.element),
   );
 
   /** @param {Status} status */
@@ -60,9 +65,7 @@ export function overviewPage(signal) {
     create.hidden = status.role !== "admin";
     show(busiest, busiestList(status, focused));
     show(health, healthList(status));
-    // The service withholds the figures of the whole ledger from a key that has a scope.
-    for (const part of [figures, incidentsCard, trafficCard]) part.hidden = Boolean(status.scoped);
-    if (!status.scoped) updateWhole(status);
+    if (seesAll) updateWhole(status);
   }
 
   /** @param {Status} status */

@@ -3,9 +3,11 @@
 
 import { isRefusal, reasonOf, service } from "./api.js";
 import { newKey } from "./client.js";
+import { appliesToText } from "./describe.js";
 import { Explained, openDialog } from "./dialog.js";
 import { h } from "./dom.js";
 import { field, textInput } from "./field.js";
+import { money, moneyWithCurrency } from "./money.js";
 import { facts } from "./parts.js";
 import { formatMinute } from "./time.js";
 import { nameOf, sumOf, unconfirmed } from "./unconfirmed.js";
@@ -14,7 +16,7 @@ import { nameOf, sumOf, unconfirmed } from "./unconfirmed.js";
 /** @import {Review} from "./dialog.js" */
 /** @import {Child} from "./dom.js" */
 /** @import {Payment} from "./unconfirmed.js" */
-/** @import {Account} from "../types.js" */
+/** @import {Account, Result} from "../types.js" */
 
 /** @param {unknown} cause */
 const notConfirmed = (cause) => new Explained(`Not confirmed: ${reasonOf(cause)}.`);
@@ -30,30 +32,30 @@ async function send(payment) {
   }
   unconfirmed.set(payment);
   try {
-    await service().apply(payment.operation);
+    const result = await service().apply(payment.operation);
+    unconfirmed.forget(payment);
+    return result;
   } catch (error) {
     if (!isRefusal(error)) throw notConfirmed(error);
     // A refusal says nothing about an earlier attempt, which may still be on its way.
-    const applied = earlier !== null && (await resolve(payment));
-    if (!applied) {
-      unconfirmed.forget(payment);
-      throw new Explained(`Not applied: ${reasonOf(error)}.`);
-    }
+    const applied = earlier && (await resolve(payment));
+    if (applied) return applied;
+    unconfirmed.forget(payment);
+    throw new Explained(`Not applied: ${reasonOf(error)}.`);
   }
-  unconfirmed.forget(payment);
 }
 
 /**
  * Ends the doubt about a payment by voiding its key.
  * @param {Payment} payment
- * @returns {Promise<boolean>} Whether it had applied. If not, it never will.
+ * @returns {Promise<Result | null>} Its result, if it had applied. If not, it never will.
  */
 async function resolve(payment) {
   const { account, key } = payment.operation;
   try {
     const applied = await service().resolve(account, key);
     unconfirmed.forget(payment);
-    return applied !== null;
+    return applied;
   } catch (error) {
     throw notConfirmed(error);
   }
@@ -66,8 +68,14 @@ async function resolve(payment) {
 function termsOf({ kind, operation, locale }) {
   /** @param {string | undefined} time */
   const when = (time) => time && `${formatMinute(time, locale.timezone)} ${locale.timezone}`;
-  if (operation.type === "refund") return [["Refund of", operation.ref]];
+  if (operation.type === "refund") {
+    /** @type {[string, string][]} */
+    const legs = (operation.legs ?? []).map((leg) => [`From ${leg.to}`, money(leg.amount, locale.scale)]);
+    return [["Refund of", operation.ref], ...legs];
+  }
   return [
+    ["Starts", when(operation.starts_at)],
+    ["Pays only for", appliesToText(operation.applies_to)],
     ["Expires", kind === "grant" && (when(operation.expires_at) ?? "never")],
     ["Priority", operation.priority?.toString()],
   ];
@@ -89,8 +97,10 @@ function reviewOf(payment, report) {
       facts([["To", account], ...termsOf(payment), ["Note", metadata?.note]]),
     ],
     async send() {
-      await send(payment);
-      await report(`${done} ${sumOf(payment)}.`);
+      // A receiver in another partition can turn its leg down, so less may have moved than was asked for.
+      const { amount, rejected = [] } = await send(payment);
+      const refusals = rejected.map((leg) => ` ${leg.to} gave nothing back: ${leg.code}.`);
+      await report(`${done} ${moneyWithCurrency(amount, payment.locale)}.${refusals.join("")}`);
     },
   };
   if (unconfirmed.get(account)?.operation.key !== key) return review;

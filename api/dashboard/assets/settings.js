@@ -7,6 +7,7 @@ import { Explained, openDialog } from "./dialog.js";
 import { h } from "./dom.js";
 import { settingsFields } from "./editors.js";
 import { facts } from "./parts.js";
+import { planOutlook } from "./plan.js";
 
 /** @import {Report} from "./actions.js" */
 /** @import {Account, AccountChange, SettingName} from "../types.js" */
@@ -28,6 +29,17 @@ const UNFREEZE = /** @type {const} */ ({
 const namesIn = (change) => /** @type {SettingName[]} */ (Object.keys(change));
 
 /**
+ * A change of the allowance can leave its terms as they read before, and only say when they count.
+ * @param {AccountChange} change
+ * @param {Account} before
+ * @param {Account} after
+ */
+function hasCounted({ allowance }, before, after) {
+  if (allowance?.apply === "restart") return after.allowance?.anchor !== before.allowance?.anchor;
+  return allowance?.apply !== "now" || !after.allowance?.running;
+}
+
+/**
  * @param {Account} opened The account as it was when the form opened.
  * @param {AccountChange} change
  */
@@ -40,7 +52,7 @@ async function save(opened, change) {
     const present = await getAccount(opened.id);
     /** @param {SettingName} name */
     const isSaved = (name) => settingText(name, present[name], present) === settingText(name, change[name], present);
-    if (namesIn(change).every(isSaved)) return;
+    if (namesIn(change).every(isSaved) && hasCounted(change, opened, present)) return;
     throw new Explained("The settings have changed since this form opened. Cancel, and open it again.");
   }
 }
@@ -80,9 +92,10 @@ export function settingsDialog(host, account, report) {
     if (!names.length) throw new Error("Nothing is changed.");
     /** @param {SettingName} name */
     const change = (name) => changeText(name, { from: account[name], to: edited[name] }, settings.locale(), account);
+    const outlook = edited.allowance && (await planOutlook(account, edited));
     return {
       verb: "Save",
-      summary: [facts(names.map((name) => [settingName(name), change(name)]))],
+      summary: [facts(names.map((name) => [settingName(name), change(name)])), outlook],
       async send() {
         await save(account, edited);
         await report("The settings are saved.");

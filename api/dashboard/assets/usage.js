@@ -16,7 +16,10 @@ import { SECOND } from "./time.js";
 /** @import {Account, Usage} from "../types.js" */
 
 const MOST_ROWS = 100;
-const SUMS = /** @type {const} */ (["spent", "refunded", "credited", "lapsed"]);
+const SUMS = /** @type {const} */ (["spent", "refunded", "credited", "lapsed", "repaid", "carried"]);
+
+/** These have a column only if some row has them. */
+const RARE_SUMS = ["repaid", "carried"];
 
 /** @typedef {(typeof SUMS)[number]} Sum */
 
@@ -136,10 +139,11 @@ function usageTable(rows, by, { scale, timezone }) {
   /** @param {Usage} row */
   function share({ spent }) {
     if (allSpent <= 0) return null;
-    return h("div", {}, meter(spent / allSpent), `${Math.round((100 * spent) / allSpent)}%`);
+    return h("div", {}, meter(spent / allSpent), `${((100 * spent) / allSpent).toFixed(1)}%`);
   }
+  const shownSums = SUMS.filter((sum) => !RARE_SUMS.includes(sum) || rows.some((row) => row[sum]));
   /** @type {Column<Usage>[]} */
-  const sums = SUMS.map((sum) => [labelOf(sum), "number", (row) => money(row[sum], scale)]);
+  const sums = shownSums.map((sum) => [labelOf(sum), "number", (row) => money(row[sum], scale)]);
   return table(
     [
       [title, "name", group],
@@ -150,6 +154,6 @@ function usageTable(rows, by, { scale, timezone }) {
     largest,
     (row) => `group ${row.group}`,
     // An operation can count in several groups, so the counts have no total.
-    ["Total", "", "", ...SUMS.map((sum) => money(total(sum), scale))],
+    ["Total", "", "", ...shownSums.map((sum) => money(total(sum), scale))],
   );
 }

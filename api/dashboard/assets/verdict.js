@@ -42,6 +42,7 @@ export async function withBlockers(accounts) {
 /** @param {Account} [blocker] */
 function lackOfFunds(blocker) {
   if (!blocker) return "has no funds available";
+  if (blocker.restricted) return "has only money that is for certain uses";
   if (blocker.held > 0 && blocker.balance + blocker.overdraft > 0) {
     return `has all of its funds held: ${moneyWithCurrency(blocker.held, blocker)}`;
   }
@@ -108,7 +109,7 @@ function blocked(account, { account: id, code, retry_at: retry }) {
  * @returns {Verdict}
  */
 export function verdict(account) {
-  const { blocked_by: refusal, status, low_available: lowAvailable, allowance, timezone } = account;
+  const { blocked_by: refusal, status, low_available: lowAvailable, allowance, timezone, restricted = 0 } = account;
   if (refusal) return blocked(account, refusal);
   if (status in STOPPED) return blocked(account, { account: account.id, code: `account_${status}` });
   if (account.spendable === undefined && account.kind !== "suspense") {
@@ -117,11 +118,11 @@ export function verdict(account) {
   const ends = allowance?.renews_at
     ? `with a top-up, or its allowance ${formatDue(allowance.renews_at, timezone)} ${timezone}`
     : "with a top-up";
-  if (lowAvailable && available(account) < lowAvailable.amount) {
+  if (lowAvailable && available(account) - BigInt(restricted) < lowAvailable.amount) {
     return {
       label: "Low",
       tone: "warn",
-      reason: `It has less than ${moneyWithCurrency(lowAvailable.amount, account)} available.`,
+      reason: `It has less than ${moneyWithCurrency(lowAvailable.amount, account)} available${restricted ? " for any use" : ""}.`,
       ends,
     };
   }
@@ -146,7 +147,7 @@ export function statusCell(account) {
  */
 export function verdictLine(account) {
   const { tone, reason, ends } = verdict(account);
-  const { spendable, kind, status } = account;
+  const { spendable, kind, status, restricted } = account;
   let lead = "";
   if (spendable === 0 || status !== "active") lead = "Cannot spend.";
   else if (spendable !== undefined) lead = `Can spend ${moneyWithCurrency(spendable, account)} now.`;
@@ -154,6 +155,7 @@ export function verdictLine(account) {
   const limited = kind === "standard" && Number(spendable) < available(account);
   let remark = "";
   if (kind === "suspense") remark = "Money leaves a register only against the code that parked it.";
+  else if (restricted) remark = `Another ${moneyWithCurrency(restricted, account)} is in grants for certain uses.`;
   else if (limited) remark = "A cap, pacing or an account above it allows no more.";
 
   return h(

@@ -21,7 +21,8 @@ const (
 )
 
 var (
-	shoppers  = []string{shopper, "pay-ben"}
+	// shoppers go on ordering, unlike the one whose order a visitor can look up.
+	shoppers  = []string{"pay-ben", "pay-cleo"}
 	merchants = []string{bookshop, "pay-bakery"}
 )
 
@@ -32,7 +33,7 @@ func paymentCompany() []ledger.NewAccount {
 		{ID: fees, Settings: role("Our fees")},
 		{ID: courier, Settings: role("Courier")},
 	}
-	for _, id := range shoppers {
+	for _, id := range append([]string{shopper}, shoppers...) {
 		accounts = append(accounts, ledger.NewAccount{ID: id, OpeningBalance: 300 * dollar, Settings: role("Shopper")})
 	}
 	for _, id := range merchants {
