@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -64,6 +65,10 @@ func (f *follower) check(t testing.TB, caller model.Caller, b books) {
 		}
 		same := func(fed, stored entry) bool {
 			fed.Changes = stored.Changes
+			// The feed names a split account where SQL has the shard that took part.
+			if strings.HasPrefix(stored.Counterparty, fed.Counterparty+"#") {
+				fed.Counterparty = stored.Counterparty
+			}
 			return fed == stored
 		}
 		if !slices.EqualFunc(given, a.entries, same) {

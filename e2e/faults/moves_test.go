@@ -210,10 +210,18 @@ func (c *crowd) parkAndPayOut(draw *rand.Rand, amount int64) {
 }
 
 // useSplit moves amounts so large that the shards must draw on each other, and
-// races a void against a debit or a refund, which may each be on any shard.
+// races a void against a debit, a transfer or a refund, which may each be on any shard.
 func (c *crowd) useSplit(draw *rand.Rand, amount int64) {
 	c.do(draw, credit("split", c.newKey(), 10*amount))
 	op := debit("split", c.newKey(), 20*amount)
+	// The tree comes once no instance of an earlier release is left, which would refuse these transfers.
+	if c.tree.Load() != nil && draw.IntN(2) == 0 {
+		wallet := pick(draw, wallets...)
+		c.do(draw, model.Op{Type: "transfer", Account: wallet, Key: c.newKey(), To: "split", Amount: amount})
+		op.Type, op.To = "transfer", wallet
+		c.race(op, c.void(op))
+		return
+	}
 	if draw.IntN(2) == 0 && c.do(draw, op).OK() {
 		op = model.Op{Type: "refund", Account: "split", Key: c.newKey(), Ref: op.Key, Amount: amount}
 	}

@@ -66,7 +66,9 @@ func (c *crowd) drawSchedule(draw *rand.Rand) *model.Schedule {
 	return s
 }
 
-var treeRefusals = []string{"cap_exceeded", "outside_schedule", "account_frozen", "too_many_grants", "invalid_request"}
+var treeRefusals = []string{
+	"cap_exceeded", "outside_schedule", "account_frozen", "too_many_grants", "invalid_request", "period_locked",
+}
 
 func (c *crowd) treeMove(draw *rand.Rand) {
 	op, funded := debit(
@@ -83,8 +85,10 @@ func (c *crowd) treeMove(draw *rand.Rand) {
 	op.Metadata.Model = pick(draw, "", "large", "small")
 	now := c.now().UTC().Truncate(time.Millisecond)
 	switch roll := draw.IntN(100); {
+	case roll < 3:
+		c.lockMove(draw)
 	case roll < 15:
-		op.Partial = roll < 5
+		op.Partial = roll < 8
 		c.do(draw, op)
 	case roll < 20:
 		op.Force, op.OccurredAt = true, now.Add(-pick(draw, 2*time.Minute, time.Hour, 30*time.Hour))

@@ -44,6 +44,8 @@ func TestGrantsPage(t *testing.T) { playGuide(t, "docs/grants.md") }
 
 func TestUsagePage(t *testing.T) { playGuide(t, "docs/usage.md") }
 
+func TestGuideToPayments(t *testing.T) { playGuide(t, "docs/guide-payments.md") }
+
 func TestGuideToFinance(t *testing.T) { playGuide(t, "docs/guide-finance.md") }
 
 func TestAllowancesPage(t *testing.T) { playGuide(t, "docs/allowances.md") }
@@ -136,10 +138,10 @@ func receiveEvents(t *testing.T, dir string) []string {
 
 var (
 	read      = regexp.MustCompile(`^(get|usage|grep|hotledger events list) `)
-	testClock = regexp.MustCompile(`hotledger serve (--test-clock --clock-start [0-9TZ:+-]+)`)
+	testClock = regexp.MustCompile(`hotledger serve (--test-clock --clock-start [0-9TZ:+-]+(?: --partitions [0-9]+)?)`)
 )
 
-// clockFlags gives the flags for the test clock that a page asks for, if it does.
+// clockFlags gives the flags for the test clock that a page asks for, if it does, and for the partitions after them.
 func clockFlags(text string) []string {
 	if asked := testClock.FindStringSubmatch(text); asked != nil {
 		return strings.Fields(asked[1])
