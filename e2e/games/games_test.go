@@ -37,9 +37,11 @@ func TestGamesKeepTheBooks(t *testing.T) {
 		g.serve("play", newServers(g.T), func() {
 			g.openAccounts()
 			g.playUntil(february)
+			invoiced := g.lock(february)
 			g.playUntil(march)
 			g.checkBooks()
 			g.unwind()
+			g.compareReports("play after the lock", invoiced)
 		})
 	})
 	if *gameCount != 0 || t.Failed() || len(seen) == 0 {
@@ -62,6 +64,7 @@ var expectedOutcomes = []string{
 	"plan changed now", "plan changed restart",
 	"legs of a transfer_out", "legs of a debit", "legs of a refund", "reversal", "refund from another partition",
 	"insufficient_funds", "cap_exceeded", "outside_schedule", "rate_limited", "account_frozen", "cross_partition",
+	"period_locked",
 }
 
 func TestGamesSurviveCopyAndRetire(t *testing.T) {
@@ -76,6 +79,7 @@ func TestGamesSurviveCopyAndRetire(t *testing.T) {
 			g.playUntil(february)
 			g.playUntil(march)
 			g.checkBooks()
+			g.lock(march)
 			whole = g.readReports(january, g.now())
 			kept = g.readReports(february, g.now())
 		})
@@ -83,6 +87,7 @@ func TestGamesSurviveCopyAndRetire(t *testing.T) {
 
 		g.serve("copied", servers, func() {
 			g.compareReports("copy", whole)
+			g.checkLocked(march)
 			g.command("retire", append(servers.flags(), "--before", "2025-02", "--to", g.TempDir())...)
 			g.compareReports("retire", kept)
 			g.resendAll()
@@ -106,6 +111,7 @@ func TestGamesSurviveMendTime(t *testing.T) {
 		g.serve("during the jump", servers, func() {
 			g.playUntil(g.now().Add(3 * day))
 			g.checkBooks()
+			g.lock(g.now())
 			past = g.readPastReports(january, february)
 		})
 		g.command("mend-time", servers.flags()...)
@@ -115,6 +121,8 @@ func TestGamesSurviveMendTime(t *testing.T) {
 		g.setClock(time.Now().Add(time.Second))
 		g.serve("mended", servers, func() {
 			g.compareReports("mend-time", past)
+			// The lock lay in the future, and has come back with the ledger's time.
+			g.checkLocked(g.lockedBefore())
 			g.resendAll()
 			g.playUntil(g.now().Add(3 * day))
 			g.unwind()

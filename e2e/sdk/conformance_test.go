@@ -26,7 +26,7 @@ var stories = []struct {
 	play func(*story)
 }{
 	{"operations", everyOperation}, {"refusals", refusalsAreTyped}, {"limits", largestAmountAndOddText},
-	{"legs", legsAndTheirRefunds},
+	{"legs", legsAndTheirRefunds}, {"lock", theLockIsSetThroughALostReply},
 	{"retries", retriesKeepTheKey}, {"retry-after", retryAfterIsHeeded}, {"doubts", onlyASuccessOrAVoidEndsADoubt},
 	{"no-doubt", whatNeverArrivedIsNotInDoubt}, {"accounts", accountsThroughLostReplies},
 	{"batch", batchesSettleEachItem}, {"long-batch", aLongBatchIsSplit}, {"atomic", atomicBatches},

@@ -141,6 +141,10 @@ func (d *goDriver) call(ctx context.Context, c call) any {
 		return shown(ledger.Clock{Now: now}, err)
 	case "resend_events":
 		return shown(d.ResendEvents(ctx, as[ledger.EventFilter](c.Fields)))
+	case "get_lock":
+		return shown(d.Lock(ctx))
+	case "set_lock":
+		return shown(d.SetLock(ctx, as[ledger.NewLock](c.Fields).Before))
 	case "get_status":
 		return shown(d.Status(ctx))
 	case "get_usage":

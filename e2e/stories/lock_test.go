@@ -29,6 +29,7 @@ func TestNothingCanBeDatedBeforeTheLock(t *testing.T) {
 		{lockBefore(nextMidnight), refused("invalid_request")},
 		{wait(24 * time.Hour), ok},
 		{debit("late", 5).occurred(lastEvening), ok},
+		{debit("late", 5).occurred(lastEvening).on("split"), ok},
 		{lockBefore(nextMidnight), shows("before=" + nextMidnight)},
 		{theLock, shows("before=" + nextMidnight)},
 
@@ -42,6 +43,8 @@ func TestNothingCanBeDatedBeforeTheLock(t *testing.T) {
 		{renew("x", "h", 1).occurred(lastEvening), refused("period_locked")},
 		{atomically(debit("y", 1), capture("x", "h", 1).occurred(lastEvening)), refused("period_locked", "index=1")},
 		{debit("late", 5).occurred(lastEvening), replayed},
+		{forgetSplits, ok},
+		{debit("late", 5).occurred(lastEvening).on("split"), replayed},
 		{debit("x", 1).occurred(nextMidnight), ok},
 		{usageOn("a", 15), lists("spent=105 credited=50")},
 
