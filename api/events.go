@@ -8,9 +8,10 @@ func (s *Server) eventRoutes() []*route {
 	return tagged("Service", []*route{
 		{
 			Method: get, Path: "/v1/events", Role: read, Handle: s.listEvents,
-			ID:          "listEvents",
-			Summary:     "List the events that have not been delivered",
-			Description: "Oldest first, with a row for each receiver that has not taken the event. It is kept for 30 days.",
+			ID:      "listEvents",
+			Summary: "List the events that have not been delivered",
+			Description: "Oldest first, with a row for each receiver that has not taken the event. " +
+				"It is kept for 30 days.",
 			Parameters: parameters{
 				{Name: "id", Tags: `is:"key"`, Description: "Only the event with this id."},
 				{Name: "type", Tags: `enum:"available.low,grant.lapsed,incident"`, Description: "Only this type."},

@@ -122,7 +122,8 @@ func (t *Terms) checkFunding() *Problem {
 		return Invalid("a register or an unfunded budget has no funds of its own, " +
 			"and takes no allowance or paced schedule")
 	case t.Kind == Unfunded && t.LowAvailable != nil:
-		return Invalid("an unfunded budget has no funds of its own to run low; set low_available on the wallet above it")
+		return Invalid("an unfunded budget has no funds of its own to run low; " +
+			"set low_available on the wallet above it")
 	case t.Allowance != nil && t.Posting != nil:
 		return Invalid("an account with posting takes no allowance")
 	default:

@@ -61,13 +61,16 @@ var trespasses = map[string]string{
 	"/v1/batch/accounts": `{"accounts":[{"id":"theirs"}]}`,
 	"/v1/batch":          `{"operations":[{"type":"debit","account":"theirs","key":"walk","amount":1}]}`,
 	"/v1/tokens":         `{"accounts":["theirs"]}`,
+	"/v1/events/resend":  `{"account":"theirs"}`,
+	"/v1/clock":          `{"advance":"1h"}`,
+	"/v1/lock":           `{"before":"2020-01-01T00:00:00Z"}`,
 }
 
 // A route that is added to the document is walked with no change here, unless it needs a trespass.
 func TestNoRouteShowsOrChangesWhatIsOutsideAScope(t *testing.T) {
 	t.Parallel()
 	const theirFigure, label = "777123", "private-label"
-	anonymous, _ := serveWithKeys(t, "tenant admin s-tenant accounts=mine\n")
+	anonymous, _ := serveWithKeys(t, "tenant admin s-tenant accounts=mine\n", "--test-clock")
 	ops, tenant := anonymous.bearing("s-ops"), anonymous.bearing("s-tenant")
 	for id, amount := range map[string]string{"mine": "5", "theirs": theirFigure} {
 		const account = `{"id":%q,"opening_balance":%s,"overdraft":9999999,"metadata":{"a":%q}}`

@@ -166,6 +166,9 @@ func TestGrantsThatAreRestrictedOrHaveNotStartedDoNotCountAsAvailable(t *testing
 		{debit("d2", 1), ok},
 		{wait(time.Minute), ok},
 		{debit("d3", 500), ok},
-		{lowsAfter(0), lists("episode=1 data.available=40", "episode=1 data.available=39", "episode=2 data.available=39")},
+		{
+			lowsAfter(0),
+			lists("episode=1 data.available=40", "episode=1 data.available=39", "episode=2 data.available=39"),
+		},
 	})
 }

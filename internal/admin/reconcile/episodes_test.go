@@ -41,7 +41,11 @@ func TestAuditFindsAnEpisodeThatShouldHaveEndedAndAnEventThatWouldNeverCome(t *t
 	} {
 		testbed.MustGet(db.Exec(t.Context(), "UPDATE accounts SET counters = ?, settings = ?", counters, settings))
 		testbed.MustGet(db.Exec(t.Context(), "UPDATE accounts SET "+damage))
-		auditor := reconcile.Auditor{DB: db, Redis: server.Cache, Syncer: syncer.Config{Partitions: 1, Log: slog.Default()}}
+		auditor := reconcile.Auditor{
+			DB:     db,
+			Redis:  server.Cache,
+			Syncer: syncer.Config{Partitions: 1, Log: slog.Default()},
+		}
 		var found string
 		for _, finding := range testbed.MustGet(auditor.Audit(t.Context())).Findings {
 			found += finding.Detail + "\n"
