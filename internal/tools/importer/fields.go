@@ -101,7 +101,8 @@ func (c *cells) compound(f *declared.Field, text string, at locale, into any) er
 // readRestriction reads the short form of applies_to, such as "model=large,model=vision".
 func readRestriction(text string, into *ledger.AppliesTo) error {
 	restriction := ledger.AppliesTo{}
-	for pair := range strings.SplitSeq(text, ",") {
+	// The short form of other lists has semicolons between its items, so either sign may be expected here.
+	for pair := range strings.SplitSeq(strings.ReplaceAll(text, ";", ","), ",") {
 		name, value, isPair := strings.Cut(pair, "=")
 		if !isPair {
 			return fmt.Errorf("applies_to: %.40q is not NAME=VALUE; write it as model=large,model=vision", pair)

@@ -20,12 +20,13 @@ type terms struct {
 
 // request has a field of each kind that can be declared.
 type request struct {
-	Used     *int64    `json:"used,omitempty" is:"sum"`
-	Priority *int      `json:"priority,omitempty"`
-	Mode     string    `json:"mode,omitempty" enum:"even"`
-	At       time.Time `json:"at,omitzero"`
-	One      *terms    `json:"one,omitempty"`
-	Many     []terms   `json:"many,omitempty"`
+	Used     *int64           `json:"used,omitempty" is:"sum"`
+	Priority *int             `json:"priority,omitempty"`
+	Mode     string           `json:"mode,omitempty" enum:"even"`
+	At       time.Time        `json:"at,omitzero"`
+	One      *terms           `json:"one,omitempty"`
+	Many     []terms          `json:"many,omitempty"`
+	Only     ledger.AppliesTo `json:"only,omitempty"`
 }
 
 func TestAnyDeclaredFieldIsRead(t *testing.T) {
@@ -39,6 +40,8 @@ func TestAnyDeclaredFieldIsRead(t *testing.T) {
 	morning := time.Date(2026, 3, 25, 8, 30, 0, 0, time.UTC)
 	midnight := time.Date(2026, 3, 24, 23, 0, 0, 0, time.UTC)
 	for given, want := range map[string]request{
+		"only model=a, model=B;model=c":      {Only: ledger.AppliesTo{"model": {"a", "B", "c"}}},
+		`only {"model":["a,b"]}`:             {Only: ledger.AppliesTo{"model": {"a,b"}}},
 		"used 0":                             {Used: new(int64(0))},
 		"priority 0":                         {Priority: new(0)},
 		"mode EVEN":                          {Mode: "even"},
@@ -59,6 +62,7 @@ func TestAnyDeclaredFieldIsRead(t *testing.T) {
 		}
 	}
 	for given, want := range map[string]string{
+		"only model=a,b":          `"b" is not NAME=VALUE`,
 		"used 1,234":              "has a comma",
 		"at 03/04/2026":           "is ambiguous",
 		"at 2026-03-25 09:30 CET": "is not a time",
