@@ -142,6 +142,9 @@ func (d *decoder) member(op *ledger.Operation, extra declared.Set, given *declar
 	if f == metadataField {
 		return metadata(&d.Decoder, &op.Metadata)
 	}
+	if f == legsField {
+		return d.legs(op)
+	}
 	value, err := d.ReadValue()
 	if err != nil {
 		return nil, err

@@ -1,0 +1,5 @@
+package recipes
+
+import "testing"
+
+func TestPaymentsPage(t *testing.T) { playGuide(t, "docs/payments.md") }
