@@ -111,6 +111,8 @@ function rules.settle(op, account)
   if not refusal and type == REFUND then refusal = settle_as_refund(op, account, returned) end
   if refusal then return refusal end
 
+  -- No job acts on a closed claim. Its time now tells SQL whether the two partitions' clocks were apart.
+  in_transit.expires_at = op.verdict_at or call.now
   claims.set_state(account, in_transit, "closed")
   if item then items.change(account, item, returned) end
   if type == REFUND then return end

@@ -16,9 +16,15 @@ type endedTransfer struct {
 // SlowTransfer divides the table flights, so that a search of the many quick ones can stop early.
 const SlowTransfer = 2 * time.Second
 
-// slow is 1 if the transfer took long, and otherwise 0.
+// mostUsualSkew is how far outside the payer's two times the verdict of a quick transfer may lie.
+const mostUsualSkew = 500 * time.Millisecond
+
+// slow is 1 if the transfer took long, or if its receiver's time was far from its payer's. Otherwise it is 0.
 func (t *endedTransfer) slow() int64 {
-	if t.endedAt-t.claim.At >= SlowTransfer.Milliseconds() {
+	// The closed claim has the time of the verdict in place of its expiry.
+	verdictAt := t.claim.ExpiresAt
+	isSkewed := max(t.claim.At-verdictAt, verdictAt-t.endedAt) > mostUsualSkew.Milliseconds()
+	if isSkewed || t.endedAt-t.claim.At >= SlowTransfer.Milliseconds() {
 		return 1
 	}
 	return 0

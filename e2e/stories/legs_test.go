@@ -31,13 +31,12 @@ func takeBack(key, ref string, legs ...string) op { return refund(key, ref, rest
 // and "b", "r" and "bank" are each in another.
 func inAnyLayout(t *testing.T, steps []step) {
 	t.Parallel()
-	t.Run("together", func(t *testing.T) { play(t, steps) })
-	t.Run("apart", func(t *testing.T) {
-		onEach(t, 4, func(s *stage) {
-			s.play(steps)
-			s.finish()
-		}, embedded, flushed)
-	})
+	tell := func(s *stage) {
+		s.play(steps)
+		s.finish()
+	}
+	t.Run("together", func(t *testing.T) { onEach(t, 1, tell, embedded, servers) })
+	t.Run("apart", func(t *testing.T) { onEach(t, 4, tell, flushed) })
 }
 
 func TestAPaymentHasLegs(t *testing.T) {
@@ -227,13 +226,21 @@ func TestAnAtomicBatchTakesLegsAndTheirRefunds(t *testing.T) {
 	})
 }
 
+// playWithPauses tells a story on four partitions, and on the stores where a pause outlasts a step.
+func playWithPauses(t *testing.T, steps []step) {
+	onEach(t, 4, func(s *stage) {
+		s.play(steps)
+		s.finish()
+	}, embedded, servers)
+}
+
 // inDoubt is a reply that has not waited for a leg to end.
 var inDoubt = want{refusal: ledger.OutcomeUnknown, stores: true}
 
 func TestALegComesBackIfItsReceiverClosesInBetween(t *testing.T) {
 	win := debit("w", 0).on("a~line").paying("b=25", "till=5", "bank=10")
 	const ended = "amount=15 balance=65 legs.#=2 rejected.#=1 rejected.0.to=b rejected.0.code=account_closed"
-	playAcross(t, 4, []step{
+	playWithPauses(t, []step{
 		{open("a", 100), ok},
 		{grant("promo", 30, time.Hour), ok},
 		{open("a~line", 80, `"parent":"a"`, capped("day:70")), ok},
@@ -266,7 +273,7 @@ func TestALegComesBackIfItsReceiverClosesInBetween(t *testing.T) {
 }
 
 func TestThePayerGetsARefundOnlyOnceItsReceiverHasLostIt(t *testing.T) {
-	playAcross(t, 4, []step{
+	playWithPauses(t, []step{
 		{open("a", 100), ok},
 		{open("b", 0), ok},
 		{open("till", 0), ok},
@@ -339,4 +346,22 @@ func TestARetiredPaymentIsNothingToRefund(t *testing.T) {
 		})
 		s.audit()
 	}, flushed)
+}
+
+func TestMoneyIsInTransitUntilTheTimeOfItsReceiver(t *testing.T) {
+	onEach(t, 4, func(s *stage) {
+		s.play([]step{
+			{open("a", 100), ok},
+			{open("b", 0), ok},
+			// A partition's time never goes back, so that of the receiver stays half a minute ahead.
+			{wait(40 * time.Second), ok},
+			{credit("c", 1).on("b"), ok},
+			{wait(-30 * time.Second), ok},
+			{transfer("t", "b", 20), ok},
+			{refund("r", "t", 5), ok},
+			{wait(time.Minute), ok},
+			{closeOf("", "2030-01-15T12:00:25Z"), shows("data.0.closing=85 data.1.closing=0 in_flight.0.closing=15")},
+			{closeOf("", "2030-01-15T12:00:45Z"), shows("data.0.closing=85 data.1.closing=16 in_flight=")},
+		})
+	}, embedded, servers)
 }

@@ -74,6 +74,8 @@ type Extra struct {
 	// Transit is the name of the leg that a Settle ends, and Reverses says that it is a refund's.
 	Transit  string `json:"transit"`
 	Reverses bool   `json:"reverses"`
+	// VerdictAt is when the receiver gave its verdict, by the time of its own partition.
+	VerdictAt int64 `json:"verdict_at"`
 	// WasSpending says that money which comes back was counted against the caps.
 	WasSpending bool `json:"was_spending"`
 	// Rejected says that the key to void is that of a transfer which its receiver rejected.

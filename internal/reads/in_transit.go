@@ -28,19 +28,24 @@ type transfer struct {
 	money   history.Money
 }
 
+// mostClockDifference is how far the times of two partitions may differ, if each is a minute from the instance's.
+const mostClockDifference = 2 * time.Minute
+
 // transfersAround returns the transfers of some senders that were under way within a margin of a time.
 func (r *Reader) transfersAround(
 	ctx context.Context, senders history.IDs, at int64, margin time.Duration,
 ) ([]transfer, error) {
 	from, to := at-margin.Milliseconds(), at+margin.Milliseconds()
+	// The open and the slow ones are few, and may have a receiver whose time was far from their payer's.
+	earliest, latest := at-mostClockDifference.Milliseconds(), at+mostClockDifference.Milliseconds()
 	const money = ", a.currency, a.scale"
 	open := r.db.From(ctx, "claims", "t.account, t.name, t.counterparty, t.amount, t.at, NULL"+money).
-		Where("t.state = 'open' AND t.kind = 'flight' AND t.at < ?", r.db.At(to))
+		Where("t.state = 'open' AND t.kind = 'flight' AND t.at < ?", r.db.At(latest))
 	// One that was not slow ended soon after it was sent, so the search of those many stops early.
 	ended := r.db.From(ctx, "flights", "t.account, t.name, t.receiver, t.amount, t.sent_at, t.ended_at"+money).
-		Where("t.sent_at < ?", r.db.At(to)).
+		Where("t.sent_at < ?", r.db.At(latest)).
 		Where("(t.slow = 1 AND t.ended_at >= ? OR t.slow = 0 AND t.ended_at BETWEEN ? AND ?)",
-			r.db.At(from), r.db.At(from), r.db.At(to+persist.SlowTransfer.Milliseconds()))
+			r.db.At(earliest), r.db.At(from), r.db.At(to+persist.SlowTransfer.Milliseconds()))
 
 	// The order matters here, because a transfer that ends between the two queries is in the second.
 	found := map[journal.Transit]transfer{}

@@ -9,7 +9,7 @@ import (
 	"github.com/hotledger/hotledger/persist"
 )
 
-// clockSlack is how far a caller's clock may be ahead, and how far those of two partitions are taken to differ.
+// clockSlack is how far a caller's clock may be ahead, and how far those of two partitions usually differ at most.
 const clockSlack = time.Second
 
 // AccountAt returns an account as it was at a time.

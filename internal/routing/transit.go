@@ -225,6 +225,7 @@ func settlement(leg *journal.SentLeg) journal.Command {
 	sent, transit := leg.Sent, leg.Transit()
 	op := ledger.Operation{Type: journal.Settle, Account: sent.Account, Key: transit.Settlement().Key, Ref: sent.Key}
 	args := &journal.Extra{EntryType: ledger.Delivery, Counterparty: leg.To, Transit: transit.Name}
+	args.VerdictAt = leg.Verdict.At
 	switch {
 	case transit.Reverses():
 		// This entry is the refund's money, and so shows its key, its ref, its date and its metadata.

@@ -165,7 +165,7 @@ func dropDerived(ctx context.Context, db *persist.DB, before time.Time) error {
 	if err := dropCommits(ctx, db, before); err != nil {
 		return err
 	}
-	_, err := db.Exec(ctx, "DELETE FROM flights WHERE slow IN (0, 1) AND ended_at < ?", before.Add(-time.Minute))
+	_, err := db.Exec(ctx, "DELETE FROM flights WHERE slow IN (0, 1) AND ended_at < ?", before.Add(-2*time.Minute))
 	if err != nil {
 		return err
 	}
