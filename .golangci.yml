@@ -100,13 +100,17 @@ linters:
           <<: *closed
           files: ["**/internal/jobs/*.go", "!$test"]
           allow: [*journal, *ledger, *persist]
+        outbox:
+          <<: *closed
+          files: ["**/internal/outbox/*.go", "!$test"]
+          allow: [*ledger, *persist, &jobs github.com/hotledger/hotledger/internal/jobs]
         instance:
           <<: *closed
           files: ["**/internal/instance/*.go", "!$test"]
-          allow: [*cache, *engine, *feed, *history, *journal, *ledger, *persist, *routing,
+          allow: [*access, *cache, *engine, *feed, *history, *jobs, *journal, *ledger, *persist, *routing,
                   &eligibility github.com/hotledger/hotledger/internal/eligibility,
                   &health github.com/hotledger/hotledger/internal/health,
-                  &jobs github.com/hotledger/hotledger/internal/jobs,
+                  &outbox github.com/hotledger/hotledger/internal/outbox,
                   &reads github.com/hotledger/hotledger/internal/reads,
                   &usage github.com/hotledger/hotledger/internal/usage]
 

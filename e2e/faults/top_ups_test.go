@@ -13,7 +13,7 @@ import (
 	"github.com/hotledger/hotledger/internal/testbed"
 )
 
-// prepaid is an account whose only money comes from a receiver of available.low. One top-up always lifts it.
+// prepaid is an account whose only new money comes from a receiver of available.low. One top-up always lifts it.
 const (
 	prepaid      = "prepaid"
 	prepaidLow   = 100
@@ -73,7 +73,7 @@ func (s *seeded) spendPrepaid() (stop func()) {
 	return stop
 }
 
-// checkTopUps wants the account to be left with money, and to have been topped up only when it was low.
+// checkTopUps wants the account to be left with money, and to have been topped up once each time that it ran low.
 func (s *seeded) checkTopUps() {
 	testbed.Eventually(s, "the last top-up", func() bool {
 		// This brings on the retries, and frees the events that a crashed instance had taken.
@@ -82,10 +82,20 @@ func (s *seeded) checkTopUps() {
 		return s.number("SELECT balance FROM accounts WHERE id = $1", prepaid) >= prepaidLow
 	})
 	s.charger.Close()
-	const credits = "SELECT count(*) FROM entries WHERE account = $1 AND type = 'credit'"
-	if s.number(credits, prepaid) == 0 {
+	// Other clients may refund its debits, which lifts it but ends no episode. So it need not be low at a top-up.
+	var topUps int
+	var hasRunLow bool
+	for _, e := range s.readBooks()[prepaid].entries {
+		if e.Type == "credit" {
+			if !hasRunLow {
+				s.Errorf("the account has not run low since its last top-up, and gets another: %+v", e)
+			}
+			topUps++
+			hasRunLow = false
+		}
+		hasRunLow = hasRunLow || e.Balance < prepaidLow
+	}
+	if topUps == 0 {
 		s.Error("the run had no top-up")
 	}
-	needless := s.number(credits+" AND balance - delta >= $2", prepaid, prepaidLow)
-	equal(s, "top-ups of an account that was not low", needless, 0)
 }

@@ -71,7 +71,7 @@ func (m *ClockMover) Move(ctx context.Context, move ledger.ClockMove) (time.Time
 // the target if that comes first.
 func (m *ClockMover) settle(ctx context.Context, target time.Time) (time.Time, error) {
 	now := m.Now()
-	for tries := 0; tries < int(pageTimeout/settleEvery); tries++ {
+	for range int(pageTimeout / settleEvery) {
 		// An expiry can free part of a grant that then lapses, and either can leave money to post.
 		err := cmp.Or(
 			NewClaims(m.ledger).Step(ctx),
