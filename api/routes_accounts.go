@@ -97,7 +97,10 @@ func (s *Server) accountRoutes() []*route {
 			Parameters: parameters{
 				{Name: "at", Value: time.Time{}, Description: "Gives them as they were at this past time."},
 			},
-			Replies: ok("All of them, in spending order, with those that have not started.", ledger.Page[ledger.Grant]{}),
+			Replies: ok(
+				"All of them, in spending order, with those that have not started.",
+				ledger.Page[ledger.Grant]{},
+			),
 		},
 	})
 }

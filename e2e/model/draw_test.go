@@ -158,7 +158,8 @@ func (g *game) fill(op model.Op) model.Op {
 	if is("capture", "refund", "renewal") && g.roll(3) > 0 {
 		op.Amount = g.amount()
 	}
-	op.Partial = is("debit", "hold", "capture", "adjustment", "transfer") && g.roll(4) == 3 || is("renewal") && g.roll(2) == 1
+	op.Partial = is("debit", "hold", "capture", "adjustment", "transfer") && g.roll(4) == 3 ||
+		is("renewal") && g.roll(2) == 1
 	op.Force = is("debit", "capture", "revocation", "refund") && g.roll(6) == 5
 	if !is("hold", "release", "void") && (g.roll(10) == 9 || op.Force && g.roll(2) == 1) {
 		const oldest = 35 * 24 * time.Hour

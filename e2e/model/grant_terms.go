@@ -61,7 +61,13 @@ func (a *Account) startGrants(at time.Time) {
 
 // grantOf returns the grant that a credit makes at a time.
 func grantOf(op Op, now time.Time) Grant {
-	g := Grant{Grant: op.Key, Amount: op.Amount, Priority: defaultPriority, ExpiresAt: op.ExpiresAt, AppliesTo: op.AppliesTo}
+	g := Grant{
+		Grant:     op.Key,
+		Amount:    op.Amount,
+		Priority:  defaultPriority,
+		ExpiresAt: op.ExpiresAt,
+		AppliesTo: op.AppliesTo,
+	}
 	if priority, given := op.Priority.(int); given {
 		g.Priority = priority
 	}

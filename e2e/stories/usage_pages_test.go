@@ -27,7 +27,12 @@ func usageInPages(query ledger.UsageQuery) deed {
 				q.After = *page.Next
 			}
 			if encode(rows) != encode(whole.Data) {
-				return nil, fmt.Errorf("pages of %d give\n%s\nand one page\n%s", limit, encode(rows), encode(whole.Data))
+				return nil, fmt.Errorf(
+					"pages of %d give\n%s\nand one page\n%s",
+					limit,
+					encode(rows),
+					encode(whole.Data),
+				)
 			}
 		}
 		return whole, err

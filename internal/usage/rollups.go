@@ -225,7 +225,8 @@ func countInEach(tallies []*tally, count func(*tally) error) error {
 // sums returns a rollup's text, which is empty if it has too many rows or a sum out of range.
 func (t *tally) sums() string {
 	totals := t.rows()
-	if t.abandoned || t.page.next != nil || slices.ContainsFunc(totals, func(u ledger.Usage) bool { return u.Overflow }) {
+	overflows := slices.ContainsFunc(totals, func(row ledger.Usage) bool { return row.Overflow })
+	if t.abandoned || t.page.next != nil || overflows {
 		return ""
 	}
 	rows := make([]rollupRow, 0, len(totals))

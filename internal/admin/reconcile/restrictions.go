@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/hotledger/hotledger/internal/history"
 	"github.com/hotledger/hotledger/internal/journal"
 	"github.com/hotledger/hotledger/ledger"
 )
@@ -39,7 +38,8 @@ func (c *grantCheck) restrictedDraws(e *journal.Entry) (draws []restrictedDraw) 
 func (d restrictedDraw) hold() (id journal.KeyID, decides bool) {
 	e := d.entry
 	id = journal.KeyID{Account: e.Account, Key: e.Ref}
-	if history.IsCopy(e.Type, e.PeerVersion) {
+	// An ancestor's copy names the budget that has the hold.
+	if e.PeerVersion != 0 {
 		id.Account = e.Counterparty
 	}
 	return id, e.Type == ledger.Capture || e.Type == ledger.Renewal

@@ -86,7 +86,8 @@ func (c *startCheck) finish(account *journal.State) *fault {
 		delete(c.waiting, listed.Grant)
 	}
 	if lost := slices.Sorted(maps.Keys(c.waiting)); len(lost) > 0 {
-		return faultOf(BadGrant, "grant %q has neither started nor been revoked, and the account does not have it", lost[0])
+		return faultOf(BadGrant,
+			"grant %q has neither started nor been revoked, and the account does not have it", lost[0])
 	}
 	return nil
 }
