@@ -47,14 +47,25 @@ func (c *crowd) marketMove(draw *rand.Rand) {
 	part.Key = c.newKey()
 	part.Legs[0] = model.Leg{To: leg.To, Amount: 1 + draw.Int64N(leg.Amount)}
 	// A receiver that pays all its money on may be short by the time that it is asked.
-	spending := model.Op{Type: "transfer", Account: leg.To, Key: c.newKey(), To: payment.Account, Amount: 9999, Partial: true}
+	spending := model.Op{
+		Type:    "transfer",
+		Account: leg.To,
+		Key:     c.newKey(),
+		To:      payment.Account,
+		Amount:  9999,
+		Partial: true,
+	}
 	c.race(part, pick(draw, all, all, part, spending, c.void(part)))
 }
 
 // payWhileClosing sends a payment's first leg to a new account, which closes at the same time.
 func (c *crowd) payWhileClosing(payment model.Op) {
 	stall := model.Spec{ID: fmt.Sprint(marketPrefix, "stall-", c.keys.Add(1))}
-	if created, _ := c.retry(0, 0, func(caller model.Caller) model.Reply { return caller.Create(stall) }); !created.OK() {
+	if created, _ := c.retry(
+		0,
+		0,
+		func(caller model.Caller) model.Reply { return caller.Create(stall) },
+	); !created.OK() {
 		return
 	}
 	payment.Key = c.newKey()

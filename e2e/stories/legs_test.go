@@ -218,7 +218,10 @@ func TestAnAtomicBatchTakesLegsAndTheirRefunds(t *testing.T) {
 		{open("till", 0), ok},
 		{open("b", 0), ok},
 		{atomically(payment("p", "a~shop=9", "till=1"), takeBack("r", "p", "till=2")), refused("exceeds_remaining")},
-		{atomically(payment("p", "a~shop=9", "till=1"), takeBack("r", "p", "till=1")), lists("balance=90", "balance=91")},
+		{
+			atomically(payment("p", "a~shop=9", "till=1"), takeBack("r", "p", "till=1")),
+			lists("balance=90", "balance=91"),
+		},
 		{atomically(payment("far", "till=1", "b=1")), refused("cross_partition")},
 		{payment("far", "till=1", "b=1"), ok},
 		{atomically(debit("d", 1), refund("r2", "far", rest)), refused("cross_partition", "index=1")},
@@ -265,7 +268,10 @@ func TestALegComesBackIfItsReceiverClosesInBetween(t *testing.T) {
 		{void("v", "w").on("a~line"), refused("already_applied", "operation.amount=15")},
 		{read("a~line"), shows("balance=65 caps.0.spent=15")},
 		{grants("a"), lists("remaining=15")},
-		{closeOf("2030-01-15T12:01:00Z", "2030-01-15T12:03:00Z"), shows("in_flight.0.opening=32 in_flight.0.closing=32")},
+		{
+			closeOf("2030-01-15T12:01:00Z", "2030-01-15T12:03:00Z"),
+			shows("in_flight.0.opening=32 in_flight.0.closing=32"),
+		},
 		{refund("r3", "w", rest).on("a~line"), shows("amount=15 balance=80")},
 		{grants("a"), lists("remaining=30")},
 		{accounts(""), lists("balance=130", "balance=80", "balance=0", "balance=0", "balance=0")},
@@ -298,7 +304,10 @@ func TestThePayerGetsARefundOnlyOnceItsReceiverHasLostIt(t *testing.T) {
 		{claimsJob, ok},
 		{takeBack("r2", "p", "b=20"), shows("amount=20 balance=30")},
 		{latest("a", 1), lists("type=refund key=r2 ref=p delta=20 counterparty=b")},
-		{closeOf("2030-01-15T12:01:00Z", "2030-01-15T12:03:00Z"), shows("in_flight.0.opening=0 in_flight.0.closing=20")},
+		{
+			closeOf("2030-01-15T12:01:00Z", "2030-01-15T12:03:00Z"),
+			shows("in_flight.0.opening=0 in_flight.0.closing=20"),
+		},
 
 		// What was rejected can be asked for again.
 		{refund("r4", "p", rest).force(), shows("amount=70 balance=100")},

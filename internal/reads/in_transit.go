@@ -84,7 +84,10 @@ func (r *Reader) betweenShards(
 		return 0, err
 	}
 
-	rebalances = slices.DeleteFunc(rebalances, func(t transfer) bool { return !history.IsRebalance(t.Payer, t.Receiver) })
+	rebalances = slices.DeleteFunc(
+		rebalances,
+		func(t transfer) bool { return !history.IsRebalance(t.Payer, t.Receiver) },
+	)
 
 	var moving int64
 	for some := range slices.Chunk(rebalances, ledger.MaxPage) {
