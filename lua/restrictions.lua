@@ -14,15 +14,19 @@ local metadata_cell = "^" .. string.rep("[^\t]*\t", COLUMN_METADATA - COLUMN_SHO
 local lines
 
 local function read_lines()
-  local count, last = 0, nil
+  local text, find, sub = ARGV[9], string.find, string.sub
+  local count, start, line = 0, 1, nil
   lines = {}
-  for line in string.gmatch(ARGV[9], "([^\n]*)\n") do
+  while start <= #text do
+    -- A plain search is several times as fast as a pattern.
+    local stop = find(text, "\n", start, true)
     -- An empty line stands for the one before it.
-    if line ~= "" then last = line end
+    if stop > start then line = sub(text, start, stop - 1) end
     count = count + 1
-    lines[count] = last
+    lines[count] = line
+    start = stop + 1
   end
-  call.work = call.work + #ARGV[9] / 100
+  call.work = call.work + count / 3
 end
 
 local metadata_by_line = {}
@@ -73,30 +77,32 @@ end
 -- admits says whether a restricted grant pays for the operation.
 local function admits(grant)
   local condition = conditions[grant[APPLIES_TO]] or condition_of(grant[APPLIES_TO])
-  call.work = call.work + 0.5
   return condition.accepts[deciding_metadata()[condition.name] or false]
 end
 restrictions.admits = admits
 
--- withheld is the part of an account's available funds that is kept for other operations.
-function restrictions.withheld(account)
+-- free_money is all that an account's restricted grants have and holds do not reserve.
+local function free_money(account)
   local list, sum = account[GRANTS], 0
   for i = 1, #list do
     local grant = list[i]
+    if grant[APPLIES_TO] then sum = sum + grant[REMAINING] - grant[RESERVED] end
+  end
+  call.work = call.work + 1 + #list / 8
+  return sum
+end
+restrictions.free_money = free_money
+
+-- withheld is the part of an account's available funds that is kept for other operations. It is given
+-- what the operation would leave to spare, and says 0 if that covers every restricted grant anyway.
+function restrictions.withheld(account, spare)
+  if free_money(account) <= spare then return 0 end
+  local sum = 0
+  for _, grant in ipairs(account[GRANTS]) do
     local free = grant[APPLIES_TO] and grant[REMAINING] - grant[RESERVED] or 0
     if free > 0 and not admits(grant) then sum = sum + free end
   end
-  call.work = call.work + #list / 8
-  return sum
-end
-
--- free_money is all that an account's restricted grants have and holds do not reserve.
-function restrictions.free_money(account)
-  local sum = 0
-  for _, grant in ipairs(account[GRANTS]) do
-    if grant[APPLIES_TO] then sum = sum + grant[REMAINING] - grant[RESERVED] end
-  end
-  call.work = call.work + #account[GRANTS] / 8
+  call.work = call.work + #account[GRANTS] / 2
   return sum
 end
 

@@ -77,8 +77,11 @@ local function check_between(account, op, least, amount, ahead)
         if refusal then return nil, refusal end
       end
       local rare = account[RARE]
-      local withheld = rare and rare.restricted and restrictions.withheld(account) or 0
-      local room = available - withheld + terms.overdraft
+      local room, withheld = available + terms.overdraft, 0
+      if rare and rare.restricted then
+        withheld = restrictions.withheld(account, room - math.max(least, amount))
+        room = room - withheld
+      end
       if room < amount then
         amount = math.max(0, room)
         if amount < least then return nil, short_of_funds(account, available, withheld, least - room) end
