@@ -35,6 +35,20 @@ func TestFiguresAreMarkedWhileTheServerStallsAndFreshSoonAfter(t *testing.T) {
 	b.reads("#connection, [data-age]", "Live")
 	testbed.MustGet(s.Debit(t.Context(), "acme", 1))
 	b.shows("#accounts", "999.99")
+
+	// One slow load between two fast ones must not lengthen the pause after it.
+	b.js(`window.poll = (await import("./assets/poll.js")).poll`)
+	const longestMeasure = `await new Promise((resolve) => {
+		const done = new AbortController(), lengths = [0, 1000, 0], measures = [];
+		poll(done.signal, {
+			every: (took) => (measures.push(took), 0),
+			load: async () => lengths[0] && new Promise((wake) => setTimeout(wake, lengths[0])),
+			loaded: () => (lengths.shift(), lengths.length || (done.abort(), resolve(Math.max(...measures)))),
+		});
+	})`
+	if short := b.js(longestMeasure + " < 900"); short != "true" {
+		t.Error("the pause followed the one slow load")
+	}
 }
 
 func TestPlansAndPeriodsAreTheServicesOwn(t *testing.T) {

@@ -59,6 +59,11 @@ func Seed(ctx context.Context, c *client.Client) error {
 			return fmt.Errorf("changing the demo account %s: %w", change.account, err)
 		}
 	}
+	// The books of last month are closed.
+	thisMonth := time.Date(now.Year(), now.Month(), 1, 0, 0, 0, 0, now.Location())
+	if _, err := c.SetLock(ctx, thisMonth); err != nil {
+		return fmt.Errorf("locking the demo's past: %w", err)
+	}
 	return nil
 }
 

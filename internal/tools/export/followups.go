@@ -20,6 +20,9 @@ func DescribeState(state ledger.OperationState, scale int) []Line {
 			present = append(present, line)
 		}
 	}
+	if state.State == ledger.HoldIsClosed {
+		state.Operation.ExpiresAt = time.Time{}
+	}
 	isOutdated := func(line Line) bool {
 		return slices.ContainsFunc(present, func(other Line) bool { return other.Name == line.Name })
 	}
