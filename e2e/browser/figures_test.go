@@ -92,8 +92,12 @@ func TestPlansAndPeriodsAreTheServicesOwn(t *testing.T) {
 
 	b.visit(inYear("plan?tab=usage&by=grant&from=YEAR-02-01"))
 	b.reads("#grants td.name", inYear("Allowance YEAR-03-01 to YEAR-04-01"))
-	b.reads("#usage tr:nth-child(-n+2) td:is(.name, .share, [data-title=Spent])",
-		inYear("Rollover YEAR-03-01 to YEAR-04-01|53.0%|5.30|Allowance YEAR-02-01 to YEAR-03-01|47.0%|4.70|Total||10.00"))
+	b.reads(
+		"#usage tr:nth-child(-n+2) td:is(.name, .share, [data-title=Spent])",
+		inYear(
+			"Rollover YEAR-03-01 to YEAR-04-01|53.0%|5.30|Allowance YEAR-02-01 to YEAR-03-01|47.0%|4.70|Total||10.00",
+		),
+	)
 	b.is(`document.querySelector("#usage .level").getAttribute("width")`, "53.0%")
 }
 

@@ -144,16 +144,14 @@ func TestDownloadHasEveryEntryAndNoFormula(t *testing.T) {
 	b.shows("#entries", "No entries in this range")
 }
 
-func TestAmountsAndPeriodsAreExact(t *testing.T) {
+func TestAmountsAndTimesAreExact(t *testing.T) {
 	t.Parallel()
 	b := open(t, serve(t).URL)
 	b.js(
 		`Object.assign(window, await import("./assets/money.js"),
-			await import("./assets/time.js"), await import("./assets/pacing.js"))`,
+			await import("./assets/time.js"), await import("./assets/hours.js"))`,
 	)
-	start := func(period, end, zone string) string {
-		return fmt.Sprintf("iso(periodStart(%q, Date.parse(%q), %q))", period, end, zone)
-	}
+	midnight := func(day, zone string) string { return fmt.Sprintf("iso(fromWall(Date.parse(%q), %q))", day, zone) }
 	for expression, want := range map[string]string{
 		`money(9007199254740991, 2)`:  "90,071,992,547,409.91",
 		`money(-9007199254740991, 9)`: "-9,007,199.254740991",
@@ -180,15 +178,13 @@ func TestAmountsAndPeriodsAreExact(t *testing.T) {
 		`formatTime("2026-01-01T00:00:00Z", "America/St_Johns")`:       "2025-12-31 20:30:00",
 		`formatWithOffset("2026-01-01T00:00:00Z", "America/St_Johns")`: "2025-12-31T20:30:00.000-03:30",
 
-		// From Monday 01:00 in Kolkata: the last hour of Sunday's night, and the whole of the next.
-		`openMinutes({timezone: "Asia/Kolkata", schedule: {hours: [{days: ["sun"], from: "22:00", to: "02:00"}]}},
-			Date.parse("2026-01-04T19:30Z"), Date.parse("2026-01-14T00:00Z"))`: "300",
+		`Object.values(parseHours("Sat - Mon 9–17:30"))`: "mon,sat,sun,09:00,17:30",
+		`parseHours("9:75-24:00")`:                       "9:75 is not a time of day from 00:00 to 23:59.",
 
-		start("day", "2026-03-29T22:00:00Z", "Europe/Berlin"):    "2026-03-28T23:00:00.000Z",
-		start("week", "2026-10-25T23:00:00Z", "Europe/Berlin"):   "2026-10-18T22:00:00.000Z",
-		start("month", "2026-02-28T18:15:00Z", "Asia/Kathmandu"): "2026-01-31T18:15:00.000Z",
+		midnight("2026-03-29", "Europe/Berlin"):  "2026-03-28T23:00:00.000Z",
+		midnight("2026-02-01", "Asia/Kathmandu"): "2026-01-31T18:15:00.000Z",
 		// That day has no midnight.
-		start("day", "2023-09-04T03:00:00Z", "America/Santiago"): "2023-09-03T04:00:00.000Z",
+		midnight("2023-09-03", "America/Santiago"): "2023-09-03T04:00:00.000Z",
 	} {
 		got := b.js("await Promise.resolve().then(() => " + expression + ").catch((error) => error.message)")
 		if got != want {
