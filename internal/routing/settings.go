@@ -26,9 +26,11 @@ func (c *change) setsPosting() bool { return c.Posting != nil && slices.Contains
 
 func (c *change) isOutdated() bool { return hasCode(c.problem, journal.Outdated) }
 
-// concernsOthers reports whether the change must be checked against other accounts.
+// concernsOthers reports whether the change must be checked against other accounts. A shard only
+// copies what its account has been allowed, and its caller already holds a lock.
 func (c *change) concernsOthers() bool {
-	return !c.wasClosed && (c.terms.Status == ledger.Closed || c.setsPosting())
+	_, _, isShard := ledger.SplitShardID(c.ID)
+	return !isShard && !c.wasClosed && (c.terms.Status == ledger.Closed || c.setsPosting())
 }
 
 // Change replaces the named settings of an account.
