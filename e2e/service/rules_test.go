@@ -91,4 +91,5 @@ func TestKeysAreHeldToRolesAndScopesOnBudgetsAndGrants(t *testing.T) {
 		t.Errorf("a token sees the grants as %s", grants)
 	}
 	browser.send("GET /v1/usage?account=acme&group_by=metadata.invoice", "").refuses(ledger.Forbidden, "metadata")
+	browser.send("GET /v1/usage?account=acme&group_by=type,grant.metadata.a", "").refuses(ledger.Forbidden, "metadata")
 }
