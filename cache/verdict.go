@@ -110,15 +110,9 @@ func (r refusal) explain(command *journal.Command) string {
 			journal.Time(figure).Format(time.RFC3339Nano))
 	case ledger.Forbidden:
 		if note != "" {
-			return fmt.Sprintf(
-				"the refund would take money from %q, which is outside the scope of this API key",
-				account,
-			)
+			return fmt.Sprintf("the receiver %q is outside the scope of this API key", account)
 		}
-		return fmt.Sprintf(
-			"%q paid other accounts, so its refund needs an API key that may send transfers",
-			command.Ref,
-		)
+		return fmt.Sprintf("%q paid others, so its refund needs an API key that may send transfers", command.Ref)
 	case ledger.OutsideSchedule:
 		return fmt.Sprintf("account %q is outside its schedule", account)
 	case ledger.SettingsChanged:

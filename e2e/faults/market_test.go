@@ -61,11 +61,8 @@ func (c *crowd) marketMove(draw *rand.Rand) {
 // payWhileClosing sends a payment's first leg to a new account, which closes at the same time.
 func (c *crowd) payWhileClosing(payment model.Op) {
 	stall := model.Spec{ID: fmt.Sprint(marketPrefix, "stall-", c.keys.Add(1))}
-	if created, _ := c.retry(
-		0,
-		0,
-		func(caller model.Caller) model.Reply { return caller.Create(stall) },
-	); !created.OK() {
+	created, _ := c.retry(0, 0, func(caller model.Caller) model.Reply { return caller.Create(stall) })
+	if !created.OK() {
 		return
 	}
 	payment.Key = c.newKey()

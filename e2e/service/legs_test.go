@@ -34,8 +34,8 @@ payer spend s-payer allow=refund,transfer accounts=alice,shop
 		{"s-spender", "refunds", "r1", `{"ref":"plain"}`, ""},
 
 		{"s-payer", "debits", "k", `{` + withFee + `}`, `\"fees\" is outside the scope`},
-		{"s-payer", "refunds", "k", `{"ref":"paid"}`, `\"fees\", which is outside the scope`},
-		{"s-payer", "refunds", "k", `{"ref":"elsewhere"}`, `\"shopping\", which is outside the scope`},
+		{"s-payer", "refunds", "k", `{"ref":"paid"}`, `\"fees\" is outside the scope`},
+		{"s-payer", "refunds", "k", `{"ref":"elsewhere"}`, `\"shopping\" is outside the scope`},
 		{"s-payer", "refunds", "k", `{"ref":"paid","legs":[{"to":"shop","amount":1}],"force":true}`, "force needs"},
 		{"s-payer", "captures", "c", `{"ref":"h","to":"shop"}`, ""},
 		{"s-payer", "refunds", "r2", `{"ref":"c"}`, ""},
@@ -46,7 +46,7 @@ payer spend s-payer allow=refund,transfer accounts=alice,shop
 			want = http.StatusForbidden
 		}
 		got := anonymous.bearing(step.secret).post("alice/"+step.path, step.key, step.body)
-		if got.status != want || !strings.Contains(string(got.body), step.refusal) {
+		if got.status != want || !strings.Contains(got.body, step.refusal) {
 			t.Fatalf("step %d: got %d %s", i+1, got.status, got.body)
 		}
 	}
