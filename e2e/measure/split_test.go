@@ -21,7 +21,12 @@ func BenchmarkSplitClearing(b *testing.B) {
 		name  string
 		batch int
 	}{{"in batches", batchSize}, {"singly", 1}} {
-		plain := bench.Options{Load: bench.Clearing, Accounts: scaled(10_000), Batch: way.batch, Keys: bench.OrderedKeys}
+		plain := bench.Options{
+			Load:     bench.Clearing,
+			Accounts: scaled(10_000),
+			Batch:    way.batch,
+			Keys:     bench.OrderedKeys,
+		}
 		split := plain
 		split.Shards = partitions
 		all := inTurn(b, one.load(b, "one partition, "+way.name, plain), four.load(b, "four, split, "+way.name, split))

@@ -152,7 +152,7 @@ func TestAPostingWaitsUntilItsSplitAccountCanPayIt(t *testing.T) {
 		{open("a", 0, `"shards":4`), ok},
 		{change("a", `"posting":{"to":"bank","every":"24h","mode":"each"}`), refused("invalid_request")},
 		{change("bank", `"posting":{"to":"a","every":"24h"}`), refused("invalid_request")},
-		{change("a", postsDaily), shows("posting.to=bank")},
+		{change("a", postsDaily), shows("posting.to=bank posting.posted_version=")},
 		{credit("c1", 100), ok},
 		{wait(24 * time.Hour), ok},
 		{debit("d1", 30), ok},

@@ -114,7 +114,10 @@ func TestTheAuditFindsAnEntryThatBrokeTheLock(t *testing.T) {
 		s.must(err)
 		report, err := s.auditor().Audit(s.ctx)
 		s.must(err)
-		if found := factsOf(report.Findings); found["#"] != "1" || found["0.account"] != "a" || found["0.version"] != "2" {
+		if found := factsOf(
+			report.Findings,
+		); found["#"] != "1" || found["0.account"] != "a" ||
+			found["0.version"] != "2" {
 			s.t.Errorf("the audit found %+v", report.Findings)
 		}
 	}, embedded)

@@ -212,7 +212,8 @@ func addProgress(account *ledger.Account, counters journal.Counters, now time.Ti
 			*limit.Spent = counters.Spent[slices.Index(ledger.CapPeriods[:], limit.Period)]
 		}
 	}
-	if account.Posting != nil {
+	// The shards of a split account each post by themselves, so it has no one version that it has posted to.
+	if account.Posting != nil && account.Shards == 0 {
 		account.Posting.PostedVersion = counters.PostedVersion
 	}
 	account.SettingsVersion = max(1, counters.SettingsVersion)

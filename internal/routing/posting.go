@@ -32,7 +32,10 @@ func (r *Router) checkPosting(
 		return ledger.Refuse(ledger.CurrencyMismatch,
 			"the posting target %q differs from %q in currency or scale", to, id).On(to)
 	case target.Shards > 0:
-		return ledger.Invalid("the posting target %q has shards, and a split account can post but cannot be posted to", to)
+		return ledger.Invalid(
+			"the posting target %q has shards, and a split account can post but cannot be posted to",
+			to,
+		)
 	}
 
 	// The target may post in its turn. That chain must end, and not at this account.

@@ -10,7 +10,9 @@ import (
 )
 
 // isSpending reports whether an operation that a split account takes is one that takes money out of it.
-func isSpending(op *ledger.Operation) bool { return op.Type == ledger.Debit || op.Type == ledger.Transfer }
+func isSpending(op *ledger.Operation) bool {
+	return op.Type == ledger.Debit || op.Type == ledger.Transfer
+}
 
 // splitTakes reports whether a split account takes such an operation. The force of a refund is
 // about its receivers, and so does not matter here.
