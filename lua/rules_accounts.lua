@@ -22,7 +22,6 @@ local function adopt(op, account, type)
   local previous, terms = account[TERMS], rows.terms(op.terms)
   if (previous.allowance or terms.allowance) and not terms.closed then plans.prepare(op, account) end
   account[TERMS] = terms
-  account[TERMS_TEXT] = op.terms
   account[SETTINGS] = op.settings
   draft.move(MOVE_SETTINGS, draft.text(op.settings), account[INDEX], 0, 0)
   call.work = call.work + 10 + (#op.settings + #op.terms) / 25

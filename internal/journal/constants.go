@@ -25,7 +25,7 @@ const (
 // are stored. The others hold what the script knows of the account during one call.
 var accountSlots = []string{
 	"GRANTS", "RARE",
-	"ID", "INDEX", "TERMS", "TERMS_TEXT", "SETTINGS", "PARENT",
+	"ID", "INDEX", "TERMS", "SETTINGS", "PARENT",
 	"ROW_BEFORE", "SUMS_BEFORE", "FROM_GRANTS", "SEQUEL",
 }
 
