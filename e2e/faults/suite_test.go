@@ -250,7 +250,7 @@ func playRestore(t *testing.T, seed uint64, rounds int) score {
 		work()
 		tr.awaitJobs(tr.instances[0])
 		restore := tr.postgres.Backup()
-		calls := len(tr.crowd.calls)
+		calls, marketCalls := len(tr.crowd.calls), len(tr.crowd.marketCalls)
 		closing := tr.crowd.closing.Load()
 		work()
 		tr.awaitJobs(tr.instances[0])
@@ -262,6 +262,7 @@ func playRestore(t *testing.T, seed uint64, rounds int) score {
 		}
 		tr.reconciles("--repair", "--discard-redis")
 		tr.crowd.calls, tr.crowd.follower = tr.crowd.calls[:calls], follower{}
+		tr.crowd.marketCalls = tr.crowd.marketCalls[:marketCalls]
 		tr.crowd.closing.Store(closing)
 	}
 	work()
