@@ -51,7 +51,7 @@ var safeguards = []safeguard{
 	{"Doubt", "cache/script.go", "database.written.Load() && !refusedWhole(err)", "false", ""},
 	{"KeySizes", "lua/head.lua", `if not is_whole() then return "damaged" end`, "", ""},
 	{"SharedBuckets", "persist/search.go", "usual = append(usual, buckets.Shared)", "", ""},
-	{"Lapse", "lua/scheduled.lua", "grants.expire(account, now)", "{}", ""},
+	{"Lapse", "lua/scheduled.lua", "grants.expire(account, time)", "{}", ""},
 }
 
 // TestSafeguards builds the service without each safeguard in turn, and wants the seeded

@@ -46,16 +46,10 @@ func (a *author) restrictedGrants() {
 	a.later("POST /models/debits vision", `{"amount":55,"metadata":{"model":"vision"}}`, 201, `{"balance":0}`)
 }
 
-// lock closes the past up to a time before any of the story's work falls due, which it would otherwise do.
-func (a *author) lock(ahead time.Duration) (body string) {
-	body = `{"before":"` + past.Add(-ahead).Format(time.RFC3339) + `"}`
-	a.send(http.StatusOK, "PUT /v1/lock", body)
-	return body
-}
-
-// moveLock puts a lock in the journal, and has the script find that it cannot be moved back.
-func (a *author) moveLock() {
-	a.later("GET /v1/lock", "", 200, a.lock(time.Hour))
-	earlier := past.Add(-90 * time.Minute).Format(time.RFC3339)
-	a.later("PUT /v1/lock", `{"before":"`+earlier+`"}`, 409, `{"code":"period_locked"}`)
+// lock closes the past up to a time before any of the story's work falls due, since locking would do that work.
+func (a *author) lock() {
+	before := func(ago time.Duration) string { return `{"before":"` + past.Add(-ago).Format(time.RFC3339) + `"}` }
+	a.send(http.StatusOK, "PUT /v1/lock", before(time.Hour))
+	a.later("GET /v1/lock", "", 200, before(time.Hour))
+	a.later("PUT /v1/lock", before(2*time.Hour), 409, `{"code":"period_locked"}`)
 }

@@ -161,7 +161,7 @@ func (a *author) followEveryKind(era string) {
 // past ends with work for each job: a hold, money in flight, and a posting whose target is full.
 func (a *author) past() {
 	a.clock.Store(past.UnixMilli())
-	a.lock(2 * time.Hour)
+	a.lock()
 	a.everyKind("old")
 	a.open(`{"id":"sender","opening_balance":100}`)
 	a.open(`{"id":"recipient"}`)
@@ -195,7 +195,6 @@ func (a *author) future() {
 	a.treesAndSchedules()
 	a.payments()
 	a.restrictedGrants()
-	a.moveLock()
 	a.followScheduled()
 	a.read("/capped")
 	a.read("/capped/holds")

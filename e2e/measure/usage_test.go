@@ -23,7 +23,7 @@ func BenchmarkUsage(b *testing.B) {
 			entries, spent := s.seedUsage(b, size, oldEntries)
 			s.service.Stop()
 			s.service.Start()
-			say("the job summed the month in %.0f s", milliseconds(func() { s.awaitSubtotals(b) })/1000)
+			say("the job summed the month in %.0f s", milliseconds(func() { s.awaitRollups(b) })/1000)
 			idle := megabytes(s.service.PID(), peakResident)
 			span := "&from=" + seededFrom.Format(
 				time.RFC3339,
@@ -55,8 +55,8 @@ func BenchmarkUsage(b *testing.B) {
 	}
 }
 
-// awaitSubtotals waits for the job to do at once what it would have done as the month went by.
-func (s *stack) awaitSubtotals(tb testing.TB) {
+// awaitRollups waits for the job to do at once what it would have done as the month went by.
+func (s *stack) awaitRollups(tb testing.TB) {
 	for left, stalled := math.Inf(1), 0; left >= usage.RollupSize; time.Sleep(time.Second) {
 		before := left
 		left = s.number(

@@ -27,7 +27,7 @@ func TestBadInputIsNamedAndWritesNothing(t *testing.T) {
 			`{"amount":9007199254740992}`:            "9007199254740991",
 			`{"amount":1,"amount":2}`:                "given twice",
 			`{"amount":1,"AMOUNT":-5}`:               "AMOUNT",
-			`{"amount":1,"to":"other"}`:              `does not take the field "to"`,
+			`{"amount":1,"ref":"other"}`:             `does not take the field "ref"`,
 			`{"amount":1,"code":"c"}`:                "code",
 			`{"amount":1,"metadata":{"a":"\u0000"}}`: "NUL",
 			`{"amount":1,"metadata":{"a":"\ud800"}}`: "surrogate",

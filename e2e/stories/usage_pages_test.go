@@ -85,7 +85,7 @@ func TestUsageByTheMetadataOfGrants(t *testing.T) {
 			usage(ledger.UsageQuery{Account: seat, From: january16, GroupBy: "metadata.model,grant.metadata.price"}),
 			lists("groups.0=large groups.1= spent=3", "groups.1=0 spent=10", "groups.1=8 spent=40"),
 		},
-		{subtotalsJob(2), ok},
+		{rollupsJob(2), ok},
 		{
 			usage(ledger.UsageQuery{Prefix: "a", From: january16, GroupBy: "grant.metadata.price"}),
 			lists("group= spent=3", "group=0 spent=10", "group=8 spent=40"),
@@ -118,7 +118,7 @@ func TestUsageAccountsForAllOfAGrantAndLapsesItInItsOwnMonth(t *testing.T) {
 		{at("2030-02-02T00:00:00Z"), ok},
 		{scheduledJob, ok},
 		totals, grants,
-		{subtotalsJob(2), ok},
+		{rollupsJob(2), ok},
 		totals, grants,
 	})
 }
@@ -151,7 +151,7 @@ func TestUsageByPrefixAddsUpItsRoots(t *testing.T) {
 		{usage(ledger.UsageQuery{Prefix: "c"}), lists("count=8 credited=52 spent=21")},
 		// c1~t2 is under c1~t, although the budget between them is not in the report.
 		{usage(ledger.UsageQuery{Prefix: "c1~t", GroupBy: "grant"}), lists("group=limit credited=20 spent=8")},
-		{subtotalsJob(3), ok},
+		{rollupsJob(3), ok},
 		rows,
 		{usage(ledger.UsageQuery{Prefix: "c"}), lists("count=8 credited=52 spent=21")},
 		{wait(time.Hour), ok},

@@ -131,7 +131,7 @@ func (a *Auditor) run(ctx context.Context, repair bool) (Report, error) {
 		run.checkAccounts,
 		run.checkPostingSettings,
 		run.checkFormat1Keys,
-		run.checkSubtotals,
+		run.checkRollups,
 		run.listIncidents,
 	}
 	for _, step := range steps {

@@ -23,7 +23,7 @@ const (
 	OneSided      = "one_sided"
 	DuplicateKey  = "duplicate_key"
 	UnindexedKey  = "unindexed_key"
-	BadSubtotal   = "subtotal"
+	BadRollup     = "subtotal"
 	RedisDiffers  = "redis_differs"
 	WritesStopped = "halted"
 )
