@@ -38,7 +38,8 @@ type Result struct {
 	Used     int64  `json:"used,omitempty"`
 	// Grants is what the operation did to each grant, on the account and its ancestors.
 	Grants []GrantPart `json:"grants,omitempty"`
-	// Lapsed is what went back to expired grants of the account, and lapsed at once. The figures are after that.
+	// Lapsed is what went back to expired grants, the account's or an ancestor's, and lapsed at once.
+	// The figures are after that.
 	Lapsed     int64     `json:"lapsed,omitempty"`
 	OccurredAt time.Time `json:"occurred_at,omitzero"`
 	// Shard is the shard of a split account whose figures these are.

@@ -82,11 +82,14 @@ local function lapse_ended(account)
   for _, grant in ipairs(ended) do
     local free = grant[REMAINING] - grant[RESERVED]
     local lapsed = free
-    if grants.period_end(grant[NAME]) then
+    local period_end, expired_at = grants.period_end(grant[NAME]), grant[EXPIRES_AT]
+    if period_end then
       lapsed = math.max(0, math.min(free, excess))
       excess = excess - lapsed
     end
-    grants.lapse(account, grant[NAME], lapsed, grant[EXPIRES_AT])
+    -- A date would put a restart's lapse in the moment before it, when the grant may not yet have been given.
+    local is_restarted = period_end and period_end > call.now and expired_at == call.now
+    grants.lapse(account, grant[NAME], lapsed, not is_restarted and expired_at or nil)
     if lapsed < free then kept[#kept + 1] = { grant = grant[NAME], amount = free - lapsed } end
   end
   return kept

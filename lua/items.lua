@@ -11,7 +11,8 @@ function items.check_code(register, op)
     codes_made = codes_made + 1
     return string.upper(string.sub(redis.sha1hex(call.nonce .. ":" .. codes_made), 1, 20))
   end
-  -- A register in another partition checks the code when the money arrives.
+  -- Go has looked for the code in a register of another partition, which checks it again when the money arrives.
+  if register.has_code then return nil, refuse.with("code_in_use", register[ID]) end
   if register.is_remote then return op.code end
   if claims.find(register, "item", op.code) then return nil, refuse.with("code_in_use", register[ID]) end
   if call.offline then return nil, refuse.with("unavailable", register[ID]) end

@@ -22,6 +22,7 @@ local function remote_receiver(id, described)
     or { [ID] = id, [TERMS] = rows.terms(described.terms) }
   if receiver[TERMS].refusal then return nil, refuse.with(receiver[TERMS].refusal, id) end
   receiver.is_remote = true
+  receiver.has_code = described.has_code
   return receiver
 end
 

@@ -14,11 +14,23 @@ local function within_range(amount)
   return math.max(0, math.min(MAX, amount))
 end
 
+-- rescheduled is the last minute in which the open minutes of one of an account's ancestors may have changed.
+-- A plan from before then would count minutes as open that were not.
+local function rescheduled(account)
+  local latest, ancestor = 0, account[PARENT]
+  while ancestor do
+    latest = math.max(latest, ancestor[RARE] and ancestor[RARE].rescheduled or 0)
+    ancestor = ancestor[PARENT]
+  end
+  return latest
+end
+
 -- todays_plan returns from when today's plan runs, what it has spent, and the midnight at which it ends.
 local function todays_plan(account)
   local plan, day = account[RARE].plan, calendar.windows(account[TERMS].zone).day
-  if plan.from >= day[1] then return plan.from, plan.spent, day[2] end
-  return day[1], 0, day[2]
+  local earliest = math.max(day[1], rescheduled(account))
+  if plan.from >= earliest then return plan.from, plan.spent, day[2] end
+  return earliest, plan.minute == earliest and plan.recent or 0, day[2]
 end
 
 -- limit gives the plan in the form of a paced cap; see caps.lua.

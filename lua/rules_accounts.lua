@@ -29,6 +29,10 @@ local function adopt(op, account, type)
 
   if terms.posts_to and not previous.posts_to then start_posting(account) end
   if terms.allowance and not terms.closed then plans.adopt(op, account, previous.allowance) end
+  -- The script cannot list the budgets under an account, so each paced one looks for this; see pacing.lua.
+  if previous.schedule or terms.schedule and type ~= OPENING then
+    rows.rare(account).rescheduled = call.now - call.now % MINUTE
+  end
   if terms.paced then
     pacing.replan(account)
   elseif account[RARE] then

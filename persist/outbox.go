@@ -13,8 +13,10 @@ import (
 
 // EventStillHolds is the condition that a row t of the outbox is not of an episode that has ended.
 // An account's counters name its episode for as long as that lasts; see lua/alerts.lua.
+// A frozen account must not have its card charged, so its events do not hold either.
 const EventStillHolds = `(NOT t.in_episode OR EXISTS (
-	SELECT 1 FROM accounts a WHERE a.id = t.account AND a.counters LIKE '%"episode":"' || t.id || '"%'))`
+	SELECT 1 FROM accounts a WHERE a.id = t.account AND a.status <> 'frozen'
+		AND a.counters LIKE '%"episode":"' || t.id || '"%'))`
 
 // Event is a webhook that a commit adds to the outbox.
 type Event struct {

@@ -45,6 +45,10 @@ func (c *statementCommand) Run(ctx context.Context) error {
 	return c.read(ctx, func(source io.ReadSeeker) error {
 		options := c.statementOptions(c.MinorUnits, nil)
 		options.Scale = c.Scale
-		return statement.Show(ctx, source, options, os.Stdout, c.JSON)
+		agrees, err := statement.Show(ctx, source, options, os.Stdout, c.JSON)
+		if err == nil && !agrees {
+			return errDifferences
+		}
+		return err
 	})
 }

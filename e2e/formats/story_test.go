@@ -184,6 +184,8 @@ func (a *author) past() {
 func (a *author) future() {
 	a.clock.Store(future.UnixMilli())
 	a.everyKind("new")
+	// This ends the old shop's need of money, of which a job would otherwise send a reminder.
+	a.send(http.StatusOK, "PATCH /old-shop", `{"low_available":null}`)
 	a.apply("/old-city~bank/holds live", `{"amount":15}`)
 	a.open(
 		`{"id":"capped","opening_balance":1000,"caps":[{"period":"day","amount":100},{"period":"month","amount":9000,"paced":true}]}`,

@@ -168,12 +168,9 @@ func TestMigrateGrantsARightOnEveryTableAndNoneToChangeHistory(t *testing.T) {
 func TestMendTimeLeavesNoTimeAhead(t *testing.T) {
 	eachSet(t, func(t *testing.T, set string) {
 		servers := unsynced(t, set)
-		if set != "testdata/1" {
-			execute(
-				t,
-				testbed.Connect(t, servers[1]),
-				"INSERT INTO subtotals SELECT 'epoch', 0, at, version, account, 'type', '' FROM runs ORDER BY at DESC LIMIT 1",
-			)
+		if table := map[string]string{"testdata/2": "subtotals", "testdata/3": "rollups"}[set]; table != "" {
+			const rollup = " SELECT 'epoch', 0, at, version, account, 'type', '' FROM runs ORDER BY at DESC LIMIT 1"
+			execute(t, testbed.Connect(t, servers[1]), "INSERT INTO "+table+rollup)
 		}
 		for _, stores := range [][]string{{"--data-dir", dataDir(t, set)}, servers} {
 			before := audit(t, stores)
@@ -187,11 +184,11 @@ func TestMendTimeLeavesNoTimeAhead(t *testing.T) {
 				t.Errorf("%+v became %+v", before, after)
 			}
 		}
-		// The times that are left out are ends, which a grant's giver may have chosen.
+		// The times that are left out are those which a grant's giver may have chosen.
 		testbed.Exec(t, servers[1], `DO $$ DECLARE c record; n bigint; BEGIN
 			FOR c IN SELECT table_name, column_name FROM information_schema.columns
 				WHERE table_schema = 'public' AND data_type = 'timestamp with time zone'
-					AND column_name NOT IN ('expires_at', 'due_at')
+					AND column_name NOT IN ('starts_at', 'expires_at', 'due_at')
 			LOOP
 				EXECUTE format('SELECT count(*) FROM %I WHERE %I > now()', c.table_name, c.column_name) INTO n;
 				ASSERT n = 0, format('%s.%s is ahead', c.table_name, c.column_name);

@@ -46,6 +46,8 @@ type Account struct {
 	counts, paced *link[count]
 	// planned is when the funds or the settings last changed.
 	planned time.Time
+	// rescheduled is when the settings last changed while the account had or got a schedule.
+	rescheduled time.Time
 
 	// grants is in spending order. It keeps an expired one while holds reserve of it.
 	grants []Grant
@@ -214,6 +216,9 @@ func (l *Ledger) Change(id, setting string, value any) Verdict {
 		return refuse("account_not_empty")
 	}
 	d.fund(a, "settings", "", 0)
+	if was.Schedule != nil || a.Schedule != nil {
+		a.rescheduled = d.now
+	}
 	a.followCaps(&was, d.now)
 	if setting == "allowance" && !a.followPlan(was.Allowance, d.now) {
 		return refuse("invalid_request")

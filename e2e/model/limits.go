@@ -105,6 +105,11 @@ func (l *Ledger) limits(a *Account) (limits []Limit) {
 		if a.planned.After(from) {
 			from = a.planned.Truncate(time.Minute)
 		}
+		for _, level := range l.chain(a) {
+			if level != a && level.rescheduled.After(from) {
+				from = level.rescheduled.Truncate(time.Minute)
+			}
+		}
 		used := spent(a.paced, from, midnight)
 		funds := a.Balance - a.Held + a.Overdraft + used
 		limits = append(limits, Limit{l.pacedPart(a, funds, from, a.Schedule.EndsAt), used})

@@ -219,3 +219,17 @@ func TestPastGrantsAreFoundFarIntoALongHistory(t *testing.T) {
 		s.audit()
 	}, embedded, servers)
 }
+
+func TestABudgetsReplySaysWhatLapsedOnItsWallet(t *testing.T) {
+	play(t, []step{
+		{open("a", 0), ok},
+		{open("a~x", 0, underA, `"kind":"unfunded"`), ok},
+		{grant("g", 100, time.Hour), ok},
+		{debit("d1", 40).on("a~x"), ok},
+		{hold("h1", 30).lasting(day).on("a~x"), ok},
+		{wait(2 * time.Hour), ok},
+		{refund("r1", "d1", 0).on("a~x"), shows("lapsed=40 balance=0")},
+		{release("r2", "h1").on("a~x"), shows("lapsed=30 balance=0")},
+		{read("a"), shows("balance=0")},
+	})
+}

@@ -211,6 +211,30 @@ func TestALegOfASuspenseRegisterIsReversedByItsCode(t *testing.T) {
 	})
 }
 
+func TestAUsedCodeRefusesTheWholePayment(t *testing.T) {
+	inAnyLayout(t, []step{
+		{open("a", 100), ok},
+		{open("r", 0, register), ok},
+		{open("till", 0), ok},
+		{payment("p1", "r=10", "till=2").code("P1"), balance(88)},
+		{payment("p2", "r=10", "till=2").code("P1"), refused("code_in_use", "account=r")},
+		{payment("p2", "r=10", "till=2").code("P2"), balance(76)},
+	})
+}
+
+func TestUsageCountsARefundOnceWhereverItsLegsGo(t *testing.T) {
+	inAnyLayout(t, []step{
+		{open("a", 100), ok},
+		{open("b", 0), ok},
+		{open("r", 0), ok},
+		{open("till", 0), ok},
+		{payment("p", "b=30", "r=20", "till=10"), ok},
+		{takeBack("r1", "p", "b=3", "r=2", "till=1"), ok},
+		{takeBack("r2", "p", "b=4"), ok},
+		{usageOf("a", "type"), lists("group=refund count=2 refunded=10", "group=transfer_out count=1 spent=60")},
+	})
+}
+
 func TestAnAtomicBatchTakesLegsAndTheirRefunds(t *testing.T) {
 	playAcross(t, 4, []step{
 		{open("a", 100), ok},

@@ -99,6 +99,17 @@ func TestARestartGivesOnce(t *testing.T) {
 	})
 }
 
+func TestARestartAsAMonthBeginsLapsesInThatMonth(t *testing.T) {
+	february := time.Date(2030, time.February, 1, 0, 0, 0, 0, time.UTC)
+	inFebruary := ledger.UsageQuery{Account: "a", From: february, To: february.AddDate(0, 1, 0)}
+	play(t, []step{
+		{at("2030-02-01T00:00:00Z"), ok},
+		{open("a", 0, plan(900, "month", 400)), ok},
+		{change("a", ifVersion(1, plan(600, "month", 0, applyRestart))), shows("balance=1000")},
+		{usage(inFebruary), lists("credited=1500 lapsed=500")},
+	})
+}
+
 func TestARestartEndsThePeriodWithItsOwnRollover(t *testing.T) {
 	play(t, []step{
 		{open("a", 0, plan(100, "month", 30)), ok},

@@ -154,6 +154,20 @@ func TestPacingCountsOnlyTheMinutesThatTheAncestorsLeave(t *testing.T) {
 	})
 }
 
+func TestWiderHoursOfAnAncestorDoNotOpenTheMinutesThatHavePassed(t *testing.T) {
+	play(t, []step{
+		{open("a", 99999, `"schedule":{"hours":[{"from":"20:00","to":"21:00"}]}`), ok},
+		{open("a~x", 60000, underA, `"schedule":{"ends_at":"2030-01-16T00:00:00Z","paced":true}`), ok},
+		{at("2030-01-15T19:00:00Z"), ok},
+		{change("a", `"schedule":null`), ok},
+		// The funds are spread over the 300 minutes that are left.
+		{read("a~x"), shows("spendable=200")},
+		{debit("d1", 150).on("a~x"), ok},
+		{wait(time.Minute), ok},
+		{read("a~x"), shows("spendable=250")},
+	})
+}
+
 func TestPacingCountsTheHoursThatLevelsInDifferentZonesShare(t *testing.T) {
 	const line = `"schedule":{"ends_at":"2030-03-12T00:00:00Z","hours":[{"from":"09:00","to":"12:00"}],"paced":true}`
 	play(t, []step{

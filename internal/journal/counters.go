@@ -95,6 +95,8 @@ type Rare struct {
 	// Plan is described in lua/pacing.lua, and Low in lua/alerts.lua.
 	Plan *Plan `json:"plan,omitzero"`
 	Low  *Low  `json:"low,omitzero"`
+	// Rescheduled is the minute of the last change of settings on an account that had or got a schedule.
+	Rescheduled int64 `json:"rescheduled,omitzero"`
 	// Periods has the start and end of each period that is not the zone's own; see lua/calendar.lua.
 	Periods map[ledger.Period][2]int64 `json:"periods,omitzero"`
 

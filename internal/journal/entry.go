@@ -66,6 +66,8 @@ type Details struct {
 	Legs string `column:"legs,object"`
 	// OfTransfer marks the refund of a transfer, which gives back no spending that grants could have paid.
 	OfTransfer int64 `column:"of_transfer"`
+	// LapsedAbove is the most that an ancestor's copy of the entry causes to lapse. It is the same money on each level.
+	LapsedAbove int64 `column:"lapsed_above"`
 }
 
 // The marks that stand in place of a fingerprint.
@@ -167,6 +169,7 @@ func (e *Entry) Reply(result *ledger.Result, metadata ledger.Metadata) {
 		Legs:      e.shownLegs(),
 	}
 	replyFields.fill(result, &e.Details)
+	result.Lapsed = max(e.Lapsed, e.LapsedAbove)
 	if len(result.Legs) == 1 && e.Type != ledger.Refund {
 		result.To = result.Legs[0].To
 	}

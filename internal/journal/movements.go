@@ -242,7 +242,13 @@ func (d *describer) addEntry(place int, account *movedAccount) error {
 	}
 	d.origins = append(d.origins, origin)
 	d.addParts(account, first)
-	return d.setColumns(entry)
+	if err := d.setColumns(entry); err != nil {
+		return err
+	}
+	if original := &d.record.Entries[first]; first != index && kind.copied {
+		original.LapsedAbove = max(original.LapsedAbove, entry.Lapsed)
+	}
+	return nil
 }
 
 // becomeCopy makes the entry an ancestor's copy of another. That has no legs yet, and so the copy has none.
@@ -257,6 +263,7 @@ func (e *Entry) becomeCopy(first *Entry) {
 	e.GrantsAfter = ""
 	e.GrantTerms = ""
 	e.Lapsed = 0
+	e.LapsedAbove = 0
 	e.Paid = ""
 	e.Debts = ""
 }

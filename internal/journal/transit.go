@@ -82,6 +82,8 @@ type Receiver struct {
 	ID string
 	// State is nil if there is no such account.
 	State *State
+	// HasCode says that it has an item with the command's code already.
+	HasCode bool
 }
 
 // appendReceivers writes the member "remote" of an op; see lua/legs.lua. Only a refund needs their figures.
@@ -102,7 +104,11 @@ func (c *Command) appendReceivers(b []byte) []byte {
 		default:
 			// The rule refuses as damaged a receiver whose settings cannot be read.
 			terms, _ := TermsForRules(receiver.State.Settings)
-			b = append(appendText(append(b, `{"terms":`...), terms), '}')
+			b = appendText(append(b, `{"terms":`...), terms)
+			if receiver.HasCode {
+				b = append(b, `,"has_code":true`...)
+			}
+			b = append(b, '}')
 		}
 	}
 	return append(b, '}')

@@ -36,11 +36,20 @@ func dropOldEvents(t *testing.T, db *persist.DB) {
 		const insert = "INSERT INTO outbox (id, receiver, at, since, in_episode, body) VALUES (?, ?, ?, ?, ?, '{}')"
 		testbed.MustGet(db.Exec(t.Context(), insert, row...))
 	}
+	for _, status := range []string{"active", "frozen"} {
+		id := "one of the " + status
+		const account = `INSERT INTO accounts (id, status, counters, currency, scale, balance, held, version,
+			created_at, updated_at, settings) VALUES (?, ?, ?, 'XXX', 2, 0, 0, 1, ?, ?, '{}')`
+		testbed.MustGet(db.Exec(t.Context(), account, status, status, `{"episode":"`+id+`"}`, ago(0), ago(0)))
+		const event = `INSERT INTO outbox (id, account, receiver, at, since, in_episode, body)
+			VALUES (?, ?, 'r', ?, ?, true, '{}')`
+		testbed.MustGet(db.Exec(t.Context(), event, id, status, ago(0), ago(0)))
+	}
 	o := &Outbox{DB: db, Now: noon, LedgerNow: noon}
 	testbed.Must(t, o.dropOld(t.Context()))
 	testbed.Must(t, o.dropUnaddressed(t.Context()))
 	left, err := persist.Collect(db.From(t.Context(), "outbox", "id").Order("id"), persist.ScanText)
-	if err != nil || fmt.Sprint(left) != "[a failed one a new one]" {
+	if err != nil || fmt.Sprint(left) != "[a failed one a new one one of the active]" {
 		t.Errorf("left are %q (%v)", left, err)
 	}
 }

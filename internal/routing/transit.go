@@ -97,6 +97,30 @@ func (r *Router) describeReceivers(ctx context.Context, commands []journal.Comma
 			}
 		}
 	}
+	if err != nil {
+		return err
+	}
+	return r.findUsedCodes(ctx, commands)
+}
+
+// findUsedCodes marks the receivers in other partitions that are sure to reject a command's code.
+func (r *Router) findUsedCodes(ctx context.Context, commands []journal.Command) error {
+	var items []journal.ClaimID
+	var receivers []*journal.Receiver
+	for _, command := range commands {
+		for i := 0; command.Code != "" && i < len(command.Remote); i++ {
+			receiver := &command.Remote[i]
+			items = append(items, journal.ClaimID{Account: receiver.ID, Kind: journal.ClaimItem, Name: command.Code})
+			receivers = append(receivers, receiver)
+		}
+	}
+	if len(items) == 0 {
+		return nil
+	}
+	found, err := r.Engine.DB.Read(ctx, 0, journal.Wanted{Claims: items})
+	for i, receiver := range receivers {
+		receiver.HasCode = found.Claims[items[i]] != nil
+	}
 	return err
 }
 

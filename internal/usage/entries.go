@@ -11,16 +11,17 @@ import (
 
 // runColumns has the columns of one run that reports read. Its memory serves run after run.
 type runColumns struct {
-	types, deltas, refs, counterparties, peerVersions, occurredAt, metadata, grants journal.Array
+	types, deltas, shownKeys, refs, counterparties, peerVersions, occurredAt, metadata, grants journal.Array
 }
 
 var runColumnNames = []string{
-	"type", "delta", "ref", "counterparty", "peer_version", "occurred_at", "metadata", "grants",
+	"type", "delta", "shown_key", "ref", "counterparty", "peer_version", "occurred_at", "metadata", "grants",
 }
 
 func (c *runColumns) read(run *journal.Run) error {
 	return run.Split(runColumnNames,
-		&c.types, &c.deltas, &c.refs, &c.counterparties, &c.peerVersions, &c.occurredAt, &c.metadata, &c.grants)
+		&c.types, &c.deltas, &c.shownKeys, &c.refs, &c.counterparties,
+		&c.peerVersions, &c.occurredAt, &c.metadata, &c.grants)
 }
 
 // typeOf returns the type of the run's i-th entry.
@@ -119,7 +120,8 @@ func (t *tally) addRun(run *journal.Run, money history.Money) error {
 		t.noteOriginal(&e, key)
 
 		it.figure, it.amount = classify(e.kind, c.deltas.Number(i, run.Delta))
-		if it.amount == 0 && !e.repaysOrCarries() {
+		// A refund moves nothing at first if all its legs are in other partitions, but it is counted then.
+		if it.amount == 0 && e.kind != ledger.Refund && !e.repaysOrCarries() {
 			continue
 		}
 		if !t.setPeriod(&it, reportedAt(e.kind, c.occurredAt.Number(i, 0), run.At)) {
@@ -132,8 +134,8 @@ func (t *tally) addRun(run *journal.Run, money history.Money) error {
 			continue
 		case e.kind == ledger.Return && journal.IsPostingOf(run.Account, e.original.Key):
 			continue
-		case e.kind == ledger.Return:
-			// The transfer was counted on its way out.
+		case e.kind == ledger.Return, e.kind == ledger.Refund && c.shownKeys.Text(i) != "":
+			// This ends a leg in transit, whose operation was counted when the leg set out.
 			it.count = 0
 		default:
 			it.count = 1
@@ -164,8 +166,8 @@ func (t *tally) addEntry(e *entry, moved item) {
 		parts = e.parts()
 	}
 	switch {
-	case it.amount == 0:
-	case t.splitsByGrant:
+	case it.amount == 0 && e.kind != ledger.Refund:
+	case t.splitsByGrant && it.amount != 0:
 		t.divideAmongGrants(it, e.account, parts)
 	default:
 		t.addOrKeep(&it)

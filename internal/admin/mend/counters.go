@@ -101,6 +101,7 @@ func bringTimesBack(counters *journal.Counters, now int64) {
 	counters.HoldsExpire = min(counters.HoldsExpire, now)
 	counters.Periods = nil
 	counters.ChangesAt = 0
+	counters.Rescheduled = atMostNow(counters.Rescheduled, now)
 	if plan := counters.Plan; plan != nil {
 		plan.From = atMostNow(plan.From, now)
 		plan.Minute = atMostNow(plan.Minute, now)

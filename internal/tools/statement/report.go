@@ -17,12 +17,13 @@ import (
 
 // Show writes how a file is read, for people or as JSON. It reads the file through before it
 // writes anything, so that a fault near the end does not leave half an answer.
-func Show(ctx context.Context, source io.ReadSeeker, options Options, to io.Writer, asJSON bool) error {
+// It reports whether the rows agree with the balances that the file states.
+func Show(ctx context.Context, source io.ReadSeeker, options Options, to io.Writer, asJSON bool) (bool, error) {
 	rows := spool.New[Row]()
 	defer rows.Close()
 	s, err := Read(ctx, source, options, rows.Add)
 	if err != nil {
-		return err
+		return false, err
 	}
 	out := bufio.NewWriter(to)
 	if asJSON {
@@ -30,7 +31,7 @@ func Show(ctx context.Context, source io.ReadSeeker, options Options, to io.Writ
 	} else {
 		err = options.writeTable(ctx, out, s, rows)
 	}
-	return cmp.Or(err, out.Flush())
+	return !slices.ContainsFunc(s.Closings, Closing.Disagrees), cmp.Or(err, out.Flush())
 }
 
 // writeJSON writes one object, with a line for each row.

@@ -32,6 +32,9 @@ func TestNothingThatBearsOnMoneyIsIgnored(t *testing.T) {
 		{text: statuses, layout: layout{Count: []string{"posted"}, Skip: []string{"*"}}, want: "map[XXX:500]"},
 		{text: "key,amount,status\na,5,failed\n", want: "map[], left out [2:"},
 		{text: "Amount,Order status\n5,shipped\n", fails: `--status-column "Order status"`},
+		{text: "Amount,Settled\n80,yes\n-5,no\n", fails: `--status-column "Settled"`},
+		{text: "Amount,Type\n80,Sale\n5,Refund\n", fails: `do not follow the column "Type"`},
+		{text: "Amount,Type\n80,Sale\n-5,Refund\n", want: "map[XXX:7500]"},
 		{text: "Amount,Order status\n5,paid\n", want: "map[XXX:500]"},
 		{
 			text:  "Amount,Info\n5,Umsatz gebucht\n-2,Umsatz vorgemerkt\n",

@@ -15,6 +15,7 @@ var (
 	statusTitle    = regexp.MustCompile(`status|^(transaction_|payment_)?state$|^(statut|stato|estado|état)$|状态`)
 	feeTitle       = regexp.MustCompile(`(^|_)(fees?|commissions?|charges|frais|comisión)($|_)|gebühr|手续费|服务费`)
 	directionTitle = regexp.MustCompile(`direction|debit.+credit|credit.+debit|^(s/h|sens|sign)$|soll.+haben|收/?支|借/?贷`)
+	flagTitle      = regexp.MustCompile(`^(is_)?(settled|cleared|booked|posted|paid|completed?|pending|failed|voided)$`)
 	cardTitle      = regexp.MustCompile(`(^|_)card|karte`)
 	netTitle       = regexp.MustCompile(`(^|_)net(to)?($|_)`)
 )
@@ -41,6 +42,8 @@ type survey struct {
 	// each of them, the amounts that it calls debits.
 	unread       []int
 	calledDebits []signs
+	// namesRefunds marks those that name a kind of row which goes the other way than a sale.
+	namesRefunds []bool
 	// doubt is about the first cell of those columns that bears on the money.
 	doubt error
 }
@@ -57,6 +60,7 @@ func (t *table) findUnread() {
 		}
 	}
 	t.calledDebits = make([]signs, len(t.names))
+	t.namesRefunds = make([]bool, len(t.names))
 }
 
 // learn notes what a row shows about dates, signs, and the columns that are not read.
@@ -86,6 +90,7 @@ func (t *table) learn(r sheet.Row) {
 		if side == "" && sheet.IsOneOf(r.Cell(i), plainLayout.Out...) {
 			t.calledDebits[i].add(amount)
 		}
+		t.namesRefunds[i] = t.namesRefunds[i] || sheet.IsOneOf(r.Cell(i), "refund", "chargeback", "payout")
 		if t.doubt == nil && r.Cell(i) != "" {
 			t.doubt = t.doubtCell(r, i)
 		}
@@ -100,7 +105,8 @@ func (t *table) doubtCell(r sheet.Row, i int) error {
 			"or else pass --ignore-column %[4]q", t.describe(r, i), kind, advice, t.Titles[i]))
 	}
 	isStatus := statusTitle.MatchString(t.names[i]) && t.statuses.find(r, r.Cell(i)).meaning != counts
-	if isStatus || sheet.IsOneOf(r.Cell(i), plainLayout.Skip...) {
+	isFlag := flagTitle.MatchString(t.names[i]) && sheet.IsOneOf(r.Cell(i), "yes", "no", "y", "n", "true", "false")
+	if isStatus || isFlag || sheet.IsOneOf(r.Cell(i), plainLayout.Skip...) {
 		return doubt("status", "if it says whether money moved, read it")
 	}
 	if !feeTitle.MatchString(t.names[i]) || t.gross {
@@ -133,7 +139,8 @@ func (t *table) checkSurvey() error {
 	}
 	for _, i := range t.unread {
 		debits := t.calledDebits[i]
-		if debits.plus > debits.minus || t.unmarked.minus == 0 && directionTitle.MatchString(t.names[i]) {
+		looksLikeDirection := t.namesRefunds[i] || directionTitle.MatchString(t.names[i])
+		if debits.plus > debits.minus || t.unmarked.minus == 0 && looksLikeDirection {
 			return fmt.Errorf("the direction %w: the amounts' signs do not follow the column %.40q; if it gives the "+
 				"direction, name it with --direction-column, and otherwise with --ignore-column; "+
 				"if the signs are the wrong way round, pass --invert", sheet.ErrAmbiguous, t.Titles[i])
