@@ -70,6 +70,7 @@ func appendResult(b []byte, r *ledger.Result) []byte {
 		b = appendGrants(b, r.Grants)
 	}
 	b = appendUnlessZero(b, `,"lapsed":`, r.Lapsed)
+	b = appendUnlessZero(b, `,"lapsed_above":`, r.LapsedAbove)
 	if !r.OccurredAt.IsZero() {
 		b = appendTime(b, `,"occurred_at":`, r.OccurredAt)
 	}

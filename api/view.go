@@ -79,7 +79,12 @@ func (v view) grant(grant ledger.Grant) ledger.Grant {
 }
 
 func (v view) result(result ledger.Result) ledger.Result {
-	result.Grants = v.grantParts(result.Grants)
+	parts := v.grantParts(result.Grants)
+	if len(parts) < len(result.Grants) {
+		// It may be about the grants that are left out.
+		result.LapsedAbove = 0
+	}
+	result.Grants = parts
 	if v.token {
 		result.Metadata = nil
 	}

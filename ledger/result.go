@@ -38,10 +38,11 @@ type Result struct {
 	Used     int64  `json:"used,omitempty"`
 	// Grants is what the operation did to each grant, on the account and its ancestors.
 	Grants []GrantPart `json:"grants,omitempty"`
-	// Lapsed is what went back to expired grants, the account's or an ancestor's, and lapsed at once.
-	// The figures are after that.
-	Lapsed     int64     `json:"lapsed,omitempty"`
-	OccurredAt time.Time `json:"occurred_at,omitzero"`
+	// Lapsed is what went back to expired grants of the account, and lapsed at once. The figures are after that.
+	Lapsed int64 `json:"lapsed,omitempty"`
+	// LapsedAbove is what lapsed in that way on an ancestor of the account; the most, if it did on several.
+	LapsedAbove int64     `json:"lapsed_above,omitempty"`
+	OccurredAt  time.Time `json:"occurred_at,omitzero"`
 	// Shard is the shard of a split account whose figures these are.
 	Shard    *int     `json:"shard,omitempty" min:"0"`
 	Metadata Metadata `json:"metadata,omitempty"`

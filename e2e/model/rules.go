@@ -38,18 +38,16 @@ func (d *decision) decide() {
 	if d.is("capture", "release", "renewal") && d.Overdue(d.a.ID, d.op.Ref) {
 		d.expire(d.a, d.op.Ref)
 	}
-	lapsedBefore := map[string]int64{}
+	lapsedBefore := d.a.Lapsed
 	grantsBefore := map[string]int{}
 	for _, level := range d.chain(d.a) {
 		grantsBefore[level.ID] = level.countGrants()
-		lapsedBefore[level.ID] = level.Lapsed
 	}
 	d.labels = d.op.Metadata
 	rules[d.op.Type](d)
 	d.labels = Labels{}
 	for _, level := range d.chain(d.a) {
 		level.settle()
-		d.verdict.Lapsed = max(d.verdict.Lapsed, level.Lapsed-lapsedBefore[level.ID])
 		// Money that comes back makes used-up grants live again.
 		if level.countGrants() > max(maxGrants, grantsBefore[level.ID]) {
 			d.refuse("too_many_grants")
@@ -66,6 +64,7 @@ func (d *decision) decide() {
 	figures := d.a.Figures()
 	figures.Amount = d.verdict.Amount
 	d.verdict.Figures = figures
+	d.verdict.Lapsed = d.a.Lapsed - lapsedBefore
 }
 
 // allow says how much new spending there may be of an amount. A partial operation needs no more than least.

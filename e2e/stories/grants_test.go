@@ -228,8 +228,8 @@ func TestABudgetsReplySaysWhatLapsedOnItsWallet(t *testing.T) {
 		{debit("d1", 40).on("a~x"), ok},
 		{hold("h1", 30).lasting(day).on("a~x"), ok},
 		{wait(2 * time.Hour), ok},
-		{refund("r1", "d1", 0).on("a~x"), shows("lapsed=40 balance=0")},
-		{release("r2", "h1").on("a~x"), shows("lapsed=30 balance=0")},
+		{refund("r1", "d1", 0).on("a~x"), shows("lapsed_above=40 balance=0")},
+		{release("r2", "h1").on("a~x"), shows("lapsed_above=30 balance=0")},
 		{read("a"), shows("balance=0")},
 	})
 }

@@ -71,7 +71,8 @@ func (n *Ending) Amend(result *ledger.Result) {
 			continue
 		}
 		result.Amount += direction * settlement.Delta
-		result.Lapsed += max(settlement.Lapsed, settlement.LapsedAbove)
+		result.Lapsed += settlement.Lapsed
+		result.LapsedAbove += settlement.LapsedAbove
 		result.Grants = addParts(result.Grants, settlement.Parts(), direction)
 		if settlement.Version > result.Version {
 			result.Balance = settlement.Balance - settlement.Lapsed

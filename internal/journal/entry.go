@@ -169,7 +169,6 @@ func (e *Entry) Reply(result *ledger.Result, metadata ledger.Metadata) {
 		Legs:      e.shownLegs(),
 	}
 	replyFields.fill(result, &e.Details)
-	result.Lapsed = max(e.Lapsed, e.LapsedAbove)
 	if len(result.Legs) == 1 && e.Type != ledger.Refund {
 		result.To = result.Legs[0].To
 	}

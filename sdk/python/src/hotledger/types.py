@@ -1088,7 +1088,9 @@ class Result:
     """`held` is what open holds reserve."""
     key: str
     lapsed: int | None = None
-    """`lapsed` is what went back to expired grants, the account's or an ancestor's, and lapsed at once. The figures are after that."""
+    """`lapsed` is what went back to expired grants of the account, and lapsed at once. The figures are after that."""
+    lapsed_above: int | None = None
+    """`lapsed_above` is what lapsed in that way on an ancestor of the account; the most, if it did on several."""
     legs: list[Leg] | None = None
     """`legs` is what each receiver has got or, in a refund, given back. A transfer that was sent with \"to\" has none."""
     metadata: dict[str, str] | None = None

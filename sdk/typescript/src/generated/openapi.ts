@@ -2071,9 +2071,14 @@ export interface components {
             key: string;
             /**
              * Format: int64
-             * @description `lapsed` is what went back to expired grants, the account's or an ancestor's, and lapsed at once. The figures are after that.
+             * @description `lapsed` is what went back to expired grants of the account, and lapsed at once. The figures are after that.
              */
             lapsed?: number;
+            /**
+             * Format: int64
+             * @description `lapsed_above` is what lapsed in that way on an ancestor of the account; the most, if it did on several.
+             */
+            lapsed_above?: number;
             /** @description `legs` is what each receiver has got or, in a refund, given back. A transfer that was sent with "to" has none. */
             legs?: components["schemas"]["Leg"][];
             metadata?: components["schemas"]["Metadata"];
