@@ -268,12 +268,25 @@ func BenchmarkSearch(b *testing.B) {
 	for _, query := range []string{"contains=needle", "attention=true"} {
 		var times []float64
 		for range 2*rounds + 1 {
-			var page ledger.Page[ledger.Account]
-			times = append(times, milliseconds(func() { s.call(b, http.MethodGet, "/v1/accounts?"+query, nil, &page) }))
-			if len(page.Data) != 1 || page.Data[0].ID != "zz-Needle" || page.Next != nil {
-				b.Fatalf("%s gave %+v", query, page)
+			var found []ledger.Account
+			times = append(times, milliseconds(func() { found = s.search(b, query) }))
+			if len(found) != 1 || found[0].ID != "zz-Needle" {
+				b.Fatalf("%s gave %+v", query, found)
 			}
 		}
 		atMost(query+", slowest", slices.Max(times), 1000, " ms")
+	}
+}
+
+// search follows a list of accounts to its end, since a long search comes in pages even if it finds little.
+func (s *stack) search(tb testing.TB, query string) (found []ledger.Account) {
+	for {
+		var page ledger.Page[ledger.Account]
+		s.call(tb, http.MethodGet, "/v1/accounts?"+query, nil, &page)
+		found = append(found, page.Data...)
+		if page.Next == nil {
+			return found
+		}
+		query = "after=" + *page.Next
 	}
 }

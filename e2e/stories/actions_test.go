@@ -188,8 +188,9 @@ func entries(id string) deed { return history(ledger.HistoryQuery{Account: id}) 
 func history(q ledger.HistoryQuery) deed {
 	return deed{"entries of " + q.Account, func(s *stage) (any, error) {
 		return everyPage(func(p ledger.Paging) (ledger.Page[ledger.Entry], error) {
-			q.Paging = p
-			return s.Reader.Entries(s.ctx, q)
+			paged := q
+			paged.Paging = p
+			return s.Reader.Entries(s.ctx, paged)
 		})
 	}}
 }
@@ -202,8 +203,9 @@ func summary(period ledger.Period, q ledger.HistoryQuery) deed {
 	q.Period = period
 	return deed{fmt.Sprint("summary by ", period), func(s *stage) (any, error) {
 		return everyPage(func(p ledger.Paging) (ledger.Page[ledger.Summary], error) {
-			q.Paging = p
-			return s.Reader.Summaries(s.ctx, q)
+			paged := q
+			paged.Paging = p
+			return s.Reader.Summaries(s.ctx, paged)
 		})
 	}}
 }

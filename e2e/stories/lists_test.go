@@ -14,8 +14,9 @@ import (
 func found(q ledger.AccountQuery) deed {
 	return deed{fmt.Sprintf("accounts by %+v", q), func(s *stage) (any, error) {
 		return everyPage(func(p ledger.Paging) (ledger.Page[ledger.Account], error) {
-			q.Paging = p
-			return s.Reader.Accounts(s.ctx, q)
+			paged := q
+			paged.Paging = p
+			return s.Reader.Accounts(s.ctx, paged)
 		})
 	}}
 }
