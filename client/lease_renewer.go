@@ -61,7 +61,7 @@ func (r *renewer) run() {
 		if len(leases) == 0 {
 			return
 		}
-		gap := time.After(roundGap)
+		gapEnds := time.Now().Add(roundGap)
 		if wait <= 0 {
 			r.sendRound(leases)
 		} else {
@@ -70,7 +70,9 @@ func (r *renewer) run() {
 			case <-time.After(wait):
 			}
 		}
-		<-gap
+		// A timer's channel would do too. But under synctest, Go's race detector can crash when several
+		// goroutines read timers that have already run out.
+		time.Sleep(time.Until(gapEnds))
 	}
 }
 
