@@ -2,6 +2,7 @@ package api
 
 import (
 	"cmp"
+	"context"
 	"net/http"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -96,19 +97,33 @@ func (s *Server) createAccounts(c *call) error {
 	if err != nil {
 		return err
 	}
-	var created []ledger.Created
-	if valid := withoutRefused(accounts, problems); len(valid) > 0 {
-		created = s.ledger.CreateAccounts(c.ctx, valid)
+	errorOf := func(created *ledger.Created) **ledger.Problem { return &created.Error }
+	return answerAccountBatch(c, accounts, problems, s.ledger.CreateAccounts, errorOf)
+}
+
+// answerAccountBatch has the ledger decide the items that have no problem, and replies with a result for
+// every item. errorOf gives the field in which a result has its refusal.
+func answerAccountBatch[T, R any](
+	c *call,
+	items []T,
+	problems map[int]*ledger.Problem,
+	decide func(context.Context, []T) []R,
+	errorOf func(*R) **ledger.Problem,
+) error {
+	var decided []R
+	if valid := withoutRefused(items, problems); len(valid) > 0 {
+		decided = decide(c.ctx, valid)
 	}
-	for i := range created {
-		if created[i].Error != nil {
-			created[i].Error = c.view().problem(created[i].Error)
+	for i := range decided {
+		if refusal := errorOf(&decided[i]); *refusal != nil {
+			*refusal = c.view().problem(*refusal)
 		}
 	}
-	c.acknowledge(ledger.AckDatabase, false)
-	results := withRefused(created, problems, func(p *ledger.Problem) ledger.Created {
-		return ledger.Created{Error: p}
+	results := withRefused(decided, problems, func(problem *ledger.Problem) (refused R) {
+		*errorOf(&refused) = problem
+		return refused
 	})
+	c.acknowledge(ledger.AckDatabase, false)
 	return c.reply(http.StatusOK, map[string]any{"results": results})
 }
 

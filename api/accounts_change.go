@@ -80,18 +80,6 @@ func (s *Server) changeAccounts(c *call) error {
 	if err != nil {
 		return err
 	}
-	var updated []ledger.Updated
-	if valid := withoutRefused(updates, problems); len(valid) > 0 {
-		updated = s.ledger.ChangeAccounts(c.ctx, valid)
-	}
-	for i := range updated {
-		if updated[i].Error != nil {
-			updated[i].Error = c.view().problem(updated[i].Error)
-		}
-	}
-	c.acknowledge(ledger.AckDatabase, false)
-	results := withRefused(updated, problems, func(p *ledger.Problem) ledger.Updated {
-		return ledger.Updated{Error: p}
-	})
-	return c.reply(http.StatusOK, map[string]any{"results": results})
+	errorOf := func(updated *ledger.Updated) **ledger.Problem { return &updated.Error }
+	return answerAccountBatch(c, updates, problems, s.ledger.ChangeAccounts, errorOf)
 }

@@ -54,9 +54,7 @@ func Open(ctx context.Context, address string) (*Cache, error) {
 }
 
 // OpenEmbedded makes a Redis inside this process, which dies with it.
-func OpenEmbedded(context.Context) (*Cache, error) {
-	return &Cache{embedded: embedded.New()}, nil
-}
+func OpenEmbedded() *Cache { return &Cache{embedded: embedded.New()} }
 
 // noRetries is how go-redis spells that a failed command is not sent again.
 const noRetries = -1

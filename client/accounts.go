@@ -50,7 +50,7 @@ func (c *Client) CreateAccounts(ctx context.Context, accounts []ledger.NewAccoun
 	creations := make([]Creation, len(items))
 	for i, it := range items {
 		if it.failed != nil {
-			creations[i].Err = it.failed.writeError(it.subject)
+			creations[i].Err = it.err()
 		} else {
 			creations[i] = Creation{Account: it.result.Account, Replayed: it.result.Replayed}
 		}
@@ -157,10 +157,7 @@ func (c *Client) ChangeAccounts(ctx context.Context, updates []ledger.AccountUpd
 
 	outcomes := make([]AccountOutcome, len(items))
 	for i, it := range items {
-		outcomes[i].Account = it.result
-		if it.failed != nil {
-			outcomes[i].Err = it.failed.writeError(it.subject)
-		}
+		outcomes[i] = AccountOutcome{Account: it.result, Err: it.err()}
 	}
 	return outcomes
 }

@@ -39,10 +39,7 @@ func (c *Client) Batch(ctx context.Context, operations []ledger.Operation) []Out
 
 	outcomes := make([]Outcome, len(items))
 	for i, it := range items {
-		outcomes[i].Result = it.result
-		if it.failed != nil {
-			outcomes[i].Err = it.failed.writeError(it.subject)
-		}
+		outcomes[i] = Outcome{Result: it.result, Err: it.err()}
 	}
 	return outcomes
 }
@@ -102,6 +99,14 @@ type item[T any] struct {
 	body    []byte
 	result  *T
 	failed  *failure
+}
+
+// err is the item's failure as its caller gets it, or nil.
+func (it *item[T]) err() error {
+	if it.failed == nil {
+		return nil
+	}
+	return it.failed.writeError(it.subject)
 }
 
 func operationItem(op *ledger.Operation) *item[ledger.Result] {

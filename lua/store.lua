@@ -74,10 +74,7 @@ local function append(operations, recorded_accounts, recorded_claims)
     "operations", string.format("%d", head.operations),
     "effects", cmsgpack.pack({ recorded_accounts, draft.texts, recorded_claims, draft.movements }),
   }
-  if draft.states_lock then
-    table.insert(record, "locked_before")
-    table.insert(record, string.format("%d", head.locked_before))
-  end
+  if draft.states_lock then push(record, "locked_before", string.format("%d", head.locked_before)) end
   for i = 1, #record do head.bytes = head.bytes + #record[i] end
   push(record, "bytes", string.format("%d", head.bytes))
 

@@ -105,11 +105,11 @@ func (f *storeFlags) openWith(ctx context.Context, openDir dirOpener, options ..
 
 // openRedis starts an embedded one if the URL is empty.
 func openRedis(ctx context.Context, url string) (*cache.Cache, error) {
+	if url == "" {
+		return cache.OpenEmbedded(), nil
+	}
 	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
 	defer cancel()
-	if url == "" {
-		return cache.OpenEmbedded(ctx)
-	}
 	return cache.Open(ctx, url)
 }
 

@@ -54,8 +54,7 @@ func TestWrite(t *testing.T) {
 
 func writeEmbedded(t *testing.T, set string) {
 	dir := filepath.Join(set, "embedded")
-	memory, err := cache.OpenEmbedded(t.Context())
-	testbed.Must(t, err)
+	memory := cache.OpenEmbedded()
 	defer memory.Close()
 	db, err := persist.OpenEmbedded(t.Context(), dir)
 	testbed.Must(t, err)

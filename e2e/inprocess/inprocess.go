@@ -109,9 +109,7 @@ func open(ctx context.Context, t testing.TB, o Options) (*persist.DB, *cache.Cac
 	if o.Redis == "" {
 		db, err := persist.OpenEmbedded(ctx, o.DataDir)
 		testbed.Must(t, err)
-		redis, err := cache.OpenEmbedded(ctx)
-		testbed.Must(t, err)
-		return db, redis
+		return db, cache.OpenEmbedded()
 	}
 	db, err := persist.Open(ctx, o.Postgres, persist.MinPoolSize)
 	testbed.Must(t, err)

@@ -81,7 +81,7 @@ func newStage(t *testing.T, kind stores, partitions int) *stage {
 func (s *stage) openStores() {
 	var err error
 	if s.stores == embedded {
-		s.cache, err = cache.OpenEmbedded(s.ctx)
+		s.cache = cache.OpenEmbedded()
 	} else {
 		s.cache, err = cache.Open(s.ctx, s.redis.URL)
 	}

@@ -31,7 +31,10 @@ var accountSlots = []string{
 
 // LuaConstants gives the scripts the places in the stored formats, and the ledger's limits.
 func LuaConstants() map[string]string {
-	constants := map[string]string{"FORMAT": strconv.Quote(Format)}
+	constants := map[string]string{
+		"FORMAT":           strconv.Quote(Format),
+		"REBALANCE_PREFIX": strconv.Quote(RebalancePrefix),
+	}
 	set := func(name string, value int64) { constants[name] = strconv.FormatInt(value, 10) }
 	number := func(first int, names []string) {
 		for i, name := range names {

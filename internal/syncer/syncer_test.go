@@ -20,8 +20,7 @@ func start(t *testing.T, redis *cache.Cache) (*Syncer, *cache.Cache) {
 	t.Cleanup(db.Close)
 	testbed.Must(t, db.Begin(t.Context(), 1))
 	if redis == nil {
-		redis, err = cache.OpenEmbedded(t.Context())
-		testbed.Must(t, err)
+		redis = cache.OpenEmbedded()
 		t.Cleanup(redis.Close)
 	}
 	return New(db, redis, 0, Config{Partitions: 1, Now: time.Now, Log: slog.New(slog.DiscardHandler),

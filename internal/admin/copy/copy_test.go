@@ -27,8 +27,7 @@ func TestACopyIsMadeOnceAndNeverOverAChangedOne(t *testing.T) {
 	source, err := persist.OpenEmbedded(ctx, dir)
 	must(err)
 	defer source.Close()
-	redis, err := cache.OpenEmbedded(ctx)
-	must(err)
+	redis := cache.OpenEmbedded()
 	defer redis.Close()
 	copyGives := func(wantRows int64, refusal string) {
 		t.Helper()
