@@ -18,7 +18,7 @@ archives:
     format_overrides:
       - goos: windows
         formats: [zip]
-    files: [README.md, docs/*, deploy/hotledger.service]
+    files: [README.md, CHANGELOG.md, CONTRIBUTING.md, docs/*, deploy/hotledger.service, deploy/prometheus/*]
 
 checksum:
   name_template: checksums.txt
