@@ -147,7 +147,7 @@ function allowance.renew(account, time)
   local first, first_number = cycle.holding(setting, zone, anchor, since)
   local last, last_number = cycle.holding(setting, zone, anchor, time)
   local short = cycle.shortened(first, since)
-  local first_amount = cycle.share(setting.amount, short)
+  local first_amount = cycle.prorate(setting.amount, short)
   if last_number > first_number then
     turn(account, { since, last[1] }, first_amount + setting.amount * (last_number - first_number - 1))
     turn(account, last, setting.amount)

@@ -117,4 +117,21 @@ function calendar.adopt(account, terms)
   end
 end
 
+-- share is what a part of some length of time gets of an amount: amount * part / whole, rounded down.
+function calendar.share(amount, part, whole)
+  local rest = math.fmod(amount, whole)
+  local even_share = (amount - rest) / whole * part
+  if rest * part < MAX then return even_share + math.floor(rest * part / whole) end
+
+  -- A product past 2^53 is not exact, so this is long multiplication, one binary digit of the part at a time.
+  local quotient, remainder = 0, 0
+  for place = 52, 0, -1 do
+    local digit = math.floor(part / 2 ^ place) % 2
+    remainder = 2 * remainder + digit * rest
+    quotient = 2 * quotient + math.floor(remainder / whole)
+    remainder = math.fmod(remainder, whole)
+  end
+  return even_share + quotient
+end
+
 return calendar

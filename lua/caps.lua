@@ -6,6 +6,7 @@ local now = call.now
 local next_minute = now - now % MINUTE + MINUTE
 local min, max = math.min, math.max
 local period_names = calendar.period_names
+local share = calendar.share
 
 -- count adds an amount, which may be negative, to the running periods that hold a time.
 function caps.count(account, amount, time)
@@ -16,12 +17,6 @@ function caps.count(account, amount, time)
       account[counter] = spent < 0 and 0 or spent < MAX and spent or MAX
     end
   end
-end
-
--- share is amount * minute / minutes, rounded down, with no step above 2^53.
-local function share(amount, minute, minutes)
-  local rest = math.fmod(amount, minutes)
-  return (amount - rest) / minutes * minute + math.floor(rest * minute / minutes)
 end
 
 -- A limit is a cap as it stands now. It has the cap's period, amount and paced; the window over which

@@ -56,20 +56,10 @@ function cycle.shortened(period, begins_at)
   return { part = period[2] - begins_at, whole = period[2] - period[1] }
 end
 
--- share is what a period gets of an amount, rounded down. short is nil unless the period is shortened.
--- The product can pass 2^53, so it is made by long multiplication, one binary digit of the part at a time.
-function cycle.share(amount, short)
+-- prorate is what a period gets of an amount. short is nil unless the period is shortened.
+function cycle.prorate(amount, short)
   if not short then return amount end
-  local whole = short.whole
-  local rest = math.fmod(amount, whole)
-  local quotient, remainder = 0, 0
-  for place = 52, 0, -1 do
-    local digit = math.floor(short.part / 2 ^ place) % 2
-    remainder = 2 * remainder + digit * rest
-    quotient = 2 * quotient + math.floor(remainder / whole)
-    remainder = math.fmod(remainder, whole)
-  end
-  return (amount - rest) / whole * short.part + quotient
+  return calendar.share(amount, short.part, short.whole)
 end
 
 return cycle

@@ -55,7 +55,7 @@ local function restart(account)
   local short = now - period[1] > cycle.most_skew(period) and cycle.shortened(period, now) or nil
   account[ALLOWANCE_ANCHOR] = terms.allowance.anchor or period[1]
   rare.restarts = (rare.restarts or 0) + 1
-  allowance.turn(account, { now, period[2] }, cycle.share(terms.allowance.amount, short))
+  allowance.turn(account, { now, period[2] }, cycle.prorate(terms.allowance.amount, short))
   rare.short = short
 end
 
@@ -110,7 +110,7 @@ local function apply_now(account)
     running.rollover_max = new.rollover_max
   end
   local grant = allowance.find_grant(account, "allowance")
-  if grant then resize(account, grant, cycle.share(new.amount, rare.short)) end
+  if grant then resize(account, grant, cycle.prorate(new.amount, rare.short)) end
 end
 
 local function is_waiting(account)
@@ -135,7 +135,7 @@ end
 function plans.next_grant(account)
   local terms, since = account[TERMS], account[ALLOWANCE_ENDS_AT]
   local period = cycle.holding(terms.allowance, terms.zone, account[ALLOWANCE_ANCHOR], since)
-  return cycle.share(terms.allowance.amount, cycle.shortened(period, since)), period[2]
+  return cycle.prorate(terms.allowance.amount, cycle.shortened(period, since)), period[2]
 end
 
 return plans
