@@ -21,22 +21,24 @@ end
 
 -- A limit is a cap as it stands now. It has the cap's period, amount and paced; the window over which
 -- it is paced, from starts_at to ends_at; what is spent of it; and resets_at, when it starts afresh.
+-- spent_before is the part of the amount that was spent before that window. Only the rest is paced.
 
 -- allowed_now is what a limit lets through by the end of this minute. A paced one gets the count of its
 -- open minutes, and of those that have begun.
 local function allowed_now(account, limit)
   if not limit.paced then return limit.amount end
   limit.minutes = schedule.minutes(account, limit.starts_at, limit.ends_at)
-  if limit.minutes == 0 then return 0 end
+  if limit.minutes == 0 then return limit.spent_before end
   limit.begun = schedule.minutes(account, limit.starts_at, min(next_minute, limit.ends_at))
-  return share(limit.amount, limit.begun, limit.minutes)
+  return limit.spent_before + share(limit.amount - limit.spent_before, limit.begun, limit.minutes)
 end
 
 -- allows_at is when a limit first allows a total that it does not allow now, or else when it resets.
 local function allows_at(account, limit, total)
   if not limit.paced or total > limit.amount or limit.minutes == 0 then return limit.resets_at end
-  local minute = math.floor(total / limit.amount * limit.minutes)
-  while share(limit.amount, minute, limit.minutes) < total do minute = minute + 1 end
+  local spread, needed = limit.amount - limit.spent_before, total - limit.spent_before
+  local minute = math.floor(needed / spread * limit.minutes)
+  while share(spread, minute, limit.minutes) < needed do minute = minute + 1 end
   return schedule.start_of_minute(account, next_minute, minute - limit.begun, limit.resets_at)
 end
 
@@ -64,7 +66,7 @@ end
 local function limit_of(account, cap)
   local period = period_names[cap.counter]
   local window = calendar.periods(account)[period]
-  return {
+  local limit = {
     period = period,
     amount = cap.amount,
     paced = cap.paced,
@@ -73,7 +75,10 @@ local function limit_of(account, cap)
     ends_at = window[2] + -window[2] % MINUTE,
     resets_at = window[2],
     spent = account[cap.counter],
+    spent_before = 0,
   }
+  if cap.paced and account[TERMS].paced_caps then pacing.follow_cap_plan(account, limit) end
+  return limit
 end
 
 -- check returns how much of an amount the caps and the pacing of one account let out. If that is under
@@ -88,7 +93,7 @@ function caps.check(account, least, amount, available)
       amount = min(amount, left)
     end
   end
-  if terms.paced then
+  if terms.paced and not terms.only_caps_paced then
     left, refusal = weigh(account, pacing.limit(account, available), least, refusal)
     amount = min(amount, left)
   end
@@ -100,7 +105,9 @@ end
 function caps.progress(account)
   local terms, list = account[TERMS], {}
   for i, cap in ipairs(terms.caps or {}) do list[i] = limit_of(account, cap) end
-  if terms.paced then list[#list + 1] = pacing.limit(account, account[BALANCE] - account[HELD]) end
+  if terms.paced and not terms.only_caps_paced then
+    list[#list + 1] = pacing.limit(account, account[BALANCE] - account[HELD])
+  end
   for i, limit in ipairs(list) do
     local allowed = allowed_now(account, limit)
     list[i] = { allowed, limit.spent, max(0, allowed - limit.spent) }

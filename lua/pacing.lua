@@ -1,9 +1,14 @@
--- pacing spreads an account's funds over the open minutes that its schedule has left.
+-- pacing keeps the plans by which a paced schedule spreads an account's funds, and a paced cap its amount,
+-- over the open minutes that are left.
 --
--- The plan is among the account's rare figures. It runs from the minute "from", and has what was spent
+-- A plan is among the account's rare figures. It runs from the minute "from", and has what was spent
 -- since. It also has the minute of the last spending, and in "recent" what was spent in that minute.
--- Each midnight starts a new plan. The funds to spread are those that are left and those that the plan has
--- spent, so a cost or a refund from before the plan is spread with them.
+-- What it spreads is what is left and what the plan has spent, so a cost or a refund from before the plan
+-- is spread with that.
+--
+-- A change of the open minutes starts every plan anew. The schedule's, "plan", also starts anew at each
+-- midnight and when the funds or the settings change. The paced caps share "cap_plan", which each of them
+-- follows only for the rest of the period in which it began.
 
 local pacing = {}
 
@@ -14,26 +19,48 @@ local function within_range(amount)
   return math.max(0, math.min(MAX, amount))
 end
 
--- rescheduled is the last minute in which the open minutes of one of an account's ancestors may have changed.
--- A plan from before then would count minutes as open that were not.
+-- rescheduled is the last minute in which an account or one of its ancestors changed its open minutes.
+-- A plan from before then would count minutes as open that were not, or the reverse.
 local function rescheduled(account)
-  local latest, ancestor = 0, account[PARENT]
-  while ancestor do
-    latest = math.max(latest, ancestor[RARE] and ancestor[RARE].rescheduled or 0)
-    ancestor = ancestor[PARENT]
-  end
+  local latest = 0
+  repeat
+    latest = math.max(latest, account[RARE] and account[RARE].rescheduled or 0)
+    account = account[PARENT]
+  until not account
   return latest
 end
 
--- todays_plan returns from when today's plan runs, what it has spent, and the midnight at which it ends.
-local function todays_plan(account)
-  local plan, day = account[RARE].plan, calendar.windows(account[TERMS].zone).day
-  local earliest = math.max(day[1], rescheduled(account))
-  if plan.from >= earliest then return plan.from, plan.spent, day[2] end
-  return earliest, plan.minute == earliest and plan.recent or 0, day[2]
+-- running_plan returns from when a plan runs, which is no earlier than some minute, and what it has spent.
+-- All spending brings the plan up to date, so one that is behind has spent nothing after that minute.
+local function running_plan(plan, earliest)
+  if plan.from >= earliest then return plan.from, plan.spent end
+  return earliest, plan.minute == earliest and plan.recent or 0
 end
 
--- limit gives the plan in the form of a paced cap; see caps.lua.
+-- todays_plan returns from when the schedule's plan runs, what it has spent, and the midnight at which it ends.
+local function todays_plan(account)
+  local day = calendar.windows(account[TERMS].zone).day
+  local from, spent = running_plan(account[RARE].plan, math.max(day[1], rescheduled(account)))
+  return from, spent, day[2]
+end
+
+-- cap_plan returns from when the plan of the caps runs, and what it has spent. It is first stored with spending.
+local function cap_plan(account)
+  local plan = account[RARE] and account[RARE].cap_plan
+  if not plan then return rescheduled(account), 0 end
+  return running_plan(plan, rescheduled(account))
+end
+
+-- follow_cap_plan has a paced cap's limit spread only what was left of it when the open minutes last changed,
+-- if that was within its period.
+function pacing.follow_cap_plan(account, limit)
+  local from, spent = cap_plan(account)
+  if from <= limit.starts_at then return end
+  limit.starts_at = from
+  limit.spent_before = math.min(limit.amount, within_range(limit.spent - spent))
+end
+
+-- limit gives the schedule's plan in the form of a paced cap; see caps.lua.
 function pacing.limit(account, available)
   local from, spent, midnight = todays_plan(account)
   local terms = account[TERMS]
@@ -45,13 +72,11 @@ function pacing.limit(account, available)
     ends_at = terms.schedule.ends_at,
     resets_at = math.min(midnight, scheduled.next_change(account)),
     spent = spent,
+    spent_before = 0,
   }
 end
 
--- count adds spending that counts at some time. A negative amount gives spending back.
-function pacing.count(account, amount, time)
-  local plan = account[RARE].plan
-  plan.from, plan.spent = todays_plan(account)
+local function count_in_plan(plan, amount, time)
   if plan.minute ~= this_minute then
     plan.minute = this_minute
     plan.recent = 0
@@ -60,9 +85,26 @@ function pacing.count(account, amount, time)
   if time >= this_minute then plan.recent = within_range(plan.recent + amount) end
 end
 
--- replan starts a new plan now, or at an earlier time, because the funds have changed. What that minute
--- has spent stays counted, or else each small credit would open the minute again.
+-- count adds spending that counts at some time. A negative amount gives spending back.
+function pacing.count(account, amount, time)
+  local terms, rare = account[TERMS], rows.rare(account)
+  if not terms.only_caps_paced then
+    local plan = rare.plan
+    plan.from, plan.spent = todays_plan(account)
+    count_in_plan(plan, amount, time)
+  end
+  if terms.paced_caps then
+    local plan = rare.cap_plan or {}
+    plan.from, plan.spent = cap_plan(account)
+    count_in_plan(plan, amount, time)
+    rare.cap_plan = plan
+  end
+end
+
+-- replan starts a new plan for the schedule now, or at an earlier time, because the funds have changed. What
+-- that minute has spent stays counted, or else each small credit would open the minute again.
 function pacing.replan(account, time)
+  if account[TERMS].only_caps_paced then return end
   local rare = rows.rare(account)
   local plan = rare.plan or {}
   plan.from = time and time - time % MINUTE or this_minute

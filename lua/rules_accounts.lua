@@ -30,14 +30,15 @@ local function adopt(op, account, type)
   if terms.posts_to and not previous.posts_to then start_posting(account) end
   if terms.allowance and not terms.closed then plans.adopt(op, account, previous.allowance) end
   -- The script cannot list the budgets under an account, so each paced one looks for this; see pacing.lua.
-  if previous.schedule or terms.schedule and type ~= OPENING then
+  if type ~= OPENING and schedule.differs(terms, previous) then
     rows.rare(account).rescheduled = call.now - call.now % MINUTE
   end
-  if terms.paced then
+  if terms.paced and not terms.only_caps_paced then
     pacing.replan(account)
   elseif account[RARE] then
     account[RARE].plan = nil
   end
+  if account[RARE] and not terms.paced_caps then account[RARE].cap_plan = nil end
   if terms.low_available or account[RARE] then alerts.check(account) end
   -- The next operation works out when time will change the account under these settings.
   account[CHANGES_AT] = 0

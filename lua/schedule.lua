@@ -196,6 +196,23 @@ function schedule.is_closed_above(account)
   return false
 end
 
+local always = { starts_at = 0, ends_at = MAX }
+
+-- describe gives the minutes that some terms leave open as a text, which is the same however they were spelled.
+local function describe(terms)
+  local times = terms.schedule or always
+  local text = string.format("%d %d", times.starts_at, times.ends_at)
+  local hours = times.hours
+  -- The zone matters only where some minute of the week is closed.
+  if not hours or hours.open_before[#hours.edges] == minutes_in_week then return text end
+  return text .. " " .. terms.zone .. " " .. table.concat(hours.edges, " ")
+end
+
+-- differs says whether two terms leave different minutes open.
+function schedule.differs(terms, other)
+  return describe(terms) ~= describe(other)
+end
+
 -- check refuses new spending outside the schedule.
 function schedule.check(account)
   local opens = opens_at(account, call.now)

@@ -193,6 +193,7 @@ func (l *Ledger) count(a *Account, s allocation, sign int64) {
 			c.amount *= sign
 			level.counts = &link[count]{value: c, next: level.counts}
 			level.paced = &link[count]{value: c, next: level.paced}
+			level.pacedByCaps = &link[count]{value: c, next: level.pacedByCaps}
 		}
 	}
 }

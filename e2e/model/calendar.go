@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -80,6 +81,23 @@ func period(name string, at time.Time) (from, to time.Time) {
 }
 
 func (s *Schedule) paces() bool { return s != nil && s.Paced }
+
+// opensLike reports whether two schedules have the same start, the same end and the same minutes of the week.
+func (s *Schedule) opensLike(other *Schedule) bool {
+	s = cmp.Or(s, &Schedule{})
+	other = cmp.Or(other, &Schedule{})
+	if !s.StartsAt.Equal(other.StartsAt) || !s.EndsAt.Equal(other.EndsAt) {
+		return false
+	}
+	ours, theirs := Schedule{Hours: s.Hours}, Schedule{Hours: other.Hours}
+	for passed := time.Duration(0); passed < 7*day; passed += time.Minute {
+		minute := time.Unix(0, 0).UTC().Add(passed)
+		if ours.open(minute) != theirs.open(minute) {
+			return false
+		}
+	}
+	return true
+}
 
 // open reports whether the schedule takes spending at a time, which is in the account's zone.
 func (s *Schedule) open(at time.Time) bool {

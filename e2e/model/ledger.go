@@ -44,9 +44,11 @@ type Account struct {
 	history   *link[Entry]
 	// counts has all spending, and paced that since the schedule has been paced.
 	counts, paced *link[count]
+	// pacedByCaps has the spending since the account has had a paced cap.
+	pacedByCaps *link[count]
 	// planned is when the funds or the settings last changed.
 	planned time.Time
-	// rescheduled is when the settings last changed while the account had or got a schedule.
+	// rescheduled is when the minutes that the account's own schedule leaves open last changed.
 	rescheduled time.Time
 
 	// grants is in spending order. It keeps an expired one while holds reserve of it.
@@ -198,6 +200,9 @@ func (l *Ledger) Change(id, setting string, value any) Verdict {
 	if !a.Schedule.paces() {
 		a.paced = nil
 	}
+	if !slices.ContainsFunc(a.Caps, func(c Cap) bool { return c.Paced }) {
+		a.pacedByCaps = nil
+	}
 	was := *a
 	// Decoding into the old value would change the ledgers that share it.
 	for _, v := range []any{nil, value} {
@@ -216,7 +221,7 @@ func (l *Ledger) Change(id, setting string, value any) Verdict {
 		return refuse("account_not_empty")
 	}
 	d.fund(a, "settings", "", 0)
-	if was.Schedule != nil || a.Schedule != nil {
+	if !a.Schedule.opensLike(was.Schedule) {
 		a.rescheduled = d.now
 	}
 	a.followCaps(&was, d.now)

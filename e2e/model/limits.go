@@ -84,6 +84,28 @@ func (l *Ledger) pacedPart(a *Account, amount int64, from, to time.Time) int64 {
 	return int64(part)
 }
 
+// rescheduled is the last minute in which an account or one of its ancestors changed its open minutes.
+func (l *Ledger) rescheduled(a *Account) (latest time.Time) {
+	for _, level := range l.chain(a) {
+		if level.rescheduled.After(latest) {
+			latest = level.rescheduled
+		}
+	}
+	return latest.Truncate(time.Minute)
+}
+
+// pacedCap is what a paced cap allows in all. If the open minutes have changed within its period,
+// what was left of it then is spread over the rest.
+func (l *Ledger) pacedCap(a *Account, amount int64, period span) int64 {
+	changed := l.rescheduled(a)
+	if !changed.After(period.from) {
+		return l.pacedPart(a, amount, period.from, period.to)
+	}
+	earlier := spent(a.counts, period.from, period.to) - spent(a.pacedByCaps, changed, period.to)
+	earlier = min(max(0, earlier), amount)
+	return earlier + l.pacedPart(a, amount-earlier, changed, period.to)
+}
+
 // Limit is a cap or a paced schedule as it stands.
 type Limit struct{ Allowed, Spent int64 }
 
@@ -96,7 +118,7 @@ func (l *Ledger) limits(a *Account) (limits []Limit) {
 	for _, c := range a.Caps {
 		from, to := a.capPeriod(c.Period, now)
 		if c.Paced {
-			c.Amount = l.pacedPart(a, c.Amount, from, to)
+			c.Amount = l.pacedCap(a, c.Amount, span{from, to})
 		}
 		limits = append(limits, Limit{c.Amount, spent(a.counts, from, to)})
 	}
@@ -105,10 +127,8 @@ func (l *Ledger) limits(a *Account) (limits []Limit) {
 		if a.planned.After(from) {
 			from = a.planned.Truncate(time.Minute)
 		}
-		for _, level := range l.chain(a) {
-			if level != a && level.rescheduled.After(from) {
-				from = level.rescheduled.Truncate(time.Minute)
-			}
+		if changed := l.rescheduled(a); changed.After(from) {
+			from = changed
 		}
 		used := spent(a.paced, from, midnight)
 		funds := a.Balance - a.Held + a.Overdraft + used

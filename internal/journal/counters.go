@@ -92,10 +92,11 @@ type Rare struct {
 	PostingEntry int64 `json:"posting_entry,omitzero"`
 	MovedVersion int64 `json:"moved_version,omitzero"`
 
-	// Plan is described in lua/pacing.lua, and Low in lua/alerts.lua.
-	Plan *Plan `json:"plan,omitzero"`
-	Low  *Low  `json:"low,omitzero"`
-	// Rescheduled is the minute of the last change of settings on an account that had or got a schedule.
+	// Plan and CapPlan are described in lua/pacing.lua, and Low in lua/alerts.lua.
+	Plan    *Plan `json:"plan,omitzero"`
+	CapPlan *Plan `json:"cap_plan,omitzero"`
+	Low     *Low  `json:"low,omitzero"`
+	// Rescheduled is the minute in which a change of settings last changed the account's open minutes.
 	Rescheduled int64 `json:"rescheduled,omitzero"`
 	// Periods has the start and end of each period that is not the zone's own; see lua/calendar.lua.
 	Periods map[ledger.Period][2]int64 `json:"periods,omitzero"`
@@ -108,7 +109,7 @@ type Rare struct {
 	Cuts     jsontext.Value `json:"cuts,omitzero"`
 }
 
-// Plan is how far a paced account has come.
+// Plan is how far a paced schedule has come, or an account's paced caps.
 type Plan struct {
 	From   int64 `json:"from"`
 	Spent  int64 `json:"spent"`

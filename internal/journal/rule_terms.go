@@ -28,11 +28,16 @@ type ruleTerms struct {
 
 	Caps         []ruleCap      `json:"caps,omitempty"`
 	Schedule     *ruleSchedule  `json:"schedule,omitzero"`
-	Paced        bool           `json:"paced,omitzero"`
 	RateLimit    int64          `json:"rate_limit,omitzero"`
 	Allowance    *ruleAllowance `json:"allowance,omitzero"`
 	PostsTo      string         `json:"posts_to,omitzero"`
 	LowAvailable *ruleLow       `json:"low_available,omitzero"`
+
+	// Paced says that the schedule or a cap is paced, so that lua/pacing.lua must see all spending.
+	// PacedCaps says that a cap is, and OnlyCapsPaced that the schedule is not.
+	Paced         bool `json:"paced,omitzero"`
+	PacedCaps     bool `json:"paced_caps,omitzero"`
+	OnlyCapsPaced bool `json:"only_caps_paced,omitzero"`
 
 	// Anchors has the periods of each cap that has an anchor.
 	Anchors map[ledger.Period]ruleCycle `json:"anchors,omitempty"`
@@ -107,6 +112,11 @@ func TermsForRules(settings string) (string, error) {
 	if stored.Schedule != nil {
 		terms.Schedule = scheduleForRules(stored.Schedule)
 		terms.Paced = stored.Schedule.Paced
+	}
+	if slices.ContainsFunc(stored.Caps, func(c ledger.Cap) bool { return c.Paced }) {
+		terms.PacedCaps = true
+		terms.OnlyCapsPaced = !terms.Paced
+		terms.Paced = true
 	}
 	if stored.Allowance != nil {
 		terms.Allowance = allowanceForRules(stored.Allowance)

@@ -102,7 +102,10 @@ func bringTimesBack(counters *journal.Counters, now int64) {
 	counters.Periods = nil
 	counters.ChangesAt = 0
 	counters.Rescheduled = atMostNow(counters.Rescheduled, now)
-	if plan := counters.Plan; plan != nil {
+	for _, plan := range []*journal.Plan{counters.Plan, counters.CapPlan} {
+		if plan == nil {
+			continue
+		}
 		plan.From = atMostNow(plan.From, now)
 		plan.Minute = atMostNow(plan.Minute, now)
 	}
