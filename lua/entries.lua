@@ -114,7 +114,7 @@ function entries.write_own(account, type, delta, details)
   if details.occurred_at then entries.date(type, details.occurred_at) end
   post(account, type, draft.command, delta, 0, true)
   -- The plan starts from when the funds changed, so that it does not depend on when that is written.
-  if account[TERMS].paced and delta ~= 0 then pacing.replan(account, details.occurred_at) end
+  if account[TERMS].paced_schedule and delta ~= 0 then pacing.replan(account, details.occurred_at) end
 end
 
 -- announce adds an event about an account's last entry.

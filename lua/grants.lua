@@ -257,7 +257,7 @@ function grants.write_lapses(account)
     end
   end
   -- These change the funds now, however long ago their grants expired.
-  if lapses[1] and account[TERMS].paced then pacing.replan(account) end
+  if lapses[1] and account[TERMS].paced_schedule then pacing.replan(account) end
 end
 
 return grants

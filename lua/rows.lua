@@ -39,8 +39,9 @@ function rows.terms(text)
   terms.funded = not terms.register and not terms.unfunded
   terms.takes_grants = terms.funded and not terms.ceiling
   terms.gated = terms.frozen or terms.schedule or terms.rate_limit
-  terms.capped = terms.caps or terms.paced
-  terms.watched = terms.paced or terms.low_available or terms.posts_to or terms.ceiling
+  terms.paced = terms.paced_schedule or terms.paced_caps
+  terms.capped = terms.caps or terms.paced_schedule
+  terms.watched = terms.paced_schedule or terms.low_available or terms.posts_to or terms.ceiling
   decoded_terms[text] = terms
   return terms
 end

@@ -39,7 +39,7 @@ end
 -- react follows the entry of an operation, and any lapses that it has caused.
 function watchers.react(account, type, delta)
   local terms = account[TERMS]
-  if terms.paced and delta ~= 0 and not spending_types[type] then pacing.replan(account) end
+  if terms.paced_schedule and delta ~= 0 and not spending_types[type] then pacing.replan(account) end
   if terms.low_available then alerts.check(account) end
 end
 

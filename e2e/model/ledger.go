@@ -44,10 +44,14 @@ type Account struct {
 	history   *link[Entry]
 	// counts has all spending, and paced that since the schedule has been paced.
 	counts, paced *link[count]
+	// pacedByCaps has the spending since the account has had a paced cap.
+	pacedByCaps *link[count]
 	// planned is when the funds or the settings last changed.
 	planned time.Time
-	// rescheduled is when the settings last changed while the account had or got a schedule.
+	// rescheduled is when the minutes that the account's own schedule leaves open last changed.
 	rescheduled time.Time
+	// reanchored is when a cap last got a new anchor while one was paced.
+	reanchored time.Time
 
 	// grants is in spending order. It keeps an expired one while holds reserve of it.
 	grants []Grant
@@ -198,6 +202,10 @@ func (l *Ledger) Change(id, setting string, value any) Verdict {
 	if !a.Schedule.paces() {
 		a.paced = nil
 	}
+	if !a.pacesACap() {
+		a.pacedByCaps = nil
+		a.reanchored = time.Time{}
+	}
 	was := *a
 	// Decoding into the old value would change the ledgers that share it.
 	for _, v := range []any{nil, value} {
@@ -216,7 +224,7 @@ func (l *Ledger) Change(id, setting string, value any) Verdict {
 		return refuse("account_not_empty")
 	}
 	d.fund(a, "settings", "", 0)
-	if was.Schedule != nil || a.Schedule != nil {
+	if !a.Schedule.opensLike(was.Schedule) {
 		a.rescheduled = d.now
 	}
 	a.followCaps(&was, d.now)

@@ -28,11 +28,14 @@ type ruleTerms struct {
 
 	Caps         []ruleCap      `json:"caps,omitempty"`
 	Schedule     *ruleSchedule  `json:"schedule,omitzero"`
-	Paced        bool           `json:"paced,omitzero"`
 	RateLimit    int64          `json:"rate_limit,omitzero"`
 	Allowance    *ruleAllowance `json:"allowance,omitzero"`
 	PostsTo      string         `json:"posts_to,omitzero"`
 	LowAvailable *ruleLow       `json:"low_available,omitzero"`
+
+	// PacedSchedule says that the schedule is paced, and PacedCaps that at least one cap is.
+	PacedSchedule bool `json:"paced_schedule,omitzero"`
+	PacedCaps     bool `json:"paced_caps,omitzero"`
 
 	// Anchors has the periods of each cap that has an anchor.
 	Anchors map[ledger.Period]ruleCycle `json:"anchors,omitempty"`
@@ -106,8 +109,9 @@ func TermsForRules(settings string) (string, error) {
 	}
 	if stored.Schedule != nil {
 		terms.Schedule = scheduleForRules(stored.Schedule)
-		terms.Paced = stored.Schedule.Paced
+		terms.PacedSchedule = stored.Schedule.Paced
 	}
+	terms.PacedCaps = slices.ContainsFunc(stored.Caps, func(c ledger.Cap) bool { return c.Paced })
 	if stored.Allowance != nil {
 		terms.Allowance = allowanceForRules(stored.Allowance)
 	}
