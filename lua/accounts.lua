@@ -91,7 +91,8 @@ accounts.usable = usable
 -- family is usable for an account and its ancestors. PARENT then leads from each to the next.
 local function family(id)
   local account, refusal, parent_id = usable(id)
-  if parent_id then account[PARENT], refusal = family(parent_id) end
+  if not parent_id then return account, refusal end
+  account[PARENT], refusal = family(parent_id)
   if refusal then return nil, refusal end
   return account
 end

@@ -12,7 +12,8 @@ local fields = cmsgpack.unpack(ARGV[6])
 local op_places, ids, amounts = cmsgpack.unpack(ARGV[7])
 local ops = cjson.decode(ARGV[8])
 local pointers = keys.pointers(fields)
-local written, committed = draft.written, call.keys
+local written, use_key = draft.written, draft.use_key
+local committed, call_is_offline = call.keys, call.offline
 call.fields = fields
 
 -- The rule that opens an account is given only its id. The lock has no account at all.
@@ -46,8 +47,23 @@ local types = {
 -- known is the verdict on a key that has been used. Go tells a replay from a key that is reused.
 local known = refuse.with("known", "")
 
+-- Commands that are alike mostly come in a row, so what follows from an op is worked out only when it changes.
+-- op is that of the command which is being decided.
+local op, op_place, find, rule, has_own_checks, has_key
+
+local function turn_to_op(place)
+  op_place = place
+  op = ops[place]
+  draft.op = op
+  local kind = types[op.type]
+  find = kind.find
+  rule = kind.rules[op.type]
+  has_own_checks = op.occurred_at or kind.not_on_register
+  has_key = not kind.has_no_key
+end
+
 -- The date is checked here and not at the door, so that a replay is answered however old it is.
-local function check_date(op, id)
+local function check_date(id)
   local age = call.now - op.occurred_at
   if (age > MAX_AGE or -age > MAX_SKEW) and not types[op.type].dated_by_service then
     local reason = "occurred_at must be within the last 35 days, and not in the future"
@@ -58,16 +74,25 @@ local function check_date(op, id)
   end
 end
 
--- receipt_of is what a later command of this call will know of one that it refers to; see keys.lua.
-local function receipt_of(op)
-  local receipt = op.receipt or { amount = op.amount }
+-- check_op makes the checks that several rules share.
+local function check_op(id, account)
+  local refusal = op.occurred_at and check_date(id)
+  if refusal then return refusal end
+  if types[op.type].not_on_register and account[TERMS].register then
+    return refuse.invalid(account, "a suspense register takes no " .. op.type)
+  end
+end
+
+-- receipt is what a later command of this call will know of this one, if it refers to it; see keys.lua.
+local function receipt()
+  local made = op.receipt or { amount = op.amount }
   op.receipt = nil
-  receipt.type = op.type
-  receipt.at = call.now
-  receipt.command = draft.command
-  receipt.force = op.force
-  receipt.occurred_at = op.occurred_at
-  return receipt
+  made.type = op.type
+  made.at = call.now
+  made.command = draft.command
+  made.force = op.force
+  made.occurred_at = op.occurred_at
+  return made
 end
 
 -- room is how many more operations may wait for the database.
@@ -76,31 +101,26 @@ if head.bytes - math.max(call.committed_bytes, head.trimmed_bytes) >= call.max_b
 
 local applied = 0
 
--- command applies the command in a place, or returns why it does not.
+-- command applies the command in a place, or returns why it does not. Its op has been turned to.
 local function command(place)
-  local field, op, id = fields[place], ops[op_places[place]], ids[place]
+  local field, id = fields[place], ids[place]
   if written[field] or committed[field] then return known end
   if pointers[place] then
     return keys.journaled(field, pointers[place]).lost and refuse.with("unavailable", id) or known
   end
-  if op.is_unproven then return refuse.with("unproven", id) end
+  if call_is_offline and op.is_unproven then return refuse.with("unproven", id) end
   if applied >= room then return refuse.with("backlog", id) end
 
-  local kind = types[op.type]
   draft.command = place
-  draft.op = op
   -- The account comes before the date, since a split account's key is known only on its shards.
-  local account, refusal = kind.find(id)
-  if op.occurred_at and not refusal then refusal = check_date(op, id) end
+  local account, refusal = find(id)
+  if has_own_checks and not refusal then refusal = check_op(id, account) end
   if refusal then return refusal end
-  if kind.not_on_register and account[TERMS].register then
-    return refuse.invalid(account, "a suspense register takes no " .. op.type)
-  end
   op.amount = amounts[place]
   op.field = field
-  refusal = kind.rules[op.type](op, account)
+  refusal = rule(op, account)
   if refusal then return refusal end
-  if not kind.has_no_key then draft.use_key(field, not op.is_referred_to or receipt_of(op)) end
+  if has_key then use_key(field, not op.is_referred_to or receipt()) end
 end
 
 -- careful_command is command for a call that expects a rule to abort, or to fail on a damaged row.
@@ -126,6 +146,7 @@ end
 local function atomic_batch(first, last)
   local most_work, known_count = draft.work() + MAX_UNIT_WORK, 0
   for place = first, last do
+    turn_to_op(op_places[place])
     local refusal = one_command(place)
     if refusal == known then
       known_count = known_count + 1
@@ -143,7 +164,8 @@ end
 
 -- unit decides the unit that starts in a place, and returns the place of the next one.
 local function unit(first)
-  local length = ops[op_places[first]].unit
+  if op_places[first] ~= op_place then turn_to_op(op_places[first]) end
+  local length = op.unit
   local refusal, place
   if length then
     draft.careful = true

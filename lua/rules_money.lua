@@ -4,6 +4,9 @@
 
 local rules = {}
 
+local check_spending, count_spending, pay = spending.check, spending.count, spending.pay
+local write = entries.write
+
 local function check_no_code(account, op)
   return op.code and refuse.invalid(account, "code is only for suspense registers")
 end
@@ -27,19 +30,19 @@ function rules.debit(op, account)
   if is_register then
     amount, item, refusal = items.check_payout(account, op)
   else
-    amount, refusal = spending.check(account, op, op.amount)
+    amount, refusal = check_spending(account, op, op.amount)
   end
   if has_legs and op.into_register and not refusal then code, refusal = legs.check_code(op) end
   if refusal then return refusal end
 
-  spending.count(account, op, amount)
+  count_spending(account, op, amount)
   if item then items.change(account, item, -amount) end
   if code then draft.column(COLUMN_CODE, draft.text(code)) end
   local paid = op.is_referred_to and {}
-  local debt_shares = spending.pay(account, amount, amount, paid)
+  local debt_shares = pay(account, amount, amount, paid)
   if debt_shares then shares.add_column(COLUMN_DEBTS, debt_shares) end
   if paid then op.receipt = { amount = amount, paid = paid, debts = debt_shares } end
-  local place = entries.write(account, DEBIT, -amount, 0)
+  local place = write(account, DEBIT, -amount, 0)
   if has_legs then legs.deliver(op, account, place, amount, code) end
 end
 
@@ -48,7 +51,7 @@ local function credit_register(op, register)
   if refusal then return refusal end
   items.park(register, code, op.amount)
   draft.column(COLUMN_CODE, draft.text(code))
-  entries.write(register, CREDIT, op.amount, 0)
+  write(register, CREDIT, op.amount, 0)
   if register[TERMS].low_available then alerts.credited(register, keys.of(op)) end
 end
 
@@ -63,7 +66,7 @@ function rules.credit(op, account)
   if is_grant then
     rules_grants.give(op, account)
   else
-    entries.write(account, CREDIT, op.amount, 0)
+    write(account, CREDIT, op.amount, 0)
   end
   if account[TERMS].low_available then alerts.credited(account, keys.of(op)) end
 end
@@ -83,7 +86,7 @@ function rules.adjustment(op, account)
   end
 
   if op.partial then draft.column(COLUMN_REQUESTED, math.abs(wanted)) end
-  entries.write(account, ADJUSTMENT, delta, 0)
+  write(account, ADJUSTMENT, delta, 0)
 end
 
 -- refund gives back all or part of what an operation took. What it paid to others, they must give back.
@@ -106,7 +109,7 @@ function rules.void(op, account)
   if receipt and not receipt.voided and not op.rejected then return refuse.with("already_applied", account[ID]) end
   if account[TERMS].split then return refuse.with("split", account[ID]) end
 
-  local place = entries.write(account, VOID, 0, 0)
+  local place = write(account, VOID, 0, 0)
   if not receipt then
     draft.move(MOVE_VOIDED_KEY, place, account[INDEX], 0, 0)
     draft.use_key(account[ID] .. "\t" .. op.ref, { voided = true })
