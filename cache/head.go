@@ -87,6 +87,9 @@ const (
 	maxEmbeddedYoungAccounts = 20_000
 )
 
+// KeyAge is the least time for which Redis keeps a committed key.
+const KeyAge = 500 * time.Millisecond
+
 // Trim drops the records up to the cursor, and the rows that have been idle for long.
 func (p *Partition) Trim(ctx context.Context, cursor *journal.Cursor, retention Retention) error {
 	accounts := maxYoungAccounts
@@ -94,9 +97,17 @@ func (p *Partition) Trim(ctx context.Context, cursor *journal.Cursor, retention 
 		accounts = maxEmbeddedYoungAccounts
 	}
 	const fieldsPerAccount = 2
-	call := fmt.Sprintf(`{%s"committed":%d,"bytes":%d,"accounts":{"age":%d,"size":%d},"recent":{"age":%d,"size":0}}`,
-		p.clockMember(), cursor.Operations, cursor.Bytes,
-		retention.Accounts.Milliseconds(), accounts*fieldsPerAccount, retention.Keys.Milliseconds())
+	limit := func(age time.Duration, size int) string {
+		return fmt.Sprintf(`{"age":%d,"size":%d}`, age.Milliseconds(), size)
+	}
+	call := fmt.Sprintf(`{%s"committed":%d,"bytes":%d,"accounts":%s,"claims":%s,"keys":%s}`,
+		p.clockMember(),
+		cursor.Operations,
+		cursor.Bytes,
+		limit(retention.Accounts, accounts*fieldsPerAccount),
+		limit(retention.Keys, 0),
+		limit(min(retention.Keys, KeyAge), 0),
+	)
 	_, _, err := p.run(ctx, trimScript, cursor, call)
 	return err
 }

@@ -8,11 +8,19 @@ import (
 
 const slots = 16384
 
+// keyNames are in the order that lua/head.lua expects. The pair "recent" holds claims. Earlier formats
+// also kept operations' keys there, and their heads must still be found whole under that name.
+var keyNames = []string{
+	"head", "journal",
+	"accounts:young", "accounts:old",
+	"recent:young", "recent:old",
+	"keys:young", "keys:old",
+}
+
 // Partition is the keys of one partition, which share a hash slot.
 type Partition struct {
 	cache *Cache
-	// keys are in the order that lua/head.lua expects.
-	keys []string
+	keys  []string
 	// Clock, unless it is nil, stands in for Redis's own.
 	Clock func() time.Time
 }
@@ -22,7 +30,7 @@ type Partition struct {
 func (c *Cache) Partition(index, count int) *Partition {
 	prefix := fmt.Sprintf("hotledger:{%s}:%d/%d:", tagFor(index, count), count, index)
 	p := &Partition{cache: c}
-	for _, name := range []string{"head", "journal", "accounts:young", "accounts:old", "recent:young", "recent:old"} {
+	for _, name := range keyNames {
 		p.keys = append(p.keys, prefix+name)
 	}
 	return p

@@ -66,37 +66,27 @@ function accounts.settings(account)
   return account[SETTINGS] or redis.call("HGET", head.accounts.young, head.settings_field(account[ID]))
 end
 
--- find returns an account, whatever its status, or nil and a refusal. What time has done to the
--- account is written first, so that no rule meets an expired grant or a period that has ended.
-local function find(id)
+-- find returns an account, or nil and a refusal. What time has done to the account is written first,
+-- so that no rule meets an expired grant or a period that has ended.
+--
+-- wanted is nil if an account of any status will do. "usable" asks for one that can take money, which is
+-- neither closed nor split. "family" asks the same of its ancestors too, and PARENT then leads from each to the next.
+local function find(id, wanted)
   local account = loaded[id] or load(id)
   if not account or account[VERSION] == 0 then return nil, refuse.absent("account_not_found", id) end
   if draft.careful then draft.save(account) end
   if account[CHANGES_AT] <= now then scheduled.catch_up(account) end
+
+  local terms = account[TERMS]
+  if wanted and terms.refusal then return nil, refuse.with(terms.refusal, id) end
+  if terms.parent and wanted == "family" then
+    local parent, refusal = find(terms.parent, wanted)
+    if refusal then return nil, refusal end
+    account[PARENT] = parent
+  end
   return account
 end
 accounts.find = find
-
--- usable is find for an account that must be able to take money: one that is neither closed nor split.
--- It also returns the id of the parent.
-local function usable(id)
-  local account, refusal = find(id)
-  if refusal then return nil, refusal end
-  local terms = account[TERMS]
-  if terms.refusal then return nil, refuse.with(terms.refusal, id) end
-  return account, nil, terms.parent
-end
-accounts.usable = usable
-
--- family is usable for an account and its ancestors. PARENT then leads from each to the next.
-local function family(id)
-  local account, refusal, parent_id = usable(id)
-  if not parent_id then return account, refusal end
-  account[PARENT], refusal = family(parent_id)
-  if refusal then return nil, refusal end
-  return account
-end
-accounts.family = family
 
 -- blank returns an account at version 0, for a rule to open.
 function accounts.blank(id)

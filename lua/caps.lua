@@ -11,8 +11,10 @@ local share = calendar.share
 -- count adds an amount, which may be negative, to the running periods that hold a time.
 function caps.count(account, amount, time)
   local periods = calendar.periods(account)
+  periods.last_start = periods.last_start or max(periods.hour[1], periods.day[1], periods.week[1], periods.month[1])
+  local is_in_all = time >= periods.last_start
   for counter = SPENT_IN_HOUR, SPENT_IN_MONTH do
-    if time >= periods[period_names[counter]][1] then
+    if is_in_all or time >= periods[period_names[counter]][1] then
       local spent = account[counter] + amount
       account[counter] = spent < 0 and 0 or spent < MAX and spent or MAX
     end

@@ -21,26 +21,26 @@ local function no_account(id)
   return id
 end
 
--- Each type has the file of its rule, and the function that finds the account which the rule is given.
+-- Each type has the file of its rule, and what the rule wants of its account; see accounts.find.
 local types = {
-  debit = { rules = rules_money, find = accounts.family },
-  credit = { rules = rules_money, find = accounts.usable },
-  adjustment = { rules = rules_money, find = accounts.usable, not_on_register = true },
-  refund = { rules = rules_money, find = accounts.family, not_on_register = true },
-  void = { rules = rules_money, find = accounts.find },
-  revocation = { rules = rules_grants, find = accounts.usable, not_on_register = true },
-  hold = { rules = rules_holds, find = accounts.family, not_on_register = true },
-  capture = { rules = rules_holds, find = accounts.family },
-  release = { rules = rules_holds, find = accounts.family },
-  renewal = { rules = rules_holds, find = accounts.family },
-  expiry = { rules = rules_holds, find = accounts.family },
-  transfer = { rules = rules_transfers, find = accounts.usable },
-  posting = { rules = rules_transfers, find = accounts.usable, dated_by_service = true },
-  accept = { rules = rules_transfers, find = accounts.find, dated_by_service = true },
-  settle = { rules = rules_transfers, find = accounts.find, dated_by_service = true },
+  debit = { rules = rules_money, wants = "family" },
+  credit = { rules = rules_money, wants = "usable" },
+  adjustment = { rules = rules_money, wants = "usable", not_on_register = true },
+  refund = { rules = rules_money, wants = "family", not_on_register = true },
+  void = { rules = rules_money },
+  revocation = { rules = rules_grants, wants = "usable", not_on_register = true },
+  hold = { rules = rules_holds, wants = "family", not_on_register = true },
+  capture = { rules = rules_holds, wants = "family" },
+  release = { rules = rules_holds, wants = "family" },
+  renewal = { rules = rules_holds, wants = "family" },
+  expiry = { rules = rules_holds, wants = "family" },
+  transfer = { rules = rules_transfers, wants = "usable" },
+  posting = { rules = rules_transfers, wants = "usable", dated_by_service = true },
+  accept = { rules = rules_transfers, dated_by_service = true },
+  settle = { rules = rules_transfers, dated_by_service = true },
   opening = { rules = rules_accounts, find = no_account },
-  settings = { rules = rules_accounts, find = accounts.find },
-  catch_up = { rules = rules_accounts, find = accounts.find, has_no_key = true },
+  settings = { rules = rules_accounts },
+  catch_up = { rules = rules_accounts, has_no_key = true },
   lock = { rules = rules_accounts, find = no_account, has_no_key = true },
 }
 
@@ -49,14 +49,15 @@ local known = refuse.with("known", "")
 
 -- Commands that are alike mostly come in a row, so what follows from an op is worked out only when it changes.
 -- op is that of the command which is being decided.
-local op, op_place, find, rule, has_own_checks, has_key
+local op, op_place, find, wanted, rule, has_own_checks, has_key
 
 local function turn_to_op(place)
   op_place = place
   op = ops[place]
   draft.op = op
   local kind = types[op.type]
-  find = kind.find
+  find = kind.find or accounts.find
+  wanted = kind.wants
   rule = kind.rules[op.type]
   has_own_checks = op.occurred_at or kind.not_on_register
   has_key = not kind.has_no_key
@@ -113,7 +114,7 @@ local function command(place)
 
   draft.command = place
   -- The account comes before the date, since a split account's key is known only on its shards.
-  local account, refusal = find(id)
+  local account, refusal = find(id, wanted)
   if has_own_checks and not refusal then refusal = check_op(id, account) end
   if refusal then return refusal end
   op.amount = amounts[place]
@@ -162,43 +163,48 @@ local function atomic_batch(first, last)
   if known_count == 0 then applied = applied + last - first + 1 end
 end
 
--- unit decides the unit that starts in a place, and returns the place of the next one.
-local function unit(first)
-  if op_places[first] ~= op_place then turn_to_op(op_places[first]) end
-  local length = op.unit
-  local refusal, place
-  if length then
-    draft.careful = true
-    refusal, place = atomic_batch(first, first + length - 1)
-    draft.careful = call.careful
-  else
-    refusal = one_command(first)
-    if not refusal then applied = applied + 1 end
-  end
-  if refusal then
-    draft.undo()
-    say(place or first, refusal)
-    -- Go must send this command to a shard, and the later ones of its batch may depend on it. So the call ends here.
-    if refusal.code == "split" then call.work = call.work + call.most_work end
-  else
-    draft.savepoint = nil
-  end
-  return first + (length or 1)
+-- fall takes back what a refused unit has done, and notes the refusal of the command in a place.
+local function fall(place, refusal)
+  draft.undo()
+  say(place, refusal)
+  -- Go must send this command to a shard, and the later ones of its batch may depend on it. So the call ends here.
+  if refusal.code == "split" then call.work = call.work + call.most_work end
+end
+
+-- decide_units decides the units that start from one place to another, or stops sooner if the call has
+-- done its share of work. It returns the place of the next unit.
+local function decide_units(place, last)
+  local most_work, work = call.most_work, draft.work
+  repeat
+    if op_places[place] ~= op_place then turn_to_op(op_places[place]) end
+    local length, refused_place = op.unit, place
+    local refusal
+    if length then
+      draft.careful = true
+      refusal, refused_place = atomic_batch(place, place + length - 1)
+      draft.careful = call.careful
+    else
+      refusal = one_command(place)
+      if not refusal then applied = applied + 1 end
+    end
+    if refusal then fall(refused_place, refusal) end
+    draft.savepoint = false
+    place = place + (length or 1)
+  until place > last or work() > most_work
+  return place
 end
 
 -- all decides units in order until the call has done its share of work, so that no caller keeps the others
 -- waiting. It returns how many commands it has decided, how many of those applied, and the verdicts of the others.
 function decide.all()
   draft.careful = call.careful
-  local place, last, most_work, work = 1, #fields, call.most_work, draft.work
+  local place = 1
   repeat
     -- Rows are read for only so many commands at a time, because the call may stop early.
-    local last_prefetched = math.min(last, place + 99)
+    local last_prefetched = math.min(#fields, place + 99)
     accounts.prefetch(ids, place, last_prefetched)
-    repeat
-      place = unit(place)
-    until place > last_prefetched or work() > most_work
-  until place > last or work() > most_work
+    place = decide_units(place, last_prefetched)
+  until place > #fields or draft.work() > call.most_work
   return place - 1, applied, verdicts
 end
 

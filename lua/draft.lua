@@ -10,6 +10,8 @@ local draft = {
   op = false,
   -- careful has every account saved before a rule sees it.
   careful = false,
+  -- savepoint has the saved accounts, and how far the draft had come when the first was saved.
+  savepoint = false,
   -- texts has the names and other texts that movements refer to by their places.
   texts = {},
 }
@@ -111,7 +113,7 @@ end
 function draft.undo()
   local savepoint = draft.savepoint
   if not savepoint then return end
-  draft.savepoint = nil
+  draft.savepoint = false
   for account, copy in pairs(savepoint.accounts) do
     for slot = 1, LAST_SLOT do account[slot] = copy[slot] end
   end

@@ -21,12 +21,13 @@ local numbers = {
   "trimmed", "trimmed_operations", "evicted", "sealed_until",
   -- Each pair of hashes has their sizes, the last record that wrote to the old one, and when that was the young one.
   "accounts_young", "accounts_old", "accounts_old_sequence", "accounts_rotated_at",
-  "recent_young", "recent_old", "recent_old_sequence", "recent_rotated_at",
+  "claims_young", "claims_old", "claims_old_sequence", "claims_rotated_at",
   "bytes", "trimmed_bytes",
   -- rows_format is that of the release which last reset the partition, and so wrote its rows.
   "rows_format",
   -- locked_before is the latest lock that any call has brought from SQL.
   "locked_before",
+  "keys_young", "keys_old", "keys_old_sequence", "keys_rotated_at",
 }
 
 local head = {
@@ -34,7 +35,8 @@ local head = {
   journal = KEYS[2],
   -- New rows go in the young hash. A rotation drops the old one, and the young one takes its place.
   accounts = { name = "accounts", young = KEYS[3], old = KEYS[4] },
-  recent = { name = "recent", young = KEYS[5], old = KEYS[6] },
+  claims = { name = "claims", young = KEYS[5], old = KEYS[6] },
+  keys = { name = "keys", young = KEYS[7], old = KEYS[8] },
   cursor = { database = ARGV[1], generation = tonumber(ARGV[2]), sequence = tonumber(ARGV[3]), token = ARGV[4] },
 }
 
@@ -75,8 +77,10 @@ local function is_whole()
   return try("XLEN", head.journal) == head.sequence - head.trimmed
     and try("HLEN", head.accounts.young) == head.accounts_young
     and try("HLEN", head.accounts.old) == head.accounts_old
-    and try("HLEN", head.recent.young) == head.recent_young
-    and try("HLEN", head.recent.old) == head.recent_old
+    and try("HLEN", head.claims.young) == head.claims_young
+    and try("HLEN", head.claims.old) == head.claims_old
+    and try("HLEN", head.keys.young) == head.keys_young
+    and try("HLEN", head.keys.old) == head.keys_old
 end
 
 local function token_at(sequence)

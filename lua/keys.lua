@@ -13,13 +13,13 @@ local keys = {}
 local written = draft.written
 
 -- The look-up has seen every key of the old hash, once its cursor is past the last of them.
-local old_matters = not call.as_of or call.as_of < head.recent_old_sequence
+local old_matters = not call.as_of or call.as_of < head.keys_old_sequence
 
 -- pointers returns the pointer that Redis has under each of some fields, or false.
 function keys.pointers(fields)
-  local pointers = redis.call("HMGET", head.recent.young, unpack(fields))
+  local pointers = redis.call("HMGET", head.keys.young, unpack(fields))
   if old_matters then
-    local older = redis.call("HMGET", head.recent.old, unpack(fields))
+    local older = redis.call("HMGET", head.keys.old, unpack(fields))
     for i = 1, #fields do pointers[i] = older[i] or pointers[i] end
   end
   return pointers

@@ -11,7 +11,7 @@ local legs = {}
 
 local amounts_by_command = cmsgpack.unpack(ARGV[10])
 
-local usable, write_other_side = accounts.usable, entries.write_other_side
+local find, write_other_side = accounts.find, entries.write_other_side
 
 -- The request that sent the money also delivers it. The job steps in after so many milliseconds.
 local delivery_grace = 1000
@@ -30,7 +30,7 @@ end
 local function find_receiver(op, id)
   local described = op.remote and op.remote[id]
   if described then return remote_receiver(id, described) end
-  return usable(id)
+  return find(id, "usable")
 end
 legs.find_receiver = find_receiver
 

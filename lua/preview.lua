@@ -38,7 +38,7 @@ end
 
 -- spendable returns the largest debit that would pass, or nil and a refusal if that is under least.
 local function spendable(account, least)
-  local amount, refusal = spending.check_between(account, debit, least, MAX)
+  local amount, refusal = spending.check(account, debit, MAX, least)
   -- A level that has no check of its funds must still stay within the range of a balance.
   while account and not refusal do
     amount = math.min(amount, MAX + math.min(0, account[BALANCE] - account[HELD]))
@@ -54,7 +54,7 @@ local function preview(id)
   local caught_up = rows.has_changed(account) and rows.figures(account) or ""
   local reply = { account[ROW_BEFORE], accounts.settings(account), caught_up, -1, 0, 0, {} }
   local terms = account[TERMS]
-  local family, refusal = accounts.family(id)
+  local family, refusal = accounts.find(id, "family")
   if terms.schedule and schedule.state(account, call.now) then reply[6] = 1 end
   if terms.capped then reply[7] = caps.progress(account) end
   -- Go sums the shards of a split account.
@@ -82,7 +82,7 @@ for i, id in ipairs(cjson.decode(ARGV[6])) do
   local finished, reply = pcall(preview, id)
   if finished then
     -- What time has done stands for the rest of the call, so that siblings need not catch their ancestors up again.
-    draft.savepoint = nil
+    draft.savepoint = false
   else
     draft.undo()
     reply = stored_only(id)

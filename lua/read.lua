@@ -13,5 +13,5 @@ for i, id in ipairs(asked.accounts) do
   account_rows[i] = head.find(head.accounts, id) or ""
   settings[i] = head.find(head.accounts, head.settings_field(id)) or ""
 end
-for i, field in ipairs(asked.keys) do pointers[i] = head.find(head.recent, field) or "" end
+for i, field in ipairs(asked.keys) do pointers[i] = head.find(head.keys, field) or "" end
 return { "ok", account_rows, settings, pointers }

@@ -29,7 +29,7 @@ head.trimmed_token = cursor.token
 head.trimmed_operations = asked.committed
 head.trimmed_bytes = asked.bytes
 head.evicted = cursor.sequence
-for _, pair in ipairs({ "accounts", "recent" }) do
+for _, pair in ipairs({ "accounts", "claims", "keys" }) do
   head[pair .. "_young"] = 0
   head[pair .. "_old"] = 0
   head[pair .. "_old_sequence"] = 0

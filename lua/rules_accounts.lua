@@ -72,7 +72,7 @@ end
 function rules.opening(op, id)
   local terms = rows.terms(op.terms)
   if terms.parent then
-    local parent, refusal = accounts.family(terms.parent)
+    local parent, refusal = accounts.find(terms.parent, "family")
     refusal = refusal or check_parent(terms, parent)
     if refusal then return refusal end
     note_budget(parent, id)

@@ -28,7 +28,7 @@ local function check_charge(account, op, hold, wanted)
   if excess > 0 and not op.force then
     local least = excess
     if op.partial then least = covered > 0 and 0 or 1 end
-    excess, refusal = spending.check_between(account, op, least, excess)
+    excess, refusal = spending.check(account, op, excess, least)
   end
   return { covered = covered, excess = excess or 0 }, refusal
 end
@@ -91,7 +91,7 @@ local function check_renewed(account, op, wanted, change)
     ahead[level] = change.delta - change.held - (level[SEQUEL] and parts.lapsing(level) or 0)
     level = level[PARENT]
   until not level
-  local amount, refusal = spending.check_between(account, op, op.partial and 1 or wanted, wanted, ahead)
+  local amount, refusal = spending.check(account, op, wanted, op.partial and 1 or wanted, ahead)
   if refusal and op.partial then return 0 end
   return amount, refusal
 end

@@ -75,7 +75,7 @@ end
 
 -- settle_as_refund gives the payer a leg's money as a refund of op.ref would, with its budgets and grants.
 local function settle_as_refund(op, account, amount)
-  local _, refusal = accounts.family(account[ID])
+  local _, refusal = accounts.find(account[ID], "family")
   if refusal then return refusal end
   local original, claim
   original, claim, refusal = refunds.find(account, op)

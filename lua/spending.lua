@@ -5,6 +5,7 @@ local spending = {}
 
 local now = call.now
 local second = now - now % 1000
+local may_owe = entries.may_owe
 
 -- rate is how many spending operations an account has had in this second.
 local function rate(account)
@@ -60,9 +61,12 @@ local function check_gates(account, op)
   end
 end
 
--- check_between returns how much of an amount an account and its ancestors let out, or nil and a refusal
--- if that is under least. If the same entry changes the available funds first, ahead has that change for each level.
-local function check_between(account, op, least, amount, ahead)
+-- check returns how much of an amount an account and its ancestors let out, or nil and a refusal if that is
+-- under least. Without least the operation decides: a forced one is not checked, and a partial one takes as
+-- little as 1. If the same entry changes the available funds first, ahead has that change for each level.
+function spending.check(account, op, amount, least, ahead)
+  if not least and op.force then return amount end
+  least = least or op.partial and 1 or amount
   local refusal
   repeat
     local terms = account[TERMS]
@@ -95,14 +99,6 @@ local function check_between(account, op, least, amount, ahead)
     account = account[PARENT]
   until not account
   return amount
-end
-spending.check_between = check_between
-
--- check returns how much of an amount an operation may spend, or nil and a refusal. A forced operation is
--- not checked, and a partial one takes as little as 1.
-function spending.check(account, op, amount)
-  if op.force then return amount end
-  return check_between(account, op, op.partial and 1 or amount, amount)
 end
 
 -- count_at adds an amount to the spending of the periods that hold a time. A negative amount gives spending back.
@@ -150,7 +146,7 @@ function spending.pay(account, amount, total, paid)
   repeat
     if level[GRANTS] then grants.spend(level, amount, paid, level ~= account) end
     local plain = total - (level[FROM_GRANTS] or 0)
-    if plain > 0 and entries.may_owe(level, total) then
+    if plain > 0 and may_owe(level, total) then
       debt_shares = debts.incur(level, { plain = plain, total = total, is_ancestor = level ~= account }, debt_shares)
     end
     level = level[PARENT]

@@ -110,8 +110,8 @@ return function(operations)
   if operations > 0 then
     local recorded_claims = claim_rows()
     record = append(operations, recorded_accounts, recorded_claims)
-    local added = put(head.recent.young, key_rows()) + put(head.recent.young, recorded_claims)
-    head.recent_young = head.recent_young + added
+    head.keys_young = head.keys_young + put(head.keys.young, key_rows())
+    head.claims_young = head.claims_young + put(head.claims.young, recorded_claims)
   end
   if cached[1] or draft.states_lock then
     head.accounts_young = head.accounts_young + put(head.accounts.young, cached)

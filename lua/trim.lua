@@ -1,7 +1,7 @@
 -- trim drops the records up to the cursor, and rotates the hashes that are due.
 -- It drops only what is committed, and notes in head.evicted how far it has gone.
 --
--- ARGV[5] is JSON: {committed, bytes, accounts: {age, size}, recent: {age, size}, clock}.
+-- ARGV[5] is JSON: {committed, bytes, clock}, and {age, size} under each of accounts, claims and keys.
 -- A young hash rotates when it is that old or that large. Replies {relation}.
 
 local relation = head.relation()
@@ -41,5 +41,6 @@ local function rotate(pair)
 end
 
 rotate(head.accounts)
-rotate(head.recent)
+rotate(head.claims)
+rotate(head.keys)
 return { "ok" }

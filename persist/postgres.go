@@ -59,6 +59,7 @@ func newPools(ctx context.Context, config *pgxpool.Config, size int) (*postgres,
 	hotSize := size / 2
 	lockSize := max(1, size/8)
 	config.MaxConns = int32(hotSize)
+	config.AfterConnect = useArrayWriters
 	hot, err := pgxpool.NewWithConfig(ctx, config)
 	if err != nil {
 		return nil, err

@@ -2,7 +2,6 @@ package journal
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 
@@ -26,11 +25,16 @@ func newUnpacker(source string) *unpacker {
 
 // advance moves past a value, unless it could not be read.
 func (u *unpacker) advance(rest []byte, err error) bool {
-	u.err = cmp.Or(u.err, err)
-	if u.err == nil {
+	switch {
+	case u.err != nil:
+		return false
+	case err != nil:
+		u.err = err
+		return false
+	default:
 		u.rest = rest
+		return true
 	}
-	return u.err == nil
 }
 
 // list reads the start of a list whose items come in groups of some size, and returns the number of groups.
