@@ -25,10 +25,7 @@ const (
 func (s *Syncer) Offer(record *journal.Record) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.lastOffered != 0 && record.Sequence != s.lastOffered+1 {
-		s.sharedUntil = record.Sequence + soloRecords
-	}
-	s.lastOffered = record.Sequence
+	s.noteOwn(record.Sequence)
 	if s.offeredSize < maxOfferedSize {
 		s.offered = append(s.offered, record)
 		// Of two script calls under way, the later may be the first to offer its record.
@@ -37,6 +34,23 @@ func (s *Syncer) Offer(record *journal.Record) {
 		})
 		s.offeredSize += record.Size()
 	}
+}
+
+// noteOwn tells from the sequences of this process's records whether another instance writes between them.
+// A gap alone does not show that, because of two script calls under way the later may offer its record
+// first. The gap must still be there when the next record comes. The caller holds the lock.
+func (s *Syncer) noteOwn(sequence int64) {
+	if s.skipped > 0 && sequence < s.lastOffered {
+		s.skipped--
+		return
+	}
+	if s.skipped > 0 {
+		s.sharedUntil = sequence + soloRecords
+	}
+	if s.lastOffered != 0 {
+		s.skipped = max(0, sequence-s.lastOffered-1)
+	}
+	s.lastOffered = sequence
 }
 
 // Shared reports whether another instance has lately written to the partition.

@@ -51,8 +51,9 @@ type Syncer struct {
 	// offered are this process's own records, which need not be read back.
 	offered     []*journal.Record
 	offeredSize int
-	// lastOffered is the sequence of the latest record that was offered.
-	lastOffered int64
+	// lastOffered is the sequence of the latest record that was offered, and skipped counts those just
+	// before it that were not.
+	lastOffered, skipped int64
 	// sharedUntil is the sequence from which this process counts as the only writer again.
 	sharedUntil int64
 	// waiters wait for their records to be committed.
