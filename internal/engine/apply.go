@@ -39,11 +39,11 @@ func (p *Partition) apply(g *group) {
 			p.noteDenial(err)
 			p.fail(g.requests, noRedis)
 			return
-		case applied.Relation == cache.OK:
+		case applied.Relation == cache.OK && (applied.Record != nil || !g.skippedLookUp):
 			p.deliver(g, &applied)
 			return
 		}
-		// The script wrote nothing.
+		// The script wrote no record.
 		for _, r := range g.requests {
 			r.state.Store(queued)
 		}
@@ -64,6 +64,9 @@ func (p *Partition) noteDenial(err error) {
 // prepareAgain readies a group for another call. If there can be none, it fails the group and returns false.
 func (p *Partition) prepareAgain(ctx context.Context, g *group, reply *cache.Applied) bool {
 	switch reply.Relation {
+	case cache.OK:
+		// There is no record whose commit could stand in for the look-up that was skipped.
+		return p.lookUp(g)
 	case cache.Need:
 		return p.supply(ctx, g, &reply.Needs)
 	case cache.NeedsCare:
@@ -98,7 +101,7 @@ func (p *Partition) supply(ctx context.Context, g *group, needs *cache.Needs) bo
 	g.Wanted.Accounts = append(g.Wanted.Accounts, needs.Rows.Accounts...)
 	g.Wanted.Keys = append(g.Wanted.Keys, needs.Rows.Keys...)
 	g.Wanted.Claims = append(g.Wanted.Claims, needs.Rows.Claims...)
-	needsSQL := len(needs.Rows.Accounts)+len(needs.Rows.Keys)+len(needs.Rows.Claims) > 0
+	needsSQL := !needs.Rows.IsEmpty()
 
 	journaled, err := p.redis.Follow(ctx, needs.Pointers)
 	if err != nil {
@@ -157,7 +160,7 @@ func (p *Partition) deliver(g *group, applied *cache.Applied) {
 			p.inFlight.Add(-int64(len(r.next.commands)))
 			p.enqueue(r.next)
 		}
-		if r.durable && awaitsCommit(r, &g.Found) {
+		if g.skippedLookUp || r.durable && awaitsCommit(r, &g.Found) {
 			waiting = append(waiting, r)
 		} else {
 			p.finish(r, nil)

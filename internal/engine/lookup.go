@@ -10,9 +10,34 @@ import (
 	"github.com/hotledger/hotledger/persist"
 )
 
+// freshCommit is how long after one of its own commits an instance counts on the database being there.
+const freshCommit = 10 * time.Millisecond
+
+// skipLookUp reports whether a look-up would tell a group nothing but the cursor, which this instance
+// has only just committed. If so, the group takes that cursor.
+//
+// The cursor is what shows that Redis has not gone back in time, and another instance may have moved it
+// since. So no verdict of such a group is given until its record is committed, not even a refusal.
+// A batch is always looked up, because a refusal within it could not be decided again in its order.
+func (p *Partition) skipLookUp(g *group) bool {
+	cursor, age := p.syncer.LastCommit()
+	if age > freshCommit || g.Unused == nil || !g.Unused.HoldsFor(&cursor) || !g.Wanted.IsEmpty() {
+		return false
+	}
+	for _, r := range g.requests {
+		if !r.durable || len(r.commands) > 1 || !g.Unused.Covers(r.commands[0].ID()) {
+			return false
+		}
+	}
+	g.Found = journal.Found{Cursor: cursor}
+	g.skippedLookUp = true
+	return true
+}
+
 // lookUp gives a group the cursor and its rows from SQL. While the database is away the group goes on
 // offline, with only the requests that need no commit. It reports whether any requests are left.
 func (p *Partition) lookUp(g *group) bool {
+	g.skippedLookUp = false
 	if !p.engine.outage.Load() {
 		found, err := p.find(g)
 		// The callers' time may have been short, so to run out of it shows no outage.

@@ -98,6 +98,8 @@ func (p *Partition) fail(requests []*request, failure *ledger.Problem) {
 type group struct {
 	requests []*request
 	cache.Call
+	// skippedLookUp says that the cursor is this instance's own last one; see skipLookUp.
+	skippedLookUp bool
 }
 
 // commands lists those that the group's requests offer.
@@ -164,7 +166,7 @@ func (p *Partition) gatherAndLookUp() {
 		slices.SortStableFunc(g.requests, inTurn)
 		p.prefetch(g)
 		g.Unused = p.engine.unused.of(p.Index, new(p.syncer.Cursor()))
-		if p.lookUp(g) {
+		if p.skipLookUp(g) || p.lookUp(g) {
 			p.lookedUp <- g
 		}
 	}

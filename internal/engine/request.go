@@ -160,7 +160,8 @@ func (p *Partition) confirm(ctx context.Context, commands []journal.Command, ver
 	var places []int
 	var again []journal.Command
 	for i := range verdicts {
-		if commands[0].Unit > 0 || commands[i].Type == journal.Lock || tellsOfKey(&verdicts[i]) {
+		// A lone command may have had no look-up, so its refusal needs confirming too.
+		if len(commands) == 1 || commands[0].Unit > 0 || tellsOfKey(&verdicts[i]) {
 			places = append(places, i)
 			again = append(again, commands[i])
 		}

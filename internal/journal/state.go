@@ -128,6 +128,9 @@ type Wanted struct {
 	Claims   []ClaimID
 }
 
+// IsEmpty reports whether no row is wanted.
+func (w *Wanted) IsEmpty() bool { return len(w.Accounts)+len(w.Keys)+len(w.Claims) == 0 }
+
 // Found is the committed rows among those wanted. None is older than Cursor.
 type Found struct {
 	Cursor   Cursor

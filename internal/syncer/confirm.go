@@ -70,6 +70,7 @@ func (s *Syncer) noteDurable(cursor journal.Cursor, committed []*journal.Record)
 	defer s.mu.Unlock()
 	s.seen = cursor
 	s.proven = cursor
+	s.committedAt = time.Now()
 	s.settle(committed)
 }
 

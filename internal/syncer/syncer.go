@@ -48,6 +48,8 @@ type Syncer struct {
 	mu sync.Mutex
 	// seen is the last cursor read or written, and proven the last that is known to be durable.
 	seen, proven journal.Cursor
+	// committedAt is when this process last made a commit.
+	committedAt time.Time
 	// offered are this process's own records, which need not be read back.
 	offered     []*journal.Record
 	offeredSize int
@@ -200,6 +202,13 @@ func (s *Syncer) Cursor() journal.Cursor {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.seen
+}
+
+// LastCommit returns the last cursor that this process has seen, and how long ago it last made a commit.
+func (s *Syncer) LastCommit() (journal.Cursor, time.Duration) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.seen, time.Since(s.committedAt)
 }
 
 // Proven returns the last cursor that is known to be durable.
