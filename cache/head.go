@@ -78,7 +78,7 @@ func (p *Partition) inspect(ctx context.Context, cursor *journal.Cursor, mode st
 }
 
 // Retention is the least time for which Redis keeps idle rows. The most is twice that.
-type Retention struct{ Keys, Accounts time.Duration }
+type Retention struct{ Keys, Claims, Accounts time.Duration }
 
 // maxYoungAccounts rotates the accounts early, so that an import of millions
 // does not stay in Redis for a day. The embedded Redis is in our own memory.
@@ -86,9 +86,6 @@ const (
 	maxYoungAccounts         = 1_000_000
 	maxEmbeddedYoungAccounts = 20_000
 )
-
-// KeyAge is the least time for which Redis keeps a committed key.
-const KeyAge = 500 * time.Millisecond
 
 // Trim drops the records up to the cursor, and the rows that have been idle for long.
 func (p *Partition) Trim(ctx context.Context, cursor *journal.Cursor, retention Retention) error {
@@ -105,8 +102,8 @@ func (p *Partition) Trim(ctx context.Context, cursor *journal.Cursor, retention 
 		cursor.Operations,
 		cursor.Bytes,
 		limit(retention.Accounts, accounts*fieldsPerAccount),
+		limit(retention.Claims, 0),
 		limit(retention.Keys, 0),
-		limit(min(retention.Keys, KeyAge), 0),
 	)
 	_, _, err := p.run(ctx, trimScript, cursor, call)
 	return err

@@ -4,11 +4,12 @@
 local waiting = {
   __index = function(stand_in, name)
     setmetatable(stand_in, nil)
-    for key, value in pairs(stand_in.run()) do stand_in[key] = value end
+    local run_file, file = stand_in[1], stand_in[2]
+    for key, value in pairs(run_file(file)) do stand_in[key] = value end
     return stand_in[name]
   end,
 }
 
-return function(run)
-  return setmetatable({ run = run }, waiting)
+return function(run_file, file)
+  return setmetatable({ run_file, file }, waiting)
 end

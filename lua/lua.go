@@ -45,22 +45,26 @@ func Script(name string, constants Constants) string {
 
 // link joins files into one script, since Redis has no require. What each file returns is known to the
 // others by the file's name, and the last one replies.
+//
+// The lazy files are the branches of one function, so that a call makes no closure for those it does not run.
 func link(names []string) string {
-	var script strings.Builder
-	fmt.Fprintf(&script, "local %s\n", strings.ReplaceAll(strings.Join(names, ", "), "?", ""))
+	var branches, steps strings.Builder
 	for _, name := range names {
 		name, isLazy := strings.CutSuffix(name, "?")
 		text, err := files.ReadFile(name + ".lua")
 		if err != nil {
 			panic(err)
 		}
-		form := "%s = (function()\n%send)()\n"
 		if isLazy {
-			form = "%s = lazy(function()\n%send)\n"
+			fmt.Fprintf(&branches, "if file == %q then\n%send\n", name, text)
+			fmt.Fprintf(&steps, "%s = lazy(run_file, %q)\n", name, name)
+		} else {
+			fmt.Fprintf(&steps, "%s = (function()\n%send)()\n", name, text)
 		}
-		fmt.Fprintf(&script, form, name, text)
 	}
-	return script.String() + "return " + names[len(names)-1]
+	const form = "local %s\nlocal function run_file(file)\n%send\n%sreturn %s"
+	allNames := strings.ReplaceAll(strings.Join(names, ", "), "?", "")
+	return fmt.Sprintf(form, allNames, &branches, &steps, names[len(names)-1])
 }
 
 // token finds comments, strings and names in capitals.

@@ -30,7 +30,8 @@ func (db *DB) Runs(
 	return Collect(db.SelectRuns(ctx, RunColumns, account, after, before, descending, limit), ScanRun)
 }
 
-// SelectRuns is the query of Runs, for any columns of the table runs, which it calls t.
+// SelectRuns is the query of Runs, for any columns of the table runs, which it calls t. They may also use
+// "earlier", which counts the entries of the page before a run, and is NULL for the first.
 func (db *DB) SelectRuns(
 	ctx context.Context, columns, account string, after, before Place, descending bool, limit int,
 ) *gorm.DB {

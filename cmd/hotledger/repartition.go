@@ -49,7 +49,7 @@ func (s stores) toolSyncer(partitions int) syncer.Config {
 	const never = 100 * 365 * 24 * time.Hour
 	return s.withClock(syncer.Config{
 		Partitions: partitions,
-		Retention:  cache.Retention{Keys: never, Accounts: never},
+		Retention:  cache.Retention{Keys: never, Claims: never, Accounts: never},
 		Log:        slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn})),
 	})
 }

@@ -35,7 +35,7 @@ type serveCommand struct {
 	MaxConnections   int           `default:"5000" help:"Most connections that are open at once. Further callers take turns."`
 	ShutdownTimeout  time.Duration `default:"20s" help:"Longest that finishing requests and flushing take after SIGTERM."`
 	Partitions       int           `default:"1" help:"Number of partitions, stored at first start."`
-	KeyRetention     time.Duration `default:"2s" help:"Least time that Redis keeps a key or a hold. SQL keeps a key for ever."`
+	KeyRetention     time.Duration `default:"2s" help:"Least time that Redis keeps a hold and, under the journal ack, a key. SQL keeps a key for ever."`
 	AccountRetention time.Duration `default:"24h" help:"Least time that Redis keeps an idle account."`
 
 	APIKeys       string   `name:"api-keys" placeholder:"FILE" help:"File with a line for each key: NAME ROLE SECRET, and any of accounts=, allow= and deny=. SIGHUP reloads it."`
@@ -206,14 +206,23 @@ func (c *serveCommand) apiConfig(log *slog.Logger) (config api.Config, err error
 	return config, err
 }
 
+// retention lets committed keys go sooner where no request can have the journal ack. They then only spare
+// fresh keys their look-up, and Redis is faster with fewer of them.
+func (c *serveCommand) retention() cache.Retention {
+	retention := cache.Retention{Keys: c.KeyRetention, Claims: c.KeyRetention, Accounts: c.AccountRetention}
+	if c.Ack != ledger.AckJournal && !c.AllowJournalAck {
+		retention.Keys = min(retention.Keys, engine.UsefulKeyRetention)
+	}
+	return retention
+}
+
 func (c *serveCommand) engineConfig(s stores, log *slog.Logger) engine.Config {
-	retention := cache.Retention{Keys: c.KeyRetention, Accounts: c.AccountRetention}
 	return engine.Config{
 		MaxBacklog: c.MaxBacklog,
 		Config: s.withClock(syncer.Config{
 			Partitions:    c.Partitions,
 			FlushInterval: c.FlushInterval,
-			Retention:     retention,
+			Retention:     c.retention(),
 			Log:           log,
 		}),
 	}

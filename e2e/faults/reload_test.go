@@ -12,7 +12,10 @@ import (
 // journal ack allows: SQL must never end up with both.
 func TestDeletedKeyNeverAllowsAnOverspend(t *testing.T) {
 	for name, incident := range map[string]string{
-		"head": "redis_empty", "journal": "redis_damaged", "accounts:young": "redis_damaged", "recent:young": "redis_damaged",
+		"head":           "redis_empty",
+		"journal":        "redis_damaged",
+		"accounts:young": "redis_damaged",
+		"keys:young":     "redis_damaged",
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t)

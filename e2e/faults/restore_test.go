@@ -47,7 +47,7 @@ func TestRestoredBackupHaltsUntilAnOperatorDecides(t *testing.T) {
 			t.Fatalf("%v ended clean: %s", args, result.Stdout)
 		}
 	}
-	if !r.redis.Says(key(2), "HKEYS", r.redis.Do("KEYS", "*:recent:young").([]any)[0]) {
+	if !r.redis.Says(key(2), "HKEYS", r.redis.Do("KEYS", "*:keys:young").([]any)[0]) {
 		t.Fatal("the only newer copy was wiped")
 	}
 

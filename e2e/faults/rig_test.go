@@ -325,7 +325,7 @@ func (r *rig) reconciles(flags ...string) {
 func (r *rig) forget(key string) {
 	r.Helper()
 	testbed.Eventually(r.T, "Redis to drop the key "+key, func() bool {
-		for _, name := range r.redis.Do("KEYS", "*:recent:*").([]any) {
+		for _, name := range r.redis.Do("KEYS", "*:keys:*").([]any) {
 			if r.redis.Says(key, "HKEYS", name) {
 				return false
 			}

@@ -44,8 +44,8 @@ var safeguards = []safeguard{
 	{
 		"UnusedTimes",
 		"lua/decide.lua",
-		"if op.is_unproven then",
-		"if false then",
+		"call_is_offline and op.is_unproven",
+		"false",
 		"TestWithNoDatabaseOnlyAKeyThatIsProvedNewApplies",
 	},
 	{"Doubt", "cache/script.go", "database.written.Load() && !refusedWhole(err)", "false", ""},

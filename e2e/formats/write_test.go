@@ -100,7 +100,7 @@ func startAuthor(t *testing.T, db *persist.DB, redis *cache.Cache) *author {
 	var err error
 	a.engine, err = instance.Start(t.Context(), db, redis, engine.Config{MaxBacklog: 1000, Config: syncer.Config{
 		Partitions: partitions, FlushInterval: 100 * time.Millisecond, Log: log,
-		Retention:  cache.Retention{Keys: 2 * time.Minute, Accounts: 24 * time.Hour},
+		Retention:  cache.Retention{Keys: 2 * time.Minute, Claims: 2 * time.Minute, Accounts: 24 * time.Hour},
 		Now:        func() time.Time { return time.UnixMilli(a.clock.Load()) },
 		RedisClock: func() time.Time { return time.UnixMilli(a.clock.Load()) },
 	}})

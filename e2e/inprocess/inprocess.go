@@ -46,7 +46,11 @@ type Server struct {
 }
 
 // forgetful has Redis drop rows at once, so that most refs and replays come from SQL.
-var forgetful = cache.Retention{Keys: 20 * time.Millisecond, Accounts: 200 * time.Millisecond}
+var forgetful = cache.Retention{
+	Keys:     20 * time.Millisecond,
+	Claims:   20 * time.Millisecond,
+	Accounts: 200 * time.Millisecond,
+}
 
 // Start runs a server until it is killed or the test ends.
 func Start(t testing.TB, o Options) *Server {

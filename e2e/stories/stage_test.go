@@ -67,7 +67,7 @@ func newStage(t *testing.T, kind stores, partitions int) *stage {
 	var err error
 	s.Instance, err = instance.Start(ctx, s.db, s.cache, engine.Config{MaxBacklog: 1_000_000, Config: syncer.Config{
 		Partitions: partitions, FlushInterval: 100 * time.Millisecond,
-		Retention:  cache.Retention{Keys: 2 * time.Minute, Accounts: 24 * time.Hour},
+		Retention:  cache.Retention{Keys: 2 * time.Minute, Claims: 2 * time.Minute, Accounts: 24 * time.Hour},
 		Now:        func() time.Time { return time.UnixMilli(s.clock.Load()) },
 		RedisClock: func() time.Time { return time.UnixMilli(s.clock.Load()) },
 		Log:        slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelError})),

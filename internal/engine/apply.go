@@ -17,6 +17,10 @@ const maxCalls = 16
 
 // apply calls the script until it has what it needs, and hands out the verdicts.
 func (p *Partition) apply(g *group) {
+	if verdicts := committedVerdicts(g); verdicts != nil {
+		p.deliver(g, &cache.Applied{Verdicts: verdicts, Head: g.Found.Cursor.Position})
+		return
+	}
 	ctx, cancel := context.WithDeadline(p.engine.running, g.deadline())
 	defer cancel()
 	if p.syncer.Halted() != nil && !p.recover(ctx, g) {
@@ -40,6 +44,7 @@ func (p *Partition) apply(g *group) {
 			p.fail(g.requests, noRedis)
 			return
 		case applied.Relation == cache.OK && (applied.Record != nil || !g.skippedLookUp):
+			p.noteCached(&g.Found, &applied)
 			p.deliver(g, &applied)
 			return
 		}
@@ -52,6 +57,22 @@ func (p *Partition) apply(g *group) {
 		}
 	}
 	p.fail(g.requests, Unavailable("the stores are not in step"))
+}
+
+// committedVerdicts answers a group whose every key the look-up has found, and is nil for any other.
+// The script could only say that those keys are known. An atomic batch is left to it, to stand or fall whole.
+func committedVerdicts(g *group) (verdicts []journal.Verdict) {
+	if len(g.Found.Keys) == 0 {
+		return nil
+	}
+	for _, command := range g.commands() {
+		entry := g.Found.Keys[command.ID()]
+		if entry == nil || command.Unit > 0 {
+			return nil
+		}
+		verdicts = append(verdicts, cache.Repeat(command, entry))
+	}
+	return verdicts
 }
 
 // noteDenial logs once that Redis's ACL keeps writes out.
@@ -140,7 +161,6 @@ func (p *Partition) deliver(g *group, applied *cache.Applied) {
 		p.denial.Store(nil)
 		p.syncer.Offer(applied.Record)
 	}
-	p.noteCached(&g.Found, applied)
 	deadline := g.deadline()
 	verdicts := applied.Verdicts
 	var waiting []*request

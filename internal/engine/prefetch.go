@@ -47,7 +47,7 @@ func (c *cachedRows) addAccount(id string) {
 
 // age counts time in halves of the least that Redis keeps a claim.
 func (e *Engine) age() uint32 {
-	return uint32(time.Now().UnixNano() / max(1, int64(e.Retention.Keys/2)))
+	return uint32(time.Now().UnixNano() / max(1, int64(e.Retention.Claims/2)))
 }
 
 // noteCached remembers the rows that a script call has left in Redis.

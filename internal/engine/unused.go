@@ -9,9 +9,12 @@ import (
 	"github.com/hotledger/hotledger/internal/journal"
 )
 
-// unusedEvery is how often the database is asked which times are unused. Redis keeps
-// keys for several times as long, so the last answer before an outage is still of use.
-const unusedEvery = 200 * time.Millisecond
+const (
+	// unusedEvery is how often the database is asked which times are unused.
+	unusedEvery = 200 * time.Millisecond
+	// UsefulKeyRetention is how long Redis must keep committed keys for each answer to be of use until the next.
+	UsefulKeyRetention = unusedEvery * 5 / 2
+)
 
 // unusedTimes has the database's last answer, with which fresh keys are proved new. That spares
 // them their look-up, and lets them apply while the database is away.

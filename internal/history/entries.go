@@ -2,10 +2,12 @@ package history
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/hotledger/hotledger/internal/journal"
+	"github.com/hotledger/hotledger/ledger"
 	"github.com/hotledger/hotledger/persist"
 )
 
@@ -18,9 +20,19 @@ type Range struct {
 	Limit      int
 }
 
+// pageColumns are ListedColumns for a page of the default size or more. Such a page of a busy account lies
+// within one run, which may take half the memory that is set aside for the page. That saves a second query.
+var pageColumns = listedColumns(fmt.Sprintf(
+	"(CASE WHEN earlier IS NULL THEN %d ELSE %d END)", ledger.DefaultPage*bytesPerRow/2, smallRun,
+))
+
 // EachEntry visits the committed entries of a range, until visit returns false.
 func (l *Loader) EachEntry(ctx context.Context, r Range, visit func(*journal.Entry) (more bool)) error {
-	query := l.db.SelectRuns(ctx, ListedColumns, r.Account, r.After, r.Before, r.Descending, r.Limit)
+	columns := ListedColumns
+	if r.Limit >= ledger.DefaultPage {
+		columns = pageColumns
+	}
+	query := l.db.SelectRuns(ctx, columns, r.Account, r.After, r.Before, r.Descending, r.Limit)
 	runs, err := persist.Collect(query, ScanListed)
 	if err != nil {
 		return err

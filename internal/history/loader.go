@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -60,18 +61,20 @@ type Listed struct {
 	bytes int
 }
 
-func (l *Listed) isLarge() bool { return l.bytes > smallRun }
+func (l *Listed) isLarge() bool { return l.bytes > len(l.Keys)+len(l.Columns) }
 
 const runBytes = "COALESCE(octet_length(t.keys), 0) + COALESCE(octet_length(t.columns), 0)"
 
 // ListedColumns are the columns of the table runs, called t, that ScanListed reads.
-var ListedColumns = runBytes + ", " + strings.NewReplacer(
-	"t.keys", ifSmall("t.keys"),
-	"t.columns", ifSmall("t.columns"),
-).Replace(persist.RunColumns)
+var ListedColumns = listedColumns(strconv.Itoa(smallRun))
 
-func ifSmall(column string) string {
-	return fmt.Sprintf("CASE WHEN %s <= %d THEN %s END", runBytes, smallRun, column)
+// listedColumns gives a run whole if its size is within a bound, which is an expression of SQL.
+func listedColumns(bound string) string {
+	ifSmall := func(column string) string {
+		return fmt.Sprintf("CASE WHEN %s <= %s THEN %s END", runBytes, bound, column)
+	}
+	whole := strings.NewReplacer("t.keys", ifSmall("t.keys"), "t.columns", ifSmall("t.columns"))
+	return runBytes + ", " + whole.Replace(persist.RunColumns)
 }
 
 // ScanListed reads a row of ListedColumns.

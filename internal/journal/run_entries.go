@@ -18,23 +18,28 @@ func (r *Run) unreadable(err error) error {
 }
 
 // Entries returns the run's entries from one version to another, both included.
-func (r *Run) Entries(from, to int64) ([]Entry, error) {
+func (r *Run) Entries(from, to int64) ([]Entry, error) { return r.AppendEntries(nil, from, to) }
+
+// AppendEntries adds to a list what Entries returns. After an error the list is as it was.
+func (r *Run) AppendEntries(list []Entry, from, to int64) ([]Entry, error) {
 	from, to = max(from, r.First()), min(to, r.Version)
 	if from > to {
-		return nil, nil
+		return list, nil
 	}
 	if r.Count == 0 {
-		return []Entry{r.Entry}, nil
+		return append(list, r.Entry), nil
 	}
 	keys, err := r.keys()
 	if err != nil {
-		return nil, err
+		return list, err
 	}
 	skipped := int(from - r.First())
 	for range skipped {
 		keys.text()
 	}
-	entries := make([]Entry, to-from+1)
+	count := int(to - from + 1)
+	longer := slices.Grow(list, count)[:len(list)+count]
+	entries := longer[len(list):]
 	for i := range entries {
 		entries[i] = Entry{
 			Account:     r.Account,
@@ -56,10 +61,10 @@ func (r *Run) Entries(from, to int64) ([]Entry, error) {
 		return setColumn(entries, skipped, name, values)
 	})
 	if err != nil {
-		return nil, err
+		return list, err
 	}
 	r.setFigures(entries, skipped, deltas)
-	return entries, nil
+	return longer, nil
 }
 
 // keys returns the keys of a run that is not of format 1.

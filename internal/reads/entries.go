@@ -95,6 +95,9 @@ func (r *Reader) readRange(
 	// One more than the page takes shows that there is a next one.
 	limit := wanted.Limit
 	wanted.Limit++
+	usual := min(limit, ledger.DefaultPage)
+	list.entries = make([]ledger.Entry, 0, usual)
+	list.marks = make([]entryMark, 0, usual)
 	err = r.loader.EachEntry(ctx, wanted, func(entry *journal.Entry) bool {
 		shown := history.Show(entry)
 		list.more = len(list.entries) == limit || !budget.TakeEntry(&shown)

@@ -24,7 +24,7 @@ func start(t *testing.T, redis *cache.Cache) (*Syncer, *cache.Cache) {
 		t.Cleanup(redis.Close)
 	}
 	return New(db, redis, 0, Config{Partitions: 1, Now: time.Now, Log: slog.New(slog.DiscardHandler),
-		Retention: cache.Retention{Keys: time.Hour, Accounts: time.Hour}}), redis
+		Retention: cache.Retention{Keys: time.Hour, Claims: time.Hour, Accounts: time.Hour}}), redis
 }
 
 // open has the script write a record that opens an account.

@@ -138,7 +138,7 @@ func (a *audit) checkLongHistory(ctx context.Context, account *accountRow) error
 		if len(runs) == 0 {
 			break
 		}
-		read = page{entries: read.entries[:0]}
+		read = page{entries: read.entries[:0], keys: read.keys[:0]}
 		for i := 0; i < len(runs) && after.Version != account.lastVersion; i++ {
 			a.walkRun(w, &runs[i], &read)
 			after = persist.PlaceOf(&runs[i].Entry)
@@ -171,20 +171,21 @@ func (a *audit) checkPage(ctx context.Context, read *page, currencies map[string
 }
 
 func (a *audit) walkRun(w *walk, run *journal.Run, read *page) {
-	entries, err := run.Entries(run.First(), run.Version)
+	first := len(read.entries)
+	var err error
+	read.entries, err = run.AppendEntries(read.entries, run.First(), run.Version)
 	if err != nil && !w.broken {
 		w.broken = true
 		a.find(BadEntry, run.Account, run.First(), "%v", err)
 	}
-	for i := range entries {
-		e := &entries[i]
+	for i := first; i < len(read.entries); i++ {
+		e := &read.entries[i]
 		read.draws = append(read.draws, w.grants.restrictedDraws(e)...)
 		a.walkEntry(w, e)
 		if e.Named() {
 			read.keys = append(read.keys, persist.Candidate{KeyID: e.ID(), Place: persist.PlaceOf(&run.Entry)})
 		}
 	}
-	read.entries = append(read.entries, entries...)
 }
 
 func (a *audit) walkEntry(w *walk, e *journal.Entry) {
