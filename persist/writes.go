@@ -68,10 +68,8 @@ func insert(table string, rows int, columns []*column, conflict string) write {
 	for i, c := range columns {
 		names[i] = c.name
 	}
-	sql := "INSERT INTO " + table + " (" + strings.Join(
-		names,
-		", ",
-	) + ") SELECT * FROM {rows} WHERE {moved} " + conflict
+	into := table + " (" + strings.Join(names, ", ") + ")"
+	sql := "INSERT INTO " + into + " SELECT * FROM {rows} WHERE {moved} " + conflict
 	return write{sql: sql, rows: rows, columns: columns}
 }
 
@@ -88,11 +86,14 @@ func (b *batch) writes() []write {
 			moved = append(moved, account)
 		}
 	}
-	var kept, obsolete []*journal.Claim
+	var made, kept, obsolete []*journal.Claim
 	for _, claim := range b.claims {
-		if claim.Obsolete() {
+		switch {
+		case claim.Obsolete():
 			obsolete = append(obsolete, claim)
-		} else {
+		case claim.IsNew:
+			made = append(made, claim)
+		default:
 			kept = append(kept, claim)
 		}
 	}
@@ -102,6 +103,7 @@ func (b *batch) writes() []write {
 	all = appendIfAny(all, withSettings, changeSettings)
 	all = appendIfAny(all, moved, changeFigures)
 	all = appendIfAny(all, b.keys, addKeys)
+	all = appendIfAny(all, made, addClaims)
 	all = appendIfAny(all, kept, putClaims)
 	all = appendIfAny(all, obsolete, dropClaims)
 	all = appendIfAny(all, b.endedTransfers, addEndedTransfers)
@@ -228,8 +230,8 @@ func claimNames(claims []*journal.Claim) []*column {
 	}
 }
 
-func putClaims(claims []*journal.Claim) write {
-	return insert("claims", len(claims), append(claimNames(claims),
+func claimColumns(claims []*journal.Claim) []*column {
+	return append(claimNames(claims),
 		values("state", claims, func(c *journal.Claim) string { return c.State }),
 		values("amount", claims, func(c *journal.Claim) int64 { return c.Amount }),
 		values("remaining", claims, func(c *journal.Claim) int64 { return c.Remaining }),
@@ -237,7 +239,16 @@ func putClaims(claims []*journal.Claim) write {
 		times("expires_at", claims, func(c *journal.Claim) int64 { return c.ExpiresAt }),
 		values("counterparty", claims, func(c *journal.Claim) string { return c.Counterparty }).orNull(),
 		values("more", claims, func(c *journal.Claim) string { return c.More }).orNull(),
-	), `ON CONFLICT (account, kind, name) DO UPDATE SET state = excluded.state, amount = excluded.amount,
+	)
+}
+
+// addClaims spares new claims the search for an earlier row that putClaims makes.
+func addClaims(claims []*journal.Claim) write {
+	return insert("claims", len(claims), claimColumns(claims), "")
+}
+
+func putClaims(claims []*journal.Claim) write {
+	return insert("claims", len(claims), claimColumns(claims), `ON CONFLICT (account, kind, name) DO UPDATE SET state = excluded.state, amount = excluded.amount,
 		remaining = excluded.remaining, at = excluded.at, expires_at = excluded.expires_at,
 		counterparty = excluded.counterparty, more = excluded.more`)
 }

@@ -260,15 +260,3 @@ func (c *Counters) Window(settings *ledger.Settings, period ledger.Period, at ti
 		return start, end
 	}
 }
-
-// ParseRow reads an account's figures from a JSON list, which a tab and more text may follow.
-func (s *State) ParseRow(id, row string) error {
-	figures, _, _ := strings.Cut(row, "\t")
-	list := cells{rest: strings.TrimPrefix(figures, "[")}
-	s.ID = id
-	for _, number := range [stateFigures]*int64{&s.Balance, &s.Held, &s.Version, &s.At} {
-		*number = list.parse(list.until(','))
-	}
-	s.Counters = "[" + list.rest
-	return list.check("account", id)
-}

@@ -77,6 +77,14 @@ func (u *unpacker) json() string {
 	return text.String()
 }
 
+// appendJSON adds the next value to a text as JSON. Most are whole numbers, which need no general converter.
+func (u *unpacker) appendJSON(text []byte) []byte {
+	if kind := msgp.NextType(u.rest); kind == msgp.IntType || kind == msgp.UintType {
+		return appendNumber(text, u.number())
+	}
+	return append(text, u.json()...)
+}
+
 // finish returns the first error, or one for values that are left over.
 func (u *unpacker) finish() error {
 	if u.err == nil && len(u.rest) > 0 {
@@ -88,11 +96,25 @@ func (u *unpacker) finish() error {
 // Unpack reads the figures at the start of an account's row, as a script has packed them.
 func (s *State) Unpack(id, row string) error {
 	values := newUnpacker(row)
-	figures := values.json()
+	count := values.list(1)
+	s.ID = id
+	s.Balance = values.number()
+	s.Held = values.number()
+	s.Version = values.number()
+	s.At = values.number()
+
+	counters := append(make([]byte, 0, 256), '[')
+	for place := stateFigures; place < count; place++ {
+		if place > stateFigures {
+			counters = append(counters, ',')
+		}
+		counters = values.appendJSON(counters)
+	}
+	s.Counters = string(append(counters, ']'))
 	if values.err != nil {
 		return fmt.Errorf("the account %.300q is unreadable: %w", id, values.err)
 	}
-	return s.ParseRow(id, figures)
+	return nil
 }
 
 // unpack reads a claim's row, as a script has packed it.

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"github.com/hotledger/hotledger/ledger"
 )
 
 // Format is that of the records and the rows in Redis that this release writes.
@@ -157,7 +159,30 @@ func readSections(r *Record, sections []Section) error {
 		return err
 	}
 	r.Accounts = make([]State, 0, len(d.accounts))
-	return d.describe()
+	if err := d.describe(); err != nil {
+		return err
+	}
+	r.markNewHolds()
+	return nil
+}
+
+// markNewHolds finds the claim of each hold that the record makes. Claims are listed in the order in
+// which they were first written, and so those come in the order of their entries.
+func (r *Record) markNewHolds() {
+	claims := r.Claims
+	for i := range r.Entries {
+		entry := &r.Entries[i]
+		if entry.Type != ledger.Hold || !entry.Named() {
+			continue
+		}
+		id := ClaimID{Account: entry.Account, Kind: ClaimHold, Name: entry.Key}
+		for len(claims) > 0 && claims[0].ClaimID != id {
+			claims = claims[1:]
+		}
+		if len(claims) > 0 {
+			claims[0].IsNew = true
+		}
+	}
 }
 
 func (d *describer) readEffects(effects *unpacker) error {

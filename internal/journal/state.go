@@ -110,6 +110,8 @@ type Claim struct {
 	Counterparty  string
 	// More is a JSON object that only the rules read, or empty.
 	More string
+	// IsNew says that the record which has the claim made it, so that SQL cannot have it yet. It is not stored.
+	IsNew bool
 }
 
 // Obsolete reports whether nothing will read the claim again. A hold with no row is

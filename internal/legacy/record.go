@@ -67,11 +67,19 @@ func appendRows[T any](items []T, section string, parse func(item *T, field, row
 
 // parseAccount reads a JSON list of figures, and after a tab the settings, if they have changed.
 func parseAccount(state *journal.State, id, row string) error {
-	if err := state.ParseRow(id, row); err != nil {
-		return err
+	figures, settings, _ := strings.Cut(row, "\t")
+	rest := strings.TrimSuffix(strings.TrimPrefix(figures, "["), "]")
+	for _, number := range []*int64{&state.Balance, &state.Held, &state.Version, &state.At} {
+		var cell string
+		var err error
+		cell, rest, _ = strings.Cut(rest, ",")
+		if *number, err = strconv.ParseInt(cell, 10, 64); err != nil {
+			return fmt.Errorf("the account %.300q is unreadable", id)
+		}
 	}
-	state.Counters = Counters(state.Counters[1:max(1, len(state.Counters)-1)])
-	_, state.Settings, _ = strings.Cut(row, "\t")
+	state.ID = id
+	state.Counters = Counters(rest)
+	state.Settings = settings
 	return nil
 }
 
