@@ -1,15 +1,16 @@
 -- decide gives each command its verdict: it applies, its key is known, or it is refused.
 --
--- ARGV[6] lists the field of each command's key. ARGV[7] has three more lists: the place of each command's
--- op, its account and its amount. Those are in MessagePack. ARGV[8] is a JSON list of the ops. An op has the
--- command's type and its other fields; journal/command.go lists them. Commands that are alike share one.
+-- ARGV[6] lists the field of each command's key. ARGV[7] has more lists: the place of each command's op, its
+-- account, its amount and, if any command has one, its ref. Those are in MessagePack. ARGV[8] is a JSON list
+-- of the ops. An op has the command's type and its other fields; journal/command.go lists them. Commands that
+-- are alike share one.
 --
 -- A unit is one command, or an atomic batch, whose first op has its length in "unit".
 
 local decide = {}
 
 local fields = cmsgpack.unpack(ARGV[6])
-local op_places, ids, amounts = cmsgpack.unpack(ARGV[7])
+local op_places, ids, amounts, refs = cmsgpack.unpack(ARGV[7])
 local ops = cjson.decode(ARGV[8])
 local pointers = keys.pointers(fields)
 local written, use_key = draft.written, draft.use_key
@@ -119,6 +120,7 @@ local function command(place)
   if refusal then return refusal end
   op.amount = amounts[place]
   op.field = field
+  if refs then op.ref = refs[place] end
   refusal = rule(op, account)
   if refusal then return refusal end
   if has_key then use_key(field, not op.is_referred_to or receipt()) end

@@ -15,7 +15,8 @@ import (
 type CommandTexts struct {
 	// Keys is a MessagePack list of the field of each command's key.
 	Keys []byte
-	// Plan is three such lists: the place of each command's op, its account and its amount.
+	// Plan is three such lists: the place of each command's op, its account and its amount. If any command
+	// has a ref, a fourth has those.
 	Plan []byte
 	// Ops is a JSON list of objects. Each has a type and the other fields that a rule reads.
 	Ops []byte
@@ -71,8 +72,24 @@ func EncodeCommands(commands []*Command, isUnproven func(KeyID) bool) (CommandTe
 	}
 	texts.Ops[len(texts.Ops)-1] = ']'
 	texts.Plan = slices.Concat(places, accounts, amounts)
+	if len(referredTo) > 0 {
+		texts.Plan = appendRefs(texts.Plan, commands)
+	}
 	texts.LegAmounts = encodeLegAmounts(commands)
 	return texts, nil
+}
+
+// appendRefs adds a list with each command's ref, or false. Refs are no part of an op, so that captures share one.
+func appendRefs(b []byte, commands []*Command) []byte {
+	b = msgp.AppendArrayHeader(b, uint32(len(commands)))
+	for _, c := range commands {
+		if c.Ref == "" {
+			b = msgp.AppendBool(b, false)
+		} else {
+			b = msgp.AppendString(b, c.Ref)
+		}
+	}
+	return b
 }
 
 // referredKeys has the keys that some command is about. The script keeps a receipt if it applies one of them.
@@ -97,7 +114,7 @@ func (c *Command) appendOp(b []byte) ([]byte, error) {
 	if c.paysLegs() {
 		b = c.appendWithoutLegAmounts(b)
 	} else if c.Fingerprint != Implied {
-		b = AppendFields(b, c.Operation)
+		b = appendFields(b, c.Operation, refField)
 	}
 	if c.Unit > 0 {
 		b = appendNumber(append(b, `,"unit":`...), int64(c.Unit))

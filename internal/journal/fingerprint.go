@@ -17,6 +17,7 @@ var (
 
 	namingFields = operationFields.Named("type", "account", "key")
 	amountField  = operationFields.Named("amount")
+	refField     = operationFields.Named("ref")
 	plainFields  = namingFields | amountField | operationFields.Named("metadata")
 )
 
@@ -26,11 +27,10 @@ func Plain(op *ledger.Operation) bool {
 	return operationFields.Given(op)&^plainFields == 0 && !op.ZeroAmount
 }
 
-// AppendFields appends `,"name":value` for each field that keeps an operation from
-// being Plain. Times and durations are in milliseconds, and an amount of 0 that
-// is meant is "zero_amount":true.
-func AppendFields(b []byte, op *ledger.Operation) []byte {
-	fields := ^plainFields
+// appendFields appends `,"name":value` for each field that keeps an operation from being Plain, apart
+// from some. Times and durations are in milliseconds, and an amount of 0 that is meant is "zero_amount":true.
+func appendFields(b []byte, op *ledger.Operation, apart declared.Set) []byte {
+	fields := ^(plainFields | apart)
 	if op.ZeroAmount && op.Amount == 0 {
 		fields |= amountField
 	}

@@ -80,7 +80,7 @@ func TestAnyOtherFieldMakesAnOperationNotPlain(t *testing.T) {
 		Amount:   1,
 		Metadata: ledger.Metadata{"a": "b"},
 	}
-	if !Plain(&plain) || len(AppendFields(nil, &plain)) > 0 {
+	if !Plain(&plain) || len(appendFields(nil, &plain, 0)) > 0 {
 		t.Error("a debit with only an amount and metadata is not plain")
 	}
 	samples := []any{"x", true, int64(time.Second), time.Unix(5, 0), []ledger.Leg{{To: "b", Amount: 1}}}
@@ -92,7 +92,7 @@ func TestAnyOtherFieldMakesAnOperationNotPlain(t *testing.T) {
 				operationFields.Put(&op, f, sample)
 			}
 		}
-		if Plain(&op) || Fingerprint(&op) == Fingerprint(&plain) || len(AppendFields(nil, &op)) == 0 {
+		if Plain(&op) || Fingerprint(&op) == Fingerprint(&plain) || len(appendFields(nil, &op, 0)) == 0 {
 			t.Errorf("%s is overlooked", f.Name)
 		}
 	}
@@ -106,7 +106,7 @@ func TestAnAmountOfZeroDiffersFromNone(t *testing.T) {
 		t.Error("they have one fingerprint")
 	}
 	if got, want := string(
-		AppendFields(nil, &zero),
+		appendFields(nil, &zero, 0),
 	), `,"zero_amount":true,"ref":"h","final":false,"expires_in":1000`; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}

@@ -141,9 +141,9 @@ func (c *Command) paysLegs() bool { return len(c.Legs) > 0 && c.Type != ledger.R
 
 var legsField = operationFields.Named("legs")
 
-// appendWithoutLegAmounts is AppendFields for such a payment, whose amounts go in CommandTexts.LegAmounts.
+// appendWithoutLegAmounts is appendFields for such a payment, whose amounts go in CommandTexts.LegAmounts.
 func (c *Command) appendWithoutLegAmounts(b []byte) []byte {
-	b = operationFields.AppendForLua(b, c.Operation, ^(plainFields | legsField))
+	b = appendFields(b, c.Operation, refField|legsField)
 	before := `,"legs":[{"to":"`
 	for _, leg := range c.Legs {
 		b = append(append(b, before...), leg.To...)
