@@ -5,7 +5,6 @@ local spending = {}
 
 local now = call.now
 local second = now - now % 1000
-local may_owe = entries.may_owe
 
 -- rate is how many spending operations an account has had in this second.
 local function rate(account)
@@ -144,10 +143,14 @@ end
 function spending.pay(account, amount, total, paid)
   local level, debt_shares = account, nil
   repeat
-    if level[GRANTS] then grants.spend(level, amount, paid, level ~= account) end
-    local plain = total - (level[FROM_GRANTS] or 0)
-    if plain > 0 and may_owe(level, total) then
-      debt_shares = debts.incur(level, { plain = plain, total = total, is_ancestor = level ~= account }, debt_shares)
+    -- There is nothing to find on a level that has only plain money, and enough of it.
+    if level[GRANTS] or level[RARE] or level[BALANCE] < total then
+      local is_ancestor = level ~= account
+      if level[GRANTS] then grants.spend(level, amount, paid, is_ancestor) end
+      local plain = total - (level[FROM_GRANTS] or 0)
+      if plain > 0 and entries.may_owe(level, total) then
+        debt_shares = debts.incur(level, { plain = plain, total = total, is_ancestor = is_ancestor }, debt_shares)
+      end
     end
     level = level[PARENT]
   until not level

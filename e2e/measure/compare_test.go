@@ -42,7 +42,7 @@ func (c contender) start(b *testing.B, postgres *testbed.PostgresServer, t traff
 	options.Keys = bench.OrderedKeys
 	options.Ack = c.ack
 	if c.baseline == "" {
-		return startLedger(b, postgres).load(b, c.label, options)
+		return startLedger(b, postgres, flagsFor(options)...).load(b, c.label, options)
 	}
 	return startBaseline(b, postgres, c.baseline, c.pool).load(b, c.label, options)
 }

@@ -30,7 +30,7 @@ func (c comparison) soakBatches(b *testing.B) []score {
 }
 
 func (c comparison) soak(b *testing.B, options ...bench.Options) []score {
-	s := startLedger(b, c.postgres)
+	s := startLedger(b, c.postgres, flagsFor(options...)...)
 	defer s.discard(b)
 	s.soak(b, options)
 	redisMemory := target{floor: 200, aim: 50, less: true, absolute: true}

@@ -11,6 +11,8 @@ import (
 
 	"github.com/hotledger/hotledger/internal/baseline"
 	"github.com/hotledger/hotledger/internal/testbed"
+	"github.com/hotledger/hotledger/internal/tools/bench"
+	"github.com/hotledger/hotledger/ledger"
 )
 
 // startPostgres leaves every setting as Postgres ships it, fsync included.
@@ -43,6 +45,14 @@ func (s *stack) storeFlags() []string {
 	return []string{"--redis", s.redis.URL, "--postgres", s.database}
 }
 
+// flagsFor returns those that the service needs to take some loads. Most loads meet its defaults.
+func flagsFor(loads ...bench.Options) []string {
+	if slices.ContainsFunc(loads, func(o bench.Options) bool { return o.Ack == ledger.AckJournal }) {
+		return []string{"--allow-journal-ack"}
+	}
+	return nil
+}
+
 func startLedger(tb testing.TB, postgres *testbed.PostgresServer, flags ...string) *stack {
 	return startBinary(tb, testbed.Binary(tb), postgres, flags...)
 }
@@ -69,7 +79,7 @@ func (s *stack) serve(tb testing.TB, flags ...string) *testbed.Server {
 	}
 	// Another commit may not know the flags that are being tried.
 	if s.binary == testbed.Binary(tb) {
-		flags = slices.Concat(flags, []string{"--allow-journal-ack"}, serveFlags)
+		flags = slices.Concat(flags, serveFlags)
 	}
 	return testbed.ServeBinary(tb, s.binary, flags...)
 }

@@ -13,10 +13,11 @@ func BenchmarkLatency(b *testing.B) {
 	begin(b)
 	const rate = 5000
 	postgres := startPostgres(b)
-	s := startLedger(b, postgres)
+	underJournalAck := bench.Options{Rate: rate, Ack: ledger.AckJournal}
+	s := startLedger(b, postgres, flagsFor(underJournalAck)...)
 	all := inTurn(b,
 		s.load(b, "database", bench.Options{Rate: rate}),
-		s.load(b, "journal", bench.Options{Rate: rate, Ack: ledger.AckJournal}),
+		s.load(b, "journal", underJournalAck),
 		startBaseline(b, postgres, baseline.NoOp, 0).load(b, "noop", bench.Options{Rate: rate}))
 	for _, one := range all {
 		say("%s: p99 of the wait before sending %.2f ms; %.0f never sent", one.name,
