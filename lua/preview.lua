@@ -76,8 +76,9 @@ local function stored_only(id)
   return { row, head.find(head.accounts, head.settings_field(id)) }
 end
 
-local previews = {}
-for i, id in ipairs(cjson.decode(ARGV[6])) do
+local ids, previews = cjson.decode(ARGV[6]), {}
+accounts.prefetch(ids, 1, #ids)
+for i, id in ipairs(ids) do
   -- One account's damaged row must not fail the reads of others.
   local finished, reply = pcall(preview, id)
   if finished then

@@ -30,6 +30,6 @@ func keepLimitAboveNeed() {
 	for range time.Tick(100 * time.Millisecond) {
 		metrics.Read(samples)
 		needed := int64(samples[0].Value.Uint64() + samples[1].Value.Uint64())
-		debug.SetMemoryLimit(max(memoryLimit, needed*3/2))
+		debug.SetMemoryLimit(max(memoryLimit, needed*4/3))
 	}
 }

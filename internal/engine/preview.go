@@ -34,10 +34,16 @@ func (p *Partition) preview(ctx context.Context, ids []string, probe journal.Pro
 	call := &cache.Call{Wanted: journal.Wanted{Accounts: withLikelyAncestors(ids)}, QuestionsAt: p.engine.Now()}
 	p.readFor(ctx, call, false)
 	hasRecovered := false
-	for range maxCalls {
-		call.Now = p.engine.Now()
+	// Redis's own row wins, so the first try is spared those of SQL that Redis probably has.
+	sent := *call
+	sent.Wanted.Accounts = slices.DeleteFunc(slices.Clone(call.Wanted.Accounts), p.engine.cached.hasAccount)
+	for try := range maxCalls {
+		if try > 0 {
+			sent = *call
+		}
+		sent.Now = p.engine.Now()
 		brief, cancel := Briefly(ctx)
-		reply, err := p.redis.Preview(brief, call, ids, probe)
+		reply, err := p.redis.Preview(brief, &sent, ids, probe)
 		cancel()
 		switch {
 		case err != nil:
@@ -51,10 +57,11 @@ func (p *Partition) preview(ctx context.Context, ids []string, probe journal.Pro
 		case reply.Relation == cache.OK:
 			return reply.Previews, nil
 		case reply.Relation == cache.Need:
-			call.Wanted.Accounts = append(call.Wanted.Accounts, reply.Needs.Rows.Accounts...)
+			read := len(call.Wanted.Accounts)
+			call.Wanted.Accounts = withOthers(call.Wanted.Accounts, reply.Needs.Rows.Accounts)
 			call.Questions = append(call.Questions, reply.Needs.Questions...)
 			call.QuestionsAt = reply.Needs.At
-			if len(reply.Needs.Rows.Accounts) > 0 {
+			if len(call.Wanted.Accounts) > read {
 				p.readFor(ctx, call, false)
 			}
 		case reply.Relation == cache.Stale:
@@ -76,16 +83,22 @@ func (p *Partition) recoverBriefly(ctx context.Context, call *cache.Call) bool {
 	return !call.Offline && p.syncer.Halted() == nil && p.syncer.Recover(ctx) == nil
 }
 
-// withLikelyAncestors adds each start of an id that ends before a "~". The script names any other ancestor.
-func withLikelyAncestors(ids []string) []string {
-	all := make([]string, 0, len(ids))
-	for _, id := range ids {
-		for ; id != ""; id = likelyParent(id) {
-			all = append(all, id)
-		}
-	}
+// withOthers adds ids to a list, and leaves it sorted with each id once.
+func withOthers(ids, others []string) []string {
+	all := slices.Concat(ids, others)
 	slices.Sort(all)
 	return slices.Compact(all)
+}
+
+// withLikelyAncestors adds each start of an id that ends before a "~". The script names any other ancestor.
+func withLikelyAncestors(ids []string) []string {
+	var ancestors []string
+	for _, id := range ids {
+		for id = likelyParent(id); id != ""; id = likelyParent(id) {
+			ancestors = append(ancestors, id)
+		}
+	}
+	return withOthers(ids, ancestors)
 }
 
 // readFor gives a call its rows from SQL. It also has the calendar answer for their
