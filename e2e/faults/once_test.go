@@ -160,6 +160,22 @@ func TestDebitLostBeforeItsCommitIsNotAcknowledged(t *testing.T) {
 	r.stores("acme", 28, 3)
 }
 
+func TestACommittedOperationIsReplayedWhileRedisIsAway(t *testing.T) {
+	r := newRig(t)
+	i := r.serve()
+	i.open("acme", 100)
+	op := debit("acme", "committed", 30)
+	first := i.applies(op, 70)
+
+	r.redis.Kill()
+	i.replays(op, first)
+	i.refuses(debit("acme", "committed", 31), "key_reused")
+	if reply := i.Send(debit("acme", "new", 1)); reply.Status < 500 {
+		t.Errorf("a new key got %v", reply)
+	}
+	r.stores("acme", 70, 1)
+}
+
 func TestAcknowledgedDebitsSurviveKill9(t *testing.T) {
 	for name, serve := range map[string]func(*testing.T) (*instance, func(string)){
 		"embedded": func(t *testing.T) (*instance, func(string)) {

@@ -152,3 +152,26 @@ func FuzzRecord(f *testing.F) {
 		}
 	})
 }
+
+func TestOnlyTheClaimOfAHoldThatARecordMakesIsNew(t *testing.T) {
+	hold := func(account, name string) Claim {
+		return Claim{ClaimID: ClaimID{Account: account, Kind: ClaimHold, Name: name}}
+	}
+	record := Record{
+		Entries: []Entry{
+			{Account: "w~b", Key: "r1", Type: "renewal", Fingerprint: "x"},
+			{Account: "w~b", Key: "h2", Type: "hold", Fingerprint: "x"},
+			{Account: "w", Key: "h2", Type: "hold", Fingerprint: Unnamed},
+			{Account: "w", Key: "r2", Type: "renewal", Fingerprint: "x"},
+			{Account: "w", Key: "h3", Type: "hold", Fingerprint: "x"},
+		},
+		// The wallet's own hold h2 is an earlier one, which only has the name of its budget's.
+		Claims: []Claim{hold("w~b", "h1"), hold("w~b", "h2"), hold("w", "h2"), hold("w", "h3")},
+	}
+	record.markNewHolds()
+	for i, want := range []bool{false, true, false, true} {
+		if claim := record.Claims[i]; claim.IsNew != want {
+			t.Errorf("%v is new: %t, want %t", claim.ClaimID, claim.IsNew, want)
+		}
+	}
+}

@@ -10,7 +10,7 @@ import (
 
 // maxCommitSize bounds the journal bytes of one read and of one commit, and so
 // their time and memory.
-const maxCommitSize = 1 << 20
+const maxCommitSize = 640 << 10
 
 // continuing returns as many of the records as form a chain from a position: at
 // least one, if there is one, and then more until they pass a size.

@@ -17,7 +17,7 @@ const (
 	// maxYield bounds the wait for another instance's commit.
 	maxYield = 10 * time.Millisecond
 	// maxOfferedSize bounds the journal bytes of the records that wait here for a commit.
-	maxOfferedSize = 2 * maxCommitSize
+	maxOfferedSize = 3 * maxCommitSize
 )
 
 // Offer hands over a record that this process wrote. Past maxOfferedSize,

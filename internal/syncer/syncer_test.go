@@ -129,3 +129,24 @@ func TestAnotherLedgersRedisIsNeitherUsedNorWiped(t *testing.T) {
 		t.Fatal("the unsynced record is gone")
 	}
 }
+
+func TestOnlyAGapThatStaysShowsAnotherInstance(t *testing.T) {
+	for _, each := range []struct {
+		sequences []int64
+		shared    bool
+	}{
+		{[]int64{7, 8, 9}, false},
+		{[]int64{7, 9, 8, 10, 12, 11}, false},
+		{[]int64{7, 9, 10}, true},
+		{[]int64{7, 10, 9, 11}, true},
+		{[]int64{7, 9, 10, 11, 12, 13, 14}, false},
+	} {
+		var s Syncer
+		for _, sequence := range each.sequences {
+			s.noteOwn(sequence)
+		}
+		if s.Shared() != each.shared {
+			t.Errorf("after %v the partition is shared: %t, want %t", each.sequences, s.Shared(), each.shared)
+		}
+	}
+}
