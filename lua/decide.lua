@@ -176,8 +176,7 @@ end
 -- decide_units decides the units that start from one place to another, or stops sooner if the call has
 -- done its share of work. It returns the place of the next unit.
 local function decide_units(place, last)
-  -- The work of movements is counted only between calls of this function, which spares each command a sum.
-  local most_work = call.most_work - (draft.work() - call.work)
+  local most_work, work = call.most_work, draft.work
   repeat
     if op_places[place] ~= op_place then turn_to_op(op_places[place]) end
     local length, refused_place = op.unit, place
@@ -193,7 +192,7 @@ local function decide_units(place, last)
     if refusal then fall(refused_place, refusal) end
     draft.savepoint = false
     place = place + (length or 1)
-  until place > last or call.work > most_work
+  until place > last or work() > most_work
   return place
 end
 

@@ -248,9 +248,10 @@ func addClaims(claims []*journal.Claim) write {
 }
 
 func putClaims(claims []*journal.Claim) write {
-	return insert("claims", len(claims), claimColumns(claims), `ON CONFLICT (account, kind, name) DO UPDATE SET state = excluded.state, amount = excluded.amount,
+	const replace = `ON CONFLICT (account, kind, name) DO UPDATE SET state = excluded.state, amount = excluded.amount,
 		remaining = excluded.remaining, at = excluded.at, expires_at = excluded.expires_at,
-		counterparty = excluded.counterparty, more = excluded.more`)
+		counterparty = excluded.counterparty, more = excluded.more`
+	return insert("claims", len(claims), claimColumns(claims), replace)
 }
 
 func dropClaims(claims []*journal.Claim) write {

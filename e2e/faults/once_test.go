@@ -173,7 +173,10 @@ func TestACommittedOperationIsReplayedWhileRedisIsAway(t *testing.T) {
 	if reply := i.Send(debit("acme", "new", 1)); reply.Status < 500 {
 		t.Errorf("a new key got %v", reply)
 	}
-	r.stores("acme", 70, 1)
+
+	r.redis.Start()
+	i.applies(debit("acme", "new", 1), 69)
+	r.stores("acme", 69, 2)
 }
 
 func TestAcknowledgedDebitsSurviveKill9(t *testing.T) {

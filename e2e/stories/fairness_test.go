@@ -46,7 +46,7 @@ func TestAHeavyBatchTakesTurnsWithOtherCallers(t *testing.T) {
 	onEach(t, 1, func(s *stage) {
 		s.plantDeepTree(8)
 		s.play([]step{{open("other", 1000), ok}})
-		leaf, heavy := deepTree[4], holdsAndReleases(deepTree[4], 30)
+		leaf, heavy := deepTree[4], holdsAndReleases(deepTree[4], 100)
 		const versionBefore = 1 + ledger.MaxGrants
 		liveVersion := func() int64 {
 			account, err := s.Reader.Account(s.ctx, leaf)
