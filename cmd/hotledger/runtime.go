@@ -24,7 +24,8 @@ func tuneRuntime() {
 
 // keepLimitAboveNeed raises the limit while thousands of connections hold more
 // than it allows. The collector would otherwise run without pause, just when
-// the process is busiest.
+// the process is busiest. A margin of a half would be faster then, but would take
+// batches of payments past 200 MB.
 func keepLimitAboveNeed() {
 	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"}}
 	for range time.Tick(100 * time.Millisecond) {
