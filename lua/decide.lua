@@ -14,7 +14,7 @@ local op_places, ids, amounts, refs = cmsgpack.unpack(ARGV[7])
 local ops = cjson.decode(ARGV[8])
 local pointers = keys.pointers(fields)
 local written, use_key = draft.written, draft.use_key
-local committed, call_is_offline = call.keys, call.offline
+local committed = call.keys
 call.fields = fields
 
 -- The rule that opens an account is given only its id. The lock has no account at all.
@@ -110,7 +110,7 @@ local function command(place)
   if pointers[place] then
     return keys.journaled(field, pointers[place]).lost and refuse.with("unavailable", id) or known
   end
-  if call_is_offline and op.is_unproven then return refuse.with("unproven", id) end
+  if op.is_unproven then return refuse.with("unproven", id) end
   if applied >= room then return refuse.with("backlog", id) end
 
   draft.command = place

@@ -44,8 +44,8 @@ var safeguards = []safeguard{
 	{
 		"UnusedTimes",
 		"lua/decide.lua",
-		"call_is_offline and op.is_unproven",
-		"false",
+		"if op.is_unproven then",
+		"if false then",
 		"TestWithNoDatabaseOnlyAKeyThatIsProvedNewApplies",
 	},
 	{"Doubt", "cache/script.go", "database.written.Load() && !refusedWhole(err)", "false", ""},
