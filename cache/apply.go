@@ -28,15 +28,15 @@ type Applied struct {
 
 // Apply decides commands in their order. Unless the error is ErrInDoubt, a failure changed nothing.
 func (p *Partition) Apply(ctx context.Context, call *Call, commands []*journal.Command) (Applied, error) {
-	callText, err := p.encodeCall(call, true)
-	if err != nil {
-		return Applied{}, err
-	}
 	var isUnproven func(journal.KeyID) bool
 	if call.Offline {
 		isUnproven = func(id journal.KeyID) bool { return call.Unused == nil || !call.Unused.Covers(id) }
 	}
 	sent, err := journal.EncodeCommands(commands, isUnproven)
+	if err != nil {
+		return Applied{}, err
+	}
+	callText, err := p.encodeCall(call, &sent)
 	if err != nil {
 		return Applied{}, err
 	}

@@ -67,6 +67,9 @@ type callText struct {
 	// AsOf is the last record that SQL had when it said which rows it has, or which keys it has not.
 	AsOf *int64 `json:"as_of,omitzero"`
 
+	// CommandsDigest is CommandTexts.Digest, for a call that has commands.
+	CommandsDigest string `json:"commands_digest,omitzero"`
+
 	// LockedBefore is the ledger's lock, as the cursor has it.
 	LockedBefore int64 `json:"locked_before,omitzero"`
 
@@ -85,8 +88,8 @@ type callText struct {
 	Calendar  map[string]string           `json:"calendar"`
 }
 
-// encodeCall leaves out the accounts' settings, unless the script will store them.
-func (p *Partition) encodeCall(call *Call, withSettings bool) ([]byte, error) {
+// encodeCall is given no commands for a preview. That stores nothing, and so needs no account's settings.
+func (p *Partition) encodeCall(call *Call, commands *journal.CommandTexts) ([]byte, error) {
 	cursor := &call.Found.Cursor
 	text := callText{
 		InstanceClock:   call.Now.UnixMilli(),
@@ -99,11 +102,14 @@ func (p *Partition) encodeCall(call *Call, withSettings bool) ([]byte, error) {
 		CommittedBytes:  cursor.Bytes,
 		MaxBacklog:      call.MaxBacklog,
 		MaxBacklogBytes: call.MaxBacklogBytes,
-		Accounts:        accountRows(call, withSettings),
+		Accounts:        accountRows(call, commands != nil),
 		Keys:            receipts(call),
 		Claims:          claimRows(call),
 		Journaled:       journaledReceipts(call),
 		Calendar:        map[string]string{},
+	}
+	if commands != nil {
+		text.CommandsDigest = commands.Digest()
 	}
 	if !call.Offline {
 		text.AsOf = new(cursor.Sequence)

@@ -23,7 +23,7 @@ type Previewed struct {
 
 // Preview asks the rules what accounts can spend, and stores nothing.
 func (p *Partition) Preview(ctx context.Context, call *Call, ids []string, probe journal.Probe) (Previewed, error) {
-	callText, err := p.encodeCall(call, false)
+	callText, err := p.encodeCall(call, nil)
 	if err != nil {
 		return Previewed{}, err
 	}

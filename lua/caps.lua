@@ -13,6 +13,11 @@ function caps.count(account, amount, time)
   local periods = calendar.periods(account)
   periods.last_start = periods.last_start or max(periods.hour[1], periods.day[1], periods.week[1], periods.month[1])
   local is_in_all = time >= periods.last_start
+  if is_in_all and amount > 0 then
+    account[JUST_SPENT] = account[JUST_SPENT] + amount
+    return
+  end
+  rows.add_up_spending(account)
   for counter = SPENT_IN_HOUR, SPENT_IN_MONTH do
     if is_in_all or time >= periods[period_names[counter]][1] then
       local spent = account[counter] + amount
@@ -68,6 +73,7 @@ end
 local function limit_of(account, cap)
   local period = period_names[cap.counter]
   local window = calendar.periods(account)[period]
+  rows.add_up_spending(account)
   local limit = {
     period = period,
     amount = cap.amount,
@@ -90,7 +96,7 @@ function caps.check(account, least, amount, available)
   local left, refusal
   for _, cap in ipairs(terms.caps or {}) do
     -- A cap that is not paced and has room needs nothing of the calendar.
-    if cap.paced or cap.amount - account[cap.counter] < wanted then
+    if cap.paced or cap.amount - account[cap.counter] - account[JUST_SPENT] < wanted then
       left, refusal = weigh(account, limit_of(account, cap), least, refusal)
       amount = min(amount, left)
     end

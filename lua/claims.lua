@@ -13,7 +13,7 @@ end
 function claims.find(account, kind, name)
   local field = field_of(account, kind, name)
   -- Redis's copy comes before SQL's, because it is the newer.
-  local row = draft.written[field] or head.find(head.claims, field) or rows.looked_up_claim(field)
+  local row = draft.claim_rows[field] or head.find(head.claims, field) or rows.looked_up_claim(field)
   if not row then return nil end
   call.work = call.work + 3 + #row / 24
   return rows.claim(field, row)

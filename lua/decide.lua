@@ -13,8 +13,7 @@ local fields = cmsgpack.unpack(ARGV[6])
 local op_places, ids, amounts, refs = cmsgpack.unpack(ARGV[7])
 local ops = cjson.decode(ARGV[8])
 local pointers = keys.pointers(fields)
-local written, use_key = draft.written, draft.use_key
-local committed = call.keys
+local receipts, use_key = call.keys, draft.use_key
 call.fields = fields
 
 -- The rule that opens an account is given only its id. The lock has no account at all.
@@ -50,7 +49,7 @@ local known = refuse.with("known", "")
 
 -- Commands that are alike mostly come in a row, so what follows from an op is worked out only when it changes.
 -- op is that of the command which is being decided.
-local op, op_place, find, wanted, rule, has_own_checks, has_key
+local op, op_place, find, wanted, rule, has_own_checks, has_key, is_unproven, is_referred_to, unit_length
 
 local function turn_to_op(place)
   op_place = place
@@ -62,6 +61,9 @@ local function turn_to_op(place)
   rule = kind.rules[op.type]
   has_own_checks = op.occurred_at or kind.not_on_register
   has_key = not kind.has_no_key
+  is_unproven = op.is_unproven
+  is_referred_to = op.is_referred_to
+  unit_length = op.unit
 end
 
 -- The date is checked here and not at the door, so that a replay is answered however old it is.
@@ -106,11 +108,11 @@ local applied = 0
 -- command applies the command in a place, or returns why it does not. Its op has been turned to.
 local function command(place)
   local field, id = fields[place], ids[place]
-  if written[field] or committed[field] then return known end
+  if receipts[field] then return known end
   if pointers[place] then
     return keys.journaled(field, pointers[place]).lost and refuse.with("unavailable", id) or known
   end
-  if op.is_unproven then return refuse.with("unproven", id) end
+  if is_unproven then return refuse.with("unproven", id) end
   if applied >= room then return refuse.with("backlog", id) end
 
   draft.command = place
@@ -119,11 +121,10 @@ local function command(place)
   if has_own_checks and not refusal then refusal = check_op(id, account) end
   if refusal then return refusal end
   op.amount = amounts[place]
-  op.field = field
   if refs then op.ref = refs[place] end
   refusal = rule(op, account)
   if refusal then return refusal end
-  if has_key then use_key(field, not op.is_referred_to or receipt()) end
+  if has_key then use_key(field, not is_referred_to or receipt()) end
 end
 
 -- careful_command is command for a call that expects a rule to abort, or to fail on a damaged row.
@@ -179,7 +180,7 @@ local function decide_units(place, last)
   local most_work, work = call.most_work, draft.work
   repeat
     if op_places[place] ~= op_place then turn_to_op(op_places[place]) end
-    local length, refused_place = op.unit, place
+    local length, refused_place = unit_length, place
     local refusal
     if length then
       draft.careful = true

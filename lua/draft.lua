@@ -56,24 +56,29 @@ function draft.work()
   return call.work + count / 2
 end
 
--- written has what this call has put under each field of a key or a claim. The lists have those fields in order.
-local written, key_fields, claim_fields, replaced_claims = {}, {}, {}, {}
-draft.written, draft.key_fields, draft.claim_fields = written, key_fields, claim_fields
-
-local key_count = 0
+-- The keys that this call uses join those that Go has looked up. key_rows has what Redis will hold of them:
+-- each one's field, and then a pointer to the call's record, which journal/record.go describes.
+local receipts, key_rows, key_count = call.keys, {}, 0
+local pointer = string.format("%d:%s", head.sequence + 1, string.sub(call.nonce, 1, POINTER_NONCE_LENGTH))
+draft.key_rows = key_rows
 
 -- use_key marks a key as used. The receipt is for later commands of this call; see keys.lua.
 function draft.use_key(field, receipt)
-  key_count = key_count + 1
-  key_fields[key_count] = field
-  written[field] = receipt
+  key_rows[key_count + 1] = field
+  key_rows[key_count + 2] = pointer
+  key_count = key_count + 2
+  receipts[field] = receipt
 end
+
+-- claim_rows has the last row that this call has put under each field of a claim. The list has those fields in order.
+local claim_rows, claim_fields, replaced_claims = {}, {}, {}
+draft.claim_rows, draft.claim_fields = claim_rows, claim_fields
 
 function draft.put_claim(field, row)
   local place = #claim_fields + 1
   claim_fields[place] = field
-  replaced_claims[place] = written[field] or false
-  written[field] = row
+  replaced_claims[place] = claim_rows[field] or false
+  claim_rows[field] = row
   call.work = call.work + 4 + #row / 10
 end
 
@@ -118,12 +123,13 @@ function draft.undo()
     for slot = 1, LAST_SLOT do account[slot] = copy[slot] end
   end
   for place = #claim_fields, savepoint.claims + 1, -1 do
-    written[claim_fields[place]] = replaced_claims[place] or nil
+    claim_rows[claim_fields[place]] = replaced_claims[place] or nil
     claim_fields[place] = nil
   end
-  for place = key_count, savepoint.keys + 1, -1 do
-    written[key_fields[place]] = nil
-    key_fields[place] = nil
+  for place = key_count - 1, savepoint.keys + 1, -2 do
+    receipts[key_rows[place]] = false
+    key_rows[place + 1] = nil
+    key_rows[place] = nil
   end
   key_count = savepoint.keys
   -- The work was done, although it is not kept.

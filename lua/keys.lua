@@ -10,8 +10,6 @@
 
 local keys = {}
 
-local written = draft.written
-
 -- The look-up has seen every key of the old hash, once its cursor is past the last of them.
 local old_matters = not call.as_of or call.as_of < head.keys_old_sequence
 
@@ -38,7 +36,7 @@ end
 -- find returns the receipt of an account's key, or nil if the key is unused, or nil and a refusal.
 function keys.find(account, key)
   local field = account[ID] .. "\t" .. key
-  local receipt = written[field] or call.looked_up("keys", field)
+  local receipt = call.looked_up("keys", field)
   if receipt == true then
     -- Go has only said that the key is used, since it did not know that a rule would want more.
     call.need("keys", field)
@@ -61,9 +59,10 @@ function keys.original(account, op, types)
   return receipt
 end
 
--- of returns the key of the command that is being decided.
-function keys.of(op)
-  return string.sub(op.field, string.find(op.field, "\t", 1, true) + 1)
+-- own returns the key of the command that is being decided.
+function keys.own()
+  local field = call.fields[draft.command]
+  return string.sub(field, string.find(field, "\t", 1, true) + 1)
 end
 
 return keys

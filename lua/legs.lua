@@ -81,7 +81,7 @@ end
 
 -- leave_in_transit opens the payer's claim on a leg of its entry at a place. journal/transit.go has its name.
 function legs.leave_in_transit(op, payer, place, leg)
-  local name = keys.of(op)
+  local name = keys.own()
   local is_one_leg = op.to and (op.type == "transfer" or op.type == "posting")
   if not is_one_leg then
     name = name .. (op.type == "refund" and "§from/" or "§to/") .. leg.to

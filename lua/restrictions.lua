@@ -46,7 +46,7 @@ end
 -- metadata_of_hold returns the metadata of the hold that an op refers to. Its claim does not keep that,
 -- since only the part of a capture that its hold does not cover, and a renewal, ever need it.
 local function metadata_of_hold(op)
-  local account = accounts.find(string.match(op.field, "^[^\t]+"))
+  local account = accounts.find(string.match(call.fields[draft.command], "^[^\t]+"))
   local receipt, refusal = keys.find(account, op.ref)
   if receipt then return receipt.command and metadata_of(receipt.command) or receipt.metadata or none end
   -- If the receipt has been asked for, this call will store nothing.

@@ -55,6 +55,7 @@ function rows.account(id, row)
   account[TERMS] = decoded_terms[terms] or rows.terms(terms)
   account[ROW_BEFORE] = row
   account[SUMS_BEFORE] = { unpack(account, 1, TOTAL_IN_HIGH) }
+  account[JUST_SPENT] = 0
   return account
 end
 
@@ -82,8 +83,22 @@ function rows.rare(account)
   return account[RARE]
 end
 
+-- add_up_spending brings an account's four counters of spending up to date. New spending belongs to
+-- all of their periods, so a call keeps it in one sum, JUST_SPENT, until someone needs the counters.
+local function add_up_spending(account)
+  local amount = account[JUST_SPENT]
+  if amount == 0 then return end
+  account[JUST_SPENT] = 0
+  for counter = SPENT_IN_HOUR, SPENT_IN_MONTH do
+    local spent = account[counter] + amount
+    account[counter] = spent < MAX and spent or MAX
+  end
+end
+rows.add_up_spending = add_up_spending
+
 -- figures packs the first part of an account's row.
 function rows.figures(account)
+  add_up_spending(account)
   local rare = account[RARE]
   if rare and next(rare) then
     account[GRANTS] = account[GRANTS] or false

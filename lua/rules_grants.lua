@@ -29,7 +29,7 @@ end
 -- give makes a grant of a credit, and writes the entry.
 function rules.give(op, account)
   local terms = {
-    name = keys.of(op),
+    name = keys.own(),
     amount = op.amount,
     priority = op.priority or DEFAULT_PRIORITY,
     starts_at = op.starts_at and op.starts_at > call.now and op.starts_at,

@@ -10,7 +10,7 @@ function rules.hold(op, account)
   if refusal then return refusal end
 
   spending.count(account, op, amount)
-  local hold = claims.new(account, "hold", keys.of(op), amount)
+  local hold = claims.new(account, "hold", keys.own(), amount)
   hold.expires_at = now + (op.expires_in or DEFAULT_HOLD)
   hold.more.on_expiry = op.on_expiry == "capture" and op.on_expiry or nil
   local change = holds.change()

@@ -52,7 +52,7 @@ local function credit_register(op, register)
   items.park(register, code, op.amount)
   draft.column(COLUMN_CODE, draft.text(code))
   write(register, CREDIT, op.amount, 0)
-  if register[TERMS].low_available then alerts.credited(register, keys.of(op)) end
+  if register[TERMS].low_available then alerts.credited(register, keys.own()) end
 end
 
 -- credit puts money into an account. A credit to a budget raises only the budget.
@@ -68,7 +68,7 @@ function rules.credit(op, account)
   else
     write(account, CREDIT, op.amount, 0)
   end
-  if account[TERMS].low_available then alerts.credited(account, keys.of(op)) end
+  if account[TERMS].low_available then alerts.credited(account, keys.own()) end
 end
 
 -- adjustment changes one account alone, by op.amount or to op.balance. It is not spending.

@@ -126,10 +126,7 @@ end
 function spending.count(account, op, amount)
   if op.force and op.occurred_at then return spending.count_at(account, amount, spending.counted_at(op, now)) end
   repeat
-    for counter = SPENT_IN_HOUR, SPENT_IN_MONTH do
-      local spent = account[counter] + amount
-      account[counter] = spent < MAX and spent or MAX
-    end
+    account[JUST_SPENT] = account[JUST_SPENT] + amount
     local terms = account[TERMS]
     if terms.paced then pacing.count(account, amount, now) end
     if terms.rate_limit and not op.force then count_rate(account) end

@@ -51,7 +51,7 @@ local function claim_rows()
   for _, field in ipairs(draft.claim_fields) do
     if not listed[field] then
       listed[field] = true
-      push(list, field, draft.written[field])
+      push(list, field, draft.claim_rows[field])
     end
   end
   return list
@@ -78,26 +78,15 @@ local function append(operations, recorded_accounts, recorded_claims)
   for i = 1, #record do head.bytes = head.bytes + #record[i] end
   push(record, "bytes", string.format("%d", head.bytes))
 
-  -- The token is a hash of every value after its own.
-  local digests = {}
-  for i = 6, #record, 2 do digests[#digests + 1] = redis.sha1hex(record[i]) end
+  -- The token is a hash of every value after its own. Go has hashed the first two, which are the longest.
+  local digests = { call.commands_digest }
+  for i = 10, #record, 2 do digests[#digests + 1] = redis.sha1hex(record[i]) end
   head.advance(redis.sha1hex(table.concat(digests)))
   record[4] = head.token
   redis.call("XADD", head.journal, head.record_id(head.sequence), unpack(record))
   record[6] = ""
   record[8] = ""
   return record
-end
-
--- key_rows gives each new key a pointer to the record: its sequence, and the start of its token.
-local function key_rows()
-  local pointer = string.format("%d:%s", head.sequence, string.sub(head.token, 1, POINTER_TOKEN_LENGTH))
-  local list, fields = {}, draft.key_fields
-  for i = 1, #fields do
-    list[2 * i - 1] = fields[i]
-    list[2 * i] = pointer
-  end
-  return list
 end
 
 -- store returns the record, which is empty if no operation applied. When Redis is out of memory or read-only
@@ -110,7 +99,7 @@ return function(operations)
   if operations > 0 then
     local recorded_claims = claim_rows()
     record = append(operations, recorded_accounts, recorded_claims)
-    head.keys_young = head.keys_young + put(head.keys.young, key_rows())
+    head.keys_young = head.keys_young + put(head.keys.young, draft.key_rows)
     head.claims_young = head.claims_young + put(head.claims.young, recorded_claims)
   end
   if cached[1] or draft.states_lock then

@@ -44,7 +44,7 @@ var safeguards = []safeguard{
 	{
 		"UnusedTimes",
 		"lua/decide.lua",
-		"if op.is_unproven then",
+		"if is_unproven then",
 		"if false then",
 		"TestWithNoDatabaseOnlyAKeyThatIsProvedNewApplies",
 	},

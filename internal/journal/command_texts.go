@@ -28,6 +28,11 @@ type CommandTexts struct {
 	LegAmounts []byte
 }
 
+// Digest is the part that Keys and Details have in the record's token; see TokenOf. Go hashes faster than Redis.
+func (t *CommandTexts) Digest() string {
+	return string(appendDigest(appendDigest(nil, t.Keys), t.Details))
+}
+
 // EncodeCommands writes the arguments of a script call. isUnproven is nil, or says which keys
 // may have been used before although neither the look-up nor Redis knows them.
 func EncodeCommands(commands []*Command, isUnproven func(KeyID) bool) (CommandTexts, error) {

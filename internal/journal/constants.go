@@ -26,7 +26,7 @@ const (
 var accountSlots = []string{
 	"GRANTS", "RARE",
 	"ID", "INDEX", "TERMS", "SETTINGS", "PARENT",
-	"ROW_BEFORE", "SUMS_BEFORE", "FROM_GRANTS", "SEQUEL",
+	"ROW_BEFORE", "SUMS_BEFORE", "JUST_SPENT", "FROM_GRANTS", "SEQUEL",
 }
 
 // LuaConstants gives the scripts the places in the stored formats, and the ledger's limits.
@@ -52,7 +52,7 @@ func LuaConstants() map[string]string {
 	set("GRANTS_EVERY", GrantsEvery)
 	set("MINUTE", time.Minute.Milliseconds())
 	set("TOKEN_LENGTH", TokenLength)
-	set("POINTER_TOKEN_LENGTH", pointerTokenLength)
+	set("POINTER_NONCE_LENGTH", pointerNonceLength)
 
 	number(1, figureNames[:])
 	number(1+len(figureNames), accountSlots)

@@ -29,6 +29,8 @@ var ErrUnreadable = errors.New("the journal holds a record that this release can
 type Record struct {
 	Position
 	Previous string
+	// nonce is the random text of the call that wrote the record.
+	nonce string
 	// Operations and Bytes count all records up to this one.
 	At, Operations, Bytes int64
 	// LockedBefore is set if the record states the ledger's lock. Only such a record may have no entries.
@@ -92,11 +94,14 @@ func CheckToken(fields []string) error {
 func TokenOf(fields []string) string {
 	var digests []byte
 	for i := 5; i < len(fields); i += 2 {
-		digest := sha1.Sum([]byte(fields[i]))
-		digests = hex.AppendEncode(digests, digest[:])
+		digests = appendDigest(digests, []byte(fields[i]))
 	}
-	digest := sha1.Sum(digests)
-	return hex.EncodeToString(digest[:])[:TokenLength]
+	return string(appendDigest(nil, digests)[:TokenLength])
+}
+
+func appendDigest(b, value []byte) []byte {
+	digest := sha1.Sum(value)
+	return hex.AppendEncode(b, digest[:])
 }
 
 // ParseRecord reads what lua/store.lua writes.
@@ -123,6 +128,7 @@ func ParseRecordWith(sequence int64, fields []string, read func(*Record, []Secti
 		case "previous":
 			r.Previous = value
 		case "nonce":
+			r.nonce = value
 		case "at":
 			r.At = numbers.parse(value)
 		case "operations":
@@ -240,10 +246,10 @@ func (f *figures) read(values *unpacker) {
 }
 
 // A Pointer is what Redis keeps under a recent key: the sequence of the record that used the key, a colon,
-// and the start of that record's token.
+// and the start of that record's nonce. That tells it from another record which has had its number.
 type Pointer string
 
-const pointerTokenLength = 8
+const pointerNonceLength = 8
 
 // Sequence is that of the record.
 func (p Pointer) Sequence() int64 {
@@ -257,7 +263,7 @@ func (r *Record) Pointer() Pointer {
 	if r.Fault != nil {
 		return ""
 	}
-	return Pointer(strconv.FormatInt(r.Sequence, 10) + ":" + r.Token[:pointerTokenLength])
+	return Pointer(strconv.FormatInt(r.Sequence, 10) + ":" + r.nonce[:min(len(r.nonce), pointerNonceLength)])
 }
 
 // Uses returns the entry that each of the record's keys stands for.
