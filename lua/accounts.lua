@@ -25,26 +25,28 @@ local function add(id, row)
 end
 
 -- prefetched has rows of the young hash that no rule has asked for yet, and false for those that it lacks.
-local prefetched = {}
+local prefetched, last_prefetched = {}, 0
 
--- prefetch reads the rows of several accounts with one command, where each would otherwise take its own.
--- Their ids stand in a list from one place to another.
-function accounts.prefetch(values, first, last)
-  local ids = {}
-  for place = first, last do
-    local id = values[place]
+-- prefetch reads the accounts of the next commands at once, where each would otherwise take its own command
+-- of Redis. It reads no further ahead than this, because the call may stop early.
+local function prefetch()
+  local ids, unread = call.ids, {}
+  last_prefetched = math.min(#ids, draft.command + 99)
+  for place = draft.command, last_prefetched do
+    local id = ids[place]
     if prefetched[id] == nil then
       prefetched[id] = false
-      ids[#ids + 1] = id
+      unread[#unread + 1] = id
     end
   end
-  if not ids[1] then return end
-  local found = redis.call("HMGET", head.accounts.young, unpack(ids))
-  for i = 1, #ids do prefetched[ids[i]] = found[i] end
+  if not unread[1] then return end
+  local found = redis.call("HMGET", head.accounts.young, unpack(unread))
+  for i = 1, #unread do prefetched[unread[i]] = found[i] end
 end
 
 local function load(id)
   if loaded[id] == false then return nil end
+  if draft.command > last_prefetched then prefetch() end
   local row = prefetched[id] or redis.call("HGET", head.accounts.young, id)
   if row then return add(id, row) end
 

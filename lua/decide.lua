@@ -15,6 +15,7 @@ local ops = cjson.decode(ARGV[8])
 local pointers = keys.pointers(fields)
 local receipts, use_key = call.keys, draft.use_key
 call.fields = fields
+call.ids = ids
 
 -- The rule that opens an account is given only its id. The lock has no account at all.
 local function no_account(id)
@@ -174,10 +175,11 @@ local function fall(place, refusal)
   if refusal.code == "split" then call.work = call.work + call.most_work end
 end
 
--- decide_units decides the units that start from one place to another, or stops sooner if the call has
--- done its share of work. It returns the place of the next unit.
-local function decide_units(place, last)
-  local most_work, work = call.most_work, draft.work
+-- all decides units in order until the call has done its share of work, so that no caller keeps the others
+-- waiting. It returns how many commands it has decided, how many of those applied, and the verdicts of the others.
+function decide.all()
+  local place, last, most_work, work = 1, #fields, call.most_work, draft.work
+  draft.careful = call.careful
   repeat
     if op_places[place] ~= op_place then turn_to_op(op_places[place]) end
     local length, refused_place = unit_length, place
@@ -194,20 +196,6 @@ local function decide_units(place, last)
     draft.savepoint = false
     place = place + (length or 1)
   until place > last or work() > most_work
-  return place
-end
-
--- all decides units in order until the call has done its share of work, so that no caller keeps the others
--- waiting. It returns how many commands it has decided, how many of those applied, and the verdicts of the others.
-function decide.all()
-  draft.careful = call.careful
-  local place = 1
-  repeat
-    -- Rows are read for only so many commands at a time, because the call may stop early.
-    local last_prefetched = math.min(#fields, place + 99)
-    accounts.prefetch(ids, place, last_prefetched)
-    place = decide_units(place, last_prefetched)
-  until place > #fields or draft.work() > call.most_work
   return place - 1, applied, verdicts
 end
 

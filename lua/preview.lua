@@ -76,9 +76,10 @@ local function stored_only(id)
   return { row, head.find(head.accounts, head.settings_field(id)) }
 end
 
-local ids, previews = cjson.decode(ARGV[6]), {}
-accounts.prefetch(ids, 1, #ids)
-for i, id in ipairs(ids) do
+local previews = {}
+call.ids = cjson.decode(ARGV[6])
+for i, id in ipairs(call.ids) do
+  draft.command = i
   -- One account's damaged row must not fail the reads of others.
   local finished, reply = pcall(preview, id)
   if finished then
