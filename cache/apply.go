@@ -46,7 +46,7 @@ func (p *Partition) Apply(ctx context.Context, call *Call, commands []*journal.C
 		callText, sent.Keys, sent.Plan, sent.Ops, sent.Details, sent.LegAmounts)
 	switch relation {
 	case Need:
-		return Applied{Relation: Need, Needs: decodeNeeds(reply)}, nil
+		return Applied{Relation: Need, Needs: decodeNeeds(reply, commands)}, nil
 	case Skewed:
 		return Applied{Relation: Skewed, Clock: time.UnixMilli(number(reply[0]))}, nil
 	case OK:

@@ -2,7 +2,9 @@ package cache
 
 import (
 	"math/rand/v2"
+	"slices"
 	"strconv"
+	"sync"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -67,8 +69,8 @@ type callText struct {
 	// AsOf is the last record that SQL had when it said which rows it has, or which keys it has not.
 	AsOf *int64 `json:"as_of,omitzero"`
 
-	// CommandsDigest is CommandTexts.Digest, for a call that has commands.
-	CommandsDigest string `json:"commands_digest,omitzero"`
+	// CommandsHash is CommandTexts.Hash, for a call that has commands.
+	CommandsHash string `json:"commands_hash,omitzero"`
 
 	// LockedBefore is the ledger's lock, as the cursor has it.
 	LockedBefore int64 `json:"locked_before,omitzero"`
@@ -79,8 +81,8 @@ type callText struct {
 	MaxBacklog      int64 `json:"max_backlog"`
 	MaxBacklogBytes int64 `json:"max_backlog_bytes"`
 
-	// Accounts has a journal.LookedUp for each. Keys has a receipt for each that an operation refers to,
-	// and true for each other one that is used.
+	// Accounts has a journal.LookedUp for each. Keys and Journaled go by digest. Keys has a receipt for
+	// each that an operation refers to, and true for each other one that is used.
 	Accounts  map[string]any              `json:"accounts"`
 	Keys      map[string]any              `json:"keys"`
 	Claims    map[string]any              `json:"claims"`
@@ -109,7 +111,7 @@ func (p *Partition) encodeCall(call *Call, commands *journal.CommandTexts) ([]by
 		Calendar:        map[string]string{},
 	}
 	if commands != nil {
-		text.CommandsDigest = commands.Digest()
+		text.CommandsHash = commands.Hash()
 	}
 	if !call.Offline {
 		text.AsOf = new(cursor.Sequence)
@@ -149,13 +151,13 @@ func accountRows(call *Call, withSettings bool) map[string]any {
 func receipts(call *Call) map[string]any {
 	all := make(map[string]any, len(call.Found.Keys))
 	for id := range call.Found.Keys {
-		all[id.Field()] = true
+		all[id.Digest()] = true
 	}
 	for _, id := range call.Wanted.Keys {
 		if entry := call.Found.Keys[id]; entry != nil {
-			all[id.Field()] = entry.Receipt()
+			all[id.Digest()] = entry.Receipt()
 		} else {
-			all[id.Field()] = false
+			all[id.Digest()] = false
 		}
 	}
 	return all
@@ -181,25 +183,38 @@ func journaledReceipts(call *Call) map[string]*journal.Receipt {
 			receipt = use.Entry.Receipt()
 		}
 		receipt.Pointer = use.Pointer
-		all[id.Field()] = receipt
+		all[id.Digest()] = receipt
 	}
 	return all
 }
 
-// decodeNeeds reads what follows the word "need" in a reply.
-func decodeNeeds(reply []any) Needs {
+// decodeNeeds reads what follows the word "need" in the reply to some commands, of which a preview has none.
+func decodeNeeds(reply []any, commands []*journal.Command) Needs {
 	needs := Needs{At: time.UnixMilli(number(reply[0])), Questions: texts(reply[5])}
 	needs.Rows.Accounts = texts(reply[1])
-	for _, field := range texts(reply[2]) {
-		needs.Rows.Keys = append(needs.Rows.Keys, journal.ParseKeyID(field))
-	}
 	for _, field := range texts(reply[3]) {
 		needs.Rows.Claims = append(needs.Rows.Claims, journal.ParseClaimID(field))
 	}
-	pairs := texts(reply[4])
-	needs.Pointers = make(map[journal.KeyID]journal.Pointer, len(pairs)/2)
-	for ; len(pairs) > 1; pairs = pairs[2:] {
-		needs.Pointers[journal.ParseKeyID(pairs[0])] = journal.Pointer(pairs[1])
+
+	keys := sync.OnceValue(func() map[string]journal.KeyID { return keysByDigest(commands) })
+	for _, digest := range texts(reply[2]) {
+		needs.Rows.Keys = append(needs.Rows.Keys, keys()[digest])
+	}
+	needs.Pointers = map[journal.KeyID]journal.Pointer{}
+	for pair := range slices.Chunk(texts(reply[4]), 2) {
+		needs.Pointers[keys()[pair[0]]] = journal.Pointer(pair[1])
 	}
 	return needs
+}
+
+// keysByDigest has the keys that a script may ask about: those of its commands, and those that they refer to.
+func keysByDigest(commands []*journal.Command) map[string]journal.KeyID {
+	keys := make(map[string]journal.KeyID, len(commands))
+	for _, c := range commands {
+		keys[c.ID().Digest()] = c.ID()
+		if c.Ref != "" {
+			keys[c.RefID().Digest()] = c.RefID()
+		}
+	}
+	return keys
 }

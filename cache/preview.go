@@ -37,7 +37,7 @@ func (p *Partition) Preview(ctx context.Context, call *Call, ids []string, probe
 	}
 	relation, reply, err := p.run(ctx, previewScript, &call.Found.Cursor, callText, idsText, probeText)
 	if relation == Need {
-		return Previewed{Relation: Need, Needs: decodeNeeds(reply)}, nil
+		return Previewed{Relation: Need, Needs: decodeNeeds(reply, nil)}, nil
 	}
 	if relation != OK {
 		return Previewed{Relation: relation}, err

@@ -26,11 +26,11 @@ func (p *Partition) Read(
 	wanted journal.Wanted,
 	offline bool,
 ) (Rows, error) {
-	fields := make([]string, len(wanted.Keys))
+	digests := make([]string, len(wanted.Keys))
 	for i, id := range wanted.Keys {
-		fields[i] = id.Field()
+		digests[i] = id.Digest()
 	}
-	asked := map[string]any{"accounts": wanted.Accounts, "keys": fields}
+	asked := map[string]any{"accounts": wanted.Accounts, "keys": digests}
 	if !offline {
 		asked["as_of"] = cursor.Sequence
 	}

@@ -1,6 +1,7 @@
 -- apply decides a group of commands in order, and then stores the outcome.
 --
--- call.lua describes ARGV[5], decide.lua the next three, store.lua ARGV[9], and legs.lua ARGV[10].
+-- call.lua describes ARGV[5], keys.lua ARGV[6], decide.lua the next two, store.lua ARGV[9],
+-- and legs.lua ARGV[10].
 --
 -- Replies:
 --   {relation}                the cursor does not fit; see head.lua

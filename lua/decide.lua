@@ -1,20 +1,18 @@
 -- decide gives each command its verdict: it applies, its key is known, or it is refused.
 --
--- ARGV[6] lists the field of each command's key. ARGV[7] has more lists: the place of each command's op, its
--- account, its amount and, if any command has one, its ref. Those are in MessagePack. ARGV[8] is a JSON list
--- of the ops. An op has the command's type and its other fields; journal/command.go lists them. Commands that
--- are alike share one.
+-- ARGV[7] has lists in MessagePack, each with an item for each command: the digest of its key, the place of
+-- its op, its account and its amount. If any command has a ref, two more have the refs and their digests.
+-- ARGV[8] is a JSON list of the ops. An op has the command's type and its other fields; journal/command.go
+-- lists them. Commands that are alike share one.
 --
 -- A unit is one command, or an atomic batch, whose first op has its length in "unit".
 
 local decide = {}
 
-local fields = cmsgpack.unpack(ARGV[6])
-local op_places, ids, amounts, refs = cmsgpack.unpack(ARGV[7])
+local digests, op_places, ids, amounts, refs, ref_digests = cmsgpack.unpack(ARGV[7])
 local ops = cjson.decode(ARGV[8])
-local pointers = keys.pointers(fields)
+local pointers = keys.pointers(digests)
 local receipts, use_key = call.keys, draft.use_key
-call.fields = fields
 call.ids = ids
 
 -- The rule that opens an account is given only its id. The lock has no account at all.
@@ -108,10 +106,10 @@ local applied = 0
 
 -- command applies the command in a place, or returns why it does not. Its op has been turned to.
 local function command(place)
-  local field, id = fields[place], ids[place]
-  if receipts[field] then return known end
+  local digest, id = digests[place], ids[place]
+  if receipts[digest] then return known end
   if pointers[place] then
-    return keys.journaled(field, pointers[place]).lost and refuse.with("unavailable", id) or known
+    return keys.journaled(digest, pointers[place]).lost and refuse.with("unavailable", id) or known
   end
   if is_unproven then return refuse.with("unproven", id) end
   if applied >= room then return refuse.with("backlog", id) end
@@ -122,10 +120,13 @@ local function command(place)
   if has_own_checks and not refusal then refusal = check_op(id, account) end
   if refusal then return refusal end
   op.amount = amounts[place]
-  if refs then op.ref = refs[place] end
+  if refs then
+    op.ref = refs[place]
+    op.ref_digest = ref_digests[place]
+  end
   refusal = rule(op, account)
   if refusal then return refusal end
-  if has_key then use_key(field, not is_referred_to or receipt()) end
+  if has_key then use_key(digest, not is_referred_to or receipt()) end
 end
 
 -- careful_command is command for a call that expects a rule to abort, or to fail on a damaged row.
@@ -178,7 +179,7 @@ end
 -- all decides units in order until the call has done its share of work, so that no caller keeps the others
 -- waiting. It returns how many commands it has decided, how many of those applied, and the verdicts of the others.
 function decide.all()
-  local place, last, most_work, work = 1, #fields, call.most_work, draft.work
+  local place, last, most_work, work = 1, #ids, call.most_work, draft.work
   draft.careful = call.careful
   repeat
     if op_places[place] ~= op_place then turn_to_op(op_places[place]) end

@@ -191,7 +191,7 @@ function holds.find(account, op)
   if hold and hold.state ~= "closed" then return hold end
   if hold then return nil, refuse.with("hold_closed", account[ID]) end
   -- SQL drops the claim of a closed hold, which leaves only its entry.
-  local receipt, refusal = keys.find(account, op.ref)
+  local receipt, refusal = keys.find_ref(op)
   local was_hold = receipt and receipt.type == "hold"
   return nil, refusal or refuse.absent(was_hold and "hold_closed" or "operation_not_found", account[ID])
 end

@@ -1,6 +1,6 @@
 -- read returns what Redis holds of some accounts and keys.
 --
--- ARGV[5] is JSON: {as_of, accounts: [id], keys: [field]}; call.lua's as_of means the same.
+-- ARGV[5] is JSON: {as_of, accounts: [id], keys: [digest]}; call.lua's as_of means the same.
 --
 -- Replies {relation}, or {"ok", rows, settings, pointers}, with "" for each that Redis lacks.
 
@@ -13,5 +13,5 @@ for i, id in ipairs(asked.accounts) do
   account_rows[i] = head.find(head.accounts, id) or ""
   settings[i] = head.find(head.accounts, head.settings_field(id)) or ""
 end
-for i, field in ipairs(asked.keys) do pointers[i] = head.find(head.keys, field) or "" end
+for i, digest in ipairs(asked.keys) do pointers[i] = head.find(head.keys, digest) or "" end
 return { "ok", account_rows, settings, pointers }

@@ -46,11 +46,10 @@ end
 -- metadata_of_hold returns the metadata of the hold that an op refers to. Its claim does not keep that,
 -- since only the part of a capture that its hold does not cover, and a renewal, ever need it.
 local function metadata_of_hold(op)
-  local account = accounts.find(string.match(call.fields[draft.command], "^[^\t]+"))
-  local receipt, refusal = keys.find(account, op.ref)
+  local receipt, refusal = keys.find_ref(op)
   if receipt then return receipt.command and metadata_of(receipt.command) or receipt.metadata or none end
   -- If the receipt has been asked for, this call will store nothing.
-  if not call.needs then draft.abort(refusal or refuse.with("unavailable", account[ID])) end
+  if not call.needs then draft.abort(refusal or refuse.with("unavailable", call.ids[draft.command])) end
   return none
 end
 

@@ -104,7 +104,7 @@ end
 -- void makes sure that the key op.ref never applies. It works on a closed account too, since it only
 -- ends a doubt. op.rejected says that the key is that of a transfer which its receiver rejected.
 function rules.void(op, account)
-  local receipt, refusal = keys.find(account, op.ref)
+  local receipt, refusal = keys.find_ref(op)
   if refusal then return refusal end
   if receipt and not receipt.voided and not op.rejected then return refuse.with("already_applied", account[ID]) end
   if account[TERMS].split then return refuse.with("split", account[ID]) end
@@ -112,7 +112,7 @@ function rules.void(op, account)
   local place = write(account, VOID, 0, 0)
   if not receipt then
     draft.move(MOVE_VOIDED_KEY, place, account[INDEX], 0, 0)
-    draft.use_key(account[ID] .. "\t" .. op.ref, { voided = true })
+    draft.use_key(op.ref_digest, { voided = true })
   end
 end
 

@@ -79,7 +79,7 @@ local function append(operations, recorded_accounts, recorded_claims)
   push(record, "bytes", string.format("%d", head.bytes))
 
   -- The token is a hash of every value after its own. Go has hashed the first two, which are the longest.
-  local digests = { call.commands_digest }
+  local digests = { call.commands_hash }
   for i = 10, #record, 2 do digests[#digests + 1] = redis.sha1hex(record[i]) end
   head.advance(redis.sha1hex(table.concat(digests)))
   record[4] = head.token

@@ -8,7 +8,7 @@ local spending_types = SPENDING_TYPES
 -- is_rebalancing says whether the command that is being decided is a step of a transfer between two shards.
 -- The key of each step has that of the transfer in it, which no caller can spell.
 local function is_rebalancing()
-  return string.find(call.fields[draft.command], REBALANCE_PREFIX, 1, true)
+  return string.find(keys.own(), REBALANCE_PREFIX, 1, true)
 end
 
 -- is_over_ceiling says whether the command would take a shard past its ceiling, by adding an amount.

@@ -16,11 +16,14 @@ func TestDeletedKeyNeverAllowsAnOverspend(t *testing.T) {
 		"journal":        "redis_damaged",
 		"accounts:young": "redis_damaged",
 		"keys:young":     "redis_damaged",
+		"recent:young":   "redis_damaged",
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t)
 			i := r.serve(unsynced)
 			i.open("acme", 100)
+			i.open("other", 10)
+			i.applies(hold("other", "claim", 1), 10)
 			i.applies(debit("acme", "unsynced", 30), 70)
 			equal(t, "keys deleted", r.redis.Do("DEL", r.redis.Do("KEYS", "*:"+name).([]any)[0]), any(int64(1)))
 

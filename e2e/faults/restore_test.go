@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hotledger/hotledger/internal/journal"
 	"github.com/hotledger/hotledger/internal/testbed"
 )
 
@@ -47,7 +48,8 @@ func TestRestoredBackupHaltsUntilAnOperatorDecides(t *testing.T) {
 			t.Fatalf("%v ended clean: %s", args, result.Stdout)
 		}
 	}
-	if !r.redis.Says(key(2), "HKEYS", r.redis.Do("KEYS", "*:keys:young").([]any)[0]) {
+	digest := journal.KeyID{Account: "acme", Key: key(2)}.Digest()
+	if !r.redis.Says(digest, "HKEYS", r.redis.Do("KEYS", "*:keys:young").([]any)[0]) {
 		t.Fatal("the only newer copy was wiped")
 	}
 

@@ -11,12 +11,11 @@ import (
 	"github.com/hotledger/hotledger/ledger"
 )
 
-// CommandTexts are the commands of one script call, as its arguments. lua/decide.lua reads the first three.
+// CommandTexts are the commands of one script call, as its arguments.
 type CommandTexts struct {
 	// Keys is a MessagePack list of the field of each command's key.
 	Keys []byte
-	// Plan is three such lists: the place of each command's op, its account and its amount. If any command
-	// has a ref, a fourth has those.
+	// Plan is the lists that lua/decide.lua reads, with each command's figures and the place of its op.
 	Plan []byte
 	// Ops is a JSON list of objects. Each has a type and the other fields that a rule reads.
 	Ops []byte
@@ -28,9 +27,9 @@ type CommandTexts struct {
 	LegAmounts []byte
 }
 
-// Digest is the part that Keys and Details have in the record's token; see TokenOf. Go hashes faster than Redis.
-func (t *CommandTexts) Digest() string {
-	return string(appendDigest(appendDigest(nil, t.Keys), t.Details))
+// Hash is the part that Keys and Details have in the record's token; see TokenOf. Go hashes faster than Redis.
+func (t *CommandTexts) Hash() string {
+	return string(appendHash(appendHash(nil, t.Keys), t.Details))
 }
 
 // EncodeCommands writes the arguments of a script call. isUnproven is nil, or says which keys
@@ -40,13 +39,14 @@ func EncodeCommands(commands []*Command, isUnproven func(KeyID) bool) (CommandTe
 		return msgp.AppendArrayHeader(make([]byte, 0, 8+itemSize*len(commands)), uint32(len(commands)))
 	}
 	texts := CommandTexts{Keys: newList(64), Ops: []byte{'['}, Details: make([]byte, 0, 16*len(commands))}
-	places, accounts, amounts := newList(1), newList(24), newList(5)
+	digests, places, accounts, amounts := newList(1+digestLength), newList(1), newList(24), newList(5)
 	referredTo := referredKeys(commands)
 	opPlaces := map[string]int64{}
 	var field, op, line, lastLine []byte
 	for _, c := range commands {
-		field = append(append(append(field[:0], c.Account...), '\t'), c.Key...)
+		field = c.ID().appendField(field[:0])
 		texts.Keys = msgp.AppendStringFromBytes(texts.Keys, field)
+		digests = packDigest(digests, c.ID())
 
 		var err error
 		if op, err = c.appendOp(op[:0]); err != nil {
@@ -76,7 +76,7 @@ func EncodeCommands(commands []*Command, isUnproven func(KeyID) bool) (CommandTe
 		texts.Details = append(texts.Details, '\n')
 	}
 	texts.Ops[len(texts.Ops)-1] = ']'
-	texts.Plan = slices.Concat(places, accounts, amounts)
+	texts.Plan = slices.Concat(digests, places, accounts, amounts)
 	if len(referredTo) > 0 {
 		texts.Plan = appendRefs(texts.Plan, commands)
 	}
@@ -84,17 +84,25 @@ func EncodeCommands(commands []*Command, isUnproven func(KeyID) bool) (CommandTe
 	return texts, nil
 }
 
-// appendRefs adds a list with each command's ref, or false. Refs are no part of an op, so that captures share one.
+func packDigest(b []byte, id KeyID) []byte {
+	return msgp.AppendStringFromBytes(b, id.appendDigest(make([]byte, 0, digestLength)))
+}
+
+// appendRefs adds a list with each command's ref, and one with its digest. Both have false for a command that
+// has none. Refs are no part of an op, so that captures share one.
 func appendRefs(b []byte, commands []*Command) []byte {
 	b = msgp.AppendArrayHeader(b, uint32(len(commands)))
+	digests := msgp.AppendArrayHeader(nil, uint32(len(commands)))
 	for _, c := range commands {
 		if c.Ref == "" {
 			b = msgp.AppendBool(b, false)
+			digests = msgp.AppendBool(digests, false)
 		} else {
 			b = msgp.AppendString(b, c.Ref)
+			digests = packDigest(digests, c.RefID())
 		}
 	}
-	return b
+	return append(b, digests...)
 }
 
 // referredKeys has the keys that some command is about. The script keeps a receipt if it applies one of them.

@@ -92,16 +92,16 @@ func CheckToken(fields []string) error {
 
 // TokenOf hashes the hashes of all of a record's values after the token itself.
 func TokenOf(fields []string) string {
-	var digests []byte
+	var hashes []byte
 	for i := 5; i < len(fields); i += 2 {
-		digests = appendDigest(digests, []byte(fields[i]))
+		hashes = appendHash(hashes, []byte(fields[i]))
 	}
-	return string(appendDigest(nil, digests)[:TokenLength])
+	return string(appendHash(nil, hashes)[:TokenLength])
 }
 
-func appendDigest(b, value []byte) []byte {
-	digest := sha1.Sum(value)
-	return hex.AppendEncode(b, digest[:])
+func appendHash(b, value []byte) []byte {
+	hash := sha1.Sum(value)
+	return hex.AppendEncode(b, hash[:])
 }
 
 // ParseRecord reads what lua/store.lua writes.

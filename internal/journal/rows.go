@@ -45,7 +45,7 @@ func (c *cells) check(what, field string) error {
 	return nil
 }
 
-// Field is the key's name in Redis.
+// Field is the key as a record has it.
 func (id KeyID) Field() string { return id.Account + "\t" + id.Key }
 
 // Field is the claim's name in Redis.
