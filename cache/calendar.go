@@ -20,6 +20,9 @@ import (
 //
 // A TIME of 0 is now. The answer for any other is lasting.
 
+// IsZone reports whether a question is of the first kind.
+func IsZone(question string) bool { return !strings.Contains(question, "\t") }
+
 func answer(question string, now time.Time) string {
 	words := strings.Split(question, "\t")
 	zone := (&ledger.Settings{Timezone: words[min(1, len(words)-1)]}).Location()

@@ -43,26 +43,51 @@ func (p *Partition) Preview(ctx context.Context, call *Call, ids []string, probe
 		return Previewed{Relation: relation}, err
 	}
 
-	replies := list(reply[1])
-	previews := make([]*journal.Preview, len(replies))
-	for i, values := range replies {
-		if len(list(values)) == 0 {
+	standings, details := texts(reply[1]), list(reply[2])
+	previews := make([]*journal.Preview, len(standings))
+	for i, id := range ids[:len(standings)] {
+		if standings[i] == "" && len(list(details[i])) == 0 {
 			continue
 		}
-		previews[i] = &journal.Preview{At: number(reply[0])}
-		if err := decodePreview(previews[i], ids[i], list(values)); err != nil {
+		preview := &journal.Preview{}
+		preview.Account = id
+		preview.At = number(reply[0])
+		if err := decodePreview(preview, standings[i], list(details[i])); err != nil {
 			return Previewed{}, err
 		}
-		if previews[i].State.Settings == "" && call.Found.Accounts[ids[i]] != nil {
-			previews[i].State.Settings = call.Found.Accounts[ids[i]].Settings
+		if lookedUp := call.Found.Accounts[id]; lookedUp != nil && preview.State.Settings == "" {
+			preview.State.Settings = lookedUp.Settings
 		}
+		previews[i] = preview
 	}
 	return Previewed{Relation: OK, Previews: previews}, nil
 }
 
-// decodePreview reads the values that lua/preview.lua lists.
-func decodePreview(preview *journal.Preview, id string, values []any) error {
-	if err := preview.State.Unpack(id, text(values[0])); err != nil {
+// decodePreview reads an account's standing and its details, either of which may be empty.
+func decodePreview(preview *journal.Preview, standing string, details []any) error {
+	if standing != "" {
+		if err := preview.Unpack(standing); err != nil {
+			return err
+		}
+	}
+	if len(details) > 0 {
+		if err := decodeDetails(preview, details); err != nil {
+			return err
+		}
+	}
+	// While SQL is away an ancestor may not be at hand, and there is then no verdict.
+	if preview.BlockedBy != nil && preview.BlockedBy.Code == ledger.Unavailable {
+		preview.Spendable = nil
+		preview.BlockedBy = nil
+		preview.Open = nil
+		preview.Limits = nil
+	}
+	return nil
+}
+
+// decodeDetails reads the values that lua/preview.lua lists.
+func decodeDetails(preview *journal.Preview, values []any) error {
+	if err := preview.State.Unpack(preview.Account, text(values[0])); err != nil {
 		return err
 	}
 	preview.Balance = preview.State.Balance
@@ -76,34 +101,20 @@ func decodePreview(preview *journal.Preview, id string, values []any) error {
 
 	if row := text(values[2]); row != "" {
 		var caughtUp journal.State
-		if err := caughtUp.Unpack(id, row); err != nil {
+		if err := caughtUp.Unpack(preview.Account, row); err != nil {
 			return err
 		}
 		preview.Balance = caughtUp.Balance
 		preview.Counters = caughtUp.Counters
 	}
-	preview.Lasts = number(values[4])
-	blocked := &ledger.Blocked{}
-	if len(values) > 7 {
-		said := decodeRefusal(values[7:])
-		blocked = &ledger.Blocked{Code: said.code, Account: said.account, RetryAt: journal.Time(said.retryAt)}
-	}
-	// While SQL is away an ancestor may not be at hand, and there is then no verdict.
-	if blocked.Code == ledger.Unavailable {
-		return nil
-	}
-	preview.Open = new(number(values[5]) == 1)
-	for _, limit := range list(values[6]) {
+	preview.Open = new(number(values[3]) == 1)
+	for _, limit := range list(values[4]) {
 		figures := list(limit)
 		preview.Limits = append(preview.Limits, journal.Progress{
 			Allowed: number(figures[0]),
 			Spent:   number(figures[1]),
 			Left:    number(figures[2]),
 		})
-	}
-	if spendable := number(values[3]); spendable >= 0 {
-		preview.Spendable = &spendable
-		preview.BlockedBy = blocked
 	}
 	return nil
 }

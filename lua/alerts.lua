@@ -61,15 +61,20 @@ local function new_episode(account)
   return "evt_" .. string.sub(digest, 1, 32)
 end
 
-local function send(account, low, available, cause)
+local function send(account, low, cause)
   local episode = low.episode or new_episode(account)
   entries.announce(account, "available.low", {
     episode = episode,
-    available = available,
+    available = spending.unrestricted(account),
     low_available = account[TERMS].low_available.amount,
     cause = cause,
   })
   rows.rare(account).low = { episode = episode, sent = now }
+end
+
+-- is_low says whether an account that has the setting is below its threshold.
+function alerts.is_low(account)
+  return spending.unrestricted(account) < account[TERMS].low_available.amount
 end
 
 -- check judges an account after the last of the entries that belong together, such as the turn of a period.
@@ -86,8 +91,7 @@ function alerts.check(account)
     return
   end
 
-  local available = spending.unrestricted(account)
-  local is_low = available < setting.amount
+  local is_low = alerts.is_low(account)
   if not is_low and was_funded then
     if low then account[RARE].low = nil end
   elseif not is_low or terms.frozen then
@@ -95,7 +99,7 @@ function alerts.check(account)
   elseif cause and low and now < low.sent + setting.cooldown then
     low.owed = 1
   elseif cause then
-    send(account, low or none, available, cause)
+    send(account, low or none, cause)
   end
 end
 

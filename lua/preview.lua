@@ -3,17 +3,20 @@
 --
 -- call.lua describes ARGV[5], ARGV[6] is a JSON list of ids, and ARGV[7] is the debit to try, a journal.Probe.
 --
--- Replies {relation} or {"need", ...} as apply does, or {"ok", now, previews}. There is a preview for each
--- of the first ids, as many as one call's work allows. That of an unknown account is empty. The others have:
+-- Replies {relation} or {"need", ...} as apply does, or {"ok", now, standings, details}. Both lists have an item
+-- for each of the first ids, as many as one call's work allows.
+--
+-- A standing is the rules' verdict in MessagePack; journal/preview.go reads it. It is "" if the account is
+-- unknown, or if the rules cannot read it.
+--
+-- The details are what a reply shows beside that. They are false for an unknown account, and wherever the
+-- probe is brief and the standing says enough. Otherwise they are a list of:
 --   figures    as they are stored
 --   settings   or "" if they are those that Go has looked up
 -- and then, unless the rules cannot read the account:
 --   figures    with the lapses and allowances that are not yet written, or "" if there are none
---   spendable  or -1 where there is no verdict
---   lasts      until when, at least, only an entry can change the refusal or bring one; 0 is for ever
 --   open       1 if the account has a schedule of its own that is open, and otherwise 0
 --   progress   as caps.progress gives it
---   refusal    that of the debit, if there is one, as refuse.add_to_reply gives it
 
 local relation = head.relation_for_rows(call.as_of)
 if relation ~= "ok" then return { relation } end
@@ -48,26 +51,55 @@ local function spendable(account, least)
   return not refusal and amount or nil, refusal
 end
 
+-- judge returns what an account can spend, or false for a register, and the debit's refusal if it has one.
+local function judge(account)
+  local terms = account[TERMS]
+  local family, refusal = accounts.find(account[ID], "family")
+  -- Go sums the shards of a split account.
+  if terms.split then return 0 end
+  if terms.register then return false end
+  if not family then return 0, refusal end
+  local amount
+  amount, refusal = spendable(account, debit.amount or 1)
+  if refusal and debit.amount then amount = spendable(account, 1) end
+  return amount or 0, refusal
+end
+
+local no_refusal = refuse.with("", "")
+
+local function standing_of(account)
+  local terms, rare = account[TERMS], account[RARE]
+  local amount, refusal = judge(account)
+  refusal = refusal or no_refusal
+  return cmsgpack.pack(
+    amount or -1,
+    refusal.code,
+    refusal.account,
+    refusal.retry_at or 0,
+    lasts_until(account),
+    terms.low_available and alerts.is_low(account) or false,
+    terms.paced or false,
+    rare and rare.rescheduled and account[SETTINGS_VERSION] or 0,
+    terms.parent or "")
+end
+
+local function details_of(account)
+  local terms = account[TERMS]
+  return {
+    account[ROW_BEFORE],
+    accounts.settings(account),
+    rows.has_changed(account) and rows.figures(account) or "",
+    terms.schedule and schedule.state(account, call.now) and 1 or 0,
+    terms.capped and caps.progress(account) or {},
+  }
+end
+
 local function preview(id)
   local account = accounts.find(id)
-  if not account then return {} end
-  local caught_up = rows.has_changed(account) and rows.figures(account) or ""
-  local reply = { account[ROW_BEFORE], accounts.settings(account), caught_up, -1, 0, 0, {} }
-  local terms = account[TERMS]
-  local family, refusal = accounts.find(id, "family")
-  if terms.schedule and schedule.state(account, call.now) then reply[6] = 1 end
-  if terms.capped then reply[7] = caps.progress(account) end
-  -- Go sums the shards of a split account.
-  if terms.split then reply[4] = 0 end
-  if terms.register or terms.split then return reply end
-
-  local amount
-  if family then amount, refusal = spendable(account, debit.amount or 1) end
-  if family and refusal and debit.amount then amount = spendable(account, 1) end
-  reply[4] = amount or 0
-  reply[5] = lasts_until(family)
-  if refusal then refuse.add_to_reply(reply, refusal) end
-  return reply
+  if not account then return "", false end
+  local standing = standing_of(account)
+  local has_details = not debit.brief or account[TERMS].split
+  return standing, has_details and details_of(account) or false
 end
 
 local function stored_only(id)
@@ -76,22 +108,24 @@ local function stored_only(id)
   return { row, head.find(head.accounts, head.settings_field(id)) }
 end
 
-local previews = {}
+local standings, details = {}, {}
 call.ids = cjson.decode(ARGV[6])
 for i, id in ipairs(call.ids) do
   draft.command = i
   -- One account's damaged row must not fail the reads of others.
-  local finished, reply = pcall(preview, id)
+  local finished, standing, its_details = pcall(preview, id)
   if finished then
     -- What time has done stands for the rest of the call, so that siblings need not catch their ancestors up again.
     draft.savepoint = false
   else
     draft.undo()
-    reply = stored_only(id)
+    standing = ""
+    its_details = stored_only(id)
   end
-  previews[i] = reply
+  standings[i] = standing
+  details[i] = its_details
   if draft.work() > call.most_work then break end
 end
 
 if call.needs then return call.needs_reply() end
-return { "ok", call.now, previews }
+return { "ok", call.now, standings, details }

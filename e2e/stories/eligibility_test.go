@@ -12,7 +12,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/hotledger/hotledger/internal/journal"
 	"github.com/hotledger/hotledger/internal/testbed"
 	"github.com/hotledger/hotledger/ledger"
 )
@@ -60,10 +59,12 @@ func (l *listener) catchUp() {
 	ids, err := l.Reader.IDs(l.ctx, l.prefix, ledger.MaxPage)
 	l.must(err)
 	want, spendable := map[string]ledger.Blocked{}, map[string]int64{}
-	l.must(l.Reader.Verdicts(l.ctx, ids, journal.Probe{Amount: l.amount}, func(a *ledger.Account, _ *journal.Preview) {
-		want[a.ID] = *a.BlockedBy
-		spendable[a.ID] = *a.Spendable
-	}))
+	standings, err := l.Reader.Standings(l.ctx, ids, l.amount)
+	l.must(err)
+	for _, standing := range standings {
+		want[standing.Account] = *standing.BlockedBy
+		spendable[standing.Account] = *standing.Spendable
+	}
 	isHalved := func(id string) bool {
 		var last ledger.Eligibility
 		l.must(json.Unmarshal(l.last[id], &last))

@@ -11,7 +11,6 @@ import (
 
 	"github.com/hotledger/hotledger/internal/access"
 	"github.com/hotledger/hotledger/internal/journal"
-	"github.com/hotledger/hotledger/ledger"
 	"github.com/hotledger/hotledger/persist"
 )
 
@@ -29,10 +28,8 @@ const (
 type Accounts interface {
 	// IDs lists up to so many of the committed accounts whose ids start with a prefix.
 	IDs(ctx context.Context, prefix string, limit int) ([]string, error)
-	// Verdicts visits each account as the rules see it now. It fails if they cannot be asked.
-	Verdicts(
-		ctx context.Context, ids []string, probe journal.Probe, visit func(*ledger.Account, *journal.Preview),
-	) error
+	// Standings says of each account whether it can spend an amount now. It fails if the rules cannot be asked.
+	Standings(ctx context.Context, ids []string, amount int64) ([]*journal.Standing, error)
 }
 
 // Watcher works out eligibility once for all streams. Its loop runs while there are any.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
 	"math"
 	"slices"
 	"time"
@@ -53,9 +52,9 @@ type watched struct {
 	// spendable is that of the last verdict. mostSent is the highest that a subscriber has in its last event.
 	spendable, mostSent int64
 
-	// paced says that the account has a paced cap or schedule, and schedule tells its own from any other.
-	paced    bool
-	schedule string
+	// paced and scheduleVersion are those of its last standing.
+	paced           bool
+	scheduleVersion int64
 	// These are the watchlist's count of verdicts at the last one, and at the one that first showed the schedule.
 	verdictNumber, scheduleSince int64
 }
@@ -115,25 +114,24 @@ func (l *watchlist) refreshVerdicts(ctx context.Context) error {
 }
 
 func (l *watchlist) askAll(ctx context.Context, ids []string, amount int64) error {
-	note := func(account *ledger.Account, preview *journal.Preview) {
-		l.noteVerdict(l.accounts[question{account.ID, amount}], account, preview)
-	}
 	// In this order, siblings share the work on their ancestors.
 	slices.Sort(ids)
 	for some := range slices.Chunk(ids, verdictsPerRead) {
-		if err := l.ask(ctx, some, amount, note); err != nil {
+		standings, err := l.ask(ctx, some, amount)
+		if err != nil {
 			return err
+		}
+		for _, standing := range standings {
+			l.noteVerdict(l.accounts[question{standing.Account, amount}], standing)
 		}
 	}
 	return nil
 }
 
-func (l *watchlist) ask(
-	ctx context.Context, ids []string, amount int64, visit func(*ledger.Account, *journal.Preview),
-) error {
+func (l *watchlist) ask(ctx context.Context, ids []string, amount int64) ([]*journal.Standing, error) {
 	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
 	defer cancel()
-	return l.watcher.accounts.Verdicts(ctx, ids, journal.Probe{Amount: amount}, visit)
+	return l.watcher.accounts.Standings(ctx, ids, amount)
 }
 
 // markOutdated marks the accounts whose verdicts no longer hold.
@@ -141,10 +139,11 @@ func (l *watchlist) markOutdated(ctx context.Context) error {
 	// Any account's verdict tells the ledger's time. Asking also finds out if Redis is away.
 	var now int64
 	for q := range l.accounts {
-		err := l.ask(ctx, []string{q.id}, 0, func(_ *ledger.Account, preview *journal.Preview) { now = preview.At })
+		standings, err := l.ask(ctx, []string{q.id}, 0)
 		if err != nil {
 			return err
 		}
+		now = standings[0].At
 		break
 	}
 	for _, account := range l.accounts {
@@ -183,53 +182,40 @@ func markOlder(a, b *watched) {
 	}
 }
 
-func (l *watchlist) noteVerdict(w *watched, account *ledger.Account, preview *journal.Preview) {
-	refusal, holdsUntil := readVerdict(account.BlockedBy, preview)
-	if account.Spendable != nil {
-		w.spendable = *account.Spendable
+func (l *watchlist) noteVerdict(w *watched, standing *journal.Standing) {
+	refusal, holdsUntil := readVerdict(standing)
+	if standing.Spendable != nil {
+		w.spendable = *standing.Spendable
 	}
 	if w.event == nil || !sameRefusal(w.refusal, refusal) || w.isHalvedAt(w.spendable) {
 		l.changed = append(l.changed, w)
 	}
 	l.verdicts++
 	w.verdictNumber = l.verdicts
-	w.notePacing(account)
+	w.paced = standing.IsPaced
+	if standing.ScheduleVersion != w.scheduleVersion {
+		w.scheduleVersion = standing.ScheduleVersion
+		w.scheduleSince = w.verdictNumber
+	}
 	w.refusal = refusal
 	w.holdsUntil = holdsUntil
 	w.askedIn = l.round
 	w.stale = false
 	// An Eligibility has nothing that JSON refuses.
-	w.event, _ = json.Marshal(ledger.Eligibility{
-		Account:   account.ID,
-		Spendable: account.Spendable,
-		BlockedBy: account.BlockedBy,
-	})
+	w.event, _ = json.Marshal(standing.Eligibility)
 
-	if account.Parent != "" && w.parent == nil {
-		w.parent = l.add(question{account.Parent, w.amount})
+	if standing.Parent != "" && w.parent == nil {
+		w.parent = l.add(question{standing.Parent, w.amount})
 		if w.parent.event == nil {
 			w.parent.stale = true
 		}
 	}
 }
 
-// notePacing keeps what shows whether an account's pacing, or that of the budgets under it, has changed.
-func (w *watched) notePacing(account *ledger.Account) {
-	w.paced = slices.ContainsFunc(account.Caps, func(c ledger.Cap) bool { return c.Paced })
-	schedule := ""
-	if s := account.Schedule; s != nil {
-		w.paced = w.paced || s.Paced
-		schedule = fmt.Sprint(account.Timezone, s.StartsAt.UnixMilli(), s.EndsAt.UnixMilli(), s.Hours)
-	}
-	if schedule != w.schedule {
-		w.schedule = schedule
-		w.scheduleSince = w.verdictNumber
-	}
-}
-
 // readVerdict returns an account's refusal, and until when only an entry can change it.
-func readVerdict(blocked *ledger.Blocked, preview *journal.Preview) (_ *refusal, holdsUntil int64) {
-	holdsUntil = cmp.Or(preview.Lasts, forever)
+func readVerdict(standing *journal.Standing) (_ *refusal, holdsUntil int64) {
+	blocked := standing.BlockedBy
+	holdsUntil = cmp.Or(standing.Lasts, forever)
 	if blocked == nil {
 		return nil, holdsUntil
 	}
@@ -237,14 +223,14 @@ func readVerdict(blocked *ledger.Blocked, preview *journal.Preview) (_ *refusal,
 	switch retryAt := blocked.RetryAt.UnixMilli(); {
 	case blocked.RetryAt.IsZero():
 		return r, holdsUntil
-	case retryAt > preview.At:
+	case retryAt > standing.At:
 		r.retryAt = retryAt
 		return r, min(holdsUntil, retryAt)
 	default:
 		// The account waits for a hold that is overdue, whose expiry will be an entry. But that
 		// hides when pacing next allows more, which may be at any whole minute.
 		r.retryAt = retryNow
-		nextMinute := time.UnixMilli(preview.At).Truncate(time.Minute).Add(time.Minute)
+		nextMinute := time.UnixMilli(standing.At).Truncate(time.Minute).Add(time.Minute)
 		return r, min(holdsUntil, nextMinute.UnixMilli())
 	}
 }

@@ -28,6 +28,8 @@ type Partition struct {
 	redis  *cache.Partition
 	syncer *syncer.Syncer
 
+	zones recentZones
+
 	queue queue
 	// lookedUp takes groups from the look-up to the script call.
 	lookedUp chan *group

@@ -31,23 +31,19 @@ func (p *Partition) Previews(ctx context.Context, ids []string, probe journal.Pr
 
 // preview returns the previews of the first of some ids, as many as one script call gives.
 func (p *Partition) preview(ctx context.Context, ids []string, probe journal.Probe) ([]*journal.Preview, error) {
-	call := &cache.Call{Wanted: journal.Wanted{Accounts: withLikelyAncestors(ids)}, QuestionsAt: p.engine.Now()}
+	call := &cache.Call{Questions: p.zones.list(), QuestionsAt: p.engine.Now()}
+	// Redis's own row wins, so SQL is not asked for those that Redis probably has.
+	call.Wanted.Accounts = slices.DeleteFunc(withLikelyAncestors(ids), p.engine.cached.hasAccount)
 	p.readFor(ctx, call, false)
 	hasRecovered := false
-	// Redis's own row wins, so the first try is spared those of SQL that Redis probably has.
-	sent := *call
-	sent.Wanted.Accounts = slices.DeleteFunc(slices.Clone(call.Wanted.Accounts), p.engine.cached.hasAccount)
-	for try := range maxCalls {
-		if try > 0 {
-			sent = *call
-		}
-		sent.Now = p.engine.Now()
+	for range maxCalls {
+		call.Now = p.engine.Now()
 		brief, cancel := Briefly(ctx)
-		reply, err := p.redis.Preview(brief, &sent, ids, probe)
+		reply, err := p.redis.Preview(brief, call, ids, probe)
 		cancel()
 		switch {
 		case err != nil:
-			return p.committedPreviews(ctx, call, ids)
+			return p.committedPreviews(ctx, ids)
 		case reply.Relation == cache.OK && call.Offline && slices.Contains(reply.Previews, nil):
 			// A database that was only slow gets the rest of the time.
 			p.readFor(ctx, call, true)
@@ -58,9 +54,10 @@ func (p *Partition) preview(ctx context.Context, ids []string, probe journal.Pro
 			return reply.Previews, nil
 		case reply.Relation == cache.Need:
 			read := len(call.Wanted.Accounts)
-			call.Wanted.Accounts = withOthers(call.Wanted.Accounts, reply.Needs.Rows.Accounts)
+			call.Wanted.Accounts = withOthers(call.Wanted.Accounts, withLikelyAncestors(reply.Needs.Rows.Accounts))
 			call.Questions = append(call.Questions, reply.Needs.Questions...)
 			call.QuestionsAt = reply.Needs.At
+			p.zones.add(reply.Needs.Questions)
 			if len(call.Wanted.Accounts) > read {
 				p.readFor(ctx, call, false)
 			}
@@ -70,10 +67,10 @@ func (p *Partition) preview(ctx context.Context, ids []string, probe journal.Pro
 			hasRecovered = true
 			p.readFor(ctx, call, false)
 		default:
-			return p.committedPreviews(ctx, call, ids)
+			return p.committedPreviews(ctx, ids)
 		}
 	}
-	return p.committedPreviews(ctx, call, ids)
+	return p.committedPreviews(ctx, ids)
 }
 
 // recoverBriefly lets a read have its verdict from a Redis that has only just been emptied.
@@ -101,8 +98,7 @@ func withLikelyAncestors(ids []string) []string {
 	return withOthers(ids, ancestors)
 }
 
-// readFor gives a call its rows from SQL. It also has the calendar answer for their
-// zones, because only writes keep those answers in Redis.
+// readFor gives a call its cursor and its rows from SQL.
 func (p *Partition) readFor(ctx context.Context, call *cache.Call, patient bool) {
 	err := error(noDatabase)
 	if !p.engine.outage.Load() {
@@ -112,24 +108,19 @@ func (p *Partition) readFor(ctx context.Context, call *cache.Call, patient bool)
 	if call.Offline {
 		call.Found = journal.Found{Cursor: p.syncer.Cursor()}
 	}
-	for _, state := range call.Found.Accounts {
-		if zone := state.Zone(); !slices.Contains(call.Questions, zone) {
-			call.Questions = append(call.Questions, zone)
-		}
-	}
 }
 
-func (p *Partition) committedPreviews(ctx context.Context, call *cache.Call, ids []string) ([]*journal.Preview, error) {
-	if call.Offline {
-		p.readFor(ctx, call, true)
-	}
+// committedPreviews gives accounts as SQL has them, for want of Redis.
+func (p *Partition) committedPreviews(ctx context.Context, ids []string) ([]*journal.Preview, error) {
+	call := &cache.Call{Wanted: journal.Wanted{Accounts: ids}}
+	p.readFor(ctx, call, true)
 	if call.Offline {
 		return nil, noDatabase
 	}
 	previews := make([]*journal.Preview, len(ids))
 	for i, id := range ids {
 		if state := call.Found.Accounts[id]; state != nil {
-			previews[i] = &journal.Preview{State: *state, Balance: state.Balance, Counters: state.Counters}
+			previews[i] = journal.Unjudged(*state)
 		}
 	}
 	return previews, nil

@@ -55,6 +55,12 @@ func (u *unpacker) number() int64 {
 	return number
 }
 
+func (u *unpacker) boolean() bool {
+	value, rest, err := msgp.ReadBoolBytes(u.rest)
+	u.advance(rest, err)
+	return value
+}
+
 // text returns a part of the source, and so copies nothing.
 func (u *unpacker) text() string {
 	text, rest, err := msgp.ReadStringZC(u.rest)

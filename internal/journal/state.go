@@ -1,9 +1,9 @@
 package journal
 
 import (
-	"encoding/json"
 	"fmt"
-	"strings"
+
+	jsonv1 "github.com/go-json-experiment/json/v1"
 
 	"github.com/hotledger/hotledger/ledger"
 )
@@ -30,7 +30,7 @@ type StoredTerms struct {
 // Terms decodes the settings.
 func (s *State) Terms() (terms StoredTerms, err error) {
 	var stored encodedTerms
-	if err := json.Unmarshal([]byte(s.Settings), &stored); err != nil {
+	if err := jsonv1.Unmarshal([]byte(s.Settings), &stored); err != nil {
 		return terms, fmt.Errorf("the stored settings of account %q are unreadable: %w", s.ID, err)
 	}
 	if stored.Unfunded {
@@ -39,44 +39,6 @@ func (s *State) Terms() (terms StoredTerms, err error) {
 		stored.LowAvailable = nil
 	}
 	return stored.StoredTerms, nil
-}
-
-// Zone returns the name of the account's zone, without decoding its settings. Metadata comes after it.
-func (s *State) Zone() string {
-	_, rest, _ := strings.Cut(s.Settings, `"timezone":"`)
-	zone, _, _ := strings.Cut(rest, `"`)
-	return zone
-}
-
-// Probe is the debit that a preview tries. The zero value is the least one, with no metadata.
-type Probe struct {
-	// Amount is what an account must be able to spend if it is not to count as blocked.
-	Amount int64 `json:"amount,omitzero"`
-	// Metadata decides which restricted grants would pay.
-	Metadata ledger.Metadata `json:"metadata"`
-}
-
-// Progress is how far a cap or a paced schedule has come, as of the end of the current minute.
-type Progress struct{ Allowed, Spent, Left int64 }
-
-// Preview is an account as it stands now, with what the rules would let it spend.
-type Preview struct {
-	// State is as it is stored.
-	State State
-	// At is the time of the verdict, or 0 while Redis is away.
-	At int64
-	// Balance and Counters allow for the lapses and allowances that are not yet written.
-	Balance  int64
-	Counters string
-	// Spendable and BlockedBy are as in ledger.Account.
-	Spendable *int64
-	BlockedBy *ledger.Blocked
-	// Lasts is the first time, other than BlockedBy.RetryAt, at which the clock alone may change BlockedBy, or 0.
-	Lasts int64
-	// Open says whether the account's own schedule is open. It is nil if the rules could not be asked.
-	Open *bool
-	// Limits has each of the account's caps in their order, and then its schedule if that is paced.
-	Limits []Progress
 }
 
 // The kinds of claim.

@@ -9,7 +9,6 @@ import (
 
 	"github.com/hotledger/hotledger/internal/access"
 	"github.com/hotledger/hotledger/internal/history"
-	"github.com/hotledger/hotledger/internal/journal"
 	"github.com/hotledger/hotledger/ledger"
 	"github.com/hotledger/hotledger/persist"
 )
@@ -82,7 +81,7 @@ func (l *accountList) examine(ctx context.Context, batch []sizedAccount) error {
 		return err
 	}
 	for i, account := range accounts {
-		if account != nil && (!l.query.Attention || needsAttention(account)) {
+		if account != nil {
 			if len(l.page.Data) == l.query.Limit || !l.budget.Take(batch[i].shownBytes) {
 				l.end()
 				return nil
@@ -94,12 +93,8 @@ func (l *accountList) examine(ctx context.Context, batch []sizedAccount) error {
 	return nil
 }
 
-// needsAttention reports whether an account is blocked or low. Nothing can be done about a closed one.
-func needsAttention(account *ledger.Account) bool {
-	return account.Status != ledger.Closed && (account.Blocked() || account.Low())
-}
-
-// load reads accounts as they are now, within the memory that large reads share.
+// load reads accounts as they are now, within the memory that large reads share. It gives nil for one that
+// does not belong on the page.
 func (l *accountList) load(ctx context.Context, batch []sizedAccount) (accounts []*ledger.Account, err error) {
 	ids := make([]string, len(batch))
 	bytes := 0
@@ -109,12 +104,10 @@ func (l *accountList) load(ctx context.Context, batch []sizedAccount) (accounts 
 	}
 	err = l.reader.loader.WithMemory(ctx, bytes, func() error {
 		if l.query.Attention {
-			probe := journal.Probe{Amount: l.query.Amount}
-			return l.reader.Verdicts(ctx, ids, probe, func(account *ledger.Account, _ *journal.Preview) {
-				accounts = append(accounts, account)
-			})
+			accounts, err = l.reader.needingAttention(ctx, ids, l.query.Amount)
+		} else {
+			accounts, err = l.reader.Live(ctx, ids)
 		}
-		accounts, err = l.reader.Live(ctx, ids)
 		return err
 	})
 	return accounts, err

@@ -12,8 +12,6 @@ import (
 	"github.com/hotledger/hotledger/ledger"
 )
 
-var errNoVerdict = engine.Unavailable("which accounts can spend is unknown while Redis is away")
-
 // Account returns an account as it is now.
 func (r *Reader) Account(ctx context.Context, id string) (*ledger.Account, error) {
 	return r.AccountFor(ctx, id, nil)
@@ -41,7 +39,13 @@ func (r *Reader) live(ctx context.Context, ids []string, probe journal.Probe) ([
 	if err != nil {
 		return nil, err
 	}
-	accounts := make([]*ledger.Account, len(ids))
+	return r.showAll(ctx, previews, probe)
+}
+
+func (r *Reader) showAll(
+	ctx context.Context, previews []*journal.Preview, probe journal.Probe,
+) (accounts []*ledger.Account, err error) {
+	accounts = make([]*ledger.Account, len(previews))
 	for i, preview := range previews {
 		if preview == nil {
 			continue
@@ -52,28 +56,6 @@ func (r *Reader) live(ctx context.Context, ids []string, probe journal.Probe) ([
 		}
 	}
 	return accounts, nil
-}
-
-// Verdicts visits committed accounts as they are now. While Redis is away it fails, where Live
-// would leave out what they can spend.
-func (r *Reader) Verdicts(
-	ctx context.Context, ids []string, probe journal.Probe, visit func(*ledger.Account, *journal.Preview),
-) error {
-	previews, err := r.router.Previews(ctx, ids, probe)
-	if err != nil {
-		return err
-	}
-	for _, preview := range previews {
-		if preview == nil || preview.At == 0 {
-			return errNoVerdict
-		}
-		account, err := r.showLive(ctx, preview, probe)
-		if err != nil {
-			return err
-		}
-		visit(account, preview)
-	}
-	return nil
 }
 
 // timeOf is when a preview holds: by Redis's clock, or by this instance's while Redis is away.
@@ -160,7 +142,8 @@ func judgeSplit(account *ledger.Account, probe journal.Probe) {
 // Tried shows an account as a change of its settings would leave it. It has no verdict on spending.
 func (r *Reader) Tried(ctx context.Context, trial *journal.Trial) (*ledger.Account, error) {
 	state := trial.State
-	preview := &journal.Preview{State: state, At: state.At, Balance: state.Balance, Counters: state.Counters}
+	preview := journal.Unjudged(state)
+	preview.At = state.At
 	account, err := r.showLive(ctx, preview, journal.Probe{})
 	if err == nil && trial.NextEndsAt != 0 {
 		account.Allowance.AtOnce = new(state.Balance - trial.BalanceBefore)
