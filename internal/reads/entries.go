@@ -98,7 +98,7 @@ func (r *Reader) readRange(
 	usual := min(limit, ledger.DefaultPage)
 	list.entries = make([]ledger.Entry, 0, usual)
 	list.marks = make([]entryMark, 0, usual)
-	err = r.loader.EachEntry(ctx, wanted, func(entry *journal.Entry) bool {
+	err = r.loader.EachEntry(ctx, r.withoutLaterMonths(wanted, state), func(entry *journal.Entry) bool {
 		shown := history.Show(entry)
 		list.more = len(list.entries) == limit || !budget.TakeEntry(&shown)
 		if !list.more {
@@ -115,6 +115,17 @@ func (r *Reader) readRange(
 		firstVersion = list.entries[0].Version
 	}
 	return list, r.checkKept(ctx, state, wanted, firstVersion)
+}
+
+// withoutLaterMonths ends a range with the last month in which an account can have entries. The tables of the
+// next months are made ahead of time, and to plan a query for them takes Postgres longer than to read a page.
+func (r *Reader) withoutLaterMonths(wanted history.Range, state *journal.State) history.Range {
+	latest := time.UnixMilli(max(state.At, r.engine.Now().UnixMilli()))
+	_, nextMonth := ledger.Month.Window(latest, time.UTC)
+	if lastMoment := nextMonth.UnixMilli() - 1; lastMoment < wanted.Before.At {
+		wanted.Before = persist.Place{At: lastMoment, Version: persist.End.Version}
+	}
+	return wanted
 }
 
 // pagesSearched bounds a search for a ref. No index leads from a ref to its entries, because it
