@@ -86,7 +86,7 @@ local function check_op(id, account)
   end
 end
 
--- receipt is what a later command of this call will know of this one, if it refers to it; see keys.lua.
+-- receipt is what a later command of this call will know of this one, if it has or names its key; see keys.lua.
 local function receipt()
   local made = op.receipt or { amount = op.amount }
   op.receipt = nil
@@ -126,7 +126,7 @@ local function command(place)
   end
   refusal = rule(op, account)
   if refusal then return refusal end
-  if has_key then use_key(digest, not is_referred_to or receipt()) end
+  if has_key then use_key(digest, is_referred_to and receipt()) end
 end
 
 -- careful_command is command for a call that expects a rule to abort, or to fail on a damaged row.

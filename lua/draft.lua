@@ -56,18 +56,18 @@ function draft.work()
   return call.work + count / 2
 end
 
--- The keys that this call uses join those that Go has looked up. key_rows has what Redis will hold of them:
+-- The receipts of this call join those that Go has looked up. key_rows has what Redis will hold of them:
 -- each one's digest, and then a pointer to the call's record, which journal/record.go describes.
 local receipts, key_rows, key_count = call.keys, {}, 0
 local pointer = string.format("%d:%s", head.sequence + 1, string.sub(call.nonce, 1, POINTER_NONCE_LENGTH))
 draft.key_rows = key_rows
 
--- use_key marks a key as used. The receipt is for later commands of this call; see keys.lua.
+-- use_key marks a key as used. It needs a receipt if another command of this call names the key; see keys.lua.
 function draft.use_key(digest, receipt)
   key_rows[key_count + 1] = digest
   key_rows[key_count + 2] = pointer
   key_count = key_count + 2
-  receipts[digest] = receipt
+  if receipt then receipts[digest] = receipt end
 end
 
 -- claim_rows has the last row that this call has put under each field of a claim. The list has those fields in order.

@@ -30,7 +30,7 @@ type keySearch struct {
 	candidates []Candidate
 
 	// These have the places of the keys in each own bucket, and of those with each short hash.
-	// They are made only once the index has given a row.
+	// Each is made only once the index has given a row of its kind.
 	byOwnBucket map[int64][]int
 	byShortHash map[uint32][]int
 	// sieve notes the low bits of the keys' short hashes. It spares the map most of a row's thousand.
@@ -91,11 +91,30 @@ func (s *keySearch) scanKeyRow(r Row) error {
 	if err := r.Scan(&row.bucket, (*Moment)(&row.run.At), &row.run.Version, &row.shortHashes); err != nil {
 		return err
 	}
-	if s.sieve == nil {
-		s.indexKeys()
+	// Only a key's own bucket is negative.
+	if row.bucket < 0 {
+		s.takeOwnRow(&row)
+	} else {
+		s.takeSharedRow(&row)
+	}
+	return nil
+}
+
+func (s *keySearch) takeOwnRow(row *keyRow) {
+	if s.byOwnBucket == nil {
+		s.byOwnBucket = make(map[int64][]int, len(s.keys))
+		for place, buckets := range s.buckets {
+			s.byOwnBucket[buckets.Own] = append(s.byOwnBucket[buckets.Own], place)
+		}
 	}
 	for _, place := range s.byOwnBucket[row.bucket] {
 		s.candidates = append(s.candidates, Candidate{KeyID: s.keys[place], Place: row.run})
+	}
+}
+
+func (s *keySearch) takeSharedRow(row *keyRow) {
+	if s.sieve == nil {
+		s.indexShortHashes()
 	}
 	for rest := row.shortHashes; len(rest) >= journal.ShortHashSize; rest = rest[journal.ShortHashSize:] {
 		shortHash := journal.FirstShortHash(rest)
@@ -108,15 +127,12 @@ func (s *keySearch) scanKeyRow(r Row) error {
 			}
 		}
 	}
-	return nil
 }
 
-func (s *keySearch) indexKeys() {
-	s.byOwnBucket = make(map[int64][]int, len(s.keys))
+func (s *keySearch) indexShortHashes() {
 	s.byShortHash = make(map[uint32][]int, len(s.keys))
 	s.sieve = make([]bool, sieveSize)
 	for place, buckets := range s.buckets {
-		s.byOwnBucket[buckets.Own] = append(s.byOwnBucket[buckets.Own], place)
 		if buckets.Shared != 0 {
 			s.byShortHash[buckets.ShortHash] = append(s.byShortHash[buckets.ShortHash], place)
 			s.sieve[buckets.ShortHash%sieveSize] = true

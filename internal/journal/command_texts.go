@@ -40,19 +40,19 @@ func EncodeCommands(commands []*Command, isUnproven func(KeyID) bool) (CommandTe
 	}
 	texts := CommandTexts{Keys: newList(64), Ops: []byte{'['}, Details: make([]byte, 0, 16*len(commands))}
 	digests, places, accounts, amounts := newList(1+digestLength), newList(1), newList(24), newList(5)
-	referredTo := referredKeys(commands)
+	keys := nameKeys(commands)
 	opPlaces := map[string]int64{}
 	var field, op, line, lastLine []byte
-	for _, c := range commands {
+	for i, c := range commands {
 		field = c.ID().appendField(field[:0])
 		texts.Keys = msgp.AppendStringFromBytes(texts.Keys, field)
-		digests = packDigest(digests, c.ID())
+		digests = keys.own[i].pack(digests)
 
 		var err error
 		if op, err = c.appendOp(op[:0]); err != nil {
 			return texts, err
 		}
-		if len(referredTo) > 0 && referredTo[c.ID()] {
+		if keys.isReferredTo(i) {
 			op = append(op, `,"is_referred_to":true`...)
 		}
 		if isUnproven != nil && isUnproven(c.ID()) {
@@ -77,47 +77,28 @@ func EncodeCommands(commands []*Command, isUnproven func(KeyID) bool) (CommandTe
 	}
 	texts.Ops[len(texts.Ops)-1] = ']'
 	texts.Plan = slices.Concat(digests, places, accounts, amounts)
-	if len(referredTo) > 0 {
-		texts.Plan = appendRefs(texts.Plan, commands)
+	if keys.refs != nil {
+		texts.Plan = appendRefs(texts.Plan, commands, keys.refs)
 	}
 	texts.LegAmounts = encodeLegAmounts(commands)
 	return texts, nil
 }
 
-func packDigest(b []byte, id KeyID) []byte {
-	return msgp.AppendStringFromBytes(b, id.appendDigest(make([]byte, 0, digestLength)))
-}
-
 // appendRefs adds a list with each command's ref, and one with its digest. Both have false for a command that
 // has none. Refs are no part of an op, so that captures share one.
-func appendRefs(b []byte, commands []*Command) []byte {
+func appendRefs(b []byte, commands []*Command, refs []keyDigest) []byte {
 	b = msgp.AppendArrayHeader(b, uint32(len(commands)))
 	digests := msgp.AppendArrayHeader(nil, uint32(len(commands)))
-	for _, c := range commands {
+	for i, c := range commands {
 		if c.Ref == "" {
 			b = msgp.AppendBool(b, false)
 			digests = msgp.AppendBool(digests, false)
 		} else {
 			b = msgp.AppendString(b, c.Ref)
-			digests = packDigest(digests, c.RefID())
+			digests = refs[i].pack(digests)
 		}
 	}
 	return append(b, digests...)
-}
-
-// referredKeys has the keys that some command is about. The script keeps a receipt if it applies one of them.
-func referredKeys(commands []*Command) map[KeyID]bool {
-	var keys map[KeyID]bool
-	for _, c := range commands {
-		if c.Ref == "" {
-			continue
-		}
-		if keys == nil {
-			keys = make(map[KeyID]bool, len(commands))
-		}
-		keys[c.RefID()] = true
-	}
-	return keys
 }
 
 // appendOp writes the JSON object that the command's rule reads, and leaves its end open.
