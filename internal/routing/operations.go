@@ -101,12 +101,11 @@ func (r *Router) applyTogether(ctx context.Context, ops []ledger.Operation, outc
 
 func commandsOf(ctx context.Context, ops []ledger.Operation) []journal.Command {
 	caller := access.From(ctx)
-	rights := rightsToReverse(caller)
 	commands := make([]journal.Command, len(ops))
 	for i := range ops {
 		commands[i] = journal.NewCommand(&ops[i], caller.Name)
 		if ops[i].Type == ledger.Refund {
-			commands[i].Reversing = rights
+			commands[i].Reversing = rightsToReverse(caller)
 		}
 	}
 	return commands
