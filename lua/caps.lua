@@ -31,7 +31,7 @@ end
 -- spent_before is the part of the amount that was spent before that window. Only the rest is paced.
 
 -- allowed_now is what a limit lets through by the end of this minute. A paced one gets the count of its
--- open minutes, and of those that have begun.
+-- open minutes in "minutes", and of those that have begun in "begun".
 local function allowed_now(account, limit)
   if not limit.paced then return limit.amount end
   limit.minutes = schedule.minutes(account, limit.starts_at, limit.ends_at)
@@ -84,6 +84,8 @@ local function limit_of(account, cap)
     resets_at = window[2],
     spent = account[cap.counter],
     spent_before = 0,
+    minutes = 0,
+    begun = 0,
   }
   if cap.paced then pacing.follow_cap_plan(account, limit) end
   return limit

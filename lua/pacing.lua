@@ -16,7 +16,7 @@ local now = call.now
 local this_minute = now - now % MINUTE
 
 local function within_range(amount)
-  return math.max(0, math.min(MAX, amount))
+  return amount < 0 and 0 or amount < MAX and amount or MAX
 end
 
 -- rescheduled is the last minute in which an account or one of its ancestors changed its open minutes.
@@ -24,7 +24,8 @@ end
 local function rescheduled(account)
   local latest = 0
   repeat
-    latest = math.max(latest, account[RARE] and account[RARE].rescheduled or 0)
+    local minute = account[RARE] and account[RARE].rescheduled
+    if minute and minute > latest then latest = minute end
     account = account[PARENT]
   until not account
   return latest

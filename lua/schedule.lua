@@ -132,8 +132,9 @@ end
 -- are open. One that is open in part counts.
 function schedule.minutes(account, from, to)
   local starts_at, ends_at = span(account)
-  from = max(from, floor(starts_at / MINUTE) * MINUTE)
-  to = math.ceil(min(to, ends_at) / MINUTE) * MINUTE
+  if starts_at > from then from = starts_at - starts_at % MINUTE end
+  if ends_at < to then to = ends_at end
+  to = to + -to % MINUTE
   local count = 0
   while from < to do
     local hours, first, clocks_change_at = hours_at(account, from)
