@@ -3,7 +3,8 @@
 -- ARGV[7] has lists in MessagePack, each with an item for each command: the digest of its key, the place of
 -- its op, its account and its amount. If any command has a ref, two more have the refs and their digests.
 -- ARGV[8] is a JSON list of the ops. An op has the command's type and its other fields; journal/command.go
--- lists them. Commands that are alike share one.
+-- lists them. Commands that are alike share one. It has is_referred_to if another command of this call has
+-- the same key, or names it as its ref.
 --
 -- A unit is one command, or an atomic batch, whose first op has its length in "unit".
 

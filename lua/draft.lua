@@ -56,8 +56,8 @@ function draft.work()
   return call.work + count / 2
 end
 
--- The receipts of this call join those that Go has looked up. key_rows has what Redis will hold of them:
--- each one's digest, and then a pointer to the call's record, which journal/record.go describes.
+-- The receipts of this call join those that Go has looked up. key_rows has what Redis will hold of each key
+-- that the call uses: its digest, and then a pointer to the call's record, which journal/record.go describes.
 local receipts, key_rows, key_count = call.keys, {}, 0
 local pointer = string.format("%d:%s", head.sequence + 1, string.sub(call.nonce, 1, POINTER_NONCE_LENGTH))
 draft.key_rows = key_rows

@@ -48,6 +48,7 @@ var safeguards = []safeguard{
 		"if false then",
 		"TestWithNoDatabaseOnlyAKeyThatIsProvedNewApplies",
 	},
+	{"RepeatedKeys", "internal/journal/digest.go", "k.mentions[k.own[place].start()] > 1", "k.refs != nil", ""},
 	{"Doubt", "cache/script.go", "database.written.Load() && !refusedWhole(err)", "false", ""},
 	{"KeySizes", "lua/head.lua", `if not is_whole() then return "damaged" end`, "", ""},
 	{"SharedBuckets", "persist/search.go", "usual = append(usual, buckets.Shared)", "", ""},

@@ -65,6 +65,15 @@ func (l *listener) catchUp() {
 		want[standing.Account] = *standing.BlockedBy
 		spendable[standing.Account] = *standing.Spendable
 	}
+	if l.amount == 0 {
+		// The stream rests on standings too, so a read of the whole accounts is the better judge.
+		accounts, err := l.Reader.Live(l.ctx, ids)
+		l.must(err)
+		for _, account := range accounts {
+			want[account.ID] = *account.BlockedBy
+			spendable[account.ID] = *account.Spendable
+		}
+	}
 	isHalved := func(id string) bool {
 		var last ledger.Eligibility
 		l.must(json.Unmarshal(l.last[id], &last))
