@@ -85,7 +85,7 @@ func TestClosedHoldsLeaveNoRows(t *testing.T) {
 	captured := i.applies(capture, 96)
 	i.applies(hold("acme", "lost", 10), 96)
 	i.applies(model.Op{Type: "release", Account: "acme", Key: "free", Ref: "lost"}, 96)
-	r.forget("free")
+	r.forget("acme", "free")
 	equal(t, "rows of holds", r.number("SELECT count(*) FROM claims WHERE kind = 'hold'"), 0)
 
 	i.replays(capture, captured)

@@ -123,7 +123,7 @@ func TestLateScriptCannotApplyAKeyThatRedisHasDropped(t *testing.T) {
 	second := later(func() model.Reply { return slow.Send(op) })
 	late.await(t, "the script to be held back")
 	first := quick.applies(op, 90)
-	r.forget(op.Key)
+	r.forget("acme", op.Key)
 	late.release()
 	if reply := <-second; reply.Answered() {
 		equal(t, "the late reply", reply.String(), first.String())
@@ -180,12 +180,12 @@ func TestACommittedOperationIsReplayedWhileRedisIsAway(t *testing.T) {
 }
 
 func TestAcknowledgedDebitsSurviveKill9(t *testing.T) {
-	for name, serve := range map[string]func(*testing.T) (*instance, func(string)){
-		"embedded": func(t *testing.T) (*instance, func(string)) {
+	for name, serve := range map[string]func(*testing.T) (*instance, func(account, key string)){
+		"embedded": func(t *testing.T) (*instance, func(account, key string)) {
 			t.Parallel()
-			return start(t, patient...), func(string) {} // its Redis dies with it
+			return start(t, patient...), func(_, _ string) {} // its Redis dies with it
 		},
-		"real": func(t *testing.T) (*instance, func(string)) {
+		"real": func(t *testing.T) (*instance, func(account, key string)) {
 			r := newRig(t)
 			return r.serve(forgetful), r.forget
 		},
@@ -214,7 +214,9 @@ func TestAcknowledgedDebitsSurviveKill9(t *testing.T) {
 					}
 				}
 			}
-			forget("key-")
+			for n := range sent {
+				forget("acme", key(n))
+			}
 			for n, again := range together(sent, func(n int) model.Reply { return i.Send(debit("acme", key(n), 1)) }) {
 				if !again.OK() || replies[n].OK() && (!again.Replayed || again.Body != replies[n].Body) {
 					t.Fatalf("got %v before the kill, and %v after", replies[n], again)

@@ -112,7 +112,7 @@ func TestBrokenConnectionsLetNoOldKeyThrough(t *testing.T) {
 	i.open("acme", 1000)
 	equal(t, "successes", tally(t, i.spend(0, 400), ""), 400)
 	i.applies(debit("acme", "last", 1), 599)
-	r.forget("last")
+	r.forget("acme", "last")
 
 	for from := 0; from < 400; from += 100 {
 		i.toSQL.refuse(true)
@@ -137,7 +137,7 @@ func TestStalledDatabaseIsNotAMissingAccount(t *testing.T) {
 	i.create(model.Spec{ID: "split", Opening: 100, Shards: 2})
 	i.applies(hold(key(0), "bid", 10), 100)
 	i.applies(debit(key(0), "sale", 10), 90)
-	r.forget("sale")
+	r.forget(key(0), "sale")
 
 	// This instance has seen no account, and Redis has only the sender.
 	fresh := r.serve(partitions(4), impatient).withAck("journal")

@@ -201,7 +201,7 @@ func TestCommandsThatTheManualListsAreEnough(t *testing.T) {
 	i := r.serve(forgetful, []string{"--redis", r.redisURL})
 	i.open("acme", 100)
 	first := i.applies(debit("acme", "sale", 10), 90)
-	r.forget("sale")
+	r.forget("acme", "sale")
 	r.redis.Do("SCRIPT", "FLUSH")
 	r.redis.Do("FLUSHALL")
 	i.replays(debit("acme", "sale", 10), first)

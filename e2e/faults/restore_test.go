@@ -5,7 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hotledger/hotledger/internal/journal"
 	"github.com/hotledger/hotledger/internal/testbed"
 )
 
@@ -48,8 +47,7 @@ func TestRestoredBackupHaltsUntilAnOperatorDecides(t *testing.T) {
 			t.Fatalf("%v ended clean: %s", args, result.Stdout)
 		}
 	}
-	digest := journal.KeyID{Account: "acme", Key: key(2)}.Digest()
-	if !r.redis.Says(digest, "HKEYS", r.redis.Do("KEYS", "*:keys:young").([]any)[0]) {
+	if !r.redisHasKey("acme", key(2)) {
 		t.Fatal("the only newer copy was wiped")
 	}
 

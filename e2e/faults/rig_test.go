@@ -14,6 +14,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/hotledger/hotledger/e2e/model"
+	"github.com/hotledger/hotledger/internal/journal"
 	"github.com/hotledger/hotledger/internal/legacy"
 	"github.com/hotledger/hotledger/internal/testbed"
 	"github.com/hotledger/hotledger/persist"
@@ -322,16 +323,17 @@ func (r *rig) reconciles(flags ...string) {
 	}
 }
 
-func (r *rig) forget(key string) {
-	r.Helper()
-	testbed.Eventually(r.T, "Redis to drop the key "+key, func() bool {
-		for _, name := range r.redis.Do("KEYS", "*:keys:*").([]any) {
-			if r.redis.Says(key, "HKEYS", name) {
-				return false
-			}
-		}
-		return true
+func (r *rig) redisHasKey(account, key string) bool {
+	digest := journal.KeyID{Account: account, Key: key}.Digest()
+	return slices.ContainsFunc(r.redis.Do("KEYS", "*:keys:*").([]any), func(name any) bool {
+		return r.redis.Do("HEXISTS", name, digest) == int64(1)
 	})
+}
+
+// forget waits until Redis has dropped a key.
+func (r *rig) forget(account, key string) {
+	r.Helper()
+	testbed.Eventually(r.T, "Redis to drop the key "+key, func() bool { return !r.redisHasKey(account, key) })
 }
 
 func debit(account, key string, amount int64) model.Op {

@@ -35,7 +35,7 @@ func TestWithNoDatabaseOnlyAKeyThatIsProvedNewApplies(t *testing.T) {
 	i.open("acme", 100)
 	old := []model.Op{debit("acme", "untimed", 1), debit("acme", timedKey(time.Now(), 0), 1)}
 	first := []model.Reply{i.applies(old[0], 99), i.applies(old[1], 98)}
-	r.forget(old[1].Key)
+	r.forget("acme", old[1].Key)
 
 	i.toSQL.refuse(true)
 	i.spendFreshKey("acme")
@@ -66,7 +66,7 @@ func TestKeyThatWasUsedAheadOfItsTimeIsNeverTakenAsNew(t *testing.T) {
 			first := i.withAck("database").applies(early, 99)
 			r.redis.Do("FLUSHALL")
 			i.withAck("database").applies(debit("acme", "after the rebuild", 1), 98)
-			r.forget("after the rebuild")
+			r.forget("acme", "after the rebuild")
 
 			i.toSQL.refuse(true)
 			i.spendFreshKey("acme")
@@ -90,7 +90,7 @@ func TestInstanceThatIsCutOffAloneTakesNoKeyThatAnotherHasUsed(t *testing.T) {
 
 	op := debit("acme", timedKey(time.Now(), 0), 1)
 	other.applies(op, 97)
-	r.forget(op.Key)
+	r.forget("acme", op.Key)
 	equal(t, "status of the other's key", cutOff.Send(op).Status, http.StatusServiceUnavailable)
 	cutOff.toSQL.refuse(false)
 	r.stores("acme", 97, 3)
@@ -102,7 +102,7 @@ func TestSlowLookUpLetsNoOldKeyThrough(t *testing.T) {
 	i.open("acme", 100)
 	op := debit("acme", timedKey(time.Now(), 0), 1)
 	first := i.applies(op, 99)
-	r.forget(op.Key)
+	r.forget("acme", op.Key)
 
 	// The look-up stays unanswered for as long as the resend takes.
 	release := i.toSQL.deafen()
