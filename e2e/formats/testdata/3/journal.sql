@@ -414,36 +414,36 @@ ALTER TABLE ONLY public.runs ATTACH PARTITION public.entries_2020_03 FOR VALUES 
 COPY public.accounts (id, currency, scale, status, balance, held, version, created_at, updated_at, parent, posting_to, unposted, settings, counters, due_at) FROM stdin;
 retired	XXX	2	active	80	0	3	2020-02-10 09:00:00+00	2020-02-10 09:00:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC"}	[100,0,0,1581328800000,20,20,20,20,0,0,0,0,0,0]	\N
 old-split	JPY	0	active	0	0	1	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	\N	\N	f	{"currency":"JPY","scale":0,"kind":"standard","shards":3,"status":"active","overdraft":0,"timezone":"UTC","opening":90}	[0,0,0,0,0,0,0,0,0,0,0,0,0,0]	\N
-old-shop	XXX	2	active	123456789011661	0	18	2020-03-10 09:00:00+00	2020-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":5,"timezone":"Asia/Kathmandu","rate_limit":1000,"metadata":{"name":"Café \\u003c\\"☕\\"\\u003e\\t"},"low_available":{"amount":123456789012300,"cooldown":"10m"}}	[123456789017382,0,1583831400000,1583831700000,691,691,691,691,0,1583830890000,0,0,0,0,false,{"rate_second":1583830920000,"rate":1,"low":{"sent":1583830800000,"owed":1,"episode":"evt_a01727ecbbc88829d68bb8d31c0e741f"}}]	2020-03-10 09:10:00+00
-old-split#1	JPY	0	active	14	0	4	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	\N	\N	f	{"currency":"JPY","scale":0,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","ceiling":3002399751580330}	[34,0,0,1583834400000,20,20,20,20,0,0,0,0,0,0,false,{"lent":20}]	\N
-old-shop~register	XXX	2	active	58	0	4	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"suspense","status":"active","overdraft":0,"timezone":"UTC"}	[83,0,0,1583834400000,25,25,25,25,2,0,0,0,0,0]	\N
 old-city~till	XXX	2	active	0	0	3	2020-03-10 09:00:00+00	2020-03-10 09:02:00+00	\N	old-city~bank	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","posting":{"to":"old-city~bank","every":"1m","mode":"summary"}}	[40,0,0,1583834400000,0,0,0,0,0,0,0,0,0,0,false,{"posted_at":1583830800000,"moved_version":2,"posting_base":0,"posting_entry":3,"posted_version":2}]	\N
+old-shop~register	XXX	2	active	58	0	4	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"suspense","status":"active","overdraft":0,"timezone":"UTC"}	[83,0,0,1583834400000,25,25,25,25,2,0,0,0,0,0]	\N
+old-city~bank	XXX	2	active	40	0	2	2020-03-10 09:00:00+00	2020-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC"}	[40,0,0,1583834400000,0,0,0,0,0,0,0,0,0,0]	\N
+old-split#0	JPY	0	active	0	0	3	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	\N	\N	f	{"currency":"JPY","scale":0,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","ceiling":3002399751580330}	[30,0,0,1583834400000,30,30,30,30,0,0,0,0,0,0,false,{"lent":30}]	\N
 old-split#2	JPY	0	active	10	0	4	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	\N	\N	f	{"currency":"JPY","scale":0,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","ceiling":3002399751580330}	[80,0,0,1583834400000,70,70,70,70,0,0,0,0,0,0,false,{"lent":-50}]	\N
 old-shop~ads	XXX	2	frozen	0	0	3	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	old-shop	\N	f	{"currency":"XXX","scale":2,"kind":"standard","parent":"old-shop","status":"frozen","overdraft":0,"timezone":"Asia/Kathmandu"}	[500,0,0,0,500,500,500,500,0,0,3,0,0,0]	\N
-old-city~bank	XXX	2	active	40	0	2	2020-03-10 09:00:00+00	2020-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC"}	[40,0,0,1583834400000,0,0,0,0,0,0,0,0,0,0]	\N
+old-shop	XXX	2	active	123456789011661	0	18	2020-03-10 09:00:00+00	2020-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":5,"timezone":"Asia/Kathmandu","rate_limit":1000,"metadata":{"name":"Café \\u003c\\"☕\\"\\u003e\\t"},"low_available":{"amount":123456789012300,"cooldown":"10m"}}	[123456789017382,0,1583831400000,1583831700000,691,691,691,691,0,1583830890000,0,0,0,0,false,{"rate_second":1583830920000,"rate":1,"low":{"sent":1583830800000,"owed":1,"episode":"evt_6a2e09b72fdc294c052babb01d20acb8"}}]	2020-03-10 09:10:00+00
 old-city	XXX	2	active	9007199254740017	0	4	2020-03-10 09:00:00+00	2020-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC"}	[9007199254740017,0,0,1583834400000,0,0,0,0,0,0,0,0,0,0]	\N
 old-shop~till	XXX	2	active	0	0	4	2020-03-10 09:00:00+00	2020-03-10 09:02:00+00	\N	old-city	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","posting":{"to":"old-city","every":"1m","mode":"each"}}	[6,0,0,1583834400000,0,0,0,0,0,0,0,0,0,0,false,{"posted_at":1583830800000,"moved_version":2,"posting_base":0,"posted_version":2,"posting_entry":3}]	\N
-old-split#0	JPY	0	active	0	0	3	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	\N	\N	f	{"currency":"JPY","scale":0,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","ceiling":3002399751580330}	[30,0,0,1583834400000,30,30,30,30,0,0,0,0,0,0,false,{"lent":30}]	\N
+old-split#1	JPY	0	active	14	0	4	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	\N	\N	f	{"currency":"JPY","scale":0,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","ceiling":3002399751580330}	[34,0,0,1583834400000,20,20,20,20,0,0,0,0,0,0,false,{"lent":20}]	\N
 recipient	XXX	2	active	0	0	1	2020-03-10 09:02:00+00	2020-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC"}	[0,0,0,0,0,0,0,0,0,0,0,0,0,0]	\N
 full	XXX	2	active	9007199254740991	0	1	2020-03-10 09:02:00+00	2020-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC"}	[9007199254740991,0,0,0,0,0,0,0,0,0,0,0,0,0]	\N
 full~till	XXX	2	active	10	0	2	2020-03-10 09:02:00+00	2020-03-10 09:02:00+00	\N	full	t	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","posting":{"to":"full","every":"1m","mode":"summary"}}	[10,0,0,1583834400000,0,0,0,0,0,0,0,0,0,0,false,{"posted_version":1,"posting_base":2,"posted_at":1583830920000,"moved_version":2}]	\N
-trial	XXX	2	active	49	0	5	2020-03-10 09:02:00+00	2020-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC"}	[55,0,1583834520000,1583834400000,6,6,6,6,0,0,0,0,0,0,[[44,0,50,50,1583834520000,2,"gift"]]]	2020-03-10 10:02:00+00
 sender	XXX	2	active	70	10	3	2020-03-10 09:02:00+00	2020-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC"}	[100,0,0,1583834400000,40,40,40,40,2,1583831820000,0,0,0,0]	\N
+trial	XXX	2	active	49	0	5	2020-03-10 09:02:00+00	2020-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC"}	[55,0,1583834520000,1583834400000,6,6,6,6,0,0,0,0,0,0,[[44,0,50,50,1583834520000,2,"gift"]]]	2020-03-10 10:02:00+00
 \.
 COPY public.claims (account, kind, name, state, amount, remaining, at, expires_at, counterparty, more) FROM stdin;
 old-shop	budget	newest	closed	0	0	2020-03-10 09:00:00+00	\N	old-shop~ads	\N
 old-shop	refund	debit	closed	100	70	2020-03-10 09:00:00+00	\N	\N	\N
 old-shop~register	item	P1	open	80	55	2020-03-10 09:00:00+00	\N	old-shop	\N
-old-shop~register	item	1B0C4FFF8D6D0DA90C05	open	3	3	2020-03-10 09:00:00+00	\N	\N	\N
+old-shop~register	item	710534F5F89CEFD2DD77	open	3	3	2020-03-10 09:00:00+00	\N	\N	\N
 sender	hold	lapsed	open	10	10	2020-03-10 09:02:00+00	2020-03-10 09:17:00+00	\N	\N
 trial	credit	gift	closed	50	50	2020-03-10 09:02:00+00	2020-03-10 10:02:00+00	\N	{"priority":50,"version":2}
 sender	flight	aloft	open	30	30	2020-03-10 09:02:00+00	2020-03-10 09:02:01+00	recipient	\N
 \.
 COPY public.commits (epoch, sequence, previous, first_at, at, partition, runs) FROM stdin;
 0	3	2	2020-02-10 09:00:00+00	2020-02-10 09:00:00+00	0	[["retired",3,3]]
+0	1	0	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	2	[]
 0	1	0	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	1	[]
 0	4	3	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	[]
-0	1	0	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	2	[]
 0	5	4	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	[["old-shop",1,1]]
 0	6	5	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	[["old-shop~ads",1,1]]
 0	7	6	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	[["old-shop~register",1,1]]
@@ -452,9 +452,9 @@ COPY public.commits (epoch, sequence, previous, first_at, at, partition, runs) F
 0	4	3	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	1	[["old-city~till",1,1]]
 0	8	7	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	[["old-shop~till",1,1]]
 0	2	1	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	2	[["old-split",1,1]]
-0	9	8	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	[["old-split#1",1,1]]
-0	5	4	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	1	[["old-split#2",1,1]]
 0	3	2	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	2	[["old-split#0",1,1]]
+0	5	4	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	1	[["old-split#2",1,1]]
+0	9	8	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	[["old-split#1",1,1]]
 0	10	9	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	[["old-shop",2,2]]
 0	11	10	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	[["old-shop",3,3]]
 0	12	11	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	[["old-shop",4,4]]
@@ -509,9 +509,9 @@ COPY public.entries_2020_03 (version, at, delta, balance, held, amount, inflow, 
 1	2020-03-10 09:00:00+00	0	0	0	0	0	0	old-city~till	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["lvlnw1hafosi"]}
 1	2020-03-10 09:00:00+00	0	0	0	0	0	0	old-shop~till	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2hr6fbceesd0b"]}
 1	2020-03-10 09:00:00+00	0	0	0	0	0	0	old-split	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["ggforhgy0vz7"]}
-1	2020-03-10 09:00:00+00	30	30	0	30	30	0	old-split#1	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2jtdaivdqjk2x"]}
-1	2020-03-10 09:00:00+00	30	30	0	30	30	0	old-split#2	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2jtdaivdqjk2x"]}
 1	2020-03-10 09:00:00+00	30	30	0	30	30	0	old-split#0	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2jtdaivdqjk2x"]}
+1	2020-03-10 09:00:00+00	30	30	0	30	30	0	old-split#2	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2jtdaivdqjk2x"]}
+1	2020-03-10 09:00:00+00	30	30	0	30	30	0	old-split#1	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2jtdaivdqjk2x"]}
 2	2020-03-10 09:00:00+00	-100	123456789012245	0	100	123456789012345	0	old-shop	debit	debit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	\N
 3	2020-03-10 09:00:00+00	-1	123456789012244	0	1	123456789012345	0	old-shop	forced	debit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["sglusagil4xj"],"metadata":[{"a":"1","b":"<é\\n😀>"}],"forced":[1]}
 4	2020-03-10 09:00:00+00	7	123456789012251	0	7	123456789012352	0	old-shop	credit	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["q6xc7lyvdpq8"]}
@@ -526,24 +526,29 @@ COPY public.entries_2020_03 (version, at, delta, balance, held, amount, inflow, 
 12	2020-03-10 09:00:00+00	-80	123456789011681	9	80	123456789012382	0	old-shop	park	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1ocwv1lns4ze5"],"counterparty":["old-shop~register"],"code":["P1"],"peer_version":[2]}
 2	2020-03-10 09:00:00+00	80	80	0	80	80	0	old-shop~register	park	transfer_in	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":[""],"counterparty":["old-shop"],"code":["P1"],"peer_version":[12]}
 3	2020-03-10 09:00:00+00	-25	55	0	25	80	0	old-shop~register	pay	debit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2a5bnkfdesy2n"],"code":["P1"]}
-4	2020-03-10 09:00:00+00	3	58	0	3	83	0	old-shop~register	unnamed	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1bpoj9svs32hz"],"code":["1B0C4FFF8D6D0DA90C05"]}
+4	2020-03-10 09:00:00+00	3	58	0	3	83	0	old-shop~register	unnamed	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1bpoj9svs32hz"],"code":["710534F5F89CEFD2DD77"]}
 13	2020-03-10 09:00:00+00	-11	123456789011670	9	11	123456789012382	0	old-shop	flown	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["gz2t8xif0dzw"],"counterparty":["old-city"]}
 2	2020-03-10 09:00:00+00	11	9007199254740011	0	11	9007199254740011	0	old-city	§in/old-shop/flown	transfer_in	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"shown_key":["flown"],"counterparty":["old-shop"]}
 14	2020-03-10 09:00:00+00	0	123456789011670	9	11	123456789012382	0	old-shop	§settle/flown	delivery	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[11],"fingerprint":["1"],"ref":["flown"],"counterparty":["old-city"]}
 15	2020-03-10 09:00:00+00	-5000	123456789006670	9	5000	123456789012382	0	old-shop	rejected	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2vhcfubwywgx4"],"counterparty":["old-city"]}
 3	2020-03-10 09:00:00+00	0	9007199254740011	0	5000	9007199254740011	0	old-city	§in/old-shop/rejected	rejection	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[5000],"fingerprint":["1"],"shown_key":["rejected"],"ref":["balance_overflow"],"counterparty":["old-shop"]}
 16	2020-03-10 09:00:00+00	5000	123456789011670	9	5000	123456789017382	0	old-shop	§settle/rejected	return	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"ref":["rejected"],"counterparty":["old-city"]}
-2	2020-03-10 09:00:00+00	-30	0	0	30	30	0	old-split#0	§loan/23RFHOYRL32GAAQAACTB6AV6ZR	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"requested":[30],"counterparty":["old-split#2"]}
-2	2020-03-10 09:00:00+00	-20	10	0	20	30	0	old-split#1	§loan/QZEN6LYFD7OROBD4H4MVHSXI5I	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"requested":[20],"counterparty":["old-split#2"]}
-3	2020-03-10 09:00:00+00	20	80	0	20	80	0	old-split#2	§in/old-split#1/§loan/QZEN6LYFD7OROBD4H4MVHSXI5I	transfer_in	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	2	§in/old-split#0/§loan/23RFHOYRL32GAAQAACTB6AV6ZR\t§in/old-split#1/§loan/QZEN6LYFD7OROBD4H4MVHSXI5I	{"delta":[30,20],"fingerprint":["1"],"shown_key":["§loan/23RFHOYRL32GAAQAACTB6AV6ZR","§loan/QZEN6LYFD7OROBD4H4MVHSXI5I"],"counterparty":["old-split#0","old-split#1"]}
-3	2020-03-10 09:00:00+00	0	0	0	30	30	0	old-split#0	§settle/§loan/23RFHOYRL32GAAQAACTB6AV6ZR	delivery	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[30],"fingerprint":["1"],"ref":["§loan/23RFHOYRL32GAAQAACTB6AV6ZR"],"counterparty":["old-split#2"]}
-3	2020-03-10 09:00:00+00	0	10	0	20	30	0	old-split#1	§settle/§loan/QZEN6LYFD7OROBD4H4MVHSXI5I	delivery	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[20],"fingerprint":["1"],"ref":["§loan/QZEN6LYFD7OROBD4H4MVHSXI5I"],"counterparty":["old-split#2"]}
+2	2020-03-10 09:00:00+00	-30	0	0	30	30	0	old-split#0	§loan/WZ4J42DW36QATBI2YJLCHC7GOE	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"requested":[30],"counterparty":["old-split#2"]}
+2	2020-03-10 09:00:00+00	-20	10	0	20	30	0	old-split#1	§loan/CBCGVLUHLMQDTPHUXTWDBRKMIO	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"requested":[20],"counterparty":["old-split#2"]}
+3	2020-03-10 09:00:00+00	20	80	0	20	80	0	old-split#2	§in/old-split#1/§loan/CBCGVLUHLMQDTPHUXTWDBRKMIO	transfer_in	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	2	§in/old-split#0/§loan/WZ4J42DW36QATBI2YJLCHC7GOE\t§in/old-split#1/§loan/CBCGVLUHLMQDTPHUXTWDBRKMIO	{"delta":[30,20],"fingerprint":["1"],"shown_key":["§loan/WZ4J42DW36QATBI2YJLCHC7GOE","§loan/CBCGVLUHLMQDTPHUXTWDBRKMIO"],"counterparty":["old-split#0","old-split#1"]}
+3	2020-03-10 09:00:00+00	0	0	0	30	30	0	old-split#0	§settle/§loan/WZ4J42DW36QATBI2YJLCHC7GOE	delivery	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[30],"fingerprint":["1"],"ref":["§loan/WZ4J42DW36QATBI2YJLCHC7GOE"],"counterparty":["old-split#2"]}
+3	2020-03-10 09:00:00+00	0	10	0	20	30	0	old-split#1	§settle/§loan/CBCGVLUHLMQDTPHUXTWDBRKMIO	delivery	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[20],"fingerprint":["1"],"ref":["§loan/CBCGVLUHLMQDTPHUXTWDBRKMIO"],"counterparty":["old-split#2"]}
 4	2020-03-10 09:00:00+00	-70	10	0	70	80	0	old-split#2	drawn	debit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	\N
 4	2020-03-10 09:00:00+00	4	14	0	4	34	0	old-split#1	credit	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["3skp1xixtbyk8"]}
 2	2020-03-10 09:00:00+00	40	40	0	40	40	0	old-city~till	sale	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["im8o3p0r9qc7"]}
 2	2020-03-10 09:00:00+00	6	6	0	6	6	0	old-shop~till	sale	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["acagqkcgnkv7"]}
-3	2020-03-10 09:00:00+00	0	0	0	0	500	0	old-shop~ads	§settings/2HSZX5WNDEULGGJJKUKWNOBSQW	settings	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"changes":[{"status":{"from":"active","to":"frozen"}}]}
+3	2020-03-10 09:00:00+00	0	0	0	0	500	0	old-shop~ads	§settings/WQDLNIDCWXI4FIWQPCIVJYE6MN	settings	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"changes":[{"status":{"from":"active","to":"frozen"}}]}
 18	2020-03-10 09:02:00+00	-9	123456789011661	0	9	123456789017382	0	old-shop	late	capture	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	2	§expiry/brief\tlate	{"type":["expiry","capture"],"delta":[0,-9],"amount":[9,0],"fingerprint":["","1jt4p1tfhiaic"],"ref":["brief"],"covered_at":[0,1583830800000]}
+2	2020-03-10 09:02:00+00	0	100	10	10	100	0	sender	lapsed	hold	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[10],"fingerprint":["p0zehhd709zm"],"expires_at":[1583831820000]}
+1	2020-03-10 09:02:00+00	5	5	0	5	5	0	trial	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["v2qqwljbhx6d"]}
+2	2020-03-10 09:02:00+00	50	55	0	50	55	0	trial	gift	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["16vfy3u926w0s"],"expires_at":[1583834520000],"grants":[[{"amount":50,"grant":"gift"}]],"grant_terms":[[{"grant":"gift","amount":50,"remaining":50,"held":0,"priority":50,"expires_at":1583834520000,"version":2}]]}
+5	2020-03-10 09:02:00+00	-3	49	0	3	55	0	trial	0170c3ad-eb40-7000-8000-000000000003	debit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	3	0170c3ad-eb40-7000-8000-000000000001\t0170c3ad-eb40-7000-8000-000000000002\t0170c3ad-eb40-7000-8000-000000000003	{"delta":[-1,-2,-3],"grants":[[{"amount":1,"grant":"gift"}],[{"amount":2,"grant":"gift"}],[{"amount":3,"grant":"gift"}]]}
+3	2020-03-10 09:02:00+00	-30	70	10	30	100	0	sender	aloft	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2mpbi4g6nljhc"],"counterparty":["recipient"]}
 3	2020-03-10 09:02:00+00	-40	0	0	40	40	0	old-city~till	§posting/old-city~till/1	posting	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2"],"counterparty":["old-city~bank"],"from_version":[2],"to_version":[2],"peer_version":[2],"occurred_at":[1583830919999]}
 2	2020-03-10 09:02:00+00	40	40	0	40	40	0	old-city~bank	§posting/old-city~till/1	posting	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":[""],"counterparty":["old-city~till"],"from_version":[2],"to_version":[2],"peer_version":[3],"occurred_at":[1583830919999]}
 3	2020-03-10 09:02:00+00	-6	0	0	6	6	0	old-shop~till	§posting/old-shop~till/1	posting	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2"],"ref":["sale"],"counterparty":["old-city"],"from_version":[2],"to_version":[2],"occurred_at":[1583830919999]}
@@ -554,27 +559,22 @@ COPY public.entries_2020_03 (version, at, delta, balance, held, amount, inflow, 
 1	2020-03-10 09:02:00+00	9007199254740991	9007199254740991	0	9007199254740991	9007199254740991	0	full	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1jon3sybthwwz"]}
 1	2020-03-10 09:02:00+00	2	2	0	2	2	0	full~till	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1cpjz1vw5jjcu"]}
 2	2020-03-10 09:02:00+00	8	10	0	8	10	0	full~till	sale	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["16r4p8y423vha"]}
-2	2020-03-10 09:02:00+00	0	100	10	10	100	0	sender	lapsed	hold	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[10],"fingerprint":["p0zehhd709zm"],"expires_at":[1583831820000]}
-1	2020-03-10 09:02:00+00	5	5	0	5	5	0	trial	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["v2qqwljbhx6d"]}
-2	2020-03-10 09:02:00+00	50	55	0	50	55	0	trial	gift	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["16vfy3u926w0s"],"expires_at":[1583834520000],"grants":[[{"amount":50,"grant":"gift"}]],"grant_terms":[[{"grant":"gift","amount":50,"remaining":50,"held":0,"priority":50,"expires_at":1583834520000,"version":2}]]}
-5	2020-03-10 09:02:00+00	-3	49	0	3	55	0	trial	0170c3ad-eb40-7000-8000-000000000003	debit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	3	0170c3ad-eb40-7000-8000-000000000001\t0170c3ad-eb40-7000-8000-000000000002\t0170c3ad-eb40-7000-8000-000000000003	{"delta":[-1,-2,-3],"grants":[[{"amount":1,"grant":"gift"}],[{"amount":2,"grant":"gift"}],[{"amount":3,"grant":"gift"}]]}
-3	2020-03-10 09:02:00+00	-30	70	10	30	100	0	sender	aloft	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2mpbi4g6nljhc"],"counterparty":["recipient"]}
 \.
 COPY public.flights (amount, sent_at, ended_at, slow, account, name, receiver) FROM stdin;
 11	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	old-shop	flown	old-city
 5000	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	old-shop	rejected	old-city
-30	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	old-split#0	§loan/23RFHOYRL32GAAQAACTB6AV6ZR	old-split#2
-20	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	old-split#1	§loan/QZEN6LYFD7OROBD4H4MVHSXI5I	old-split#2
+30	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	old-split#0	§loan/WZ4J42DW36QATBI2YJLCHC7GOE	old-split#2
+20	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	old-split#1	§loan/CBCGVLUHLMQDTPHUXTWDBRKMIO	old-split#2
 6	2020-03-10 09:02:00+00	2020-03-10 09:02:00+00	0	old-shop~till	§posting/old-shop~till/1	old-city
 \.
 COPY public.history_starts (at) FROM stdin;
 2020-03-01 00:00:00+00
 \.
 COPY public.hotledger_migrations (id, version_id, is_applied, tstamp) FROM stdin;
-1	0	t	2026-12-31 07:27:30.322636
-2	1	t	2026-12-31 07:27:30.326209
-3	2	t	2026-12-31 07:27:30.340177
-4	3	t	2026-12-31 07:27:30.359845
+1	0	t	2026-12-31 10:33:38.880456
+2	1	t	2026-12-31 10:33:38.884254
+3	2	t	2026-12-31 10:33:38.899584
+4	3	t	2026-12-31 10:33:38.9195
 \.
 COPY public.incidents (id, at, partition, generation, kind, detail, orphaned) FROM stdin;
 \.
@@ -590,9 +590,9 @@ COPY public.keys (stem, at, version, marks) FROM stdin;
 -9184317404890181515	2020-03-10 09:00:00+00	1	\N
 -5385049187073455653	2020-03-10 09:00:00+00	1	\N
 -8111987374337364916	2020-03-10 09:00:00+00	1	\N
--9119798461333279047	2020-03-10 09:00:00+00	1	\N
--5257897113930251360	2020-03-10 09:00:00+00	1	\N
 -8621864749521739158	2020-03-10 09:00:00+00	1	\N
+-5257897113930251360	2020-03-10 09:00:00+00	1	\N
+-9119798461333279047	2020-03-10 09:00:00+00	1	\N
 -8049405495845969704	2020-03-10 09:00:00+00	2	\N
 -7769619838045807958	2020-03-10 09:00:00+00	3	\N
 -9068326354358949052	2020-03-10 09:00:00+00	4	\N
@@ -613,17 +613,17 @@ COPY public.keys (stem, at, version, marks) FROM stdin;
 -7286998716254072206	2020-03-10 09:00:00+00	15	\N
 -4778712660568503135	2020-03-10 09:00:00+00	3	\N
 -8638253990401887138	2020-03-10 09:00:00+00	16	\N
--5813639469503072385	2020-03-10 09:00:00+00	2	\N
--8000065137683255522	2020-03-10 09:00:00+00	2	\N
--6208355675520936548	2020-03-10 09:00:00+00	3	\N
--6344353055775468675	2020-03-10 09:00:00+00	3	\N
--6709269299295716180	2020-03-10 09:00:00+00	3	\N
--8521914373047742311	2020-03-10 09:00:00+00	3	\N
+-7934232522050151069	2020-03-10 09:00:00+00	2	\N
+-6158332889235372197	2020-03-10 09:00:00+00	2	\N
+-6887572758701554580	2020-03-10 09:00:00+00	3	\N
+-5948497620833939486	2020-03-10 09:00:00+00	3	\N
+-7003302007738507457	2020-03-10 09:00:00+00	3	\N
+-9009403339257184596	2020-03-10 09:00:00+00	3	\N
 -5500180885256897468	2020-03-10 09:00:00+00	4	\N
 -8153517173919565175	2020-03-10 09:00:00+00	4	\N
 -8671342848214794955	2020-03-10 09:00:00+00	2	\N
 -5591225328327056229	2020-03-10 09:00:00+00	2	\N
--7300886214130283930	2020-03-10 09:00:00+00	3	\N
+-7383928138917880955	2020-03-10 09:00:00+00	3	\N
 -7158015129580019495	2020-03-10 09:02:00+00	18	\N
 -7404785767287140811	2020-03-10 09:02:00+00	3	\N
 -6796410943301917347	2020-03-10 09:02:00+00	3	\N
@@ -648,12 +648,12 @@ COPY public.operations (fingerprint, version, at, account, key) FROM stdin;
 COPY public.orphans (partition, generation, sequence, token, record) FROM stdin;
 \.
 COPY public.outbox (id, at, due_at, attempts, body, receiver, type, account, in_episode, since, failure) FROM stdin;
-evt_d93f781407e0fb8abd28db003f518d2e	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	{"id":"evt_a01727ecbbc88829d68bb8d31c0e741f","type":"available.low","at":"2020-03-10T09:00:00Z","account":"old-shop","version":2,"data":{"available":123456789012245,"low_available":123456789012300,"cause":"debit"}}				f	\N	
+evt_afd1ea25573668b4a2f04c205771a94b	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	{"id":"evt_6a2e09b72fdc294c052babb01d20acb8","type":"available.low","at":"2020-03-10T09:00:00Z","account":"old-shop","version":2,"data":{"available":123456789012245,"low_available":123456789012300,"cause":"debit"}}				f	\N	
 \.
 COPY public.partition_cursors (partition, partitions, ledger, generation, sequence, token, fenced, at, operations, recent, epoch, bytes, refusal) FROM stdin;
-0	3	J7JTUBU5X6V6ZV454RHONDCTRT	1	40	c571723747cb2ac1	0	1583830920000	40	37ff96704a0125db768b3a2af5c5222e3c5fd6b78280e3d0737004a74db6d1cb589be3954a0265684824348b912d4d2cb6b430cfc8c591bd1317ea487000d7644e288d39f82db383f3264e2e44da111ad50ed0fc4d0f0be5cfeb24df899e32c9d9ccab29c2a11ae65782ef96548cfeb537890f4d6bb3d406d9729ee215f9656b616804bf38fb19049b39b905ceac81fe947d90ac2e845fbbd59a0ba3093af986b817df7e0ce3a79facc6f13d397ddc78d0517b2b1cf4e64f36ed578818b35aa185b7315e44bf8b61aaab6588cd82541bff38bb0532df7c879b10e42f90fc1d6f9bf1b9e07d7b73f2a1c1ab98fe27a9a746ead5c751d65778c571723747cb2ac1	0	15362	
-1	3	J7JTUBU5X6V6ZV454RHONDCTRT	1	16	721dd17c96e8e858	0	1583830920000	19	O3UNNZMEKFZNQU2M9af270fa8cc32a05640c09e23983edef933e308c2458a332bdd0815ba8eee45ab6e3eef19450c8778a178737bbaba9e46891b01dec1af3d2217ced92b6fc586da26c98343b31dc18654cae22b8cfd8601bb86539f4d7315333fef90f355af2df6ed7699d45222e954a05d6f7e57ea346f9da26d8a43f82bc721dd17c96e8e858	0	5443	
-2	3	J7JTUBU5X6V6ZV454RHONDCTRT	1	5	8434aa1e50f2bec6	0	1583830800000	5	WIIK7GMACJ2V6DHRe988a26501cb0acf2c459bb1a0e8551c13dc53e39eac872ff0cc19aebf6f84a38434aa1e50f2bec6	0	1628	
+0	3	GU6ZAB45ZLAM66ITCRUBYCXAS4	1	40	baff089b17ca6b3f	0	1583830920000	40	664aa9d2965a8544068d129c4dd49cd180ae21fd1575e2672724cc6a0045b00a8a558be19de10c711cd2b602744601f4b02f0d505be753ed6e5f3abd0cf21a717fcde40519f03413938d22ad3d76fcee09277bfa1de3b1ec302d9f8721230e85d362102f57b36a1862bc9da9bbd818b6baaf763f4094fade409cb0bff680521a5f442d2c058ae0580ee7ed6e67d6042afa28e31060530978829852cd8d74e9e99e6f3196ddaff95f5bbd476df16d6b026aea79dcbd76ecd9c34a965eefcaad88f3b5bc7fe0a165b58a84249d165e3cbd9ad96d009db99a2ae39bc90e3b7869bbac6f90c259f2f8c7e77bc177ed368a0290fd365ec195c6ebbaff089b17ca6b3f	0	15378	
+1	3	GU6ZAB45ZLAM66ITCRUBYCXAS4	1	16	422583fddf2293e7	0	1583830920000	19	E6O7RUQJOJXBCT3N29bd6d03504f19eb4feb401e8d49f6bf0efb7852a0f7b21d6afab496a17730d6c097d8250fd0d177274eb223d576527c552c4e19693171b05533f77b3106bbfa16bef1a81a9d532024af5388088c9422379be2452ea9e02afacd531ccd2443fe6332dbb5a9506c80367ff15c573b7d5f4c40f2adc2b79d91422583fddf2293e7	0	5444	
+2	3	GU6ZAB45ZLAM66ITCRUBYCXAS4	1	5	cb038ff15cd72f96	0	1583830800000	5	LHVOJLCMBBGJYZLE1ce4c2534fc429d8a5208f1711c40eeaa4947d607921f95a914124087dc09f5fcb038ff15cd72f96	0	1628	
 \.
 COPY public.past_settings (at, version, account, name, was) FROM stdin;
 2020-03-10 09:00:00+00	3	old-shop~ads	status	"active"

@@ -442,56 +442,56 @@ ALTER TABLE ONLY public.runs ATTACH PARTITION public.entries_2150_03 FOR VALUES 
 COPY public.accounts (id, currency, scale, status, balance, held, version, created_at, updated_at, parent, posting_to, unposted, settings, counters, due_at) FROM stdin;
 retired	XXX	2	active	80	0	3	2020-02-10 09:00:00+00	2020-02-10 09:00:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC"}	[100,0,0,1581328800000,20,20,20,20,0,0,0,0,0,0]	\N
 old-split	JPY	0	active	0	0	1	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	\N	\N	f	{"currency":"JPY","scale":0,"kind":"standard","shards":3,"status":"active","overdraft":0,"timezone":"UTC","opening":90}	[0,0,0,0,0,0,0,0,0,0,0,0,0,0]	\N
-old-city~bank	XXX	2	active	40	15	3	2020-03-10 09:00:00+00	2150-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC"}	[40,0,0,5686192800000,15,15,15,15,1,5686190220000,0,0,0,0]	\N
-old-split#1	JPY	0	active	14	0	4	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	\N	\N	f	{"currency":"JPY","scale":0,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","ceiling":3002399751580330}	[34,0,0,1583834400000,20,20,20,20,0,0,0,0,0,0,false,{"lent":20}]	\N
-old-shop~register	XXX	2	active	58	0	4	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"suspense","status":"active","overdraft":0,"timezone":"UTC"}	[83,0,0,1583834400000,25,25,25,25,2,0,0,0,0,0]	\N
 old-city~till	XXX	2	active	0	0	3	2020-03-10 09:00:00+00	2020-03-10 09:02:00+00	\N	old-city~bank	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","posting":{"to":"old-city~bank","every":"1m","mode":"summary"}}	[40,0,0,1583834400000,0,0,0,0,0,0,0,0,0,0,false,{"posted_at":1583830800000,"moved_version":2,"posting_base":0,"posting_entry":3,"posted_version":2}]	\N
+old-shop	XXX	2	active	123456789011661	0	19	2020-03-10 09:00:00+00	2150-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":5,"timezone":"Asia/Kathmandu","rate_limit":1000,"metadata":{"name":"Café \\u003c\\"☕\\"\\u003e\\t"}}	[123456789017382,0,0,0,0,0,0,0,0,1583830890000,19,0,0,0,false,{"rate_second":1583830920000,"rate":1,"low":{"sent":1583830800000}}]	\N
+old-shop~register	XXX	2	active	58	0	4	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"suspense","status":"active","overdraft":0,"timezone":"UTC"}	[83,0,0,1583834400000,25,25,25,25,2,0,0,0,0,0]	\N
+old-split#0	JPY	0	active	0	0	3	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	\N	\N	f	{"currency":"JPY","scale":0,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","ceiling":3002399751580330}	[30,0,0,1583834400000,30,30,30,30,0,0,0,0,0,0,false,{"lent":30}]	\N
 old-split#2	JPY	0	active	10	0	4	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	\N	\N	f	{"currency":"JPY","scale":0,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","ceiling":3002399751580330}	[80,0,0,1583834400000,70,70,70,70,0,0,0,0,0,0,false,{"lent":-50}]	\N
 old-shop~ads	XXX	2	frozen	0	0	3	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	old-shop	\N	f	{"currency":"XXX","scale":2,"kind":"standard","parent":"old-shop","status":"frozen","overdraft":0,"timezone":"Asia/Kathmandu"}	[500,0,0,0,500,500,500,500,0,0,3,0,0,0]	\N
+old-city~bank	XXX	2	active	40	15	3	2020-03-10 09:00:00+00	2150-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC"}	[40,0,0,5686192800000,15,15,15,15,1,5686190220000,0,0,0,0]	\N
 old-city	XXX	2	active	9007199254740017	0	4	2020-03-10 09:00:00+00	2020-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC"}	[9007199254740017,0,0,1583834400000,0,0,0,0,0,0,0,0,0,0]	\N
 old-shop~till	XXX	2	active	0	0	4	2020-03-10 09:00:00+00	2020-03-10 09:02:00+00	\N	old-city	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","posting":{"to":"old-city","every":"1m","mode":"each"}}	[6,0,0,1583834400000,0,0,0,0,0,0,0,0,0,0,false,{"posted_at":1583830800000,"moved_version":2,"posting_base":0,"posted_version":2,"posting_entry":3}]	\N
-new-split#1	JPY	0	active	14	0	4	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	\N	\N	f	{"currency":"JPY","scale":0,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","ceiling":3002399751580330}	[34,0,0,5686192800000,20,20,20,20,0,0,0,0,0,0,false,{"lent":20}]	\N
-old-shop	XXX	2	active	123456789011661	0	19	2020-03-10 09:00:00+00	2150-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":5,"timezone":"Asia/Kathmandu","rate_limit":1000,"metadata":{"name":"Café \\u003c\\"☕\\"\\u003e\\t"}}	[123456789017382,0,0,0,0,0,0,0,0,1583830890000,19,0,0,0,false,{"rate_second":1583830920000,"rate":1,"low":{"sent":1583830800000}}]	\N
-old-split#0	JPY	0	active	0	0	3	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	\N	\N	f	{"currency":"JPY","scale":0,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","ceiling":3002399751580330}	[30,0,0,1583834400000,30,30,30,30,0,0,0,0,0,0,false,{"lent":30}]	\N
-plan	XXX	2	active	149	30	12	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","allowance":{"amount":20,"every":"month","priority":10,"rollover_max":5},"low_available":{"amount":1000,"cooldown":"1h"}}	[179,0,5686192920000,5686192800000,51,51,51,51,1,5686190220000,0,5686189320000,5686189320000,5688867720000,[[0,0,20,10,5688867720000,2,"§allowance/5686189320000-5688867720000"],[49,30,50,20,5686362120000,3,"promo"]],{"low":{"sent":5686189320000,"owed":1,"episode":"evt_416642b17900f72ee5c3a2136915799d"}}]	2150-03-10 10:02:00+00
+old-split#1	JPY	0	active	14	0	4	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	\N	\N	f	{"currency":"JPY","scale":0,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","ceiling":3002399751580330}	[34,0,0,1583834400000,20,20,20,20,0,0,0,0,0,0,false,{"lent":20}]	\N
 new-split#2	JPY	0	active	10	0	4	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	\N	\N	f	{"currency":"JPY","scale":0,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","ceiling":3002399751580330}	[80,0,0,5686192800000,70,70,70,70,0,0,0,0,0,0,false,{"lent":-50}]	\N
-meter	XXX	2	active	878	30	14	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC"}	[1000,0,0,5686192800000,64,71,71,71,1,9007199254740991,0,0,0,0]	\N
+new-split#1	JPY	0	active	14	0	4	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	\N	\N	f	{"currency":"JPY","scale":0,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","ceiling":3002399751580330}	[34,0,0,5686192800000,20,20,20,20,0,0,0,0,0,0,false,{"lent":20}]	\N
 capped	XXX	2	active	975	35	3	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","caps":[{"period":"day","amount":100,"paced":false},{"period":"month","amount":9000,"paced":true}]}	[1000,0,0,5686192800000,60,60,60,60,1,5686275720000,0,0,0,0,false,{"cap_plan":{"recent":60,"spent":60,"minute":5686189320000,"from":0}}]	\N
-org	XXX	2	active	9990	0	6	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"Pacific/Auckland","caps":[{"period":"day","amount":500,"paced":false}]}	[10000,0,0,0,10,10,10,10,0,0,6,0,0,0,false,{"periods":{"hour":[5686189200000,5686192800000],"week":[5686070400000,5686675200000],"day":[5686156800000,5686243200000],"month":[5685379200000,5688057600000]}}]	\N
-org~team	XXX	2	active	-10	0	5	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	org	\N	f	{"currency":"XXX","scale":2,"kind":"standard","parent":"org","status":"active","overdraft":0,"timezone":"UTC","unfunded":true}	[0,0,0,5686192800000,10,10,10,10,0,0,0,0,0,0]	\N
 recipient	XXX	2	active	0	0	1	2020-03-10 09:02:00+00	2020-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC"}	[0,0,0,0,0,0,0,0,0,0,0,0,0,0]	\N
 full	XXX	2	active	9007199254740991	0	1	2020-03-10 09:02:00+00	2020-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC"}	[9007199254740991,0,0,0,0,0,0,0,0,0,0,0,0,0]	\N
 full~till	XXX	2	active	10	0	2	2020-03-10 09:02:00+00	2020-03-10 09:02:00+00	\N	full	t	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","posting":{"to":"full","every":"1m","mode":"summary"}}	[10,0,0,1583834400000,0,0,0,0,0,0,0,0,0,0,false,{"posted_version":1,"posting_base":2,"posted_at":1583830920000,"moved_version":2}]	\N
-trial	XXX	2	active	49	0	5	2020-03-10 09:02:00+00	2020-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC"}	[55,0,1583834520000,1583834400000,6,6,6,6,0,0,0,0,0,0,[[44,0,50,50,1583834520000,2,"gift"]]]	2020-03-10 10:02:00+00
 sender	XXX	2	active	70	10	3	2020-03-10 09:02:00+00	2020-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC"}	[100,0,0,1583834400000,40,40,40,40,2,1583831820000,0,0,0,0]	\N
-new-shop~ads	XXX	2	frozen	0	0	3	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	new-shop	\N	f	{"currency":"XXX","scale":2,"kind":"standard","parent":"new-shop","status":"frozen","overdraft":0,"timezone":"Asia/Kathmandu"}	[500,0,0,0,500,500,500,500,0,0,3,0,0,0]	\N
-new-shop	XXX	2	active	123456789011661	0	18	2150-03-10 09:00:00+00	2150-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":5,"timezone":"Asia/Kathmandu","rate_limit":1000,"metadata":{"name":"Café \\u003c\\"☕\\"\\u003e\\t"},"low_available":{"amount":123456789012300,"cooldown":"10m"}}	[123456789017382,0,5686189800000,5686190100000,691,691,691,691,0,5686189290000,0,0,0,0,false,{"rate_second":5686189320000,"rate":1,"low":{"sent":5686189200000,"owed":1,"episode":"evt_c71c37119bddfd195da88e8f22e19d69"}}]	2150-03-10 09:10:00+00
+new-split#0	JPY	0	active	0	0	3	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	\N	\N	f	{"currency":"JPY","scale":0,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","ceiling":3002399751580330}	[30,0,0,5686192800000,30,30,30,30,0,0,0,0,0,0,false,{"lent":30}]	\N
+trial	XXX	2	active	49	0	5	2020-03-10 09:02:00+00	2020-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC"}	[55,0,1583834520000,1583834400000,6,6,6,6,0,0,0,0,0,0,[[44,0,50,50,1583834520000,2,"gift"]]]	2020-03-10 10:02:00+00
 new-split	JPY	0	active	0	0	1	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	\N	\N	f	{"currency":"JPY","scale":0,"kind":"standard","shards":3,"status":"active","overdraft":0,"timezone":"UTC","opening":90}	[0,0,0,0,0,0,0,0,0,0,0,0,0,0]	\N
 new-city~till	XXX	2	active	0	0	3	2150-03-10 09:00:00+00	2150-03-10 09:02:00+00	\N	new-city~bank	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","posting":{"to":"new-city~bank","every":"1m","mode":"summary"}}	[40,0,0,5686192800000,0,0,0,0,0,0,0,0,0,0,false,{"posted_at":5686189200000,"moved_version":2,"posting_base":0,"posting_entry":3,"posted_version":2}]	\N
 new-shop~register	XXX	2	active	58	0	4	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"suspense","status":"active","overdraft":0,"timezone":"UTC"}	[83,0,0,5686192800000,25,25,25,25,2,0,0,0,0,0]	\N
 new-city~bank	XXX	2	active	40	0	2	2150-03-10 09:00:00+00	2150-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC"}	[40,0,0,5686192800000,0,0,0,0,0,0,0,0,0,0]	\N
-new-split#0	JPY	0	active	0	0	3	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	\N	\N	f	{"currency":"JPY","scale":0,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","ceiling":3002399751580330}	[30,0,0,5686192800000,30,30,30,30,0,0,0,0,0,0,false,{"lent":30}]	\N
+new-shop~ads	XXX	2	frozen	0	0	3	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	new-shop	\N	f	{"currency":"XXX","scale":2,"kind":"standard","parent":"new-shop","status":"frozen","overdraft":0,"timezone":"Asia/Kathmandu"}	[500,0,0,0,500,500,500,500,0,0,3,0,0,0]	\N
+new-shop	XXX	2	active	123456789011661	0	18	2150-03-10 09:00:00+00	2150-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":5,"timezone":"Asia/Kathmandu","rate_limit":1000,"metadata":{"name":"Café \\u003c\\"☕\\"\\u003e\\t"},"low_available":{"amount":123456789012300,"cooldown":"10m"}}	[123456789017382,0,5686189800000,5686190100000,691,691,691,691,0,5686189290000,0,0,0,0,false,{"rate_second":5686189320000,"rate":1,"low":{"sent":5686189200000,"owed":1,"episode":"evt_47f2ed2aec139b863f23e16087b78e22"}}]	2150-03-10 09:10:00+00
 new-city	XXX	2	active	9007199254740017	0	4	2150-03-10 09:00:00+00	2150-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC"}	[9007199254740017,0,0,5686192800000,0,0,0,0,0,0,0,0,0,0]	\N
 new-shop~till	XXX	2	active	0	0	4	2150-03-10 09:00:00+00	2150-03-10 09:02:00+00	\N	new-city	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","posting":{"to":"new-city","every":"1m","mode":"each"}}	[6,0,0,5686192800000,0,0,0,0,0,0,0,0,0,0,false,{"posted_at":5686189200000,"moved_version":2,"posting_base":0,"posted_version":2,"posting_entry":3}]	\N
+plan	XXX	2	active	149	30	12	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","allowance":{"amount":20,"every":"month","priority":10,"rollover_max":5},"low_available":{"amount":1000,"cooldown":"1h"}}	[179,0,5686192920000,5686192800000,51,51,51,51,1,5686190220000,0,5686189320000,5686189320000,5688867720000,[[0,0,20,10,5688867720000,2,"§allowance/5686189320000-5688867720000"],[49,30,50,20,5686362120000,3,"promo"]],{"low":{"sent":5686189320000,"owed":1,"episode":"evt_06b9e0e6b400ce9ef5e2ea1b87c8cc55"}}]	2150-03-10 10:02:00+00
 org~night	XXX	2	active	600	0	1	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	org~team	\N	f	{"currency":"XXX","scale":2,"kind":"standard","parent":"org~team","status":"active","overdraft":0,"timezone":"UTC","schedule":{"hours":[{"days":["sat"],"from":"22:00","to":"02:00"}],"paced":false}}	[600,0,0,0,0,0,0,0,0,0,0,0,0,0]	\N
+meter	XXX	2	active	878	30	14	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC"}	[1000,0,0,5686192800000,64,71,71,71,1,9007199254740991,0,0,0,0]	\N
 org~ad	XXX	2	active	590	0	5	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	org~team	\N	f	{"currency":"XXX","scale":2,"kind":"standard","parent":"org~team","status":"active","overdraft":0,"timezone":"UTC","schedule":{"ends_at":"2150-03-10T09:12:00Z","paced":true}}	[600,0,0,5686192800000,10,10,10,10,0,0,0,0,0,0,false,{"plan":{"spent":10,"recent":10,"minute":5686189320000,"from":5686189320000}}]	\N
-models	XXX	2	active	55	0	6	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","allowance":{"amount":900,"every":"month","priority":50,"rollover_max":0}}	[70,0,5686362120000,0,15,15,15,15,0,0,6,5686189320000,5686189320000,5688867720000,[[35,0,50,10,0,3,"large",false,"{\\"model\\":[\\"large\\",\\"vision\\"]}"],[0,0,70,50,5687226120000,4,"soon",5686362120000,false],[20,0,20,50,5688867720000,2,"§allowance/5686189320000-5688867720000"]],{"restricted":1,"running":{"amount":20,"every":"month","priority":50,"anchor":5686189320000}}]	2150-03-12 09:02:00+00
-recipient~seller	XXX	2	active	57	0	3	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC"}	[97,0,0,5686192800000,0,0,0,0,0,0,0,0,0,0]	\N
+org	XXX	2	active	9990	0	6	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"Pacific/Auckland","caps":[{"period":"day","amount":500,"paced":false}]}	[10000,0,0,0,10,10,10,10,0,0,6,0,0,0,false,{"periods":{"hour":[5686189200000,5686192800000],"week":[5686070400000,5686675200000],"day":[5686156800000,5686243200000],"month":[5685379200000,5688057600000]}}]	\N
+org~team	XXX	2	active	-10	0	5	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	org	\N	f	{"currency":"XXX","scale":2,"kind":"standard","parent":"org","status":"active","overdraft":0,"timezone":"UTC","unfunded":true}	[0,0,0,5686192800000,10,10,10,10,0,0,0,0,0,0]	\N
 sender~buyer	XXX	2	active	430	0	6	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC"}	[540,0,0,5686192800000,70,70,70,70,0,0,0,0,0,0]	\N
 sender~fees	XXX	2	active	13	0	3	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC"}	[13,0,0,5686192800000,0,0,0,0,0,0,0,0,0,0]	\N
+recipient~seller	XXX	2	active	57	0	3	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC"}	[97,0,0,5686192800000,0,0,0,0,0,0,0,0,0,0]	\N
+models	XXX	2	active	55	0	6	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	\N	\N	f	{"currency":"XXX","scale":2,"kind":"standard","status":"active","overdraft":0,"timezone":"UTC","allowance":{"amount":900,"every":"month","priority":50,"rollover_max":0}}	[70,0,5686362120000,0,15,15,15,15,0,0,6,5686189320000,5686189320000,5688867720000,[[35,0,50,10,0,3,"large",false,"{\\"model\\":[\\"large\\",\\"vision\\"]}"],[0,0,70,50,5687226120000,4,"soon",5686362120000,false],[20,0,20,50,5688867720000,2,"§allowance/5686189320000-5688867720000"]],{"restricted":1,"running":{"amount":20,"every":"month","priority":50,"anchor":5686189320000}}]	2150-03-12 09:02:00+00
 \.
 COPY public.claims (account, kind, name, state, amount, remaining, at, expires_at, counterparty, more) FROM stdin;
 old-shop	budget	newest	closed	0	0	2020-03-10 09:00:00+00	\N	old-shop~ads	\N
 old-shop	refund	debit	closed	100	70	2020-03-10 09:00:00+00	\N	\N	\N
 old-shop~register	item	P1	open	80	55	2020-03-10 09:00:00+00	\N	old-shop	\N
-old-shop~register	item	1B0C4FFF8D6D0DA90C05	open	3	3	2020-03-10 09:00:00+00	\N	\N	\N
+old-shop~register	item	710534F5F89CEFD2DD77	open	3	3	2020-03-10 09:00:00+00	\N	\N	\N
 sender	hold	lapsed	open	10	10	2020-03-10 09:02:00+00	2020-03-10 09:17:00+00	\N	\N
 trial	credit	gift	closed	50	50	2020-03-10 09:02:00+00	2020-03-10 10:02:00+00	\N	{"priority":50,"version":2}
 sender	flight	aloft	open	30	30	2020-03-10 09:02:00+00	2020-03-10 09:02:01+00	recipient	\N
 new-shop	budget	newest	closed	0	0	2150-03-10 09:00:00+00	\N	new-shop~ads	\N
 new-shop	refund	debit	closed	100	70	2150-03-10 09:00:00+00	\N	\N	\N
 new-shop~register	item	P1	open	80	55	2150-03-10 09:00:00+00	\N	new-shop	\N
-new-shop~register	item	F8F949152A96EB48332B	open	3	3	2150-03-10 09:00:00+00	\N	\N	\N
+new-shop~register	item	CE238C16680322ABC8BF	open	3	3	2150-03-10 09:00:00+00	\N	\N	\N
 old-city~bank	hold	live	open	15	15	2150-03-10 09:02:00+00	2150-03-10 09:17:00+00	\N	\N
 capped	hold	live	open	60	35	2150-03-10 09:02:00+00	2150-03-11 09:02:00+00	\N	\N
 meter	hold	lease	open	30	30	2150-03-10 09:02:00+00	2150-03-10 09:17:00+00	\N	{"used":15,"lifetime":900000,"on_expiry":"capture"}
@@ -506,9 +506,9 @@ models	credit	soon	closed	70	70	2150-03-10 09:02:00+00	2150-03-22 09:02:00+00	\N
 \.
 COPY public.commits (epoch, sequence, previous, first_at, at, partition, runs) FROM stdin;
 0	3	2	2020-02-10 09:00:00+00	2020-02-10 09:00:00+00	0	[["retired",3,3]]
+0	1	0	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	2	[]
 0	1	0	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	1	[]
 0	4	3	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	[]
-0	1	0	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	2	[]
 0	5	4	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	[["old-shop",1,1]]
 0	6	5	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	[["old-shop~ads",1,1]]
 0	7	6	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	[["old-shop~register",1,1]]
@@ -517,9 +517,9 @@ COPY public.commits (epoch, sequence, previous, first_at, at, partition, runs) F
 0	4	3	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	1	[["old-city~till",1,1]]
 0	8	7	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	[["old-shop~till",1,1]]
 0	2	1	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	2	[["old-split",1,1]]
-0	9	8	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	[["old-split#1",1,1]]
-0	5	4	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	1	[["old-split#2",1,1]]
 0	3	2	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	2	[["old-split#0",1,1]]
+0	5	4	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	1	[["old-split#2",1,1]]
+0	9	8	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	[["old-split#1",1,1]]
 0	10	9	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	[["old-shop",2,2]]
 0	11	10	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	[["old-shop",3,3]]
 0	12	11	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	[["old-shop",4,4]]
@@ -572,9 +572,9 @@ COPY public.commits (epoch, sequence, previous, first_at, at, partition, runs) F
 0	19	18	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	1	[["new-city~till",1,1]]
 0	44	43	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	[["new-shop~till",1,1]]
 0	20	19	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	1	[["new-split",1,1]]
+0	45	44	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	[["new-split#2",1,1]]
 0	21	20	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	1	[["new-split#0",1,1]]
 0	6	5	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	2	[["new-split#1",1,1]]
-0	45	44	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	[["new-split#2",1,1]]
 0	46	45	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	[["new-shop",2,2]]
 0	47	46	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	[["new-shop",3,3]]
 0	48	47	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	[["new-shop",4,4]]
@@ -596,6 +596,8 @@ COPY public.commits (epoch, sequence, previous, first_at, at, partition, runs) F
 0	62	61	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	[["new-shop",16,16]]
 0	7	6	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	2	[["new-split#1",2,2]]
 0	8	7	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	2	[["new-split#1",3,3]]
+0	67	66	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	0	[["new-shop",17,18]]
+0	27	26	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	1	[["new-city~till",3,3],["new-city~bank",2,2]]
 0	68	67	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	0	[["new-shop~till",3,3]]
 0	28	27	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	1	[["new-city",4,4]]
 0	69	68	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	0	[["new-shop~till",4,4]]
@@ -647,8 +649,6 @@ COPY public.commits (epoch, sequence, previous, first_at, at, partition, runs) F
 0	26	25	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	1	[["new-city~till",2,2]]
 0	65	64	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	[["new-shop~till",2,2]]
 0	66	65	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	[["new-shop~ads",3,3]]
-0	67	66	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	0	[["new-shop",17,18]]
-0	27	26	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	1	[["new-city~till",3,3],["new-city~bank",2,2]]
 \.
 COPY public.entries_2020_03 (version, at, delta, balance, held, amount, inflow, laps, account, key, type, requested, ref, counterparty, code, expires_at, reserved, reserved_at, from_version, to_version, peer_version, metadata, count, keys, columns) FROM stdin;
 1	2020-03-10 09:00:00+00	123456789012345	123456789012345	0	123456789012345	123456789012345	0	old-shop	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["dutxeoip7w63"]}
@@ -659,9 +659,9 @@ COPY public.entries_2020_03 (version, at, delta, balance, held, amount, inflow, 
 1	2020-03-10 09:00:00+00	0	0	0	0	0	0	old-city~till	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["lvlnw1hafosi"]}
 1	2020-03-10 09:00:00+00	0	0	0	0	0	0	old-shop~till	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2hr6fbceesd0b"]}
 1	2020-03-10 09:00:00+00	0	0	0	0	0	0	old-split	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["ggforhgy0vz7"]}
-1	2020-03-10 09:00:00+00	30	30	0	30	30	0	old-split#1	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2jtdaivdqjk2x"]}
-1	2020-03-10 09:00:00+00	30	30	0	30	30	0	old-split#2	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2jtdaivdqjk2x"]}
 1	2020-03-10 09:00:00+00	30	30	0	30	30	0	old-split#0	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2jtdaivdqjk2x"]}
+1	2020-03-10 09:00:00+00	30	30	0	30	30	0	old-split#2	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2jtdaivdqjk2x"]}
+1	2020-03-10 09:00:00+00	30	30	0	30	30	0	old-split#1	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2jtdaivdqjk2x"]}
 2	2020-03-10 09:00:00+00	-100	123456789012245	0	100	123456789012345	0	old-shop	debit	debit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	\N
 3	2020-03-10 09:00:00+00	-1	123456789012244	0	1	123456789012345	0	old-shop	forced	debit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["sglusagil4xj"],"metadata":[{"a":"1","b":"<é\\n😀>"}],"forced":[1]}
 4	2020-03-10 09:00:00+00	7	123456789012251	0	7	123456789012352	0	old-shop	credit	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["q6xc7lyvdpq8"]}
@@ -676,24 +676,29 @@ COPY public.entries_2020_03 (version, at, delta, balance, held, amount, inflow, 
 12	2020-03-10 09:00:00+00	-80	123456789011681	9	80	123456789012382	0	old-shop	park	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1ocwv1lns4ze5"],"counterparty":["old-shop~register"],"code":["P1"],"peer_version":[2]}
 2	2020-03-10 09:00:00+00	80	80	0	80	80	0	old-shop~register	park	transfer_in	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":[""],"counterparty":["old-shop"],"code":["P1"],"peer_version":[12]}
 3	2020-03-10 09:00:00+00	-25	55	0	25	80	0	old-shop~register	pay	debit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2a5bnkfdesy2n"],"code":["P1"]}
-4	2020-03-10 09:00:00+00	3	58	0	3	83	0	old-shop~register	unnamed	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1bpoj9svs32hz"],"code":["1B0C4FFF8D6D0DA90C05"]}
+4	2020-03-10 09:00:00+00	3	58	0	3	83	0	old-shop~register	unnamed	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1bpoj9svs32hz"],"code":["710534F5F89CEFD2DD77"]}
 13	2020-03-10 09:00:00+00	-11	123456789011670	9	11	123456789012382	0	old-shop	flown	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["gz2t8xif0dzw"],"counterparty":["old-city"]}
 2	2020-03-10 09:00:00+00	11	9007199254740011	0	11	9007199254740011	0	old-city	§in/old-shop/flown	transfer_in	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"shown_key":["flown"],"counterparty":["old-shop"]}
 14	2020-03-10 09:00:00+00	0	123456789011670	9	11	123456789012382	0	old-shop	§settle/flown	delivery	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[11],"fingerprint":["1"],"ref":["flown"],"counterparty":["old-city"]}
 15	2020-03-10 09:00:00+00	-5000	123456789006670	9	5000	123456789012382	0	old-shop	rejected	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2vhcfubwywgx4"],"counterparty":["old-city"]}
 3	2020-03-10 09:00:00+00	0	9007199254740011	0	5000	9007199254740011	0	old-city	§in/old-shop/rejected	rejection	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[5000],"fingerprint":["1"],"shown_key":["rejected"],"ref":["balance_overflow"],"counterparty":["old-shop"]}
 16	2020-03-10 09:00:00+00	5000	123456789011670	9	5000	123456789017382	0	old-shop	§settle/rejected	return	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"ref":["rejected"],"counterparty":["old-city"]}
-2	2020-03-10 09:00:00+00	-30	0	0	30	30	0	old-split#0	§loan/23RFHOYRL32GAAQAACTB6AV6ZR	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"requested":[30],"counterparty":["old-split#2"]}
-2	2020-03-10 09:00:00+00	-20	10	0	20	30	0	old-split#1	§loan/QZEN6LYFD7OROBD4H4MVHSXI5I	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"requested":[20],"counterparty":["old-split#2"]}
-3	2020-03-10 09:00:00+00	20	80	0	20	80	0	old-split#2	§in/old-split#1/§loan/QZEN6LYFD7OROBD4H4MVHSXI5I	transfer_in	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	2	§in/old-split#0/§loan/23RFHOYRL32GAAQAACTB6AV6ZR\t§in/old-split#1/§loan/QZEN6LYFD7OROBD4H4MVHSXI5I	{"delta":[30,20],"fingerprint":["1"],"shown_key":["§loan/23RFHOYRL32GAAQAACTB6AV6ZR","§loan/QZEN6LYFD7OROBD4H4MVHSXI5I"],"counterparty":["old-split#0","old-split#1"]}
-3	2020-03-10 09:00:00+00	0	0	0	30	30	0	old-split#0	§settle/§loan/23RFHOYRL32GAAQAACTB6AV6ZR	delivery	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[30],"fingerprint":["1"],"ref":["§loan/23RFHOYRL32GAAQAACTB6AV6ZR"],"counterparty":["old-split#2"]}
-3	2020-03-10 09:00:00+00	0	10	0	20	30	0	old-split#1	§settle/§loan/QZEN6LYFD7OROBD4H4MVHSXI5I	delivery	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[20],"fingerprint":["1"],"ref":["§loan/QZEN6LYFD7OROBD4H4MVHSXI5I"],"counterparty":["old-split#2"]}
+2	2020-03-10 09:00:00+00	-30	0	0	30	30	0	old-split#0	§loan/WZ4J42DW36QATBI2YJLCHC7GOE	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"requested":[30],"counterparty":["old-split#2"]}
+2	2020-03-10 09:00:00+00	-20	10	0	20	30	0	old-split#1	§loan/CBCGVLUHLMQDTPHUXTWDBRKMIO	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"requested":[20],"counterparty":["old-split#2"]}
+3	2020-03-10 09:00:00+00	20	80	0	20	80	0	old-split#2	§in/old-split#1/§loan/CBCGVLUHLMQDTPHUXTWDBRKMIO	transfer_in	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	2	§in/old-split#0/§loan/WZ4J42DW36QATBI2YJLCHC7GOE\t§in/old-split#1/§loan/CBCGVLUHLMQDTPHUXTWDBRKMIO	{"delta":[30,20],"fingerprint":["1"],"shown_key":["§loan/WZ4J42DW36QATBI2YJLCHC7GOE","§loan/CBCGVLUHLMQDTPHUXTWDBRKMIO"],"counterparty":["old-split#0","old-split#1"]}
+3	2020-03-10 09:00:00+00	0	0	0	30	30	0	old-split#0	§settle/§loan/WZ4J42DW36QATBI2YJLCHC7GOE	delivery	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[30],"fingerprint":["1"],"ref":["§loan/WZ4J42DW36QATBI2YJLCHC7GOE"],"counterparty":["old-split#2"]}
+3	2020-03-10 09:00:00+00	0	10	0	20	30	0	old-split#1	§settle/§loan/CBCGVLUHLMQDTPHUXTWDBRKMIO	delivery	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[20],"fingerprint":["1"],"ref":["§loan/CBCGVLUHLMQDTPHUXTWDBRKMIO"],"counterparty":["old-split#2"]}
 4	2020-03-10 09:00:00+00	-70	10	0	70	80	0	old-split#2	drawn	debit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	\N
 4	2020-03-10 09:00:00+00	4	14	0	4	34	0	old-split#1	credit	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["3skp1xixtbyk8"]}
 2	2020-03-10 09:00:00+00	40	40	0	40	40	0	old-city~till	sale	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["im8o3p0r9qc7"]}
 2	2020-03-10 09:00:00+00	6	6	0	6	6	0	old-shop~till	sale	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["acagqkcgnkv7"]}
-3	2020-03-10 09:00:00+00	0	0	0	0	500	0	old-shop~ads	§settings/2HSZX5WNDEULGGJJKUKWNOBSQW	settings	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"changes":[{"status":{"from":"active","to":"frozen"}}]}
+3	2020-03-10 09:00:00+00	0	0	0	0	500	0	old-shop~ads	§settings/WQDLNIDCWXI4FIWQPCIVJYE6MN	settings	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"changes":[{"status":{"from":"active","to":"frozen"}}]}
 18	2020-03-10 09:02:00+00	-9	123456789011661	0	9	123456789017382	0	old-shop	late	capture	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	2	§expiry/brief\tlate	{"type":["expiry","capture"],"delta":[0,-9],"amount":[9,0],"fingerprint":["","1jt4p1tfhiaic"],"ref":["brief"],"covered_at":[0,1583830800000]}
+2	2020-03-10 09:02:00+00	0	100	10	10	100	0	sender	lapsed	hold	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[10],"fingerprint":["p0zehhd709zm"],"expires_at":[1583831820000]}
+1	2020-03-10 09:02:00+00	5	5	0	5	5	0	trial	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["v2qqwljbhx6d"]}
+2	2020-03-10 09:02:00+00	50	55	0	50	55	0	trial	gift	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["16vfy3u926w0s"],"expires_at":[1583834520000],"grants":[[{"amount":50,"grant":"gift"}]],"grant_terms":[[{"grant":"gift","amount":50,"remaining":50,"held":0,"priority":50,"expires_at":1583834520000,"version":2}]]}
+5	2020-03-10 09:02:00+00	-3	49	0	3	55	0	trial	0170c3ad-eb40-7000-8000-000000000003	debit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	3	0170c3ad-eb40-7000-8000-000000000001\t0170c3ad-eb40-7000-8000-000000000002\t0170c3ad-eb40-7000-8000-000000000003	{"delta":[-1,-2,-3],"grants":[[{"amount":1,"grant":"gift"}],[{"amount":2,"grant":"gift"}],[{"amount":3,"grant":"gift"}]]}
+3	2020-03-10 09:02:00+00	-30	70	10	30	100	0	sender	aloft	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2mpbi4g6nljhc"],"counterparty":["recipient"]}
 3	2020-03-10 09:02:00+00	-40	0	0	40	40	0	old-city~till	§posting/old-city~till/1	posting	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2"],"counterparty":["old-city~bank"],"from_version":[2],"to_version":[2],"peer_version":[2],"occurred_at":[1583830919999]}
 2	2020-03-10 09:02:00+00	40	40	0	40	40	0	old-city~bank	§posting/old-city~till/1	posting	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":[""],"counterparty":["old-city~till"],"from_version":[2],"to_version":[2],"peer_version":[3],"occurred_at":[1583830919999]}
 3	2020-03-10 09:02:00+00	-6	0	0	6	6	0	old-shop~till	§posting/old-shop~till/1	posting	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2"],"ref":["sale"],"counterparty":["old-city"],"from_version":[2],"to_version":[2],"occurred_at":[1583830919999]}
@@ -704,11 +709,6 @@ COPY public.entries_2020_03 (version, at, delta, balance, held, amount, inflow, 
 1	2020-03-10 09:02:00+00	9007199254740991	9007199254740991	0	9007199254740991	9007199254740991	0	full	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1jon3sybthwwz"]}
 1	2020-03-10 09:02:00+00	2	2	0	2	2	0	full~till	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1cpjz1vw5jjcu"]}
 2	2020-03-10 09:02:00+00	8	10	0	8	10	0	full~till	sale	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["16r4p8y423vha"]}
-2	2020-03-10 09:02:00+00	0	100	10	10	100	0	sender	lapsed	hold	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[10],"fingerprint":["p0zehhd709zm"],"expires_at":[1583831820000]}
-1	2020-03-10 09:02:00+00	5	5	0	5	5	0	trial	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["v2qqwljbhx6d"]}
-2	2020-03-10 09:02:00+00	50	55	0	50	55	0	trial	gift	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["16vfy3u926w0s"],"expires_at":[1583834520000],"grants":[[{"amount":50,"grant":"gift"}]],"grant_terms":[[{"grant":"gift","amount":50,"remaining":50,"held":0,"priority":50,"expires_at":1583834520000,"version":2}]]}
-5	2020-03-10 09:02:00+00	-3	49	0	3	55	0	trial	0170c3ad-eb40-7000-8000-000000000003	debit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	3	0170c3ad-eb40-7000-8000-000000000001\t0170c3ad-eb40-7000-8000-000000000002\t0170c3ad-eb40-7000-8000-000000000003	{"delta":[-1,-2,-3],"grants":[[{"amount":1,"grant":"gift"}],[{"amount":2,"grant":"gift"}],[{"amount":3,"grant":"gift"}]]}
-3	2020-03-10 09:02:00+00	-30	70	10	30	100	0	sender	aloft	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2mpbi4g6nljhc"],"counterparty":["recipient"]}
 \.
 COPY public.entries_2150_03 (version, at, delta, balance, held, amount, inflow, laps, account, key, type, requested, ref, counterparty, code, expires_at, reserved, reserved_at, from_version, to_version, peer_version, metadata, count, keys, columns) FROM stdin;
 1	2150-03-10 09:00:00+00	123456789012345	123456789012345	0	123456789012345	123456789012345	0	new-shop	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["dutxeoip7w63"]}
@@ -719,9 +719,9 @@ COPY public.entries_2150_03 (version, at, delta, balance, held, amount, inflow, 
 1	2150-03-10 09:00:00+00	0	0	0	0	0	0	new-city~till	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["27958q8v5a9fd"]}
 1	2150-03-10 09:00:00+00	0	0	0	0	0	0	new-shop~till	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["18y5atp5qxdev"]}
 1	2150-03-10 09:00:00+00	0	0	0	0	0	0	new-split	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["ggforhgy0vz7"]}
+1	2150-03-10 09:00:00+00	30	30	0	30	30	0	new-split#2	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2jtdaivdqjk2x"]}
 1	2150-03-10 09:00:00+00	30	30	0	30	30	0	new-split#0	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2jtdaivdqjk2x"]}
 1	2150-03-10 09:00:00+00	30	30	0	30	30	0	new-split#1	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2jtdaivdqjk2x"]}
-1	2150-03-10 09:00:00+00	30	30	0	30	30	0	new-split#2	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2jtdaivdqjk2x"]}
 2	2150-03-10 09:00:00+00	-100	123456789012245	0	100	123456789012345	0	new-shop	debit	debit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	\N
 3	2150-03-10 09:00:00+00	-1	123456789012244	0	1	123456789012345	0	new-shop	forced	debit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["sglusagil4xj"],"metadata":[{"a":"1","b":"<é\\n😀>"}],"forced":[1]}
 4	2150-03-10 09:00:00+00	7	123456789012251	0	7	123456789012352	0	new-shop	credit	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["q6xc7lyvdpq8"]}
@@ -736,30 +736,30 @@ COPY public.entries_2150_03 (version, at, delta, balance, held, amount, inflow, 
 12	2150-03-10 09:00:00+00	-80	123456789011681	9	80	123456789012382	0	new-shop	park	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["21g2ea948n8bm"],"counterparty":["new-shop~register"],"code":["P1"],"peer_version":[2]}
 2	2150-03-10 09:00:00+00	80	80	0	80	80	0	new-shop~register	park	transfer_in	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":[""],"counterparty":["new-shop"],"code":["P1"],"peer_version":[12]}
 3	2150-03-10 09:00:00+00	-25	55	0	25	80	0	new-shop~register	pay	debit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2a5bnkfdesy2n"],"code":["P1"]}
-4	2150-03-10 09:00:00+00	3	58	0	3	83	0	new-shop~register	unnamed	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1bpoj9svs32hz"],"code":["F8F949152A96EB48332B"]}
+4	2150-03-10 09:00:00+00	3	58	0	3	83	0	new-shop~register	unnamed	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1bpoj9svs32hz"],"code":["CE238C16680322ABC8BF"]}
 13	2150-03-10 09:00:00+00	-11	123456789011670	9	11	123456789012382	0	new-shop	flown	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2g13d9mrtjffm"],"counterparty":["new-city"]}
 2	2150-03-10 09:00:00+00	11	9007199254740011	0	11	9007199254740011	0	new-city	§in/new-shop/flown	transfer_in	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"shown_key":["flown"],"counterparty":["new-shop"]}
 14	2150-03-10 09:00:00+00	0	123456789011670	9	11	123456789012382	0	new-shop	§settle/flown	delivery	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[11],"fingerprint":["1"],"ref":["flown"],"counterparty":["new-city"]}
 15	2150-03-10 09:00:00+00	-5000	123456789006670	9	5000	123456789012382	0	new-shop	rejected	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2b57cxpgjmo6p"],"counterparty":["new-city"]}
 3	2150-03-10 09:00:00+00	0	9007199254740011	0	5000	9007199254740011	0	new-city	§in/new-shop/rejected	rejection	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[5000],"fingerprint":["1"],"shown_key":["rejected"],"ref":["balance_overflow"],"counterparty":["new-shop"]}
 16	2150-03-10 09:00:00+00	5000	123456789011670	9	5000	123456789017382	0	new-shop	§settle/rejected	return	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"ref":["rejected"],"counterparty":["new-city"]}
-2	2150-03-10 09:00:00+00	-20	10	0	20	30	0	new-split#1	§loan/ZCE4FHMSMUIK767XTZ5XTYCCMO	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"requested":[20],"counterparty":["new-split#2"]}
-2	2150-03-10 09:00:00+00	-30	0	0	30	30	0	new-split#0	§loan/I2TVX2EG2KX3QDQEQDGNWVCH75	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"requested":[30],"counterparty":["new-split#2"]}
-3	2150-03-10 09:00:00+00	20	80	0	20	80	0	new-split#2	§in/new-split#1/§loan/ZCE4FHMSMUIK767XTZ5XTYCCMO	transfer_in	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	2	§in/new-split#0/§loan/I2TVX2EG2KX3QDQEQDGNWVCH75\t§in/new-split#1/§loan/ZCE4FHMSMUIK767XTZ5XTYCCMO	{"delta":[30,20],"fingerprint":["1"],"shown_key":["§loan/I2TVX2EG2KX3QDQEQDGNWVCH75","§loan/ZCE4FHMSMUIK767XTZ5XTYCCMO"],"counterparty":["new-split#0","new-split#1"]}
-3	2150-03-10 09:00:00+00	0	10	0	20	30	0	new-split#1	§settle/§loan/ZCE4FHMSMUIK767XTZ5XTYCCMO	delivery	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[20],"fingerprint":["1"],"ref":["§loan/ZCE4FHMSMUIK767XTZ5XTYCCMO"],"counterparty":["new-split#2"]}
-3	2150-03-10 09:00:00+00	0	0	0	30	30	0	new-split#0	§settle/§loan/I2TVX2EG2KX3QDQEQDGNWVCH75	delivery	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[30],"fingerprint":["1"],"ref":["§loan/I2TVX2EG2KX3QDQEQDGNWVCH75"],"counterparty":["new-split#2"]}
+2	2150-03-10 09:00:00+00	-20	10	0	20	30	0	new-split#1	§loan/OTQO3NGTNFZGZNWLMLYDFYRFJA	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"requested":[20],"counterparty":["new-split#2"]}
+2	2150-03-10 09:00:00+00	-30	0	0	30	30	0	new-split#0	§loan/BDCHX4YVCCWGGLD5KLLRQJ47PX	transfer_out	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"requested":[30],"counterparty":["new-split#2"]}
+3	2150-03-10 09:00:00+00	20	80	0	20	80	0	new-split#2	§in/new-split#1/§loan/OTQO3NGTNFZGZNWLMLYDFYRFJA	transfer_in	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	2	§in/new-split#0/§loan/BDCHX4YVCCWGGLD5KLLRQJ47PX\t§in/new-split#1/§loan/OTQO3NGTNFZGZNWLMLYDFYRFJA	{"delta":[30,20],"fingerprint":["1"],"shown_key":["§loan/BDCHX4YVCCWGGLD5KLLRQJ47PX","§loan/OTQO3NGTNFZGZNWLMLYDFYRFJA"],"counterparty":["new-split#0","new-split#1"]}
+3	2150-03-10 09:00:00+00	0	10	0	20	30	0	new-split#1	§settle/§loan/OTQO3NGTNFZGZNWLMLYDFYRFJA	delivery	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[20],"fingerprint":["1"],"ref":["§loan/OTQO3NGTNFZGZNWLMLYDFYRFJA"],"counterparty":["new-split#2"]}
+3	2150-03-10 09:00:00+00	0	0	0	30	30	0	new-split#0	§settle/§loan/BDCHX4YVCCWGGLD5KLLRQJ47PX	delivery	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[30],"fingerprint":["1"],"ref":["§loan/BDCHX4YVCCWGGLD5KLLRQJ47PX"],"counterparty":["new-split#2"]}
 4	2150-03-10 09:00:00+00	-70	10	0	70	80	0	new-split#2	drawn	debit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	\N
 4	2150-03-10 09:00:00+00	4	14	0	4	34	0	new-split#1	credit	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["3skp1xixtbyk8"]}
 2	2150-03-10 09:00:00+00	40	40	0	40	40	0	new-city~till	sale	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["im8o3p0r9qc7"]}
 2	2150-03-10 09:00:00+00	6	6	0	6	6	0	new-shop~till	sale	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["acagqkcgnkv7"]}
-3	2150-03-10 09:00:00+00	0	0	0	0	500	0	new-shop~ads	§settings/RDRBM4FUDMYXCWLXFSPWF2724L	settings	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"changes":[{"status":{"from":"active","to":"frozen"}}]}
+3	2150-03-10 09:00:00+00	0	0	0	0	500	0	new-shop~ads	§settings/BZY6EU4EVSQCDVVP6ZTRYBW6JB	settings	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"changes":[{"status":{"from":"active","to":"frozen"}}]}
 18	2150-03-10 09:02:00+00	-9	123456789011661	0	9	123456789017382	0	new-shop	late	capture	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	2	§expiry/brief\tlate	{"type":["expiry","capture"],"delta":[0,-9],"amount":[9,0],"fingerprint":["","1jt4p1tfhiaic"],"ref":["brief"],"covered_at":[0,5686189200000]}
 3	2150-03-10 09:02:00+00	-40	0	0	40	40	0	new-city~till	§posting/new-city~till/1	posting	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2"],"counterparty":["new-city~bank"],"from_version":[2],"to_version":[2],"peer_version":[2],"occurred_at":[5686189319999]}
 2	2150-03-10 09:02:00+00	40	40	0	40	40	0	new-city~bank	§posting/new-city~till/1	posting	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":[""],"counterparty":["new-city~till"],"from_version":[2],"to_version":[2],"peer_version":[3],"occurred_at":[5686189319999]}
 3	2150-03-10 09:02:00+00	-6	0	0	6	6	0	new-shop~till	§posting/new-shop~till/1	posting	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["2"],"ref":["sale"],"counterparty":["new-city"],"from_version":[2],"to_version":[2],"occurred_at":[5686189319999]}
 4	2150-03-10 09:02:00+00	6	9007199254740017	0	6	9007199254740017	0	new-city	§in/new-shop~till/§posting/new-shop~till/1	posting	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"shown_key":["§posting/new-shop~till/1"],"ref":["sale"],"counterparty":["new-shop~till"],"from_version":[2],"to_version":[2],"occurred_at":[5686189319999]}
 4	2150-03-10 09:02:00+00	0	0	0	6	6	0	new-shop~till	§settle/§posting/new-shop~till/1	delivery	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[6],"fingerprint":["1"],"ref":["§posting/new-shop~till/1"],"counterparty":["new-city"]}
-19	2150-03-10 09:02:00+00	0	123456789011661	0	0	123456789017382	0	old-shop	§settings/TM3ZSJHQXX5Q5ACAGNG67Y6BNX	settings	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"changes":[{"low_available":{"from":{"amount":123456789012300,"cooldown":"10m"},"to":null}}]}
+19	2150-03-10 09:02:00+00	0	123456789011661	0	0	123456789017382	0	old-shop	§settings/QIS7EOYVZ3YXJD5NPJHWHR7MXP	settings	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"changes":[{"low_available":{"from":{"amount":123456789012300,"cooldown":"10m"},"to":null}}]}
 3	2150-03-10 09:02:00+00	0	40	15	15	40	0	old-city~bank	live	hold	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[15],"fingerprint":["3tr22a5cwme22"],"expires_at":[5686190220000]}
 1	2150-03-10 09:02:00+00	1000	1000	0	1000	1000	0	capped	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["qm123cfx8yin"]}
 2	2150-03-10 09:02:00+00	0	1000	60	60	1000	0	capped	live	hold	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[60],"fingerprint":["1bws45peg9u3b"],"expires_at":[5686275720000]}
@@ -785,7 +785,7 @@ COPY public.entries_2150_03 (version, at, delta, balance, held, amount, inflow, 
 5	2150-03-10 09:02:00+00	-4	590	0	4	600	0	org~ad	052beb4b-6740-7000-8000-000000000004	debit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	4	052beb4b-6740-7000-8000-000000000001\t052beb4b-6740-7000-8000-000000000002\t052beb4b-6740-7000-8000-000000000003\t052beb4b-6740-7000-8000-000000000004	{"delta":[-1,-2,-3,-4]}
 5	2150-03-10 09:02:00+00	-4	-10	0	4	0	0	org~team	052beb4b-6740-7000-8000-000000000004	debit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	4	052beb4b-6740-7000-8000-000000000001\t052beb4b-6740-7000-8000-000000000002\t052beb4b-6740-7000-8000-000000000003\t052beb4b-6740-7000-8000-000000000004	{"delta":[-1,-2,-3,-4],"fingerprint":[""],"counterparty":["org~ad"],"peer_version":[2,3,4,5]}
 5	2150-03-10 09:02:00+00	-4	9990	0	4	10000	0	org	052beb4b-6740-7000-8000-000000000004	debit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	4	052beb4b-6740-7000-8000-000000000001\t052beb4b-6740-7000-8000-000000000002\t052beb4b-6740-7000-8000-000000000003\t052beb4b-6740-7000-8000-000000000004	{"delta":[-1,-2,-3,-4],"fingerprint":[""],"counterparty":["org~ad"],"peer_version":[2,3,4,5]}
-6	2150-03-10 09:02:00+00	0	9990	0	0	10000	0	org	§settings/MR5E2566NKVX2ZOD6AMHN42G2F	settings	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"changes":[{"timezone":{"from":"UTC","to":"Pacific/Auckland"}}]}
+6	2150-03-10 09:02:00+00	0	9990	0	0	10000	0	org	§settings/VPKG2PRDOKTMXBO4WWMF63SHPE	settings	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"changes":[{"timezone":{"from":"UTC","to":"Pacific/Auckland"}}]}
 1	2150-03-10 09:02:00+00	500	500	0	500	500	0	sender~buyer	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["16igt0lh9hmn0"]}
 1	2150-03-10 09:02:00+00	0	0	0	0	0	0	sender~fees	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1nnsoicfc8f1h"]}
 1	2150-03-10 09:02:00+00	0	0	0	0	0	0	recipient~seller	§opening	opening	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1nnsoicfc8f1h"]}
@@ -802,18 +802,18 @@ COPY public.entries_2150_03 (version, at, delta, balance, held, amount, inflow, 
 3	2150-03-10 09:02:00+00	50	70	0	50	70	0	models	large	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["17pquwa0u8qdk"],"grants":[[{"amount":50,"grant":"large"}]],"grant_terms":[[{"grant":"large","amount":50,"remaining":50,"held":0,"priority":10,"expires_at":0,"version":3,"applies_to":"{\\"model\\":[\\"large\\",\\"vision\\"]}"}]],"applies_to":[{"model":["large","vision"]}]}
 4	2150-03-10 09:02:00+00	0	70	0	70	70	0	models	soon	credit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"amount":[70],"fingerprint":["1is69tfs902s7"],"expires_at":[5687226120000],"grant_terms":[[{"grant":"soon","amount":70,"remaining":0,"held":0,"priority":50,"expires_at":5687226120000,"version":4,"starts_at":5686362120000}]],"starts_at":[5686362120000]}
 5	2150-03-10 09:02:00+00	-15	55	0	15	70	0	models	call	debit	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"metadata":[{"model":"large"}],"grants":[[{"amount":15,"grant":"large"}]]}
-6	2150-03-10 09:02:00+00	0	55	0	0	70	0	models	§settings/MN47RXSX4U3MPXTBIKSS43ABSS	settings	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"changes":[{"allowance":{"from":{"amount":20,"every":"month","priority":50,"rollover_max":0},"to":{"amount":900,"every":"month","priority":50,"rollover_max":0}}}]}
+6	2150-03-10 09:02:00+00	0	55	0	0	70	0	models	§settings/J3AOMS7XOYG2HJ63363TTTKKLM	settings	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	\N	1	\N	{"fingerprint":["1"],"changes":[{"allowance":{"from":{"amount":20,"every":"month","priority":50,"rollover_max":0},"to":{"amount":900,"every":"month","priority":50,"rollover_max":0}}}]}
 \.
 COPY public.flights (amount, sent_at, ended_at, slow, account, name, receiver) FROM stdin;
 11	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	old-shop	flown	old-city
 5000	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	old-shop	rejected	old-city
-30	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	old-split#0	§loan/23RFHOYRL32GAAQAACTB6AV6ZR	old-split#2
-20	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	old-split#1	§loan/QZEN6LYFD7OROBD4H4MVHSXI5I	old-split#2
+30	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	old-split#0	§loan/WZ4J42DW36QATBI2YJLCHC7GOE	old-split#2
+20	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	old-split#1	§loan/CBCGVLUHLMQDTPHUXTWDBRKMIO	old-split#2
 6	2020-03-10 09:02:00+00	2020-03-10 09:02:00+00	0	old-shop~till	§posting/old-shop~till/1	old-city
 11	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	new-shop	flown	new-city
 5000	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	new-shop	rejected	new-city
-20	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	new-split#1	§loan/ZCE4FHMSMUIK767XTZ5XTYCCMO	new-split#2
-30	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	new-split#0	§loan/I2TVX2EG2KX3QDQEQDGNWVCH75	new-split#2
+20	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	new-split#1	§loan/OTQO3NGTNFZGZNWLMLYDFYRFJA	new-split#2
+30	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	new-split#0	§loan/BDCHX4YVCCWGGLD5KLLRQJ47PX	new-split#2
 6	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	0	new-shop~till	§posting/new-shop~till/1	new-city
 97	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	0	sender~buyer	order§to/recipient~seller	recipient~seller
 40	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	0	sender~buyer	part§from/recipient~seller	recipient~seller
@@ -822,10 +822,10 @@ COPY public.history_starts (at) FROM stdin;
 2020-03-01 00:00:00+00
 \.
 COPY public.hotledger_migrations (id, version_id, is_applied, tstamp) FROM stdin;
-1	0	t	2026-12-31 07:27:30.322636
-2	1	t	2026-12-31 07:27:30.326209
-3	2	t	2026-12-31 07:27:30.340177
-4	3	t	2026-12-31 07:27:30.359845
+1	0	t	2026-12-31 10:33:38.880456
+2	1	t	2026-12-31 10:33:38.884254
+3	2	t	2026-12-31 10:33:38.899584
+4	3	t	2026-12-31 10:33:38.9195
 \.
 COPY public.incidents (id, at, partition, generation, kind, detail, orphaned) FROM stdin;
 \.
@@ -841,9 +841,9 @@ COPY public.keys (stem, at, version, marks) FROM stdin;
 -9184317404890181515	2020-03-10 09:00:00+00	1	\N
 -5385049187073455653	2020-03-10 09:00:00+00	1	\N
 -8111987374337364916	2020-03-10 09:00:00+00	1	\N
--9119798461333279047	2020-03-10 09:00:00+00	1	\N
--5257897113930251360	2020-03-10 09:00:00+00	1	\N
 -8621864749521739158	2020-03-10 09:00:00+00	1	\N
+-5257897113930251360	2020-03-10 09:00:00+00	1	\N
+-9119798461333279047	2020-03-10 09:00:00+00	1	\N
 -8049405495845969704	2020-03-10 09:00:00+00	2	\N
 -7769619838045807958	2020-03-10 09:00:00+00	3	\N
 -9068326354358949052	2020-03-10 09:00:00+00	4	\N
@@ -864,17 +864,17 @@ COPY public.keys (stem, at, version, marks) FROM stdin;
 -7286998716254072206	2020-03-10 09:00:00+00	15	\N
 -4778712660568503135	2020-03-10 09:00:00+00	3	\N
 -8638253990401887138	2020-03-10 09:00:00+00	16	\N
--5813639469503072385	2020-03-10 09:00:00+00	2	\N
--8000065137683255522	2020-03-10 09:00:00+00	2	\N
--6208355675520936548	2020-03-10 09:00:00+00	3	\N
--6344353055775468675	2020-03-10 09:00:00+00	3	\N
--6709269299295716180	2020-03-10 09:00:00+00	3	\N
--8521914373047742311	2020-03-10 09:00:00+00	3	\N
+-7934232522050151069	2020-03-10 09:00:00+00	2	\N
+-6158332889235372197	2020-03-10 09:00:00+00	2	\N
+-6887572758701554580	2020-03-10 09:00:00+00	3	\N
+-5948497620833939486	2020-03-10 09:00:00+00	3	\N
+-7003302007738507457	2020-03-10 09:00:00+00	3	\N
+-9009403339257184596	2020-03-10 09:00:00+00	3	\N
 -5500180885256897468	2020-03-10 09:00:00+00	4	\N
 -8153517173919565175	2020-03-10 09:00:00+00	4	\N
 -8671342848214794955	2020-03-10 09:00:00+00	2	\N
 -5591225328327056229	2020-03-10 09:00:00+00	2	\N
--7300886214130283930	2020-03-10 09:00:00+00	3	\N
+-7383928138917880955	2020-03-10 09:00:00+00	3	\N
 -7158015129580019495	2020-03-10 09:02:00+00	18	\N
 -7404785767287140811	2020-03-10 09:02:00+00	3	\N
 -6796410943301917347	2020-03-10 09:02:00+00	3	\N
@@ -898,9 +898,9 @@ COPY public.keys (stem, at, version, marks) FROM stdin;
 -4965769606842216824	2150-03-10 09:00:00+00	1	\N
 -7534523465029859819	2150-03-10 09:00:00+00	1	\N
 -4887998077287876403	2150-03-10 09:00:00+00	1	\N
+-5798659684183059368	2150-03-10 09:00:00+00	1	\N
 -5130740070355621031	2150-03-10 09:00:00+00	1	\N
 -7747062484841893788	2150-03-10 09:00:00+00	1	\N
--5798659684183059368	2150-03-10 09:00:00+00	1	\N
 -8605296574799186921	2150-03-10 09:00:00+00	2	\N
 -8289473322081530267	2150-03-10 09:00:00+00	3	\N
 -7277877226254860405	2150-03-10 09:00:00+00	4	\N
@@ -921,23 +921,23 @@ COPY public.keys (stem, at, version, marks) FROM stdin;
 -9077430266267334979	2150-03-10 09:00:00+00	15	\N
 -8968102295141991564	2150-03-10 09:00:00+00	3	\N
 -8014193188043628399	2150-03-10 09:00:00+00	16	\N
--8770113410367998620	2150-03-10 09:00:00+00	2	\N
--4947948439419981792	2150-03-10 09:00:00+00	2	\N
--6932214095236725816	2150-03-10 09:00:00+00	3	\N
--6954353933032536490	2150-03-10 09:00:00+00	3	\N
--8955463310755962990	2150-03-10 09:00:00+00	3	\N
--7175394851019508761	2150-03-10 09:00:00+00	3	\N
+-5768786159445487821	2150-03-10 09:00:00+00	2	\N
+-8795707524995650216	2150-03-10 09:00:00+00	2	\N
+-6421225825027898823	2150-03-10 09:00:00+00	3	\N
+-8602863630036189629	2150-03-10 09:00:00+00	3	\N
+-5358440223453088158	2150-03-10 09:00:00+00	3	\N
+-8246862081986384216	2150-03-10 09:00:00+00	3	\N
 -6114664041163035716	2150-03-10 09:00:00+00	4	\N
 -7220409858802637740	2150-03-10 09:00:00+00	4	\N
 -4884850068531698744	2150-03-10 09:00:00+00	2	\N
 -8048932332359259307	2150-03-10 09:00:00+00	2	\N
--6138561151586089595	2150-03-10 09:00:00+00	3	\N
+-5221711879478637347	2150-03-10 09:00:00+00	3	\N
 -8903472251468139498	2150-03-10 09:02:00+00	18	\N
 -7727137044866177191	2150-03-10 09:02:00+00	3	\N
 -7057935298556511245	2150-03-10 09:02:00+00	3	\N
 -6661596536908366060	2150-03-10 09:02:00+00	4	\N
 -8029124219242416150	2150-03-10 09:02:00+00	4	\N
--7133272005232805051	2150-03-10 09:02:00+00	19	\N
+-8831417324707034231	2150-03-10 09:02:00+00	19	\N
 -6186812170905581184	2150-03-10 09:02:00+00	3	\N
 -6590976501363750146	2150-03-10 09:02:00+00	1	\N
 -8717153021460481014	2150-03-10 09:02:00+00	2	\N
@@ -969,7 +969,7 @@ COPY public.keys (stem, at, version, marks) FROM stdin;
 -6854623386740297210	2150-03-10 09:02:00+00	1	\N
 -8941183759847134561	2150-03-10 09:02:00+00	1	\N
 5962401652412275265	2150-03-10 09:02:00+00	5	\\xaf102af4d142155edb33441b28e7364e
--7251459333458978237	2150-03-10 09:02:00+00	6	\N
+-7005101938220327264	2150-03-10 09:02:00+00	6	\N
 -8321432722971979690	2150-03-10 09:02:00+00	1	\N
 -5549314629872841775	2150-03-10 09:02:00+00	1	\N
 -8842937338526535882	2150-03-10 09:02:00+00	1	\N
@@ -984,7 +984,7 @@ COPY public.keys (stem, at, version, marks) FROM stdin;
 -9145940324457247428	2150-03-10 09:02:00+00	3	\N
 -8229168593273500353	2150-03-10 09:02:00+00	4	\N
 -6200424080733064518	2150-03-10 09:02:00+00	5	\N
--5839774608706101136	2150-03-10 09:02:00+00	6	\N
+-9087500088011785380	2150-03-10 09:02:00+00	6	\N
 \.
 COPY public.locks (locked_before, enforced_at, actor) FROM stdin;
 1583827200000	1583830800000	\N
@@ -994,14 +994,14 @@ COPY public.operations (fingerprint, version, at, account, key) FROM stdin;
 COPY public.orphans (partition, generation, sequence, token, record) FROM stdin;
 \.
 COPY public.outbox (id, at, due_at, attempts, body, receiver, type, account, in_episode, since, failure) FROM stdin;
-evt_d93f781407e0fb8abd28db003f518d2e	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	{"id":"evt_a01727ecbbc88829d68bb8d31c0e741f","type":"available.low","at":"2020-03-10T09:00:00Z","account":"old-shop","version":2,"data":{"available":123456789012245,"low_available":123456789012300,"cause":"debit"}}				f	\N	
-evt_3f28291c5e44cdb922c540092e9afb9d	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	{"id":"evt_c71c37119bddfd195da88e8f22e19d69","type":"available.low","at":"2150-03-10T09:00:00Z","account":"new-shop","version":2,"data":{"available":123456789012245,"low_available":123456789012300,"cause":"debit"}}				f	\N	
-evt_265cee6c4b15a97cbb00d46b5545df5e	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	0	{"id":"evt_416642b17900f72ee5c3a2136915799d","type":"available.low","at":"2150-03-10T09:02:00Z","account":"plan","version":6,"data":{"available":169,"low_available":1000,"cause":"debit"}}				f	\N	
+evt_afd1ea25573668b4a2f04c205771a94b	2020-03-10 09:00:00+00	2020-03-10 09:00:00+00	0	{"id":"evt_6a2e09b72fdc294c052babb01d20acb8","type":"available.low","at":"2020-03-10T09:00:00Z","account":"old-shop","version":2,"data":{"available":123456789012245,"low_available":123456789012300,"cause":"debit"}}				f	\N	
+evt_342e53046d444a906cc02adb129503d4	2150-03-10 09:00:00+00	2150-03-10 09:00:00+00	0	{"id":"evt_47f2ed2aec139b863f23e16087b78e22","type":"available.low","at":"2150-03-10T09:00:00Z","account":"new-shop","version":2,"data":{"available":123456789012245,"low_available":123456789012300,"cause":"debit"}}				f	\N	
+evt_a35eeab12080a0edc487ec9e07d017b7	2150-03-10 09:02:00+00	2150-03-10 09:02:00+00	0	{"id":"evt_06b9e0e6b400ce9ef5e2ea1b87c8cc55","type":"available.low","at":"2150-03-10T09:02:00Z","account":"plan","version":6,"data":{"available":169,"low_available":1000,"cause":"debit"}}				f	\N	
 \.
 COPY public.partition_cursors (partition, partitions, ledger, generation, sequence, token, fenced, at, operations, recent, epoch, bytes, refusal) FROM stdin;
-2	3	J7JTUBU5X6V6ZV454RHONDCTRT	1	20	3ba6efcbd16b8b5e	0	5686189320000	23	WIIK7GMACJ2V6DHRe988a26501cb0acf2c459bb1a0e8551c13dc53e39eac872ff0cc19aebf6f84a38434aa1e50f2bec62fb8332b64f8ace90d3ad94f6b1d2547156432a074dc95043e55dc7adcd2cfaa1c55b89654895824dc85c3db825f2e57ae333fa88fc98832f2b96fb62f2d984c05e4563037f39981f415c5ccf3d1f12f27916d6f12c64161210f48336453fd0cde5baed09de420934e22f7e2264030613ba6efcbd16b8b5e	0	9218	
-0	3	J7JTUBU5X6V6ZV454RHONDCTRT	1	77	00fcfa1d4c6365bd	0	5686189320000	78	bf5b22a0e8823161e350aa97cb7095bc7ee602b890886e427092da4522750bbcf079a3afe67e43c3c06f49cd067ba7d6c3176f0632f351a7ca3f974b51d4729a4861eba0b8c75b65545f0fe725a5bd27386ccf87f37b417d7503da8a765f3fb237d5f533763a81b4bd2f2520d31639dddce4160343fccfddae104b7bc21687102af354d1b75c9b5dc17df5440e167bd175bf967572007009384dca20492b491d03e4737caebb3b5736d2b4f41a2bc7063132bc0cfe450a6bdea5b6997a7101112dd9dedf992b2d7bfeab1a67ae9a77428a17f2d8e6189fb417e084e40239c4c73670531b4c604e40d839084a1534c4af9497b785bbcc68a300fcfa1d4c6365bd	0	30796	
-1	3	J7JTUBU5X6V6ZV454RHONDCTRT	1	49	fcf0c97d0493873d	0	5686189320000	63	6aa49e95410ae64e658710f6a114e9a47619ad206ec95485543b291a015991d4f72c20ae0ab3b66d463be4f77df9f13794d91543f5793033fc9968ff4f804a824566833d337f3ccbf693b771a3a13713ebbe423c4fa47af72fb28a56efd3be45d74dff2076f84aa03b4bd5e4baa4403e345f888e57fa41953bafe526a44a10a307a0f17fc376e2e231819832a3e6500c1f1c7f64ac3f36bc40ea8e2a2e55e6ad06ae457587b688c561f35312aa0101ce0fef6fe66f815500c2b227afd8012b49ba9ca2c0738ae7c979028f405376d73c96ae91d361bf72a72b077d084a3e829e18cfbe58095a0ad35c7096511285d68435276ad5fde96bd3fcf0c97d0493873d	0	18034	
+2	3	GU6ZAB45ZLAM66ITCRUBYCXAS4	1	20	7bf0380143009583	0	5686189320000	23	LHVOJLCMBBGJYZLE1ce4c2534fc429d8a5208f1711c40eeaa4947d607921f95a914124087dc09f5fcb038ff15cd72f96beef2fc1ed405d138b43ac96f23ea61d3b1bb425952fa2065a4d2f69f7b550d728512a30512f916a220763d0eab2b46b23112b02e589337ef2f00d485d6a53ec2c20035d9b0bc5c5c19b2dea1317e0969c2f4e87d0ec87a96cd9639bb008c686283b0e0f54ce339910feee23e42bef1c7bf0380143009583	0	9212	
+0	3	GU6ZAB45ZLAM66ITCRUBYCXAS4	1	77	b616476d7787597b	0	5686189320000	78	084ab85febf75ed49cf6ffcf7bbedded2de9782558932bdfde0e720e402e079fa3cd611c4d6ee6daf3bedc7cf2ccdfce790134011f3bd74133254e5ff1c5f599bcea59397f6a4407d4b31b1fe7388b2da6501e6a4ade8b0add5d100d8880a50d9d2baf9e2dc6f854d4e24e6ab3eb8f7ae356692e6a51991b02e47e0a641af15f0e0a25eccda165e1057ee9b4e0d05fd390283d8668932e12d7b71106e21e1ad8288efa363a26582a7b38f69259af0d0ba4c35666dfb538cdc12b1e12496581cc5221e81b3b4febd8b6d866598ba4ae35b8d4e2d97689dd78cfd391847840ad51d6ab8ab2b6ce03c55b0b22322364f6074147c76860a04b00b616476d7787597b	0	30816	
+1	3	GU6ZAB45ZLAM66ITCRUBYCXAS4	1	49	dbb265ae45c0b94a	0	5686189320000	63	053dcc1f427160fe01d823aba6dde887ff9d364d91f8ecf6a478f071db6f30cbbb9837dc7d847b3199aa8abd314912197bfaea0891af08a08215a42d08ec392f02c3636529cc34a66bedbfb9f37a5ce556d4ff67fcb96939ae70492459fc165dcbc165aef3ff7813d95de54237b8d9dbb4fabfe273ea0df7b3398796f27f8310103fb61ede77d1037eb477a0a448d34a87be2d26cc7e18df3b016ba9ecef6865b2eb5f4824c6fc850b61aca767ac1c68bf8af43d682d1dd211c87b770838b106e5fc61fb7d91e673c429e44f40b992dc2cf3ad265fd10632fa84797834e35e527b6bcd9f1d6e2bfb4bcc0c07f6bd3d5b25b6a70e405e3fb8dbb265ae45c0b94a	0	18023	
 \.
 COPY public.past_settings (at, version, account, name, was) FROM stdin;
 2020-03-10 09:00:00+00	3	old-shop~ads	status	"active"
