@@ -1,49 +1,13 @@
 package engine
 
 import (
-	"hash/maphash"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	"github.com/hotledger/hotledger/cache"
 	"github.com/hotledger/hotledger/internal/journal"
 	"github.com/hotledger/hotledger/ledger"
 )
-
-// cachedRows guesses which accounts and claims Redis holds, so that the look-up need not read them.
-// A wrong guess costs only a row that was not needed, or a second script call.
-//
-// Each row has one slot, which holds a hash of its name plus the age in which it was last seen.
-type cachedRows struct{ slots [1 << 19]atomic.Uint32 }
-
-var rowSeed = maphash.MakeSeed()
-
-func (c *cachedRows) slot(hash uint64) (slot *atomic.Uint32, shortHash uint32) {
-	return &c.slots[hash%uint64(len(c.slots))], uint32(hash >> 32)
-}
-
-// hasClaim reports whether a claim was added in this age or the one before.
-func (c *cachedRows) hasClaim(id journal.ClaimID, age uint32) bool {
-	slot, shortHash := c.slot(maphash.Comparable(rowSeed, id))
-	return shortHash+age-slot.Load() <= 1
-}
-
-func (c *cachedRows) addClaim(id journal.ClaimID, age uint32) {
-	slot, shortHash := c.slot(maphash.Comparable(rowSeed, id))
-	slot.Store(shortHash + age)
-}
-
-// hasAccount takes no age, since Redis keeps accounts for long.
-func (c *cachedRows) hasAccount(id string) bool {
-	slot, shortHash := c.slot(maphash.String(rowSeed, id))
-	return slot.Load() == shortHash
-}
-
-func (c *cachedRows) addAccount(id string) {
-	slot, shortHash := c.slot(maphash.String(rowSeed, id))
-	slot.Store(shortHash)
-}
 
 // age counts time in halves of the least that Redis keeps a claim.
 func (e *Engine) age() uint32 {
