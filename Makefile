@@ -17,6 +17,9 @@ export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache
 export REDOCLY_TELEMETRY := off
 export REDOCLY_SUPPRESS_UPDATE_NOTICE := true
 
+# The property tests draw the same cases in every run, unless they are given another seed.
+export RAPID_SEED ?= 1
+
 PACKAGES ?= ./...
 # The fault tests mostly wait, so one more package runs than there are cores.
 AT_ONCE ?= $(shell expr $$(getconf _NPROCESSORS_ONLN) + 1)

@@ -207,7 +207,7 @@ func TestEveryRowIsAccountedFor(t *testing.T) {
 
 func TestARunningBalanceChecksEveryRowInAnyOrder(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		// Amounts of one sign keep a wrong row from fitting elsewhere in the chain.
+		// Amounts of one sign, and an error larger than their sum, keep a wrong row from fitting elsewhere in the chain.
 		amounts := rapid.SliceOfN(rapid.IntRange(1, 9), 3, 12).Draw(t, "amounts")
 		wrong := rapid.IntRange(0, len(amounts)-1).Draw(t, "wrong row, or none")
 		var rows []string
@@ -215,7 +215,7 @@ func TestARunningBalanceChecksEveryRowInAnyOrder(t *testing.T) {
 		for i, amount := range amounts {
 			balance -= amount
 			if i == wrong && i > 0 {
-				amount += 50
+				amount += 500
 			}
 			date := time.Date(2026, 5, 1+i/2, 0, 0, 0, 0, time.UTC).Format(time.DateOnly)
 			rows = append(rows, fmt.Sprintf("%s,%d,%d\n", date, -amount, balance))
